@@ -1,0 +1,47 @@
+"""Growable memory that copies and pickles as plain bytes."""
+
+cimport cython
+from libc.stdlib cimport free, realloc
+from libc.string cimport memcpy, memset
+
+cdef size_t MAX_BYTES = (<size_t>-1) >> 2
+cdef size_t LEAST_BYTES = 64
+
+
+@cython.final
+cdef class Buffer:
+    def __init__(self, bytes contents not None = b""):
+        memcpy(self.reset(len(contents), 1), <char*>contents, len(contents))
+
+    def __dealloc__(self):
+        free(self.data)
+
+    def __bytes__(self):
+        return self.data[:self.size] if self.size else b""
+
+    def __reduce__(self):
+        return Buffer, (bytes(self),)
+
+    cdef int reserve(self, size_t count, size_t item_size) except -1 nogil:
+        if count > (MAX_BYTES - self.size) // item_size:
+            raise MemoryError
+        cdef size_t needed = self.size + count * item_size
+        if needed <= self.capacity and self.data != NULL:
+            return 0
+        needed = max(needed, 2 * self.capacity, LEAST_BYTES)
+        cdef char* moved = <char*>realloc(self.data, needed)
+        if moved == NULL:
+            raise MemoryError
+        self.data, self.capacity = moved, needed
+        return 0
+
+    cdef void* extend(self, size_t count, size_t item_size) except NULL nogil:
+        self.reserve(count, item_size)
+        cdef char* added = self.data + self.size
+        memset(added, 0, count * item_size)
+        self.size += count * item_size
+        return added
+
+    cdef void* reset(self, size_t count, size_t item_size) except NULL nogil:
+        self.size = 0
+        return self.extend(count, item_size)

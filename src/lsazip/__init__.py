@@ -1,0 +1,36 @@
+"""Text compression and sequential prediction.
+
+Names load on first use, so that importing the package costs nothing and
+compressing never waits for numpy.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+__version__ = "0.1.0"
+
+_HOMES = {
+    "errors": "DamagedError InputError LimitError LsazipError MissingExtraError NewerVersionError",
+    "profile": "Profile",
+}
+_HOME_OF = {name: home for home, names in _HOMES.items() for name in names.split()}
+
+if TYPE_CHECKING:
+    from lsazip.errors import DamagedError as DamagedError
+    from lsazip.errors import InputError as InputError
+    from lsazip.errors import LimitError as LimitError
+    from lsazip.errors import LsazipError as LsazipError
+    from lsazip.errors import MissingExtraError as MissingExtraError
+    from lsazip.errors import NewerVersionError as NewerVersionError
+    from lsazip.profile import Profile as Profile
+else:
+    __all__ = sorted(_HOME_OF)
+
+    def __getattr__(name: str) -> object:
+        if name not in _HOME_OF:
+            raise AttributeError(f"module 'lsazip' has no attribute {name!r}")
+        value = globals()[name] = getattr(import_module(f"lsazip.{_HOME_OF[name]}"), name)
+        return value
+
+    def __dir__() -> list[str]:
+        return __all__

@@ -1,0 +1,3 @@
+from lsazip.cli.main import main
+
+main()

@@ -1,0 +1,1 @@
+"""The compiled hot loops. Their sources are in cython_ext/."""

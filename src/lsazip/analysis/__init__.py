@@ -1,0 +1,1 @@
+"""Measurements and experiments. They return data and print nothing."""

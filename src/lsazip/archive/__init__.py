@@ -1,0 +1,1 @@
+"""The .lsz container, its blocks and its streams."""

@@ -1,0 +1,1 @@
+"""The lsazip command: one thin module for each subcommand."""
