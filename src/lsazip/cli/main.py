@@ -1,0 +1,139 @@
+"""The entry point: finds the subcommand, and turns failures into one line and an exit code."""
+
+from __future__ import annotations
+
+import os
+import signal
+import sys
+import warnings
+from importlib import import_module
+from typing import Any, NoReturn
+
+import click
+
+from lsazip import __version__
+from lsazip.cli.messages import FAILURES, describe, say
+
+# Each is `command` in the module of its name. The summaries are here so that --help imports none.
+COMMANDS: dict[str, str] = {
+    # archives
+
+    # measuring
+
+    # counts
+
+    # experiments
+
+}  # fmt: skip
+OWN_OPTIONS = ("-h", "--help", "-V", "--version")
+
+
+class Commands(click.Group):
+    """A group that imports only the subcommand that runs."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = import_module(f"lsazip.cli.{cmd_name}").command
+        command.name, command.short_help = cmd_name, COMMANDS[cmd_name]
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(list(COMMANDS.items()))
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        if not ctx.resilient_parsing and _implies_compress(args):
+            args = ["compress", *args]
+        return super().parse_args(ctx, args or ([] if ctx.resilient_parsing else ["--help"]))
+
+    def invoke(self, ctx: click.Context) -> Any:
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_, **__: say(f"warning: {message}")
+            try:
+                try:
+                    return super().invoke(ctx)
+                finally:
+                    sys.stdout.flush()
+            except BrokenPipeError:
+                _leave_closed_pipe()
+            except click.exceptions.NoArgsIsHelpError:
+                raise
+            except click.UsageError as error:
+                path = (error.ctx or ctx).command_path
+                _fail(f"{error.format_message().rstrip('.')} (see {path} --help)", 2)
+            except click.ClickException as error:
+                _fail(error.format_message(), error.exit_code)
+            except FAILURES as error:
+                _fail(describe(error), 1)
+            except ValueError as error:
+                _fail(str(error), 2)
+            except KeyboardInterrupt:
+                raise SystemExit(128 + signal.SIGINT) from None
+
+
+def _implies_compress(args: list[str]) -> bool:
+    """Whether we were called as xz is: on a pipe, or with options or files but no subcommand."""
+    if not args:
+        return not sys.stdin.isatty()
+    first = args[0]
+    if first in COMMANDS or first in OWN_OPTIONS:
+        return False
+    return first.startswith("-") or os.path.lexists(first)
+
+
+def _fail(message: str, status: int) -> NoReturn:
+    say(message)
+    try:
+        sys.stdout.flush()
+    except OSError:
+        _discard_output()
+    raise SystemExit(status)
+
+
+def _discard_output() -> None:
+    """Keep the interpreter's last flush from failing again, with a traceback."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def _leave_closed_pipe() -> NoReturn:
+    """End by SIGPIPE, which shells and tar take as no fault of ours."""
+    _discard_output()
+    if sys.platform != "win32":
+        signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+        signal.raise_signal(signal.SIGPIPE)
+    raise SystemExit(1)
+
+
+@click.group(
+    "lsazip",
+    cls=Commands,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.version_option(__version__, "-V", "--version", message="lsazip %(version)s")
+def cli() -> None:
+    """Compress text, measure its redundancy, and compare sequential predictors.
+
+    \b
+    Examples:
+      lsazip compress book.txt             write book.txt.lsz
+      lsazip decompress book.txt.lsz       and get it back
+      tar -I lsazip -cf docs.tar.lsz docs  with no command, compress (-d: decompress)
+      lsazip measure book.txt --order 1    bits per word
+      lsazip compare --corpus python-docs  the predictors side by side
+    """
+
+
+def main() -> None:
+    """Run the command line as a process."""
+    try:
+        cli(prog_name="lsazip")
+    except SystemExit as stop:
+        if stop.code != 128 + signal.SIGINT:
+            raise
+        # Python then ends by SIGINT itself, which is what stops a shell's loop as well.
+        sys.excepthook = lambda *_: None
+        raise KeyboardInterrupt from None
