@@ -1,0 +1,28 @@
+"""Keeps users' text from being read as a command by a terminal, a spreadsheet or a browser."""
+
+from __future__ import annotations
+
+import html
+import re
+
+# Controls, separators of lines, changes of writing direction, and what no encoding can hold.
+_UNSAFE = re.compile(
+    "[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]",
+)
+_FORMULA = re.compile(r"['\s]*[=+\-@].")
+
+
+def visible(text: str) -> str:
+    """`text` on one line, with a backslash escape for each control character."""
+    return _UNSAFE.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def spreadsheet_text(text: str) -> str:
+    """`visible(text)`, after an apostrophe if a spreadsheet would run it as a formula."""
+    text = visible(text)
+    return f"'{text}" if _FORMULA.match(text) else text
+
+
+def html_text(text: str) -> str:
+    """`visible(text)`, safe between tags and inside a quoted attribute."""
+    return html.escape(visible(text))

@@ -1,0 +1,127 @@
+"""Rows of results as an aligned table, CSV or JSON."""
+
+from __future__ import annotations
+
+import csv
+import json
+import math
+import numbers
+import shutil
+import textwrap
+import unicodedata
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, TextIO
+
+from lsazip.report.escaping import spreadsheet_text, visible
+
+Row = Mapping[str, Any]
+_GAP = "  "
+_NOTE_WIDTH = 96
+
+
+def write_rows(
+    rows: Sequence[Row],
+    format: str,
+    stream: TextIO,
+    notes: Iterable[str] = (),
+    *,
+    styles: Mapping[str, str] | None = None,
+) -> None:
+    """Write `rows` as "table", "csv" or "json". Rows may differ in their keys.
+
+    `notes` follow a table, and `styles` gives its columns format specifications
+    such as ".1%". CSV and JSON hold the rows alone, at full precision.
+    """
+    if format == "json":
+        plain = [{key: _json_value(value) for key, value in row.items()} for row in rows]
+        stream.write(json.dumps(plain, indent=2) + "\n")
+    elif format == "csv":
+        columns = column_names(rows)
+        writer = csv.writer(stream, lineterminator="\n")
+        writer.writerow(map(spreadsheet_text, columns))
+        writer.writerows([_csv_value(row.get(name)) for name in columns] for row in rows)
+    elif format == "table":
+        lines, noted = table_lines(rows, styles), note_lines(notes)
+        write_lines([*lines, "", *noted] if noted else lines, stream)
+    else:
+        raise ValueError(f"the format must be table, csv or json, not {format!r}")
+
+
+def write_lines(lines: Iterable[str], stream: TextIO) -> None:
+    """Write `lines`, with escapes for characters that the stream's encoding lacks."""
+    encoding = getattr(stream, "encoding", None) or "utf-8"
+    text = "".join(f"{line}\n" for line in lines)
+    stream.write(text.encode(encoding, "backslashreplace").decode(encoding))
+
+
+def table_lines(rows: Sequence[Row], styles: Mapping[str, str] | None = None) -> list[str]:
+    """A header, a rule and one line for each row. Numbers align to the right."""
+    columns = []
+    for name in column_names(rows):
+        style = (styles or {}).get(name)
+        cells = [visible(name), *(visible(cell_text(row.get(name), style)) for row in rows)]
+        widths = [_width(cell) for cell in cells]
+        width, right = max(widths), is_numeric(rows, name)
+        padded = [
+            " " * (width - used) + cell if right else cell + " " * (width - used)
+            for cell, used in zip(cells, widths, strict=True)
+        ]
+        columns.append([padded[0], "-" * width, *padded[1:]])
+    return [_GAP.join(cells).rstrip() for cells in zip(*columns, strict=True)]
+
+
+def note_lines(notes: Iterable[str]) -> list[str]:
+    """Each note, wrapped to the terminal."""
+    width = max(40, min(_NOTE_WIDTH, shutil.get_terminal_size((_NOTE_WIDTH, 0)).columns - 1))
+    wrapper = textwrap.TextWrapper(
+        width, subsequent_indent="  ", break_long_words=False, break_on_hyphens=False
+    )
+    return [line for note in notes for line in wrapper.wrap(visible(note))]
+
+
+def column_names(rows: Sequence[Row]) -> list[str]:
+    """Every key of `rows`, by first appearance."""
+    return list(dict.fromkeys(name for row in rows for name in row))
+
+
+def is_numeric(rows: Sequence[Row], name: str) -> bool:
+    return any(_is_number(row.get(name)) for row in rows)
+
+
+def cell_text(value: object, style: str | None = None) -> str:
+    """`value` as people read it: grouped thousands, and about four figures after the point."""
+    if value is None:
+        return ""
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, numbers.Real):
+        if style is not None:
+            return format(value, style)
+        if isinstance(value, numbers.Integral):
+            return format(value, ",")
+        size = abs(float(value))
+        if size >= 1e15 or 0 < size < 1e-3:
+            return format(value, ".3e")
+        return format(value, ",.1f" if size >= 10_000 else ",.4f")
+    return str(value)
+
+
+def _is_number(value: object) -> bool:
+    return isinstance(value, numbers.Real) and not isinstance(value, bool)
+
+
+def _width(text: str) -> int:
+    """The columns that `text` takes on a terminal."""
+    if text.isascii():
+        return len(text)
+    spacing = (char for char in text if unicodedata.category(char) not in ("Mn", "Me", "Cf"))
+    return sum(1 + (unicodedata.east_asian_width(char) in "WF") for char in spacing)
+
+
+def _json_value(value: Any) -> Any:
+    value = value.tolist() if hasattr(value, "tolist") else value  # numpy's scalars
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def _csv_value(value: object) -> object:
+    return spreadsheet_text(value) if isinstance(value, str) else value
