@@ -8,7 +8,7 @@ import threading
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import partial
 from typing import TypeVar
 
@@ -18,11 +18,17 @@ from lsazip.extras import require
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
+# Called with a description and a number of steps; yields the function to call after each step.
+Progress = Callable[[str, int], AbstractContextManager[Callable[[], object]]]
 
 MAX_JOBS = 256
 TASKS_IN_FLIGHT = 512  # enough to keep a cluster busy, and a bound on the tasks held in memory
 CONNECT_SECONDS = 10
 WORKER_SECONDS = 60
+
+
+def no_progress(description: str, total: int) -> AbstractContextManager[Callable[[], object]]:
+    return nullcontext(lambda: None)
 
 
 def run_tasks(
