@@ -1,0 +1,107 @@
+# Choose a key digit by digit, from the summed weights of several tables. Large tables take
+# part through their trees; small ones, and the leaves met on the way, as loose entries.
+
+from libc.stdint cimport int64_t, uint32_t, uint64_t
+
+from .choices cimport LANE_BITS, LANES, Choices, choose_lane
+from .schemes cimport MAX_ORDER
+from .sum_trees cimport LEAF, SumTrees, add_from, digit
+from .tables cimport ABSENT, SCANNED, Entry
+
+
+cdef struct Cursor:
+    uint32_t branch
+    bint by_place
+    double scale
+    const Entry* entries
+
+
+cdef struct Loose:
+    uint32_t key
+    double weight
+
+
+cdef struct Descent:
+    int n_cursors
+    int n_loose
+    Cursor cursors[MAX_ORDER + 1]
+    Loose loose[(MAX_ORDER + 1) * SCANNED]
+
+
+cdef inline void sum_lanes(
+    const Descent* descent, SumTrees trees, int level, double* sums
+) noexcept nogil:
+    cdef const double* own
+    cdef double scale
+    cdef int i, j
+    for j in range(LANES):
+        sums[j] = 0
+    for i in range(descent.n_cursors):
+        own, scale = trees.node(descent.cursors[i].branch).sums, descent.cursors[i].scale
+        for j in range(LANES):
+            sums[j] += scale * own[j]
+    for i in range(descent.n_loose):
+        add_from(sums, digit(descent.loose[i].key, level), descent.loose[i].weight)
+
+
+cdef inline void enter_lane(Descent* descent, SumTrees trees, int level, int lane) noexcept nogil:
+    cdef Cursor cursor
+    cdef const Entry* entry
+    cdef int kept = 0, i
+    for i in range(descent.n_loose):
+        descent.loose[kept] = descent.loose[i]
+        kept += digit(descent.loose[i].key, level) == lane
+    descent.n_loose, kept = kept, 0
+    for i in range(descent.n_cursors):
+        cursor = descent.cursors[i]
+        cursor.branch = trees.node(cursor.branch).branches[lane]
+        if cursor.branch & LEAF:
+            entry = cursor.entries + (cursor.branch >> 1)
+            descent.loose[descent.n_loose] = Loose(
+                cursor.branch >> 1 if cursor.by_place else entry.symbol,
+                cursor.scale * (entry.coded_weight if trees.weighted else 1))
+            descent.n_loose += 1
+        elif cursor.branch:
+            descent.cursors[kept] = cursor
+            kept += 1
+    descent.n_cursors = kept
+
+
+cdef inline int64_t choose_member(
+    Descent* descent, SumTrees trees, Choices* choices, int height, uint32_t key
+) noexcept nogil:
+    """A key in proportion to its weight. ABSENT if a damaged stream points between keys."""
+    cdef double[LANES] sums
+    cdef const double* lanes
+    cdef int level
+    for level in range(height - 1, -1, -1):
+        if descent.n_cursors == 0 and descent.n_loose <= 1:
+            break
+        if descent.n_cursors == 1 and descent.n_loose == 0:
+            lanes = trees.node(descent.cursors[0].branch).sums
+        else:
+            sum_lanes(descent, trees, level, sums)
+            lanes = sums
+        enter_lane(descent, trees, level, choose_lane(choices, lanes, digit(key, level)))
+    return <int64_t>descent.loose[0].key if descent.n_loose else <int64_t>ABSENT
+
+
+cdef inline int64_t choose_outsider(
+    Descent* descent, SumTrees trees, Choices* choices, int height, uint64_t limit, uint32_t key
+) noexcept nogil:
+    """Any key below `limit` that is not a member, all equally. Members must weigh 1."""
+    cdef double[LANES] sums
+    cdef int64_t base = 0
+    cdef double span, left
+    cdef int level, lane, j
+    for level in range(height - 1, -1, -1):
+        span, left = <int64_t>1 << (LANE_BITS * level), <int64_t>limit - base
+        sum_lanes(descent, trees, level, sums)
+        for j in range(LANES):
+            sums[j] = min(span * (j + 1), left) - sums[j]
+        lane = choose_lane(choices, sums, digit(key, level))
+        enter_lane(descent, trees, level, lane)
+        base += <int64_t>lane << (LANE_BITS * level)
+        if base >= <int64_t>limit:
+            return ABSENT
+    return <int64_t>ABSENT if descent.n_loose else base

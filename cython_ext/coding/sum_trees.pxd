@@ -1,0 +1,66 @@
+# Sparse trees over the hex digits of a key, one for each large table. A node holds the
+# running sums of its sixteen branches' weights. A branch with one entry is a leaf at any level.
+#
+# The sums of a node never decrease from one lane to the next: a weight that grows is added to
+# a run of lanes, which rounding cannot reorder, and one that shrinks has its path summed anew.
+
+cimport cython
+from libc.stdint cimport uint32_t
+
+from .buffer cimport Buffer
+from .choices cimport LANE_BITS, LANES
+from .tables cimport Entry
+
+cdef enum:
+    LEAF = 1  # a branch is 0 if empty, 2 * place + LEAF for an entry, or 2 * index for a node
+
+
+cdef struct TreeNode:
+    double sums[LANES]
+    uint32_t branches[LANES]
+
+
+cdef struct Tree:
+    uint32_t top   # a branch
+    uint32_t size  # it holds this many of its table's first entries
+    int height     # its keys have this many digits
+
+
+@cython.final
+cdef class SumTrees:
+    cdef Buffer nodes
+    cdef Buffer trees
+    cdef bint weighted  # an entry weighs its `coded_weight`, or else 1
+
+    cdef inline TreeNode* node(self, uint32_t branch) noexcept nogil:
+        return <TreeNode*>self.nodes.data + (branch >> 1)
+
+    # The tree of a table, at least `height` digits tall. Valid until the next call.
+    cdef Tree* tree(self, size_t table, int height) except NULL nogil
+    # Add the next entry. Its key is its place if `by_place`, and else its symbol.
+    cdef int append(self, Tree* tree, const Entry* entries, bint by_place) except -1 nogil
+    cdef void reweigh(
+        self, const Tree* tree, Entry* entries, uint32_t place, uint32_t key, float weight
+    ) noexcept nogil
+    # Sum everything below a branch anew, and return its weight.
+    cdef double resum(self, uint32_t branch, const Entry* entries) noexcept nogil
+
+
+cdef inline int digit(uint32_t key, int level) noexcept nogil:
+    return key >> (LANE_BITS * level) & (LANES - 1)
+
+
+cdef inline void add_from(double* sums, int lane, double weight) noexcept nogil:
+    # A window on sixteen zeros and sixteen ones needs no branch, and vectorises.
+    cdef const double* mask = RAMP + LANES - lane
+    cdef int j
+    for j in range(LANES):
+        sums[j] += weight * mask[j]
+
+
+cdef extern from *:
+    """
+    static const double RAMP[32] = {0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0,
+                                    1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1};
+    """
+    const double* RAMP

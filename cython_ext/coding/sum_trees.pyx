@@ -1,0 +1,108 @@
+"""Growth and upkeep of the sum trees."""
+
+cimport cython
+from libc.stdint cimport UINT32_MAX, uint32_t
+
+from .buffer cimport Buffer
+from .choices cimport LANES
+from .tables cimport Entry
+
+
+@cython.final
+cdef class SumTrees:
+    def __init__(self, bint weighted):
+        self.nodes, self.trees, self.weighted = Buffer(), Buffer(), weighted
+        new_node(self)  # so that no node's branch is 0
+
+    cdef Tree* tree(self, size_t table, int height) except NULL nogil:
+        cdef size_t present = self.trees.size // sizeof(Tree)
+        if table >= present:
+            self.trees.extend(table + 1 - present, sizeof(Tree))
+        cdef Tree* tree = <Tree*>self.trees.data + table
+        cdef uint32_t top
+        while tree.height < height:
+            top = new_node(self)
+            if tree.size:
+                self.node(top).branches[0] = tree.top
+                add_from(self.node(top).sums, 0, self.node(tree.top).sums[LANES - 1])
+                tree.height += 1
+            else:
+                tree.height = height
+            tree.top = top
+        return tree
+
+    cdef int append(self, Tree* tree, const Entry* entries, bint by_place) except -1 nogil:
+        cdef uint32_t place = tree.size, branch = tree.top, below, other
+        cdef uint32_t key = place if by_place else entries[place].symbol
+        cdef int level, lane
+        for level in range(tree.height - 1, -1, -1):
+            lane = digit(key, level)
+            add_from(self.node(branch).sums, lane, weight_of(self, 2 * place + LEAF, entries))
+            below = self.node(branch).branches[lane]
+            if below == 0:
+                self.node(branch).branches[lane] = 2 * place + LEAF
+                break
+            if below & LEAF:
+                # Keys differ, so this is not the last level: push the other entry down.
+                other, below = below, new_node(self)
+                self.node(branch).branches[lane] = below
+                lane = digit(other >> 1 if by_place else entries[other >> 1].symbol, level - 1)
+                self.node(below).branches[lane] = other
+                add_from(self.node(below).sums, lane, weight_of(self, other, entries))
+            branch = below
+        tree.size += 1
+        return 0
+
+    cdef void reweigh(
+        self, const Tree* tree, Entry* entries, uint32_t place, uint32_t key, float weight
+    ) noexcept nogil:
+        cdef double growth = <double>weight - entries[place].coded_weight
+        cdef uint32_t branch = tree.top
+        cdef int level = tree.height - 1
+        entries[place].coded_weight = weight
+        if growth < 0:
+            resum_path(self, branch, entries, key, level)
+            return
+        while not branch & LEAF:
+            add_from(self.node(branch).sums, digit(key, level), growth)
+            branch = self.node(branch).branches[digit(key, level)]
+            level -= 1
+
+    cdef double resum(self, uint32_t branch, const Entry* entries) noexcept nogil:
+        cdef TreeNode* node = self.node(branch)
+        cdef int lane
+        for lane in range(LANES):
+            if node.branches[lane] and not node.branches[lane] & LEAF:
+                self.resum(node.branches[lane], entries)
+        return sum_node(self, node, entries)
+
+
+cdef uint32_t new_node(SumTrees self) except? 0 nogil:
+    cdef size_t index = self.nodes.size // sizeof(TreeNode)
+    if index == UINT32_MAX // 2:
+        raise MemoryError("the model has outgrown its tables")
+    self.nodes.extend(1, sizeof(TreeNode))
+    return 2 * index
+
+
+cdef inline double weight_of(SumTrees self, uint32_t branch, const Entry* entries) noexcept nogil:
+    if branch & LEAF:
+        return entries[branch >> 1].coded_weight if self.weighted else 1
+    return self.node(branch).sums[LANES - 1]  # node 0, the empty branch, stays all zeros
+
+
+cdef inline double sum_node(SumTrees self, TreeNode* node, const Entry* entries) noexcept nogil:
+    cdef double total = 0
+    cdef int lane
+    for lane in range(LANES):
+        total += weight_of(self, node.branches[lane], entries)
+        node.sums[lane] = total
+    return total
+
+
+cdef void resum_path(
+    SumTrees self, uint32_t branch, const Entry* entries, uint32_t key, int level
+) noexcept nogil:
+    if not branch & LEAF:
+        resum_path(self, self.node(branch).branches[digit(key, level)], entries, key, level - 1)
+        sum_node(self, self.node(branch), entries)

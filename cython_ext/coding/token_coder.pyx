@@ -1,0 +1,209 @@
+"""Turn an engine's predictions into choices. One routine both encodes and decodes.
+
+A token is first said to be in the path's first table or not. If it is, its number is chosen
+by the whole sum of the path's weights. If not, it is chosen evenly among the rest: the numbered
+tokens that this table lacks, or the ids never seen.
+"""
+
+cimport cython
+from libc.stdint cimport int64_t, uint32_t, uint64_t
+
+from .choices cimport LANE_BITS, LANES, Choices, begin_step, choose_bit, end_step
+from .descent cimport Cursor, Descent, Loose, choose_member, choose_outsider
+from .engine cimport Engine, Sighting
+from .portable_math cimport floor_log2
+from .range_coder cimport TOTAL, Decoder, Encoder
+from .schemes cimport MAX_ORDER
+from .sum_trees cimport SumTrees, Tree
+from .tables cimport ABSENT, ROOT, SCANNED, Entry, Table, Tables
+
+from lsazip.errors import DamagedError
+
+cdef enum:
+    MAX_STEPS_PER_TOKEN = 10
+
+
+@cython.final
+cdef class TokenCoder:
+    """With `numbered`, ids follow first appearance, so a new one costs only its escape."""
+    cdef Encoder encoder
+    cdef Decoder decoder
+    cdef Choices choices
+    cdef Engine engine
+    cdef Tables tables
+    cdef SumTrees weights, members
+    cdef bint numbered
+
+    def __init__(self, stream, bint numbered=False):
+        if isinstance(stream, Encoder):
+            self.encoder = stream
+            self.choices.encoder = &self.encoder.state
+        else:
+            self.decoder = <Decoder?>stream
+            self.choices.decoder = &self.decoder.state
+        self.weights, self.members, self.numbered = SumTrees(True), SumTrees(False), numbered
+        begin_step(&self.choices)
+
+    def code_bit(self, double p_one, bint bit):
+        """For a model's header."""
+        if self.encoder is not None:
+            self.encoder.make_room(1)
+        return choose_bit(&self.choices, p_one, bit)
+
+    def attach(self, Engine engine not None):
+        """Take over the engine, which nothing else may change from now on."""
+        self.engine, self.tables = engine, engine.tables
+
+    def code(self, uint32_t[::1] ids not None):
+        """Encode the ids, which must be inside the alphabet, or decode into them."""
+        cdef Py_ssize_t i
+        cdef int64_t token = 0
+        if self.encoder is not None:
+            self.encoder.make_room(MAX_STEPS_PER_TOKEN * ids.shape[0])
+        self.engine.rule.enter()
+        try:
+            with nogil:
+                for i in range(ids.shape[0]):
+                    token = code_token(self, ids[i])
+                    if token == ABSENT:
+                        break
+                    ids[i] = token
+        finally:
+            self.engine.rule.leave()
+        if token == ABSENT:
+            raise DamagedError("the coded stream is damaged")
+        if self.decoder is not None:
+            self.decoder.check()
+
+    def flush(self):
+        """End the last step."""
+        if self.encoder is not None:
+            self.encoder.make_room(1)
+        if self.choices.size < TOTAL:
+            # constriction's batches cannot hold a step that leaves a single unit.
+            self.choices.size = min(self.choices.size, TOTAL - 2)
+            end_step(&self.choices)
+
+
+cdef inline int digits(uint64_t limit) noexcept nogil:
+    """How many digits the keys below `limit` have."""
+    return floor_log2((limit - 1) | 1) // LANE_BITS + 1 if limit else 1
+
+
+cdef inline float coded_weight(TokenCoder self, const Table* table, size_t place) noexcept nogil:
+    cdef double weight = self.engine.rule.weight(table, self.tables.entries(table)[place].count)
+    return <float>(min(weight, 1e30) if weight > 1e-30 else 1e-30)
+
+
+cdef Tree* weight_tree(TokenCoder self, uint32_t index, int height, bint stale) except NULL nogil:
+    """The table's tree, with every entry in it and, if `stale`, every weight copied afresh."""
+    cdef Table* table = self.tables.get(index)
+    cdef Entry* entries = self.tables.entries(table)
+    cdef Tree* tree = self.weights.tree(index, height)
+    cdef uint32_t place
+    if stale:
+        for place in range(tree.size):
+            entries[place].coded_weight = coded_weight(self, table, place)
+        self.weights.resum(tree.top, entries)
+    while tree.size < table.distinct:
+        entries[tree.size].coded_weight = coded_weight(self, table, tree.size)
+        self.weights.append(tree, entries, index == ROOT)
+    return tree
+
+
+cdef inline double gather(
+    TokenCoder self, Descent* descent, Tree* trees, int height
+) except -1 nogil:
+    """Start a descent over the whole path, and return the probability that is left over."""
+    cdef int refreshed = self.engine.prepare(), k
+    cdef double passed = 1, scale
+    cdef uint32_t index, place
+    cdef Table* table
+    cdef Entry* entries
+    descent.n_cursors = descent.n_loose = 0
+    for k in range(self.engine.scheme.length - 1, -1, -1):
+        index = self.engine.scheme.path[k]
+        table = self.tables.get(index)
+        trees[k].size = 0
+        if table.tokens == 0:
+            continue
+        entries, scale = self.tables.entries(table), passed / (table.seen_mass + table.unseen_mass)
+        passed = scale * table.unseen_mass
+        if table.distinct > SCANNED:
+            trees[k] = weight_tree(self, index, height, refreshed >> k & 1)[0]
+            scale *= table.seen_mass / self.weights.node(trees[k].top).sums[LANES - 1]
+            descent.cursors[descent.n_cursors] = Cursor(trees[k].top, index == ROOT, scale, entries)
+            descent.n_cursors += 1
+            continue
+        for place in range(table.distinct):
+            descent.loose[descent.n_loose] = Loose(
+                place if index == ROOT else entries[place].symbol,
+                scale * coded_weight(self, table, place))
+            descent.n_loose += 1
+    return passed
+
+
+cdef int64_t code_outsider(
+    TokenCoder self, uint32_t index, uint64_t limit, uint32_t key
+) except? -1 nogil:
+    """A symbol below `limit` that the table lacks."""
+    cdef Table* table = self.tables.get(index)
+    cdef Entry* entries = self.tables.entries(table)
+    cdef Descent descent
+    cdef Tree* tree
+    cdef uint32_t place
+    descent.n_cursors = descent.n_loose = 0
+    if table.distinct > SCANNED:
+        tree = self.members.tree(index, digits(limit))
+        while tree.size < table.distinct:
+            self.members.append(tree, entries, False)
+        descent.cursors[0], descent.n_cursors = Cursor(tree.top, False, 1, entries), 1
+    else:
+        descent.n_loose = table.distinct
+        for place in range(table.distinct):
+            descent.loose[place] = Loose(entries[place].symbol, 1)
+    return choose_outsider(&descent, self.members, &self.choices, digits(limit), limit, key)
+
+
+cdef inline int64_t code_token(TokenCoder self, uint32_t token) except? -1 nogil:
+    cdef Table* root = self.tables.get(ROOT)
+    cdef uint32_t first = self.engine.scheme.path[0], known = root.distinct
+    cdef int64_t number = ABSENT, chosen = token
+    cdef int height = digits(known), k
+    cdef Descent descent
+    cdef Tree[MAX_ORDER + 1] trees
+    cdef Sighting sighting
+    cdef double escape = gather(self, &descent, trees, height)
+    sighting.places[0] = ABSENT
+    if self.choices.encoder:
+        number = self.tables.find(root, token)
+        self.engine.locate(token, number, &sighting)
+
+    cdef Table* table = self.tables.get(first)
+    cdef double lacking = self.tables.unseen(table), never_seen = self.tables.unseen(root)
+    cdef bint is_new = False
+    if table.tokens and not (
+            lacking and choose_bit(&self.choices, escape, sighting.places[0] == ABSENT)):
+        number = choose_member(&descent, self.weights, &self.choices, height, number)
+    elif never_seen == lacking or (
+            never_seen and choose_bit(&self.choices, never_seen / lacking, number == ABSENT)):
+        is_new = True
+        chosen = known if self.numbered else code_outsider(self, ROOT, self.tables.alphabet, token)
+    else:
+        number = code_outsider(self, first, known, number)
+    if not is_new:
+        chosen = ABSENT if number == ABSENT else <int64_t>self.tables.entries(root)[number].symbol
+    if chosen == ABSENT or (self.choices.encoder and chosen != token):
+        return ABSENT
+    if self.choices.decoder:
+        self.engine.locate(chosen, number, &sighting)
+
+    self.engine.learn(&sighting)
+    k = sighting.first_changed  # longer contexts gained an entry, which their trees pick up later
+    if sighting.places[k] < trees[k].size:
+        table = self.tables.get(self.engine.scheme.path[k])
+        self.weights.reweigh(
+            &trees[k], self.tables.entries(table), sighting.places[k], sighting.number,
+            coded_weight(self, table, sighting.places[k]))
+    self.engine.advance(&sighting)
+    return chosen

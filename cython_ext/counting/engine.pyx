@@ -1,0 +1,209 @@
+"""Predict and learn, one token after another.
+
+    P_k(x) = own_k(x) + escape_k * P_{k-1}(x)
+
+runs along the scheme's path, and the first table spreads its escape evenly over the symbols
+that it has not seen. The caller checks that every id is inside the alphabet.
+"""
+
+cimport cython
+from libc.stdint cimport int64_t, uint32_t, uint64_t
+
+from .rule cimport Rule
+from .schemes cimport Scheme
+from .tables cimport ABSENT, ROOT, Entry, Table, Tables
+
+
+@cython.final
+cdef class Engine:
+    def __init__(self, Rule rule not None, Scheme scheme not None):
+        self.tables, self.rule, self.scheme = rule.tables, rule, scheme
+        self.tables.ensure(scheme.n_tables)
+
+    @property
+    def tokens(self):
+        return self.tables.get(ROOT).tokens
+
+    @property
+    def table(self):
+        """The index of the longest context that applies now."""
+        return self.scheme.path[self.scheme.length - 1]
+
+    def score(self, const uint32_t[::1] ids not None, double[::1] out not None, bint frozen):
+        """Write each token's probability, learning it afterwards unless `frozen`."""
+        cdef Sighting sighting
+        cdef Py_ssize_t i
+        self.rule.enter()
+        try:
+            with nogil:
+                for i in range(min(ids.shape[0], out.shape[0])):
+                    prepare(self)
+                    find(self, ids[i], &sighting)
+                    out[i] = probability(self, &sighting)
+                    if not frozen:
+                        learn(self, &sighting)
+                    advance(self, &sighting)
+        finally:
+            self.rule.leave()
+
+    def count(self, const uint32_t[::1] ids not None, const uint64_t[::1] repeats=None):
+        """Learn without consulting the rule, which catches up when it is next needed.
+
+        Not for chains. At order 0, each id may be counted a positive number of `repeats`.
+        """
+        cdef Sighting sighting
+        cdef Table* table
+        cdef Py_ssize_t i
+        cdef bint repeated = repeats is not None
+        if repeated and repeats.shape[0] != ids.shape[0]:
+            raise ValueError("each id needs one number of repeats")
+        with nogil:
+            for i in range(ids.shape[0]):
+                find(self, ids[i], &sighting)
+                count_in_root(self, &sighting)
+                table = self.tables.get(self.scheme.path[0])
+                count_at(self, table, &sighting, 0, repeats[i] if repeated else 1)
+                table.stale_at = 0
+                advance(self, &sighting)
+
+    def look_up(self, const uint32_t[::1] ids not None, uint32_t[::1] tables not None,
+                uint64_t[::1] counts not None):
+        """Walk on without learning, and write each token's table and its count there."""
+        cdef Sighting sighting
+        cdef Py_ssize_t i
+        with nogil:
+            for i in range(min(ids.shape[0], tables.shape[0], counts.shape[0])):
+                find(self, ids[i], &sighting)
+                tables[i], counts[i] = self.scheme.path[0], first_count(self, &sighting)
+                advance(self, &sighting)
+
+    def counts(self, const uint32_t[::1] ids not None, uint64_t[::1] out not None):
+        """Write each id's count in the first table of the path."""
+        cdef Sighting sighting
+        cdef Py_ssize_t i
+        for i in range(min(ids.shape[0], out.shape[0])):
+            find(self, ids[i], &sighting)
+            out[i] = first_count(self, &sighting)
+
+    def probabilities(self, const uint32_t[::1] ids not None, double[::1] out not None):
+        """Write the probability that each id comes next."""
+        cdef Sighting sighting
+        cdef Py_ssize_t i
+        self.rule.enter()
+        try:
+            prepare(self)
+        finally:
+            self.rule.leave()
+        for i in range(min(ids.shape[0], out.shape[0])):
+            find(self, ids[i], &sighting)
+            out[i] = probability(self, &sighting)
+
+    cdef int prepare(self) except -1 nogil:
+        return prepare(self)
+
+    cdef void locate(self, uint32_t token, int64_t number, Sighting* sighting) noexcept nogil:
+        locate(self, token, number, sighting)
+
+    cdef int learn(self, Sighting* sighting) except -1 nogil:
+        return learn(self, sighting)
+
+    cdef int advance(self, const Sighting* sighting) except -1 nogil:
+        return advance(self, sighting)
+
+
+cdef inline int prepare(Engine self) except -1 nogil:
+    cdef Table* table
+    cdef int refreshed = 0, k
+    for k in range(self.scheme.length):
+        table = self.tables.get(self.scheme.path[k])
+        if table.tokens >= table.stale_at and table.tokens:
+            table.order = k
+            self.rule.refresh(table)
+            refreshed |= 1 << k
+    return refreshed
+
+
+cdef inline void find(Engine self, uint32_t token, Sighting* sighting) noexcept nogil:
+    locate(self, token, self.tables.find(self.tables.get(ROOT), token), sighting)
+
+
+cdef inline void locate(
+    Engine self, uint32_t token, int64_t number, Sighting* sighting
+) noexcept nogil:
+    cdef int64_t place = number
+    cdef int k
+    sighting.token, sighting.number = token, number
+    for k in range(self.scheme.length):
+        if place != ABSENT and self.scheme.path[k] != ROOT:
+            place = self.tables.find(self.tables.get(self.scheme.path[k]), number)
+        sighting.places[k] = place
+
+
+cdef inline uint64_t first_count(Engine self, const Sighting* sighting) noexcept nogil:
+    if sighting.places[0] == ABSENT:
+        return 0
+    return self.tables.entries(self.tables.get(self.scheme.path[0]))[sighting.places[0]].count
+
+
+cdef inline double probability(Engine self, const Sighting* sighting) noexcept nogil:
+    cdef Table* table = self.tables.get(self.scheme.path[0])
+    cdef double shorter = 1 / self.tables.unseen(table) if sighting.places[0] == ABSENT else 0
+    cdef double mass
+    cdef int k
+    for k in range(self.scheme.length):
+        table = self.tables.get(self.scheme.path[k])
+        if table.tokens:
+            mass = table.unseen_mass * shorter
+            if sighting.places[k] != ABSENT:
+                mass += self.rule.weight(
+                    table, self.tables.entries(table)[sighting.places[k]].count)
+            shorter = mass / (table.seen_mass + table.unseen_mass)
+    return shorter
+
+
+cdef inline int count_in_root(Engine self, Sighting* sighting) except -1 nogil:
+    """Number a new token. A root outside the path counts every token, for the scheme's use."""
+    cdef Table* root = self.tables.get(ROOT)
+    if sighting.number == ABSENT:
+        sighting.number = self.tables.insert(root, sighting.token)
+    if self.scheme.path[0] == ROOT:
+        sighting.places[0] = sighting.number
+    else:
+        self.tables.add(root, sighting.number, 1)
+    return 0
+
+
+cdef inline int count_at(
+    Engine self, Table* table, Sighting* sighting, int k, uint64_t count
+) except -1 nogil:
+    if sighting.places[k] == ABSENT:
+        sighting.places[k] = self.tables.insert(table, sighting.number)
+    self.tables.add(table, sighting.places[k], count)
+    return 0
+
+
+cdef inline int learn(Engine self, Sighting* sighting) except -1 nogil:
+    """Count from the longest context down to the first that had already seen the token."""
+    cdef Table* table
+    cdef uint64_t count
+    cdef int k
+    count_in_root(self, sighting)
+    for k in range(self.scheme.length - 1, -1, -1):
+        table = self.tables.get(self.scheme.path[k])
+        count_at(self, table, sighting, k, 1)
+        count = self.tables.entries(table)[sighting.places[k]].count
+        sighting.first_changed = k
+        if table.tokens > 1:
+            self.rule.step(table, count)
+        if count > 1:
+            break
+    return 0
+
+
+cdef inline int advance(Engine self, const Sighting* sighting) except -1 nogil:
+    cdef Entry* vocabulary = self.tables.entries(self.tables.get(ROOT))
+    # Room first, so that running out of memory never leaves the path beyond the tables.
+    if self.tables.headers.size < (self.scheme.n_tables + MAX_ORDER) * sizeof(Table):
+        self.tables.ensure(self.scheme.n_tables + 8 * MAX_ORDER)
+    return self.scheme.advance(
+        sighting.token, 0 if sighting.number == ABSENT else vocabulary[sighting.number].count)

@@ -1,0 +1,28 @@
+# A rule too costly to ask at every token. It gives weights at the knots when a table has
+# grown by a set share; between knots they are linear in the count.
+
+from libc.stdint cimport uint64_t
+
+from .buffer cimport Buffer
+from .int_map cimport IntMap
+from .profiles cimport Profile
+from .rule cimport Rule
+
+
+cdef struct Snapshot:
+    uint64_t room       # knots that fit; 0 if tables with equal profiles share it
+    uint64_t max_count  # the last knot
+    double escape_step  # what each new symbol adds to the unseen mass
+    double weights[1]   # one for each knot
+
+
+cdef class RefreshedRule(Rule):
+    cdef Buffer snapshots  # in units of a double
+    cdef IntMap by_profile
+    cdef int knot_bits
+    cdef int refresh_shift
+
+    # Fill in the weights at the first `n_knots` knots, and the escape step.
+    cdef int weigh_knots(
+        self, const Profile* profile, int order, Snapshot* snapshot, size_t n_knots
+    ) except -1 nogil

@@ -1,0 +1,26 @@
+# A rule says what weight a symbol gets from its count and the profile of its table.
+# It is only asked about tables that hold a token.
+
+from libc.stdint cimport uint64_t
+
+from .tables cimport Table, Tables
+
+
+cdef class Rule:
+    cdef Tables tables
+
+    # The weight of one symbol with this positive count.
+    cdef double weight(self, const Table* table, uint64_t count) noexcept nogil
+    # Set the table's two masses from scratch, and its `stale_at`. The coder copies weights
+    # now and when a symbol recurs, so a rule whose other weights drift must go stale in time.
+    cdef int refresh(self, Table* table) except -1 nogil
+    # Keep the masses up to date, now that one symbol's count has risen by one to `count`.
+    cdef void step(self, Table* table, uint64_t count) noexcept nogil
+    # Bracket each run of calls, with the GIL.
+    cdef int enter(self) except -1
+    cdef int leave(self) except -1
+
+
+cdef inline void expire_after(Table* table, int shift) noexcept nogil:
+    """Go stale once the table has grown by 2^-shift of its tokens."""
+    table.stale_at = table.tokens + max(table.tokens >> shift, <uint64_t>1)

@@ -1,0 +1,27 @@
+"""The base rule: plain counts, with masses in closed form."""
+
+from libc.stdint cimport UINT64_MAX, uint64_t
+
+from .tables cimport Table, Tables
+
+
+cdef class Rule:
+    def __init__(self, Tables tables not None):
+        self.tables = tables
+
+    cdef double weight(self, const Table* table, uint64_t count) noexcept nogil:
+        return <long long>count
+
+    cdef int refresh(self, Table* table) except -1 nogil:
+        self.step(table, 0)
+        table.stale_at = UINT64_MAX
+        return 0
+
+    cdef void step(self, Table* table, uint64_t count) noexcept nogil:
+        table.seen_mass, table.unseen_mass = <long long>table.tokens, 0
+
+    cdef int enter(self) except -1:
+        return 0
+
+    cdef int leave(self) except -1:
+        return 0

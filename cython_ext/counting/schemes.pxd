@@ -1,0 +1,23 @@
+# A context scheme says which tables predict the next token. It knows nothing of rules.
+
+from libc.stdint cimport uint32_t, uint64_t
+
+from .int_map cimport IntMap
+
+cdef enum:
+    MAX_ORDER = 8
+    START = 1   # in a partition, the table of the first token, which has no history
+    SHARED = 2  # and the table of the tokens that have none of their own
+
+
+cdef class Scheme:
+    """Order 0: the root alone."""
+    # The tables that apply now, shortest context first. Each passes its unseen mass to the one
+    # before it, and has seen no symbol that the one before it has not.
+    cdef uint32_t path[MAX_ORDER + 1]
+    cdef int length
+    cdef size_t n_tables
+    cdef IntMap children  # (a history's table, the next token) -> the longer history's table
+
+    # Move on past `token`, which has now occurred this many times.
+    cdef int advance(self, uint32_t token, uint64_t occurrences) except -1 nogil

@@ -1,0 +1,91 @@
+"""The context schemes: chain, all, top:M and online:N."""
+
+cimport cython
+from libc.stdint cimport UINT32_MAX, uint32_t, uint64_t
+
+from .int_map cimport IntMap
+from .tables cimport ROOT
+
+
+cdef class Scheme:
+    def __init__(self, uint32_t first_table=ROOT):
+        self.path[0], self.length = first_table, 1
+        self.n_tables, self.children = SHARED + 1, IntMap()
+
+    def histories(self):
+        """The history of token ids behind each table that has one."""
+        histories = {ROOT: (), START: ()}
+        for table, key in sorted([(table, key) for key, table in self.children.items()]):
+            histories[table] = (*histories[key >> 32], key & UINT32_MAX)
+        return histories
+
+    cdef int advance(self, uint32_t token, uint64_t occurrences) except -1 nogil:
+        return 0
+
+
+cdef inline uint32_t find_child(Scheme self, uint64_t parent, uint32_t token) noexcept nogil:
+    return self.children.get(parent << 32 | token)
+
+
+cdef inline uint32_t child(Scheme self, uint64_t parent, uint32_t token) except 0 nogil:
+    cdef uint32_t table = find_child(self, parent, token)
+    if table:
+        return table
+    if self.n_tables == UINT32_MAX:
+        raise MemoryError("the model has outgrown its tables")
+    self.children.add(parent << 32 | token, self.n_tables)
+    self.n_tables += 1
+    return self.n_tables - 1
+
+
+@cython.final
+cdef class Histories(Scheme):
+    """A table for every history of `order` tokens and, if `chained`, for the shorter ones too."""
+    cdef uint32_t suffixes[MAX_ORDER + 1]  # the tables of the last 0, 1, ... tokens
+    cdef int order, known
+    cdef bint chained
+
+    def __init__(self, int order, bint chained):
+        if not 1 <= order <= MAX_ORDER:
+            raise ValueError("the order is out of range")
+        Scheme.__init__(self, ROOT if chained else START)
+        self.suffixes[0], self.order, self.chained = self.path[0], order, chained
+
+    cdef int advance(self, uint32_t token, uint64_t occurrences) except -1 nogil:
+        cdef int known = min(self.known + 1, self.order), k
+        for k in range(known, 0, -1):
+            self.suffixes[k] = child(self, self.suffixes[k - 1], token)
+        self.known = known
+        self.length = known + 1 if self.chained else 1
+        for k in range(self.length):
+            self.path[k] = self.suffixes[k if self.chained else known]
+        return 0
+
+
+@cython.final
+cdef class Listed(Scheme):
+    """A table for each of the listed tokens, and one for all others."""
+
+    def __init__(self, states):
+        Scheme.__init__(self, START)
+        for token in states:
+            child(self, START, token)
+
+    cdef int advance(self, uint32_t token, uint64_t occurrences) except -1 nogil:
+        cdef uint32_t table = find_child(self, START, token)
+        self.path[0] = table if table else SHARED
+        return 0
+
+
+@cython.final
+cdef class Online(Scheme):
+    """A token gets its own table once it has occurred `threshold` times."""
+    cdef uint64_t threshold
+
+    def __init__(self, uint64_t threshold):
+        Scheme.__init__(self, START)
+        self.threshold = threshold
+
+    cdef int advance(self, uint32_t token, uint64_t occurrences) except -1 nogil:
+        self.path[0] = child(self, START, token) if occurrences >= self.threshold else SHARED
+        return 0

@@ -1,0 +1,119 @@
+"""Growth of the count tables, and their profiles."""
+
+cimport cython
+from libc.stdint cimport UINT32_MAX, int64_t, uint32_t, uint64_t
+from libc.stdlib cimport qsort
+from libc.string cimport memcpy
+
+from .buffer cimport Buffer
+from .profiles cimport CountClass, Profile
+
+
+@cython.final
+cdef class Tables:
+    def __init__(self, uint64_t alphabet):
+        self.headers, self.pool, self.classes = Buffer(), Buffer(), Buffer()
+        self.alphabet = alphabet
+        self.ensure(1)
+
+    def __len__(self):
+        return self.headers.size // sizeof(Table)
+
+    def packed_profile(self, size_t index):
+        """The table's profile, as the bytes of its CountClass array."""
+        cdef Profile profile
+        if index >= <size_t>len(self):
+            return b""
+        self.profile(self.get(index), &profile)
+        return (<char*>profile.classes)[:profile.n_classes * sizeof(CountClass)]
+
+    def vocabulary(self):
+        """The root's entries, as bytes."""
+        cdef Table* root = self.get(ROOT)
+        return (<char*>self.entries(root))[:root.distinct * sizeof(Entry)] if root.distinct else b""
+
+    cdef int ensure(self, size_t n_tables) except -1 nogil:
+        cdef size_t present = self.headers.size // sizeof(Table)
+        if n_tables > present:
+            self.headers.extend(n_tables - present, sizeof(Table))
+        return 0
+
+    cdef int64_t insert(self, Table* table, uint32_t symbol) except -1 nogil:
+        if table.distinct == 0 or table.distinct == capacity(table):
+            grow(self, table)
+        cdef Entry* entries = self.entries(table)
+        entries[table.distinct].symbol = symbol
+        table.distinct += 1
+        if capacity(table) > SCANNED:
+            index_slot(entries, table, symbol)[0] = table.distinct
+        return table.distinct - 1
+
+    cdef int profile(self, const Table* table, Profile* profile) except -1 nogil:
+        self.classes.size = 0
+        self.classes.reserve(table.distinct, sizeof(CountClass))
+        cdef CountClass* classes = <CountClass*>self.classes.data
+        cdef Entry* entries = self.entries(table)
+        cdef uint64_t tallied = capacity(table) if capacity(table) > SCANNED else 0, count = 0
+        cdef size_t used = 0, left = table.distinct, place
+        if tallied:
+            left -= class_sizes(entries, table)[tallied + 1]
+        while tallied and left:
+            count += 1
+            if class_sizes(entries, table)[count]:
+                classes[used] = CountClass(count, class_sizes(entries, table)[count])
+                left -= class_sizes(entries, table)[count]
+                used += 1
+        left = class_sizes(entries, table)[tallied + 1] if tallied else table.distinct
+        cdef size_t found = 0
+        for place in range(table.distinct):
+            if found == left:
+                break
+            if entries[place].count > tallied:
+                classes[used + found] = CountClass(entries[place].count, 1)
+                found += 1
+        used += sort_and_merge(classes + used, found)
+        profile[0] = Profile(classes, used, table.tokens, table.distinct, self.unseen(table))
+        return 0
+
+
+cdef int grow(Tables self, Table* table) except -1 nogil:
+    """Move to a block twice the size. All the blocks left behind add up to less than it."""
+    cdef uint64_t room = 2 * capacity(table) if table.distinct else 1
+    cdef uint64_t start = self.pool.size // sizeof(Entry)
+    cdef uint64_t units = room + (3 * room // 4 + 1 if room > SCANNED else 0)
+    if start + units > UINT32_MAX // 2:
+        raise MemoryError("the model has outgrown its tables")
+    cdef Entry* entries = <Entry*>self.pool.extend(units, sizeof(Entry))
+    cdef uint32_t place
+    memcpy(entries, self.entries(table), table.distinct * sizeof(Entry))
+    table.block = start
+    table.capacity_bits += table.distinct > 0
+    if room > SCANNED:
+        for place in range(table.distinct):
+            index_slot(entries, table, entries[place].symbol)[0] = place + 1
+            class_sizes(entries, table)[min(entries[place].count, room + 1)] += 1
+    return 0
+
+
+cdef int compare_counts(const void* a, const void* b) noexcept nogil:
+    cdef uint64_t first = (<CountClass*>a).count, second = (<CountClass*>b).count
+    return (first > second) - (first < second)
+
+
+cdef size_t sort_and_merge(CountClass* classes, size_t size) noexcept nogil:
+    cdef size_t used = 0, i, j
+    if size > SCANNED:
+        qsort(classes, size, sizeof(CountClass), compare_counts)
+    else:
+        for i in range(1, size):
+            j = i
+            while j and classes[j].count < classes[j - 1].count:
+                classes[j].count, classes[j - 1].count = classes[j - 1].count, classes[j].count
+                j -= 1
+    for i in range(size):
+        if used and classes[used - 1].count == classes[i].count:
+            classes[used - 1].size += 1
+        else:
+            classes[used] = classes[i]
+            used += 1
+    return used
