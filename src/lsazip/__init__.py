@@ -11,6 +11,7 @@ __version__ = "0.1.0"
 
 _HOMES = {
     "errors": "DamagedError InputError LimitError LsazipError MissingExtraError NewerVersionError",
+    "estimation.estimates": "Estimate estimate",
     "profile": "Profile",
 }
 _HOME_OF = {name: home for home, names in _HOMES.items() for name in names.split()}
@@ -22,6 +23,8 @@ if TYPE_CHECKING:
     from lsazip.errors import LsazipError as LsazipError
     from lsazip.errors import MissingExtraError as MissingExtraError
     from lsazip.errors import NewerVersionError as NewerVersionError
+    from lsazip.estimation.estimates import Estimate as Estimate
+    from lsazip.estimation.estimates import estimate as estimate
     from lsazip.profile import Profile as Profile
 else:
     __all__ = sorted(_HOME_OF)

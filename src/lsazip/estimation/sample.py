@@ -1,0 +1,107 @@
+"""Counts as callers hold them, checked once and given one shape."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Collection, Hashable, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from lsazip.errors import InputError
+from lsazip.profile import MAX_TOKENS, Profile, whole_numbers
+
+Floats: TypeAlias = NDArray[np.float64]
+Table: TypeAlias = Mapping[Any, float] | ArrayLike
+LAW_TOLERANCE = 1e-9
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """A profile and, where they are known, each symbol's count and its word."""
+
+    profile: Profile
+    counts: NDArray[np.int64] | None = None
+    words: Collection[Hashable] | None = None
+
+    @classmethod
+    def of(cls, data: Counts, alphabet: int | None = None) -> Sample:
+        """From an array of counts, a mapping or Series of words to counts, or a profile."""
+        if alphabet is not None:
+            alphabet = operator.index(alphabet)
+            if not 1 <= alphabet <= MAX_TOKENS:
+                raise ValueError(f"the alphabet must be from 1 to 2^53, not {alphabet}")
+        if isinstance(data, Sample | Profile):
+            sample = data if isinstance(data, Sample) else cls(data)
+            if alphabet is not None:
+                sample = replace(sample, profile=replace(sample.profile, alphabet=alphabet))
+        else:
+            words, values = _words_and_values(data)
+            counts = whole_numbers(values)
+            sample = cls(Profile.from_counts(counts, alphabet), counts, words)
+        if not sample.profile.tokens:
+            raise InputError("the sample is empty: no symbol has a count above 0")
+        return sample
+
+    @property
+    def symbol_counts(self) -> NDArray[np.int64]:
+        if self.counts is None:
+            raise InputError("this needs each symbol's own count, not a table of r and n_r")
+        return self.counts
+
+    @cached_property
+    def count_of(self) -> dict[Hashable, int]:
+        """Each word's count. The symbols of a plain array are its positions."""
+        counts = self.symbol_counts.tolist()
+        words = range(len(counts)) if self.words is None else self.words
+        return dict(zip(words, counts, strict=True))
+
+    def beside(self, law: Table) -> tuple[NDArray[np.int64], Floats]:
+        """The counts, and the probability that `law` gives to each of the same symbols."""
+        words, values = _words_and_values(law)
+        probabilities = _checked_law(values)
+        counts = self.symbol_counts
+        if words is None:
+            if self.words is not None:
+                raise InputError("the counts have words, so the law must have words too")
+            if probabilities.size != counts.size:
+                raise InputError(
+                    f"the law lists {probabilities.size:,} symbols and the counts {counts.size:,}"
+                )
+            return counts, probabilities
+        listed = dict(zip(words, probabilities.tolist(), strict=True))
+        for word, count in self.count_of.items():
+            if count and word not in listed:
+                raise InputError(f"the law must list every symbol seen, but lacks {word!r:.60}")
+        return counts, np.array([listed.get(word, 0.0) for word in self.count_of])
+
+
+Counts: TypeAlias = Sample | Profile | Table
+
+
+def _words_and_values(data: Any) -> tuple[Collection[Hashable] | None, ArrayLike]:
+    if isinstance(data, Mapping):
+        return list(data), list(data.values())
+    if hasattr(data, "to_numpy") and hasattr(data, "index"):  # a Series, without importing pandas
+        if not data.index.is_unique:
+            raise InputError(f"{data.index[data.index.duplicated()][0]!r:.60} is listed twice")
+        return data.index, data.infer_objects().to_numpy()
+    if isinstance(data, str | bytes):
+        raise TypeError("give counts, not text: count its tokens with collections.Counter")
+    return None, data if hasattr(data, "__array__") else list(data)
+
+
+def _checked_law(values: ArrayLike) -> Floats:
+    law = np.asarray(values)
+    if law.ndim != 1 or not law.size or law.dtype.kind not in "iuf":
+        raise InputError("a law must be a flat list of probabilities")
+    law = law.astype(np.float64, copy=False)
+    if not (law.min() >= 0 and law.max() <= 1 + LAW_TOLERANCE):
+        raise InputError("a law's probabilities must be numbers from 0 to 1")
+    total = float(law.sum())
+    if abs(total - 1) > LAW_TOLERANCE:
+        raise InputError(f"a law must sum to 1 within 1e-9, but this one sums to {total:.12g}")
+    return law

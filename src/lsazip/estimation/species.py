@@ -1,0 +1,86 @@
+"""Classical estimates of what a sample has missed, and of what more draws will bring."""
+
+from __future__ import annotations
+
+import math
+import warnings
+from collections.abc import Callable
+
+import numpy as np
+
+from lsazip.errors import InputError
+from lsazip.estimation.sample import Floats
+from lsazip.profile import Profile
+
+
+def chao1(profile: Profile) -> float:
+    """Chao's lower bound on the support, in its bias-corrected form."""
+    singletons, doubletons = map(int, profile.size([1, 2]))
+    return profile.distinct + singletons * (singletons - 1) / (2 * (doubletons + 1))
+
+
+def chao1_classic(profile: Profile) -> float:
+    """Chao (1984). With no doubletons it is the bias-corrected form."""
+    singletons, doubletons = map(int, profile.size([1, 2]))
+    return profile.distinct + singletons**2 / (2 * doubletons) if doubletons else chao1(profile)
+
+
+def unseen_mass(profile: Profile) -> float:
+    """Turing's estimate of the probability of all unseen symbols together."""
+    return 0.0 if profile.alphabet == profile.distinct else int(profile.size(1)) / profile.tokens
+
+
+def unbiased_power_sum(profile: Profile, power: float) -> float:
+    """The chance that `power` draws from the sample, without replacement, are all alike."""
+    if power != int(power):
+        raise ValueError(f"the unbiased estimator needs a whole power, not {power}")
+    if power > profile.tokens:
+        raise InputError(f"the unbiased estimator needs at least {power:g} tokens")
+    alike = profile.sizes.astype(float)
+    for drawn in range(int(power)):
+        alike *= np.maximum(profile.counts - drawn, 0) / (profile.tokens - drawn)
+    return float(alike.sum())
+
+
+def good_toulmin(profile: Profile, ratio: float, smoothing: str = "good-toulmin") -> float:
+    """The number of new symbols in `ratio` times as many further draws.
+
+    Past a ratio of 1 the series diverges, and is cut at a random term (Orlitsky,
+    Suresh and Wu, 2016). A negative ratio gives the loss in a smaller sample.
+    """
+    counts, sizes = profile.counts, profile.sizes
+    if ratio <= 1:
+        signs = np.where(counts % 2, math.copysign(1, ratio), -1.0)
+        return float((signs * sizes * abs(ratio) ** counts.astype(float)).sum())
+    if ratio > math.log(profile.tokens):
+        warnings.warn(
+            f"{ratio:.3g} times as many further draws is beyond ln n = "
+            f"{math.log(profile.tokens):.3g} times, the furthest that a sample can predict",
+            stacklevel=2,
+        )
+    log_masses = TRUNCATIONS[smoothing](profile.tokens, ratio)
+    log_tails = np.logaddexp.accumulate(log_masses[::-1])[::-1]
+    counts = counts[counts < log_tails.size]
+    terms = sizes[: counts.size] * np.exp(counts * math.log(ratio) + log_tails[counts])
+    return float(np.where(counts % 2, terms, -terms).sum())
+
+
+def _binomial(tokens: int, ratio: float, base: int) -> Floats:
+    trials = math.ceil(math.log(tokens * ratio**2 / (ratio - 1), base) / 2)
+    odds = (base - 1) / ratio
+    masses = [math.log(math.comb(trials, j)) + j * math.log(odds) for j in range(trials + 1)]
+    return np.array([mass - trials * math.log1p(odds) for mass in masses])
+
+
+def _poisson(tokens: int, ratio: float) -> Floats:
+    mean = math.log(tokens * (ratio + 1) ** 2 / (ratio - 1)) / (2 * ratio)
+    last = int(6 * ratio * mean) + 60  # the series' terms fall as (ratio mean)^j / j!
+    return np.array([j * math.log(mean) - math.lgamma(j + 1) - mean for j in range(last)])
+
+
+# The log probability that the series stops after 0, 1, 2, ... terms.
+TRUNCATIONS: dict[str, Callable[[int, float], Floats]] = {
+    "good-toulmin": lambda tokens, ratio: _binomial(tokens, ratio, base=3),
+    "efron-thisted": lambda tokens, ratio: _binomial(tokens, ratio, base=2),
+    "good-toulmin-poisson": _poisson,
+}
