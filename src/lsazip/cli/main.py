@@ -19,6 +19,7 @@ COMMANDS: dict[str, str] = {
     # archives
 
     # measuring
+    "corpus": "List and fetch named corpora.",
 
     # counts
 

@@ -1,0 +1,1 @@
+"""One manifest for each named corpus. `lsazip.text.corpora` reads them."""

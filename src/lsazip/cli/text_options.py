@@ -1,0 +1,26 @@
+"""Options of the commands that read text."""
+
+from __future__ import annotations
+
+import click
+
+from lsazip.cli.options import stack
+
+text_options = stack(
+    click.option(
+        "--tokens",
+        metavar="NAME",
+        help="The tokenizer: words (the default), chars, bytes, whitespace, kjv, ids or "
+        "hf:NAME_OR_PATH.",
+    ),
+    click.option("--lowercase", is_flag=True, help="Fold the text to lower case."),
+    click.option(
+        "--encoding",
+        metavar="NAME",
+        help="The text's encoding. UTF-8, UTF-16 and Windows-1252 are detected.",
+    ),
+)
+
+corpus_option = click.option(
+    "--corpus", metavar="NAME", help="A named corpus in place of FILE: see lsazip corpus list."
+)
