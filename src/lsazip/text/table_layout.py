@@ -1,0 +1,212 @@
+"""Where a table's data begin, and what each of its columns means."""
+
+from __future__ import annotations
+
+import re
+import warnings
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice
+from typing import NamedTuple
+
+from lsazip.errors import InputError
+from lsazip.text import table_cells as cells
+from lsazip.text.table_cells import Row, is_number
+
+ROLES = ("word", "count", "probability", "r", "nr", "id", "-")
+_NAMES = {
+    "word": "word token symbol term lemma label name item key ngram word_type",
+    "count": "count counts freq frequency frequencies n occurrences abundance",
+    "probability": "probability prob p q weight",
+    "r": "r",
+    "nr": "nr n_r",
+    "id": "id token_id wordnum",
+}
+_ROLE_OF = {name: role for role, names in _NAMES.items() for name in names.split()}
+_NOT_AVAILABLE = re.compile(r"[-+]?(nan|n/?a|null|none|inf(inity)?|#\S+|-+|[.,]?\d.*)", re.I)
+_HEAD_ROWS = 30
+
+
+class Table(NamedTuple):
+    """`rows` yields the data, each row with exactly one cell for each of `roles`."""
+
+    roles: list[str]
+    separator: str
+    header_line: int | None
+    rows: Iterator[Row]
+
+
+def parse_columns(columns: str, value: str) -> list[str]:
+    """The roles that `--columns` names. `value` is what the numbers are: count or probability."""
+    names = [name.strip() for name in columns.split(",")]
+    roles = [name if name == "-" else _role(name) or "?" for name in names]
+    numbers = sorted(role for role in roles if role not in ("word", "id", "-"))
+    pairs = numbers == ["nr", "r"] and value == "count" and "word" not in roles
+    if not (numbers == [value] or pairs):
+        examples = f"word,{value} or {value},word" + (" or r,nr or nr,r" * (value == "count"))
+        raise ValueError(
+            f"--columns names the columns in order, as in {examples}, with - for one to skip; "
+            f"not {columns!r}"
+        )
+    return roles
+
+
+def open_table(text: str, value: str, roles: list[str] | None, strict: bool = False) -> Table:
+    """Find the layout of `text`, as far as `roles` does not give it.
+
+    In a `strict` format, no line that holds a digit is passed over as a title.
+    """
+    lines = cells.split_lines(text)
+    declared = re.fullmatch(r'"?sep=([\t;,|])"?', lines[0])  # Excel's hint
+    if declared:
+        lines[0] = ""
+    sample_lines = cells.spread_sample(lines)
+    if not sample_lines:
+        raise InputError("the file is empty")
+    separator = declared[1] if declared else _separator(sample_lines, roles)
+    sample = [cells.split_line(line, separator) for line in sample_lines]
+    sample = [row for row in sample if any(map(is_number, row))]
+    if not sample:
+        raise InputError(f"no column holds a {value}: if this is text, give --input text")
+    margin = min(_margin(row) for row in sample) if separator in cells.DELIMITERS else 0
+    sample = [row[margin:] for row in sample]
+    rows: Iterator[Row] = ((line, row[margin:]) for line, row in cells.split_rows(lines, separator))
+    head = list(islice(rows, _HEAD_ROWS))
+    numeric = _numeric_columns(sample, separator)
+    titles, header, data = _split_head(head, numeric, strict)
+    names = _trimmed(header[1]) if header else []
+    if separator in cells.DELIMITERS:
+        numeric += [False] * (len(names) - len(numeric))
+    named = [_role(name) for name in names] if len(names) == len(numeric) else []
+    if roles is None:
+        roles = _infer_roles(numeric, named, value)
+    elif strict and sorted(named, key=str) == sorted(roles):
+        roles = [role for role in named if role]
+    if titles:
+        first, last = titles[0][0], titles[-1][0]
+        span = f"line {first}" if first == last else f"lines {first} to {last}"
+        warnings.warn(f"took {span} for a title: {cells.shown(titles[0][1][0])}", stacklevel=2)
+    fitted = _fitted(chain(data, rows), roles, ragged=bool(names))
+    return Table(roles, separator, header[0] if header else None, fitted)
+
+
+def _role(name: str) -> str | None:
+    return _ROLE_OF.get(re.sub(r"[\s_()]+", "_", name.casefold()).strip('_#"'))
+
+
+def _separator(sample: Sequence[str], roles: list[str] | None) -> str:
+    if roles is not None and len(roles) == 1:
+        return cells.WHOLE_LINE
+    separator = cells.find_separator(sample)
+    if separator != cells.BLANKS:
+        return separator
+    if roles is not None:
+        return cells.COUNT_THEN_LINE if len(roles) == 2 and roles[1] == "word" else separator
+    rows = [cells.split_line(line, separator) for line in sample]
+    rows = [row for row in rows if any(map(is_number, row))]
+    first, second, last = (
+        2 * sum(is_number(row[min(place, len(row) - 1)]) for row in rows) > len(rows)
+        for place in (0, 1, -1)
+    )
+    return cells.COUNT_THEN_LINE if first and not second and not last else separator
+
+
+def _margin(row: list[str]) -> int:
+    return next(place for place, cell in enumerate(row) if cell)
+
+
+def _trimmed(row: list[str]) -> list[str]:
+    end = len(row)
+    while end and not row[end - 1].strip():
+        end -= 1
+    return row[:end]
+
+
+def _numeric_columns(sample: list[list[str]], separator: str) -> list[bool]:
+    """For each column of the usual row, whether it mostly holds numbers."""
+    if separator == cells.COUNT_THEN_LINE:
+        return [True, False]
+    widths = Counter(len(_trimmed(row)) for row in sample)
+    width = max(widths, key=lambda size: (widths[size], -size))
+    rows = [row for row in sample if len(row) >= width]
+    return [2 * sum(is_number(row[place]) for row in rows) > len(rows) for place in range(width)]
+
+
+def _split_head(
+    head: list[Row], numeric: list[bool], strict: bool
+) -> tuple[list[Row], Row | None, list[Row]]:
+    """The titles, the header and the first rows of data."""
+    places = [place for place, is_numeric in enumerate(numeric) if is_numeric]
+
+    def values(row: list[str]) -> list[str]:
+        return [row[place].strip() for place in places if place < len(row)]
+
+    def is_data(row: list[str]) -> bool:
+        """A faulty first row is data too: it must get its error, and not be dropped."""
+        if strict:
+            return any(char.isdigit() for cell in row for char in cell)
+        return any(is_number(cell) or _NOT_AVAILABLE.fullmatch(cell) for cell in values(row))
+
+    def is_known_header(row: list[str]) -> bool:
+        return bool(values(row)) and not is_data(row) and any(map(_role, values(row)))
+
+    start = next((index for index, (_, row) in enumerate(head) if is_data(row)), len(head))
+    known = next((index for index, (_, row) in enumerate(head) if is_known_header(row)), None)
+    # Titles may hold a number, as "Counts, 2024" does; many such rows are another table.
+    if known is not None and sum(is_data(row) for _, row in head[:known]) < 2:
+        return head[:known], head[known], head[known + 1 :]
+    if start and len(_trimmed(head[start - 1][1])) >= len(numeric):
+        return head[: start - 1], head[start - 1], head[start:]
+    if start == 1 and not strict and values(head[0][1]) and "" in values(head[0][1]):
+        return [], None, head  # a word without its count, or a title: only the user knows
+    return head[:start], None, head[start:]
+
+
+def _infer_roles(numeric: list[bool], named: list[str | None], value: str) -> list[str]:
+    """Roles that the header states, or that only one reading allows."""
+    named = named or [None] * len(numeric)
+    numbers = [place for place, is_numeric in enumerate(numeric) if is_numeric]
+    texts = [place for place, is_numeric in enumerate(numeric) if not is_numeric]
+
+    def called(role: str) -> list[int]:
+        return [place for place, name in enumerate(named) if name == role]
+
+    if value == "count" and len(called("r")) == len(called("nr")) == 1:
+        return [name if name in ("r", "nr") else "-" for name in map(str, named)]
+    if not numbers:
+        raise InputError(f"no column holds a {value}: if this is text, give --input text")
+    words = called("word") or texts or called("id")
+    values = [place for place in called(value) or numbers if place in numbers]
+    values = [place for place in values if place not in words]
+    if len(values) != 1 or (len(numbers) > 1 and not words):
+        examples = f"word,{value} or {value},word"
+        if len(numeric) > 2:
+            examples = ",".join(["word", value] + ["-"] * min(len(numeric) - 2, 8))
+        elif value == "count":
+            examples += " or r,nr or nr,r (nr symbols were each seen r times)"
+        raise InputError(
+            f"cannot tell which of {len(numbers)} number columns is the {value}: "
+            f"name them with --columns, as in {examples}"
+        )
+    if len(words) > 1:
+        raise InputError(
+            "cannot tell which column is the word: name them with --columns, as in "
+            f"word,-,{value}, or word,word,{value} to join two"
+        )
+    roles = dict.fromkeys(words, "word") | {values[0]: value}
+    return [roles.get(place, "-") for place in range(len(numeric))]
+
+
+def _fitted(rows: Iterator[Row], roles: list[str], ragged: bool) -> Iterator[Row]:
+    """Under a header, a row may leave out the last columns if nobody reads them."""
+    width = len(roles)
+    needed = len(_trimmed([role.strip("-") for role in roles])) if ragged else width
+    for line, row in rows:
+        if len(row) != width:
+            if len(row) < needed or len(_trimmed(row)) > width:
+                raise InputError(
+                    f"line {line}: expected {width} field{'s' * (width > 1)} "
+                    f"({','.join(roles)}), but found {len(_trimmed(row))}"
+                )
+            row = (row + [""] * width)[:width]
+        yield line, row
