@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING
 __version__ = "0.1.0"
 
 _HOMES = {
+    "analysis.smoothing": "HeldOut smooth",
+    "estimation.smoothing": "Smoothed",
     "errors": "DamagedError InputError LimitError LsazipError MissingExtraError NewerVersionError",
     "estimation.estimates": "Estimate estimate",
     "profile": "Profile",
@@ -17,6 +19,8 @@ _HOMES = {
 _HOME_OF = {name: home for home, names in _HOMES.items() for name in names.split()}
 
 if TYPE_CHECKING:
+    from lsazip.analysis.smoothing import HeldOut as HeldOut
+    from lsazip.analysis.smoothing import smooth as smooth
     from lsazip.errors import DamagedError as DamagedError
     from lsazip.errors import InputError as InputError
     from lsazip.errors import LimitError as LimitError
@@ -25,6 +29,7 @@ if TYPE_CHECKING:
     from lsazip.errors import NewerVersionError as NewerVersionError
     from lsazip.estimation.estimates import Estimate as Estimate
     from lsazip.estimation.estimates import estimate as estimate
+    from lsazip.estimation.smoothing import Smoothed as Smoothed
     from lsazip.profile import Profile as Profile
 else:
     __all__ = sorted(_HOME_OF)

@@ -22,6 +22,8 @@ COMMANDS: dict[str, str] = {
     "corpus": "List and fetch named corpora.",
 
     # counts
+    "estimate": "Estimate entropy, support and what is still unseen.",
+    "smooth": "Turn counts into probabilities, by Good-Turing and others.",
 
     # experiments
 

@@ -7,6 +7,7 @@ that is nearly flat in the entropy. The integral is over ln beta.
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 from scipy.special import digamma, zeta
@@ -20,6 +21,7 @@ _STEP = 0.4  # in ln beta: the trapezoid rule is then exact to 1e-9 on a broad p
 _POINTS = 48  # across a narrow peak, which is nearly Gaussian
 _MAX_ZOOMS = 12
 _SERIES_FROM = 1e4
+_COUNTS_AT_ONCE = 256
 
 
 def nsb(profile: Profile) -> float:
@@ -41,10 +43,8 @@ def nsb(profile: Profile) -> float:
 def _mean_entropy(profile: Profile, alphabet: int, grid: Floats, log_weights: Floats) -> float:
     beta = np.exp(grid)
     total = profile.tokens + alphabet * beta
-    sums = profile.unseen * beta * digamma(beta + 1)
-    for row, value in enumerate(beta):
-        shifted = profile.counts + value
-        sums[row] += (profile.sizes * shifted * digamma(shifted + 1)).sum()
+    sums = _sum_over_seen(profile, beta, lambda b, count: (b + count) * digamma(b + count + 1))
+    sums += profile.unseen * beta * digamma(beta + 1)
     weights = np.exp(log_weights - log_weights.max())
     return float(np.average(digamma(total + 1) - sums / total, weights=weights))
 
@@ -57,7 +57,18 @@ def _log_weights(profile: Profile, alphabet: int, beta: Floats) -> Floats:
         (1 - 1 / k) / (2 * beta**2) - (1 - 1 / k**2) / (6 * beta**3),
         k * zeta(2, k * beta + 1) - zeta(2, beta + 1),
     )
-    seen = [(profile.sizes * log_beta(value, profile.counts)).sum() for value in beta]
-    evidence = log_beta(k * beta, profile.tokens) - np.array(seen)
+    evidence = log_beta(k * beta, profile.tokens) - _sum_over_seen(profile, beta, log_beta)
     log_weights: Floats = np.log(prior * beta) + evidence
     return log_weights
+
+
+def _sum_over_seen(
+    profile: Profile, beta: Floats, term: Callable[[Floats, Floats], Floats]
+) -> Floats:
+    """For each beta, the sum of term(beta, count) over the symbols seen."""
+    sums = np.zeros_like(beta)
+    for start in range(0, profile.counts.size, _COUNTS_AT_ONCE):
+        rows = slice(start, start + _COUNTS_AT_ONCE)
+        terms = term(beta[:, None], profile.counts[rows].astype(float))
+        sums += (terms * profile.sizes[rows]).sum(axis=1)
+    return sums

@@ -47,6 +47,11 @@ class Smoothed:
     def profile(self) -> Profile:
         return self.sample.profile
 
+    @property
+    def class_masses(self) -> Floats:
+        """The total probability of the unseen symbols, then of those with each count."""
+        return np.append(self.unseen_mass, self.profile.sizes * self.probabilities)
+
     def prob_of_count(self, count: int) -> float:
         """The probability of one symbol seen `count` times. A count of 0 needs the alphabet."""
         if count == 0:

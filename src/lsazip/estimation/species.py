@@ -33,7 +33,7 @@ def unseen_mass(profile: Profile) -> float:
 def unbiased_power_sum(profile: Profile, power: float) -> float:
     """The chance that `power` draws from the sample, without replacement, are all alike."""
     if power != int(power):
-        raise ValueError(f"the unbiased estimator needs a whole power, not {power}")
+        raise InputError(f"the unbiased estimator needs a whole power, not {power}")
     if power > profile.tokens:
         raise InputError(f"the unbiased estimator needs at least {power:g} tokens")
     alike = profile.sizes.astype(float)

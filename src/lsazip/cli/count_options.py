@@ -1,0 +1,80 @@
+"""What `estimate` and `smooth` share: their input, and how they say what they read."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from lsazip.cli.options import stack
+from lsazip.cli.text_options import corpus_option, text_options
+
+if TYPE_CHECKING:
+    from lsazip.analysis.count_input import Loaded, Reading
+    from lsazip.text.reading import Source
+
+INDEPENDENCE = (
+    "These estimates assume independent draws from one law. Running text is not that: "
+    "they describe its word frequencies, not what a predictor with context can do."
+)
+
+count_options = stack(
+    click.argument("file", required=False),
+    corpus_option,
+    click.option(
+        "--input",
+        type=click.Choice(["text", "counts", "nhist", "nr"], case_sensitive=False),
+        help="What FILE holds. By default .csv and .tsv are counts, .nhist and .nr are "
+        "themselves, and the rest is text.",
+    ),
+    click.option(
+        "--columns",
+        metavar="NAMES",
+        help="A table's columns in order, as in word,count or count,word or r,nr; - skips one.",
+    ),
+    text_options,
+    click.option(
+        "--alphabet",
+        type=int,
+        metavar="D",
+        help="The number of possible symbols, if you know it. Some methods need it.",
+    ),
+)
+
+
+def choose_source(
+    file: str | None, corpus: str | None, reading: Reading, other: str | None = None
+) -> Source:
+    """FILE or the corpus, once the options are known to apply to it or to the `other` sample."""
+    if (file is None) == (corpus is None):
+        raise click.UsageError("give either FILE or --corpus")
+    if file == other == "-":
+        raise click.UsageError("standard input can be read only once")
+    if file is None:
+        from lsazip.text.corpora import Corpus
+
+        source: Source = Corpus.named(str(corpus))
+    else:
+        source = file
+    formats = {reading.format_of(each) for each in (source, other) if each is not None}
+    if "text" not in formats and (reading.tokens or reading.lowercase):
+        raise click.UsageError("--tokens and --lowercase apply to text, not to counts")
+    if reading.columns and formats == {"text"}:
+        raise click.UsageError("--columns applies to counts, not to text")
+    return source
+
+
+def write_results(
+    rows: Sequence[dict[str, Any]], output_format: str, loaded: Loaded, notes: Sequence[str] = ()
+) -> None:
+    """A table says in its notes what was read; CSV and JSON say it in every row."""
+    from lsazip.report.table import write_rows
+
+    if output_format != "table":
+        rows = [row | loaded.facts for row in rows]
+    alphabet = loaded.sample.profile.alphabet
+    size = "No alphabet was given." if alphabet is None else f"The alphabet is {alphabet:,}."
+    notes = [f"{loaded.description} {size}", *notes, INDEPENDENCE]
+    write_rows(rows, output_format, sys.stdout, notes)
