@@ -56,7 +56,11 @@ def main() -> None:
     parser.add_argument("--write", action="store_true", help="replace the shipped table")
     write = parser.parse_args().write
     table = np.array(
-        [piece(depth, x) for depth in range(1, MAX_DEPTH + 1) for x in range(first_x(depth), LAST_X)]
+        [
+            piece(depth, x)
+            for depth in range(1, MAX_DEPTH + 1)
+            for x in range(first_x(depth), LAST_X)
+        ]
     )
     if write:
         table.astype("<f8").tofile(TABLE)

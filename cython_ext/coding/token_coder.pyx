@@ -48,6 +48,8 @@ cdef class TokenCoder:
         """For a model's header."""
         if self.encoder is not None:
             self.encoder.make_room(1)
+        else:
+            self.decoder.check()
         return choose_bit(&self.choices, p_one, bit)
 
     def attach(self, Engine engine not None):
@@ -83,6 +85,17 @@ cdef class TokenCoder:
             # constriction's batches cannot hold a step that leaves a single unit.
             self.choices.size = min(self.choices.size, TOTAL - 2)
             end_step(&self.choices)
+
+
+def count_numbered(const uint32_t[::1] ids not None):
+    """How many different ids there are, given that they are numbered by first appearance."""
+    cdef uint64_t distinct = 0
+    cdef Py_ssize_t i
+    for i in range(ids.shape[0]):
+        if ids[i] > distinct:
+            raise ValueError("the ids are not numbered by first appearance")
+        distinct += ids[i] == distinct
+    return distinct
 
 
 cdef inline int digits(uint64_t limit) noexcept nogil:

@@ -72,7 +72,7 @@ cdef inline Snapshot* snapshot_of(RefreshedRule self, const Table* table) noexce
 
 
 cdef inline double interpolate(const Snapshot* snapshot, uint64_t count, int bits) noexcept nogil:
-    cdef const double* weights = snapshot.weights
+    cdef const double* weights = &snapshot.weights[0]
     if count >> bits <= 1:
         return weights[count]
     weights += knot_below(count, bits)

@@ -57,7 +57,7 @@ cdef class Tables:
         cdef size_t used = 0, left = table.distinct, place
         if tallied:
             left -= class_sizes(entries, table)[tallied + 1]
-        while tallied and left:
+        while count < tallied and left:
             count += 1
             if class_sizes(entries, table)[count]:
                 classes[used] = CountClass(count, class_sizes(entries, table)[count])

@@ -14,6 +14,11 @@ _HOMES = {
     "estimation.smoothing": "Smoothed",
     "errors": "DamagedError InputError LimitError LsazipError MissingExtraError NewerVersionError",
     "estimation.estimates": "Estimate estimate",
+    "models.base": "Predictor",
+    "models.coding": "decode encode",
+    "models.factory": "predictor",
+    "models.rule": "Rule",
+    "models.scoring": "Meter codelength surprisal",
     "profile": "Profile",
 }
 _HOME_OF = {name: home for home, names in _HOMES.items() for name in names.split()}
@@ -30,6 +35,14 @@ if TYPE_CHECKING:
     from lsazip.estimation.estimates import Estimate as Estimate
     from lsazip.estimation.estimates import estimate as estimate
     from lsazip.estimation.smoothing import Smoothed as Smoothed
+    from lsazip.models.base import Predictor as Predictor
+    from lsazip.models.coding import decode as decode
+    from lsazip.models.coding import encode as encode
+    from lsazip.models.factory import predictor as predictor
+    from lsazip.models.rule import Rule as Rule
+    from lsazip.models.scoring import Meter as Meter
+    from lsazip.models.scoring import codelength as codelength
+    from lsazip.models.scoring import surprisal as surprisal
     from lsazip.profile import Profile as Profile
 else:
     __all__ = sorted(_HOME_OF)

@@ -5,6 +5,8 @@ from __future__ import annotations
 import operator
 from typing import NamedTuple
 
+from lsazip.models import registry
+
 MAX_ALPHABET = 2**32
 MAX_ORDER = 8
 MAX_STATES = 1_000_000
@@ -30,9 +32,18 @@ class Settings(NamedTuple):
     ) -> Settings:
         """Check the options as a user gives them; a ValueError names what is wrong."""
         order, contexts = parse_contexts(order, contexts)
+        predictor = registry.canonical(predictor)
+        if order and not registry.takes_contexts(predictor):
+            raise ValueError(f"{predictor} takes no --order or --contexts")
         if alphabet is not None:
             alphabet = in_range("--alphabet", alphabet, 1, MAX_ALPHABET)
         return cls(predictor, order, contexts, alphabet)
+
+    @property
+    def scheme(self) -> tuple[str, int]:
+        """The scheme's name ("" at order 0) and its number, if it takes one."""
+        name, _, number = (self.contexts or "").partition(":")
+        return name, int(number or 0)
 
 
 def in_range(what: str, value: int, least: int, most: int) -> int:

@@ -1,0 +1,13 @@
+from collections.abc import Iterable
+
+class Scheme:
+    def histories(self) -> dict[int, tuple[int, ...]]: ...
+
+class Histories(Scheme):
+    def __init__(self, order: int, chained: bool) -> None: ...
+
+class Listed(Scheme):
+    def __init__(self, states: Iterable[int]) -> None: ...
+
+class Online(Scheme):
+    def __init__(self, threshold: int) -> None: ...

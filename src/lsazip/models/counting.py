@@ -1,0 +1,149 @@
+"""The predictors that are a rule and a context scheme."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lsazip._core.range_coder import Decoder, Encoder
+from lsazip.errors import LimitError
+from lsazip.models import rule as python_rules
+from lsazip.models.base import MAX_TOKENS, NextToken, Predictor
+from lsazip.models.engines import chunks, new_engine
+from lsazip.models.ids import Ids, unseen_id
+from lsazip.models.packing import unpack_profile
+from lsazip.models.settings import Settings
+from lsazip.models.state_list import most_frequent, state_bits
+from lsazip.models.token_stream import TokenStream
+
+_ROOT, _SHARED = 0, 2  # as in the core's tables
+
+
+class CountingPredictor(Predictor):
+    def __init__(self, settings: Settings, rule: python_rules.Rule | None = None) -> None:
+        self.two_pass = settings.scheme[0] == "top"
+        super().__init__(settings)
+        self._weigh = None if rule is None else partial(python_rules.weigh, rule)
+        self._listed: list[int] = []
+        self._engine = new_engine(settings, self._weigh)
+
+    @property
+    def tokens(self) -> int:
+        return self._engine.tokens
+
+    def _fit(self, ids: Ids) -> float:
+        self._listed = most_frequent(ids.data, self.settings)
+        self._engine = new_engine(self.settings, self._weigh, self._listed)
+        return state_bits(self.settings, self._listed)
+
+    def _probabilities(self, ids: Ids) -> NDArray[np.float64]:
+        probabilities = np.empty(ids.size)
+        self._engine.probabilities(ids, probabilities)
+        return probabilities
+
+    def _prob(self, token: int) -> float:
+        return float(self._probabilities(np.array([token], np.uint32))[0])
+
+    def _next_token(self) -> NextToken:
+        seen = np.frombuffer(self._engine.tables.vocabulary(), np.uint32)[::4].copy()
+        if seen.size == self.alphabet:
+            return NextToken(seen, self._probabilities(seen), 0.0)
+        probabilities = self._probabilities(np.append(seen, np.uint32(unseen_id(0, seen))))
+        return NextToken(seen, probabilities[:-1], float(probabilities[-1]))
+
+    def _surprisal(self, ids: Ids, frozen: bool, exact: bool) -> NDArray[np.float64]:
+        bits = np.empty(ids.size)
+        for part in chunks(ids.size):
+            self._engine.score(ids[part], bits[part], frozen)
+            np.abs(np.log2(bits[part], out=bits[part]), out=bits[part])
+        return bits
+
+    def _charge(self, ids: Ids, frozen: bool) -> float:
+        return sum(float(self._surprisal(ids[p], frozen, True).sum()) for p in chunks(ids.size))
+
+    def _learn(self, ids: Ids) -> None:
+        # Where the refresh schedule is part of the model, learning has to follow it.
+        scheduled = self.contexts == "chain" or self._weigh is not None
+        for part in chunks(ids.size):
+            if scheduled:
+                self._engine.score(ids[part], np.empty(part.stop - part.start), False)
+            else:
+                self._engine.count(ids[part])
+
+    def _repeat(self, token: int, count: int) -> None:
+        if self.order or count <= 1:
+            super()._repeat(token, count)
+        else:
+            self._add_counts(np.array([token], np.uint32), np.array([count]))
+
+    def _add_counts(self, ids: Ids, counts: NDArray[np.int64]) -> None:
+        """At order 0, in time that does not depend on the counts."""
+        if self.tokens + counts.sum(dtype=float) > MAX_TOKENS:
+            raise LimitError("a model's counts are limited to 2^48 in all")
+        ids, repeats = ids[counts > 0], counts[counts > 0].astype(np.uint64)
+        for part in chunks(ids.size):
+            self._engine.count(ids[part], repeats[part])
+
+    def _stream(self, stream: Encoder | Decoder) -> TokenStream:
+        trained = self._engine if self.tokens else None
+        states = self._listed if isinstance(stream, Encoder) else ()
+        return TokenStream(stream, self.settings, states=states, weigh=self._weigh, trained=trained)
+
+    def _encode(self, ids: Ids, encoder: Encoder, drain: Callable[[], None]) -> None:
+        self._stream(encoder).encode(ids.data, drain)
+
+    def _decode(self, decoder: Decoder, count: int) -> Ids:
+        return np.frombuffer(self._stream(decoder).decode(count, lambda: None), np.uint32)
+
+    @property
+    def _is_partition(self) -> bool:
+        return self.contexts not in (None, "chain")
+
+    def _profiles(self) -> Counter[bytes]:
+        """How many of the tables that predict have each packed profile. Not for chains."""
+        tables = self._engine.tables
+        indexes = range(_ROOT + 1, len(tables)) if self.order else [_ROOT]
+        profiles = Counter(map(tables.packed_profile, indexes))
+        del profiles[b""]
+        return profiles
+
+    def _details(self, bits: float | None) -> dict[str, float]:
+        transitions = self.tokens - self.order
+        if not self._is_partition or bits is None or transitions <= 0:
+            return {}
+        profiles = (
+            (unpack_profile(packed, self.alphabet), repeats)
+            for packed, repeats in self._profiles().items()
+        )
+        entropy = sum(repeats * profile.tokens * profile.entropy for profile, repeats in profiles)
+        shared = unpack_profile(self._engine.tables.packed_profile(_SHARED), self.alphabet)
+        # A token with too short a history has a table to itself, where it costs log2 d.
+        return {
+            "bits_per_transition": float(bits - self.order * np.log2(self.alphabet)) / transitions,
+            "conditional_entropy": entropy / transitions,
+            "state_coverage": 1 - shared.tokens / transitions,
+        }
+
+    def _states(self) -> list[dict[str, Any]]:
+        if not self._is_partition:
+            return super()._states()
+        histories: dict[int, tuple[int, ...] | None] = {_SHARED: None}
+        known = self._engine.scheme.histories().items()
+        histories.update((table, history) for table, history in known if len(history) == self.order)
+        facts: dict[bytes, dict[str, int]] = {}
+        rows = []
+        for table, history in histories.items():
+            if packed := self._engine.tables.packed_profile(table):
+                if packed not in facts:
+                    facts[packed] = self._state_facts(packed)
+                rows.append({"state": history, **facts[packed]})
+        return sorted(rows, key=lambda row: row["count"] or 0, reverse=True)
+
+    def _state_facts(self, packed: bytes) -> dict[str, int]:
+        profile = unpack_profile(packed, self.alphabet)
+        return {"count": profile.tokens, "distinct": profile.distinct}

@@ -1,0 +1,52 @@
+"""A count-based model's header and tokens, through the range coder. Needs no numpy."""
+
+from __future__ import annotations
+
+from array import array
+from collections.abc import Callable, Sequence
+
+from lsazip._core.engine import Engine
+from lsazip._core.range_coder import Decoder, Encoder
+from lsazip._core.token_coder import TokenCoder
+from lsazip.models.engines import Weigh, chunks, new_engine
+from lsazip.models.settings import Settings
+from lsazip.models.state_list import code_states
+
+
+class TokenStream:
+    """Encodes to, or decodes from, one stream.
+
+    It starts from `trained`, which it uses up, or else from nothing: then top:M
+    codes its states first, and an encoder must be given them.
+    """
+
+    def __init__(
+        self,
+        stream: Encoder | Decoder,
+        settings: Settings,
+        *,
+        states: Sequence[int] = (),
+        weigh: Weigh | None = None,
+        trained: Engine | None = None,
+        numbered: bool = False,
+    ) -> None:
+        self._coder = TokenCoder(stream, numbered)
+        if trained is None and settings.scheme[0] == "top":
+            states = code_states(self._coder.code_bit, settings, states)
+        self._coder.attach(trained or new_engine(settings, weigh, states))
+
+    def encode(self, ids: memoryview, checkpoint: Callable[[], None]) -> None:
+        for part in chunks(len(ids)):
+            self._coder.code(array("I", ids[part].tobytes()))
+            checkpoint()
+        self._coder.flush()
+
+    def decode(self, count: int, checkpoint: Callable[[], None]) -> array[int]:
+        ids = array("I")  # grown as tokens arrive, so that a false count takes no memory
+        for part in chunks(count):
+            decoded = array("I", [0]) * (part.stop - part.start)
+            self._coder.code(decoded)
+            ids.extend(decoded)
+            checkpoint()
+        self._coder.flush()
+        return ids
