@@ -1,0 +1,85 @@
+# One interface to encoding, decoding and measuring, so that each model is written once.
+# A function named code_* takes the value to write, which a decoder ignores, and returns the
+# value written or read.
+
+cimport cython
+from libc.math cimport log2
+from libc.stdint cimport uint32_t
+
+from .range_coder cimport TOTAL, Decoder, Encoder, decode_bit, encode_bit
+
+cdef enum Direction:
+    ENCODING
+    DECODING
+    MEASURING
+
+
+cdef struct Tally:
+    # A learnt probability for one kind of decision. All zeros is the starting state.
+    uint32_t zeros
+    uint32_t ones
+
+
+@cython.final
+cdef class BitCoder:
+    cdef Direction direction
+    cdef Encoder encoder
+    cdef Decoder decoder
+    cdef public double bits  # spent so far, when measuring
+    cdef object checkpoint
+    cdef uint32_t n_ticks
+
+    cdef int pause(self) except -1 nogil
+    cpdef uint32_t code_number(self, uint32_t value) except? 0
+    cdef uint32_t code_below(self, uint32_t value, uint32_t last) noexcept nogil
+
+
+# Raise DamagedError.
+cdef int fail(const char* reason) except -1 nogil
+
+
+cdef enum:
+    TICKS_PER_PAUSE = 256
+    STEPS_PER_TICK = 256
+
+
+cdef inline int tick(BitCoder coder) except -1 nogil:
+    """Call before every STEPS_PER_TICK decisions, and throughout any long loop."""
+    if coder.n_ticks % TICKS_PER_PAUSE == 0:
+        coder.pause()
+    coder.n_ticks += 1
+    return 0
+
+
+cdef inline bint code_bit(BitCoder coder, uint32_t zero_size, bint bit) noexcept nogil:
+    """Code a bit that is 0 with probability zero_size / TOTAL."""
+    if coder.direction == DECODING:
+        return decode_bit(&coder.decoder.state, zero_size)
+    if coder.direction == ENCODING:
+        encode_bit(&coder.encoder.state, zero_size, bit)
+    else:
+        coder.bits -= log2((TOTAL - zero_size if bit else zero_size) / <double>TOTAL)
+    return bit
+
+
+cdef inline bint code_tallied(BitCoder coder, Tally* tally, bint bit) noexcept nogil:
+    """Code a bit by the Krichevsky-Trofimov rule, with counts that fade."""
+    cdef uint32_t total = tally.zeros + tally.ones
+    bit = code_bit(coder, (2 * tally.zeros + 1) * (TOTAL // (2 * total + 2)), bit)
+    tally.zeros += not bit
+    tally.ones += bit
+    if total >= 1023:
+        tally.zeros >>= 1
+        tally.ones >>= 1
+    return bit
+
+
+cdef inline uint32_t code_small(
+    BitCoder coder, Tally* tallies, int width, uint32_t value
+) noexcept nogil:
+    """Code a number of `width` bits, with 2^width tallies."""
+    cdef uint32_t path = 1
+    cdef int shift
+    for shift in reversed(range(width)):
+        path = 2 * path + code_tallied(coder, tallies + path, value >> shift & 1)
+    return path - (1U << width)

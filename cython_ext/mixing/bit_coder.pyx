@@ -1,0 +1,65 @@
+"""Binary decisions over the range coder, in either direction."""
+
+cimport cython
+from libc.stdint cimport uint32_t, uint64_t
+
+from .range_coder cimport TOTAL, Decoder, Encoder
+
+from lsazip.errors import DamagedError
+
+cdef uint32_t TICKS_PER_CHECKPOINT = 1 << 15
+
+
+cdef int fail(const char* reason) except -1 nogil:
+    with gil:
+        raise DamagedError("the coded stream is damaged: " + reason.decode("ascii"))
+
+
+@cython.final
+cdef class BitCoder:
+    """Writes to an Encoder, reads from a Decoder, or with None only adds up `bits`.
+
+    Long work calls `checkpoint` many times a second; it may raise to cancel.
+    """
+
+    def __cinit__(self, stream, checkpoint):
+        self.checkpoint = checkpoint
+        if stream is None:
+            self.direction = MEASURING
+        elif isinstance(stream, Decoder):
+            self.direction, self.decoder = DECODING, stream
+        else:
+            self.direction, self.encoder = ENCODING, stream
+
+    cdef int pause(self) except -1 nogil:
+        if self.direction == ENCODING:
+            self.encoder.make_room(TICKS_PER_PAUSE * STEPS_PER_TICK)
+        if self.n_ticks % TICKS_PER_CHECKPOINT == 0:
+            with gil:
+                self.checkpoint()
+                if self.direction == DECODING:
+                    self.decoder.check()
+        return 0
+
+    cpdef uint32_t code_number(self, uint32_t value) except? 0:
+        """Code any 32-bit number, in about five bits more than it has."""
+        cdef uint32_t width = 0
+        tick(self)
+        while width < 32 and value >> width:
+            width += 1
+        width = self.code_below(width, 32)
+        if width <= 1:
+            return width
+        cdef uint32_t top = 1U << (width - 1)
+        return top + self.code_below(value - top, top - 1)
+
+    cdef uint32_t code_below(self, uint32_t value, uint32_t last) noexcept nogil:
+        """Code one of 0 to `last`, all equally likely."""
+        cdef uint64_t low = 0, size = <uint64_t>last + 1, half
+        while size > 1:
+            half = size // 2
+            if code_bit(self, <uint32_t>(TOTAL * half // size), value >= low + half):
+                low, size = low + half, size - half
+            else:
+                size = half
+        return <uint32_t>low

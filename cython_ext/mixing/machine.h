@@ -1,0 +1,64 @@
+/* What Cython cannot say: vectors of four floats, and hints to the compiler, cache and kernel.
+ *
+ * Define LSAZIP_NO_SIMD for the plain twin, which does the same IEEE operations in the same
+ * order and so gives the same bits. */
+#ifndef LSAZIP_MACHINE_H
+#define LSAZIP_MACHINE_H
+
+#include <float.h>
+#include <stddef.h>
+
+#if FLT_EVAL_METHOD == 1 || FLT_EVAL_METHOD == 2
+#error "floats have excess precision here, so archives would not be portable: try -mfpmath=sse"
+#endif
+
+#if defined(__GNUC__) && !defined(LSAZIP_NO_SIMD)
+
+/* SSE2 on x86-64 and NEON on Arm, which every such processor has. */
+typedef float Quad __attribute__((vector_size(16), aligned(4), may_alias));
+
+static inline Quad quad(float a, float b, float c, float d) { return (Quad){a, b, c, d}; }
+static inline Quad quad_add(Quad a, Quad b) { return a + b; }
+static inline Quad quad_multiply(Quad a, Quad b) { return a * b; }
+static inline float quad_sum(Quad a) {
+    a += (Quad){a[2], a[3], a[2], a[3]};
+    return a[0] + a[1];
+}
+
+#else
+
+typedef struct { float a, b, c, d; } Quad;
+
+static inline Quad quad(float a, float b, float c, float d) {
+    Quad result = {a, b, c, d};
+    return result;
+}
+static inline Quad quad_add(Quad x, Quad y) {
+    return quad(x.a + y.a, x.b + y.b, x.c + y.c, x.d + y.d);
+}
+static inline Quad quad_multiply(Quad x, Quad y) {
+    return quad(x.a * y.a, x.b * y.b, x.c * y.c, x.d * y.d);
+}
+static inline float quad_sum(Quad x) { return (x.a + x.c) + (x.b + x.d); }
+
+#endif
+
+#ifdef __GNUC__
+#define prefetch(address) __builtin_prefetch(address)
+/* `cdef inline` must really inline, so that constant arguments unroll the loops over contexts. */
+#undef CYTHON_INLINE
+#define CYTHON_INLINE inline __attribute__((always_inline, unused))
+#else
+#define prefetch(address) ((void)0)
+#endif
+
+#ifdef __linux__
+#include <sys/mman.h>
+#endif
+#ifdef MADV_HUGEPAGE
+#define prefer_huge_pages(start, size) ((void)madvise(start, size, MADV_HUGEPAGE))
+#else
+#define prefer_huge_pages(start, size) ((void)0)
+#endif
+
+#endif

@@ -1,0 +1,58 @@
+"""The streams of a block, and how they join into its bytes."""
+
+cimport cython
+from cpython.bytes cimport PyBytes_FromStringAndSize
+from libc.stdint cimport uint8_t, uint32_t
+from libc.string cimport memcpy
+
+from .bit_coder cimport fail
+from .buffer cimport Buffer
+from .letter_case cimport AS_SPELLED, UPPER, shift_case
+from .vocabulary cimport Vocabulary
+
+
+cdef inline uint8_t* put(
+    Vocabulary vocabulary, uint32_t id, uint8_t* out, const uint8_t* end
+) except NULL nogil:
+    cdef uint32_t size = vocabulary.size_of(id)
+    if size <= 16 <= end - out:
+        memcpy(out, vocabulary.spelling(id), 16)
+    elif size <= end - out:
+        memcpy(out, vocabulary.spelling(id), size)
+    else:
+        fail("its text is longer than it declares")
+    return out + size
+
+
+@cython.final
+cdef class ParsedText:
+    def __cinit__(self, size_t size):
+        self.size = size
+        self.words, self.spaces = Vocabulary(), Vocabulary()
+        self.ids, self.gaps, self.cases = Buffer(), Buffer(), Buffer()
+
+    @property
+    def n_types(self):
+        return self.words.size
+
+    def token_ids(self):
+        return memoryview(bytes(self.ids)).cast("I")
+
+    def join(self):
+        """The block's bytes."""
+        cdef bytes data = PyBytes_FromStringAndSize(NULL, self.size)
+        cdef uint8_t* out = <uint8_t*><char*>data
+        cdef uint8_t* end = out + self.size
+        cdef uint8_t* token
+        cdef uint8_t case
+        cdef size_t i
+        with nogil:
+            for i in range(self.n_tokens):
+                token = put(self.spaces, (<uint32_t*>self.gaps.data)[i], out, end)
+                out = put(self.words, (<uint32_t*>self.ids.data)[i], token, end)
+                case = self.cases.data[i]
+                if case != AS_SPELLED:
+                    shift_case(token, out - token, True, case == UPPER)
+        if out != end:
+            fail("its text is shorter than it declares")
+        return data

@@ -1,0 +1,97 @@
+"""Spells out a vocabulary. The tokens are known by now, so a word can see its neighbours."""
+
+from libc.stdint cimport uint8_t, uint32_t
+
+from .bit_coder cimport DECODING, BitCoder, fail
+from .buffer cimport Buffer
+from .hash_tables cimport combine, table_bits
+from .matcher cimport Matcher, follow_match, match_strength, start_matcher
+from .parsed_text cimport LONGEST_STRING
+from .symbol_model cimport SymbolModel
+from .vocabulary cimport Vocabulary
+
+cdef enum:
+    END = 256  # of a string
+
+
+cdef class Speller:
+    cdef SymbolModel model
+    cdef Vocabulary vocabulary
+    cdef bint fast
+    cdef Buffer stream  # every string's bytes and END, as uint32
+    cdef uint32_t position
+    cdef uint32_t count
+    cdef Matcher matcher
+    cdef Buffer match_memory
+
+    def __cinit__(self, BitCoder coder, Vocabulary vocabulary, uint32_t count, bint fast):
+        self.model = SymbolModel(coder, END + 1, False, fast)
+        self.vocabulary, self.count, self.fast = vocabulary, count, fast
+        self.stream, self.match_memory = Buffer(), Buffer()
+
+    cdef int start(self) except -1 nogil:
+        cdef uint32_t* stream = <uint32_t*>self.stream.reset(self.count + 1, sizeof(uint32_t))
+        cdef uint32_t n = 0, id, i
+        for id in range(self.vocabulary.size):
+            for i in range(self.vocabulary.size_of(id)):
+                stream[n + i] = self.vocabulary.spelling(id)[i]
+            n += self.vocabulary.size_of(id) + 1
+            stream[n - 1] = END
+        self.model.start(stream, self.count, 0, table_bits(self.count, 6, 18))
+        return start_matcher(&self.matcher, self.match_memory, self.count)
+
+    cdef uint32_t ending(self, uint32_t id) noexcept nogil:
+        """The last three bytes of a string that is already known."""
+        cdef uint32_t size = self.vocabulary.size_of(id), recent = 0, i
+        for i in range(size - min(size, 3U), size):
+            recent = recent << 8 | self.vocabulary.spelling(id)[i]
+        return recent
+
+    cdef int code_string(self, uint32_t before, uint32_t after, uint32_t ending) except -1 nogil:
+        cdef uint32_t* stream = <uint32_t*>self.stream.data
+        cdef uint32_t* contexts = self.model.contexts
+        cdef uint32_t recent = ending << 8 | 0x20, word = 0, size = 0, symbol = 0
+        cdef uint8_t[LONGEST_STRING + 1] string
+        while symbol != END:
+            if size > LONGEST_STRING or self.position == self.count:
+                fail("a spelling does not end")
+            contexts[0] = combine(0, recent & 0xFFFF)
+            contexts[1] = combine(0, recent if size > 3 else word)
+            if not self.fast:
+                contexts[2] = combine(min(size, 12U), recent & 0xFF)
+                contexts[3] = combine(0, recent & 0xFFFFFF)
+                contexts[4] = combine(word, 0 if size > 3 else before + 1)
+                contexts[5] = combine(after if size > 2 else before, recent & 0xFF)
+            self.model.expected = stream[self.matcher.position]
+            self.model.strength = match_strength(&self.matcher)
+            stream[self.position] = symbol = self.model.code(stream[self.position])
+            string[size] = <uint8_t>symbol
+            self.position += 1
+            size += 1
+            recent = recent << 8 | <uint8_t>symbol
+            word = combine(word, symbol)
+            follow_match(&self.matcher, stream, self.position, combine(0, recent), 8)
+        if self.model.coder.direction == DECODING:
+            self.vocabulary.append(string, size - 1)
+        return 0
+
+
+cdef int code_spellings(
+    BitCoder coder, Vocabulary vocabulary, uint32_t n_strings, const uint32_t* ids, size_t n_ids,
+    size_t most_bytes, bint fast,
+) except -1:
+    cdef uint32_t n_bytes = coder.code_number(<uint32_t>vocabulary.text.size), id
+    if n_bytes > most_bytes:
+        fail("its vocabulary is longer than its text")
+    cdef Speller speller = Speller(coder, vocabulary, n_bytes + n_strings, fast)
+    cdef size_t at = 0
+    with nogil:
+        speller.start()
+        for id in range(n_strings):
+            while at < n_ids and ids[at] < id:
+                at += 1
+            if 0 < at < n_ids - 1 and ids[at - 1] < id:
+                speller.code_string(ids[at - 1], ids[at + 1], speller.ending(ids[at - 1]))
+            else:
+                speller.code_string(0, 0, 0)
+    return 0

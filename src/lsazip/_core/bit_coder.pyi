@@ -1,0 +1,10 @@
+from collections.abc import Callable
+
+from .range_coder import Decoder, Encoder
+
+class BitCoder:
+    bits: float
+    def __init__(
+        self, stream: Encoder | Decoder | None, checkpoint: Callable[[], object]
+    ) -> None: ...
+    def code_number(self, value: int) -> int: ...
