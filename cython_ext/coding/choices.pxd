@@ -5,8 +5,9 @@
 # it is too small to divide finely. The range coder wastes a little on every step, so likely
 # choices that share one cost almost nothing.
 
-from libc.stdint cimport int32_t
+from libc.stdint cimport int32_t, uint64_t
 
+from .portable_math cimport to_bits
 from .range_coder cimport (
     TOTAL, DecoderState, EncoderState, decode_step, encode_step, peek_quantile
 )
@@ -15,6 +16,15 @@ cdef enum:
     LANES = 16
     LANE_BITS = 4
     LEAST_SIZE = 1 << 17
+    UNKNOWN = -1
+
+
+cdef extern from *:
+    """
+    static const double RAMP[32] = {0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0,
+                                    1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1};
+    """
+    const double* RAMP  # LANES zeros, then LANES ones: a mask that needs no branch
 
 
 cdef struct Choices:
@@ -59,20 +69,50 @@ cdef inline bint choose_bit(Choices* choices, double p_one, bint bit) noexcept n
     return bit
 
 
-cdef inline int choose_lane(Choices* choices, const double* sums, int lane) noexcept nogil:
+cdef inline int lanes_below(const double* sums, double point) noexcept nogil:
+    # Doubles that are not negative sort as their bits do, and integers compare faster.
+    cdef uint64_t bits = to_bits(point)
+    cdef int lane = 4 * ((to_bits(sums[3]) < bits) + (to_bits(sums[7]) < bits)
+                         + (to_bits(sums[11]) < bits))
+    sums += lane
+    return lane + ((to_bits(sums[0]) < bits) + (to_bits(sums[1]) < bits)
+                   + (to_bits(sums[2]) < bits))
+
+
+cdef inline int choose_lane(
+    Choices* choices, const double* sums, int lane, double* point
+) noexcept nogil:
     """One of LANES options, from the running sums of their weights.
 
-    Lane j ends at floor(sums[j] * scale) + j + 1, so none is ever empty.
+    Each lane gets one unit more than its share, so none is ever empty. A decoder guesses the
+    lane from `point`, roughly where its target falls among the sums, and leaves there the
+    point within that lane, or UNKNOWN. Carrying it down a tree spares a wait on each level.
     """
-    cdef double total = sums[LANES - 1]
-    cdef double scale = (choices.size - LANES) / total if total > 1e-290 else 0
-    cdef int j
+    cdef double total = sums[LANES - 1], below
+    cdef double scale = (choices.size - LANES) * (1 / total if total > 1e-290 else 0)
+    cdef int32_t low, high
     if choices.decoder:
-        lane = 0
-        for j in range(LANES - 1):
-            lane += <int32_t>(sums[j] * scale) + j < choices.target
-    narrow(
-        choices,
-        <int32_t>(sums[lane - 1] * scale) + lane if lane else 0,
-        <int32_t>(sums[lane] * scale) + lane + 1 if lane < LANES - 1 else choices.size)
+        if point[0] == UNKNOWN:
+            point[0] = choices.target * (total / choices.size)
+        lane = lanes_below(sums, point[0])
+    while True:
+        below = sums[(lane - 1) & (LANES - 1)] * RAMP[LANES - 1 + lane]
+        low, high = <int32_t>(below * scale) + lane, <int32_t>(sums[lane] * scale) + lane + 1
+        if not choices.decoder or low <= choices.target < high:
+            break
+        if choices.target < low:
+            lane -= 1
+        elif lane < LANES - 1:
+            lane += 1
+        else:
+            choices.target = high - 1  # a damaged stream, in the unit that rounding left over
+    point[0] -= below
+    if high - low < LEAST_SIZE:
+        point[0] = UNKNOWN
+    narrow(choices, low, high)
     return lane
+
+
+cdef inline int choose_once(Choices* choices, const double* sums, int lane) noexcept nogil:
+    cdef double point = UNKNOWN
+    return choose_lane(choices, sums, lane, &point)

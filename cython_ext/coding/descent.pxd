@@ -3,9 +3,9 @@
 
 from libc.stdint cimport int64_t, uint32_t, uint64_t
 
-from .choices cimport LANE_BITS, LANES, Choices, choose_lane
+from .choices cimport LANE_BITS, LANES, UNKNOWN, Choices, choose_lane, choose_once
 from .schemes cimport MAX_ORDER
-from .sum_trees cimport LEAF, SumTrees, add_from, digit
+from .sum_trees cimport LEAF, SumTrees, TreeNode, add_from, digit
 from .tables cimport ABSENT, SCANNED, Entry
 
 
@@ -26,6 +26,10 @@ cdef struct Descent:
     int n_loose
     Cursor cursors[MAX_ORDER + 1]
     Loose loose[(MAX_ORDER + 1) * SCANNED]
+
+
+cdef inline uint32_t leaf_key(const Cursor* cursor, uint32_t leaf) noexcept nogil:
+    return leaf >> 1 if cursor.by_place else cursor.entries[leaf >> 1].symbol
 
 
 cdef inline void sum_lanes(
@@ -58,7 +62,7 @@ cdef inline void enter_lane(Descent* descent, SumTrees trees, int level, int lan
         if cursor.branch & LEAF:
             entry = cursor.entries + (cursor.branch >> 1)
             descent.loose[descent.n_loose] = Loose(
-                cursor.branch >> 1 if cursor.by_place else entry.symbol,
+                leaf_key(&cursor, cursor.branch),
                 cursor.scale * (entry.coded_weight if trees.weighted else 1))
             descent.n_loose += 1
         elif cursor.branch:
@@ -72,18 +76,22 @@ cdef inline int64_t choose_member(
 ) noexcept nogil:
     """A key in proportion to its weight. ABSENT if a damaged stream points between keys."""
     cdef double[LANES] sums
-    cdef const double* lanes
-    cdef int level
-    for level in range(height - 1, -1, -1):
-        if descent.n_cursors == 0 and descent.n_loose <= 1:
-            break
-        if descent.n_cursors == 1 and descent.n_loose == 0:
-            lanes = trees.node(descent.cursors[0].branch).sums
-        else:
-            sum_lanes(descent, trees, level, sums)
-            lanes = sums
-        enter_lane(descent, trees, level, choose_lane(choices, lanes, digit(key, level)))
-    return <int64_t>descent.loose[0].key if descent.n_loose else <int64_t>ABSENT
+    cdef int level = height - 1
+    while level >= 0 and descent.n_cursors + descent.n_loose > 1:
+        sum_lanes(descent, trees, level, sums)
+        enter_lane(descent, trees, level, choose_once(choices, sums, digit(key, level)))
+        level -= 1
+    if descent.n_cursors == 0:
+        return <int64_t>descent.loose[0].key if descent.n_loose else <int64_t>ABSENT
+    # One tree is left, and its own sums serve.
+    cdef uint32_t branch = descent.cursors[0].branch
+    cdef const TreeNode* node
+    cdef double point = UNKNOWN
+    while branch and not branch & LEAF:
+        node = trees.node(branch)
+        branch = node.branches[choose_lane(choices, &node.sums[0], digit(key, level), &point)]
+        level -= 1
+    return <int64_t>leaf_key(&descent.cursors[0], branch) if branch else <int64_t>ABSENT
 
 
 cdef inline int64_t choose_outsider(
@@ -99,7 +107,7 @@ cdef inline int64_t choose_outsider(
         sum_lanes(descent, trees, level, sums)
         for j in range(LANES):
             sums[j] = min(span * (j + 1), left) - sums[j]
-        lane = choose_lane(choices, sums, digit(key, level))
+        lane = choose_once(choices, sums, digit(key, level))
         enter_lane(descent, trees, level, lane)
         base += <int64_t>lane << (LANE_BITS * level)
         if base >= <int64_t>limit:

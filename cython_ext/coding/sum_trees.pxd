@@ -8,7 +8,7 @@ cimport cython
 from libc.stdint cimport uint32_t
 
 from .buffer cimport Buffer
-from .choices cimport LANE_BITS, LANES
+from .choices cimport LANE_BITS, LANES, RAMP
 from .tables cimport Entry
 
 cdef enum:
@@ -51,16 +51,7 @@ cdef inline int digit(uint32_t key, int level) noexcept nogil:
 
 
 cdef inline void add_from(double* sums, int lane, double weight) noexcept nogil:
-    # A window on sixteen zeros and sixteen ones needs no branch, and vectorises.
     cdef const double* mask = RAMP + LANES - lane
     cdef int j
     for j in range(LANES):
         sums[j] += weight * mask[j]
-
-
-cdef extern from *:
-    """
-    static const double RAMP[32] = {0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0,
-                                    1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1};
-    """
-    const double* RAMP
