@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING
 __version__ = "0.1.0"
 
 _HOMES = {
+    "analysis.compare": "Comparison compare",
+    "analysis.measure": "Measurement measure",
     "analysis.smoothing": "HeldOut smooth",
     "estimation.smoothing": "Smoothed",
     "errors": "DamagedError InputError LimitError LsazipError MissingExtraError NewerVersionError",
@@ -20,10 +22,16 @@ _HOMES = {
     "models.rule": "Rule",
     "models.scoring": "Meter codelength surprisal",
     "profile": "Profile",
+    "text.corpora": "Corpus",
+    "text.tokens": "Tokens tokenize",
 }
 _HOME_OF = {name: home for home, names in _HOMES.items() for name in names.split()}
 
 if TYPE_CHECKING:
+    from lsazip.analysis.compare import Comparison as Comparison
+    from lsazip.analysis.compare import compare as compare
+    from lsazip.analysis.measure import Measurement as Measurement
+    from lsazip.analysis.measure import measure as measure
     from lsazip.analysis.smoothing import HeldOut as HeldOut
     from lsazip.analysis.smoothing import smooth as smooth
     from lsazip.errors import DamagedError as DamagedError
@@ -44,6 +52,9 @@ if TYPE_CHECKING:
     from lsazip.models.scoring import codelength as codelength
     from lsazip.models.scoring import surprisal as surprisal
     from lsazip.profile import Profile as Profile
+    from lsazip.text.corpora import Corpus as Corpus
+    from lsazip.text.tokens import Tokens as Tokens
+    from lsazip.text.tokens import tokenize as tokenize
 else:
     __all__ = sorted(_HOME_OF)
 

@@ -19,6 +19,8 @@ COMMANDS: dict[str, str] = {
     # archives
 
     # measuring
+    "measure": "Measure one predictor on a text, in bits per token.",
+    "compare": "Rank predictors on one text or many.",
     "corpus": "List and fetch named corpora.",
 
     # counts

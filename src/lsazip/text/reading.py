@@ -27,6 +27,10 @@ _DECOMPRESSORS = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma", ".lsz": "lsazip"}
 _ADVICE = "name its --encoding or, if it is binary, use --tokens bytes"
 
 
+class NoTextError(InputError):
+    """A file that is empty, binary or in an unknown encoding."""
+
+
 class Openable(Protocol):
     """A source that is not a file of the user's, such as a corpus."""
 
@@ -77,7 +81,7 @@ def open_text(source: Source, encoding: str | None = None) -> Iterator[io.TextIO
         try:
             yield text
         except UnicodeError as error:
-            raise InputError(f"{name}: is not all {codec} text: {_ADVICE}") from error
+            raise NoTextError(f"{name}: is not all {codec} text: {_ADVICE}") from error
         finally:
             text.detach()
 
@@ -128,7 +132,7 @@ def _detect(sample: bytes, name: str) -> str:
     )
     match = min(matches, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
     if match is None or _is_binary(str(match)[:4096]):
-        raise InputError(f"{name}: is not text in UTF-8, UTF-16 or Windows-1252: {_ADVICE}")
+        raise NoTextError(f"{name}: is not text in UTF-8, UTF-16 or Windows-1252: {_ADVICE}")
     return codecs.lookup(match.encoding).name
 
 

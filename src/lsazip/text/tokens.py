@@ -17,6 +17,7 @@ from lsazip.errors import InputError, LimitError
 from lsazip.text.pieces import Cleaner, byte_starts, mark_length, read_pieces
 from lsazip.text.reading import (
     SAMPLE_BYTES,
+    NoTextError,
     Source,
     encoding_of,
     open_bytes,
@@ -80,7 +81,7 @@ class TokenReader:
         if plain_suffix(source) != ".npy":
             return self._text_batches(source)
         if not isinstance(self.vocabulary, DecimalIds):
-            raise InputError(f"{self.name}: is an array: use --tokens ids, or --tokens bytes")
+            raise NoTextError(f"{self.name}: is an array: use --tokens ids, or --tokens bytes")
         return self._saved_batches(source)
 
     def _byte_batches(self, source: Source) -> Iterator[Batch]:

@@ -1,0 +1,142 @@
+"""Where the bits go: the cost of every token of a text."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lsazip.analysis.scoring import Row, Scorer
+from lsazip.text.splitters import DecimalIds, Ids, Places, Vocabulary
+from lsazip.text.tokens import Batch, TokenReader, join_ids
+
+PASSAGE_TOKENS = 600
+
+
+class Passage(NamedTuple):
+    """A stretch of the text: each token as written, with the white space that follows it."""
+
+    position: int
+    pieces: list[str]
+
+
+@dataclass(frozen=True, eq=False)
+class PerToken:
+    """One entry for each token. `bits` plus the model's header add up to the total."""
+
+    ids: Ids
+    offsets: Places  # in bytes, in the decompressed file
+    bits: NDArray[np.float64]
+    vocabulary: Vocabulary
+    passage: Passage
+    trained_types: Ids
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    @cached_property
+    def types(self) -> Ids:
+        """The different ids, ascending."""
+        return np.unique(self.ids)
+
+    @cached_property
+    def type_of(self) -> Places:
+        """Each token's index in `types`."""
+        is_dense = int(self.types[-1]) == len(self.types) - 1
+        return self.ids.astype(np.int64) if is_dense else np.searchsorted(self.types, self.ids)
+
+    @cached_property
+    def new(self) -> NDArray[np.bool_]:
+        """Whether each token is the first of its type, also counting any training text."""
+        first = np.full(len(self.types), len(self))
+        np.minimum.at(first, self.type_of, np.arange(len(self)))
+        new = np.zeros(len(self), bool)
+        new[first[~np.isin(self.types, self.trained_types, assume_unique=True)]] = True
+        return new
+
+    @property
+    def first_occurrence_share(self) -> float:
+        """The share of the tokens' bits that new tokens take."""
+        total = float(self.bits.sum())
+        return float(self.bits[self.new].sum()) / total if total else 0.0
+
+    def costliest(self, count: int = 10) -> list[Row]:
+        """The `count` single tokens that cost most."""
+        return [
+            {
+                "position": position,
+                "offset": int(self.offsets[position]),
+                "token": self.vocabulary.text(int(self.ids[position])),
+                "new": bool(self.new[position]),
+                "bits": float(self.bits[position]),
+            }
+            for position in _largest(self.bits, count)
+        ]
+
+    def costliest_types(self, count: int = 10) -> list[Row]:
+        """The `count` types that cost most over all their occurrences."""
+        counts, bits = np.bincount(self.type_of), np.bincount(self.type_of, self.bits)
+        total = float(bits.sum()) or 1.0
+        return [
+            {
+                "token": self.vocabulary.text(int(self.types[index])),
+                "count": int(counts[index]),
+                "bits": float(bits[index]),
+                "bits_per_token": float(bits[index] / counts[index]),
+                "share": float(bits[index]) / total,
+            }
+            for index in _largest(bits, count)
+        ]
+
+
+def _largest(values: NDArray[np.floating | np.integer], count: int) -> list[int]:
+    """The indexes of the `count` largest values, largest and then earliest first."""
+    count = min(count, len(values))
+    if count < 1:
+        return []
+    candidates = np.flatnonzero(values >= np.partition(values, -count)[-count])
+    return [int(i) for i in candidates[np.argsort(-values[candidates], kind="stable")[:count]]]
+
+
+class Recording:
+    """Passes on the batches of a reader that locates, keeping what `PerToken` needs."""
+
+    def __init__(self, reader: TokenReader, limit: int | None) -> None:
+        self._reader, self._limit, self._length = reader, limit, 0
+        self._ids: list[Ids] = []
+        self._offsets: list[Places] = []
+        self._passages: list[Passage] = []
+
+    def __iter__(self) -> Iterator[Batch]:
+        for batch in self._reader:
+            assert batch.offsets is not None
+            wanted = slice(None if self._limit is None else self._limit - self._length)
+            if size := len(batch.ids[wanted]):
+                self._ids.append(batch.ids[wanted])
+                self._offsets.append(batch.offsets[wanted])
+                self._passages.append(self._middle(batch, size))
+                self._length += size
+            yield batch
+
+    def costs(self, scorer: Scorer, exact: bool = False) -> PerToken:
+        ids, offsets = join_ids(self._ids), np.concatenate(self._offsets)
+        passage = self._passages[(len(self._passages) - 1) // 2]
+        bits = scorer.surprisal(ids, exact)
+        return PerToken(ids, offsets, bits, self._reader.vocabulary, passage, scorer.trained_types)
+
+    def _middle(self, batch: Batch, size: int) -> Passage:
+        first = max(0, (size - PASSAGE_TOKENS) // 2)
+        end = min(size, first + PASSAGE_TOKENS)
+        vocabulary = self._reader.vocabulary
+        if batch.text is None or batch.starts is None:
+            gap = " " if isinstance(vocabulary, DecimalIds) else ""
+            pieces = [vocabulary.text(id) + gap for id in batch.ids[first:end].tolist()]
+        else:
+            bounds = [*batch.starts[first : end + 1].tolist(), len(batch.text)][: end - first + 1]
+            pieces = [batch.text[start:stop] for start, stop in pairwise(bounds)]
+        return Passage(self._length + first, pieces)

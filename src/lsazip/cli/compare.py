@@ -1,0 +1,102 @@
+"""lsazip compare"""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from lsazip.cli import scoring_options as shared
+from lsazip.cli.options import format_option, model_options
+from lsazip.cli.progress import progress
+from lsazip.cli.text_options import text_options
+from lsazip.cli.workers import worker_options
+
+if TYPE_CHECKING:
+    from lsazip.analysis.compare import Comparison
+
+
+@click.command()
+@click.argument("files", nargs=-1, metavar="[FILE]...")
+@click.option(
+    "--corpus", "corpora", multiple=True, metavar="NAME", help="A corpus: see lsazip corpus list."
+)
+@model_options(repeated=True)
+@text_options
+@shared.scoring_options
+@click.option("--baselines", is_flag=True, help="Add gzip, bzip2, xz and lsazip, in bits per byte.")
+@shared.picture_options
+@format_option
+@worker_options
+def command(
+    files: tuple[str, ...],
+    corpora: tuple[str, ...],
+    plot: str | None,
+    report: str | None,
+    output_format: str,
+    jobs: int,
+    scheduler: str | None,
+    **options: Any,
+) -> None:
+    """Rank predictors on one text, or on many.
+
+    A FILE may be a folder, or .gz, .bz2, .xz or .lsz, and - is standard input.
+    Without -p, the LSA meets six classical rules.
+
+    \b
+    Examples:
+      lsazip compare --corpus python-docs --coded
+      lsazip compare book.txt --prefixes 1000,10000,100000 --plot book.png
+      lsazip compare texts/ -p lsa -p good-turing --order 1 --baselines --report all.html
+    """
+    from lsazip.analysis.compare import compare, files_in
+    from lsazip.analysis.workers import open_executor
+    from lsazip.report.summary import summarize_comparison, write_summary
+    from lsazip.report.table import write_rows
+    from lsazip.text.corpora import Corpus
+
+    def inputs() -> Iterator[str | Path | None]:
+        for file in files:
+            yield from files_in(Path(file)) if Path(file).is_dir() else [file]
+        yield options["train"]
+
+    if not files and not corpora:
+        raise click.UsageError("give a FILE, a folder, or --corpus NAME")
+    shared.check_inputs([*files, options["train"]])
+    shared.check_pictures(plot, report)
+    shared.check_outputs([plot, report], inputs())
+
+    with open_executor(jobs, scheduler) as executor:
+        result = compare(
+            [*files, *map(Corpus.named, corpora)],
+            per_token=bool(report),
+            curve=bool(plot or report),
+            executor=executor,
+            progress=progress,
+            **options,
+        )
+    if plot or report:
+        _save_pictures(result, plot, report)
+    if output_format == "table":
+        write_summary(summarize_comparison(result), sys.stdout)
+    else:
+        write_rows([*result.rows, *result.totals, *result.baselines], output_format, sys.stdout)
+
+
+def _save_pictures(result: Comparison, plot: str | None, report: str | None) -> None:
+    from lsazip.report.figures import save_figure
+    from lsazip.report.redundancy_plot import draw_comparison
+    from lsazip.report.summary import summarize_comparison
+    from lsazip.report.text_page import text_page
+
+    figure = draw_comparison(result)
+    if plot:
+        save_figure(figure, plot)
+    if report and result.per_token:
+        names = result.rows[0]["file"], result.best
+        summary = summarize_comparison(result)
+        page = text_page(summary, figure, result.per_token, *names, shared.COSTLIEST)
+        Path(report).write_text(page, "utf-8")

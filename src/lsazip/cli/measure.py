@@ -1,0 +1,123 @@
+"""lsazip measure"""
+
+from __future__ import annotations
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from lsazip.cli import scoring_options as shared
+from lsazip.cli.options import format_option, model_options
+from lsazip.cli.progress import progress
+from lsazip.cli.text_options import corpus_option, text_options
+
+if TYPE_CHECKING:
+    from lsazip.analysis.measure import Measurement
+
+
+@click.command()
+@click.argument("file", required=False)
+@corpus_option
+@model_options("lsa")
+@text_options
+@shared.scoring_options
+@click.option(
+    "--per-token",
+    metavar="PATH",
+    help="Write every token's bits as .csv, .jsonl or .npy; - prints them in place of the table.",
+)
+@click.option("--exact", is_flag=True, help="Recompute the LSA at every token: exact, but slow.")
+@click.option(
+    "--costliest", type=click.IntRange(0), metavar="N", help="List the N costliest tokens."
+)
+@click.option("--states", is_flag=True, help="List each context's count and best depth.")
+@shared.picture_options
+@format_option
+def command(
+    file: str | None,
+    corpus: str | None,
+    per_token: str | None,
+    costliest: int | None,
+    plot: str | None,
+    report: str | None,
+    output_format: str,
+    **options: Any,
+) -> None:
+    """Measure the bits per token that one predictor needs for a text.
+
+    FILE may be .gz, .bz2, .xz or .lsz, and - is standard input.
+
+    \b
+    Examples:
+      lsazip measure book.txt
+      lsazip measure book.txt --order 2 --per-token bits.csv --report book.html
+      lsazip measure test.txt --train train.txt --frozen
+      lsazip measure --corpus kjv --contexts top:256 --states
+    """
+    from lsazip.analysis.measure import measure
+    from lsazip.report.per_token import per_token_format, write_per_token
+    from lsazip.text.corpora import Corpus
+
+    if (file is None) == (corpus is None):
+        raise click.UsageError("give one FILE, or --corpus NAME")
+    if output_format == "csv" and costliest and options["states"]:
+        raise click.UsageError("CSV holds one table: give --costliest or --states, not both")
+    token_format = "jsonl" if output_format == "json" else "csv"
+    if per_token not in (None, "-"):
+        token_format = per_token_format(per_token or "")
+    shared.check_inputs([file, options["train"]])
+    shared.check_pictures(plot, report)
+    shared.check_outputs([per_token, plot, report], [file, options["train"]])
+
+    with progress(f"Measuring {file or corpus}", None):
+        result = measure(
+            Corpus.named(corpus or "") if file is None else file,
+            per_token=bool(per_token or costliest or report),
+            curve=bool(plot or report),
+            **options,
+        )
+    listed = shared.COSTLIEST if costliest is None else costliest
+    if per_token and result.per_token:
+        with click.open_file(per_token, "wb") as stream:
+            write_per_token(result.per_token, token_format, stream)
+    if plot or report:
+        _save_pictures(result, plot, report, listed)
+    if per_token != "-":
+        _print(result, output_format, costliest or 0 if output_format == "csv" else listed)
+
+
+def _print(result: Measurement, output_format: str, costliest: int) -> None:
+    from lsazip.report import summary
+    from lsazip.report.table import write_rows
+
+    if output_format == "table":
+        summary.write_summary(summary.summarize_measurement(result, costliest), sys.stdout)
+        return
+    lists: dict[str, Any] = {"states": result.states} if result.states else {}
+    if result.per_token and costliest:
+        lists["costliest"] = result.per_token.costliest(costliest)
+        lists["costliest_types"] = result.per_token.costliest_types(costliest)
+    if output_format == "json":
+        write_rows([*result.rows[:-1], result.rows[-1] | lists], "json", sys.stdout)
+    else:
+        listing = lists.get("costliest") or summary.spell_states(result.states)
+        write_rows(listing or result.rows, "csv", sys.stdout)
+
+
+def _save_pictures(result: Measurement, plot: str | None, report: str | None, listed: int) -> None:
+    from lsazip.report.figures import save_figure
+    from lsazip.report.redundancy_plot import draw_measurement
+    from lsazip.report.summary import summarize_measurement
+    from lsazip.report.text_page import text_page
+
+    figure = draw_measurement(result)
+    if plot:
+        save_figure(figure, plot)
+    if report and result.per_token:
+        summary = summarize_measurement(result)
+        names = result["file"], result["predictor"]
+        Path(report).write_text(
+            text_page(summary, figure, result.per_token, *names, listed), "utf-8"
+        )

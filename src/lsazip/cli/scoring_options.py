@@ -1,0 +1,83 @@
+"""Options that `measure` and `compare` share, and the checks on their files."""
+
+from __future__ import annotations
+
+import errno
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+import click
+
+from lsazip.cli.options import stack
+
+COSTLIEST = 10  # how many tokens a report lists
+
+
+def _prefixes(ctx: click.Context, param: click.Parameter, value: str | None) -> list[int] | None:
+    if value is None:
+        return None
+    lengths = []
+    for word in value.replace(",", " ").split() or [value]:
+        if word.startswith("0") and len(word) > 1:
+            raise click.BadParameter("commas separate lengths, so write 10000 and not 10,000")
+        try:
+            length = float(word)
+        except ValueError:
+            length = 0
+        if not (length >= 1 and length.is_integer()):
+            raise click.BadParameter(f"{word!r} is not a positive whole number")
+        lengths.append(int(length))
+    return lengths
+
+
+scoring_options = stack(
+    click.option(
+        "--prefixes",
+        metavar="N,N,...",
+        callback=_prefixes,
+        help="Score the first N tokens, for each N.",
+    ),
+    click.option("--coded", is_flag=True, help="Also range-code the ids, and give the real size."),
+    click.option("--train", metavar="FILE", help="Learn from this text first."),
+    click.option("--frozen", is_flag=True, help="Stop learning after the --train text."),
+)
+
+picture_options = stack(
+    click.option(
+        "--plot", metavar="PATH", help="Plot redundancy and depth, as .png, .svg or .pdf."
+    ),
+    click.option("--report", metavar="PATH", help="Write one self-contained .html page."),
+)
+
+
+def check_inputs(inputs: Iterable[str | None]) -> None:
+    if list(inputs).count("-") > 1:
+        raise ValueError("standard input can be read only once")
+
+
+def check_pictures(plot: str | None, report: str | None) -> None:
+    """Fail before the work, not after it."""
+    from lsazip.extras import require
+    from lsazip.report.figures import check_figure_path
+
+    if plot is not None:
+        check_figure_path(plot)
+    if report is not None:
+        if Path(report).suffix.lower() not in (".html", ".htm"):
+            raise ValueError(f"--report needs a name that ends in .html, not {report}")
+        require("matplotlib", "plot")
+
+
+def check_outputs(outputs: Iterable[str | None], inputs: Iterable[str | Path | None]) -> None:
+    """Refuse an output that has no folder, or that would replace an input."""
+    paths = [Path(output) for output in outputs if output not in (None, "-") and output]
+    for path in paths:
+        if not path.parent.is_dir():
+            raise FileNotFoundError(errno.ENOENT, "no such folder", str(path.parent))
+    if existing := [path for path in paths if path.exists()]:
+        for source in filter(None, inputs):
+            status = os.fstat(0) if source == "-" else Path(source).stat()
+            for path in existing:
+                if os.path.samestat(status, path.stat()):
+                    raise ValueError(f"{path} is an input, so it cannot also be an output")

@@ -1,0 +1,237 @@
+"""Arranges a measurement or a comparison for people: a title, tables and notes.
+
+The terminal and the HTML page show the same arrangement.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from itertools import groupby
+from typing import TYPE_CHECKING, NamedTuple, TextIO
+
+from lsazip.report.escaping import visible
+from lsazip.report.table import Row, cell_text, note_lines, table_lines, write_lines
+
+if TYPE_CHECKING:
+    from lsazip.analysis.compare import Comparison
+    from lsazip.analysis.measure import Measurement
+    from lsazip.analysis.per_token import PerToken
+
+
+class Column(NamedTuple):
+    label: str
+    style: str | None = None
+    unit: str = ""
+
+
+class Table(NamedTuple):
+    title: str
+    rows: Sequence[Row]
+    has_header: bool = True
+    style: str | None = None  # of the columns that have none of their own
+
+    @property
+    def styles(self) -> dict[str, str]:
+        inexact = (key for row in self.rows for key in row if isinstance(row[key], float))
+        return {**(dict.fromkeys(inexact, self.style) if self.style else {}), **_STYLES}
+
+
+class Summary(NamedTuple):
+    title: str
+    setting: list[str]
+    tables: list[Table]
+    notes: list[str]
+
+
+_PER_TOKEN = "bits per token"
+_COLUMNS = {
+    "entropy": Column("entropy", ".3f", _PER_TOKEN),
+    "bits": Column("bits", ",.1f"),
+    "bits_per_token": Column("bits/token", ".3f"),
+    "redundancy": Column("redundancy", ".3f", _PER_TOKEN),
+    "gap": Column("gap to best", ".4f"),
+    "best_depth": Column("best depth"),
+    "header_bits": Column("header", ",.1f", "bits, included above"),
+    "bits_per_transition": Column("bits/transition", ".3f"),
+    "conditional_entropy": Column("conditional entropy", ".3f", "bits per transition"),
+    "state_coverage": Column("state coverage", ".1%", "of transitions"),
+    "cross_entropy": Column("cross-entropy", ".3f", _PER_TOKEN),
+    "perplexity": Column("perplexity", ",.1f"),
+    "unseen_share": Column("unseen", ".2%", "of tokens are not in the training text"),
+    "first_occurrence_share": Column("first occurrences", ".1%", "of the bits"),
+    "coded_bytes": Column("coded bytes"),
+    "share": Column("share", ".1%"),
+    "compressed_bytes": Column("compressed"),
+    "bits_per_byte": Column("bits/byte", ".3f"),
+}
+_STYLES = {column.label: column.style for column in _COLUMNS.values() if column.style}
+_TEXT = ("tokens", "distinct", "entropy")
+_SCORE = ("bits", "bits_per_token", "redundancy", "coded_bytes", "best_depth", "header_bits")
+_CONTEXT = ("bits_per_transition", "conditional_entropy", "state_coverage")
+_HELD_OUT = ("cross_entropy", "perplexity", "unseen_share")
+_RANKED = ("rank", "predictor", "bits_per_token", "redundancy", "bits_per_transition", "perplexity")
+
+
+def write_summary(summary: Summary, stream: TextIO) -> None:
+    lines = [visible(summary.title), *note_lines(summary.setting)]
+    for table in summary.tables:
+        lines += ["", visible(table.title)] if table.title else [""]
+        lines += table_lines(table.rows, table.styles)[0 if table.has_header else 2 :]
+    write_lines([*lines, "", *note_lines(summary.notes)], stream)
+
+
+def summarize_measurement(result: Measurement, costliest: int = 0) -> Summary:
+    last = result.rows[-1]
+    names = (*_TEXT, *_SCORE, *_CONTEXT, *_HELD_OUT, "first_occurrence_share")
+    if len(result.rows) > 1:
+        tables = [Table("", _pick(result.rows, names))]
+    else:
+        tables = [Table("", _one_under_another(last, names), has_header=False)]
+    if result.per_token is not None and costliest:
+        tables += cost_tables(result.per_token, costliest)
+    if result.states:
+        tables.append(Table("States", _pick(spell_states(result.states))))
+    title = f"{last['predictor']} on {last['file']}"
+    return Summary(title, _setting(result.rows), tables, _notes(result.rows))
+
+
+def summarize_comparison(result: Comparison) -> Summary:
+    rows, last = result.rows, result.rows[-1]
+    count = len({row["predictor"] for row in rows})
+    groups = [rows[start : start + count] for start in range(0, len(rows), count)]
+    notes, tables = _notes(rows), []
+    if len(groups) == 1:
+        title = (
+            f"{last['file']}: {last['tokens']:,} tokens, {last['distinct']:,} distinct, "
+            f"entropy {last['entropy']:.3f} bits per token"
+        )
+        tables.append(Table("", _ranking(rows)))
+        notes = _shared_by_all(rows) + notes
+    else:
+        title = f"{result.totals[-1]['files']:,} files" if result.totals else last["file"]
+        keys = ("file", *_TEXT) if result.totals else _TEXT
+        tables.append(_pivot("Redundancy, in bits per token", groups, keys, "redundancy"))
+        for name in ("bits_per_transition", "perplexity", "coded_bytes"):
+            if any(row.get(name) is not None for row in rows):
+                heading = _COLUMNS[name].label.replace("/", " per ").capitalize()
+                tables.append(_pivot(heading, groups, keys[:-2], name))
+    for prefix, same_prefix in groupby(result.totals, lambda row: row.get("prefix")):
+        totals = list(same_prefix)
+        extent = f", at most {prefix:,} from each file" if prefix else ""
+        tables.append(Table(f"Total over {totals[0]['tokens']:,} tokens{extent}", _ranking(totals)))
+    if result.totals:
+        notes.append(
+            "Each file is coded on its own. The interval on a gap is rough: it takes the files "
+            "as independent draws."
+        )
+    if result.baselines:
+        overall = [row for row in result.baselines if row["file"] == result.baselines[-1]["file"]]
+        overall.sort(key=lambda row: row["compressed_bytes"])
+        heading = f"Compressors, on all {overall[0]['bytes']:,} bytes"
+        names = ("compressor", "compressed_bytes", "bits_per_byte")
+        tables.append(Table(heading, _pick(overall, names)))
+        notes.append(
+            "Compressors also store spelling and white space, which token codelengths leave "
+            "out, so do not compare the two."
+        )
+    return Summary(title, _setting(rows), tables, notes)
+
+
+def cost_tables(costs: PerToken, count: int) -> list[Table]:
+    return [
+        Table("Costliest tokens", _pick(costs.costliest(count))),
+        Table("Costliest types, over all their occurrences", _pick(costs.costliest_types(count))),
+    ]
+
+
+def spell_states(states: Iterable[Row]) -> list[Row]:
+    """Each state's tokens as one cell."""
+    return [
+        {**row, "state": "(shared)" if row["state"] is None else " ".join(row["state"])}
+        for row in states
+    ]
+
+
+def _column(name: str) -> Column:
+    return _COLUMNS.get(name, Column(name))
+
+
+def _pick(rows: Sequence[Row], names: Iterable[str] | None = None) -> list[dict[str, object]]:
+    """Those of the columns `names` that hold anything, under their labels."""
+    used = [name for name in names or rows[0] if any(row.get(name) is not None for row in rows)]
+    return [{_column(name).label: row.get(name) for name in used} for row in rows]
+
+
+def _one_under_another(row: Row, names: Iterable[str]) -> list[Row]:
+    columns = [(_column(name), row[name]) for name in names if row.get(name) is not None]
+    values = [cell_text(value, column.style) for column, value in columns]
+    width = max(map(len, values))
+    return [
+        {"name": column.label, "value": value.rjust(width), "unit": column.unit}
+        for (column, _), value in zip(columns, values, strict=True)
+    ]
+
+
+def _ranking(rows: Sequence[Row]) -> list[dict[str, object]]:
+    shown = []
+    for row in sorted(rows, key=lambda row: row["rank"]):
+        is_behind = row["rank"] > 1
+        shown.append({**row, "gap": row["gap"] if is_behind else None})
+        if is_behind and "gap_low" in row:
+            shown[-1]["95% interval"] = f"{row['gap_low']:7.4f} to {row['gap_high']:.4f}"
+    return _pick(shown, (*_RANKED, "gap", "95% interval", "coded_bytes", "best_depth"))
+
+
+def _pivot(title: str, groups: Sequence[Sequence[Row]], keys: Sequence[str], name: str) -> Table:
+    """A line for each text, and a column of `name` for each predictor."""
+    lines: list[Row] = []
+    for group in groups:
+        [line] = _pick(group[:1], keys)
+        line |= {row["predictor"]: row.get(name) for row in group}
+        depths = [row["best_depth"] for row in group if row.get("best_depth") is not None]
+        if name == "redundancy" and len(depths) == 1:
+            line["best depth"] = depths[0]
+        lines.append(line)
+    return Table(title, lines, style=_column(name).style)
+
+
+def _shared_by_all(rows: Sequence[Row]) -> list[str]:
+    """Facts about the text that would repeat in every line of a ranking."""
+    facts = []
+    if row := next((row for row in rows if row.get("state_coverage") is not None), None):
+        facts.append(
+            f"States of their own cover {row['state_coverage']:.1%} of the transitions, and the "
+            f"conditional entropy is {row['conditional_entropy']:.3f} bits."
+        )
+    if "unseen_share" in rows[0]:
+        facts.append(f"{rows[0]['unseen_share']:.2%} of the tokens are not in the training text.")
+    return facts
+
+
+def _setting(rows: Sequence[Row]) -> list[str]:
+    row = rows[0]
+    facts = [f"Tokenizer {row['tokenizer']}" + (" in lower case" if row["lowercase"] else "")]
+    if encodings := sorted({row["encoding"] for row in rows} - {None}):
+        facts.append(f"encoding {' and '.join(encodings)}")
+    facts += [f"alphabet {row['alphabet']:,}", f"order {row['order']}"]
+    if row["contexts"]:
+        facts.append(f"contexts {row['contexts']}")
+    lines = [", ".join(facts)]
+    if "train" in row:
+        then = "frozen" if row["frozen"] else "adapting"
+        lines.append(f"Trained on {row['train']} ({row['train_tokens']:,} tokens), then {then}")
+    return lines
+
+
+def _notes(rows: Sequence[Row]) -> list[str]:
+    notes = [
+        "Redundancy is bits per token above the text's unigram entropy; "
+        "contexts can make it negative."
+    ]
+    if "coded_bytes" in rows[0]:
+        notes.append("Coded bytes are real range-coded streams. They hold token ids only.")
+    if any("best_depth" in row for row in rows):
+        notes.append(
+            "Best depth is the LSA's likeliest depth: 1 is Laplace, and deeper is sparser."
+        )
+    return notes

@@ -1,0 +1,78 @@
+"""The HTML report of `measure` and `compare`."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from lsazip.report.escaping import html_text
+from lsazip.report.page import html_figure, html_heading, html_page, html_paragraph, html_table
+from lsazip.report.summary import Summary, Table, cost_tables
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+    from lsazip.analysis.per_token import PerToken
+
+_KEY_STEPS = 5
+_DEEPEST_SHADE = 0.8
+_LONGEST_TOKEN = 200
+_TRAILING_SPACE = " \t\n"
+
+
+def text_page(
+    summary: Summary, figure: Figure, costs: PerToken, file: str, predictor: str, costliest: int
+) -> str:
+    """The tables, the plots, and the costs of `predictor` on the tokens of `file`."""
+    first, count = costs.passage.position, len(costs.passage.pieces)
+    parts = [
+        *map(html_paragraph, summary.setting),
+        *_tables(summary.tables),
+        *(f'<p class="note">{html_text(note)}</p>' for note in summary.notes),
+        html_figure(figure),
+        html_heading("Where the bits go"),
+        html_paragraph(
+            f"Tokens {first:,} to {first + count - 1:,} of {file}, shaded by their cost under "
+            f"{predictor}. Point at one for its bits. First occurrences are underlined; over the "
+            f"whole text they take {costs.first_occurrence_share:.1%} of the bits."
+        ),
+        _passage(costs),
+    ]
+    if costliest:
+        pair = "".join(f"<div>{table}</div>" for table in _tables(cost_tables(costs, costliest)))
+        parts.append(f'<div class="pair">{pair}</div>')
+    return html_page(summary.title, parts)
+
+
+def _tables(tables: Iterable[Table]) -> Iterator[str]:
+    for table in tables:
+        heading = html_heading(table.title) if table.title else ""
+        body = html_table(table.rows, styles=table.styles)
+        yield heading + (body if table.has_header else f'<div class="facts">{body}</div>')
+
+
+def _passage(costs: PerToken) -> str:
+    first, pieces = costs.passage
+    bits, new = costs.bits[first : first + len(pieces)], costs.new[first : first + len(pieces)]
+    top = max(float(np.ceil(bits.max())), 1.0)
+
+    def shade(cost: float) -> str:
+        # Squaring keeps the many cheap tokens pale.
+        return f'style="--cost:{_DEEPEST_SHADE * (cost / top) ** 2:.2f}"'
+
+    spans = []
+    for piece, cost, is_new in zip(pieces, bits.tolist(), new.tolist(), strict=True):
+        token = piece.rstrip(_TRAILING_SPACE) or piece
+        gap = re.sub(r"\n\s*\n", "\n\n", piece[len(token) :][:_LONGEST_TOKEN])
+        shown = token if len(token) <= _LONGEST_TOKEN else f"{token[:_LONGEST_TOKEN]}…"
+        text = "".join(
+            part if part in "\t\n" else html_text(part) for part in re.split("([\t\n])", shown)
+        )
+        mark = ' class="new"' if is_new else ""
+        spans.append(f'<span{mark} {shade(cost)} title="{cost:.2f} bits">{text}</span>{gap}')
+    key = " ".join(f"<span {shade(c)}>{c:.3g}</span>" for c in np.linspace(0, top, _KEY_STEPS))
+    passage = f'<div class="passage" dir="auto">{"".join(spans).rstrip()}</div>'
+    return f'<p class="note key">Bits: {key}</p>\n{passage}'
