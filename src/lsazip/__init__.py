@@ -14,6 +14,9 @@ _HOMES = {
     "analysis.measure": "Measurement measure",
     "analysis.smoothing": "HeldOut smooth",
     "estimation.smoothing": "Smoothed",
+    "archive.files": "open",
+    "archive.reading": "Decompressor decompress",
+    "archive.writing": "Compressor compress",
     "errors": "DamagedError InputError LimitError LsazipError MissingExtraError NewerVersionError",
     "estimation.estimates": "Estimate estimate",
     "models.base": "Predictor",
@@ -34,6 +37,11 @@ if TYPE_CHECKING:
     from lsazip.analysis.measure import measure as measure
     from lsazip.analysis.smoothing import HeldOut as HeldOut
     from lsazip.analysis.smoothing import smooth as smooth
+    from lsazip.archive.files import open as open
+    from lsazip.archive.reading import Decompressor as Decompressor
+    from lsazip.archive.reading import decompress as decompress
+    from lsazip.archive.writing import Compressor as Compressor
+    from lsazip.archive.writing import compress as compress
     from lsazip.errors import DamagedError as DamagedError
     from lsazip.errors import InputError as InputError
     from lsazip.errors import LimitError as LimitError

@@ -1,0 +1,106 @@
+"""Runs the work on blocks in threads, within a memory budget, and keeps the results in order."""
+
+from __future__ import annotations
+
+import sys
+from collections import deque
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import cached_property
+from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar
+
+from lsazip.archive import machine
+from lsazip.archive.blocks import Checkpoint
+from lsazip.errors import LimitError
+from lsazip.models.settings import in_range
+
+if TYPE_CHECKING:
+    from concurrent.futures import Future, ThreadPoolExecutor
+
+Result = TypeVar("Result")
+
+MAX_THREADS = 256
+MAX_DEFAULT_THREADS = 8
+MEMORY_SHARE = 0.75  # of what the machine offers; the rest is for the interpreter and buffers
+WORTH_A_THREAD = 2**16  # bytes of data
+
+
+class _Cancelled(Exception):
+    """Ends a job whose result nobody waits for."""
+
+
+class _Job(NamedTuple, Generic[Result]):
+    work: Callable[[Checkpoint], Result]
+    memory: int
+    future: Future[Result] | None  # None: the caller's thread runs it when its turn comes
+
+
+class Pipeline(Generic[Result]):
+    """Jobs go in by `add`, and their results come out of `add` and `drain` in the same order.
+
+    `threads` of None or 0 means as many as suit the machine. Call `close` in the end.
+    """
+
+    def __init__(self, threads: int | None, memlimit: int | None) -> None:
+        self._asked_threads = 0 if threads is None else in_range("threads", threads, 0, MAX_THREADS)
+        self._memlimit = (
+            sys.maxsize if memlimit is None else in_range("memlimit", memlimit, 0, sys.maxsize)
+        )
+        self._jobs: deque[_Job[Result]] = deque()
+        self._pool: ThreadPoolExecutor | None = None
+        self._closed = False
+
+    def add(self, work: Callable[[Checkpoint], Result], size: int, memory: int) -> Iterator[Result]:
+        """Start `work` on `size` bytes, and yield the results that are ready or in its way."""
+        if memory > self._memlimit:
+            yield from self.drain()
+            raise LimitError(
+                f"a block needs {-(-memory // 2**20):,} MiB of memory,"
+                f" and --memlimit allows {self._memlimit // 2**20:,} MiB"
+            )
+        jobs = self._jobs
+        while jobs and memory + sum(job.memory for job in jobs) > self._budget:
+            yield self._take()
+        threaded = size >= WORTH_A_THREAD and self._threads > 1
+        jobs.append(_Job(work, memory, self._submit(work) if threaded else None))
+        # One job more than there are threads may wait, so that none idles while we read.
+        while jobs and (not jobs[0].future or jobs[0].future.done() or len(jobs) > self._threads):
+            yield self._take()
+
+    def drain(self) -> Iterator[Result]:
+        while self._jobs:
+            yield self._take()
+
+    def close(self) -> None:
+        """Cancel what still runs."""
+        self._closed = True
+        self._jobs.clear()
+        if self._pool:
+            self._pool.shutdown(wait=False, cancel_futures=True)
+
+    @cached_property
+    def _threads(self) -> int:
+        return self._asked_threads or min(machine.usable_cores(), MAX_DEFAULT_THREADS)
+
+    @cached_property
+    def _budget(self) -> int:
+        if self._asked_threads:
+            return self._memlimit
+        return min(self._memlimit, int(MEMORY_SHARE * machine.usable_memory()))
+
+    def _submit(self, work: Callable[[Checkpoint], Result]) -> Future[Result] | None:
+        # No thread can start once the interpreter is exiting, when a forgotten file is closed.
+        with suppress(RuntimeError, ImportError):
+            from concurrent.futures import ThreadPoolExecutor
+
+            self._pool = self._pool or ThreadPoolExecutor(self._threads, "lsazip")
+            return self._pool.submit(work, self._checkpoint)
+        return None
+
+    def _take(self) -> Result:
+        job = self._jobs.popleft()
+        return job.future.result() if job.future else job.work(self._checkpoint)
+
+    def _checkpoint(self) -> None:
+        if self._closed:
+            raise _Cancelled

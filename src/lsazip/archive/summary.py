@@ -1,0 +1,35 @@
+"""What an archive holds, from its frames alone."""
+
+from __future__ import annotations
+
+from collections import Counter
+
+from lsazip.archive.blocks import block_memory
+from lsazip.archive.header import model_text
+from lsazip.archive.reading import read_blocks
+from lsazip.archive.transfer import Source, Watched
+
+
+def summarize(source: Source) -> dict[str, object]:
+    """Sizes, counts and models. Every frame is checked, but nothing is decoded."""
+    totals: Counter[str] = Counter()
+    models: dict[str, None] = {}
+    memory = 0
+    watched = Watched(source)
+    for block in read_blocks(watched):
+        totals.update(
+            original=block.size, archives=int(block.last), blocks=1, stored=int(block.stored)
+        )
+        models[model_text(block.settings)] = None
+        memory = max(memory, block_memory(block.settings, block.size, block.stored))
+    original, compressed = totals["original"], watched.size
+    return {
+        "compressed_bytes": compressed,
+        "original_bytes": original,
+        "ratio": compressed / original if original else None,
+        "archives": totals["archives"],
+        "blocks": totals["blocks"],
+        "stored_blocks": totals["stored"],
+        "memory_bytes": memory,
+        "model": "; ".join(models),
+    }

@@ -1,0 +1,55 @@
+"""Reading and writing any binary file, including raw ones that do only part of what is asked."""
+
+from __future__ import annotations
+
+import errno
+import io
+import os
+from collections.abc import Callable, Generator
+from typing import Protocol
+
+CHUNK = 2**20
+
+
+class Source(Protocol):
+    def read(self, size: int, /) -> bytes | None: ...
+
+
+class Sink(Protocol):
+    def write(self, data: bytes, /) -> int | None: ...
+
+
+class Watched:
+    """A source that counts its bytes, and reports each read's to `advance`."""
+
+    def __init__(self, source: Source, advance: Callable[[int], None] = lambda _: None) -> None:
+        self.size = 0
+        self._source = source
+        self._advance = advance
+
+    def read(self, size: int, /) -> bytes:
+        data = read_some(self._source, size)
+        self.size += len(data)
+        self._advance(len(data))
+        return data
+
+
+def read_some(source: Source, size: int) -> bytes:
+    """At most `size` bytes, and none only at the end."""
+    data = source.read(size)
+    if data is None:  # a non-blocking file with nothing yet, which must not pass for its end
+        raise BlockingIOError(errno.EAGAIN, os.strerror(errno.EAGAIN))
+    return data
+
+
+def read_chunks(source: Source) -> Generator[bytes, None, None]:
+    while chunk := read_some(source, CHUNK):
+        yield chunk
+
+
+def write_all(sink: Sink, data: bytes) -> None:
+    while data:
+        written = sink.write(data)
+        if written is None and isinstance(sink, io.RawIOBase):
+            raise BlockingIOError(errno.EAGAIN, os.strerror(errno.EAGAIN))
+        data = b"" if written is None else data[written:]

@@ -1,0 +1,118 @@
+"""Data in, archive out."""
+
+from __future__ import annotations
+
+from collections.abc import Generator, Iterable, Iterator
+from functools import partial
+from typing import TYPE_CHECKING, TypedDict, Unpack
+
+from lsazip.archive import codec
+from lsazip.archive.blocks import Block, block_memory, encode_block
+from lsazip.archive.frames import FrameWriter
+from lsazip.archive.guard import Guard
+from lsazip.archive.header import archive_settings
+from lsazip.archive.pipeline import Pipeline
+
+if TYPE_CHECKING:
+    from typing_extensions import Buffer
+
+
+class Options(TypedDict, total=False):
+    """The keyword arguments of `Compressor`."""
+
+    fast: bool
+    order: int | None
+    contexts: str | None
+    alphabet: int | None
+    threads: int | None
+    memlimit: int | None
+
+
+class Compressor:
+    """Compresses data that comes in pieces, as `lzma.LZMACompressor` does.
+
+    `predictor` (by default "mix"), `order`, `contexts` and `alphabet` choose the model, and
+    `fast=True` is the lighter setting of the default. `threads` is by default what suits the
+    machine, and `memlimit` bounds the bytes that they use together. The archive depends on
+    neither, nor on how the data is cut into pieces.
+    """
+
+    def __init__(
+        self,
+        predictor: str | None = None,
+        *,
+        fast: bool = False,
+        order: int | None = None,
+        contexts: str | None = None,
+        alphabet: int | None = None,
+        threads: int | None = None,
+        memlimit: int | None = None,
+    ) -> None:
+        self._settings = archive_settings(
+            predictor, fast=fast, order=order, contexts=contexts, alphabet=alphabet
+        )
+        self._block_size = codec.block_size(self._settings)
+        self._pipeline: Pipeline[Block] = Pipeline(threads, memlimit)
+        self._guard = Guard(self._pipeline.close)
+        self._frames = FrameWriter()
+        self._buffer = bytearray()
+        self._flushed = False
+
+    def compress(self, data: Buffer) -> bytes:
+        """Take more data. Return the archive's next bytes, which are none until a block is done."""
+        with memoryview(data) as whole, whole.cast("B") as view, self._guard:
+            return self._pack(self._fill(view))
+
+    def flush(self) -> bytes:
+        """End the archive, and return the rest of it."""
+        with self._guard:
+            rest = self._pack(self._finish())
+            self._flushed = True
+        self._pipeline.close()
+        return rest
+
+    def cancel(self) -> None:
+        """Give up the archive, and stop the threads that work on it."""
+        self._flushed = True
+        self._pipeline.close()
+
+    def _pack(self, blocks: Iterable[Block]) -> bytes:
+        if self._flushed:
+            raise ValueError("the compressor has been flushed")
+        return b"".join(map(self._frames.pack, blocks))
+
+    def _fill(self, view: memoryview) -> Iterator[Block]:
+        start = 0
+        while start < len(view):
+            if len(self._buffer) == self._block_size:  # and now known not to be the last
+                yield from self._start_block(last=False)
+            end = start + self._block_size - len(self._buffer)
+            self._buffer += view[start:end]
+            start = end
+
+    def _finish(self) -> Iterator[Block]:
+        yield from self._start_block(last=True)
+        yield from self._pipeline.drain()
+
+    def _start_block(self, last: bool) -> Iterator[Block]:
+        data = bytes(self._buffer)
+        self._buffer.clear()
+        work = partial(encode_block, data, self._settings, last)
+        return self._pipeline.add(work, len(data), block_memory(self._settings, len(data)))
+
+
+def compress(data: Buffer, predictor: str | None = None, **options: Unpack[Options]) -> bytes:
+    """`data` as an archive. The options are those of `Compressor`."""
+    compressor = Compressor(predictor, **options)
+    return compressor.compress(data) + compressor.flush()
+
+
+def compress_chunks(
+    chunks: Iterable[bytes], compressor: Compressor
+) -> Generator[bytes, None, None]:
+    """The archive of `chunks`, in pieces. Closing the generator stops the compressor's threads."""
+    try:
+        yield from map(compressor.compress, chunks)
+        yield compressor.flush()
+    finally:
+        compressor.cancel()

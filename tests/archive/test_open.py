@@ -1,0 +1,118 @@
+import io
+import random
+import subprocess
+import sys
+import tarfile
+
+import pytest
+from archive_kit import prose
+
+import lsazip
+
+
+def test_binary_text_and_append(tmp_path):
+    path = tmp_path / "notes.lsz"
+    with lsazip.open(path, "xb") as file:
+        assert file.write(b"one\n") == 4
+        assert file.tell() == 4
+    with lsazip.open(str(path), "at", encoding="utf-8", newline="\r\n", fast=True) as file:
+        file.write("två\n")
+    with lsazip.open(bytes(path)) as file:
+        assert file.read() == "one\ntvå\r\n".encode()
+    with lsazip.open(path, "rt", encoding="utf-8") as file:
+        assert list(file) == ["one\n", "två\n"]
+    with pytest.raises(FileExistsError):
+        lsazip.open(path, "x")
+
+
+def test_a_file_object_stays_open(small_blocks):
+    data, target = prose(200_000)[:3000], io.BytesIO()
+    with lsazip.open(target, "w") as file:
+        file.writelines(data.splitlines(keepends=True))
+    assert target.getvalue() == lsazip.compress(data)
+    target.seek(0)
+    with lsazip.open(target) as file:
+        assert file.readlines() == io.BytesIO(data).readlines()
+    assert not target.closed
+
+
+def test_seeking_agrees_with_a_plain_file(small_blocks, monkeypatch):
+    monkeypatch.setattr("lsazip.archive.files.BUFFER_SIZE", 16)
+    data, rng = prose(2200), random.Random(3)
+    source = io.BytesIO(b"skipped" + lsazip.compress(data))
+    source.seek(7)
+    with lsazip.open(source) as file:
+        for _ in range(150):
+            target, whence, size = rng.randint(0, 2200), rng.randrange(3), rng.randint(0, 600)
+            assert file.seek(target - [0, file.tell(), 2200][whence], whence) == target
+            assert file.read(size) == data[target : target + size]
+
+
+def test_tarfile_works_through_it(tmp_path):
+    (tmp_path / "a.txt").write_bytes(prose(5000))
+    path = tmp_path / "a.tar.lsz"
+    with lsazip.open(path, "w") as file, tarfile.open(fileobj=file, mode="w") as tar:
+        tar.add(tmp_path / "a.txt", "a.txt")
+    with lsazip.open(path) as file, tarfile.open(fileobj=file) as tar:
+        assert tar.extractfile("a.txt").read() == prose(5000)
+
+
+class Trickle(io.RawIOBase):
+    """A raw file that moves three bytes at a time, and then would block."""
+
+    def __init__(self, data=b"", blocks=False):
+        self.file, self.blocks = io.BytesIO(data), blocks
+
+    def read(self, size):
+        return self.file.read(min(size, 3)) or (None if self.blocks else b"")
+
+    def write(self, data):
+        return self.file.write(data[:3])
+
+
+def test_short_reads_and_writes():
+    sink = Trickle()
+    with lsazip.open(sink, "w") as file:
+        file.write(prose(900))
+    assert lsazip.open(Trickle(sink.file.getvalue())).read() == prose(900)
+    with pytest.raises(BlockingIOError):
+        lsazip.open(Trickle(sink.file.getvalue(), blocks=True)).read()
+
+
+def test_damage_never_looks_like_the_end():
+    with lsazip.open(io.BytesIO(lsazip.compress(prose(900))[:-1])) as file:
+        for _ in range(2):
+            with pytest.raises(lsazip.DamagedError):
+                file.read(10)
+
+
+@pytest.mark.parametrize(
+    ("mode", "options"),
+    [
+        ("rw", {}),
+        ("w", {"predictor": "oracle"}),
+        ("w", {"encoding": "utf-8"}),
+        ("wt", {"encoding": "no-such-encoding"}),
+        ("wt", {"newline": "?"}),
+        ("w", {"level": 9}),
+        ("r", {"fast": True}),
+        ("r", {"threads": -1}),
+    ],
+)
+def test_wrong_arguments_leave_the_file_alone(tmp_path, mode, options):
+    path = tmp_path / "precious.lsz"
+    path.write_bytes(b"precious")
+    with pytest.raises((ValueError, TypeError, LookupError)):
+        lsazip.open(path, mode, **options)
+    assert path.read_bytes() == b"precious"
+
+
+@pytest.mark.parametrize("ending", ["", "def cycle(): pass"])
+def test_a_file_left_open_is_finished_at_exit(tmp_path, ending):
+    path = tmp_path / "log.lsz"
+    script = f"""import lsazip, sys
+log = lsazip.open(sys.argv[1], "wt")
+log.writelines(["entry "] * 50000)
+{ending}"""
+    subprocess.run([sys.executable, "-c", script, path], check=True, timeout=60)
+    assert lsazip.decompress(path.read_bytes()) == b"entry " * 50000
