@@ -17,6 +17,10 @@ from lsazip.cli.messages import FAILURES, describe, say
 # Each is `command` in the module of its name. The summaries are here so that --help imports none.
 COMMANDS: dict[str, str] = {
     # archives
+    "compress": "Compress files, or standard input.",
+    "decompress": "Decompress files, or standard input.",
+    "test": "Check that archives decode.",
+    "info": "Show what archives hold.",
 
     # measuring
     "measure": "Measure one predictor on a text, in bits per token.",
@@ -51,9 +55,11 @@ class Commands(click.Group):
             formatter.write_dl(list(COMMANDS.items()))
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        if not ctx.resilient_parsing and _implies_compress(args):
+        if not args and not ctx.resilient_parsing:  # the latter is for shell completion
+            args = ["--help" if sys.stdin.isatty() else "compress"]
+        elif args and _implies_compress(args[0]):
             args = ["compress", *args]
-        return super().parse_args(ctx, args or ([] if ctx.resilient_parsing else ["--help"]))
+        return super().parse_args(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:
         with warnings.catch_warnings():
@@ -80,11 +86,8 @@ class Commands(click.Group):
                 raise SystemExit(128 + signal.SIGINT) from None
 
 
-def _implies_compress(args: list[str]) -> bool:
-    """Whether we were called as xz is: on a pipe, or with options or files but no subcommand."""
-    if not args:
-        return not sys.stdin.isatty()
-    first = args[0]
+def _implies_compress(first: str) -> bool:
+    """Whether we were called as xz is, with an option or a file in place of a subcommand."""
     if first in COMMANDS or first in OWN_OPTIONS:
         return False
     return first.startswith("-") or os.path.lexists(first)

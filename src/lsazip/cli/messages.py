@@ -5,17 +5,13 @@ from __future__ import annotations
 import sys
 
 from lsazip.errors import LsazipError
+from lsazip.report.escaping import visible
 
 FAILURES = (LsazipError, OSError, EOFError, MemoryError)  # the job failed; the usage was right
 
 
-def printable(text: str) -> str:
-    """`text` with escapes, so that a file's name cannot break a line or command the terminal."""
-    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
-
-
 def say(message: str) -> None:
-    print(f"lsazip: {printable(message)}", file=sys.stderr)
+    print(f"lsazip: {visible(message)}", file=sys.stderr)
 
 
 def describe(error: BaseException, subject: str | None = None) -> str:

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
 import click
+
+from lsazip.models.registry import ENTRIES
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -24,6 +26,10 @@ def stack(*options: Callable[[Command], Command]) -> Callable[[Command], Command
     return add
 
 
+def completions(words: Iterable[str]) -> Callable[[click.Context, click.Parameter, str], list[str]]:
+    return lambda _context, _parameter, typed: [word for word in words if word.startswith(typed)]
+
+
 def model_options(
     default: str | None = None, *, repeated: bool = False
 ) -> Callable[[Command], Command]:
@@ -37,6 +43,7 @@ def model_options(
         "predictors" if repeated else "predictor",
         metavar=PREDICTOR,
         multiple=repeated,
+        shell_complete=completions(ENTRIES),
         default=default,
         show_default=default is not None,
         help=f"A predictor, {EXAMPLES}." + (" Repeat it for several." if repeated else ""),
@@ -47,6 +54,7 @@ def model_options(
         click.option(
             "--contexts",
             metavar="SCHEME",
+            shell_complete=completions(["chain", "all", "top:", "online"]),
             help="Which counts a context uses: chain, all, top:M or online[:N].",
         ),
         click.option("--alphabet", type=int, metavar="D", help="The number of possible tokens."),

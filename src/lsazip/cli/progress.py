@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Protocol
 
-from lsazip.cli.messages import printable
+from lsazip.report.escaping import visible
 
 PATIENCE = 1.0  # seconds before a bar appears; quick work never pays for importing rich
 REFRESH = 0.1
@@ -44,7 +44,7 @@ def progress(description: str, total: float | None, *, in_bytes: bool = False) -
             transient=True,
             redirect_stdout=False,
         )
-        task = bar.add_task(printable(description), total=total, completed=int(done))
+        task = bar.add_task(visible(description), total=total, completed=int(done))
         with bar:
             while not finished.wait(REFRESH):
                 bar.update(task, completed=done, refresh=True)

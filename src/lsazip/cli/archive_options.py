@@ -1,0 +1,50 @@
+"""Options of the commands that read and write archives."""
+
+from __future__ import annotations
+
+import re
+
+import click
+
+from lsazip.archive.pipeline import MAX_DEFAULT_THREADS, MAX_THREADS
+from lsazip.cli.options import stack
+
+FILE = click.Path(readable=False, allow_dash=True)  # unchecked, so that one bad file stops no other
+
+
+def memory_size(text: str) -> int:
+    match = re.fullmatch(r"(\d{1,12}(?:\.\d+)?) *(?:([kmg])i?)?b?", text.strip().lower())
+    if match is None:
+        raise ValueError(f"{text!r} is not a size such as 500M or 2G")
+    return int(float(match[1]) * {None: 1, "k": 2**10, "m": 2**20, "g": 2**30}[match[2]])
+
+
+files_argument = click.argument("files", nargs=-1, type=FILE, metavar="[FILE]...")
+
+work_options = stack(
+    click.option(
+        "-T",
+        "--threads",
+        type=click.IntRange(0, MAX_THREADS),
+        default=0,
+        metavar="N",
+        help=f"Threads. 0, the default, is one for each core, up to {MAX_DEFAULT_THREADS}.",
+    ),
+    click.option(
+        "-M",
+        "--memlimit",
+        type=memory_size,
+        metavar="SIZE",
+        help="Memory for all threads together, such as 500M.",
+    ),
+    click.option("-v", "--verbose", is_flag=True, help="Print a line for each file."),
+    click.option("-q", "--quiet", is_flag=True, help="Show no progress bar."),
+)
+
+output_options = stack(
+    click.option("-o", "--output", type=FILE, metavar="PATH", help="Write to PATH."),
+    click.option("-c", "--stdout", is_flag=True, help="Write to standard output."),
+    click.option("-f", "--force", is_flag=True, help="Overwrite an existing output."),
+    click.option("--rm", is_flag=True, help="Remove FILE once its output is synced and checked."),
+    click.option("-k", "--keep", is_flag=True, help="Keep FILE, as is the default."),
+)

@@ -1,0 +1,68 @@
+"""Going through a command's files, on past those that fail."""
+
+from __future__ import annotations
+
+import os
+import stat
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+import click
+
+from lsazip.archive.transfer import Watched
+from lsazip.cli.messages import FAILURES, describe, say
+from lsazip.cli.progress import progress
+from lsazip.errors import InputError
+
+STANDARD = "-"
+
+
+def label(name: str) -> str:
+    return "(stdin)" if name == STANDARD else name
+
+
+def for_each_file(names: Sequence[str], work: Callable[[str], None]) -> None:
+    """Call `work` on each name, or on standard input. Exit with 1 in the end if any failed."""
+    failed = False
+    for name in names or [STANDARD]:
+        try:
+            work(name)
+        except BrokenPipeError:
+            raise
+        except FAILURES as error:
+            say(describe(error, label(name)))
+            failed = True
+    if failed:
+        raise click.exceptions.Exit(1)
+
+
+def file_status(file: BinaryIO) -> os.stat_result | None:
+    """The status of a regular file. None for a pipe, a device or a stream in memory."""
+    try:
+        status = os.fstat(file.fileno())
+    except OSError:
+        return None
+    return status if stat.S_ISREG(status.st_mode) else None
+
+
+@contextmanager
+def open_input(name: str, *, archive: bool) -> Iterator[BinaryIO]:
+    with ExitStack() as stack:
+        file = sys.stdin.buffer if name == STANDARD else stack.enter_context(Path(name).open("rb"))
+        if archive and file.isatty():
+            raise InputError("an archive cannot come from a terminal; name a FILE")
+        yield file
+
+
+@contextmanager
+def watch(file: BinaryIO, name: str, quiet: bool) -> Iterator[Watched]:
+    """`file`, with a progress bar that follows its reading."""
+    if quiet or file.isatty():
+        yield Watched(file)
+        return
+    status = file_status(file)
+    with progress(label(name), status.st_size if status else None, in_bytes=True) as advance:
+        yield Watched(file, advance)

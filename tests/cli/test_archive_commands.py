@@ -1,0 +1,289 @@
+"""compress, decompress, test and info: the habits of xz, and never losing data."""
+
+import json
+import os
+import random
+import shlex
+import signal
+import stat
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+from archive_kit import LSAZIP, block, header, prose, run, seal
+from click.testing import CliRunner
+
+import lsazip
+from lsazip.archive import codec
+from lsazip.cli.main import cli
+
+pty = pytest.importorskip("pty", reason="these are the habits of Unix")
+resource = pytest.importorskip("resource")
+
+TEXT = prose(6000)
+
+
+@pytest.fixture(autouse=True)
+def book(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    path = Path("book")
+    path.write_bytes(TEXT)
+    return path
+
+
+def call(line, status=0, **options):
+    result = CliRunner().invoke(cli, shlex.split(line), catch_exceptions=False, **options)
+    assert result.exit_code == status, result.stderr
+    return result
+
+
+def refused(line, cause, status=1):
+    """It fails in one line, and changes nothing."""
+    before = contents()
+    (message,) = call(line, status).stderr.splitlines()
+    assert cause in message
+    assert contents() == before
+
+
+def contents():
+    return {path.name: path.read_bytes() for path in Path().iterdir() if path.is_file()}
+
+
+def test_round_trip_keeps_the_source_its_mode_and_its_times(book):
+    book.chmod(0o640)
+    os.utime(book, ns=(10**18, 10**18 + 123))
+    assert call("compress book").output == ""
+    assert contents() == {"book": TEXT, "book.lsz": lsazip.compress(TEXT)}
+    call("decompress book.lsz -o copy")
+    assert Path("copy").read_bytes() == TEXT
+    for name in ("book.lsz", "copy"):
+        status = Path(name).stat()
+        assert (stat.S_IMODE(status.st_mode), status.st_mtime_ns) == (0o640, 10**18 + 123)
+
+
+def test_rm_both_ways():
+    call("compress --rm book")
+    assert list(contents()) == ["book.lsz"]
+    call("decompress --rm book.lsz")
+    assert contents() == {"book": TEXT}
+
+
+@pytest.mark.parametrize("options", ["-c", "-o -", "-o /dev/null", "-k"])
+def test_rm_removes_nothing_without_a_new_file_or_against_keep(book, options):
+    call(f"compress --rm book {options}")
+    assert book.read_bytes() == TEXT
+    assert Path("/dev/null").is_char_device()
+
+
+def test_rm_keeps_the_source_if_the_output_does_not_decode(monkeypatch):
+    real = codec.compress_block
+    monkeypatch.setattr(codec, "compress_block", lambda data, *rest: real(data.upper(), *rest))
+    refused("compress --rm book", "did not read back")
+
+
+def test_rm_keeps_a_source_that_grew_meanwhile(book, monkeypatch):
+    real = codec.compress_block
+
+    def append_and_compress(*arguments):
+        book.write_bytes(TEXT + b"news")
+        return real(*arguments)
+
+    monkeypatch.setattr(codec, "compress_block", append_and_compress)
+    assert "changed" in call("compress --rm book", 1).stderr
+    assert book.read_bytes() == TEXT + b"news"
+
+
+def test_rm_comes_after_syncing_the_file_and_its_folder(book, monkeypatch):
+    synced = []
+
+    def record(descriptor):
+        synced.append((stat.S_ISDIR(os.fstat(descriptor).st_mode), book.exists()))
+
+    monkeypatch.setattr(os, "fsync", record)
+    call("compress --rm book")
+    assert set(synced) == {(False, True), (True, True)}
+
+
+def test_no_overwrite_without_force():
+    Path("book.lsz").write_bytes(b"older")
+    refused("compress book", "use -f")
+    call("compress -f book")
+    refused("decompress book.lsz", "use -f")
+    assert lsazip.decompress(Path("book.lsz").read_bytes()) == TEXT
+
+
+def test_no_overwrite_of_a_file_that_appears_meanwhile(monkeypatch):
+    def intrude(*_):
+        Path("book.lsz").write_bytes(b"theirs")
+
+    monkeypatch.setattr(codec, "compress_block", intrude)
+    assert "already exists" in call("compress book", 1).stderr
+    assert contents() == {"book": TEXT, "book.lsz": b"theirs"}
+
+
+def test_a_file_system_without_links(monkeypatch):
+    def no_links(*_):
+        raise PermissionError
+
+    monkeypatch.setattr(os, "link", no_links)
+    call("compress book")
+    assert contents() == {"book": TEXT, "book.lsz": lsazip.compress(TEXT)}
+
+
+@pytest.mark.parametrize("link", [Path.symlink_to, Path.hardlink_to])
+def test_never_onto_the_input(link):
+    link(Path("book.lsz"), "book")
+    for line in ("book -o book", "book -o book.lsz", "book", "book.lsz -o book"):
+        refused(f"compress -f --rm {line}", "is an input")
+
+
+def test_never_onto_another_input():
+    Path("book.lsz").write_bytes(b"also wanted")
+    call("compress -f book book.lsz", 1)
+    assert Path("book.lsz").read_bytes() == b"also wanted"
+
+
+def test_never_onto_the_input_through_redirection(book):
+    with book.open("ab") as output:
+        assert run("compress", "-c", "book", stdout=output).returncode == 1
+    with book.open("rb") as source:
+        assert run("compress", "-f", "-o", "book", input=None, stdin=source).returncode == 1
+    assert contents() == {"book": TEXT}
+
+
+def test_a_planted_link_is_replaced_and_not_followed():
+    Path("victim").write_bytes(b"victim")
+    Path("book.lsz").symlink_to("victim")
+    call("compress -f book")
+    assert Path("victim").read_bytes() == b"victim"
+
+
+def test_replacing_a_private_file_from_a_pipe_keeps_it_private():
+    Path("secret.lsz").touch(0o600)
+    call("compress -f -o secret.lsz", input=TEXT)
+    assert stat.S_IMODE(Path("secret.lsz").stat().st_mode) == 0o600
+
+
+def test_damage_leaves_no_output_and_replaces_nothing():
+    Path("book.lsz").write_bytes(lsazip.compress(TEXT) + b"?")
+    refused("decompress -f --rm book.lsz", "book.lsz: damaged")
+    refused("test book.lsz", "damaged")
+    refused("info book.lsz", "damaged")
+    Path("book.lsz").write_bytes(seal(header(version=2), block(b"")))
+    refused("test book.lsz", "newer version")
+
+
+def test_a_full_disk_leaves_nothing():
+    def small_disk():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))
+
+    result = run("compress", "--rm", "book", preexec_fn=small_disk)
+    assert (result.returncode, result.stderr) == (1, b"lsazip: book.lsz: File too large\n")
+    assert contents() == {"book": TEXT}
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs /dev/full")
+def test_a_full_standard_output_is_one_line():
+    with Path("/dev/full").open("wb") as full:
+        result = run("-c", "book", stdout=full)
+    assert result.returncode == 1
+    assert result.stderr == b"lsazip: (stdout): No space left on device\n"
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+def test_output_is_private_until_complete_and_a_signal_leaves_none(number):
+    with subprocess.Popen(
+        [*LSAZIP, "compress", "-o", "out.lsz"],
+        stdin=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as process:
+        process.stdin.write(bytes(2**18))  # more than a pipe holds, so it has begun to read
+        (partial,) = Path().glob(".lsazip-*")
+        assert stat.S_IMODE(partial.stat().st_mode) == 0o600
+        time.sleep(0.1)
+        process.send_signal(number)
+        assert process.wait(30) in (-number, 128 + number)
+        assert process.stderr.read() == b""
+    assert set(contents()) == ({"book", partial.name} if number == signal.SIGKILL else {"book"})
+
+
+def test_goes_on_after_a_failure():
+    Path("folder").mkdir()
+    lines = call("compress missing folder book", 1).stderr.splitlines()
+    assert [line.split(": ")[1] for line in lines] == ["missing", "folder"]
+    assert "book.lsz" in contents()
+
+
+@pytest.mark.parametrize(
+    ("line", "cause", "status"),
+    [
+        ("decompress book", "does not end in .lsz", 1),
+        ("decompress book -o out", "not an lsazip archive", 1),
+        ("compress book -o .", "is a folder", 1),
+        ("compress book -o nowhere/out", "nowhere/out: No such file", 1),
+        ("compress 'new\nline\x1b'", "new\\nline\\x1b", 1),
+        ("compress book -M 1k", "--memlimit", 1),
+        ("compress book -M lots", "such as 500M", 2),
+        ("compress book book -o out", "-o takes one", 2),
+        ("compress book -c -o out", "not both", 2),
+        ("compress book -p empirical-bayes", "cannot write archives", 2),
+        ("compress book -p oracle", "oracle", 2),
+        ("compress book -p lsa --fast", "--fast", 2),
+        ("compress book -T -1", "--threads", 2),
+        ("compres book", "No such command", 2),
+    ],
+)
+def test_refusals(line, cause, status):
+    refused(line, cause, status)
+
+
+def test_pipes_and_joined_archives():
+    archive = call("", input=TEXT).stdout_bytes + call("--fast -c book -", input=b"!").stdout_bytes
+    assert call("-d", input=archive).stdout_bytes == TEXT + TEXT + b"!"
+    assert call("decompress -dkc -", input=archive).stdout_bytes == TEXT + TEXT + b"!"
+    assert call("test", input=archive).output == ""
+
+
+@pytest.mark.parametrize("options", ["", " --fast -T2"])
+def test_tar(options):
+    program = f"--use-compress-program={shlex.join(LSAZIP)}{options}"
+    subprocess.run(["tar", program, "-cf", "all.tar.lsz", "book"], check=True)
+    assert lsazip.decompress(Path("all.tar.lsz").read_bytes()).count(TEXT) == 1
+    assert subprocess.check_output(["tar", program, "-xOf", "all.tar.lsz"]) == TEXT
+
+
+def test_no_archive_to_or_from_a_terminal():
+    master, terminal = pty.openpty()
+    writing = run("-c", "book", stdout=terminal)
+    reading = run("-d", input=None, stdin=terminal)
+    os.close(master), os.close(terminal)
+    for result in (writing, reading):
+        assert result.returncode == 1
+        assert b"terminal" in result.stderr
+
+
+def test_a_closed_pipe_is_quiet():
+    reader, writer = os.pipe()
+    os.close(reader)
+    result = run("-d", input=lsazip.compress(TEXT), stdout=writer)
+    os.close(writer)
+    assert (result.returncode, result.stderr) == (-signal.SIGPIPE, b"")
+
+
+def test_info():
+    archive = lsazip.compress(TEXT, "kt", order=1) + lsazip.compress(random.randbytes(1000))
+    Path("two.lsz").write_bytes(archive)
+    (row,) = json.loads(call("info missing two.lsz --format json", 1).stdout)
+    assert row.pop("memory_bytes") > len(TEXT)
+    assert row == {
+        "file": "two.lsz",
+        "compressed_bytes": len(archive),
+        "original_bytes": 7000,
+        "ratio": len(archive) / 7000,
+        "archives": 2,
+        "blocks": 2,
+        "stored_blocks": 1,
+        "model": "kt order=1 contexts=chain; mix",
+    }
