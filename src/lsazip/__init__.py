@@ -10,6 +10,10 @@ from typing import TYPE_CHECKING
 __version__ = "0.1.0"
 
 _HOMES = {
+    "analysis.reproduce": "reproduce",
+    "analysis.scaling": "predicted_regret",
+    "analysis.simulate": "Simulation",
+    "analysis.targets": "draw_prior",
     "analysis.compare": "Comparison compare",
     "analysis.measure": "Measurement measure",
     "analysis.smoothing": "HeldOut smooth",
@@ -35,8 +39,12 @@ if TYPE_CHECKING:
     from lsazip.analysis.compare import compare as compare
     from lsazip.analysis.measure import Measurement as Measurement
     from lsazip.analysis.measure import measure as measure
+    from lsazip.analysis.reproduce import reproduce as reproduce
+    from lsazip.analysis.scaling import predicted_regret as predicted_regret
+    from lsazip.analysis.simulate import Simulation as Simulation
     from lsazip.analysis.smoothing import HeldOut as HeldOut
     from lsazip.analysis.smoothing import smooth as smooth
+    from lsazip.analysis.targets import draw_prior as draw_prior
     from lsazip.archive.files import open as open
     from lsazip.archive.reading import Decompressor as Decompressor
     from lsazip.archive.reading import decompress as decompress

@@ -32,6 +32,8 @@ COMMANDS: dict[str, str] = {
     "smooth": "Turn counts into probabilities, by Good-Turing and others.",
 
     # experiments
+    "simulate": "Try predictors on samples from a known distribution.",
+    "reproduce": "Recompute the tables and figures of the LSA paper.",
 
 }  # fmt: skip
 OWN_OPTIONS = ("-h", "--help", "-V", "--version")

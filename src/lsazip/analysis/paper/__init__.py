@@ -1,0 +1,1 @@
+"""The tables and figures of the LSA paper, each a short declaration with its published values."""

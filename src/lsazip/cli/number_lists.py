@@ -1,0 +1,43 @@
+"""An option's value that is a list of numbers, such as 1000,1e4 or 1-10,22."""
+
+from __future__ import annotations
+
+import re
+from typing import Any
+
+import click
+
+MAX_RANGE = 10_000
+_RANGE = re.compile(r"(\d{1,18})-(\d{1,18})")
+_GROUPED = re.compile(r"0\d+")  # as in the second part of 10,000
+
+
+class NumberList(click.ParamType[list[Any]]):
+    name = "list"
+
+    def __init__(self, whole: bool = True) -> None:
+        self.whole = whole
+
+    def convert(
+        self, value: Any, param: click.Parameter | None, ctx: click.Context | None
+    ) -> list[Any]:
+        try:
+            return [number for part in value.split(",") for number in self._numbers(part.strip())]
+        except ValueError as error:
+            self.fail(str(error), param, ctx)
+
+    def _numbers(self, text: str) -> list[Any]:
+        if _GROUPED.fullmatch(text):
+            raise ValueError("commas separate the numbers, so write 10000 or 1e4, not 10,000")
+        if bounds := _RANGE.fullmatch(text):
+            numbers = range(int(bounds[1]), int(bounds[2]) + 1)
+            if not 0 < len(numbers) <= MAX_RANGE:
+                raise ValueError(f"the range {text} must hold from 1 to {MAX_RANGE:,} numbers")
+            return list(numbers)
+        try:
+            number = float(text)
+        except ValueError:
+            raise ValueError(f"{text!r} is not a number") from None
+        if self.whole and not number.is_integer():
+            raise ValueError(f"{text!r} is not a whole number")
+        return [int(number) if self.whole else number]

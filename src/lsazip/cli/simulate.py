@@ -1,0 +1,238 @@
+"""lsazip simulate"""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable
+from itertools import chain
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from lsazip.cli.number_lists import NumberList
+from lsazip.cli.options import PREDICTOR, Command, format_option, stack
+from lsazip.cli.progress import progress
+from lsazip.cli.workers import worker_options
+
+if TYPE_CHECKING:
+    from lsazip.analysis.simulate import Row, Simulation
+
+SETTING = ("target", "alphabet", "tokens")
+LEAST_SHOWN = 0.005  # of a depth's posterior, in a table
+
+
+def list_option(*names: str, help: str, whole: bool = True) -> Callable[[Command], Command]:
+    """A list of numbers, which may also be given by repeating the option."""
+    return click.option(
+        *names,
+        type=NumberList(whole),
+        multiple=True,
+        callback=lambda _context, _option, lists: list(chain(*lists)),
+        help=help,
+    )
+
+
+def shared_options(command: Command) -> Command:
+    return stack(
+        click.option(
+            "-t",
+            "--target",
+            "targets",
+            metavar="LAW",
+            multiple=True,
+            help="uniform, step, zipf:ALPHA, geometric:RATIO, dirichlet:ALPHA or lsa:DEPTH. "
+            "Repeat it for several.",
+        ),
+        click.option(
+            "--distribution",
+            "files",
+            metavar="FILE",
+            multiple=True,
+            help="Your own target: a table of probabilities or counts, with or without labels.",
+        ),
+        click.option("--columns", metavar="ROLES", help="Its columns, such as word,probability."),
+        click.option("--encoding", metavar="NAME", help="Its encoding, if not detected."),
+        list_option("-n", "--sizes", help="Sample sizes, such as 1000,1e4.  [default: 1000]"),
+        list_option(
+            "-d", "--alphabet", "alphabets", help="Alphabet sizes.  [default: 10000, or the file's]"
+        ),
+        click.option("--trials", default=100, show_default=True, help="Samples for each setting."),
+        click.option("--seed", default=0, show_default=True, help="Another gives new samples."),
+        click.option("--plot", metavar="PATH", help="Also draw the results: .png, .svg or .pdf."),
+        worker_options,
+        format_option,
+    )(command)
+
+
+def contender_options(command: Command) -> Command:
+    return stack(
+        click.option(
+            "-p",
+            "--predictor",
+            "predictors",
+            metavar=PREDICTOR,
+            multiple=True,
+            help="A predictor. Repeat it for several.  [default: the paper's six]",
+        ),
+        list_option("--depths", help="Single depths of the LSA, such as 1-10,22."),
+    )(command)
+
+
+@click.group()
+def command() -> None:
+    """Try predictors on samples from a known distribution.
+
+    \b
+    Examples:
+      lsazip simulate loss -t zipf:1.5 -n 1000,20000 -p lsa -p empirical-bayes
+      lsazip simulate regret -t zipf:2 -d 1e6 --depths 1-60 --plot depths.png
+      lsazip simulate loss --distribution words.csv
+    """
+
+
+@command.command()
+@contender_options
+@shared_options
+def loss(predictors: tuple[str, ...], depths: list[int], **options: Any) -> None:
+    """The divergence from the target to the next prediction.
+
+    \b
+    Example:
+      lsazip simulate loss -t uniform -t zipf:1.5 -n 1000,20000 -p lsa -p good-turing
+    """
+    _report(
+        lambda simulation: simulation.loss(predictors or None, depths),
+        ["predictor", "loss", "error", "above_oracle", "above_oracle_error"],
+        "loss",
+        "Loss is D(target || prediction) in bits. The oracle knows the target, "
+        "but must treat symbols with equal counts alike.",
+        **options,
+    )
+
+
+@command.command()
+@contender_options
+@shared_options
+def regret(predictors: tuple[str, ...], depths: list[int], **options: Any) -> None:
+    """The bits per token paid above the target's entropy.
+
+    \b
+    Example:
+      lsazip simulate regret -t zipf:1.5 -d 1e6 -n 1000 -p lsa --depths 1,10,30-35
+    """
+    _report(
+        lambda simulation: simulation.regret(predictors or None, depths),
+        ["predictor", "regret", "error", "above_best", "above_best_error"],
+        "regret",
+        "Regret is in bits per token, over the whole sample.",
+        **options,
+    )
+
+
+@command.command()
+@list_option("--depths", help="The depths to mix, such as 1-80.  [default: those of lsa]")
+@shared_options
+def posterior(depths: list[int], **options: Any) -> None:
+    """Which depths the LSA comes to believe in.
+
+    \b
+    Example:
+      lsazip simulate posterior -t zipf:1.5 -n 1000,20000 --depths 1-80
+    """
+    _report(
+        lambda simulation: simulation.posterior(depths),
+        ["depth", "probability", "error"],
+        "probability",
+        f"The mean posterior. Depths below {LEAST_SHOWN} are only in --format csv and json.",
+        **options,
+    )
+
+
+@command.command()
+@list_option("--ratios", whole=False, help="Values of c, for depth c ln d.  [default: c* = 2.365]")
+@shared_options
+def scaling(ratios: list[float], **options: Any) -> None:
+    """The LSA's regret on Zipf targets, beside the scaling law's prediction.
+
+    \b
+    Example:
+      lsazip simulate scaling -t zipf:2 -d 1e5 -n 100,1000,10000
+    """
+    _report(
+        lambda simulation: simulation.scaling(ratios) if ratios else simulation.scaling(),
+        ["depth", "regret", "error", "predicted", "distinct", "expected_distinct"],
+        "regret",
+        "Regret, measured and predicted, is in bits per token. Distinct counts the symbols found.",
+        **options,
+    )
+
+
+@command.command()
+@click.option("-d", "--alphabet", type=int, metavar="D", required=True, help="Its size.")
+@click.option("--depth", type=int, metavar="L", required=True, help="Deeper is sparser.")
+@click.option("--draws", default=1, show_default=True, help="How many distributions.")
+@click.option("--seed", default=0, show_default=True, help="Another gives new draws.")
+@format_option
+def prior(alphabet: int, depth: int, draws: int, seed: int, output_format: str) -> None:
+    """Draw distributions from the LSA prior.
+
+    \b
+    Example:
+      lsazip simulate prior -d 24 --depth 4 --format csv
+    """
+    from lsazip.analysis.targets import check_size, draw_prior
+    from lsazip.report.table import write_rows
+
+    check_size("--alphabet times --draws, to be printed,", max(1, alphabet * draws), 10**6)
+    rows = [
+        {**({"draw": draw} if draws > 1 else {}), "symbol": symbol, "probability": probability}
+        for draw, law in enumerate(draw_prior(alphabet, depth, draws, seed=seed).tolist(), 1)
+        for symbol, probability in enumerate(law)
+    ]
+    write_rows(rows, output_format, sys.stdout)
+
+
+def _report(
+    measure: Callable[[Simulation], list[Row]],
+    shown: list[str],
+    plotted: str,
+    note: str,
+    *,
+    targets: tuple[str, ...],
+    files: tuple[str, ...],
+    columns: str | None,
+    encoding: str | None,
+    sizes: list[int],
+    alphabets: list[int],
+    trials: int,
+    seed: int,
+    plot: str | None,
+    jobs: int,
+    scheduler: str | None,
+    output_format: str,
+) -> None:
+    from lsazip.analysis.simulate import Simulation
+    from lsazip.analysis.targets import Target
+    from lsazip.analysis.workers import open_executor
+    from lsazip.report.curves import draw_simulation
+    from lsazip.report.figures import check_figure_path, save_figure
+    from lsazip.report.table import write_rows
+
+    if not targets and not files:
+        raise click.UsageError("give a --target, such as zipf:1.5, or a --distribution")
+    if plot:
+        check_figure_path(plot)
+    laws = [*map(Target.parse, targets), *(Target.read(file, columns, encoding) for file in files)]
+    simulation = Simulation(
+        laws, sizes or 1000, alphabets or None, trials=trials, seed=seed, progress=progress
+    )
+    with open_executor(jobs, scheduler) as simulation.executor:
+        printed = rows = measure(simulation)
+    if output_format == "table":  # a terminal has room for the main columns only
+        likely = [row for row in rows if row.get("probability", 1) >= LEAST_SHOWN]
+        printed = [{key: row[key] for key in (*SETTING, *shown)} for row in likely]
+    notes = [note, f"Each error is the standard error of {trials:,} trials, with seed {seed}."]
+    styles = {key: ".5f" for key in shown if key not in ("depth", "distinct", "expected_distinct")}
+    write_rows(printed, output_format, sys.stdout, notes, styles=styles)
+    if plot:
+        save_figure(draw_simulation(rows, plotted), plot)
