@@ -36,6 +36,15 @@ def test_a_file_object_stays_open(small_blocks):
     assert not target.closed
 
 
+def test_short_and_long_writes_keep_their_order():
+    pieces = [b"a", b"b " * 50_000, b"c", bytearray(b"d"), *[b"e " * 500] * 100]
+    target = io.BytesIO()
+    with lsazip.open(target, "w") as file:
+        file.writelines(pieces)
+        assert file.tell() == sum(map(len, pieces))
+    assert lsazip.decompress(target.getvalue()) == b"".join(pieces)
+
+
 def test_seeking_agrees_with_a_plain_file(small_blocks, monkeypatch):
     monkeypatch.setattr("lsazip.archive.files.BUFFER_SIZE", 16)
     data, rng = prose(2200), random.Random(3)

@@ -84,6 +84,12 @@ def test_the_decompressor_keeps_the_contract_of_lzma(small_blocks, peer, step, m
         decompressor.decompress(b"")
 
 
+def test_progress_counts_finished_blocks(small_blocks):
+    sizes = []
+    lsazip.compress(prose(1200), threads=2, progress=sizes.append)
+    assert sorted(sizes) == [200, 500, 500]
+
+
 def test_max_length_zero_holds_the_data_back():
     decompressor = lsazip.Decompressor()
     assert decompressor.decompress(lsazip.compress(b"held"), max_length=0) == b""

@@ -120,8 +120,8 @@ class _Reader(_Stream):
 
 
 class _Writer(_Stream):
-    """Has no buffer above it. If it had, and the garbage collector closed it first, the archive
-    would lack the buffer's bytes and yet look whole."""
+    """Does its own buffering. Under a BufferedWriter the garbage collector might close it first,
+    and the archive would lack the buffer's bytes and yet look whole."""
 
     mode = "wb"
 
@@ -129,6 +129,7 @@ class _Writer(_Stream):
         super().__init__()
         self._compressor = compressor
         self._guard = Guard(compressor.cancel)
+        self._lines = bytearray()  # short writes, which are too many to pass on one by one
         with self._guard:
             self._attach(file, mode)
 
@@ -138,19 +139,36 @@ class _Writer(_Stream):
     def write(self, data: Buffer, /) -> int:
         if self.closed:
             raise ValueError("write to closed file")
+        if type(data) is bytes and len(self._lines) + len(data) < BUFFER_SIZE:
+            self._guard.check()
+            self._lines += data
+            return len(data)
         with memoryview(data) as view, self._guard:
-            write_all(self._file, self._compressor.compress(view))
-            self._position += view.nbytes
+            self._pass_lines()
+            self._pass(view)
             return view.nbytes
+
+    def tell(self) -> int:
+        return self._position + len(self._lines)
 
     def close(self) -> None:
         try:
             # After a failure data is missing, so the archive is left without its end.
             if not self.closed and not self._guard.failed:
                 with self._guard:
+                    self._pass_lines()
                     write_all(self._file, self._compressor.flush())
         finally:
             super().close()
+
+    def _pass_lines(self) -> None:
+        lines = bytes(self._lines)
+        del self._lines[: len(lines)]  # not `clear`, for another thread may have added more
+        self._pass(memoryview(lines))
+
+    def _pass(self, data: memoryview) -> None:
+        write_all(self._file, self._compressor.compress(data))
+        self._position += data.nbytes
 
 
 @overload

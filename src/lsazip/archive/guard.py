@@ -21,13 +21,17 @@ class Guard:
     def failed(self) -> bool:
         return self._failure is not None
 
+    def check(self) -> None:
+        if isinstance(self._failure, LsazipError):
+            raise self._failure
+        if self._failure is not None:
+            raise ValueError("the stream cannot go on after its earlier failure") from self._failure
+
     def __enter__(self) -> None:
         self._lock.acquire()
         if self._failure is not None:
             self._lock.release()
-            if isinstance(self._failure, LsazipError):
-                raise self._failure
-            raise ValueError("the stream cannot go on after its earlier failure") from self._failure
+            self.check()
 
     def __exit__(self, _kind: object, error: BaseException | None, _traceback: object) -> None:
         self._failure = error

@@ -5,13 +5,12 @@ from __future__ import annotations
 import io
 import operator
 from collections.abc import Generator, Iterator
-from functools import partial
 from typing import TYPE_CHECKING
 
-from lsazip.archive.blocks import Block, block_memory, decode_block
+from lsazip.archive.blocks import Block, Checkpoint, block_memory, decode_block
 from lsazip.archive.frames import FrameParser
 from lsazip.archive.guard import Guard
-from lsazip.archive.pipeline import Pipeline
+from lsazip.archive.pipeline import Pipeline, Progress
 from lsazip.archive.transfer import Source, read_some
 from lsazip.errors import DamagedError, LsazipError
 
@@ -39,13 +38,18 @@ def read_blocks(source: Source) -> Iterator[Block]:
 
 
 def read_data(
-    source: Source, threads: int | None = None, memlimit: int | None = None
+    source: Source,
+    threads: int | None = None,
+    memlimit: int | None = None,
+    progress: Progress | None = None,
 ) -> Generator[bytes, None, None]:
     """The checked data of `source`, a block at a time. Closing the generator stops its threads."""
-    return _decode_all(read_blocks(source), Pipeline(threads, memlimit))
+    return _decode_all(read_blocks(source), Pipeline(threads, memlimit), progress)
 
 
-def _decode_all(blocks: Iterator[Block], pipeline: Pipeline[bytes]) -> Generator[bytes, None, None]:
+def _decode_all(
+    blocks: Iterator[Block], pipeline: Pipeline[bytes], progress: Progress | None
+) -> Generator[bytes, None, None]:
     try:
         while True:
             try:
@@ -55,15 +59,21 @@ def _decode_all(blocks: Iterator[Block], pipeline: Pipeline[bytes]) -> Generator
                 raise
             if block is None:
                 break
-            yield from _decode(block, pipeline)
+            yield from _decode(block, pipeline, progress)
         yield from pipeline.drain()
     finally:
         pipeline.close()
 
 
-def _decode(block: Block, pipeline: Pipeline[bytes]) -> Iterator[bytes]:
+def _decode(block: Block, pipeline: Pipeline[bytes], progress: Progress | None) -> Iterator[bytes]:
+    def work(checkpoint: Checkpoint) -> bytes:
+        data = decode_block(block, checkpoint)
+        if progress:
+            progress(len(block.payload))
+        return data
+
     memory = block_memory(block.settings, block.size, block.stored)
-    return pipeline.add(partial(decode_block, block), block.size, memory)
+    return pipeline.add(work, block.size, memory)
 
 
 def decompress(data: Buffer, *, threads: int | None = None, memlimit: int | None = None) -> bytes:
@@ -125,5 +135,5 @@ class Decompressor:
             block = self._parser.next_block()
             if block is None:
                 break
-            self._ready = memoryview(b"".join(_decode(block, self._pipeline)))
+            self._ready = memoryview(b"".join(_decode(block, self._pipeline, None)))
         return bool(self._ready)

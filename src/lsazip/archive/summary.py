@@ -7,7 +7,7 @@ from collections import Counter
 from lsazip.archive.blocks import block_memory
 from lsazip.archive.header import model_text
 from lsazip.archive.reading import read_blocks
-from lsazip.archive.transfer import Source, Watched
+from lsazip.archive.transfer import Counted, Source
 
 
 def summarize(source: Source) -> dict[str, object]:
@@ -15,14 +15,14 @@ def summarize(source: Source) -> dict[str, object]:
     totals: Counter[str] = Counter()
     models: dict[str, None] = {}
     memory = 0
-    watched = Watched(source)
-    for block in read_blocks(watched):
+    counted = Counted(source)
+    for block in read_blocks(counted):
         totals.update(
             original=block.size, archives=int(block.last), blocks=1, stored=int(block.stored)
         )
         models[model_text(block.settings)] = None
         memory = max(memory, block_memory(block.settings, block.size, block.stored))
-    original, compressed = totals["original"], watched.size
+    original, compressed = totals["original"], counted.size
     return {
         "compressed_bytes": compressed,
         "original_bytes": original,

@@ -5,7 +5,7 @@ from __future__ import annotations
 import errno
 import io
 import os
-from collections.abc import Callable, Generator
+from collections.abc import Generator
 from typing import Protocol
 
 CHUNK = 2**20
@@ -19,18 +19,16 @@ class Sink(Protocol):
     def write(self, data: bytes, /) -> int | None: ...
 
 
-class Watched:
-    """A source that counts its bytes, and reports each read's to `advance`."""
+class Counted:
+    """A source that knows how many bytes it has given."""
 
-    def __init__(self, source: Source, advance: Callable[[int], None] = lambda _: None) -> None:
+    def __init__(self, source: Source) -> None:
         self.size = 0
         self._source = source
-        self._advance = advance
 
     def read(self, size: int, /) -> bytes:
         data = read_some(self._source, size)
         self.size += len(data)
-        self._advance(len(data))
         return data
 
 

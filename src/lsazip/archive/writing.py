@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Generator, Iterable, Iterator
-from functools import partial
 from typing import TYPE_CHECKING, TypedDict, Unpack
 
 from lsazip.archive import codec
-from lsazip.archive.blocks import Block, block_memory, encode_block
+from lsazip.archive.blocks import Block, Checkpoint, block_memory, encode_block
 from lsazip.archive.frames import FrameWriter
 from lsazip.archive.guard import Guard
 from lsazip.archive.header import archive_settings
-from lsazip.archive.pipeline import Pipeline
+from lsazip.archive.pipeline import Pipeline, Progress
 
 if TYPE_CHECKING:
     from typing_extensions import Buffer
@@ -26,6 +25,7 @@ class Options(TypedDict, total=False):
     alphabet: int | None
     threads: int | None
     memlimit: int | None
+    progress: Progress | None
 
 
 class Compressor:
@@ -34,7 +34,8 @@ class Compressor:
     `predictor` (by default "mix"), `order`, `contexts` and `alphabet` choose the model, and
     `fast=True` is the lighter setting of the default. `threads` is by default what suits the
     machine, and `memlimit` bounds the bytes that they use together. The archive depends on
-    neither, nor on how the data is cut into pieces.
+    neither, nor on how the data is cut into pieces. `progress` is called, on any thread, with the
+    size of each block that is done.
     """
 
     def __init__(
@@ -47,6 +48,7 @@ class Compressor:
         alphabet: int | None = None,
         threads: int | None = None,
         memlimit: int | None = None,
+        progress: Progress | None = None,
     ) -> None:
         self._settings = archive_settings(
             predictor, fast=fast, order=order, contexts=contexts, alphabet=alphabet
@@ -54,6 +56,7 @@ class Compressor:
         self._block_size = codec.block_size(self._settings)
         self._pipeline: Pipeline[Block] = Pipeline(threads, memlimit)
         self._guard = Guard(self._pipeline.close)
+        self._progress = progress
         self._frames = FrameWriter()
         self._buffer = bytearray()
         self._flushed = False
@@ -97,7 +100,13 @@ class Compressor:
     def _start_block(self, last: bool) -> Iterator[Block]:
         data = bytes(self._buffer)
         self._buffer.clear()
-        work = partial(encode_block, data, self._settings, last)
+
+        def work(checkpoint: Checkpoint) -> Block:
+            block = encode_block(data, self._settings, last, checkpoint)
+            if self._progress:
+                self._progress(block.size)
+            return block
+
         return self._pipeline.add(work, len(data), block_memory(self._settings, len(data)))
 
 

@@ -6,15 +6,14 @@ import os
 import stat
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from pathlib import Path
 from typing import BinaryIO
 
 import click
 
-from lsazip.archive.transfer import Watched
 from lsazip.cli.messages import FAILURES, describe, say
-from lsazip.cli.progress import progress
+from lsazip.cli.progress import Advance, progress
 from lsazip.errors import InputError
 
 STANDARD = "-"
@@ -57,12 +56,11 @@ def open_input(name: str, *, archive: bool) -> Iterator[BinaryIO]:
         yield file
 
 
-@contextmanager
-def watch(file: BinaryIO, name: str, quiet: bool) -> Iterator[Watched]:
-    """`file`, with a progress bar that follows its reading."""
+def progress_through(
+    file: BinaryIO, name: str, quiet: bool
+) -> AbstractContextManager[Advance | None]:
+    """A progress bar for the bytes of `file`."""
     if quiet or file.isatty():
-        yield Watched(file)
-        return
+        return nullcontext()
     status = file_status(file)
-    with progress(label(name), status.st_size if status else None, in_bytes=True) as advance:
-        yield Watched(file, advance)
+    return progress(label(name), status.st_size if status else None, in_bytes=True)

@@ -16,10 +16,18 @@ import click
 
 from lsazip.archive.new_file import already_exists, named_errors, new_file
 from lsazip.archive.reading import read_data
-from lsazip.archive.transfer import Source, read_chunks, write_all
+from lsazip.archive.transfer import Counted, Source, read_chunks, write_all
 from lsazip.archive.writing import Compressor, compress_chunks
-from lsazip.cli.batch import STANDARD, file_status, for_each_file, label, open_input, watch
+from lsazip.cli.batch import (
+    STANDARD,
+    file_status,
+    for_each_file,
+    label,
+    open_input,
+    progress_through,
+)
 from lsazip.cli.messages import say
+from lsazip.cli.progress import Advance
 from lsazip.errors import DamagedError, InputError
 
 SUFFIX = ".lsz"
@@ -53,7 +61,7 @@ class Fingerprint:
             yield piece
 
 
-def convert_files(request: Request, new_compressor: Callable[[], Compressor] | None) -> None:
+def convert_files(request: Request, new_compressor: Callable[..., Compressor] | None) -> None:
     """Compress each file, or decompress it if there is no `new_compressor`."""
     if request.output is not None and request.stdout:
         raise click.UsageError("give -o or -c, not both")
@@ -66,7 +74,7 @@ def convert_files(request: Request, new_compressor: Callable[[], Compressor] | N
 
 
 class _Conversion:
-    def __init__(self, request: Request, new_compressor: Callable[[], Compressor] | None) -> None:
+    def __init__(self, request: Request, new_compressor: Callable[..., Compressor] | None) -> None:
         self.request = request
         self.new_compressor = new_compressor
         self.compressing = new_compressor is not None
@@ -86,9 +94,9 @@ class _Conversion:
             wants_removal = request.rm and not request.keep and name != STANDARD
             remove = wants_removal and status is not None and not in_place
             with self._open_output(path, status, in_place, remove) as sink:
-                data = Fingerprint()
-                with watch(file, name, request.quiet or sink.isatty()) as source:
-                    written = _copy(self._convert(source, data), sink, path or "(stdout)")
+                source, data = Counted(file), Fingerprint()
+                with progress_through(file, name, request.quiet or sink.isatty()) as advance:
+                    written = _copy(self._convert(source, data, advance), sink, path or "(stdout)")
                 if remove:
                     self._verify(sink, name, data)
         if request.verbose:
@@ -98,12 +106,18 @@ class _Conversion:
         elif wants_removal:
             say(f"warning: {name} is kept: --rm works only from one regular file to another")
 
-    def _convert(self, source: Source, data: Fingerprint) -> Generator[bytes, None, None]:
+    def _convert(
+        self, source: Source, data: Fingerprint, advance: Advance | None
+    ) -> Generator[bytes, None, None]:
         if self.new_compressor:
-            yield from compress_chunks(data.follow(read_chunks(source)), self.new_compressor())
+            compressor = self.new_compressor(progress=advance)
+            yield from compress_chunks(data.follow(read_chunks(source)), compressor)
         else:
-            with closing(read_data(source, self.request.threads, self.request.memlimit)) as pieces:
+            with closing(self._decode(source, advance)) as pieces:
                 yield from data.follow(pieces)
+
+    def _decode(self, source: Source, advance: Advance | None) -> Generator[bytes, None, None]:
+        return read_data(source, self.request.threads, self.request.memlimit, advance)
 
     def _output_path(self, name: str) -> Path | None:
         """None stands for standard output."""
@@ -155,14 +169,11 @@ class _Conversion:
 
     def _verify(self, output: BinaryIO, name: str, expected: Fingerprint) -> None:
         """Read the output back, and decode it if it is an archive."""
-        request, found = self.request, Fingerprint()
+        found = Fingerprint()
         os.fsync(output.fileno())
         output.seek(0)
-        with watch(output, f"checking {name}", request.quiet) as source:
-            if self.compressing:
-                pieces = read_data(source, request.threads, request.memlimit)
-            else:
-                pieces = read_chunks(source)
+        with progress_through(output, f"checking {name}", self.request.quiet) as advance:
+            pieces = self._decode(output, advance) if self.compressing else read_chunks(output)
             with closing(pieces), suppress(DamagedError):
                 for _ in found.follow(pieces):
                     pass

@@ -8,7 +8,7 @@ import click
 
 from lsazip.archive.reading import read_data
 from lsazip.cli.archive_options import files_argument, work_options
-from lsazip.cli.batch import for_each_file, label, open_input, watch
+from lsazip.cli.batch import for_each_file, label, open_input, progress_through
 from lsazip.cli.messages import say
 
 
@@ -30,8 +30,8 @@ def command(
     def test(name: str) -> None:
         with (
             open_input(name, archive=True) as file,
-            watch(file, name, quiet) as source,
-            closing(read_data(source, threads, memlimit)) as pieces,
+            progress_through(file, name, quiet) as advance,
+            closing(read_data(file, threads, memlimit, advance)) as pieces,
         ):
             size = sum(map(len, pieces))
         if verbose:
