@@ -144,6 +144,14 @@ def test_never_onto_another_input():
     assert Path("book.lsz").read_bytes() == b"also wanted"
 
 
+def test_never_onto_an_earlier_output():
+    Path("a.lsz").write_bytes(lsazip.compress(b"first"))
+    Path("a.LSZ").write_bytes(lsazip.compress(b"second"))
+    if not Path("a.lsz").samefile("a.LSZ"):
+        call("decompress -f --rm a.lsz a.LSZ", 1)
+        assert contents() == {"book": TEXT, "a": b"first", "a.LSZ": lsazip.compress(b"second")}
+
+
 def test_never_onto_the_input_through_redirection(book):
     with book.open("ab") as output:
         assert run("compress", "-c", "book", stdout=output).returncode == 1
@@ -184,7 +192,9 @@ def test_a_full_disk_leaves_nothing():
 
 
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs /dev/full")
-def test_a_full_standard_output_is_one_line():
+@pytest.mark.parametrize("unbuffered", ["", "1"])
+def test_a_full_standard_output_is_one_line(monkeypatch, unbuffered):
+    monkeypatch.setenv("PYTHONUNBUFFERED", unbuffered)
     with Path("/dev/full").open("wb") as full:
         result = run("-c", "book", stdout=full)
     assert result.returncode == 1
@@ -270,6 +280,16 @@ def test_a_closed_pipe_is_quiet():
     result = run("-d", input=lsazip.compress(TEXT), stdout=writer)
     os.close(writer)
     assert (result.returncode, result.stderr) == (-signal.SIGPIPE, b"")
+
+
+def test_closed_standard_streams():
+    def closing(descriptor, *args):
+        return run(*args, preexec_fn=lambda: os.close(descriptor))
+
+    assert closing(0, "compress").returncode == 1
+    assert closing(1, "-c", "book").returncode == 1
+    assert closing(1, "compress", "book").returncode == 0
+    assert closing(2, "-cv", "book").stdout == lsazip.compress(TEXT)
 
 
 def test_info():

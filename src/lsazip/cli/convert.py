@@ -78,12 +78,12 @@ class _Conversion:
         self.request = request
         self.new_compressor = new_compressor
         self.compressing = new_compressor is not None
-        self.inputs: set[tuple[int, int] | None] = set()
+        self.protected: set[tuple[int, int] | None] = set()  # the inputs, and the outputs so far
         for name in request.files or [STANDARD]:
             with suppress(OSError):
                 status = file_status(sys.stdin.buffer) if name == STANDARD else Path(name).stat()
                 if status and not (stat.S_ISCHR(status.st_mode) or stat.S_ISSOCK(status.st_mode)):
-                    self.inputs.add(_identity(status))
+                    self.protected.add(_identity(status))
 
     def run(self, name: str) -> None:
         request = self.request
@@ -99,6 +99,8 @@ class _Conversion:
                     written = _copy(self._convert(source, data, advance), sink, path or "(stdout)")
                 if remove:
                     self._verify(sink, name, data)
+        if path and not in_place:
+            self.protected.add(_identity(path.stat()))
         if request.verbose:
             say(f"{label(name)}: {source.size:,} -> {written:,} bytes")
         if remove and status:
@@ -151,8 +153,8 @@ class _Conversion:
     ) -> AbstractContextManager[BinaryIO]:
         force = self.request.force
         existing = file_status(sys.stdout.buffer) if path is None else _status(path)
-        if _identity(existing) in self.inputs:
-            raise InputError(f"the output {path or '(stdout)'} is an input file")
+        if _identity(existing) in self.protected:
+            raise InputError(f"the output {path or '(stdout)'} is an input or an earlier output")
         if path is None:
             if self.compressing and sys.stdout.isatty() and not force:
                 raise InputError("compressed data is not written to a terminal; use -o, > or -f")

@@ -7,7 +7,7 @@ import signal
 import sys
 import warnings
 from importlib import import_module
-from typing import Any, NoReturn
+from typing import NoReturn
 
 import click
 
@@ -63,14 +63,12 @@ class Commands(click.Group):
             args = ["compress", *args]
         return super().parse_args(ctx, args)
 
-    def invoke(self, ctx: click.Context) -> Any:
+    def invoke(self, ctx: click.Context) -> None:
         with warnings.catch_warnings():
             warnings.showwarning = lambda message, *_, **__: say(f"warning: {message}")
             try:
-                try:
-                    return super().invoke(ctx)
-                finally:
-                    sys.stdout.flush()
+                super().invoke(ctx)
+                sys.stdout.flush()
             except BrokenPipeError:
                 _leave_closed_pipe()
             except click.exceptions.NoArgsIsHelpError:
@@ -97,21 +95,11 @@ def _implies_compress(first: str) -> bool:
 
 def _fail(message: str, status: int) -> NoReturn:
     say(message)
-    try:
-        sys.stdout.flush()
-    except OSError:
-        _discard_output()
     raise SystemExit(status)
-
-
-def _discard_output() -> None:
-    """Keep the interpreter's last flush from failing again, with a traceback."""
-    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def _leave_closed_pipe() -> NoReturn:
     """End by SIGPIPE, which shells and tar take as no fault of ours."""
-    _discard_output()
     if sys.platform != "win32":
         signal.signal(signal.SIGPIPE, signal.SIG_DFL)
         signal.raise_signal(signal.SIGPIPE)
@@ -137,11 +125,23 @@ def cli() -> None:
     """
 
 
+def _replace_closed_streams() -> None:
+    """Python leaves them None. Using a closed input or output must fail, and only if we do."""
+    sys.stdin = sys.stdin or os.fdopen(os.open(os.devnull, os.O_WRONLY), "r")
+    sys.stdout = sys.stdout or os.fdopen(os.open(os.devnull, os.O_RDONLY), "w")
+    sys.stderr = sys.stderr or os.fdopen(os.open(os.devnull, os.O_WRONLY), "w")
+
+
 def main() -> None:
     """Run the command line as a process."""
+    _replace_closed_streams()
     try:
         cli(prog_name="lsazip")
     except SystemExit as stop:
+        try:
+            sys.stdout.flush()
+        except OSError:  # reported already; keep the interpreter from trying again
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         if stop.code != 128 + signal.SIGINT:
             raise
         # Python then ends by SIGINT itself, which is what stops a shell's loop as well.
