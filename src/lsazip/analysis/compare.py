@@ -31,7 +31,7 @@ from lsazip.text.tokens import default_tokenizer, join_ids
 if TYPE_CHECKING:
     from lsazip import Rule
 
-CURVE_FILES = 3  # how many files get a curve
+CURVE_FILES = 2  # how many files get a curve
 _TASK_TOKENS, _TASK_FILES = 1 << 18, 64  # small files share a task
 _TASKS_IN_FLIGHT = 128
 

@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 from lsazip.analysis.scoring import Row, Scorer, checked_batches, checked_prefixes
 from lsazip.models.settings import MAX_ALPHABET, in_range
 from lsazip.text.reading import Source
-from lsazip.text.splitters import Ids, new_vocabulary
-from lsazip.text.tokens import Batch, TokenReader, join_ids
+from lsazip.text.splitters import Ids
+from lsazip.text.tokens import Batch, TokenReader, join_ids, new_vocabulary
 
 if TYPE_CHECKING:
     from lsazip import Rule

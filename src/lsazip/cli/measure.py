@@ -85,7 +85,7 @@ def command(
     if plot or report:
         _save_pictures(result, plot, report, listed)
     if per_token != "-":
-        _print(result, output_format, costliest or 0 if output_format == "csv" else listed)
+        _print(result, output_format, (costliest or 0) if output_format == "csv" else listed)
 
 
 def _print(result: Measurement, output_format: str, costliest: int) -> None:

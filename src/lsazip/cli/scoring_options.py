@@ -71,7 +71,7 @@ def check_pictures(plot: str | None, report: str | None) -> None:
 
 def check_outputs(outputs: Iterable[str | None], inputs: Iterable[str | Path | None]) -> None:
     """Refuse an output that has no folder, or that would replace an input."""
-    paths = [Path(output) for output in outputs if output not in (None, "-") and output]
+    paths = [Path(output) for output in outputs if output and output != "-"]
     for path in paths:
         if not path.parent.is_dir():
             raise FileNotFoundError(errno.ENOENT, "no such folder", str(path.parent))

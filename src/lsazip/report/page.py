@@ -14,6 +14,7 @@ from lsazip.report.table import Row, cell_text, column_names, is_numeric
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+_LONG_TABLE = 60  # rows, past which a table scrolls within the page
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
 
 
@@ -67,4 +68,5 @@ def html_table(
     body = "\n".join(f"<tr>{''.join(cell(row, name) for name in names)}</tr>" for row in rows)
     table = f"<table>\n<thead><tr>{head}</tr></thead>\n<tbody>\n{body}\n</tbody>\n</table>"
     noted = "".join(f'\n<p class="note">{html_text(note)}</p>' for note in notes)
-    return f'<div class="scroll">{table}</div>{noted}'
+    long = " long" if len(rows) > _LONG_TABLE else ""
+    return f'<div class="scroll{long}">{table}</div>{noted}'

@@ -72,7 +72,11 @@ def _redundancy(curve: Sequence[Row], axes: Any) -> None:
         axes.set_yscale("log")
     axes.set(xscale="log", xlabel="Prefix length (tokens)", ylabel="Redundancy (bits per token)")
     axes.set_title(f"Redundancy on {_short(curve[0]['file'])}")
-    axes.legend(lines, map(_short, names))
+    # Good rules lie on top of each other, so the legend gives each one's last value.
+    ends = {row["predictor"]: row["redundancy"] for row in curve}
+    ranked = sorted(zip(lines, names, strict=True), key=lambda entry: -ends[entry[1]])
+    labels = [f"{_short(name)} ({ends[name]:.3f})" for _, name in ranked]
+    axes.legend([line for line, _ in ranked], labels)
 
 
 def _depths(posteriors: Posteriors, file: str, axes: Any) -> None:
@@ -95,7 +99,7 @@ def _gaps(totals: Sequence[Row], axes: Any) -> None:
     margins = [row["gap_high"] - row["gap"] for row in ranked]
     axes.axvline(0, color="#59626e", linewidth=0.8)
     axes.errorbar(gaps, places, xerr=margins, fmt="o", capsize=3)
-    axes.set_yticks(places, [_short(row["predictor"]) for row in ranked])
+    axes.set_yticks(places, [f"{_short(row['predictor'])}\n{row['gap']:.4f}" for row in ranked])
     axes.set_xlabel("Bits per token, with rough 95% intervals")
     axes.set_title(f"Gap to the best over {ranked[0]['files']:,} files")
 

@@ -5,6 +5,7 @@ The terminal and the HTML page show the same arrangement.
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable, Sequence
 from itertools import groupby
 from typing import TYPE_CHECKING, NamedTuple, TextIO
@@ -76,7 +77,11 @@ def write_summary(summary: Summary, stream: TextIO) -> None:
     lines = [visible(summary.title), *note_lines(summary.setting)]
     for table in summary.tables:
         lines += ["", visible(table.title)] if table.title else [""]
-        lines += table_lines(table.rows, table.styles)[0 if table.has_header else 2 :]
+        lines += (
+            table_lines(table.rows, table.styles, stream)
+            if table.has_header
+            else table_lines(table.rows)[2:]
+        )
     write_lines([*lines, "", *note_lines(summary.notes)], stream)
 
 
@@ -96,7 +101,8 @@ def summarize_measurement(result: Measurement, costliest: int = 0) -> Summary:
 
 
 def summarize_comparison(result: Comparison) -> Summary:
-    rows, last = result.rows, result.rows[-1]
+    folder, rows = _in_one_folder(result.rows) if result.totals else ("", result.rows)
+    last = rows[-1]
     count = len({row["predictor"] for row in rows})
     groups = [rows[start : start + count] for start in range(0, len(rows), count)]
     notes, tables = _notes(rows), []
@@ -108,7 +114,7 @@ def summarize_comparison(result: Comparison) -> Summary:
         tables.append(Table("", _ranking(rows)))
         notes = _shared_by_all(rows) + notes
     else:
-        title = f"{result.totals[-1]['files']:,} files" if result.totals else last["file"]
+        title = f"{result.totals[-1]['files']:,} files{folder}" if result.totals else last["file"]
         keys = ("file", *_TEXT) if result.totals else _TEXT
         tables.append(_pivot("Redundancy, in bits per token", groups, keys, "redundancy"))
         for name in ("bits_per_transition", "perplexity", "coded_bytes"):
@@ -150,6 +156,17 @@ def spell_states(states: Iterable[Row]) -> list[Row]:
         {**row, "state": "(shared)" if row["state"] is None else " ".join(row["state"])}
         for row in states
     ]
+
+
+def _in_one_folder(rows: Sequence[Row]) -> tuple[str, Sequence[Row]]:
+    """Words for the folder that all the files share, and the rows without it."""
+    first, last = min(row["file"] for row in rows), max(row["file"] for row in rows)
+    folder = first.rpartition(os.sep)[0]
+    while folder and not last.startswith(folder + os.sep):
+        folder = folder.rpartition(os.sep)[0]
+    if not folder:
+        return "", rows
+    return f" in {folder}", [{**row, "file": row["file"][len(folder) + 1 :]} for row in rows]
 
 
 def _column(name: str) -> Column:

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import csv
+import io
 import json
 import math
 import numbers
 import shutil
 import textwrap
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, TextIO
 
 from lsazip.report.escaping import spreadsheet_text, visible
@@ -37,11 +38,13 @@ def write_rows(
         stream.write(json.dumps(plain, indent=2) + "\n")
     elif format == "csv":
         columns = column_names(rows)
+        if isinstance(stream, io.TextIOWrapper) and not stream.isatty():
+            stream.reconfigure(encoding="utf-8")  # a file of data must not depend on the locale
         writer = csv.writer(stream, lineterminator="\n")
         writer.writerow(map(spreadsheet_text, columns))
         writer.writerows([_csv_value(row.get(name)) for name in columns] for row in rows)
     elif format == "table":
-        lines, noted = table_lines(rows, styles), note_lines(notes)
+        lines, noted = table_lines(rows, styles, stream), note_lines(notes)
         write_lines([*lines, "", *noted] if noted else lines, stream)
     else:
         raise ValueError(f"the format must be table, csv or json, not {format!r}")
@@ -54,20 +57,41 @@ def write_lines(lines: Iterable[str], stream: TextIO) -> None:
     stream.write(text.encode(encoding, "backslashreplace").decode(encoding))
 
 
-def table_lines(rows: Sequence[Row], styles: Mapping[str, str] | None = None) -> list[str]:
-    """A header, a rule and one line for each row. Numbers align to the right."""
+def table_lines(
+    rows: Sequence[Row], styles: Mapping[str, str] | None = None, stream: TextIO | None = None
+) -> list[str]:
+    """A header, a rule and one line for each row. Numbers align to the right.
+
+    If `stream` is a terminal that the table would overflow, the header takes two lines.
+    """
+    lines = _aligned(rows, styles or {}, lambda name: [name])
+    if lines and stream and stream.isatty() and len(lines[1]) > shutil.get_terminal_size().columns:
+        return _aligned(rows, styles or {}, _in_two_lines)
+    return lines
+
+
+def _aligned(
+    rows: Sequence[Row], styles: Mapping[str, str], heading: Callable[[str], list[str]]
+) -> list[str]:
     columns = []
     for name in column_names(rows):
-        style = (styles or {}).get(name)
-        cells = [visible(name), *(visible(cell_text(row.get(name), style)) for row in rows)]
+        head = heading(visible(name))
+        cells = [*head, *(visible(cell_text(row.get(name), styles.get(name))) for row in rows)]
         widths = [_width(cell) for cell in cells]
         width, right = max(widths), is_numeric(rows, name)
         padded = [
             " " * (width - used) + cell if right else cell + " " * (width - used)
             for cell, used in zip(cells, widths, strict=True)
         ]
-        columns.append([padded[0], "-" * width, *padded[1:]])
+        padded.insert(len(head), "-" * width)
+        columns.append(padded)
     return [_GAP.join(cells).rstrip() for cells in zip(*columns, strict=True)]
+
+
+def _in_two_lines(name: str) -> list[str]:
+    breaks = [place + 1 for place, char in enumerate(name) if char in " -_:/"]
+    cut = min(breaks, key=lambda place: abs(2 * place - len(name)), default=0)
+    return [name[:cut].rstrip(), name[cut:]]
 
 
 def note_lines(notes: Iterable[str]) -> list[str]:

@@ -77,17 +77,19 @@ class Cleaner:
         codes = _code_points(piece)
         lengths = _each_character(codes, lambda char: _decomposed_length(self.clean(char)))
         lengths[1:][(codes[:-1] == ord("\r")) & (codes[1:] == ord("\n"))] = 0
-        wanted = _starts(_each_character(_code_points(cleaned), _decomposed_length))[places]
+        wanted = measured_starts(cleaned, _decomposed_length)[places]
         return np.searchsorted(_starts(lengths), wanted, "right") - 1
 
 
 def byte_starts(piece: str, encoding: str) -> Places:
     """The byte at which each character of `piece` starts in `encoding`, and then its end."""
     mark = len("".encode(encoding))
-    widths = _each_character(
-        _code_points(piece), lambda char: len(char.encode(encoding, "replace")) - mark
-    )
-    return _starts(widths)
+    return measured_starts(piece, lambda char: len(char.encode(encoding, "replace")) - mark)
+
+
+def measured_starts(text: str, length: Callable[[str], int]) -> Places:
+    """Where each character starts, and then where `text` ends, if each has this `length`."""
+    return _starts(_each_character(_code_points(text), length))
 
 
 def _decomposed_length(char: str) -> int:

@@ -5,9 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 from enum import IntEnum
-from functools import cache, lru_cache
-from pathlib import Path
-from typing import Any, ClassVar, Self, TypeAlias
+from functools import cache
+from typing import ClassVar, Self, TypeAlias
 
 import numpy as np
 import regex
@@ -15,7 +14,6 @@ from numpy.typing import NDArray
 
 from lsazip._core.word_table import WordTable
 from lsazip.errors import InputError
-from lsazip.extras import require
 
 Ids: TypeAlias = NDArray[np.uint32]
 Places: TypeAlias = NDArray[np.int64]
@@ -25,7 +23,7 @@ ID_LIMIT = 2**32
 _BY_CHARACTER = r"\p{Han}\p{Hiragana}\p{Katakana}\u30fc\uff70"  # the last two lengthen a kana
 _JOINERS = "'’\u200c\u200d"  # Persian and Indic spelling put zero-width joiners inside words
 _BEFORE_SPACE = r"(?<!\r)\n|[^\S\n]"
-_BEFORE_CHARACTER = r"[^\p{M}\n\u1160-\u11ff]|(?<!\r)\n"  # NFC joins marks and Hangul vowels
+BEFORE_CHARACTER = r"[^\p{M}\n\u1160-\u11ff]|(?<!\r)\n"  # NFC joins marks and Hangul vowels
 
 
 class CharClass(IntEnum):
@@ -50,6 +48,9 @@ class Vocabulary:
     def select(self, pieces: Iterable[str]) -> Iterator[tuple[str, str]]:
         """Each piece of a text, and the same with spaces in place of what is left out."""
         return ((piece, piece) for piece in pieces)
+
+    def ids(self, text: str) -> Ids:
+        return self.split(text)[0]
 
     def split(self, text: str) -> tuple[Ids, Places]:
         """The id of each token of `text`, and the index at which it starts."""
@@ -126,7 +127,7 @@ class Whitespace(Scanned):
 
 class Chars(Scanned):
     name, alphabet, normalizes = "chars", CODE_POINTS, True
-    cuts = (_BEFORE_CHARACTER,)
+    cuts = (BEFORE_CHARACTER,)
 
     @staticmethod
     def classify(char: str) -> CharClass:
@@ -194,60 +195,3 @@ class DecimalIds(Scanned):
         if not (value.is_integer() and 0 <= value < ID_LIMIT):
             raise InputError(f"{spelling[:40]!r} is not an id, a whole number below 2^32")
         return int(value)
-
-
-class Pretrained(Vocabulary):
-    """A tokenizer of the `tokenizers` package, without its special tokens."""
-
-    cuts = (r"(?<=\p{L}) (?=\p{L})", r"(?<=\S\r?\n)\S", _BEFORE_CHARACTER)
-
-    def __init__(self, location: str) -> None:
-        self.name, self._tokenizer = f"hf:{location}", _load_pretrained(location)
-        self.alphabet = self._tokenizer.get_vocab_size()
-
-    def split(self, text: str) -> tuple[Ids, Places]:
-        # Some tokenizers mark the start of a text, which a later piece must not get.
-        lead = "a" if text.startswith(" ") and text[1:2].isalpha() else ""
-        skipped = len(self._encode(lead)) if lead else 0
-        encoded = self._encode(lead + text)
-        starts = np.fromiter((start for start, _ in encoded.offsets), np.int64)
-        return np.array(encoded.ids, np.uint32)[skipped:], (starts[skipped:] - len(lead)).clip(0)
-
-    def text(self, id: int) -> str:
-        decoded: str = self._tokenizer.decode([id], skip_special_tokens=False)
-        is_whole = decoded and "\ufffd" not in decoded
-        return decoded if is_whole else str(self._tokenizer.id_to_token(id))
-
-    def _encode(self, text: str) -> Any:
-        return self._tokenizer.encode(text, add_special_tokens=False)
-
-
-@lru_cache(maxsize=4)
-def _load_pretrained(location: str) -> Any:
-    loader, path = require("tokenizers", "hf").Tokenizer, Path(location).expanduser()
-    try:
-        if path.exists() or path.suffix == ".json":
-            tokenizer = loader.from_file(str(path / "tokenizer.json" if path.is_dir() else path))
-        else:
-            tokenizer = loader.from_pretrained(location)
-    except Exception as error:  # the package raises the base class itself
-        cause = str(error).strip().partition("\n")[0]
-        raise InputError(f"cannot load the tokenizer hf:{location}: {cause}") from error
-    tokenizer.no_truncation()
-    tokenizer.no_padding()
-    return tokenizer
-
-
-_BY_NAME: dict[str, type[Vocabulary]] = {
-    kind.name: kind for kind in (Words, Bytes, Chars, Whitespace, Kjv, DecimalIds)
-}
-
-
-def new_vocabulary(tokenizer: str) -> Vocabulary:
-    """An empty vocabulary for a name that --tokens takes."""
-    if tokenizer.lower() in _BY_NAME:
-        return _BY_NAME[tokenizer.lower()]()
-    if tokenizer.lower().startswith("hf:") and tokenizer[3:]:
-        return Pretrained(tokenizer[3:])
-    names = ", ".join(_BY_NAME)
-    raise ValueError(f"--tokens must be one of {names} or hf:NAME_OR_PATH, not {tokenizer!r}")

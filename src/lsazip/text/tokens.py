@@ -15,6 +15,7 @@ from numpy.typing import ArrayLike, NDArray
 from lsazip._core.tally import Tally
 from lsazip.errors import InputError, LimitError
 from lsazip.text.pieces import Cleaner, byte_starts, mark_length, read_pieces
+from lsazip.text.pretrained import Pretrained
 from lsazip.text.reading import (
     SAMPLE_BYTES,
     NoTextError,
@@ -28,14 +29,30 @@ from lsazip.text.reading import (
 from lsazip.text.splitters import (
     ID_LIMIT,
     Bytes,
+    Chars,
     DecimalIds,
     Ids,
+    Kjv,
     Places,
     Vocabulary,
-    new_vocabulary,
+    Whitespace,
+    Words,
 )
 
 BATCH_TOKENS = 1 << 20
+_BY_NAME: dict[str, type[Vocabulary]] = {
+    kind.name: kind for kind in (Words, Bytes, Chars, Whitespace, Kjv, DecimalIds)
+}
+
+
+def new_vocabulary(tokenizer: str) -> Vocabulary:
+    """An empty vocabulary for a name that --tokens takes."""
+    if tokenizer.lower() in _BY_NAME:
+        return _BY_NAME[tokenizer.lower()]()
+    if tokenizer.lower().startswith("hf:") and tokenizer[3:]:
+        return Pretrained(tokenizer[3:])
+    names = ", ".join(_BY_NAME)
+    raise ValueError(f"--tokens must be one of {names} or hf:NAME_OR_PATH, not {tokenizer!r}")
 
 
 class Batch(NamedTuple):
@@ -114,10 +131,10 @@ class TokenReader:
             self.encoding, origin = encoding_of(text), mark_length(text)
             for raw, piece in self.vocabulary.select(read_pieces(text, self.vocabulary.cuts)):
                 cleaned = self._cleaner.clean(piece)
-                ids, starts = self.vocabulary.split(cleaned)
                 if not self._locate:
-                    yield Batch(ids)
+                    yield Batch(self.vocabulary.ids(cleaned))
                     continue
+                ids, starts = self.vocabulary.split(cleaned)
                 offsets = origin + byte_starts(raw, text.encoding)
                 places = self._cleaner.raw_places(piece, cleaned, starts)
                 yield Batch(ids, offsets[places], cleaned, starts.copy())

@@ -1,0 +1,208 @@
+import csv
+import io
+import json
+import sys
+from html.parser import HTMLParser
+from pathlib import Path
+
+import numpy as np
+import pytest
+from click.testing import CliRunner
+
+from lsazip.cli.main import cli
+
+TRICKY = '<script>alert(1)</script> =1+1 [bold] $x^$ \x1b[31m "a,b" 中文 =1+1\n'
+TRICKY_NAME = "=<script>$x^$[bold]\x1b[31m.txt"
+RULES = ["laplace", "kt", "braess-sauer", "ristad", "good-turing", "lsa"]
+# From Feder, Fogel and Urbanke (2026): distinct, entropy, each rule's redundancy, best depth.
+TABLE_7 = {
+    10_000: (1160, 7.56, [4.597, 3.846, 3.805, 1.193, 1.066, 1.052], 21),
+    30_000: (2119, 7.87, [3.225, 2.512, 2.489, 0.709, 0.606, 0.598], 21),
+    100_000: (3839, 8.02, [1.911, 1.359, 1.350, 0.381, 0.310, 0.306], 21),
+    300_000: (6922, 8.18, [1.026, 0.679, 0.677, 0.224, 0.170, 0.168], 19),
+    915_860: (13_550, 8.48, [0.478, 0.303, 0.302, 0.137, 0.097, 0.095], 15),
+}
+TABLE_8 = [
+    (256, 40, 0.766, 6.315, [7.132, 7.143, 7.254, 9.781, 10.445]),
+    (512, 60, 0.837, 6.098, [7.100, 7.113, 7.227, 10.172, 10.868]),
+]
+
+
+@pytest.fixture(autouse=True)
+def files(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("a.txt").write_text("the cat saw the dog , and the dog saw the bird\n" * 30)
+    Path(TRICKY_NAME).write_text(TRICKY, "utf-8")
+
+
+def run(line, *more, input=None):
+    result = CliRunner().invoke(cli, [*line.split(), *map(str, more)], input=input)
+    assert result.exit_code == 0, result.output or result.exception
+    return result.stdout
+
+
+def rows(line, *more, input=None):
+    return json.loads(run(f"{line} --format json", *more, input=input))
+
+
+def test_table_7(shared):
+    prefixes = ",".join(map(str, TABLE_7))
+    found = rows(f"compare --tokens kjv --prefixes {prefixes}", shared / "corpora/kjv.txt")
+    for length, (distinct, entropy, redundancies, depth) in TABLE_7.items():
+        line = {row["predictor"]: row for row in found if row["tokens"] == length}
+        assert [round(line[rule]["redundancy"], 3) for rule in RULES] == redundancies
+        lsa = line["lsa"]
+        assert (lsa["distinct"], round(lsa["entropy"], 2)) == (distinct, entropy)
+        assert (lsa["best_depth"], lsa["rank"]) == (depth, 1)
+
+
+@pytest.mark.parametrize(("states", "depths", "coverage", "entropy", "bits"), TABLE_8)
+def test_table_8(shared, states, depths, coverage, entropy, bits):
+    rules = f"-p lsa:max-depth={depths} -p good-turing -p ristad -p kt -p laplace"
+    line = f"compare --tokens kjv --contexts top:{states} {rules}"
+    found = rows(line, shared / "corpora/kjv.txt")
+    assert [row["bits_per_transition"] for row in found] == pytest.approx(bits, abs=0.002)
+    assert round(found[0]["state_coverage"], 3) == coverage
+    assert found[0]["conditional_entropy"] == pytest.approx(entropy, abs=0.002)
+
+
+def test_the_formats_agree_and_state_their_terms():
+    [row] = rows("measure a.txt --coded")
+    [line] = csv.DictReader(io.StringIO(run("measure a.txt --coded --format csv")))
+    assert line == {key: "" if value is None else str(value) for key, value in row.items()}
+    for command in ("measure", "compare"):
+        table = run(f"{command} a.txt --coded")
+        for part in ("words", "utf-8", "1,000,000", "bits per token", "unigram", "token ids only"):
+            assert part in table
+        assert f"{row['redundancy']:.3f}" in table
+
+
+def test_standard_input_also_feeds_the_baselines():
+    piped = rows("compare - -p kt --baselines", input=Path("a.txt").read_bytes())
+    assert [{**row, "file": "a.txt"} for row in piped] == rows("compare a.txt -p kt --baselines")
+
+
+def test_per_token_formats_agree():
+    [row] = rows("measure --tokens whitespace --exact --per-token t.csv", TRICKY_NAME)
+    for name in ("t.jsonl", "t.npy"):
+        run("measure --tokens whitespace --exact --per-token", name, TRICKY_NAME)
+    lines = [json.loads(line) for line in Path("t.jsonl").read_text().splitlines()]
+    cells = list(csv.DictReader(io.StringIO(Path("t.csv").read_text("utf-8"))))
+    assert [line["token"] for line in lines] == TRICKY.split()
+    assert [cell["token"] for cell in cells][1:6] == [
+        "'=1+1",
+        "[bold]",
+        "$x^$",
+        r"\x1b[31m",
+        '"a,b"',
+    ]
+    for name in ("position", "offset", "new", "bits"):
+        column = np.load("t.npy")[name].astype(float)
+        assert [float(line[name]) for line in lines] == pytest.approx(column, abs=1e-9)
+        assert [float(cell[name]) for cell in cells] == pytest.approx(column, abs=1e-9)
+    assert sum(line["bits"] for line in lines) == pytest.approx(row["bits"], abs=1e-6)
+    printed = run("measure --tokens whitespace --exact --per-token -", TRICKY_NAME)
+    assert printed == Path("t.csv").read_text("utf-8")
+
+
+def test_listings_in_every_format():
+    line = "measure a.txt --contexts top:1 --states"
+    assert rows(line)[0]["states"][1]["state"] == ["the"]
+    assert run(f"{line} --format csv").splitlines()[2].startswith("the,120,3,")
+    assert "(shared)" in run(line)
+    assert len(rows("measure a.txt --costliest 3")[0]["costliest"]) == 3
+    assert len(run("measure a.txt --costliest 3 --format csv").splitlines()) == 4
+
+
+class Page(HTMLParser):
+    def __init__(self, path):
+        super().__init__()
+        self.tags, self.links, self.text = set(), [], ""
+        self.feed(Path(path).read_text("utf-8"))
+
+    def handle_starttag(self, tag, attrs):
+        self.tags.add(tag)
+        self.links += [value for name, value in attrs if name.endswith(("href", "src"))]
+
+    def handle_data(self, data):
+        self.text += data
+
+
+@pytest.mark.parametrize(("command", "others"), [("measure", []), ("compare", ["a.txt"])])
+def test_users_text_stays_text(command, others):
+    arguments = ["--tokens", "whitespace", TRICKY_NAME, *others]
+    table = run(f"{command} --report r.html --plot p.svg", *arguments)
+    assert r"[bold]\x1b[31m.txt" in table
+    assert "\x1b" not in table
+    assert run(f"{command} --format csv", *arguments).splitlines()[1].startswith("'=<script>")
+    for page in (Page("r.html"), Page("p.svg")):
+        assert "svg" in page.tags
+        assert "script" not in page.tags
+        assert all(link.startswith("#") for link in page.links)
+        assert r"Redundancy on =<script>$x^$[bold]\x1b[31m.txt" in page.text
+    assert TRICKY.replace("\x1b", r"\x1b").strip() in Page("r.html").text
+
+
+@pytest.mark.parametrize(("name", "magic"), [("p.png", b"\x89PNG"), ("p.PDF", b"%PDF")])
+def test_plots(name, magic):
+    run("compare a.txt --order 1 --plot", name)
+    assert Path(name).read_bytes().startswith(magic)
+
+
+@pytest.mark.parametrize(
+    ("line", "status", "cause"),
+    [
+        ("measure absent.txt", 1, "absent.txt: No such file"),
+        ("compare a.txt absent.txt", 1, "absent.txt: No such file"),
+        ("measure empty.txt", 1, "empty.txt: is empty"),
+        ("compare a.txt empty.txt", 1, "empty.txt: is empty"),
+        ("measure a.txt --train empty.txt", 1, "empty.txt: is empty"),
+        ("measure folder", 1, "folder: Is a directory"),
+        ("compare folder", 1, "no files"),
+        ("measure a.txt --alphabet 6", 1, "at least 7, not 6: raise --alphabet"),
+        ("measure ids.csv --tokens ids --alphabet 9", 1, "raise --alphabet"),
+        ("measure ids.csv --tokens ids", 2, "needs --alphabet"),
+        ("measure a.txt --tokens ids --alphabet 9", 1, "'the' is not an id"),
+        ("measure a.txt --tokens wordz", 2, "--tokens must be"),
+        ("measure a.txt --tokens bytes --lowercase", 2, "--lowercase"),
+        ("measure a.txt -p nothing", 2, "nothing"),
+        ("compare a.txt -p lsa:width=3", 2, "width"),
+        ("measure --corpus nothing", 2, "python-docs"),
+        ("measure", 2, "give one FILE"),
+        ("compare", 2, "give a FILE"),
+        ("measure - --train -", 2, "only once"),
+        ("measure a.txt --prefixes 10,000", 2, "not 10,000"),
+        ("measure a.txt --prefixes 5,nan", 2, "'nan'"),
+        ("measure a.txt --frozen", 2, "--train"),
+        ("measure a.txt --frozen --train a.txt --coded", 2, "--coded"),
+        ("measure a.txt --states", 2, "--contexts"),
+        ("measure a.txt --plot p.jpg", 2, ".png"),
+        ("measure a.txt --report a.txt", 2, ".html"),
+        ("measure a.txt --per-token absent/t.csv", 1, "no such folder"),
+        ("measure ids.csv --per-token ./ids.csv", 2, "is an input"),
+    ],
+)
+def test_bad_input_gets_one_line(line, status, cause):
+    Path("empty.txt").write_text(" \n")
+    Path("ids.csv").write_text("1,2,9")
+    Path("folder").mkdir()
+    result = CliRunner().invoke(cli, line.split())
+    assert (result.exit_code, result.stdout) == (status, "")
+    assert cause in result.stderr
+    assert result.stderr.count("\n") == 1
+    assert Path("ids.csv").read_text() == "1,2,9"
+
+
+@pytest.mark.parametrize(
+    ("package", "option"),
+    [
+        ("matplotlib", "--plot=p.png"),
+        ("matplotlib", "--report=r.html"),
+        ("tokenizers", "--tokens=hf:x"),
+    ],
+)
+def test_a_missing_extra_names_its_command(package, option, monkeypatch):
+    monkeypatch.setitem(sys.modules, package, None)
+    result = CliRunner().invoke(cli, ["measure", "a.txt", option])
+    assert result.exit_code == 1
+    assert f"pip install {package}" in result.stderr
