@@ -166,7 +166,12 @@ def test_the_kjv_recipe():
 
 @pytest.mark.parametrize(
     "text",
-    ["7 0 4294967295 7", "7,0,4294967295,7\r\n", "[7, 0, 4294967295, 7]", "7.0\n0\n4294967295\n7"],
+    [
+        "7 0 4294967295 7",
+        "7,0,4294967295,7\r\n",
+        "[7, 0, 4294967295, 7]",
+        '7.0\n"0"\n4294967295\n7E+00',
+    ],
 )
 def test_decimal_ids(text):
     assert lsazip.tokenize(io.BytesIO(text.encode()), "ids").ids.tolist() == [7, 0, 2**32 - 1, 7]

@@ -170,8 +170,8 @@ class DecimalIds(Scanned):
 
     name = "ids"
     cuts = (_BEFORE_SPACE, r"[,;]")
-    # No leading zeros, which would be the thousands of "1,024". The rest is numpy's savetxt.
-    _NUMBER = re.compile(r"(0|[1-9][0-9]{0,9})(\.0)?|[0-9]\.[0-9]{10,}e\+0[0-9]")
+    # Not "024" or "1.000", which may be thousands. Exponents are how numpy's savetxt writes.
+    _NUMBER = re.compile(r'("?)((0|[1-9][0-9]{0,9})(\.0)?|[0-9](\.[0-9]+)?[eE]\+0?[0-9])\1')
 
     def __init__(self, table: WordTable | None = None) -> None:
         super().__init__(table)
@@ -191,7 +191,7 @@ class DecimalIds(Scanned):
         return str(id)
 
     def _value(self, spelling: str) -> int:
-        value = float(spelling) if self._NUMBER.fullmatch(spelling) else -1.0
+        value = float(spelling.strip('"')) if self._NUMBER.fullmatch(spelling) else -1.0
         if not (value.is_integer() and 0 <= value < ID_LIMIT):
             raise InputError(f"{spelling[:40]!r} is not an id, a whole number below 2^32")
         return int(value)
