@@ -13,6 +13,7 @@ cdef struct Sighting:
     uint32_t token
     int64_t number                 # its place in the root, or ABSENT
     int64_t places[MAX_ORDER + 1]  # its place in each table of the path, or ABSENT
+    double chances[MAX_ORDER + 1]  # its probability, up to each table of the path
     int first_changed              # set by `learn`: the shortest context that counted it
 
 

@@ -74,7 +74,7 @@ cdef class Engine:
         with nogil:
             for i in range(min(ids.shape[0], tables.shape[0], counts.shape[0])):
                 find(self, ids[i], &sighting)
-                tables[i], counts[i] = self.scheme.path[0], first_count(self, &sighting)
+                tables[i], counts[i] = self.scheme.path[0], count_of(self, &sighting, 0)
                 advance(self, &sighting)
 
     def counts(self, const uint32_t[::1] ids not None, uint64_t[::1] out not None):
@@ -83,7 +83,7 @@ cdef class Engine:
         cdef Py_ssize_t i
         for i in range(min(ids.shape[0], out.shape[0])):
             find(self, ids[i], &sighting)
-            out[i] = first_count(self, &sighting)
+            out[i] = count_of(self, &sighting, 0)
 
     def probabilities(self, const uint32_t[::1] ids not None, double[::1] out not None):
         """Write the probability that each id comes next."""
@@ -105,6 +105,8 @@ cdef class Engine:
         locate(self, token, number, sighting)
 
     cdef int learn(self, Sighting* sighting) except -1 nogil:
+        if self.rule.observant:
+            probability(self, sighting)
         return learn(self, sighting)
 
     cdef int advance(self, const Sighting* sighting) except -1 nogil:
@@ -139,13 +141,13 @@ cdef inline void locate(
         sighting.places[k] = place
 
 
-cdef inline uint64_t first_count(Engine self, const Sighting* sighting) noexcept nogil:
-    if sighting.places[0] == ABSENT:
+cdef inline uint64_t count_of(Engine self, const Sighting* sighting, int k) noexcept nogil:
+    if sighting.places[k] == ABSENT:
         return 0
-    return self.tables.entries(self.tables.get(self.scheme.path[0]))[sighting.places[0]].count
+    return self.tables.entries(self.tables.get(self.scheme.path[k]))[sighting.places[k]].count
 
 
-cdef inline double probability(Engine self, const Sighting* sighting) noexcept nogil:
+cdef inline double probability(Engine self, Sighting* sighting) noexcept nogil:
     cdef Table* table = self.tables.get(self.scheme.path[0])
     cdef double shorter = 1 / self.tables.unseen(table) if sighting.places[0] == ABSENT else 0
     cdef double mass
@@ -158,7 +160,23 @@ cdef inline double probability(Engine self, const Sighting* sighting) noexcept n
                 mass += self.rule.weight(
                     table, self.tables.entries(table)[sighting.places[k]].count)
             shorter = mass / (table.seen_mass + table.unseen_mass)
+        sighting.chances[k] = shorter
     return shorter
+
+
+cdef inline int share_credit(Engine self, const Sighting* sighting) except -1 nogil:
+    """Tell the rule what each longer context did for the token. Follows `probability`."""
+    cdef double credit = 1 / sighting.chances[self.scheme.length - 1]
+    cdef Table* table
+    cdef int k
+    for k in range(self.scheme.length - 1, 0, -1):
+        table = self.tables.get(self.scheme.path[k])
+        if table.tokens:
+            credit /= table.seen_mass + table.unseen_mass
+            self.rule.observe(
+                table, count_of(self, sighting, k), credit, credit * sighting.chances[k - 1])
+            credit *= table.unseen_mass
+    return 0
 
 
 cdef inline int count_in_root(Engine self, Sighting* sighting) except -1 nogil:
@@ -187,6 +205,8 @@ cdef inline int learn(Engine self, Sighting* sighting) except -1 nogil:
     cdef Table* table
     cdef uint64_t count
     cdef int k
+    if self.rule.observant:
+        share_credit(self, sighting)
     count_in_root(self, sighting)
     for k in range(self.scheme.length - 1, -1, -1):
         table = self.tables.get(self.scheme.path[k])

@@ -7,12 +7,14 @@ from .buffer cimport Buffer
 from .int_map cimport IntMap
 from .profiles cimport Profile
 from .rule cimport Rule
+from .tables cimport Table
 
 
 cdef struct Snapshot:
     uint64_t room       # knots that fit; 0 if tables with equal profiles share it
     uint64_t max_count  # the last knot
     double escape_step  # what each new symbol adds to the unseen mass
+    double notes[3]     # for the rule's own use
     double weights[1]   # one for each knot
 
 
@@ -21,6 +23,9 @@ cdef class RefreshedRule(Rule):
     cdef IntMap by_profile
     cdef int knot_bits
     cdef int refresh_shift
+
+    cdef inline Snapshot* snapshot(self, const Table* table) noexcept nogil:
+        return <Snapshot*>(<double*>self.snapshots.data + table.weights)
 
     # Fill in the weights at the first `n_knots` knots, and the escape step.
     cdef int weigh_knots(

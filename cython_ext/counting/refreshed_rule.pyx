@@ -10,7 +10,7 @@ from .rule cimport Rule, expire_after
 from .tables cimport Table, Tables
 
 cdef enum:
-    HEADER = 3          # doubles before a snapshot's weights
+    HEADER = 6          # doubles before a snapshot's weights
     SHARED_TOKENS = 40  # profiles up to this size recur often enough to share their weights
     PYTHON_KNOT_BITS = 7
 
@@ -23,7 +23,7 @@ cdef class RefreshedRule(Rule):
         self.snapshots.reset(HEADER + 1, sizeof(double))  # for tables not yet refreshed
 
     cdef double weight(self, const Table* table, uint64_t count) noexcept nogil:
-        return interpolate(snapshot_of(self, table), count, self.knot_bits)
+        return interpolate(self.snapshot(table), count, self.knot_bits)
 
     cdef int refresh(self, Table* table) except -1 nogil:
         cdef Profile profile
@@ -34,7 +34,7 @@ cdef class RefreshedRule(Rule):
             table.weights = shared
         else:
             take_snapshot(self, table, &profile, key)
-        cdef const Snapshot* snapshot = snapshot_of(self, table)
+        cdef const Snapshot* snapshot = self.snapshot(table)
         cdef size_t i
         table.seen_mass = 0
         for i in range(profile.n_classes):
@@ -45,7 +45,7 @@ cdef class RefreshedRule(Rule):
         return 0
 
     cdef void step(self, Table* table, uint64_t count) noexcept nogil:
-        cdef const Snapshot* snapshot = snapshot_of(self, table)
+        cdef const Snapshot* snapshot = self.snapshot(table)
         cdef double before = table.seen_mass
         table.seen_mass += interpolate(snapshot, count, self.knot_bits)
         if count > 1:
@@ -65,10 +65,6 @@ cdef class RefreshedRule(Rule):
         self, const Profile* profile, int order, Snapshot* snapshot, size_t n_knots
     ) except -1 nogil:
         raise NotImplementedError
-
-
-cdef inline Snapshot* snapshot_of(RefreshedRule self, const Table* table) noexcept nogil:
-    return <Snapshot*>(<double*>self.snapshots.data + table.weights)
 
 
 cdef inline double interpolate(const Snapshot* snapshot, uint64_t count, int bits) noexcept nogil:
@@ -99,14 +95,14 @@ cdef int take_snapshot(
     cdef uint64_t largest = profile.classes[profile.n_classes - 1].count
     cdef size_t n_knots = knot_below(largest + (largest >> 2) + 1, self.knot_bits) + 2
     cdef size_t room = n_knots if key else n_knots + n_knots // 2
-    if key or snapshot_of(self, table).room < n_knots:
+    if key or self.snapshot(table).room < n_knots:
         if self.snapshots.size // sizeof(double) > UINT32_MAX // 2:
             raise MemoryError("the model has outgrown its tables")
         self.snapshots.extend(HEADER + room, sizeof(double))
         table.weights = self.snapshots.size // sizeof(double) - (HEADER + room)
-        snapshot_of(self, table).room = 0 if key else room
-    snapshot_of(self, table).max_count = knot_count(n_knots - 1, self.knot_bits)
-    self.weigh_knots(profile, table.order, snapshot_of(self, table), n_knots)
+        self.snapshot(table).room = 0 if key else room
+    self.snapshot(table).max_count = knot_count(n_knots - 1, self.knot_bits)
+    self.weigh_knots(profile, table.order, self.snapshot(table), n_knots)
     if key:
         self.by_profile.add(key, table.weights)
     return 0

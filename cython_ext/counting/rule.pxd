@@ -8,6 +8,7 @@ from .tables cimport Table, Tables
 
 cdef class Rule:
     cdef Tables tables
+    cdef bint observant  # it wants `observe` called
 
     # The weight of one symbol with this positive count.
     cdef double weight(self, const Table* table, uint64_t count) noexcept nogil
@@ -16,6 +17,12 @@ cdef class Rule:
     cdef int refresh(self, Table* table) except -1 nogil
     # Keep the masses up to date, now that one symbol's count has risen by one to `count`.
     cdef void step(self, Table* table, uint64_t count) noexcept nogil
+    # Learn from a token that is about to be counted in a table with shorter contexts below.
+    # A unit of that token's weight earned `own` of its final probability, and a unit of the
+    # unseen mass `passed`. Its count may be 0.
+    cdef int observe(
+        self, const Table* table, uint64_t count, double own, double passed
+    ) except -1 nogil
     # Bracket each run of calls, with the GIL.
     cdef int enter(self) except -1
     cdef int leave(self) except -1

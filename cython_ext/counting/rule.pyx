@@ -20,6 +20,11 @@ cdef class Rule:
     cdef void step(self, Table* table, uint64_t count) noexcept nogil:
         table.seen_mass, table.unseen_mass = <long long>table.tokens, 0
 
+    cdef int observe(
+        self, const Table* table, uint64_t count, double own, double passed
+    ) except -1 nogil:
+        return 0
+
     cdef int enter(self) except -1:
         return 0
 

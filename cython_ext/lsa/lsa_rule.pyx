@@ -1,24 +1,35 @@
 """The LSA as a refreshed rule."""
 
 cimport cython
+from libc.stdint cimport uint64_t
 
+from .buffer cimport Buffer
 from .kernel cimport MAX_DEPTH
+from .pooling cimport (
+    KINDS, PARTS, Part, end_round, hand_down, kind_of, parts_for, stake, start_parts
+)
 from .posterior cimport KNOT_BITS, Posterior, borrow_posterior, return_posterior
 from .profiles cimport Profile, knot_count
 from .refreshed_rule cimport RefreshedRule, Snapshot
-from .tables cimport Tables
+from .tables cimport Table, Tables
 
 
 @cython.final
 cdef class LsaRule(RefreshedRule):
+    """With `pooled`, the contexts of a chain learn together how much to hand down."""
     cdef int shallowest, deepest
     cdef Posterior posterior  # borrowed between `enter` and `leave`
+    cdef Buffer parts
+    cdef uint64_t observed, round_end
 
-    def __init__(self, Tables tables, int refresh_shift, int shallowest, int deepest):
+    def __init__(self, Tables tables, int refresh_shift, int shallowest, int deepest, bint pooled):
         if not 0 <= shallowest <= deepest <= MAX_DEPTH:
             raise ValueError("the depths are out of range")
         RefreshedRule.__init__(self, tables, KNOT_BITS, refresh_shift)
         self.shallowest, self.deepest = shallowest, deepest
+        self.observant, self.parts = pooled, Buffer()
+        if pooled:
+            start_parts(<Part*>self.parts.reset(PARTS, sizeof(Part)))
 
     cdef int enter(self) except -1:
         self.posterior = borrow_posterior()
@@ -34,10 +45,34 @@ cdef class LsaRule(RefreshedRule):
     ) except -1 nogil:
         cdef double* weights = snapshot.weights
         cdef size_t knot
-        self.posterior.fit_quickly(profile, self.shallowest, self.deepest, NULL)
+        self.posterior.fit_quickly(profile, self.shallowest, self.deepest)
         for knot in range(n_knots):
             weights[knot] = self.posterior.weight(knot_count(knot, KNOT_BITS))
         # A token adds about weights[2] - weights[1] to the total. A new symbol keeps weights[1]
         # of that, and the unseen get the rest: exact at depth 1, and for a fixed discount.
         snapshot.escape_step = weights[2] - 2 * weights[1]
+        if self.observant and order and profile.unseen:
+            hand_down(parts_for(<Part*>self.parts.data, order, <uint64_t>profile.tokens),
+                      profile, snapshot, n_knots, KNOT_BITS)
+        return 0
+
+    cdef int observe(
+        self, const Table* table, uint64_t count, double own, double passed
+    ) except -1 nogil:
+        if not table.unseen_mass:
+            return 0
+        cdef Part* parts = parts_for(<Part*>self.parts.data, table.order, table.tokens)
+        cdef Snapshot* snapshot = self.snapshot(table)
+        cdef double* weights = snapshot.weights
+        cdef double ones = self.tables.class_size(table, 1), twos = self.tables.class_size(table, 2)
+        parts[0].handed += passed * ones * snapshot.notes[0]
+        parts[1].handed += passed * twos * snapshot.notes[1]
+        parts[2].handed += passed * (table.distinct - ones - twos) * snapshot.notes[2]
+        if count:
+            parts[kind_of(count)].kept += own * weights[min(count, <uint64_t>KINDS)] * stake(count)
+        self.observed += 1
+        if self.observed >= self.round_end:
+            end_round(<Part*>self.parts.data)
+            self.by_profile.clear()
+            self.round_end = self.observed + self.observed // 4 + 256
         return 0

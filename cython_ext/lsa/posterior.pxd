@@ -18,16 +18,13 @@ cdef class Posterior:
     cdef Buffer coarse_classes
     cdef Profile coarse
     cdef int shallowest, deepest
-    cdef const double* log_prior  # by depth, or NULL if all are equally likely
     cdef double log_values[MAX_DEPTH + 1]  # ABSENT where a depth was passed over
     cdef double shares[MAX_DEPTH + 1]      # the depth posterior
     cdef double log_total                  # ln of the sum of the depths' integrals
 
     cdef int fit_exactly(self, const Profile* profile, int shallowest, int deepest) except -1 nogil
     # Good to about a per cent in the predictions, and tens of times faster.
-    cdef int fit_quickly(
-        self, const Profile* profile, int shallowest, int deepest, const double* log_prior
-    ) except -1 nogil
+    cdef int fit_quickly(self, const Profile* profile, int shallowest, int deepest) except -1 nogil
     # n times the probability of one symbol with this count. The profile must still exist.
     cdef double weight(self, uint64_t count) except -1 nogil
 

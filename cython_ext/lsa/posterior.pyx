@@ -25,7 +25,7 @@ cdef class Posterior:
     cdef int fit_exactly(self, const Profile* profile, int shallowest, int deepest) except -1 nogil:
         cdef double least = ABSENT, moved
         cdef int depth
-        start(self, shallowest, deepest, NULL)
+        start(self, shallowest, deepest)
         if shallowest < deepest:
             # A cheap look at every depth, since one that fell behind can return.
             moved = coarsen(self, profile)
@@ -43,13 +43,11 @@ cdef class Posterior:
         weigh_nodes(self, 1e-25)
         return 0
 
-    cdef int fit_quickly(
-        self, const Profile* profile, int shallowest, int deepest, const double* log_prior
-    ) except -1 nogil:
+    cdef int fit_quickly(self, const Profile* profile, int shallowest, int deepest) except -1 nogil:
         cdef Quadrature quadrature = ROUGH if profile.distinct <= ROUGH_DISTINCT else PEAK
         cdef double best = ABSENT, value
         cdef int depth = deepest
-        start(self, shallowest, deepest, log_prior)
+        start(self, shallowest, deepest)
         coarsen(self, profile)
         self.integral.start(&self.coarse)
         while True:
@@ -71,11 +69,9 @@ cdef class Posterior:
                 + uniform * profile.tokens / (profile.distinct + profile.unseen))
 
 
-cdef void start(
-    Posterior self, int shallowest, int deepest, const double* log_prior
-) noexcept nogil:
+cdef void start(Posterior self, int shallowest, int deepest) noexcept nogil:
     cdef int depth
-    self.shallowest, self.deepest, self.log_prior = shallowest, deepest, log_prior
+    self.shallowest, self.deepest = shallowest, deepest
     for depth in range(shallowest, deepest + 1):
         self.log_values[depth], self.shares[depth] = ABSENT, 0
 
@@ -134,8 +130,8 @@ cdef double try_depth(Posterior self, int depth, Quadrature quadrature) except? 
         self.integral.integrate(depth, quadrature, &value)
     else:
         value = -profile.tokens * log(profile.distinct + profile.unseen) - shared_factor(profile)
-    self.log_values[depth] = value + (self.log_prior[depth] if self.log_prior else 0)
-    return self.log_values[depth]
+    self.log_values[depth] = value
+    return value
 
 
 cdef int refine_depths(

@@ -31,7 +31,7 @@ def pack_tokens(ids: Buffer, settings: Settings, checkpoint: Callable[[], None])
     distinct, alphabet_bits = count_numbered(numbers), 0
     if settings.alphabet is None:
         # Room to spare, since text keeps bringing new words to its very end.
-        alphabet_bits = min(distinct.bit_length() + 1, 32)
+        alphabet_bits = min(distinct.bit_length() + 2, 32)
         settings = settings._replace(alphabet=1 << alphabet_bits)
     elif distinct > settings.alphabet:
         raise InputError(

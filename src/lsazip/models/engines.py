@@ -44,9 +44,13 @@ def _new_rule(settings: Settings, weigh: Weigh | None) -> Rule:
         return PythonRule(tables, shift, weigh)
     name = registry.name_of(settings.predictor)
     make: Callable[..., Rule] = registry.load(name)
-    if name == "lsa":
-        return make(tables, shift, *registry.depth_range(settings.predictor, settings.alphabet))
-    return make(tables, **registry.ENTRIES[name].fixed, **registry.options_of(settings.predictor))
+    options = registry.options_of(settings.predictor)
+    if name != "lsa":
+        return make(tables, **registry.ENTRIES[name].fixed, **options)
+    shallowest, deepest = registry.depth_range(settings.predictor, settings.alphabet)
+    # A single depth is asked for to study that prior, so it stays as it is.
+    pooled = settings.contexts == "chain" and shallowest < deepest and "pooling" not in options
+    return make(tables, shift, shallowest, deepest, pooled)
 
 
 def _new_scheme(settings: Settings, states: Sequence[int]) -> schemes.Scheme:

@@ -42,6 +42,7 @@ class Entry(NamedTuple):
 _CLASSICAL = "lsazip._core.classical_rules"
 _BETA = Option(float, lambda beta: 1e-12 <= beta <= 1e12, "a number from 1e-12 to 1e12")
 _DEPTH = Option(int, lambda depth: 0 <= depth <= MAX_DEPTH, f"a whole number from 0 to {MAX_DEPTH}")
+_POOLING = Option(str, lambda switch: switch in ("on", "off"), "on or off", "on")
 _EFFORT = Option(str, lambda effort: effort in ("fast", "full"), "fast or full", "full")
 
 ENTRIES = {
@@ -54,7 +55,7 @@ ENTRIES = {
     "absolute-discount": Entry(f"{_CLASSICAL}:AbsoluteDiscount"),
     "lsa": Entry(
         "lsazip._core.lsa_rule:LsaRule",
-        {"depth": _DEPTH, "min-depth": _DEPTH, "max-depth": _DEPTH},
+        {"depth": _DEPTH, "min-depth": _DEPTH, "max-depth": _DEPTH, "pooling": _POOLING},
     ),
     "empirical-bayes": Entry(
         "lsazip.models.empirical_bayes:EmpiricalBayes", contexts=False, portable=False
@@ -111,7 +112,7 @@ def options_of(predictor: str) -> dict[str, Any]:
     options = {key: _checked(name, key, text) for key, text in given.items()}
     if name == "add" and not options:
         raise ValueError("add needs its constant, as in add:beta=0.1")
-    if "depth" in options and len(options) > 1:
+    if "depth" in options and options.keys() & {"min-depth", "max-depth"}:
         raise ValueError("lsa takes either depth, or min-depth and max-depth")
     if options.get("min-depth", 0) > options.get("max-depth", MAX_DEPTH):
         raise ValueError("lsa's min-depth must not be above its max-depth")
