@@ -103,7 +103,7 @@ def loss(predictors: tuple[str, ...], depths: list[int], **options: Any) -> None
     _report(
         lambda simulation: simulation.loss(predictors or None, depths),
         ["predictor", "loss", "error", "above_oracle", "above_oracle_error"],
-        "loss",
+        ["loss", "above_oracle"],
         "Loss is D(target || prediction) in bits. The oracle knows the target, "
         "but must treat symbols with equal counts alike.",
         **options,
@@ -123,7 +123,7 @@ def regret(predictors: tuple[str, ...], depths: list[int], **options: Any) -> No
     _report(
         lambda simulation: simulation.regret(predictors or None, depths),
         ["predictor", "regret", "error", "above_best", "above_best_error"],
-        "regret",
+        ["regret"],
         "Regret is in bits per token, over the whole sample.",
         **options,
     )
@@ -142,7 +142,7 @@ def posterior(depths: list[int], **options: Any) -> None:
     _report(
         lambda simulation: simulation.posterior(depths),
         ["depth", "probability", "error"],
-        "probability",
+        ["probability"],
         f"The mean posterior. Depths below {LEAST_SHOWN} are only in --format csv and json.",
         **options,
     )
@@ -161,7 +161,7 @@ def scaling(ratios: list[float], **options: Any) -> None:
     _report(
         lambda simulation: simulation.scaling(ratios) if ratios else simulation.scaling(),
         ["depth", "regret", "error", "predicted", "distinct", "expected_distinct"],
-        "regret",
+        ["regret"],
         "Regret, measured and predicted, is in bits per token. Distinct counts the symbols found.",
         **options,
     )
@@ -195,7 +195,7 @@ def prior(alphabet: int, depth: int, draws: int, seed: int, output_format: str) 
 def _report(
     measure: Callable[[Simulation], list[Row]],
     shown: list[str],
-    plotted: str,
+    plotted: list[str],
     note: str,
     *,
     targets: tuple[str, ...],
@@ -235,4 +235,4 @@ def _report(
     styles = {key: ".5f" for key in shown if key not in ("depth", "distinct", "expected_distinct")}
     write_rows(printed, output_format, sys.stdout, notes, styles=styles)
     if plot:
-        save_figure(draw_simulation(rows, plotted), plot)
+        save_figure(draw_simulation(rows, *plotted), plot)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from itertools import product
 from typing import TYPE_CHECKING, Any
 
 from lsazip.report.escaping import visible
@@ -12,16 +13,18 @@ from lsazip.report.table import Row
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-MAX_PANELS = 36
-BARS = "bars: one standard error"
+MAX_PANELS = 60
 LABELS = {
     "loss": "next-symbol loss (bits)",
+    "above_oracle": "loss above the oracle (bits)",
     "regret": "regret (bits per token)",
     "probability": "mean posterior probability",
     "tokens": "sample size (tokens)",
     "alphabet": "alphabet size d",
     "depth": "depth L",
 }
+_SYMBOLS = {"alphabet": "d", "tokens": "n"}
+_PALETTE = (*COLORS, "#7B3294")
 _DASHES = ("-", "--", ":", "-.")
 _ORACLE = {"color": "black", "linestyle": ":", "marker": "", "linewidth": 2, "zorder": 4}
 
@@ -35,9 +38,9 @@ def grouped(rows: Iterable[Row], *keys: str) -> dict[tuple[Any, ...], list[Row]]
 
 def nth_style(index: int) -> dict[str, Any]:
     return {
-        "color": COLORS[index % len(COLORS)],
+        "color": _PALETTE[index % len(_PALETTE)],
         "marker": MARKERS[index % len(MARKERS)],
-        "linestyle": _DASHES[index // len(COLORS) % len(_DASHES)],
+        "linestyle": _DASHES[index // len(_PALETTE) % len(_DASHES)],
     }
 
 
@@ -56,52 +59,64 @@ def shared_legend(figure: Figure, axes: Any, columns: int) -> None:
 
 
 @house_style()
-def draw_simulation(rows: Sequence[Row], y: str) -> Figure:
-    """`y` against whichever of the sample's size, the depth and the alphabet varies.
+def draw_simulation(rows: Sequence[Row], *quantities: str) -> Figure:
+    """Each of `quantities` against the depth, the sample's size or the alphabet, as they vary.
 
-    Each predictor is a curve, and every other setting has a panel.
+    Each predictor is a curve, and every other setting has a panel for each quantity.
     """
     rows = [_with_depth(row) for row in rows]
-    varying = [key for key in ("tokens", "depth", "alphabet") if _varies(rows, key)]
-    x = "depth" if y == "probability" else (varying or ["tokens"])[0]
-    fixed = [key for key in ("target", "alphabet", "tokens") if key != x]
-    by_setting = grouped(rows, *fixed)
-    if len(by_setting) > MAX_PANELS:
-        raise ValueError(f"a plot is limited to {MAX_PANELS} panels, not {len(by_setting)}")
-    columns = min(3, len(by_setting))
-    lines = -(-len(by_setting) // columns)
-    figure, panels = new_figure(lines, columns, (max(6.5, 4.2 * columns), 3.1 * lines + 1.2))
-    for axes, setting in zip(panels, by_setting.values(), strict=False):
+    x = _choose_x(rows)
+    fixed = [key for key in ("alphabet", "tokens") if key != x]
+    plots = list(product(grouped(rows, "target", *fixed).values(), quantities))
+    if len(plots) > MAX_PANELS:
+        raise ValueError(f"a plot is limited to {MAX_PANELS} panels, not {len(plots)}")
+    columns = min(3 if len(quantities) == 1 else 4, len(plots))
+    lines = -(-len(plots) // columns)
+    size = (min(3 + 3.6 * columns, 13.5), (3.1 if columns < 4 else 2.8) * lines + 1.2)
+    figure, panels = new_figure(lines, columns, size)
+    for axes, (setting, y) in zip(panels, plots, strict=False):
         _draw_panel(axes, setting, x, y)
-        symbols = {"alphabet": "d", "tokens": "n"}
-        sizes = [f"{symbols[key]} = {setting[0][key]:,}" for key in fixed[1:]]
+        sizes = [f"{_SYMBOLS[key]} = {setting[0][key]:,}" for key in fixed]
         axes.set_title(", ".join([visible(setting[0]["target"]), *sizes]))
-    for axes in panels[len(by_setting) :]:
+    for axes in panels[len(plots) :]:
         axes.remove()
-    if y != "probability":
+    if "predictor" in rows[0]:
         shared_legend(figure, panels[0], 3 if columns == 1 else 5)
-    figure.suptitle(f"Means of {rows[0]['trials']:,} trials ({BARS})")
+    return with_trials(figure, rows)
+
+
+def with_trials(figure: Figure, rows: Sequence[Row]) -> Figure:
+    figure.suptitle(f"Means of {rows[0]['trials']:,} trials (bars: one standard error)")
     return figure
 
 
 def _draw_panel(axes: Any, rows: list[Row], x: str, y: str) -> None:
-    if x == "depth":
-        curves = {"one depth": [row for row in rows if row["depth"] is not None]}
-        curves |= {row["predictor"]: [row] for row in rows if row["depth"] is None}
-    else:
-        curves = {name: points for (name,), points in grouped(rows, "predictor").items()}
+    curves: dict[str, list[Row]] = {}
+    for row in rows:
+        if row.get("predictor") != "oracle" or y != "above_oracle":
+            curves.setdefault(_curve_name(row, x), []).append(row)
     others = [name for name in curves if name != "oracle"]
+    error = f"{y}_error" if f"{y}_error" in rows[0] else "error"
     for name, points in curves.items():
         style = _ORACLE if name == "oracle" else nth_style(others.index(name))
         if points[0][x] is None:  # it has no depth, so it is a level to compare with
             level = {**style, "marker": "", "linestyle": ":" if name == "oracle" else "--"}
-            axes.axhline(points[0][y], label=visible(name), **level)
+            axes.axhline(points[0][y], label=name, **level)
         else:
-            curve(axes, points, x, y, label=visible(name), **style)
-    values = [row[y] for row in rows]
-    is_wide = y != "probability" and max(values) > 12 * min(values) > 1e-6
+            curve(axes, points, x, y, error, label=name, **style)
+        if "predicted" in points[0]:
+            law = {**style, "linestyle": "--", "markerfacecolor": "none"}
+            curve(axes, points, x, "predicted", None, label=f"{name}, by the law", **law)
+    values = [row[y] for points in curves.values() for row in points]
+    is_wide = y != "probability" and max(values) > 12 * min(values) > 1e-9
     axes.set(xlabel=LABELS[x], xscale="linear" if x == "depth" else "log")
     axes.set(ylabel=LABELS[y], yscale="log" if is_wide else "linear")
+
+
+def _curve_name(row: Row, x: str) -> str:
+    if x == "depth" and row["depth"] is not None:
+        return "one depth"
+    return f"c = {row['ratio']:.4g}" if "ratio" in row else visible(row["predictor"])
 
 
 def _with_depth(row: Row) -> Row:
@@ -109,5 +124,10 @@ def _with_depth(row: Row) -> Row:
     return {"depth": int(depth) if is_single and depth.isdecimal() else None, **row}
 
 
-def _varies(rows: Sequence[Row], key: str) -> bool:
-    return len({row[key] for row in rows} - {None}) > 1
+def _choose_x(rows: Sequence[Row]) -> str:
+    first = next(iter(grouped(rows, "target", "alphabet", "tokens").values()))
+    depths = sum(row["depth"] is not None for row in first)
+    if "predictor" not in rows[0] or depths > len(COLORS):
+        return "depth"
+    varying = [key for key in ("tokens", "alphabet") if len(grouped(rows, key)) > 1]
+    return varying[0] if varying else "depth" if depths > 1 else "tokens"

@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, Any
 
 from lsazip.report.amplification_plot import draw_amplification
 from lsazip.report.curves import (
-    BARS,
     LABELS,
     curve,
     draw_simulation,
     grouped,
     nth_style,
     shared_legend,
+    with_trials,
 )
 from lsazip.report.figures import COLORS, house_style, new_figure
 
@@ -51,7 +51,7 @@ def regret_by_depth(rows: Rows) -> Figure:
         axes.set_title(f"d = {alphabet:,}, N = {tokens:,}, L up to {deepest}")
         axes.set(xlabel="Zipf exponent α", ylabel=LABELS["regret"])
     shared_legend(figure, panels[0], 7)
-    return _with_trials(figure, rows)
+    return with_trials(figure, rows)
 
 
 @house_style()
@@ -67,13 +67,13 @@ def symbols_found(rows: Rows) -> Figure:
     axes.errorbar([], [], color="black", linestyle=":", label="closed form")
     axes.set(xscale="log", yscale="log", xlabel=LABELS["tokens"], ylabel="different symbols found")
     figure.legend(loc="outside right center")
-    return _with_trials(figure, rows)
+    return with_trials(figure, rows)
 
 
 @house_style()
 def exponents(rows: Rows) -> Figure:
     by_alpha = grouped(rows, "alpha")
-    figure, panels = new_figure(1, len(by_alpha), (12.5, 4), sharey=True)
+    figure, panels = new_figure(1, len(by_alpha), (12.5, 4))
     for axes, ((alpha,), points) in zip(panels, by_alpha.items(), strict=True):
         curve(axes, points, "alphabet", "measured", label="measured", **nth_style(0))
         refined = {**nth_style(1), "linestyle": "--", "label": "refined law"}
@@ -83,7 +83,7 @@ def exponents(rows: Rows) -> Figure:
         axes.set(title=f"α = {alpha:g}", xscale="log", xlabel=LABELS["alphabet"])
     panels[0].set_ylabel("exponent: −d ln R / d ln N")
     shared_legend(figure, panels[0], 3)
-    return _with_trials(figure, rows)
+    return with_trials(figure, rows)
 
 
 @house_style()
@@ -98,7 +98,7 @@ def price_by_ratio(rows: Rows) -> Figure:
         axes.set(title=f"α = {alpha:g}", yscale="log", xlabel="depth ratio c = L / ln d")
         axes.set_ylabel("P (bits per symbol found)")
     shared_legend(figure, panels[0], 3)
-    return _with_trials(figure, rows)
+    return with_trials(figure, rows)
 
 
 @house_style()
@@ -121,18 +121,13 @@ def bible(rows: Rows) -> Figure:
     return figure
 
 
-def _with_trials(figure: Figure, rows: Rows) -> Figure:
-    figure.suptitle(f"Means of {rows[0]['trials']:,} trials ({BARS})")
-    return figure
-
-
 FIGURES: dict[str, Callable[[Rows], Figure]] = {
     "figure1": one_draw,
     "figure2": regret_by_depth,
     "figure3": symbols_found,
     "figure4": exponents,
     "figure5": price_by_ratio,
-    "figure6": lambda rows: draw_simulation(rows, "loss"),
+    "figure6": lambda rows: draw_simulation(rows, "loss", "above_oracle"),
     "figure7": bible,
     "amplification": draw_amplification,
 }

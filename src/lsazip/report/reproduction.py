@@ -20,7 +20,7 @@ PAGE = "reproduction.html"
 _TITLE = "A Layered Simplex Architecture for Large Alphabets, reproduced"
 _KEY = (
     "Each cell has our value, with its standard error if it is sampled, and the published value "
-    "below in grey. A cell is marked ≠ if the two differ by more than three combined standard "
+    "below in blue. A cell is marked ≠ if the two differ by more than three combined standard "
     "errors plus rounding. Chance alone marks about one sampled cell in a few hundred."
 )
 _AMPLIFICATION_NOTE = (
@@ -28,12 +28,13 @@ _AMPLIFICATION_NOTE = (
     "draws is at most 1.1 times that of each plug-in."
 )
 _STYLE = """<style>
-.beside th, .beside td { padding: 0.28rem 0.5rem; vertical-align: top; font-size: 0.9rem; }
+.beside th, .beside td { padding: 0.3rem 0.4rem; vertical-align: top; font-size: 0.9rem; }
 .beside thead th { white-space: normal; overflow-wrap: normal; vertical-align: bottom; }
-.beside tbody th { border-bottom: 1px solid #e4e7eb; font-weight: normal; }
+.beside tbody th { border-bottom: 1px solid #e4e7eb; font-weight: normal; white-space: normal;
+  overflow-wrap: normal; min-width: 7rem; }
 .pair { display: inline-block; padding: 0 0.25rem; border-radius: 3px; }
-.pair small { color: #59626e; }
-.published { display: block; color: #6b7480; }
+.pair small { display: block; color: #59626e; line-height: 1.2; }
+.published { display: block; color: #1a62a8; }
 .differs { background: #fde0d5; font-weight: 600; }
 </style>"""
 
@@ -98,7 +99,7 @@ def _side_by_side(cells: list[Row], row_key: str, column_key: str) -> str:
 
 
 def _label(key: str, value: object) -> str:
-    forms = {"alpha": "α = {:g}", "tokens": "n = {:,}"}
+    forms = {"alpha": "α = {}", "tokens": "n = {:,}"}
     return html_text(forms.get(key, "{}").format(value))
 
 
@@ -108,9 +109,9 @@ def _pair(cell: AnyRow) -> str:
     digits = len(published.partition(".")[2]) + 1 if published else 4
     ours = f"{cell['value']:g}" if published.isdecimal() else f"{cell['value']:.{digits}f}"
     if "depth" in cell:
-        ours = f"<small>L = {html_text(str(cell['depth']))}:</small> {ours}"
+        ours = f"<small>L = {html_text(str(cell['depth']))}</small>{ours}"
     if cell["error"] is not None:
-        ours += f"<small> ±{cell['error']:.{digits}f}</small>".replace("±0.", "±.")
+        ours += f"<small>±{cell['error']:.{digits}f}</small>"
     kind, sign = ("pair differs", "≠ ") if cell["agrees"] is False else ("pair", "")
     theirs = f'<span class="published">{sign}{published or "–"}</span>'
     return f'<span class="{kind}">{ours}{theirs}</span>'

@@ -80,8 +80,8 @@ ITEMS = [
     Item(
         "figure6",
         "The competitive benchmark",
-        "Next-symbol loss at d = 10,000. The oracle knows the target, but must treat symbols with "
-        "equal counts alike. The empirical-bayes rule is ours, and is not in the paper.",
+        "Next-symbol loss, and beside it the part above the oracle, which knows the target but "
+        "must treat symbols with equal counts alike. The rule empirical-bayes is not in the paper.",
         lambda run: run.once(loss_study),
     ),
     Item(

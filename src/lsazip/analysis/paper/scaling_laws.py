@@ -148,12 +148,11 @@ def best_ratios(run: Run) -> list[Row]:
         cells += [
             {"alpha": alpha, "quantity": "best c", **best_of(rows, "ratio", ratio, TRIALS)},
             {"alpha": alpha, "quantity": "P(c*) / least P", **loss},
-            *(
-                {"alpha": alpha, "quantity": f"ρ({c})", **exact(naming_factor(c), factor)}
-                for c, factor in NAMING_FACTORS.items()
-            ),
         ]
-    return cells
+    return cells + [
+        {"alpha": "any", "quantity": f"ρ({ratio})", **exact(naming_factor(ratio), factor)}
+        for ratio, factor in NAMING_FACTORS.items()
+    ]
 
 
 ITEMS = [
@@ -189,7 +188,7 @@ ITEMS = [
         "table4",
         "The best depth ratio",
         "The depth is c ln d, at d = 100,000 and N = 1,000. P is bits of regret per symbol found, "
-        "and ρ(c) the predicted factor on the cost of naming it, which is the same for every α.",
+        "and ρ(c) the predicted factor on the cost of naming it.",
         best_ratios,
         ("alpha", "quantity"),
     ),
