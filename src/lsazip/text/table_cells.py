@@ -25,6 +25,7 @@ WHOLE_LINE = "none"
 _LONGEST_NUMBER = 60
 _GROUP_MARKS = " '\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}\N{THIN SPACE}\u2019_"
 _PLAIN = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d{1,3})?", re.ASCII)
+_DECIMAL = re.compile(r"\d+\.\d+", re.ASCII)
 _GROUPED = re.compile(
     rf"[-+]?[1-9]\d{{0,2}}(?P<mark>[.,{_GROUP_MARKS}])\d{{3}}(?P<more>(?P=mark)\d{{3}})*"
     r"(?P<fraction>(?!(?P=mark))[.,]\d+)?",
@@ -60,9 +61,12 @@ def whole_number(cell: str, line: int, separator: str, name: str = "count") -> i
 
 def weight(cell: str, line: int, separator: str) -> float:
     """The value of `cell`, which may be a fraction or a percentage but not negative."""
-    value = float(_number(cell, line, separator, "number")) / (100 if "%" in cell else 1)
+    if separator != ";" and _DECIMAL.fullmatch(cell.strip()):
+        value = float(cell.strip())
+    else:
+        value = float(_number(cell, line, separator, "value")) / (100 if "%" in cell else 1)
     if math.isinf(value):
-        raise InputError(f"line {line}: the number {shown(cell)} is too large")
+        raise InputError(f"line {line}: the value {shown(cell)} is too large")
     return value
 
 
@@ -114,7 +118,8 @@ def find_separator(sample: Sequence[str]) -> str:
 
     scores = {separator: score(separator) for separator in (*DELIMITERS, BLANKS)}
     # In "the, 5" and "the;1 234" blanks do as well as the delimiter, but are not the separator.
-    return max(scores, key=scores.__getitem__) if any(scores.values()) else BLANKS
+    best = max(DELIMITERS, key=scores.__getitem__)
+    return best if 2 * scores[best] > scores[BLANKS] else BLANKS
 
 
 def split_line(line: str, separator: str) -> list[str]:

@@ -23,7 +23,7 @@ _NAMES = {
     "id": "id token_id wordnum",
 }
 _ROLE_OF = {name: role for role, names in _NAMES.items() for name in names.split()}
-_NOT_AVAILABLE = re.compile(r"[-+]?(nan|n/?a|null|none|inf(inity)?|#\S+|-+|[.,]?\d.*)", re.I)
+_FAULTY_NUMBER = re.compile(r"[-+]?(nan|n/?a|null|none|inf(inity)?|#\S+|-+|[.,]?\d.*|.* \d+)", re.I)
 _HEAD_ROWS = 30
 
 
@@ -67,7 +67,7 @@ def open_table(text: str, value: str, roles: list[str] | None, strict: bool = Fa
     sample = [cells.split_line(line, separator) for line in sample_lines]
     sample = [row for row in sample if any(map(is_number, row))]
     if not sample:
-        raise InputError(f"no column holds a {value}: if this is text, give --input text")
+        raise _no_numbers(value)
     margin = min(_margin(row) for row in sample) if separator in cells.DELIMITERS else 0
     sample = [row[margin:] for row in sample]
     rows: Iterator[Row] = ((line, row[margin:]) for line, row in cells.split_rows(lines, separator))
@@ -85,9 +85,19 @@ def open_table(text: str, value: str, roles: list[str] | None, strict: bool = Fa
     if titles:
         first, last = titles[0][0], titles[-1][0]
         span = f"line {first}" if first == last else f"lines {first} to {last}"
-        warnings.warn(f"took {span} for a title: {cells.shown(titles[0][1][0])}", stacklevel=2)
+        title = cells.shown(" ".join(titles[0][1]))
+        warnings.warn(f"took {span} for a title: {title}", stacklevel=2)
+    if header and not any(map(_role, names)):
+        warnings.warn(
+            f"took line {header[0]} for a header: {cells.shown(', '.join(names))}", stacklevel=2
+        )
     fitted = _fitted(chain(data, rows), roles, ragged=bool(names))
     return Table(roles, separator, header[0] if header else None, fitted)
+
+
+def _no_numbers(value: str) -> InputError:
+    advice = ": if this is text, give --input text" if value == "count" else ""
+    return InputError(f"no column holds a {value}{advice}")
 
 
 def _role(name: str) -> str | None:
@@ -145,7 +155,7 @@ def _split_head(
         """A faulty first row is data too: it must get its error, and not be dropped."""
         if strict:
             return any(char.isdigit() for cell in row for char in cell)
-        return any(is_number(cell) or _NOT_AVAILABLE.fullmatch(cell) for cell in values(row))
+        return any(is_number(cell) or _FAULTY_NUMBER.fullmatch(cell) for cell in values(row))
 
     def is_known_header(row: list[str]) -> bool:
         return bool(values(row)) and not is_data(row) and any(map(_role, values(row)))
@@ -157,8 +167,8 @@ def _split_head(
         return head[:known], head[known], head[known + 1 :]
     if start and len(_trimmed(head[start - 1][1])) >= len(numeric):
         return head[: start - 1], head[start - 1], head[start:]
-    if start == 1 and not strict and values(head[0][1]) and "" in values(head[0][1]):
-        return [], None, head  # a word without its count, or a title: only the user knows
+    if start == 1 and "" in values(head[0][1]) and len("".join(head[0][1]).split()) == 1:
+        return [], None, head  # a word without its count
     return head[:start], None, head[start:]
 
 
@@ -174,7 +184,7 @@ def _infer_roles(numeric: list[bool], named: list[str | None], value: str) -> li
     if value == "count" and len(called("r")) == len(called("nr")) == 1:
         return [name if name in ("r", "nr") else "-" for name in map(str, named)]
     if not numbers:
-        raise InputError(f"no column holds a {value}: if this is text, give --input text")
+        raise _no_numbers(value)
     words = called("word") or texts or called("id")
     values = [place for place in called(value) or numbers if place in numbers]
     values = [place for place in values if place not in words]
