@@ -97,6 +97,8 @@ def command(
     options: dict[str, Any] = {"draws": draws, "more_draws": more_draws, "power": power, "law": law}
     given = [name for name, value in options.items() if value is not None]
     jobs = _plan(properties, methods, given)
+    if law_columns is not None and law is None:
+        raise click.UsageError("--law-columns needs --law")
     tuned = t is not None or s0 is not None
     if tuned and not {"amplification", "all"} & set(methods):
         raise click.UsageError("--t and --s0 need --method amplification")

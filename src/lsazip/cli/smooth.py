@@ -63,7 +63,7 @@ def command(
     """
     from lsazip.analysis import smoothing
     from lsazip.analysis.count_input import Reading, load_sample
-    from lsazip.errors import InputError
+    from lsazip.errors import LsazipError
     from lsazip.estimation.smoothing import GOOD_TURING
     from lsazip.report.figures import check_figure_path, save_figure
 
@@ -86,7 +86,7 @@ def command(
     for method in dict.fromkeys([*optional, *named] or GOOD_TURING[:1]):
         try:
             results.append(smoothing.smooth(loaded.sample, method, z=z))
-        except InputError as error:
+        except LsazipError as error:
             if method in named:
                 raise
             failures[method] = error

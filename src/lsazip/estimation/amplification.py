@@ -62,7 +62,7 @@ def amplified(
 def coefficient(target: Property, tokens: float, count: int, t: float) -> float:
     """What one symbol seen `count` times adds to the estimate."""
     with _precision(count, t) as context:
-        terms = (_term(target, u, tokens, t, context.prec) for u in range(1, count + 1))
+        terms = (exact_term(target, u, tokens, t, context.prec) for u in range(1, count + 1))
         return float(sum(w * term for w, term in zip(_weights(count, t), terms, strict=True)))
 
 
@@ -183,6 +183,6 @@ def _weights(count: int, t: float) -> Iterator[Decimal]:
 
 
 @lru_cache(maxsize=4096)
-def _term(target: Property, u: int, tokens: float, t: float, digits: int) -> Decimal:
+def exact_term(target: Property, u: int, tokens: float, t: float, digits: int) -> Decimal:
     with localcontext(Context(prec=digits)):
         return target.exact_term(u / (Decimal(tokens) * Decimal(t)))

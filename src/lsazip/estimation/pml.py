@@ -17,7 +17,7 @@ from lsazip.estimation.properties import Property, Support
 from lsazip.estimation.sample import Floats
 from lsazip.profile import Profile
 
-MAX_DIFFERENT_COUNTS = 100_000
+MAX_BLOCKS = 10**9
 _ROWS_AT_ONCE = 32
 
 
@@ -36,8 +36,6 @@ def pml_law(profile: Profile) -> tuple[Floats, Floats]:
 
     Without an alphabet the first block may be infinite, with probability 0.
     """
-    if profile.counts.size > MAX_DIFFERENT_COUNTS:
-        raise LimitError(f"pml takes at most {MAX_DIFFERENT_COUNTS:,} different counts")
     symbols = np.append(0, profile.sizes.cumsum()).astype(float)
     draws = np.append(0, (profile.sizes * profile.counts).cumsum()).astype(float)
     scores, ends = _best_cuts(profile, symbols, draws)
@@ -63,6 +61,8 @@ def _best_cuts(profile: Profile, symbols: Floats, draws: Floats) -> tuple[Floats
     rows = profile.counts.size
     roots = np.sqrt(profile.counts)
     reach = np.searchsorted(roots, roots + 2 * math.sqrt(math.log(profile.distinct)), "right")
+    if (reach - np.arange(rows)).sum() > MAX_BLOCKS:
+        raise LimitError("pml would weigh over 10^9 blocks of counts: choose another method")
     scores, ends = np.zeros(rows + 1), [rows] * rows
     for stop in range(rows, 0, -_ROWS_AT_ONCE):
         start = max(stop - _ROWS_AT_ONCE, 0)

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from lsazip.analysis.smoothing import HeldOut
 
 _LAST_RARE_COUNT = 10
+_WIDEST_RATIO = 5
 
 
 @house_style()
@@ -49,6 +50,9 @@ def draw_smoothing(results: Sequence[Smoothed], held_out: HeldOut | None, title:
     frequencies.legend(markerscale=2)
     ratios.axhline(1, color=COLORS[-1], linewidth=0.8, zorder=0)
     ratios.set(yscale="log", title="The rare symbols", xticks=counts[rare])
+    low, high = ratios.get_ylim()
+    if held_out is not None:  # one wild method would flatten all the others
+        ratios.set_ylim(max(low, 1 / _WIDEST_RATIO), min(high, _WIDEST_RATIO))
     ratios.set(xlabel="count r in the sample", ylabel="predicted / observed")
     return figure
 
