@@ -125,6 +125,7 @@ class Recording:
 
     def costs(self, scorer: Scorer, exact: bool = False) -> PerToken:
         ids, offsets = join_ids(self._ids), np.concatenate(self._offsets)
+        self._ids, self._offsets = [ids], [offsets]  # frees the parts
         passage = self._passages[(len(self._passages) - 1) // 2]
         bits = scorer.surprisal(ids, exact)
         return PerToken(ids, offsets, bits, self._reader.vocabulary, passage, scorer.trained_types)

@@ -100,7 +100,7 @@ def _gaps(totals: Sequence[Row], axes: Any) -> None:
     axes.axvline(0, color="#59626e", linewidth=0.8)
     axes.errorbar(gaps, places, xerr=margins, fmt="o", capsize=3)
     axes.set_yticks(places, [f"{_short(row['predictor'])}\n{row['gap']:.4f}" for row in ranked])
-    axes.set_xlabel("Bits per token, with rough 95% intervals")
+    axes.set(xlabel="Bits per token, with rough 95% intervals", ylim=(-0.5, len(ranked) - 0.5))
     axes.set_title(f"Gap to the best over {ranked[0]['files']:,} files")
 
 

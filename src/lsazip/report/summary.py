@@ -96,7 +96,7 @@ def summarize_measurement(result: Measurement, costliest: int = 0) -> Summary:
         tables += cost_tables(result.per_token, costliest)
     if result.states:
         tables.append(Table("States", _pick(spell_states(result.states))))
-    title = f"{last['predictor']} on {last['file']}"
+    title = f"{last['predictor']} on {_file(last)}"
     return Summary(title, _setting(result.rows), tables, _notes(result.rows))
 
 
@@ -108,13 +108,13 @@ def summarize_comparison(result: Comparison) -> Summary:
     notes, tables = _notes(rows), []
     if len(groups) == 1:
         title = (
-            f"{last['file']}: {last['tokens']:,} tokens, {last['distinct']:,} distinct, "
+            f"{_file(last)}: {last['tokens']:,} tokens, {last['distinct']:,} distinct, "
             f"entropy {last['entropy']:.3f} bits per token"
         )
         tables.append(Table("", _ranking(rows)))
         notes = _shared_by_all(rows) + notes
     else:
-        title = f"{result.totals[-1]['files']:,} files{folder}" if result.totals else last["file"]
+        title = f"{result.totals[-1]['files']:,} files{folder}" if result.totals else _file(last)
         keys = ("file", *_TEXT) if result.totals else _TEXT
         tables.append(_pivot("Redundancy, in bits per token", groups, keys, "redundancy"))
         for name in ("bits_per_transition", "perplexity", "coded_bytes"):
@@ -144,18 +144,30 @@ def summarize_comparison(result: Comparison) -> Summary:
 
 
 def cost_tables(costs: PerToken, count: int) -> list[Table]:
+    lists = {
+        "Costliest tokens": costs.costliest(count),
+        "Costliest types, over all their occurrences": costs.costliest_types(count),
+    }
     return [
-        Table("Costliest tokens", _pick(costs.costliest(count))),
-        Table("Costliest types, over all their occurrences", _pick(costs.costliest_types(count))),
+        Table(title, _pick([{**row, "token": _show_spaces(row["token"])} for row in rows]))
+        for title, rows in lists.items()
     ]
 
 
 def spell_states(states: Iterable[Row]) -> list[Row]:
     """Each state's tokens as one cell."""
     return [
-        {**row, "state": "(shared)" if row["state"] is None else " ".join(row["state"])}
+        {**row, "state": " ".join(map(_show_spaces, row["state"] or ["(shared)"]))}
         for row in states
     ]
+
+
+def _show_spaces(token: str) -> str:
+    return token.replace(" ", "␣")
+
+
+def _file(row: Row) -> str:
+    return "standard input" if row["file"] == "-" else str(row["file"])
 
 
 def _in_one_folder(rows: Sequence[Row]) -> tuple[str, Sequence[Row]]:

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
-
-import numpy as np
 
 from lsazip.report.escaping import html_text
 from lsazip.report.page import html_figure, html_heading, html_page, html_paragraph, html_table
@@ -17,7 +16,7 @@ if TYPE_CHECKING:
 
     from lsazip.analysis.per_token import PerToken
 
-_KEY_STEPS = 5
+_KEY_STEPS = 4
 _DEEPEST_SHADE = 0.8
 _LONGEST_TOKEN = 200
 _TRAILING_SPACE = " \t\n"
@@ -57,7 +56,7 @@ def _tables(tables: Iterable[Table]) -> Iterator[str]:
 def _passage(costs: PerToken) -> str:
     first, pieces = costs.passage
     bits, new = costs.bits[first : first + len(pieces)], costs.new[first : first + len(pieces)]
-    top = max(float(np.ceil(bits.max())), 1.0)
+    top = _KEY_STEPS * max(math.ceil(bits.max() / _KEY_STEPS), 1)
 
     def shade(cost: float) -> str:
         # Squaring keeps the many cheap tokens pale.
@@ -73,6 +72,6 @@ def _passage(costs: PerToken) -> str:
         )
         mark = ' class="new"' if is_new else ""
         spans.append(f'<span{mark} {shade(cost)} title="{cost:.2f} bits">{text}</span>{gap}')
-    key = " ".join(f"<span {shade(c)}>{c:.3g}</span>" for c in np.linspace(0, top, _KEY_STEPS))
+    key = " ".join(f"<span {shade(c)}>{c}</span>" for c in range(0, top + 1, top // _KEY_STEPS))
     passage = f'<div class="passage" dir="auto">{"".join(spans).rstrip()}</div>'
     return f'<p class="note key">Bits: {key}</p>\n{passage}'
