@@ -16,6 +16,8 @@ SHARED = "lsazip._core._cython"  # Cython's memoryview code, compiled once for a
 # A fused multiply-add rounds differently, and archives must decode on every machine.
 EXACT_FLOATS = ["-ffp-contract=off", "-fno-fast-math", "-fno-math-errno"]
 FLAGS = ["/fp:strict"] if sys.platform == "win32" else EXACT_FLOATS
+# Many Pythons are built with -O2, which leaves the hot loops unvectorised.
+os.environ.setdefault("CFLAGS", "-O3 -DNDEBUG -fwrapv")
 
 
 def stage_sources() -> None:

@@ -4,6 +4,7 @@
 # The states are plain structs, so that a hot loop can keep them in registers. Their
 # functions never allocate or fail: the owner makes room beforehand and checks afterwards.
 
+cimport cython
 from libc.stdint cimport uint32_t, uint64_t
 
 from .buffer cimport Buffer
@@ -29,12 +30,18 @@ cdef struct DecoderState:
     size_t position  # runs on past the end, where words read as zero
 
 
+@cython.final
 cdef class Encoder:
     cdef EncoderState state
     cdef Buffer words
 
     # Call before coding at most `steps` steps. It may move `state.next_word`.
-    cdef int make_room(self, size_t steps) except -1 nogil
+    cdef inline int make_room(self, size_t steps) except -1 nogil:
+        self.words.size = <char*>self.state.next_word - self.words.data
+        if (self.words.capacity - self.words.size) // (WORDS_PER_STEP * sizeof(uint32_t)) < steps:
+            self.words.reserve(steps, WORDS_PER_STEP * sizeof(uint32_t))
+            self.state.next_word = <uint32_t*>(self.words.data + self.words.size)
+        return 0
 
 
 cdef class Decoder:

@@ -1,6 +1,7 @@
 """The owners of the range coder's memory. A stream is its words, big-endian, less the
 zero bytes at the end of the last two."""
 
+cimport cython
 from libc.stdint cimport UINT64_MAX, uint8_t, uint32_t, uint64_t
 
 from .buffer cimport Buffer
@@ -22,18 +23,13 @@ def words_to_bytes(const uint32_t[::1] words not None):
     return out[:size]
 
 
+@cython.final
 cdef class Encoder:
     """Codes steps itself or, when `recording`, keeps them for `take_steps`."""
 
     def __cinit__(self, bint recording=False):
         self.words = Buffer()
         self.state = EncoderState(0, UINT64_MAX, <uint32_t*>self.words.data, recording)
-
-    cdef int make_room(self, size_t steps) except -1 nogil:
-        self.words.size = <char*>self.state.next_word - self.words.data
-        self.words.reserve(steps, WORDS_PER_STEP * sizeof(uint32_t))
-        self.state.next_word = <uint32_t*>(self.words.data + self.words.size)
-        return 0
 
     def step(self, uint32_t start, uint32_t size):
         if size == 0 or size >= TOTAL or start > TOTAL - size:

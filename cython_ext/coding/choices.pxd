@@ -5,7 +5,7 @@
 # it is too small to divide finely. The range coder wastes a little on every step, so likely
 # choices that share one cost almost nothing.
 
-from libc.stdint cimport int32_t, uint64_t
+from libc.stdint cimport int32_t, int64_t, uint64_t
 
 from .portable_math cimport to_bits
 from .range_coder cimport (
@@ -16,6 +16,7 @@ cdef enum:
     LANES = 16
     LANE_BITS = 4
     LEAST_SIZE = 1 << 17
+    FINE_UNITS = 1 << 10  # an option with fewer units than this is noticeably rounded up
     UNKNOWN = -1
 
 
@@ -33,6 +34,13 @@ cdef struct Choices:
     int32_t start
     int32_t size
     int32_t target  # when decoding, the stream's quantile less `start`
+
+
+# Keep only `share` of an option that was rounded up, in at most 13 steps. A stream then costs
+# what its model says, and not what the coder's precision would let it get away with.
+cdef void trim(Choices* choices, double share) noexcept nogil
+# One of equally likely options, or -1 if there are none.
+cdef int64_t choose_uniform(Choices* choices, int64_t options, int64_t option) noexcept nogil
 
 
 cdef inline void begin_step(Choices* choices) noexcept nogil:
@@ -56,6 +64,13 @@ cdef inline void narrow(Choices* choices, int32_t low, int32_t high) noexcept no
         end_step(choices)
 
 
+cdef inline void take(Choices* choices, int32_t low, int32_t high, double units) noexcept nogil:
+    """Narrow to an option whose exact size is `units`."""
+    narrow(choices, low, high)
+    if high - low < FINE_UNITS:
+        trim(choices, units / (high - low))
+
+
 cdef inline bint choose_bit(Choices* choices, double p_one, bint bit) noexcept nogil:
     if not 0 < p_one < 1:
         p_one = 1 if p_one >= 1 else 0
@@ -63,9 +78,9 @@ cdef inline bint choose_bit(Choices* choices, double p_one, bint bit) noexcept n
     if choices.decoder:
         bit = choices.target < split
     if bit:
-        narrow(choices, 0, split)
+        take(choices, 0, split, p_one * choices.size)
     else:
-        narrow(choices, split, choices.size)
+        take(choices, split, choices.size, (1 - p_one) * choices.size)
     return bit
 
 
@@ -109,7 +124,7 @@ cdef inline int choose_lane(
     point[0] -= below
     if high - low < LEAST_SIZE:
         point[0] = UNKNOWN
-    narrow(choices, low, high)
+    take(choices, low, high, (sums[lane] - below) * scale)
     return lane
 
 

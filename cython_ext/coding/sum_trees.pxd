@@ -35,6 +35,9 @@ cdef class SumTrees:
     cdef inline TreeNode* node(self, uint32_t branch) noexcept nogil:
         return <TreeNode*>self.nodes.data + (branch >> 1)
 
+    cdef inline double total(self, const Tree* tree) noexcept nogil:
+        return self.node(tree.top).sums[LANES - 1]
+
     # The tree of a table, at least `height` digits tall. Valid until the next call.
     cdef Tree* tree(self, size_t table, int height) except NULL nogil
     # Add the next entry. Its key is its place if `by_place`, and else its symbol.

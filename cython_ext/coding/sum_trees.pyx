@@ -15,9 +15,7 @@ cdef class SumTrees:
         new_node(self)  # so that no node's branch is 0
 
     cdef Tree* tree(self, size_t table, int height) except NULL nogil:
-        cdef size_t present = self.trees.size // sizeof(Tree)
-        if table >= present:
-            self.trees.extend(table + 1 - present, sizeof(Tree))
+        self.trees.hold(table + 1, sizeof(Tree))
         cdef Tree* tree = <Tree*>self.trees.data + table
         cdef uint32_t top
         while tree.height < height:
@@ -63,7 +61,7 @@ cdef class SumTrees:
         if growth < 0:
             resum_path(self, branch, entries, key, level)
             return
-        while not branch & LEAF:
+        while growth and not branch & LEAF:
             add_from(self.node(branch).sums, digit(key, level), growth)
             branch = self.node(branch).branches[digit(key, level)]
             level -= 1

@@ -8,7 +8,8 @@ tokens that this table lacks, or the ids never seen.
 cimport cython
 from libc.stdint cimport int64_t, uint32_t, uint64_t
 
-from .choices cimport LANE_BITS, LANES, Choices, begin_step, choose_bit, end_step
+from .choices cimport LANE_BITS, Choices, begin_step, choose_bit, end_step
+from .count_order cimport CountOrder, Ranking
 from .descent cimport Cursor, Descent, Loose, choose_member, choose_outsider
 from .engine cimport Engine, Sighting
 from .portable_math cimport floor_log2
@@ -20,7 +21,7 @@ from .tables cimport ABSENT, ROOT, SCANNED, Entry, Table, Tables
 from lsazip.errors import DamagedError
 
 cdef enum:
-    MAX_STEPS_PER_TOKEN = 10
+    MAX_STEPS_PER_TOKEN = 1 << 14  # the worst is four steps for every 15 restless counts
 
 
 @cython.final
@@ -32,6 +33,7 @@ cdef class TokenCoder:
     cdef Engine engine
     cdef Tables tables
     cdef SumTrees weights, members
+    cdef CountOrder order  # for a restless rule, except in a chain, whose sum needs whole trees
     cdef bint numbered
 
     def __init__(self, stream, bint numbered=False):
@@ -47,7 +49,7 @@ cdef class TokenCoder:
     def code_bit(self, double p_one, bint bit):
         """For a model's header."""
         if self.encoder is not None:
-            self.encoder.make_room(1)
+            self.encoder.make_room(MAX_STEPS_PER_TOKEN)
         else:
             self.decoder.check()
         return choose_bit(&self.choices, p_one, bit)
@@ -55,17 +57,18 @@ cdef class TokenCoder:
     def attach(self, Engine engine not None):
         """Take over the engine, which nothing else may change from now on."""
         self.engine, self.tables = engine, engine.tables
+        self.order = CountOrder() if engine.rule.restless and not engine.scheme.chained else None
 
     def code(self, uint32_t[::1] ids not None):
         """Encode the ids, which must be inside the alphabet, or decode into them."""
         cdef Py_ssize_t i
         cdef int64_t token = 0
-        if self.encoder is not None:
-            self.encoder.make_room(MAX_STEPS_PER_TOKEN * ids.shape[0])
         self.engine.rule.enter()
         try:
             with nogil:
                 for i in range(ids.shape[0]):
+                    if self.choices.encoder:
+                        self.encoder.make_room(MAX_STEPS_PER_TOKEN)
                     token = code_token(self, ids[i])
                     if token == ABSENT:
                         break
@@ -103,29 +106,47 @@ cdef inline int digits(uint64_t limit) noexcept nogil:
     return floor_log2((limit - 1) | 1) // LANE_BITS + 1 if limit else 1
 
 
-cdef inline float coded_weight(TokenCoder self, const Table* table, size_t place) noexcept nogil:
-    cdef double weight = self.engine.rule.weight(table, self.tables.entries(table)[place].count)
+cdef inline float coded_weight(
+    TokenCoder self, const Table* table, size_t place, const Ranking* ranking
+) noexcept nogil:
+    cdef uint64_t count = self.tables.entries(table)[place].count
+    if ranking and count <= ranking.limit:
+        return 0
+    cdef double weight = self.engine.rule.weight(table, count)
     return <float>(min(weight, 1e30) if weight > 1e-30 else 1e-30)
 
 
-cdef Tree* weight_tree(TokenCoder self, uint32_t index, int height, bint stale) except NULL nogil:
-    """The table's tree, with every entry in it and, if `stale`, every weight copied afresh."""
+cdef inline Tree* weight_tree(
+    TokenCoder self, uint32_t index, int height, bint stale, Ranking** ranked
+) except NULL nogil:
+    """The table's tree, with every entry in it and, if `stale`, every weight copied afresh.
+
+    Also finds the table's ranking, if it has restless counts.
+    """
     cdef Table* table = self.tables.get(index)
     cdef Entry* entries = self.tables.entries(table)
     cdef Tree* tree = self.weights.tree(index, height)
+    cdef Ranking* ranking = NULL
     cdef uint32_t place
+    if self.order is not None:
+        ranking = self.order.ranking(index)
+        if stale or ranking.size == ranking.room:
+            self.order.sort(
+                ranking, entries, table.distinct, self.engine.rule.restless_counts(table))
+            stale = True
     if stale:
         for place in range(tree.size):
-            entries[place].coded_weight = coded_weight(self, table, place)
+            entries[place].coded_weight = coded_weight(self, table, place, ranking)
         self.weights.resum(tree.top, entries)
     while tree.size < table.distinct:
-        entries[tree.size].coded_weight = coded_weight(self, table, tree.size)
+        entries[tree.size].coded_weight = coded_weight(self, table, tree.size, ranking)
         self.weights.append(tree, entries, index == ROOT)
+    ranked[0] = ranking
     return tree
 
 
 cdef inline double gather(
-    TokenCoder self, Descent* descent, Tree* trees, int height
+    TokenCoder self, Descent* descent, Tree* trees, Ranking** ranking, int height
 ) except -1 nogil:
     """Start a descent over the whole path, and return the probability that is left over."""
     cdef int refreshed = self.engine.prepare(), k
@@ -143,17 +164,39 @@ cdef inline double gather(
         entries, scale = self.tables.entries(table), passed / (table.seen_mass + table.unseen_mass)
         passed = scale * table.unseen_mass
         if table.distinct > SCANNED:
-            trees[k] = weight_tree(self, index, height, refreshed >> k & 1)[0]
-            scale *= table.seen_mass / self.weights.node(trees[k].top).sums[LANES - 1]
+            trees[k] = weight_tree(self, index, height, refreshed >> k & 1, ranking)[0]
+            if self.engine.scheme.chained:
+                scale *= table.seen_mass / self.weights.total(&trees[k])
             descent.cursors[descent.n_cursors] = Cursor(trees[k].top, index == ROOT, scale, entries)
             descent.n_cursors += 1
             continue
         for place in range(table.distinct):
             descent.loose[descent.n_loose] = Loose(
                 place if index == ROOT else entries[place].symbol,
-                scale * coded_weight(self, table, place))
+                scale * coded_weight(self, table, place, NULL))
             descent.n_loose += 1
     return passed
+
+
+cdef inline int64_t code_member(
+    TokenCoder self, Descent* descent, const Tree* tree, const Ranking* ranking, int height,
+    int64_t number, int64_t place
+) noexcept nogil:
+    """The number of a token that the first table holds, at this place."""
+    cdef uint32_t index = self.engine.scheme.path[0], n_steady
+    cdef Table* table = self.tables.get(index)
+    cdef Entry* entries = self.tables.entries(table)
+    cdef double restless
+    if ranking:
+        n_steady = self.order.above(ranking)[ranking.limit]
+        restless = max(table.seen_mass - self.weights.total(tree), 1.0)
+        if n_steady == 0 or (n_steady < ranking.size and choose_bit(
+                &self.choices, restless / table.seen_mass,
+                place != ABSENT and entries[place].count <= ranking.limit)):
+            place = self.order.choose(
+                ranking, self.engine.rule, table, &self.choices, restless, place)
+            return place if place == ABSENT or index == ROOT else <int64_t>entries[place].symbol
+    return choose_member(descent, self.weights, &self.choices, height, number)
 
 
 cdef int64_t code_outsider(
@@ -186,7 +229,8 @@ cdef inline int64_t code_token(TokenCoder self, uint32_t token) except? -1 nogil
     cdef Descent descent
     cdef Tree[MAX_ORDER + 1] trees
     cdef Sighting sighting
-    cdef double escape = gather(self, &descent, trees, height)
+    cdef Ranking* ranking = NULL
+    cdef double escape = gather(self, &descent, trees, &ranking, height)
     sighting.places[0] = ABSENT
     if self.choices.encoder:
         number = self.tables.find(root, token)
@@ -197,7 +241,7 @@ cdef inline int64_t code_token(TokenCoder self, uint32_t token) except? -1 nogil
     cdef bint is_new = False
     if table.tokens and not (
             lacking and choose_bit(&self.choices, escape, sighting.places[0] == ABSENT)):
-        number = choose_member(&descent, self.weights, &self.choices, height, number)
+        number = code_member(self, &descent, trees, ranking, height, number, sighting.places[0])
     elif never_seen == lacking or (
             never_seen and choose_bit(&self.choices, never_seen / lacking, number == ABSENT)):
         is_new = True
@@ -213,10 +257,13 @@ cdef inline int64_t code_token(TokenCoder self, uint32_t token) except? -1 nogil
 
     self.engine.learn(&sighting)
     k = sighting.first_changed  # longer contexts gained an entry, which their trees pick up later
+    table = self.tables.get(self.engine.scheme.path[k])
+    if ranking:
+        self.order.promote(
+            ranking, sighting.places[0], self.tables.entries(table)[sighting.places[0]].count)
     if sighting.places[k] < trees[k].size:
-        table = self.tables.get(self.engine.scheme.path[k])
         self.weights.reweigh(
             &trees[k], self.tables.entries(table), sighting.places[k], sighting.number,
-            coded_weight(self, table, sighting.places[k]))
+            coded_weight(self, table, sighting.places[k], ranking))
     self.engine.advance(&sighting)
     return chosen

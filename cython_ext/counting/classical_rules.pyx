@@ -71,6 +71,10 @@ cdef class AbsoluteDiscount(Rule):
 cdef class GoodTuring(Rule):
     """The Orlitsky-Suresh hybrid: Good-Turing for a count whose next class is well filled."""
 
+    def __init__(self, Tables tables):
+        Rule.__init__(self, tables)
+        self.restless = True
+
     cdef double weight(self, const Table* table, uint64_t count) noexcept nogil:
         cdef int64_t r = count, above = self.tables.class_size(table, count + 1)
         if r > above:
@@ -87,6 +91,14 @@ cdef class GoodTuring(Rule):
         self.weigh_unseen(table)
         expire_after(table, DRIFT_SHIFT)
         return 0
+
+    cdef uint64_t restless_counts(self, const Table* table) noexcept nogil:
+        cdef uint64_t r = 1, last = 1
+        while r <= table.distinct and r * r <= 2 * table.tokens:
+            if 4 * <uint64_t>self.tables.class_size(table, r) >= 3 * r:
+                last = r
+            r += 1
+        return last + last // 8 + 2
 
     cdef void step(self, Table* table, uint64_t count) noexcept nogil:
         # One symbol left class r for class r + 1, which changes the mass of r - 1, r and r + 1.

@@ -6,7 +6,7 @@ from libc.stdint cimport int64_t, uint32_t, uint64_t
 
 from .rule cimport Rule
 from .schemes cimport MAX_ORDER, Scheme
-from .tables cimport Tables
+from .tables cimport ABSENT, ROOT, Entry, Table, Tables
 
 
 cdef struct Sighting:
@@ -24,8 +24,36 @@ cdef class Engine:
     cdef readonly Scheme scheme
 
     # Refresh the stale tables of the path. Returns a bit for each position that was.
-    cdef int prepare(self) except -1 nogil
-    cdef void locate(self, uint32_t token, int64_t number, Sighting* sighting) noexcept nogil
+    cdef inline int prepare(self) except -1 nogil:
+        cdef Table* table
+        cdef int refreshed = 0, k
+        for k in range(self.scheme.length):
+            table = self.tables.get(self.scheme.path[k])
+            if table.tokens >= table.stale_at and table.tokens:
+                table.order = k
+                self.rule.refresh(table)
+                refreshed |= 1 << k
+        return refreshed
+
+    cdef inline void locate(
+        self, uint32_t token, int64_t number, Sighting* sighting
+    ) noexcept nogil:
+        cdef int64_t place = number
+        cdef int k
+        sighting.token, sighting.number = token, number
+        for k in range(self.scheme.length):
+            if place != ABSENT and self.scheme.path[k] != ROOT:
+                place = self.tables.find(self.tables.get(self.scheme.path[k]), number)
+            sighting.places[k] = place
+
     # Count the token. Until `advance`, the scheme's path stays as it was.
     cdef int learn(self, Sighting* sighting) except -1 nogil
-    cdef int advance(self, const Sighting* sighting) except -1 nogil
+
+    cdef inline int advance(self, const Sighting* sighting) except -1 nogil:
+        if self.scheme.path[0] == ROOT and not self.scheme.chained:
+            return 0
+        # Room first, so that running out of memory never leaves the path beyond the tables.
+        self.tables.ensure(self.scheme.n_tables + MAX_ORDER)
+        cdef Entry* vocabulary = self.tables.entries(self.tables.get(ROOT))
+        return self.scheme.advance(
+            sighting.token, 0 if sighting.number == ABSENT else vocabulary[sighting.number].count)

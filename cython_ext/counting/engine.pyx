@@ -7,11 +7,11 @@ that it has not seen. The caller checks that every id is inside the alphabet.
 """
 
 cimport cython
-from libc.stdint cimport int64_t, uint32_t, uint64_t
+from libc.stdint cimport uint32_t, uint64_t
 
 from .rule cimport Rule
 from .schemes cimport Scheme
-from .tables cimport ABSENT, ROOT, Entry, Table, Tables
+from .tables cimport ABSENT, ROOT, Table
 
 
 @cython.final
@@ -37,12 +37,12 @@ cdef class Engine:
         try:
             with nogil:
                 for i in range(min(ids.shape[0], out.shape[0])):
-                    prepare(self)
+                    self.prepare()
                     find(self, ids[i], &sighting)
                     out[i] = probability(self, &sighting)
                     if not frozen:
                         learn(self, &sighting)
-                    advance(self, &sighting)
+                    self.advance(&sighting)
         finally:
             self.rule.leave()
 
@@ -64,7 +64,7 @@ cdef class Engine:
                 table = self.tables.get(self.scheme.path[0])
                 count_at(self, table, &sighting, 0, repeats[i] if repeated else 1)
                 table.stale_at = 0
-                advance(self, &sighting)
+                self.advance(&sighting)
 
     def look_up(self, const uint32_t[::1] ids not None, uint32_t[::1] tables not None,
                 uint64_t[::1] counts not None):
@@ -75,7 +75,7 @@ cdef class Engine:
             for i in range(min(ids.shape[0], tables.shape[0], counts.shape[0])):
                 find(self, ids[i], &sighting)
                 tables[i], counts[i] = self.scheme.path[0], count_of(self, &sighting, 0)
-                advance(self, &sighting)
+                self.advance(&sighting)
 
     def counts(self, const uint32_t[::1] ids not None, uint64_t[::1] out not None):
         """Write each id's count in the first table of the path."""
@@ -91,54 +91,21 @@ cdef class Engine:
         cdef Py_ssize_t i
         self.rule.enter()
         try:
-            prepare(self)
+            self.prepare()
         finally:
             self.rule.leave()
         for i in range(min(ids.shape[0], out.shape[0])):
             find(self, ids[i], &sighting)
             out[i] = probability(self, &sighting)
 
-    cdef int prepare(self) except -1 nogil:
-        return prepare(self)
-
-    cdef void locate(self, uint32_t token, int64_t number, Sighting* sighting) noexcept nogil:
-        locate(self, token, number, sighting)
-
     cdef int learn(self, Sighting* sighting) except -1 nogil:
         if self.rule.observant:
             probability(self, sighting)
         return learn(self, sighting)
 
-    cdef int advance(self, const Sighting* sighting) except -1 nogil:
-        return advance(self, sighting)
-
-
-cdef inline int prepare(Engine self) except -1 nogil:
-    cdef Table* table
-    cdef int refreshed = 0, k
-    for k in range(self.scheme.length):
-        table = self.tables.get(self.scheme.path[k])
-        if table.tokens >= table.stale_at and table.tokens:
-            table.order = k
-            self.rule.refresh(table)
-            refreshed |= 1 << k
-    return refreshed
-
 
 cdef inline void find(Engine self, uint32_t token, Sighting* sighting) noexcept nogil:
-    locate(self, token, self.tables.find(self.tables.get(ROOT), token), sighting)
-
-
-cdef inline void locate(
-    Engine self, uint32_t token, int64_t number, Sighting* sighting
-) noexcept nogil:
-    cdef int64_t place = number
-    cdef int k
-    sighting.token, sighting.number = token, number
-    for k in range(self.scheme.length):
-        if place != ABSENT and self.scheme.path[k] != ROOT:
-            place = self.tables.find(self.tables.get(self.scheme.path[k]), number)
-        sighting.places[k] = place
+    self.locate(token, self.tables.find(self.tables.get(ROOT), token), sighting)
 
 
 cdef inline uint64_t count_of(Engine self, const Sighting* sighting, int k) noexcept nogil:
@@ -218,12 +185,3 @@ cdef inline int learn(Engine self, Sighting* sighting) except -1 nogil:
         if count > 1:
             break
     return 0
-
-
-cdef inline int advance(Engine self, const Sighting* sighting) except -1 nogil:
-    cdef Entry* vocabulary = self.tables.entries(self.tables.get(ROOT))
-    # Room first, so that running out of memory never leaves the path beyond the tables.
-    if self.tables.headers.size < (self.scheme.n_tables + MAX_ORDER) * sizeof(Table):
-        self.tables.ensure(self.scheme.n_tables + 8 * MAX_ORDER)
-    return self.scheme.advance(
-        sighting.token, 0 if sighting.number == ABSENT else vocabulary[sighting.number].count)

@@ -47,6 +47,7 @@ cdef class RefreshedRule(Rule):
     cdef void step(self, Table* table, uint64_t count) noexcept nogil:
         cdef const Snapshot* snapshot = self.snapshot(table)
         cdef double before = table.seen_mass
+        cdef uint64_t fewer
         table.seen_mass += interpolate(snapshot, count, self.knot_bits)
         if count > 1:
             table.seen_mass -= interpolate(snapshot, count - 1, self.knot_bits)
@@ -55,8 +56,9 @@ cdef class RefreshedRule(Rule):
                 table.unseen_mass + snapshot.escape_step,
                 self.tables.unseen(table) * snapshot.weights[0] / 2,
             ) if self.tables.unseen(table) else 0
-            # A new symbol says as much about the law as its share of the tokens.
-            table.stale_at -= min(table.tokens // table.distinct - 1, table.stale_at)
+            # A new symbol ages the weights by its share of the seen or the unseen symbols.
+            fewer = min(<uint64_t>table.distinct, self.tables.alphabet - table.distinct + 1)
+            table.stale_at -= min(table.tokens // fewer - 1, table.stale_at)
         # Refresh at once past the last knot, or if the sum has lost its digits.
         if count >= snapshot.max_count or table.seen_mass < before / 2:
             table.stale_at = 0

@@ -8,6 +8,7 @@ from .tables cimport Table, Tables
 
 cdef class Rule:
     cdef Tables tables
+    cdef bint restless   # it has `restless_counts`
     cdef bint observant  # it wants `observe` called
 
     # The weight of one symbol with this positive count.
@@ -15,6 +16,8 @@ cdef class Rule:
     # Set the table's two masses from scratch, and its `stale_at`. The coder copies weights
     # now and when a symbol recurs, so a rule whose other weights drift must go stale in time.
     cdef int refresh(self, Table* table) except -1 nogil
+    # The counts up to this one have weights that may jump at any token before the next refresh.
+    cdef uint64_t restless_counts(self, const Table* table) noexcept nogil
     # Keep the masses up to date, now that one symbol's count has risen by one to `count`.
     cdef void step(self, Table* table, uint64_t count) noexcept nogil
     # Learn from a token that is about to be counted in a table with shorter contexts below.

@@ -17,6 +17,9 @@ cdef class Rule:
         table.stale_at = UINT64_MAX
         return 0
 
+    cdef uint64_t restless_counts(self, const Table* table) noexcept nogil:
+        return 0
+
     cdef void step(self, Table* table, uint64_t count) noexcept nogil:
         table.seen_mass, table.unseen_mass = <long long>table.tokens, 0
 

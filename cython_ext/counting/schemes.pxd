@@ -16,6 +16,7 @@ cdef class Scheme:
     # before it, and has seen no symbol that the one before it has not.
     cdef uint32_t path[MAX_ORDER + 1]
     cdef int length
+    cdef bint chained  # the path may hold more than one table
     cdef size_t n_tables
     cdef IntMap children  # (a history's table, the next token) -> the longer history's table
 

@@ -43,7 +43,6 @@ cdef class Histories(Scheme):
     """A table for every history of `order` tokens and, if `chained`, for the shorter ones too."""
     cdef uint32_t suffixes[MAX_ORDER + 1]  # the tables of the last 0, 1, ... tokens
     cdef int order, known
-    cdef bint chained
 
     def __init__(self, int order, bint chained):
         if not 1 <= order <= MAX_ORDER:

@@ -82,7 +82,9 @@ cdef class Tables:
             size += entries[place].count == count
         return size
 
-    cdef int ensure(self, size_t n_tables) except -1 nogil
+    cdef inline int ensure(self, size_t n_tables) except -1 nogil:
+        return self.headers.hold(n_tables, sizeof(Table))
+
     # Append an absent symbol, whose count the caller then raises from 0. Returns its place.
     cdef int64_t insert(self, Table* table, uint32_t symbol) except -1 nogil
     # Valid until the next call.

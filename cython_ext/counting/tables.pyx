@@ -32,12 +32,6 @@ cdef class Tables:
         cdef Table* root = self.get(ROOT)
         return (<char*>self.entries(root))[:root.distinct * sizeof(Entry)] if root.distinct else b""
 
-    cdef int ensure(self, size_t n_tables) except -1 nogil:
-        cdef size_t present = self.headers.size // sizeof(Table)
-        if n_tables > present:
-            self.headers.extend(n_tables - present, sizeof(Table))
-        return 0
-
     cdef int64_t insert(self, Table* table, uint32_t symbol) except -1 nogil:
         if table.distinct == 0 or table.distinct == capacity(table):
             grow(self, table)

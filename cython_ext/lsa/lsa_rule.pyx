@@ -25,7 +25,9 @@ cdef class LsaRule(RefreshedRule):
     def __init__(self, Tables tables, int refresh_shift, int shallowest, int deepest, bint pooled):
         if not 0 <= shallowest <= deepest <= MAX_DEPTH:
             raise ValueError("the depths are out of range")
-        RefreshedRule.__init__(self, tables, KNOT_BITS, refresh_shift)
+        # Shallow depths over a wide alphabet give weights like (r + 1)^depth, far from linear.
+        finer = 2 if 2 <= deepest <= 8 and tables.alphabet >> deepest else 0
+        RefreshedRule.__init__(self, tables, KNOT_BITS + finer, refresh_shift + finer)
         self.shallowest, self.deepest = shallowest, deepest
         self.observant, self.parts = pooled, Buffer()
         if pooled:
@@ -47,13 +49,13 @@ cdef class LsaRule(RefreshedRule):
         cdef size_t knot
         self.posterior.fit_quickly(profile, self.shallowest, self.deepest)
         for knot in range(n_knots):
-            weights[knot] = self.posterior.weight(knot_count(knot, KNOT_BITS))
+            weights[knot] = self.posterior.weight(knot_count(knot, self.knot_bits))
         # A token adds about weights[2] - weights[1] to the total. A new symbol keeps weights[1]
         # of that, and the unseen get the rest: exact at depth 1, and for a fixed discount.
         snapshot.escape_step = weights[2] - 2 * weights[1]
         if self.observant and order and profile.unseen:
             hand_down(parts_for(<Part*>self.parts.data, order, <uint64_t>profile.tokens),
-                      profile, snapshot, n_knots, KNOT_BITS)
+                      profile, snapshot, n_knots, self.knot_bits)
         return 0
 
     cdef int observe(

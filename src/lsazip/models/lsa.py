@@ -22,6 +22,9 @@ from lsazip.profile import Profile
 
 __all__ = ["MAX_DEPTH", "Mixture", "default_max_depth", "depth_bits"]
 
+# The refreshed weights are a bit or so off in all, which would show on a short text.
+_ALWAYS_EXACT = 300
+
 
 class Evaluation(NamedTuple):
     bits: float
@@ -81,15 +84,14 @@ class ExactLsa(CountingPredictor):
 
     def _surprisal(self, ids: Ids, frozen: bool, exact: bool) -> NDArray[np.float64]:
         if frozen:
-            probabilities = self._frozen_probabilities(ids)
-        elif exact:
-            probabilities = np.empty(ids.size)
-            for place in range(ids.size):
-                probabilities[place] = self._probabilities(ids[place : place + 1])[0]
-                self._engine.count(ids[place : place + 1])
-        else:
-            return super()._surprisal(ids, frozen, exact)
-        return np.abs(np.log2(probabilities))
+            return np.abs(np.log2(self._frozen_probabilities(ids)))
+        bits = np.empty(ids.size)
+        n_exact = ids.size if exact else min(max(_ALWAYS_EXACT - self.tokens, 0), ids.size)
+        for place in range(n_exact):
+            bits[place] = abs(math.log2(self._probabilities(ids[place : place + 1])[0]))
+            self._engine.count(ids[place : place + 1])
+        bits[n_exact:] = super()._surprisal(ids[n_exact:], frozen, exact)
+        return bits
 
     def _frozen_probabilities(self, ids: Ids) -> NDArray[np.float64]:
         tables, counts = np.empty(ids.size, np.uint32), np.empty(ids.size, np.uint64)

@@ -85,8 +85,8 @@ def surprisal(
 ) -> NDArray[np.float64]:
     """The bits of each token. With the header, they add up to `codelength`.
 
-    Outside a chain the LSA gives the figures of its coder, which refreshes its
-    weights on a schedule, unless `exact` asks for a new posterior at every token.
+    Outside a chain, and after its first 300 tokens, the LSA refreshes its weights
+    on a schedule, unless `exact` asks for a new posterior at every token.
     """
     checked, twin = working_copy(ids, model)
     return twin._surprisal(checked, frozen, exact)
