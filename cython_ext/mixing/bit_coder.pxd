@@ -4,9 +4,9 @@
 
 cimport cython
 from libc.math cimport log2
-from libc.stdint cimport uint32_t
+from libc.stdint cimport uint32_t, uint64_t
 
-from .range_coder cimport TOTAL, Decoder, Encoder, decode_bit, encode_bit
+from .range_coder cimport PRECISION, TOTAL, Decoder, DecoderState, Encoder, encode_step, read_word
 
 cdef enum Direction:
     ENCODING
@@ -51,14 +51,34 @@ cdef inline int tick(BitCoder coder) except -1 nogil:
     return 0
 
 
+cdef inline void write_bit(BitCoder coder, uint32_t zero_size, bint bit) noexcept nogil:
+    """code_bit for a coder that is not decoding, with no branch on the bit."""
+    cdef uint32_t ones = -<uint32_t>bit
+    cdef uint32_t size = zero_size + ((TOTAL - 2 * zero_size) & ones)
+    if coder.direction == ENCODING:
+        encode_step(&coder.encoder.state, zero_size & ones, size)
+    else:
+        coder.bits -= log2(size / <double>TOTAL)
+
+
+cdef inline bint read_bit(BitCoder coder, uint32_t zero_size) noexcept nogil:
+    """code_bit for a decoder, with no branch on the bit."""
+    cdef DecoderState* state = &coder.decoder.state
+    cdef uint64_t unit = state.width >> PRECISION, split = unit * zero_size
+    cdef uint64_t bit = state.gap >= split
+    state.gap -= split & -bit
+    state.width = split + (((unit << PRECISION) - 2 * split) & -bit)
+    if state.width >> 32 == 0:
+        state.gap = state.gap << 32 | read_word(state)
+        state.width <<= 32
+    return bit
+
+
 cdef inline bint code_bit(BitCoder coder, uint32_t zero_size, bint bit) noexcept nogil:
     """Code a bit that is 0 with probability zero_size / TOTAL."""
     if coder.direction == DECODING:
-        return decode_bit(&coder.decoder.state, zero_size)
-    if coder.direction == ENCODING:
-        encode_bit(&coder.encoder.state, zero_size, bit)
-    else:
-        coder.bits -= log2((TOTAL - zero_size if bit else zero_size) / <double>TOTAL)
+        return read_bit(coder, zero_size)
+    write_bit(coder, zero_size, bit)
     return bit
 
 

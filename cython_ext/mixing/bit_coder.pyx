@@ -1,6 +1,7 @@
 """Binary decisions over the range coder, in either direction."""
 
 cimport cython
+from libc.math cimport log2
 from libc.stdint cimport uint32_t, uint64_t
 
 from .range_coder cimport TOTAL, Decoder, Encoder
@@ -56,6 +57,9 @@ cdef class BitCoder:
     cdef uint32_t code_below(self, uint32_t value, uint32_t last) noexcept nogil:
         """Code one of 0 to `last`, all equally likely."""
         cdef uint64_t low = 0, size = <uint64_t>last + 1, half
+        if self.direction == MEASURING:
+            self.bits += log2(<double>size)
+            return value
         while size > 1:
             half = size // 2
             if code_bit(self, <uint32_t>(TOTAL * half // size), value >= low + half):
@@ -63,3 +67,12 @@ cdef class BitCoder:
             else:
                 size = half
         return <uint32_t>low
+
+    def code_string(self, bytes string not None):
+        """Code some bytes, after their number."""
+        cdef uint32_t size = self.code_number(len(string)), i
+        coded = bytearray()  # grown as it is read, since `size` may be damaged
+        for i in range(size):
+            tick(self)
+            coded.append(self.code_below(string[i] if i < len(string) else 0, 255))
+        return bytes(coded)

@@ -4,9 +4,10 @@ from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
 from .bit_coder cimport BitCoder
 from .buffer cimport Buffer
+from .code_tree cimport CodeTree
 from .hash_tables cimport combine, table_bits
 from .matcher cimport Matcher, follow_match, match_strength, start_matcher
-from .symbol_model cimport SymbolModel
+from .symbol_model cimport FEW_CONTEXTS, MOST_CONTEXTS, SymbolModel
 
 
 cdef int code_all(
@@ -16,8 +17,8 @@ cdef int code_all(
     cdef uint64_t recent = 0  # the latest bytes, newest in the low bits
     cdef uint32_t word = 0, last_word = 0, byte, four, i
     cdef Matcher matcher
-    model.start(symbols, count, 0, table_bits(count // (8 if fast else 1), 8, 17 if fast else 19))
-    start_matcher(&matcher, match_memory, count)
+    model.start(symbols, count, table_bits(count // (8 if fast else 1), 8, 17 if fast else 19))
+    start_matcher(&matcher, match_memory, count, fast)
     for i in range(count):
         four = <uint32_t>recent
         if fast:
@@ -44,7 +45,9 @@ def code_bytes(BitCoder coder not None, const uint8_t[::1] data not None, bint f
     """Code `data` and return it. A decoder passes as many zeros."""
     cdef uint32_t count = data.shape[0], i
     cdef Buffer memory = Buffer(), match_memory = Buffer()
-    cdef SymbolModel model = SymbolModel(coder, 256, False, fast)
+    cdef SymbolModel model = SymbolModel(
+        coder, CodeTree(coder, 256, 0), FEW_CONTEXTS if fast else MOST_CONTEXTS, False
+    )
     cdef uint32_t* symbols = <uint32_t*>memory.reset(count, sizeof(uint32_t))
     with nogil:
         for i in range(count):

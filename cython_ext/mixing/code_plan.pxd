@@ -1,6 +1,7 @@
 cimport cython
 from libc.stdint cimport uint8_t, uint32_t
 
+from .bit_coder cimport BitCoder
 from .buffer cimport Buffer
 
 cdef enum:
@@ -21,4 +22,6 @@ cdef class CodePlan:
     cdef Buffer placements   # Placement by symbol
     cdef uint8_t class_depths[N_CLASSES]
 
-    cdef int fit(self, const uint32_t* symbols, size_t count, int class_rounds) except -1 nogil
+    cdef int fit(
+        self, const uint32_t* symbols, size_t count, int class_rounds, BitCoder coder
+    ) except -1 nogil

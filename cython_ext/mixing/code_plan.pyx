@@ -4,6 +4,7 @@ cimport cython
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
 from libc.stdlib cimport qsort
 
+from .bit_coder cimport BitCoder
 from .buffer cimport Buffer
 from .word_classes cimport assign_classes
 
@@ -45,7 +46,9 @@ cdef class CodePlan:
         self.n_symbols = n_symbols
         self.placements = Buffer()
 
-    cdef int fit(self, const uint32_t* symbols, size_t count, int class_rounds) except -1 nogil:
+    cdef int fit(
+        self, const uint32_t* symbols, size_t count, int class_rounds, BitCoder coder
+    ) except -1 nogil:
         with gil:
             uses, classes, keys, trees = Buffer(), Buffer(), Buffer(), Buffer()
             with nogil:
@@ -53,7 +56,7 @@ cdef class CodePlan:
                 classes.reset(self.n_symbols + 1, sizeof(uint8_t))
                 if class_rounds:
                     assign_classes(symbols, count, <uint32_t*>uses.data, self.n_symbols,
-                                   class_rounds, <uint8_t*>classes.data)
+                                   class_rounds, <uint8_t*>classes.data, coder)
                 place(self, <uint32_t*>uses.data, <uint8_t*>classes.data, keys, trees)
         return 0
 

@@ -2,12 +2,11 @@
 # the first free leaf there, so a node with one child so far costs no decision.
 
 cimport cython
-from libc.stdint cimport uint8_t, uint32_t, uint64_t
+from libc.stdint cimport int32_t, uint8_t, uint32_t, uint64_t
 
 from .bit_coder cimport BitCoder, Tally
 from .buffer cimport Buffer
 from .code_plan cimport N_CLASSES, CodePlan
-from .machine cimport Quad
 
 cdef enum:
     LEAF = 1 << 30  # a link is 0 (nothing yet), a node's index, or LEAF + a symbol
@@ -16,8 +15,7 @@ cdef enum:
 
 
 cdef struct Node:
-    Quad weights[2]  # this node's share of the mixer's weights
-    float bias
+    int32_t bias
     uint32_t links[2]
     uint8_t history  # of the latest decisions here, in any context
 
@@ -42,16 +40,21 @@ cdef struct Vacancies:
 
 @cython.final
 cdef class CodeTree:
+    cdef BitCoder coder    # for the shape of the tree
     cdef CodePlan plan     # None in a decoder
     cdef uint32_t escape   # the symbol that announces a new one; also the number of others
     cdef Buffer nodes      # node 0 only links to the root
     cdef Buffer codes      # Code by symbol
-    cdef bint has_classes
+    cdef Buffer weights    # each node's share of the mixer's
+    cdef int class_rounds  # 0 for a single class
+    cdef bint contextual   # whether a new symbol's class is predicted from the one before
     cdef uint32_t opened_classes  # as a set of bits
     cdef Vacancies for_classes
     cdef Vacancies in_class[N_CLASSES]
     cdef Tally rank_tallies[1 << RANK_WIDTH]
     cdef Tally class_tallies[N_CLASSES][N_CLASSES]
 
-    # Code where a new symbol belongs, and put it there. It moves `nodes.data`.
-    cdef int add(self, BitCoder coder, uint32_t symbol, uint8_t class_before) except -1 nogil
+    # Plan the tree for these symbols, unless it is being decoded, and add the escape.
+    cdef int start(self, const uint32_t* symbols, size_t count) except -1 nogil
+    # Code where a new symbol belongs, and put it there. It moves `nodes` and `weights`.
+    cdef int add(self, uint32_t symbol, uint8_t class_before) except -1 nogil

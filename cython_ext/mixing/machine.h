@@ -6,7 +6,8 @@
 #define LSAZIP_MACHINE_H
 
 #include <float.h>
-#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
 
 #if FLT_EVAL_METHOD == 1 || FLT_EVAL_METHOD == 2
 #error "floats have excess precision here, so archives would not be portable: try -mfpmath=sse"
@@ -20,6 +21,7 @@ typedef float Quad __attribute__((vector_size(16), aligned(4), may_alias));
 static inline Quad quad(float a, float b, float c, float d) { return (Quad){a, b, c, d}; }
 static inline Quad quad_add(Quad a, Quad b) { return a + b; }
 static inline Quad quad_multiply(Quad a, Quad b) { return a * b; }
+static inline float quad_lane(Quad a, int lane) { return a[lane]; }
 static inline float quad_sum(Quad a) {
     a += (Quad){a[2], a[3], a[2], a[3]};
     return a[0] + a[1];
@@ -39,9 +41,21 @@ static inline Quad quad_add(Quad x, Quad y) {
 static inline Quad quad_multiply(Quad x, Quad y) {
     return quad(x.a * y.a, x.b * y.b, x.c * y.c, x.d * y.d);
 }
+static inline float quad_lane(Quad x, int lane) {
+    return lane == 0 ? x.a : lane == 1 ? x.b : lane == 2 ? x.c : x.d;
+}
 static inline float quad_sum(Quad x) { return (x.a + x.c) + (x.b + x.d); }
 
 #endif
+
+/* The nearest integer, modulo 2^32. Adding 1.5 * 2^23 leaves it in the low bits, which is quicker
+ * than a conversion. Beyond 2^22 the result is wrong, but defined, and far from zero. */
+static inline uint32_t rounded(float value) {
+    uint32_t bits;
+    value += 12582912.0f;
+    memcpy(&bits, &value, sizeof bits);
+    return bits - 0x4B400000u;
+}
 
 #ifdef __GNUC__
 #define prefetch(address) __builtin_prefetch(address)

@@ -11,36 +11,45 @@ cdef enum:
     MOST_MISSES = 7
 
 
+cdef struct Sighting:
+    uint32_t position
+    uint32_t symbol  # the one there, to rule out most candidates without a cache miss
+
+
 cdef struct Matcher:
-    uint32_t* positions  # by hash: where the symbols with that hash last ended
-    uint32_t* pending    # the entry for the last hash, which had a symbol's time to be fetched
+    Sighting* sightings  # by hash: what last followed the symbols with that hash
+    Sighting* pending    # the entry for the last hash, which had a symbol's time to be fetched
     int shift
     uint32_t position    # of the expected symbol; 0 if there is none
     uint32_t length      # symbols in agreement
     uint32_t misses      # a match outlives a few changed symbols
 
 
-cdef inline int start_matcher(Matcher* matcher, Buffer memory, size_t count) except -1 nogil:
-    cdef int bits = table_bits(count // 2, 8, 21)
-    cdef uint32_t* positions = <uint32_t*>aligned_table(memory, sizeof(uint32_t) << bits)
-    matcher[0] = Matcher(positions, positions, 32 - bits, 0, 0, 0)
+cdef inline int start_matcher(
+    Matcher* matcher, Buffer memory, size_t count, bint fast
+) except -1 nogil:
+    cdef int bits = table_bits(count // 2, 8, 16 if fast else 18)
+    cdef Sighting* sightings = <Sighting*>aligned_table(memory, sizeof(Sighting) << bits)
+    matcher[0] = Matcher(sightings, sightings, 32 - bits, 0, 0, 0)
     return 0
 
 
 cdef inline uint32_t match_strength(const Matcher* matcher) noexcept nogil:
-    """From 0 (no match) to 255."""
+    """From 0 (no match) to 127."""
     if matcher.position == 0:
         return 0
-    return max(1U, matcher.length + (LONGEST_MATCH + 1) * matcher.misses)
+    cdef uint32_t length = matcher.length
+    return max(1U, min(length, 8 + length // 4) + 16 * matcher.misses)
 
 
 cdef inline void follow_match(
     Matcher* matcher, const uint32_t* symbols, uint32_t end, uint32_t hash, uint32_t enough
 ) noexcept nogil:
     """Take in symbols[end - 1]. A match shorter than `enough` gives way to a longer one."""
-    cdef uint32_t candidate = matcher.pending[0] + 1, length = 0
-    matcher.pending[0] = end - 1
-    matcher.pending = matcher.positions + (hash >> matcher.shift)
+    cdef uint32_t candidate = matcher.pending.position + 1, length = 0
+    cdef bint agrees = matcher.pending.symbol == symbols[end - 1]
+    matcher.pending[0] = Sighting(end - 1, symbols[end - 1])
+    matcher.pending = matcher.sightings + (hash >> matcher.shift)
     prefetch(matcher.pending)
     if matcher.position:
         if symbols[matcher.position] == symbols[end - 1]:
@@ -49,7 +58,7 @@ cdef inline void follow_match(
             matcher.length = 0
             matcher.misses += 1
         matcher.position = matcher.position + 1 if matcher.misses <= MOST_MISSES else 0
-    if matcher.length < enough and 1 < candidate != matcher.position:
+    if agrees & (matcher.length < enough) & (candidate > 1) & (candidate != matcher.position):
         while (length < min(candidate, <uint32_t>LONGEST_MATCH)
                and symbols[candidate - 1 - length] == symbols[end - 1 - length]):
             length += 1

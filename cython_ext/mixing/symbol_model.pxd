@@ -1,67 +1,62 @@
 cimport cython
-from libc.stdint cimport uint8_t, uint32_t
+from libc.stdint cimport int32_t, uint8_t, uint32_t
 
 from .bit_coder cimport BitCoder
 from .buffer cimport Buffer
 from .code_tree cimport Code, CodeTree
-from .histories cimport N_HISTORIES, HistoryTables
-from .machine cimport Quad
+from .hash_tables cimport CACHE_LINE
+from .histories cimport HistoryTables
+from .machine cimport prefetch
+from .mixer cimport Mixer
 
 cdef enum:
-    FEW_CONTEXTS = 2
-    MANY_CONTEXTS = 6
-    N_INPUTS = 8   # the node's own history, the expected symbol, and the contexts
-    N_STAGES = 3   # slots along a path that are told apart; deeper ones count as the last
-    N_LEVELS = 16  # likewise for decisions
-
-
-cdef struct Rates:
-    # Steps of gradient descent.
-    float logits
-    float node_bias
-    float node_weights
-    float level_weights
-    float history_weights
-    float shared_weights
-
-
-cdef struct Mixer:
-    # An input is a learnt logit for its history. Its weight is the sum of one from the node and
-    # one from each set below.
-    float logits[N_STAGES][N_INPUTS][N_HISTORIES]
-    Quad shared[2]
-    Quad by_level[N_LEVELS][8][2]  # and by which of the inputs 1 to 3 have seen anything
-    Quad by_history[N_HISTORIES][2]  # of context 1
+    FEW_CONTEXTS = 2   # their logits are added, not weighed
+    SOME_CONTEXTS = 4  # of which only FEW_CONTEXTS are used in the last stage
+    MOST_CONTEXTS = 6
+    N_STAGES = 3       # the first slot on a path, the second, and the rest
 
 
 @cython.final
 cdef class SymbolModel:
     """Codes symbols as paths in a code tree, mixing what several contexts have seen."""
     # The caller sets these before each symbol.
-    cdef uint32_t contexts[MANY_CONTEXTS]  # hashes
+    cdef uint32_t contexts[MOST_CONTEXTS]  # hashes
     cdef uint32_t expected                 # a guess at the symbol
-    cdef uint32_t strength                 # the kind of guess, below 256; 0 if there is none
+    cdef uint32_t strength                 # the kind of guess, below 128; 0 if there is none
+    cdef uint8_t last_class                # of the symbol before, to predict a new one's
 
     cdef BitCoder coder
     cdef CodeTree tree
     cdef int n_contexts
-    cdef bint in_order      # symbols are numbered by first appearance, so new ones need no name
+    cdef bint in_order    # symbols are numbered by first appearance, so new ones need no name
+    cdef bint open_ended  # once all have appeared, the escape is a symbol like any other
     cdef uint32_t n_seen
-    cdef uint8_t last_class
-    cdef double tree_bits   # the part of coder.bits that described the tree
-    cdef Rates rates
-    cdef Mixer mixer
+    cdef Mixer mixers[N_STAGES]
     cdef HistoryTables histories
+    cdef const int32_t* zero_sizes
     cdef Buffer memory
     cdef uint8_t* slots
     cdef int shift
 
-    # Call once. A decoder passes the `count` of symbols to come, but not the symbols.
-    cdef int start(
-        self, const uint32_t* symbols, size_t count, int class_rounds, int line_bits
-    ) except -1 nogil
+    # Call once, with the symbols to come if the tree is to be planned, and the table's size.
+    cdef int start(self, const uint32_t* symbols, size_t count, int line_bits) except -1 nogil
     # Any damage gives a symbol in range, or DamagedError.
     cdef int code(self, uint32_t symbol) except -1 nogil
+    # What `code` would cost, without learning. The coder must be a measuring one.
+    cdef double cost(self, uint32_t symbol) except -1
 
-    cdef inline uint8_t class_of(self, uint32_t symbol) noexcept nogil:
-        return (<Code*>self.tree.codes.data)[symbol].group
+    cdef inline void expect(self, int which, uint32_t context) noexcept nogil:
+        """Start fetching what the next symbol will need for one of its contexts."""
+        prefetch(line_of(self, key_of(context, which, 0)))
+
+    cdef inline Code* code_of(self, uint32_t symbol) noexcept nogil:
+        return <Code*>self.tree.codes.data + symbol
+
+
+cdef inline uint32_t key_of(uint32_t context, int which, uint32_t prefix) noexcept nogil:
+    """The key of the two slots that start below the node with this prefix."""
+    return context + prefix * 0x9E3779B1U + which * 0x3D4D51CBU
+
+
+cdef inline uint8_t* line_of(SymbolModel model, uint32_t key) noexcept nogil:
+    return model.slots + <size_t>(key >> model.shift) * CACHE_LINE

@@ -1,206 +1,216 @@
-"""The context mixer behind every stream. Changing a constant here changes the format.
-
-Floats are only added and multiplied, in a fixed order, so every machine gets the same bits.
-Each step of learning is bounded, which keeps them finite on any input.
-"""
+"""The walk down the code tree, which every stream shares, in both directions."""
 
 cimport cython
-from libc.stdint cimport int32_t, uint8_t, uint32_t, uint64_t
+from libc.stdint cimport uint8_t, uint32_t, uint64_t
+from libc.string cimport memcpy
 
-from .bit_coder cimport DECODING, BitCoder, code_bit, fail, tick
+from .bit_coder cimport DECODING, BitCoder, fail, tick
 from .buffer cimport Buffer
-from .code_plan cimport CodePlan
-from .code_tree cimport LEAF, Code, CodeTree, Node
+from .code_tree cimport LEAF, CodeTree, Node
 from .hash_tables cimport CACHE_LINE, aligned_table
-from .histories cimport BUCKET_SIZE, N_HISTORIES, SLOT_LEVELS, claim_slot, fill_history_tables
-from .machine cimport Quad, prefetch, quad, quad_add, quad_multiply, quad_sum
-from .portable_math cimport exp
-from .range_coder cimport TOTAL
+from .histories cimport BUCKET_SIZE, SLOT_LEVELS, claim_slot, fill_history_tables
+from .machine cimport prefetch, unlikely
+from .mixer cimport (
+    FIRST_CONTEXT,
+    GUESS_INPUT,
+    N_INPUTS,
+    NODE_INPUT,
+    Mixer,
+    Weights,
+    add,
+    start_mixer,
+    weigh,
+    zero_sizes,
+)
 
-cdef enum:
-    N_ODDS = 4096
-    ODDS_PER_NAT = 160
-    NODE_INPUT = 0
-    GUESS_INPUT = 1
-    FIRST_CONTEXT = 2
-
-# The range coder's interval for a 0, by the log-odds of a 1.
-cdef int32_t[N_ODDS] ZERO_SIZES
-cdef int odds
-for odds in range(N_ODDS):
-    ZERO_SIZES[odds] = <int32_t>(TOTAL / (1.0 + exp((odds - (N_ODDS - 1) / 2.0) / ODDS_PER_NAT)))
-
-
-cdef inline int32_t zero_size_for(float logit) noexcept nogil:
-    cdef float odds = logit * <float>ODDS_PER_NAT + <float>(N_ODDS // 2)
-    odds = odds if odds > <float>0 else <float>0
-    odds = odds if odds < <float>(N_ODDS - 1) else <float>(N_ODDS - 1)
-    return ZERO_SIZES[<int>odds]
+cdef enum Role:
+    WRITE
+    READ
+    LEARN  # only update the histories
 
 
-cdef inline void nudge(Quad* weights, Quad gradient, float rate) noexcept nogil:
-    weights[0] = quad_add(weights[0], quad_multiply(gradient, quad(rate, rate, rate, rate)))
+cdef struct Walk:
+    Node* nodes
+    uint32_t link
+    uint32_t prefix     # a 1, then the decisions so far
+    uint64_t path       # the decisions to come, unless they are being read
+    uint64_t guess_path
+    uint32_t strength   # of the guess, while the walk follows it
 
 
-cdef inline bint mix_decision(
-    SymbolModel model, int n_inputs, Node* node, const uint32_t* histories, int level,
-    bint guess, bint bit,
+cdef struct Saved:
+    void* place
+    size_t size
+    uint8_t contents[CACHE_LINE]
+
+
+cdef inline void fetch_lines(SymbolModel model, int n_contexts, uint32_t prefix) noexcept nogil:
+    cdef int i
+    for i in range(n_contexts):
+        prefetch(line_of(model, key_of(model.contexts[i], i, prefix)))
+
+
+cdef inline void walk_slot(
+    SymbolModel model, Walk* walk, Role role, Mixer* mixer, int n_contexts, int n_next
 ) noexcept nogil:
-    """Predict one decision, code it, and learn from it."""
-    cdef Mixer* mixer = &model.mixer
-    cdef int stage = min(level // SLOT_LEVELS, N_STAGES - 1), i
-    cdef int seen = (histories[1] != 0) + 2 * (histories[2] != 0) + 4 * (histories[3] != 0)
-    cdef Quad* by_level = mixer.by_level[min(level, N_LEVELS - 1)][seen]
-    cdef Quad* by_history = mixer.by_history[histories[FIRST_CONTEXT + 1]]
-    cdef float sign = <float>(2 * guess - 1)
-    cdef float[N_INPUTS] logits
-    cdef Quad[2] inputs
-    cdef Quad weights, products, gradient
-    for i in range(n_inputs):
-        logits[i] = mixer.logits[stage][i][histories[i]]
-    inputs[0] = quad(logits[0], logits[GUESS_INPUT] * sign, logits[2], logits[3])
-    if n_inputs > 4:
-        inputs[1] = quad(logits[4], logits[5], logits[6], logits[7])
-    for i in range(n_inputs // 4):
-        weights = quad_add(quad_add(mixer.shared[i], node.weights[i]),
-                           quad_add(by_level[i], by_history[i]))
-        weights = quad_multiply(weights, inputs[i])
-        products = quad_add(products, weights) if i else weights
-
-    cdef int32_t zero_size = zero_size_for(quad_sum(products) + node.bias)
-    bit = code_bit(model.coder, zero_size, bit)
-
-    cdef float error = <float>(zero_size - (TOTAL & (bit - 1))) * <float>(1.0 / TOTAL)
-    cdef float step = error * model.rates.logits
-    for i in range(n_inputs // 4):
-        gradient = quad_multiply(inputs[i], quad(error, error, error, error))
-        nudge(mixer.shared + i, gradient, model.rates.shared_weights)
-        nudge(node.weights + i, gradient, model.rates.node_weights)
-        nudge(by_level + i, gradient, model.rates.level_weights)
-        nudge(by_history + i, gradient, model.rates.history_weights)
-    node.bias += error * model.rates.node_bias
-    for i in range(n_inputs):
-        mixer.logits[stage][i][histories[i]] = logits[i] + (
-            step * sign if i == GUESS_INPUT else step
-        )
-    for i in range(n_inputs):
-        mixer.logits[stage][i][0] = 0  # an empty history says nothing
-    return bit
-
-
-cdef inline uint8_t* line_of(SymbolModel model, uint32_t key) noexcept nogil:
-    return model.slots + <size_t>(key >> model.shift) * CACHE_LINE
-
-
-cdef inline uint32_t salt_of(uint32_t node, int context) noexcept nogil:
-    return node * 0x9E3779B1U + context * 0x3D4D51CBU
-
-
-cdef inline uint32_t walk(
-    SymbolModel model, int n_contexts, bint coding, uint64_t path
-) noexcept nogil:
-    """Go from the root to a leaf, updating the histories on the way, and return its symbol.
-
-    When `coding`, each decision is also coded, and a decoder reads it in place of `path`.
-    """
-    cdef Node* nodes = <Node*>model.tree.nodes.data
-    cdef uint64_t guess_path = (<Code*>model.tree.codes.data)[model.expected].path
-    cdef uint32_t strength = model.strength if guess_path else 0
-    cdef uint32_t link = nodes[0].links[0], parent = 0, place = 1, key
-    cdef uint32_t[N_INPUTS] histories
-    cdef uint8_t* slots[MANY_CONTEXTS]
+    """Go down four levels, or to a leaf. The next slot will use `n_next` contexts."""
+    cdef size_t[N_INPUTS] histories
+    cdef uint8_t* slots[MOST_CONTEXTS]
+    cdef size_t place = 1
+    cdef uint32_t key, bit, guess
+    cdef int level, i
     cdef Node* node
-    cdef int level = 0, i
-    cdef bint bit = 0, guess
-    while link < LEAF:
-        node = nodes + link
-        if level % SLOT_LEVELS == 0:
-            place = 1
-            for i in range(n_contexts):
-                key = model.contexts[i] + salt_of(parent, i)
-                slots[i] = claim_slot(line_of(model, key) + BUCKET_SIZE * bit, <uint8_t>key)
-        elif level % SLOT_LEVELS == SLOT_LEVELS - 1:
-            parent = link
-            for i in range(n_contexts):
-                prefetch(line_of(model, model.contexts[i] + salt_of(parent, i)))
-        histories[NODE_INPUT], histories[GUESS_INPUT] = node.history, strength
+    for i in range(n_contexts):
+        key = key_of(model.contexts[i], i, walk.prefix >> 1)
+        slots[i] = claim_slot(line_of(model, key) + BUCKET_SIZE * (walk.prefix & 1), <uint8_t>key)
+    for level in range(SLOT_LEVELS):
+        if role == READ and level == SLOT_LEVELS - 2:
+            fetch_lines(model, n_next, 2 * walk.prefix)
+            fetch_lines(model, n_next, 2 * walk.prefix + 1)
+        node = walk.nodes + walk.link
+        bit, guess = walk.path >> 63, walk.guess_path >> 63
+        histories[NODE_INPUT] = node.history
+        histories[GUESS_INPUT] = 2 * walk.strength - (guess & (walk.strength != 0))
         for i in range(n_contexts):
             histories[FIRST_CONTEXT + i] = slots[i][place]
-        bit, guess = path >> 63, guess_path >> 63
-        if node.links[1] == 0:
+        if unlikely(node.links[1] == 0):
             bit = 0
-        elif coding:
-            bit = mix_decision(model, FIRST_CONTEXT + n_contexts, node, histories, level,
-                               guess, bit)
+        elif role != LEARN and n_contexts == FEW_CONTEXTS:
+            bit = add(mixer, histories, &node.bias,
+                      model.coder, role == READ, model.zero_sizes, bit)
+        elif role != LEARN:
+            bit = weigh(mixer, histories, FIRST_CONTEXT + n_contexts, level,
+                        <Weights*>model.tree.weights.data + walk.link,
+                        model.coder, role == READ, model.zero_sizes, bit)
         node.history = model.histories.after[histories[NODE_INPUT]][bit]
         for i in range(n_contexts):
             slots[i][place] = model.histories.after[histories[FIRST_CONTEXT + i]][bit]
-        strength &= <uint32_t>(bit ^ guess) - 1
-        link, place, level = node.links[bit], 2 * place + bit, level + 1
-        path <<= 1
-        guess_path <<= 1
-    return link - LEAF
+        walk.link = node.links[bit]
+        if walk.link >= LEAF:
+            return
+        walk.strength &= (bit ^ guess) - 1
+        walk.prefix, place = 2 * walk.prefix + bit, 2 * place + bit
+        walk.path <<= 1
+        walk.guess_path <<= 1
 
 
-cdef uint32_t admit(SymbolModel model, uint32_t symbol) except? 0 nogil:
-    """After an escape: code which symbol is new, and where it goes in the tree."""
-    if model.n_seen == model.tree.escape:
-        fail("it has more symbols than it declares")
-    symbol = model.n_seen if model.in_order else model.coder.code_below(
-        symbol, model.tree.escape - 1
+cdef inline uint32_t walk_tree(
+    SymbolModel model, Role role, int n_contexts, uint64_t path
+) noexcept nogil:
+    """Go from the root to a leaf, and return its symbol."""
+    cdef Node* nodes = <Node*>model.tree.nodes.data
+    cdef Walk walk = Walk(
+        nodes, nodes[0].links[0], 1, path, path_of(model, model.expected), model.strength
     )
+    cdef int n_deep = FEW_CONTEXTS if n_contexts < MOST_CONTEXTS else n_contexts, stage
+    fetch_lines(model, n_contexts, 0)
+    if role == WRITE:  # it knows the way, so every slot can be on its way at once
+        fetch_lines(model, n_contexts, 1 << 3 | path >> 61 if path << 5 else 0)
+        fetch_lines(model, n_deep, 1 << 7 | path >> 57 if path << 9 else 0)
+        fetch_lines(model, n_deep, 1 << 11 | path >> 53 if path << 13 else 0)
+    for stage in range(N_STAGES - 1):
+        if walk.link < LEAF:
+            walk_slot(model, &walk, role, model.mixers + stage, n_contexts,
+                      n_deep if stage else n_contexts)
+    while walk.link < LEAF:
+        walk_slot(model, &walk, role, model.mixers + N_STAGES - 1, n_deep, n_deep)
+    return walk.link - LEAF
+
+
+cdef inline uint64_t path_of(SymbolModel model, uint32_t symbol) noexcept nogil:
+    """The escape stands in for a symbol with no code."""
+    cdef uint64_t path = model.code_of(symbol).path
+    return path | model.code_of(model.tree.escape).path & -<uint64_t>(path == 0)
+
+
+cdef inline uint32_t walk_as(SymbolModel model, Role role, uint64_t path) noexcept nogil:
+    """Constant arguments give each number of contexts its own unrolled code."""
+    if model.n_contexts == FEW_CONTEXTS:
+        return walk_tree(model, role, FEW_CONTEXTS, path)
+    if model.n_contexts == SOME_CONTEXTS:
+        return walk_tree(model, role, SOME_CONTEXTS, path)
+    return walk_tree(model, role, MOST_CONTEXTS, path)
+
+
+cdef uint32_t write_symbol(SymbolModel model, uint32_t symbol) noexcept nogil:
+    return walk_as(model, WRITE, path_of(model, symbol))
+
+
+cdef uint32_t read_symbol(SymbolModel model) noexcept nogil:
+    return walk_as(model, READ, 0)
+
+
+cdef int admit(SymbolModel model, uint32_t symbol) except -1 nogil:
+    """After an escape: code which symbol is new, and where it goes in the tree."""
+    cdef uint32_t escape = model.tree.escape
+    if model.n_seen == escape:
+        return escape if model.open_ended else fail("it has more symbols than it declares")
+    symbol = model.n_seen if model.in_order else model.coder.code_below(symbol, escape - 1)
     model.n_seen += 1
-    model.tree_bits -= model.coder.bits
-    model.tree.add(model.coder, symbol, model.last_class)
-    model.tree_bits += model.coder.bits
-    cdef uint64_t path = (<Code*>model.tree.codes.data)[symbol].path
-    if path:
-        walk(model, model.n_contexts, False, path)  # so that these contexts know it next time
+    model.tree.add(symbol, model.last_class)
+    if model.code_of(symbol).path:
+        walk_as(model, LEARN, model.code_of(symbol).path)  # these contexts will know it again
     return symbol
+
+
+cdef int save(Buffer saved, void* place, size_t size) except -1:
+    cdef Saved* item = <Saved*>saved.extend(1, sizeof(Saved))
+    item.place, item.size = place, size
+    memcpy(item.contents, place, size)
+    return 0
+
+
+cdef int save_path(SymbolModel model, uint64_t path, Buffer saved) except -1:
+    """Save the nodes and slots that a walk along `path` may change."""
+    cdef Node* nodes = <Node*>model.tree.nodes.data
+    cdef uint32_t link = nodes[0].links[0], prefix = 1
+    cdef int level = 0, i
+    while link < LEAF:
+        for i in range(0 if level % SLOT_LEVELS else model.n_contexts):
+            save(saved, line_of(model, key_of(model.contexts[i], i, prefix >> 1)), CACHE_LINE)
+        save(saved, nodes + link, sizeof(Node))
+        save(saved, <Weights*>model.tree.weights.data + link, sizeof(Weights))
+        link, prefix = nodes[link].links[path >> 63], 2 * prefix + <uint32_t>(path >> 63)
+        path, level = path << 1, level + 1
+    return 0
 
 
 @cython.final
 cdef class SymbolModel:
-    def __cinit__(self, BitCoder coder not None, uint32_t n_symbols, bint in_order, bint fast):
-        cdef int stage, i, history
-        cdef float weight = 0.45 if fast else 0.25
-        self.coder, self.in_order, self.memory = coder, in_order, Buffer()
-        self.n_contexts = FEW_CONTEXTS if fast else MANY_CONTEXTS
-        plan = None if coder.direction == DECODING else CodePlan(n_symbols)
-        self.tree = CodeTree(plan, n_symbols, False)
-        self.rates = Rates(0.015, 0.02, 0.003, 0.002, 0.001, 0.0003)
+    def __cinit__(
+        self, BitCoder coder not None, CodeTree tree not None, int n_contexts, bint in_order
+    ):
+        cdef int stage
+        self.coder, self.tree, self.n_contexts, self.in_order = coder, tree, n_contexts, in_order
+        self.memory, self.zero_sizes = Buffer(), zero_sizes()
         fill_history_tables(&self.histories)
         for stage in range(N_STAGES):
-            for i in range(N_INPUTS):
-                self.mixer.logits[stage][i] = self.histories.logits
-            for history in range(1, N_HISTORIES):
-                self.mixer.logits[stage][GUESS_INPUT][history] = 1
-        self.mixer.shared[0] = self.mixer.shared[1] = quad(weight, weight, weight, weight)
+            start_mixer(self.mixers + stage, &self.histories, FIRST_CONTEXT + n_contexts)
 
-    cdef int start(
-        self, const uint32_t* symbols, size_t count, int class_rounds, int line_bits
-    ) except -1 nogil:
-        self.tree.has_classes = class_rounds > 0
-        if self.tree.plan is not None:
-            self.tree.plan.fit(symbols, count, class_rounds)
+    cdef int start(self, const uint32_t* symbols, size_t count, int line_bits) except -1 nogil:
+        self.tree.start(symbols, count)
         self.slots = <uint8_t*>aligned_table(self.memory, <size_t>CACHE_LINE << line_bits)
         self.shift = 32 - line_bits
-        tick(self.coder)
-        self.tree_bits -= self.coder.bits
-        self.tree.add(self.coder, self.tree.escape, 0)
-        self.tree_bits += self.coder.bits
         return 0
 
     cdef int code(self, uint32_t symbol) except -1 nogil:
-        cdef Code* codes = <Code*>self.tree.codes.data
-        cdef uint64_t path = codes[symbol].path or codes[self.tree.escape].path
-        cdef uint32_t leaf
         tick(self.coder)
-        if self.n_contexts == FEW_CONTEXTS:
-            leaf = walk(self, FEW_CONTEXTS, True, path)
-        else:
-            leaf = walk(self, MANY_CONTEXTS, True, path)
-        if leaf == self.tree.escape:
-            leaf = admit(self, symbol)
-        self.last_class = codes[leaf].group
-        return leaf
+        cdef uint32_t leaf = (
+            read_symbol(self) if self.coder.direction == DECODING else write_symbol(self, symbol)
+        )
+        return admit(self, symbol) if leaf == self.tree.escape else leaf
+
+    cdef double cost(self, uint32_t symbol) except -1:
+        cdef Buffer saved = Buffer()
+        cdef Mixer[N_STAGES] mixers
+        cdef Saved* item
+        cdef size_t i
+        save_path(self, path_of(self, symbol), saved)
+        memcpy(mixers, self.mixers, sizeof(mixers))
+        self.coder.bits = 0
+        write_symbol(self, symbol)
+        memcpy(self.mixers, mixers, sizeof(mixers))
+        for i in range(saved.size // sizeof(Saved)):
+            item = <Saved*>saved.data + i
+            memcpy(item.place, item.contents, item.size)
+        return self.coder.bits

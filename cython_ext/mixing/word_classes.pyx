@@ -8,6 +8,7 @@ of its neighbours.
 from libc.stdint cimport uint8_t, uint32_t
 from libc.string cimport memset
 
+from .bit_coder cimport BitCoder, tick
 from .buffer cimport Buffer
 from .code_plan cimport N_CLASSES
 from .portable_math cimport log
@@ -104,7 +105,7 @@ cdef uint8_t best_class(const Neighbours* neighbours, const Scores* scores) noex
 
 cdef int assign_classes(
     const uint32_t* symbols, size_t count, const uint32_t* uses, uint32_t escape, int rounds,
-    uint8_t* classes,
+    uint8_t* classes, BitCoder coder,
 ) except -1 nogil:
     cdef Members members
     cdef Scores scores
@@ -125,6 +126,7 @@ cdef int assign_classes(
                 count_neighbours(&members, symbols, count)
                 score_classes(&members, &scores)
                 for i in range(members.size):
+                    tick(coder)
                     members.classes[i] = best_class(members.neighbours + i, &scores)
             for i in range(escape + 1):
                 classes[i] = members.classes[members.by_symbol[i]]

@@ -7,13 +7,15 @@ would not have fitted. Most are so predictable that they pass a gate and skip th
 cimport cython
 from libc.stdint cimport uint8_t, uint16_t, uint32_t
 
-from .bit_coder cimport BitCoder, code_bit, tick
+from .bit_coder cimport BitCoder, tick
 from .buffer cimport Buffer
+from .code_tree cimport CodeTree
+from .gate cimport Gate, code_hit, is_open, update_gate
 from .hash_tables cimport combine, table_bits
 from .letter_case cimport N_CASES, starts_small
 from .parsed_text cimport ParsedText
 from .range_coder cimport TOTAL
-from .symbol_model cimport SymbolModel
+from .symbol_model cimport FEW_CONTEXTS, MOST_CONTEXTS, SymbolModel
 from .vocabulary cimport Vocabulary
 
 cdef enum:
@@ -36,11 +38,9 @@ cdef struct Shape:
     uint8_t glues      # likewise for the token after it
 
 
-cdef struct Gate:
-    # In its context, the symbol is usually `guess`.
-    uint32_t guess
-    uint32_t miss_size  # the probability that it is not, times TOTAL
-    uint32_t count
+cdef struct Habit:
+    uint32_t symbol  # the usual one in some context
+    Gate gate
 
 
 cdef int measure_shapes(Vocabulary vocabulary, Buffer memory) except -1 nogil:
@@ -68,32 +68,26 @@ cdef inline uint32_t kind_of(uint8_t first, uint32_t size, uint32_t id) noexcept
     return 3 + id
 
 
-cdef inline bint passes(BitCoder coder, Gate* gate, uint32_t symbol, uint32_t limit) noexcept nogil:
-    """If the gate is sure enough of its guess, code whether the guess is right."""
-    if gate.count == 0 or gate.miss_size > limit:
-        return False
-    return not code_bit(coder, TOTAL - 64 - gate.miss_size, symbol != gate.guess)
+cdef inline int code_habit(
+    Layout layout, Habit* habit, uint32_t symbol
+) noexcept nogil:
+    """Whether the symbol was coded as the habit's."""
+    return is_open(&habit.gate, layout.gate_odds) and code_hit(
+        layout.coder, &habit.gate, symbol == habit.symbol
+    )
 
 
-cdef inline void update_gate(Gate* gate, uint32_t symbol) noexcept nogil:
-    if gate.count == 0 or (symbol != gate.guess and gate.miss_size > TOTAL // 2):
-        gate[0] = Gate(symbol, TOTAL // 4, 1)
-        return
-    gate.count += gate.count < 1022
-    cdef uint32_t divisor = gate.count + 1
-    if symbol != gate.guess:
-        gate.miss_size += (TOTAL - gate.miss_size) // min(divisor, 256U)
-    elif gate.count == 1022:
-        gate.miss_size -= gate.miss_size >> (8 if gate.miss_size > 1 << 14 else 10)
-    else:
-        gate.miss_size -= gate.miss_size // min(divisor, 256U)
+cdef inline void update_habit(Habit* habit, uint32_t symbol) noexcept nogil:
+    if symbol != habit.symbol and habit.gate.hit_size < TOTAL // 2:
+        habit[0] = Habit(symbol, Gate(0, 0))
+    update_gate(&habit.gate, symbol == habit.symbol)
 
 
 @cython.final
 cdef class Layout:
     cdef BitCoder coder
     cdef bint fast
-    cdef uint32_t gate_limit
+    cdef uint32_t gate_odds
     cdef SymbolModel gap_model
     cdef SymbolModel case_model
     cdef Buffer token_memory, gap_memory, case_memory
@@ -109,14 +103,15 @@ cdef class Layout:
     cdef uint32_t line_head     # the first token on this line
     cdef uint32_t last_width    # of the line before
     cdef uint16_t break_rates[WIDEST + 1]  # by the column that the next word would reach
-    cdef Gate gap_gates[1 << GATE_BITS]
-    cdef Gate case_gates[1 << GATE_BITS]
+    cdef Habit gap_habits[1 << GATE_BITS]
+    cdef Habit case_habits[1 << GATE_BITS]
 
     def __cinit__(self, BitCoder coder, ParsedText text, bint fast):
+        cdef int n_contexts = FEW_CONTEXTS if fast else MOST_CONTEXTS
         self.coder, self.fast = coder, fast
-        self.gate_limit = TOTAL // (24 if fast else 256)
-        self.gap_model = SymbolModel(coder, text.spaces.size, True, fast)
-        self.case_model = SymbolModel(coder, N_CASES, False, fast)
+        self.gate_odds = 6 if fast else 48
+        self.gap_model = SymbolModel(coder, CodeTree(coder, text.spaces.size, 0), n_contexts, True)
+        self.case_model = SymbolModel(coder, CodeTree(coder, N_CASES, 0), n_contexts, False)
         self.token_memory, self.gap_memory, self.case_memory = Buffer(), Buffer(), Buffer()
         self.ids, self.n_tokens = <uint32_t*>text.ids.data, text.n_tokens
 
@@ -127,11 +122,11 @@ cdef class Layout:
         measure_shapes(text.words, self.token_memory)
         measure_shapes(text.spaces, self.gap_memory)
         self.tokens, self.spaces = <Shape*>self.token_memory.data, <Shape*>self.gap_memory.data
-        self.gap_model.start(<uint32_t*>text.gaps.data, self.n_tokens, 0, line_bits)
+        self.gap_model.start(<uint32_t*>text.gaps.data, self.n_tokens, line_bits)
         for i in range(self.n_tokens):
             cases[n] = text.cases.data[i]
             n += self.tokens[self.ids[i]].has_case
-        return self.case_model.start(cases, n, 0, line_bits)
+        return self.case_model.start(cases, n, line_bits)
 
     cdef inline uint32_t id_at(self, size_t i) noexcept nogil:
         return self.ids[i] if i < self.n_tokens else 0  # also when i has wrapped below zero
@@ -156,9 +151,9 @@ cdef class Layout:
         cdef uint32_t rate = self.break_rates[reach]
         cdef uint32_t crowding = (rate > 1 << 9) + (rate > 1 << 14) + (rate > 3 << 14)
         cdef uint32_t* contexts = self.gap_model.contexts
-        cdef Gate* gate = self.gap_gates + ((kinds >> (32 - GATE_BITS)) ^ crowding)
-        if passes(self.coder, gate, gap, self.gate_limit):
-            gap = gate.guess
+        cdef Habit* habit = self.gap_habits + ((kinds >> (32 - GATE_BITS)) ^ crowding)
+        if code_habit(self, habit, gap):
+            gap = habit.symbol
         else:
             contexts[0] = combine(kinds + crowding, self.last_break)
             contexts[1] = combine(combine(left, right), crowding)
@@ -172,7 +167,7 @@ cdef class Layout:
             self.gap_model.expected = self.last_break
             self.gap_model.strength = 1 + (rate >> 12) + 16 * (reach > self.last_width)
             gap = self.gap_model.code(gap)
-        update_gate(gate, gap)
+        update_habit(habit, gap)
         self.pass_gap(left, right, gap, reach)
         return gap
 
@@ -201,11 +196,11 @@ cdef class Layout:
         cdef uint32_t setting = combine(self.tokens[left].kind, min(self.spaces[gap].breaks, 2)
                                         + 4 * (self.spaces[gap].width != 0))
         cdef uint32_t* contexts = self.case_model.contexts
-        cdef Gate* gate = self.case_gates + (
+        cdef Habit* habit = self.case_habits + (
             combine(setting, shape.cases << 2 | self.recent_cases & 3) >> (32 - GATE_BITS)
         )
-        if passes(self.coder, gate, case, self.gate_limit):
-            case = gate.guess
+        if code_habit(self, habit, case):
+            case = habit.symbol
         else:
             contexts[0] = combine(setting, shape.cases << 4 | self.recent_cases & 15)
             contexts[1] = combine(combine(word, left), self.recent_cases & 3)
@@ -217,14 +212,15 @@ cdef class Layout:
                     self.tokens[self.id_at(i + 1)].kind, self.tokens[self.id_at(i + 1)].cases & 3
                 ))
             case = self.case_model.code(case)
-        update_gate(gate, case)
+        update_habit(habit, case)
         if case == 0 or self.tokens[left].kind == WORD or shape.cases == 0:
             shape.cases = shape.cases << 2 | (case + 1)  # a capital after a stop says little
         self.recent_cases = self.recent_cases << 2 | case
         return case
 
 
-cdef int code_layout(BitCoder coder, ParsedText text, bint fast) except -1:
+def code_layout(BitCoder coder not None, ParsedText text not None, bint fast):
+    """Code the gaps and cases of a text whose tokens and vocabularies are known."""
     cdef Layout layout = Layout(coder, text, fast)
     cdef uint32_t* gaps = <uint32_t*>text.gaps.data
     cdef uint8_t* cases = <uint8_t*>text.cases.data
@@ -236,4 +232,3 @@ cdef int code_layout(BitCoder coder, ParsedText text, bint fast) except -1:
             gaps[i] = layout.code_gap(i, gaps[i])
             if layout.tokens[layout.ids[i]].has_case:
                 cases[i] = layout.code_case(i, gaps[i], cases[i])
-    return 0

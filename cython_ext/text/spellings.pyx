@@ -4,10 +4,11 @@ from libc.stdint cimport uint8_t, uint32_t
 
 from .bit_coder cimport DECODING, BitCoder, fail
 from .buffer cimport Buffer
+from .code_tree cimport CodeTree
 from .hash_tables cimport combine, table_bits
 from .matcher cimport Matcher, follow_match, match_strength, start_matcher
-from .parsed_text cimport LONGEST_STRING
-from .symbol_model cimport SymbolModel
+from .parsed_text cimport LONGEST_STRING, ParsedText
+from .symbol_model cimport FEW_CONTEXTS, MOST_CONTEXTS, SymbolModel
 from .vocabulary cimport Vocabulary
 
 cdef enum:
@@ -25,7 +26,9 @@ cdef class Speller:
     cdef Buffer match_memory
 
     def __cinit__(self, BitCoder coder, Vocabulary vocabulary, uint32_t count, bint fast):
-        self.model = SymbolModel(coder, END + 1, False, fast)
+        self.model = SymbolModel(
+            coder, CodeTree(coder, END + 1, 0), FEW_CONTEXTS if fast else MOST_CONTEXTS, False
+        )
         self.vocabulary, self.count, self.fast = vocabulary, count, fast
         self.stream, self.match_memory = Buffer(), Buffer()
 
@@ -37,8 +40,8 @@ cdef class Speller:
                 stream[n + i] = self.vocabulary.spelling(id)[i]
             n += self.vocabulary.size_of(id) + 1
             stream[n - 1] = END
-        self.model.start(stream, self.count, 0, table_bits(self.count, 6, 18))
-        return start_matcher(&self.matcher, self.match_memory, self.count)
+        self.model.start(stream, self.count, table_bits(self.count, 6, 18))
+        return start_matcher(&self.matcher, self.match_memory, self.count, self.fast)
 
     cdef uint32_t ending(self, uint32_t id) noexcept nogil:
         """The last three bytes of a string that is already known."""
@@ -76,7 +79,16 @@ cdef class Speller:
         return 0
 
 
-cdef int code_spellings(
+def code_spellings(
+    BitCoder coder not None, ParsedText text not None, uint32_t n_words, uint32_t n_spaces,
+    bint fast,
+):
+    """Code both vocabularies of a text whose tokens are known. A decoder's start empty."""
+    spell(coder, text.words, n_words, <uint32_t*>text.ids.data, text.n_tokens, text.size, fast)
+    spell(coder, text.spaces, n_spaces, NULL, 0, text.size, fast)
+
+
+cdef int spell(
     BitCoder coder, Vocabulary vocabulary, uint32_t n_strings, const uint32_t* ids, size_t n_ids,
     size_t most_bytes, bint fast,
 ) except -1:

@@ -4,10 +4,9 @@ from libc.stdint cimport uint8_t, uint32_t
 from libc.string cimport memcpy
 
 from .bit_coder cimport DECODING, BitCoder, fail
-from .layout cimport code_layout
+from .code_tree cimport CodeTree
 from .parsed_text cimport ParsedText
-from .spellings cimport code_spellings
-from .token_model cimport TokenModel
+from .token_model cimport TokenModel, class_rounds
 
 
 def code_counts(BitCoder coder not None, ParsedText text not None, size_t most_types):
@@ -28,7 +27,7 @@ def code_counts(BitCoder coder not None, ParsedText text not None, size_t most_t
 
 def code_tokens(BitCoder coder not None, ParsedText text not None, uint32_t n_words, bint fast):
     """Code the token ids with `mix`."""
-    cdef TokenModel model = TokenModel(coder, n_words, fast)
+    cdef TokenModel model = TokenModel(coder, CodeTree(coder, n_words, class_rounds(fast)), fast)
     cdef uint32_t* ids = <uint32_t*>text.ids.data
     cdef uint32_t i
     with nogil:
@@ -46,14 +45,3 @@ def set_tokens(ParsedText text not None, const uint32_t[::1] ids not None, uint3
     if count != text.n_tokens or highest >= n_words:
         fail("its tokens do not match its counts")
     memcpy(text.ids.data, &ids[0], count * sizeof(uint32_t))
-
-
-def code_side_streams(
-    BitCoder coder not None, ParsedText text not None, uint32_t n_words, uint32_t n_spaces,
-    bint fast,
-):
-    """Code all that the token ids leave out: spellings, gaps and case."""
-    code_spellings(coder, text.words, n_words, <uint32_t*>text.ids.data, text.n_tokens,
-                   text.size, fast)
-    code_spellings(coder, text.spaces, n_spaces, NULL, 0, text.size, fast)
-    code_layout(coder, text, fast)

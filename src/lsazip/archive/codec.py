@@ -7,9 +7,11 @@ from collections.abc import Callable
 from lsazip._core import text_streams
 from lsazip._core.bit_coder import BitCoder
 from lsazip._core.byte_model import code_bytes, looks_random
+from lsazip._core.layout import code_layout
 from lsazip._core.lexer import parse
 from lsazip._core.parsed_text import ParsedText
 from lsazip._core.range_coder import Decoder, Encoder
+from lsazip._core.spellings import code_spellings
 from lsazip.errors import DamagedError
 from lsazip.models.settings import Settings
 
@@ -62,7 +64,8 @@ def compress_block(data: bytes, settings: Settings, checkpoint: Checkpoint) -> b
             from lsazip.models.block_tokens import pack_tokens
 
             tokens = pack_tokens(text.token_ids(), settings, checkpoint)
-        text_streams.code_side_streams(coder, text, n_words, n_spaces, is_fast(settings))
+        code_spellings(coder, text, n_words, n_spaces, is_fast(settings))
+        code_layout(coder, text, is_fast(settings))
     payload = bytes(encoder.finish())
     if not is_mix(settings):
         payload = len(payload).to_bytes(LENGTH_SIZE, "little") + payload + tokens
@@ -94,7 +97,8 @@ def decompress_block(
 
             ids = unpack_tokens(tokens, text.n_tokens, settings, checkpoint)
             text_streams.set_tokens(text, ids, n_words)
-        text_streams.code_side_streams(coder, text, n_words, n_spaces, is_fast(settings))
+        code_spellings(coder, text, n_words, n_spaces, is_fast(settings))
+        code_layout(coder, text, is_fast(settings))
         data = text.join()
     else:
         raise DamagedError("a block is damaged: its method is unknown")
