@@ -18,7 +18,8 @@ from lsazip.profile import Profile
 _DEEPER = (2, 3, 4, 6, 8, 11, 16, 22, 32, 45, 64, 90, 128)
 DEPTH_PRIOR = {1: 0.5, **dict.fromkeys(_DEEPER, 0.5 / len(_DEEPER))}
 FITTING_NATS = 2.0  # the charge for each level of fitting, beyond what its parameters cost
-NEGLIGIBLE_NATS = 20.0
+NEGLIGIBLE_NATS = 12.0
+FEW_CLASSES = 100  # with more different counts, a fit's noise is too small for the LSA to help
 
 
 class EmpiricalBayes(Rule):
@@ -36,7 +37,8 @@ class EmpiricalBayes(Rule):
         known = np.union1d(counts, np.append(0, profile.counts))
         grid = RateGrid(known, profile)
         experts = _fitted_experts(grid)
-        experts += _lsa_experts(known, profile, max(evidence for evidence, _ in experts))
+        if profile.counts.size <= FEW_CLASSES:
+            experts += _lsa_experts(known, profile, max(evidence for evidence, _ in experts))
         best = max(evidence for evidence, _ in experts)
         blend = np.zeros(known.size)
         for evidence, prediction in experts:

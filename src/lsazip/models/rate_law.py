@@ -70,14 +70,12 @@ class RateGrid:
         likelihoods: Floats = self.kernel @ law + TINY
         return likelihoods
 
-    def log_likelihood(self, law: Floats) -> float:
-        return float((self.sizes * np.log(self.likelihoods(law))).sum())
-
     def log_evidence(self, law: Floats) -> float:
         """ln of the probability of the sequence, before any charge for the fitted parameters."""
         counts = self.counts[1:]
         left_out = float((self.sizes[1:] * counts * (np.log(counts) - 1)).sum())
-        return self.log_likelihood(law) + left_out - math.lgamma(self.profile.tokens)
+        log_likelihood = float((self.sizes * np.log(self.likelihoods(law))).sum())
+        return log_likelihood + left_out - math.lgamma(self.profile.tokens)
 
     def mean_rates(self, law: Floats) -> Floats:
         """The posterior mean rate of a symbol with each count."""
@@ -110,7 +108,8 @@ class _PowerLaw:
         self.law = self.live * self.shape + grid.outliers
         self.law[0] += 1 - self.live
         self.law /= self.law.sum()
-        self.log_likelihood = grid.log_likelihood(self.law)
+        self.likelihoods = grid.likelihoods(self.law)
+        self.log_likelihood = float((grid.sizes * np.log(self.likelihoods)).sum())
 
     def derivatives(self) -> tuple[Floats, Floats]:
         """The log likelihood's gradient, and its curvature as the scores estimate it."""
@@ -119,7 +118,7 @@ class _PowerLaw:
         # When the share of live symbols is free, it is the seen share that must stay fixed.
         fixed = grid.chance_seen / self.seen if self.live < 1 else 1.0
         changes -= (changes * fixed).sum(axis=1, keepdims=True) * self.shape
-        scores = self.live * (grid.kernel @ changes.T).T / grid.likelihoods(self.law)
+        scores = self.live * (grid.kernel @ changes.T).T / self.likelihoods
         if self.live < 1:
             scores[:, 0] = 0
         weighted = scores * grid.sizes
@@ -129,22 +128,27 @@ class _PowerLaw:
 def fit_smooth(grid: RateGrid) -> SmoothFit:
     """The likeliest power law, searched for from a flat guess and from a steep one."""
     profile = grid.profile
-    mean = profile.tokens / grid.alphabet
-    variance = float((grid.sizes * (grid.counts - mean) ** 2).sum()) / grid.alphabet - mean
+    # If most seen symbols came often, a flat law has few unseen ones, whatever the alphabet.
+    symbols = profile.distinct if profile.tokens > 3 * profile.distinct else grid.alphabet
+    mean = profile.tokens / symbols
+    variance = float((grid.sizes * grid.counts**2).sum()) / symbols - mean**2 - mean
     shape = mean**2 / max(variance, 0.01 * mean * min(mean, 1))
     flat = [shape, math.log(mean) - 3 - 3 / min(max(shape, 0.1), 1), math.log(mean / shape)]
     tail = min(max((float(profile.size(1)) + 0.5) / (profile.distinct + 1), 0.1), 0.9)
-    lower = min(math.log(profile.distinct / grid.alphabet) / tail, math.log(mean)) - 1
+    seen_share = profile.distinct / grid.alphabet
+    lower = min(math.log(seen_share) / tail, math.log(profile.tokens / grid.alphabet)) - 1
     steep = [-tail, lower, math.log(profile.counts[-1]) + 1]
-    fits = (_climb(_PowerLaw(grid, np.array(guess))) for guess in (flat, steep))
-    return max(fits, key=lambda fit: fit.log_likelihood)
+    guesses = (_PowerLaw(grid, np.array(guess)) for guess in (flat, steep))
+    worse, better = sorted(guesses, key=lambda guess: guess.log_likelihood)
+    first = _climb(better, -math.inf)
+    return max(first, _climb(worse, first.log_likelihood), key=lambda fit: fit.log_likelihood)
 
 
-def _climb(current: _PowerLaw) -> SmoothFit:
-    """Levenberg and Marquardt's method."""
+def _climb(current: _PowerLaw, to_beat: float) -> SmoothFit:
+    """Levenberg and Marquardt's method. It gives up once its pace cannot bring it to `to_beat`."""
     damping = 0.1
     gradient, curvature = current.derivatives()
-    for _ in range(SCORING_STEPS):
+    for steps_left in reversed(range(SCORING_STEPS)):
         # How far each parameter may plausibly be from where it is.
         spans = np.array([0.3 + abs(current.parameters[0]), 5, 3])
         scaled = curvature * spans * spans[:, None]
@@ -154,7 +158,7 @@ def _climb(current: _PowerLaw) -> SmoothFit:
         gain = trial.log_likelihood - current.log_likelihood
         if gain > 0:
             current, damping = trial, max(damping / 5, 0.1)
-        if abs(gain) < 0.02:
+        if abs(gain) < 0.02 or 0 < gain * min(steps_left, 3) < to_beat - current.log_likelihood:
             break
         if gain > 0:
             gradient, curvature = current.derivatives()

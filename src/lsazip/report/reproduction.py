@@ -99,19 +99,20 @@ def _side_by_side(cells: list[Row], row_key: str, column_key: str) -> str:
 
 
 def _label(key: str, value: object) -> str:
-    forms = {"alpha": "α = {}", "tokens": "n = {:,}"}
-    return html_text(forms.get(key, "{}").format(value))
+    forms = {"alpha": "α = {:g}", "tokens": "n = {:,}"}
+    return html_text(value if isinstance(value, str) else forms[key].format(value))
 
 
 def _pair(cell: AnyRow) -> str:
     """Our value over the published one. Ours has one digit more, unless it is a whole number."""
-    published = cell["published"] or ""
-    digits = len(published.partition(".")[2]) + 1 if published else 4
-    ours = f"{cell['value']:g}" if published.isdecimal() else f"{cell['value']:.{digits}f}"
+    decimals = cell["published_decimals"]
+    published = "–" if decimals is None else f"{cell['published']:,.{decimals}f}"
+    digits = 4 if decimals is None else decimals + 1
+    ours = f"{cell['value']:,g}" if decimals == 0 else f"{cell['value']:.{digits}f}"
     if "depth" in cell:
         ours = f"<small>L = {html_text(str(cell['depth']))}</small>{ours}"
     if cell["error"] is not None:
         ours += f"<small>±{cell['error']:.{digits}f}</small>"
     kind, sign = ("pair differs", "≠ ") if cell["agrees"] is False else ("pair", "")
-    theirs = f'<span class="published">{sign}{published or "–"}</span>'
+    theirs = f'<span class="published">{sign}{published}</span>'
     return f'<span class="{kind}">{ours}{theirs}</span>'

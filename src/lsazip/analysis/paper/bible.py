@@ -29,7 +29,7 @@ ORDER_ONE = {
     (256, 40): "76.6 6.315 7.132 7.143 7.254 9.781 10.445",
     (512, 60): "83.7 6.098 7.100 7.113 7.227 10.172 10.868",
 }
-TIE_SLACK = {512: 0.002}  # tokens tie for the 512th place, and the paper does not say which won
+TIE_SLACK = {512: 0.002}  # four tokens tie for the last two places, and the paper chose otherwise
 
 
 def _ids(run: Run) -> Ids:

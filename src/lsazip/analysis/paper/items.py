@@ -97,7 +97,11 @@ def error_scale(row: Row, paper_trials: int) -> float:
 
 
 def _rounding(published: str) -> float:
-    return 0.5 / 10.0 ** len(published.partition(".")[2])
+    return 0.5 / 10.0 ** _decimals(published)
+
+
+def _decimals(published: str) -> int:
+    return len(published.partition(".")[2])
 
 
 def _cell(value: float, error: float | None, published: str | None, allowed: float | None) -> Row:
@@ -107,7 +111,8 @@ def _cell(value: float, error: float | None, published: str | None, allowed: flo
     return {
         "value": value,
         "error": error,
-        "published": published,
+        "published": None if published is None else float(published),
+        "published_decimals": None if published is None else _decimals(published),
         "tolerance": allowed,
         "agrees": agrees,
     }

@@ -150,7 +150,7 @@ def best_ratios(run: Run) -> list[Row]:
             {"alpha": alpha, "quantity": "P(c*) / least P", **loss},
         ]
     return cells + [
-        {"alpha": "any", "quantity": f"ρ({ratio})", **exact(naming_factor(ratio), factor)}
+        {"alpha": "any α", "quantity": f"ρ({ratio})", **exact(naming_factor(ratio), factor)}
         for ratio, factor in NAMING_FACTORS.items()
     ]
 
