@@ -14,7 +14,6 @@ import pytest
 from click.testing import CliRunner
 
 import lsazip
-from lsazip.analysis import workers
 from lsazip.analysis.workers import open_executor, run_tasks
 from lsazip.cli.main import cli
 
@@ -53,7 +52,7 @@ def test_a_process_that_dies_is_reported():
 
 def test_an_address_with_no_scheduler_is_reported(monkeypatch):
     pytest.importorskip("distributed")
-    monkeypatch.setattr(workers, "CONNECT_SECONDS", 0.3)
+    monkeypatch.setattr("lsazip.analysis.cluster.CONNECT_SECONDS", 0.3)
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{unused.getsockname()[1]}"

@@ -151,7 +151,10 @@ class Simulation:
 
     def _names(self, specs: Sequence[Spec]) -> list[str]:
         """Canonical names, with a number on any that is taken. It refuses a wrong predictor."""
-        names = [predictor(spec, self.settings[0][1]).name for spec in specs]
+        models = [predictor(spec, self.settings[0][1]) for spec in specs]
+        if two_pass := [model.name for model in models if model.two_pass]:
+            raise ValueError(f"a simulation needs count-based predictors, unlike {two_pass[0]}")
+        names = [model.name for model in models]
         return [
             f"{name} ({names[: index + 1].count(name)})" if name in names[:index] else name
             for index, name in enumerate(names)

@@ -5,16 +5,13 @@ from __future__ import annotations
 import os
 import signal
 import threading
-import warnings
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import partial
 from typing import TypeVar
 
-from lsazip import __version__
 from lsazip.errors import LsazipError
-from lsazip.extras import require
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -23,8 +20,6 @@ Progress = Callable[[str, int], AbstractContextManager[Callable[[], object]]]
 
 MAX_JOBS = 256
 TASKS_IN_FLIGHT = 512  # enough to keep a cluster busy, and a bound on the tasks held in memory
-CONNECT_SECONDS = 10
-WORKER_SECONDS = 60
 
 
 def no_progress(description: str, total: int) -> AbstractContextManager[Callable[[], object]]:
@@ -54,7 +49,7 @@ def run_tasks(
     def collect() -> None:
         for future in wait(running, return_when=FIRST_COMPLETED).done:
             if future.cancelled():
-                raise LsazipError("the work was cancelled: is the scheduler still running?")
+                raise LsazipError("the executor cancelled the work")
             finish(running.pop(future), future.result())
 
     try:
@@ -84,7 +79,9 @@ def open_executor(jobs: int = 1, scheduler: str | None = None) -> Iterator[Execu
     if scheduler is not None:
         if jobs != 1:
             raise ValueError("give --jobs or --scheduler, not both")
-        with _cluster(scheduler) as executor:
+        from lsazip.analysis.cluster import open_cluster
+
+        with open_cluster(scheduler) as executor:
             yield executor
     elif (processes := jobs or _usable_cores()) == 1:
         yield None
@@ -125,26 +122,3 @@ def _follow_parent() -> None:
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=watch, daemon=True).start()
-
-
-@contextmanager
-def _cluster(address: str) -> Iterator[Executor]:
-    from importlib import metadata
-
-    distributed = require("distributed", "dask")
-    try:
-        client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
-    except OSError as error:
-        raise LsazipError(f"no Dask scheduler answers at {address}") from error
-    with client, warnings.catch_warnings():
-        # Workers share no files with us, so sending them the data is the point.
-        warnings.filterwarnings("ignore", "Sending large graph")
-        try:
-            client.wait_for_workers(1, timeout=WORKER_SECONDS)
-        except TimeoutError as error:
-            raise LsazipError(f"no workers have joined: run  dask worker {address}") from error
-        probe = partial(metadata.version, "lsazip")
-        for worker, version in client.run(probe, on_error="return").items():
-            if version != __version__:
-                raise LsazipError(f"the worker at {worker} needs lsazip {__version__} installed")
-        yield client.get_executor(pure=False)
