@@ -79,7 +79,11 @@ def main() -> None:
     spread = np.random.default_rng(0).choice(2**32, ids.max() + 1, replace=False)[ids]
     for name in DEFAULT_COMPARISON:
         times = seconds(ids, lsazip.predictor(name, ALPHABET))
-        show(f"{name}, B", ratios(times, [unit] * 3), (0.5, 1, 1) if name == "lsa" else (0.1, 0.5, 0.5))
+        show(
+            f"{name}, B",
+            ratios(times, [unit] * 3),
+            (0.5, 1, 1) if name == "lsa" else (0.1, 0.5, 0.5),
+        )
         if name in ("kt", "lsa"):
             wide = seconds(spread, lsazip.predictor(name, 2**32))
             show("  d = 2^32, cost per token", ratios(wide, times), (2, 2, 2))
@@ -97,10 +101,16 @@ def main() -> None:
             file.flush()
             long_ids = lsazip.tokenize(file.name, encoding="latin-1").ids[: 10 * ids.size]
         long = seconds(long_ids, lsazip.predictor("lsa", 10**6, order=2), runs=1)
-        show("  dict-gcide, cost per token", ratios(long, chain, long_ids.size / ids.size), (3, 3, 3))
+        show(
+            "  dict-gcide, cost per token", ratios(long, chain, long_ids.size / ids.size), (3, 3, 3)
+        )
 
     first = ids[:STEPS].tolist()
-    show("lsa, 10,000 exact steps, B", [cpu_seconds(lambda: step_through(first, "lsa")) / unit], (30,))
+    show(
+        "lsa, 10,000 exact steps, B",
+        [cpu_seconds(lambda: step_through(first, "lsa")) / unit],
+        (30,),
+    )
     print(f"\n{'times faster than NLTK':44}{'step by step':20}whole array")
     for name in PEERS:
         assert math.isclose(step_through(first, name), step_through_nltk(first, name))

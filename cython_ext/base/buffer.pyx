@@ -19,6 +19,13 @@ cdef class Buffer:
     def __bytes__(self):
         return self.data[:self.size] if self.size else b""
 
+    def __deepcopy__(self, memo):
+        cdef Buffer twin = Buffer()
+        twin.reserve(self.size, 1)
+        memcpy(twin.data, self.data, self.size)
+        twin.size = self.size
+        return twin
+
     def __reduce__(self):
         return Buffer, (bytes(self),)
 

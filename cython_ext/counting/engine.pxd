@@ -22,6 +22,7 @@ cdef class Engine:
     cdef readonly Tables tables
     cdef Rule rule
     cdef readonly Scheme scheme
+    cdef readonly uint64_t tokens  # learned so far
 
     # Refresh the stale tables of the path. Returns a bit for each position that was.
     cdef inline int prepare(self) except -1 nogil:

@@ -21,10 +21,6 @@ cdef class Engine:
         self.tables.ensure(scheme.n_tables)
 
     @property
-    def tokens(self):
-        return self.tables.get(ROOT).tokens
-
-    @property
     def table(self):
         """The index of the longest context that applies now."""
         return self.scheme.path[self.scheme.length - 1]
@@ -52,7 +48,6 @@ cdef class Engine:
         Not for chains. At order 0, each id may be counted a positive number of `repeats`.
         """
         cdef Sighting sighting
-        cdef Table* table
         cdef Py_ssize_t i
         cdef bint repeated = repeats is not None
         if repeated and repeats.shape[0] != ids.shape[0]:
@@ -60,11 +55,7 @@ cdef class Engine:
         with nogil:
             for i in range(ids.shape[0]):
                 find(self, ids[i], &sighting)
-                count_in_root(self, &sighting)
-                table = self.tables.get(self.scheme.path[0])
-                count_at(self, table, &sighting, 0, repeats[i] if repeated else 1)
-                table.stale_at = 0
-                self.advance(&sighting)
+                tally(self, &sighting, repeats[i] if repeated else 1)
 
     def look_up(self, const uint32_t[::1] ids not None, uint32_t[::1] tables not None,
                 uint64_t[::1] counts not None):
@@ -89,19 +80,40 @@ cdef class Engine:
         """Write the probability that each id comes next."""
         cdef Sighting sighting
         cdef Py_ssize_t i
-        self.rule.enter()
-        try:
-            self.prepare()
-        finally:
-            self.rule.leave()
+        catch_up(self)
         for i in range(min(ids.shape[0], out.shape[0])):
             find(self, ids[i], &sighting)
             out[i] = probability(self, &sighting)
+
+    def probability(self, uint32_t token):
+        cdef Sighting sighting
+        catch_up(self)
+        find(self, token, &sighting)
+        return probability(self, &sighting)
+
+    def update(self, uint32_t token, bint scheduled):
+        """Learn one token: as `score` does if `scheduled`, and else as `count` does."""
+        cdef Sighting sighting
+        find(self, token, &sighting)
+        if scheduled:
+            catch_up(self)
+            self.learn(&sighting)
+            self.advance(&sighting)
+        else:
+            tally(self, &sighting, 1)
 
     cdef int learn(self, Sighting* sighting) except -1 nogil:
         if self.rule.observant:
             probability(self, sighting)
         return learn(self, sighting)
+
+
+cdef int catch_up(Engine self) except -1:
+    self.rule.enter()
+    try:
+        return self.prepare()
+    finally:
+        self.rule.leave()
 
 
 cdef inline void find(Engine self, uint32_t token, Sighting* sighting) noexcept nogil:
@@ -167,6 +179,15 @@ cdef inline int count_at(
     return 0
 
 
+cdef inline int tally(Engine self, Sighting* sighting, uint64_t count) except -1 nogil:
+    count_in_root(self, sighting)
+    cdef Table* table = self.tables.get(self.scheme.path[0])
+    count_at(self, table, sighting, 0, count)
+    table.stale_at = 0
+    self.tokens += count
+    return self.advance(sighting)
+
+
 cdef inline int learn(Engine self, Sighting* sighting) except -1 nogil:
     """Count from the longest context down to the first that had already seen the token."""
     cdef Table* table
@@ -175,6 +196,7 @@ cdef inline int learn(Engine self, Sighting* sighting) except -1 nogil:
     if self.rule.observant:
         share_credit(self, sighting)
     count_in_root(self, sighting)
+    self.tokens += 1
     for k in range(self.scheme.length - 1, -1, -1):
         table = self.tables.get(self.scheme.path[k])
         count_at(self, table, sighting, k, 1)

@@ -29,6 +29,8 @@ class CountingPredictor(Predictor):
         self.two_pass = settings.scheme[0] == "top"
         super().__init__(settings)
         self._weigh = None if rule is None else partial(python_rules.weigh, rule)
+        # Where the refresh schedule is part of the model, learning has to follow it.
+        self._scheduled = self.contexts == "chain" or rule is not None
         self._listed: list[int] = []
         self._engine = new_engine(settings, self._weigh)
 
@@ -47,7 +49,7 @@ class CountingPredictor(Predictor):
         return probabilities
 
     def _prob(self, token: int) -> float:
-        return float(self._probabilities(np.array([token], np.uint32))[0])
+        return self._engine.probability(token)
 
     def _next_token(self) -> NextToken:
         seen = np.frombuffer(self._engine.tables.vocabulary(), np.uint32)[::4].copy()
@@ -67,16 +69,16 @@ class CountingPredictor(Predictor):
         return sum(float(self._surprisal(ids[p], frozen, True).sum()) for p in chunks(ids.size))
 
     def _learn(self, ids: Ids) -> None:
-        # Where the refresh schedule is part of the model, learning has to follow it.
-        scheduled = self.contexts == "chain" or self._weigh is not None
         for part in chunks(ids.size):
-            if scheduled:
+            if self._scheduled:
                 self._engine.score(ids[part], np.empty(part.stop - part.start), False)
             else:
                 self._engine.count(ids[part])
 
     def _repeat(self, token: int, count: int) -> None:
-        if self.order or count <= 1:
+        if count == 1:
+            self._engine.update(token, self._scheduled)
+        elif self.order:
             super()._repeat(token, count)
         else:
             self._add_counts(np.array([token], np.uint32), np.array([count]))

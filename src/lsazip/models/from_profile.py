@@ -7,12 +7,15 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
+from lsazip.errors import LimitError
 from lsazip.models import registry
 from lsazip.models.factory import predictor, python_rule
 from lsazip.models.lsa import Mixture
 from lsazip.models.packing import pack_profile
 from lsazip.models.rule import Rule, checked_weights
 from lsazip.profile import Profile
+
+_MAX_LISTED = 20_000_000  # a compiled rule works on a table that lists every symbol
 
 
 def probabilities(spec: str | Rule, profile: Profile) -> NDArray[np.float64]:
@@ -26,6 +29,10 @@ def probabilities(spec: str | Rule, profile: Profile) -> NDArray[np.float64]:
     elif registry.name_of(str(spec)) == "lsa":
         mixture = Mixture.for_profile(str(spec), profile)
         weights = np.array(mixture.evaluate(pack_profile(profile), counts.tolist()).probabilities)
+    elif registry.name_of(str(spec)) == "mix":
+        raise ValueError("mix does not predict from counts alone")
+    elif profile.distinct > _MAX_LISTED:
+        raise LimitError(f"{spec} is limited to profiles of {_MAX_LISTED:,} different symbols")
     else:
         model = predictor(spec, profile.alphabet, counts=np.repeat(profile.counts, profile.sizes))
         listed = model._next_token()

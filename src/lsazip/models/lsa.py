@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from array import array
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -74,11 +75,14 @@ class ExactLsa(CountingPredictor):
         packed = self._engine.tables.packed_profile(self._engine.table)
         return self._mixture.evaluate(packed, counts)
 
+    def _prob(self, token: int) -> float:
+        count = array("Q", [0])
+        self._engine.counts(memoryview(array("I", [token])), memoryview(count))
+        return self._evaluate(count).probabilities[0]
+
     def _probabilities(self, ids: Ids) -> NDArray[np.float64]:
         counts = np.empty(ids.size, np.uint64)
         self._engine.counts(ids, counts)
-        if ids.size == 1:
-            return np.array(self._evaluate(counts.tolist()).probabilities)
         distinct, places = np.unique(counts, return_inverse=True)
         return np.array(self._evaluate(distinct.tolist()).probabilities)[places]
 
@@ -87,9 +91,9 @@ class ExactLsa(CountingPredictor):
             return np.abs(np.log2(self._frozen_probabilities(ids)))
         bits = np.empty(ids.size)
         n_exact = ids.size if exact else min(max(_ALWAYS_EXACT - self.tokens, 0), ids.size)
-        for place in range(n_exact):
-            bits[place] = abs(math.log2(self._probabilities(ids[place : place + 1])[0]))
-            self._engine.count(ids[place : place + 1])
+        for place, token in enumerate(ids[:n_exact]):
+            bits[place] = abs(math.log2(self._prob(token)))
+            self._repeat(token, 1)
         bits[n_exact:] = super()._surprisal(ids[n_exact:], frozen, exact)
         return bits
 
