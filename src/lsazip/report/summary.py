@@ -245,6 +245,8 @@ def _setting(rows: Sequence[Row]) -> list[str]:
     facts += [f"alphabet {row['alphabet']:,}", f"order {row['order']}"]
     if row["contexts"]:
         facts.append(f"contexts {row['contexts']}")
+    if any(row["predictor"].partition(":")[0] == "mix" for row in rows):
+        facts[-1] += " (mix has contexts of its own)"
     lines = [", ".join(facts)]
     if "train" in row:
         then = "frozen" if row["frozen"] else "adapting"
