@@ -106,10 +106,12 @@ def kill_midway(process):
 def test_a_cluster_gives_the_local_numbers_even_when_a_worker_is_killed(cluster, tmp_path):
     address, scheduler, worker, _ = cluster
     (tmp_path / "law.csv").write_text("a,5\nb,3\nc,2\n")
-    (tmp_path / "text.txt").write_text("the cat sat on the mat " * 50)
+    (tmp_path / "texts").mkdir()
+    for repeats in (5, 50):
+        (tmp_path / f"texts/{repeats}.txt").write_text("the cat sat on the mat " * repeats)
     for line in [
         "simulate loss --distribution law.csv -t zipf:1 -p lsa -p empirical-bayes --trials 4",
-        "compare text.txt -p kt -p lsa",
+        "compare texts -p kt -p lsa --order 1",
         "reproduce table6 --trials 3",
     ]:
         outputs = []
@@ -118,6 +120,11 @@ def test_a_cluster_gives_the_local_numbers_even_when_a_worker_is_killed(cluster,
             written = [path.read_bytes() for path in tmp_path.glob("reproduction/*.csv")]
             outputs.append((json.loads(result.stdout), written))
         assert outputs[0] == outputs[1]
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("lsazip.analysis.cluster.__version__", "99")
+        with pytest.raises(lsazip.LsazipError, match="needs lsazip 99"), open_executor(1, address):
+            pass
 
     class Slow(lsazip.Rule):  # no worker can import it, so it has to travel whole
         def weights(self, counts, profile):
@@ -131,6 +138,8 @@ def test_a_cluster_gives_the_local_numbers_even_when_a_worker_is_killed(cluster,
         assert (
             len(set(run_tasks(lambda _: time.sleep(0.05) or os.getpid(), range(9), executor))) == 2
         )
+        with pytest.raises(ZeroDivisionError):
+            run_tasks(lambda number: 1 / number, [1, 0], executor)
         assert losses(executor=executor, progress=kill_midway(worker)) == losses()
         assert worker.poll() is not None
     with (
