@@ -72,7 +72,8 @@ def contender_options(command: Command) -> Command:
             "predictors",
             metavar=PREDICTOR,
             multiple=True,
-            help="A predictor. Repeat it for several.  [default: the paper's six]",
+            help="A predictor. Repeat it for several.  "
+            "[default: laplace, kt, braess-sauer, ristad, good-turing, lsa]",
         ),
         list_option("--depths", help="Single depths of the LSA, such as 1-10,22."),
     )(command)
@@ -152,7 +153,7 @@ def posterior(depths: list[int], **options: Any) -> None:
 @list_option("--ratios", whole=False, help="Values of c, for depth c ln d.  [default: c* = 2.365]")
 @shared_options
 def scaling(ratios: list[float], **options: Any) -> None:
-    """The LSA's regret on Zipf targets, beside the scaling law's prediction.
+    """The LSA's regret on Zipf targets, beside the scaling law.
 
     \b
     Example:
