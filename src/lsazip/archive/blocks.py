@@ -22,6 +22,12 @@ class Block(NamedTuple):
     last: bool
 
 
+def block_size(settings: Settings) -> int:
+    """The most data in a block. A token may add to a table of each order, so higher orders get
+    shorter blocks, which keeps one bound on memory for them all."""
+    return codec.block_size(settings) // (1 + settings.order)
+
+
 def encode_block(data: bytes, settings: Settings, last: bool, checkpoint: Checkpoint) -> Block:
     payload = codec.compress_block(data, settings, checkpoint) if data else None
     if payload is None or len(payload) >= len(data):

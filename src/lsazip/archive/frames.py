@@ -9,8 +9,7 @@ from __future__ import annotations
 import struct
 import zlib
 
-from lsazip.archive import codec
-from lsazip.archive.blocks import Block
+from lsazip.archive.blocks import Block, block_size
 from lsazip.archive.header import MAGIC, PREFIX_SIZE, pack_header, too_new, unpack_header
 from lsazip.errors import DamagedError
 from lsazip.models.settings import Settings
@@ -74,7 +73,7 @@ class FrameParser:
         stored = bool(flags & STORED)
         if payload_size != size if stored else payload_size >= size:
             raise damaged
-        if size > codec.block_size(self._settings):
+        if size > block_size(self._settings):
             raise too_new(f"a block of {size:,} bytes")
         self.finished = bool(flags & LAST)
         return Block(self._settings, size, data_check, payload, stored, self.finished)

@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections.abc import Generator, Iterable, Iterator
 from typing import TYPE_CHECKING, TypedDict, Unpack
 
-from lsazip.archive import codec
-from lsazip.archive.blocks import Block, Checkpoint, block_memory, encode_block
+from lsazip.archive.blocks import Block, Checkpoint, block_memory, block_size, encode_block
 from lsazip.archive.frames import FrameWriter
 from lsazip.archive.guard import Guard
 from lsazip.archive.header import archive_settings
@@ -53,7 +52,7 @@ class Compressor:
         self._settings = archive_settings(
             predictor, fast=fast, order=order, contexts=contexts, alphabet=alphabet
         )
-        self._block_size = codec.block_size(self._settings)
+        self._block_size = block_size(self._settings)
         self._pipeline: Pipeline[Block] = Pipeline(threads, memlimit)
         self._guard = Guard(self._pipeline.close)
         self._progress = progress
