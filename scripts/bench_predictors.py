@@ -60,16 +60,18 @@ def step_through_nltk(ids: list[int], name: str) -> float:
     return bits
 
 
-def peak_megabytes(ids: np.ndarray) -> float:
-    """Of a fresh process that encodes and decodes with the order-2 chain."""
+def first_call(ids: np.ndarray, job: str, **options: object) -> tuple[float, float]:
+    """CPU seconds and peak MB in a fresh process, where no kernel row is known yet."""
     program = (
-        "import sys, numpy, lsazip; model = lsazip.predictor('lsa', 100_000, 2); "
-        "lsazip.decode(lsazip.encode(numpy.load(sys.argv[1]), model), model); "
-        "print(open('/proc/self/status').read().split('VmHWM:')[1].split()[0])"
+        "import sys, time, numpy; from lsazip import codelength, decode, encode, predictor; "
+        f"ids, model = numpy.load(sys.argv[1]), predictor('lsa', {ALPHABET}, **{options}); "
+        f"start = time.thread_time(); {job}; print(time.thread_time() - start, "
+        "open('/proc/self/status').read().split('VmHWM:')[1].split()[0])"
     )
     with tempfile.TemporaryDirectory() as folder:
         np.save(path := Path(folder, "ids.npy"), ids)
-        return int(subprocess.check_output([sys.executable, "-c", program, path])) / 1024
+        spent, kilobytes = subprocess.check_output([sys.executable, "-c", program, path]).split()
+    return float(spent), int(kilobytes) / 1024
 
 
 def main() -> None:
@@ -87,14 +89,14 @@ def main() -> None:
         if name in ("kt", "lsa"):
             wide = seconds(spread, lsazip.predictor(name, 2**32))
             show("  d = 2^32, cost per token", ratios(wide, times), (2, 2, 2))
-            long = seconds(np.tile(ids, 10), lsazip.predictor(name, ALPHABET), runs=1)
+            long = seconds(np.tile(ids, 10), lsazip.predictor(name, ALPHABET), runs=3)
             show("  ten times the tokens, cost per token", ratios(long, times, 10), (2, 2, 2))
 
     top = seconds(ids, lsazip.predictor("lsa", ALPHABET, contexts="top:256"))
     show("lsa top:256, B", ratios(top, [unit] * 3), (3, 3, 3))
     chain = seconds(ids, lsazip.predictor("lsa", ALPHABET, order=2))
     show("lsa chain at order 2, B", ratios(chain, [unit] * 3), (3, 10, 10))
-    show("  peak MB", [peak_megabytes(ids)], (300,))
+    show("  peak MB", [first_call(ids, "decode(encode(ids, model), model)", order=2)[1]], (300,))
     if GCIDE.exists():
         with tempfile.NamedTemporaryFile() as file:
             file.write(gzip.decompress(GCIDE.read_bytes()))
@@ -104,6 +106,14 @@ def main() -> None:
         show(
             "  dict-gcide, cost per token", ratios(long, chain, long_ids.size / ids.size), (3, 3, 3)
         )
+
+    for options, targets in [
+        ({}, (0.5, 1)),
+        ({"contexts": "top:256"}, (3, 3)),
+        ({"order": 2}, (3, 10)),
+    ]:
+        cold = [first_call(ids, f"{job}(ids, model)", **options)[0] / unit for job in JOBS[:2]]
+        show(f"lsa {options}, first call, B", cold, targets)
 
     first = ids[:STEPS].tolist()
     show(

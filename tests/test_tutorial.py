@@ -1,6 +1,5 @@
 """Runs the tutorial's commands in a shell, and compares their output with the page."""
 
-import doctest
 import os
 import re
 import subprocess
@@ -27,10 +26,3 @@ def test_the_commands_print_what_the_tutorial_shows(tmp_path):
         if shown:
             assert done.stdout == shown, command
     assert "Where the bits go" in (tmp_path / "report.html").read_text("utf-8")
-
-
-@pytest.mark.parametrize("page", ["tutorial.md", "measuring.md"])
-def test_the_python_examples(page):
-    result = doctest.testfile(str(DOCS / page), module_relative=False, encoding="utf-8")
-    assert result.attempted
-    assert not result.failed

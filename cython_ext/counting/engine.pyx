@@ -37,7 +37,7 @@ cdef class Engine:
                     find(self, ids[i], &sighting)
                     out[i] = probability(self, &sighting)
                     if not frozen:
-                        learn(self, &sighting)
+                        count_along_path(self, &sighting)
                     self.advance(&sighting)
         finally:
             self.rule.leave()
@@ -105,7 +105,7 @@ cdef class Engine:
     cdef int learn(self, Sighting* sighting) except -1 nogil:
         if self.rule.observant:
             probability(self, sighting)
-        return learn(self, sighting)
+        return count_along_path(self, sighting)
 
 
 cdef int catch_up(Engine self) except -1:
@@ -188,7 +188,7 @@ cdef inline int tally(Engine self, Sighting* sighting, uint64_t count) except -1
     return self.advance(sighting)
 
 
-cdef inline int learn(Engine self, Sighting* sighting) except -1 nogil:
+cdef inline int count_along_path(Engine self, Sighting* sighting) except -1 nogil:
     """Count from the longest context down to the first that had already seen the token."""
     cdef Table* table
     cdef uint64_t count

@@ -110,7 +110,7 @@ class CountingPredictor(Predictor):
         """How many of the tables that predict have each packed profile. Not for chains."""
         tables = self._engine.tables
         indexes = range(_ROOT + 1, len(tables)) if self.order else [_ROOT]
-        profiles = Counter(map(tables.packed_profile, indexes))
+        profiles = Counter(tables.packed_profile(index) for index in indexes)
         del profiles[b""]
         return profiles
 

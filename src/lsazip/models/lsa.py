@@ -42,9 +42,7 @@ class Mixture(NamedTuple):
 
     @classmethod
     def for_profile(cls, predictor: str, profile: Profile) -> Mixture:
-        alphabet = profile.distinct + profile.unseen
-        if profile.tokens > MAX_TOKENS or alphabet > MAX_ALPHABET:
-            raise LimitError("the LSA is limited to 2^48 tokens and 2^32 symbols")
+        alphabet = _checked_alphabet(profile)
         return cls(alphabet, *depth_range(predictor, alphabet))
 
     def evaluate(self, packed: bytes, counts: Iterable[int] = ()) -> Evaluation:
@@ -56,9 +54,16 @@ class Mixture(NamedTuple):
         return self.shallowest + int(np.argmax(evaluation.depth_posterior))
 
 
+def _checked_alphabet(profile: Profile) -> int:
+    alphabet = profile.distinct + profile.unseen
+    if profile.tokens > MAX_TOKENS or alphabet > MAX_ALPHABET:
+        raise LimitError("the LSA is limited to 2^48 tokens and 2^32 symbols")
+    return alphabet
+
+
 def depth_bits(profile: Profile, depths: Iterable[int]) -> NDArray[np.float64]:
     """The codelength of a sequence with this profile at each single depth."""
-    alphabet, packed = Mixture.for_profile("lsa", profile).alphabet, pack_profile(profile)
+    alphabet, packed = _checked_alphabet(profile), pack_profile(profile)
     checked = [in_range("a depth", depth, 0, MAX_DEPTH) for depth in depths]
     return np.array([Mixture(alphabet, depth, depth).evaluate(packed).bits for depth in checked])
 
