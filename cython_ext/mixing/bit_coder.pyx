@@ -8,7 +8,7 @@ from .range_coder cimport TOTAL, Decoder, Encoder
 
 from lsazip.errors import DamagedError
 
-cdef uint32_t TICKS_PER_CHECKPOINT = 1 << 15
+cdef uint32_t TICKS_PER_CHECKPOINT = 1 << 17
 
 
 cdef int fail(const char* reason) except -1 nogil:

@@ -14,7 +14,7 @@ from .matcher cimport follow_match, match_strength, start_matcher
 from .symbol_model cimport FEW_CONTEXTS, SOME_CONTEXTS, SymbolModel
 
 cdef enum:
-    THREE_CLASSES = (1 << 3 * CLASS_WIDTH) - 1
+    FOUR_CLASSES = (1 << 4 * CLASS_WIDTH) - 1
     ENOUGH_MATCH = 8
     LONG_MATCH = 24  # a better guess than the pair's follower
     STEADY_RUN = 8   # a follower that outlives one exception
@@ -41,7 +41,7 @@ cdef inline void update_follower(Follower* follower, uint32_t token) noexcept no
 cdef class TokenModel:
     def __cinit__(self, BitCoder coder not None, CodeTree tree not None, bint fast):
         self.symbols = SymbolModel(coder, tree, FEW_CONTEXTS if fast else SOME_CONTEXTS, True)
-        self.fast, self.gate_odds = fast, 2 if fast else 8
+        self.fast, self.gate_odds = fast, 2 if fast else 16
         self.match_memory, self.followers, self.pair_memory = Buffer(), Buffer(), Buffer()
         self.followers.reset(tree.escape + 1, sizeof(uint32_t))
 
@@ -50,7 +50,7 @@ cdef class TokenModel:
         if self.fast:
             self.symbols.start(ids, count, table_bits(count // 8, 8, 15))
         else:
-            self.symbols.start(ids, count, table_bits(count // 4, 8, 18))
+            self.symbols.start(ids, count, table_bits(count, 8, 18))
         self.pairs = <Follower*>aligned_table(self.pair_memory, sizeof(Follower) << pair_bits)
         self.pair_shift = 32 - pair_bits
         return start_matcher(&self.matcher, self.match_memory, count, self.fast)
@@ -58,7 +58,7 @@ cdef class TokenModel:
     cdef void set_contexts(self, const uint32_t* ids) noexcept nogil:
         cdef uint32_t* contexts = self.symbols.contexts
         contexts[0], contexts[1] = combine(0, self.last), self.pair
-        contexts[2] = combine(0, self.classes & THREE_CLASSES)
+        contexts[2] = combine(0, self.classes & FOUR_CLASSES)
         contexts[3] = combine((<uint32_t*>self.followers.data)[self.last],
                               pair_entry(self, self.pair).token)
         self.symbols.strength = match_strength(&self.matcher)

@@ -52,15 +52,20 @@ cdef void seed_classes(Members* members, const uint32_t* uses, uint32_t escape) 
             members.classes[best] = group
 
 
-cdef void count_neighbours(Members* members, const uint32_t* symbols, size_t count) noexcept nogil:
+cdef int count_neighbours(
+    Members* members, const uint32_t* symbols, size_t count, BitCoder coder
+) except -1 nogil:
     cdef uint32_t previous = ESCAPE_MEMBER, member
     cdef size_t i
     memset(members.neighbours, 0, members.size * sizeof(Neighbours))
     for i in range(count):
+        if i % 16 == 0:
+            tick(coder)
         member = members.by_symbol[symbols[i]]
         members.neighbours[member].before[members.classes[previous]] += 1
         members.neighbours[previous].after[members.classes[member]] += 1
         previous = member
+    return 0
 
 
 cdef void score_classes(const Members* members, Scores* scores) noexcept nogil:
@@ -123,7 +128,7 @@ cdef int assign_classes(
             members.neighbours = <Neighbours*>neighbours.reset(members.size, sizeof(Neighbours))
             seed_classes(&members, uses, escape)
             for _ in range(rounds):
-                count_neighbours(&members, symbols, count)
+                count_neighbours(&members, symbols, count, coder)
                 score_classes(&members, &scores)
                 for i in range(members.size):
                     tick(coder)

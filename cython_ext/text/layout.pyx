@@ -22,6 +22,7 @@ cdef enum:
     GATE_BITS = 13
     WIDEST = 255   # columns beyond this are not told apart
     LOOKAHEAD = 4  # tokens that may have to fit on the line together
+    NEWLINE = 10
     WORD = 0       # the kind of a token is one of these, or else 3 + its id
     NUMBER = 1
     IDEOGRAPH = 2
@@ -50,8 +51,8 @@ cdef int measure_shapes(Vocabulary vocabulary, Buffer memory) except -1 nogil:
     for id in range(vocabulary.size):
         string, size = vocabulary.spelling(id), vocabulary.size_of(id)
         for i in range(size):
-            shape.width = 0 if string[i] == 10 else shape.width + (string[i] & 0xC0 != 0x80)
-            shape.breaks += string[i] == 10
+            shape.width = 0 if string[i] == NEWLINE else shape.width + (string[i] & 0xC0 != 0x80)
+            shape.breaks += string[i] == NEWLINE
         shape.has_case = starts_small(string, size)
         shape.kind = kind_of(string[0], size, id) if size else WORD
         shape += 1
@@ -68,9 +69,7 @@ cdef inline uint32_t kind_of(uint8_t first, uint32_t size, uint32_t id) noexcept
     return 3 + id
 
 
-cdef inline int code_habit(
-    Layout layout, Habit* habit, uint32_t symbol
-) noexcept nogil:
+cdef inline bint code_habit(Layout layout, Habit* habit, uint32_t symbol) noexcept nogil:
     """Whether the symbol was coded as the habit's."""
     return is_open(&habit.gate, layout.gate_odds) and code_hit(
         layout.coder, &habit.gate, symbol == habit.symbol
@@ -109,14 +108,14 @@ cdef class Layout:
     def __cinit__(self, BitCoder coder, ParsedText text, bint fast):
         cdef int n_contexts = FEW_CONTEXTS if fast else MOST_CONTEXTS
         self.coder, self.fast = coder, fast
-        self.gate_odds = 6 if fast else 48
+        self.gate_odds = 6 if fast else 96
         self.gap_model = SymbolModel(coder, CodeTree(coder, text.spaces.size, 0), n_contexts, True)
         self.case_model = SymbolModel(coder, CodeTree(coder, N_CASES, 0), n_contexts, False)
         self.token_memory, self.gap_memory, self.case_memory = Buffer(), Buffer(), Buffer()
         self.ids, self.n_tokens = <uint32_t*>text.ids.data, text.n_tokens
 
     cdef int start(self, ParsedText text) except -1 nogil:
-        cdef int line_bits = table_bits(self.n_tokens // 16, 6, 16)
+        cdef int line_bits = table_bits(self.n_tokens // 8, 6, 14 if self.fast else 16)
         cdef uint32_t* cases = <uint32_t*>self.case_memory.reset(self.n_tokens, sizeof(uint32_t))
         cdef size_t n = 0, i
         measure_shapes(text.words, self.token_memory)
@@ -186,8 +185,6 @@ cdef class Layout:
             self.tokens[right].glued = empty and self.tokens[right].kind > IDEOGRAPH
             self.tokens[left].glues = empty and self.tokens[right].kind <= NUMBER
         self.column += space.width + self.tokens[right].width
-        if self.tokens[right].breaks:
-            self.column = self.tokens[right].width
         self.recent_gaps = self.recent_gaps << 8 | <uint8_t>gap
 
     cdef inline int code_case(self, size_t i, uint32_t gap, uint32_t case) except -1 nogil:

@@ -89,23 +89,23 @@ cdef inline const uint8_t* padded(
     return string if end - string >= 8 else <uint8_t*>memcpy(spare, string, end - string)
 
 
-cdef bint split(
-    ParsedText text, const uint8_t* at, size_t most_types, BitCoder coder
-) except -1 nogil:
+cdef bint split(ParsedText text, const uint8_t* at, BitCoder coder) except -1 nogil:
     cdef const uint8_t* end = at + text.size
     cdef const uint8_t* start
     cdef const uint8_t* limit
     cdef uint8_t[LONGEST_STRING] spare
     cdef size_t n = 0
     cdef bint plain = True
-    text.ids.reserve(text.size, sizeof(uint32_t))
-    text.gaps.reserve(text.size, sizeof(uint32_t))
-    text.cases.reserve(text.size, sizeof(uint8_t))
+    text.ids.reserve(text.most_tokens, sizeof(uint32_t))
+    text.gaps.reserve(text.most_tokens, sizeof(uint32_t))
+    text.cases.reserve(text.most_tokens, sizeof(uint8_t))
     cdef uint32_t* ids = <uint32_t*>text.ids.data
     cdef uint32_t* gaps = <uint32_t*>text.gaps.data
     cdef uint8_t* cases = <uint8_t*>text.cases.data
     while at < end:
         tick(coder)
+        if n == text.most_tokens:
+            return False
         start, limit = at, at + min(end - at - 1, LONGEST_STRING)  # a token always follows
         while at < limit and KINDS[at[0]] == SPACE:
             at += 1
@@ -116,17 +116,19 @@ cdef bint split(
         cases[n] = AS_SPELLED if plain else fold(start, at - start, spare)
         ids[n] = text.words.intern(padded(start, end, spare) if plain else spare, at - start)
         n += 1
-        if text.words.size + text.spaces.size > most_types:
+        if text.words.size + text.spaces.size > text.most_types:
             return False
     text.n_tokens = text.cases.size = n
     text.ids.size = text.gaps.size = n * sizeof(uint32_t)
+    text.n_words, text.n_spaces = text.words.size, text.spaces.size
     return True
 
 
-def parse(const uint8_t[::1] data not None, size_t most_types, BitCoder coder not None):
-    """A non-empty block as ParsedText, or None if it has too many distinct tokens and gaps."""
-    cdef ParsedText text = ParsedText(data.shape[0])
+def parse(const uint8_t[::1] data not None, ParsedText text not None, BitCoder coder not None):
+    """Fill an empty `text` from `data`. False if that would pass one of its limits."""
     cdef bint complete
+    if <size_t>data.shape[0] != text.size or text.size == 0:
+        raise ValueError("the text must be made for the data, which must not be empty")
     with nogil:
-        complete = split(text, &data[0], most_types, coder)
-    return text if complete else None
+        complete = split(text, &data[0], coder)
+    return complete

@@ -1,4 +1,5 @@
 cimport cython
+from libc.stdint cimport uint32_t
 
 from .buffer cimport Buffer
 from .vocabulary cimport Vocabulary
@@ -9,9 +10,13 @@ cdef enum:
 
 @cython.final
 cdef class ParsedText:
-    """A block as gap, token, gap, token... Each token has at least one byte."""
-    cdef readonly size_t size  # in bytes
+    """A block as gap, token, gap, token..."""
+    cdef size_t size  # in bytes
+    cdef size_t most_tokens
+    cdef size_t most_types
     cdef readonly size_t n_tokens
+    cdef uint32_t n_words  # a decoder knows these before it has read the vocabularies
+    cdef uint32_t n_spaces
     cdef Vocabulary words
     cdef Vocabulary spaces
     cdef Buffer ids    # uint32, into `words`

@@ -24,19 +24,32 @@ cdef inline uint8_t* put(
     return out + size
 
 
+cdef bytes string(Vocabulary vocabulary, uint32_t id):
+    return vocabulary.spelling(id)[:vocabulary.size_of(id)]
+
+
 @cython.final
 cdef class ParsedText:
-    def __cinit__(self, size_t size):
-        self.size = size
+    def __cinit__(self, size_t size, size_t most_tokens, size_t most_types):
+        self.size, self.most_tokens, self.most_types = size, most_tokens, most_types
         self.words, self.spaces = Vocabulary(), Vocabulary()
         self.ids, self.gaps, self.cases = Buffer(), Buffer(), Buffer()
 
     @property
-    def n_types(self):
-        return self.words.size
+    def spelled_size(self):
+        return self.words.text.size + self.spaces.text.size
 
     def token_ids(self):
         return memoryview(bytes(self.ids)).cast("I")
+
+    def strings(self):
+        """Each token's gap, spelling and case."""
+        cdef uint32_t* gaps = <uint32_t*>self.gaps.data
+        cdef uint32_t* ids = <uint32_t*>self.ids.data
+        return [
+            (string(self.spaces, gaps[i]), string(self.words, ids[i]), self.cases.data[i])
+            for i in range(self.n_tokens)
+        ]
 
     def join(self):
         """The block's bytes."""

@@ -1,4 +1,4 @@
-"""Spells out a vocabulary. The tokens are known by now, so a word can see its neighbours."""
+"""Spells out a vocabulary. The tokens are known by now, so a word can see the one before it."""
 
 from libc.stdint cimport uint8_t, uint32_t
 
@@ -13,6 +13,7 @@ from .vocabulary cimport Vocabulary
 
 cdef enum:
     END = 256  # of a string
+    ENOUGH_MATCH = 8
 
 
 cdef class Speller:
@@ -40,7 +41,7 @@ cdef class Speller:
                 stream[n + i] = self.vocabulary.spelling(id)[i]
             n += self.vocabulary.size_of(id) + 1
             stream[n - 1] = END
-        self.model.start(stream, self.count, table_bits(self.count, 6, 18))
+        self.model.start(stream, self.count, table_bits(self.count, 6, 15 if self.fast else 18))
         return start_matcher(&self.matcher, self.match_memory, self.count, self.fast)
 
     cdef uint32_t ending(self, uint32_t id) noexcept nogil:
@@ -50,7 +51,7 @@ cdef class Speller:
             recent = recent << 8 | self.vocabulary.spelling(id)[i]
         return recent
 
-    cdef int code_string(self, uint32_t before, uint32_t after, uint32_t ending) except -1 nogil:
+    cdef int code_string(self, uint32_t before, uint32_t ending) except -1 nogil:
         cdef uint32_t* stream = <uint32_t*>self.stream.data
         cdef uint32_t* contexts = self.model.contexts
         cdef uint32_t recent = ending << 8 | 0x20, word = 0, size = 0, symbol = 0
@@ -59,12 +60,11 @@ cdef class Speller:
             if size > LONGEST_STRING or self.position == self.count:
                 fail("a spelling does not end")
             contexts[0] = combine(0, recent & 0xFFFF)
-            contexts[1] = combine(0, recent if size > 3 else word)
-            if not self.fast:
-                contexts[2] = combine(min(size, 12U), recent & 0xFF)
-                contexts[3] = combine(0, recent & 0xFFFFFF)
-                contexts[4] = combine(word, 0 if size > 3 else before + 1)
-                contexts[5] = combine(after if size > 2 else before, recent & 0xFF)
+            contexts[1] = combine(0, recent if self.fast and size > 3 else word)
+            contexts[2] = combine(min(size, 12U), recent & 0xFF)
+            contexts[3] = combine(0, recent & 0xFFFFFF)
+            contexts[4] = combine(0, recent)
+            contexts[5] = combine(before, recent & 0xFFFF if size > 1 else word)
             self.model.expected = stream[self.matcher.position]
             self.model.strength = match_strength(&self.matcher)
             stream[self.position] = symbol = self.model.code(stream[self.position])
@@ -73,25 +73,24 @@ cdef class Speller:
             size += 1
             recent = recent << 8 | <uint8_t>symbol
             word = combine(word, symbol)
-            follow_match(&self.matcher, stream, self.position, combine(0, recent), 8)
+            follow_match(&self.matcher, stream, self.position, combine(0, recent), ENOUGH_MATCH)
         if self.model.coder.direction == DECODING:
             self.vocabulary.append(string, size - 1)
         return 0
 
 
-def code_spellings(
-    BitCoder coder not None, ParsedText text not None, uint32_t n_words, uint32_t n_spaces,
-    bint fast,
-):
+def code_spellings(BitCoder coder not None, ParsedText text not None, bint fast):
     """Code both vocabularies of a text whose tokens are known. A decoder's start empty."""
-    spell(coder, text.words, n_words, <uint32_t*>text.ids.data, text.n_tokens, text.size, fast)
-    spell(coder, text.spaces, n_spaces, NULL, 0, text.size, fast)
+    cdef uint32_t* ids = <uint32_t*>text.ids.data
+    spell(coder, text.words, text.n_words, ids, text.n_tokens, text.size, fast)
+    spell(coder, text.spaces, text.n_spaces, NULL, 0, text.size - text.words.text.size, fast)
 
 
 cdef int spell(
     BitCoder coder, Vocabulary vocabulary, uint32_t n_strings, const uint32_t* ids, size_t n_ids,
     size_t most_bytes, bint fast,
 ) except -1:
+    """`ids`, if any, bring the strings in one by one. These may hold `most_bytes` in all."""
     cdef uint32_t n_bytes = coder.code_number(<uint32_t>vocabulary.text.size), id
     if n_bytes > most_bytes:
         fail("its vocabulary is longer than its text")
@@ -102,8 +101,10 @@ cdef int spell(
         for id in range(n_strings):
             while at < n_ids and ids[at] < id:
                 at += 1
-            if 0 < at < n_ids - 1 and ids[at - 1] < id:
-                speller.code_string(ids[at - 1], ids[at + 1], speller.ending(ids[at - 1]))
+            if 0 < at < n_ids and ids[at - 1] < id:
+                speller.code_string(ids[at - 1], speller.ending(ids[at - 1]))
             else:
-                speller.code_string(0, 0, 0)
+                speller.code_string(0, 0)
+    if vocabulary.text.size != n_bytes:
+        fail("its vocabulary is not as long as it declares")
     return 0

@@ -3,39 +3,65 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from typing import NamedTuple
 
-from lsazip._core import text_streams
 from lsazip._core.bit_coder import BitCoder
-from lsazip._core.byte_model import code_bytes, looks_random
+from lsazip._core.byte_model import code_bytes
 from lsazip._core.layout import code_layout
 from lsazip._core.lexer import parse
 from lsazip._core.parsed_text import ParsedText
+from lsazip._core.randomness import looks_random
 from lsazip._core.range_coder import Decoder, Encoder
 from lsazip._core.spellings import code_spellings
+from lsazip._core.text_streams import code_counts, code_tokens, set_tokens
 from lsazip.errors import DamagedError
 from lsazip.models.settings import Settings
+from lsazip.varint import pack_varint, unpack_varint
 
-Checkpoint = Callable[[], object]
+Checkpoint = Callable[[], None]
 
 BLOCK_SIZE = 10 << 20
 AS_BYTES, AS_WORDS = 0, 1
-LEAST_FOR_WORDS = 100_000  # in a smaller block, too many words are new
-LENGTH_SIZE = 4
+
+# Where `mix` codes bytes instead of words. Decoders do not depend on these.
+LEAST_FOR_WORDS = 12_000
+MOST_SPELLED_SHARE = 0.4
+SPELLED_ALLOWANCE = 30_000  # any text starts with mostly new words
+MOST_CONTROL_SHARE = 0.02
+CONTROLS = bytes(range(1, 8)) + bytes(range(14, 27))  # not NUL, which pads text in a tar file
+
+
+class Limits(NamedTuple):
+    """What a block of words may hold. They bound a decoder's memory."""
+
+    tokens: int
+    types: int  # distinct tokens and gaps
+
+    @classmethod
+    def of(cls, settings: Settings, size: int) -> Limits:
+        if _is_mix(settings):
+            return cls(size // 2, min(size, size // 32 + 8192))
+        return cls(size, min(size, BLOCK_SIZE // 8))
 
 
 def block_size(settings: Settings) -> int:
     """The most bytes that a block holds."""
+    if not _is_mix(settings):
+        # Loaded now, since the last block may be coded while the interpreter shuts down.
+        import lsazip.models.block_tokens  # noqa: F401
     return BLOCK_SIZE
 
 
 def memory_needed(settings: Settings, size: int) -> int:
-    """An upper bound on the bytes in use while a block of `size` bytes is coded, either way."""
-    needed = (4 << 20) + min(200 * size, 64 << 20) + 20 * size
-    if is_mix(settings):
+    """An upper bound on the working memory for a block of `size` bytes, either way."""
+    limits = Limits.of(settings, size)
+    tables = (2 << 20) + min(160 * size, (10 if _is_fast(settings) else 40) << 20)
+    needed = tables + 6 * size + 13 * limits.tokens + 160 * limits.types
+    if _is_mix(settings):
         return needed
     from lsazip.models.block_tokens import memory_per_token
 
-    return needed + memory_per_token(settings) * size
+    return needed + memory_per_token(settings) * limits.tokens
 
 
 def compress_block(data: bytes, settings: Settings, checkpoint: Checkpoint) -> bytes | None:
@@ -47,28 +73,24 @@ def compress_block(data: bytes, settings: Settings, checkpoint: Checkpoint) -> b
         raise ValueError(f"a block holds at most {BLOCK_SIZE:,} bytes, not {len(data):,}")
     if not data or looks_random(data):
         return None
-    encoder = Encoder()
+    encoder, fast, tokens = Encoder(), _is_fast(settings), b""
     coder = BitCoder(encoder, checkpoint)
-    text = None
-    if len(data) >= LEAST_FOR_WORDS or not is_mix(settings):
-        text = parse(data, most_types(settings, len(data)), coder)
+    text = _as_words(data, settings, coder)
     coder.code_number(AS_BYTES if text is None else AS_WORDS)
-    tokens = b""
     if text is None:
-        code_bytes(coder, data, is_fast(settings))
+        code_bytes(coder, data, fast)
     else:
-        n_words, n_spaces = text_streams.code_counts(coder, text, most_types(settings, text.size))
-        if is_mix(settings):
-            text_streams.code_tokens(coder, text, n_words, is_fast(settings))
+        code_counts(coder, text)
+        if _is_mix(settings):
+            code_tokens(coder, text, fast)
         else:
             from lsazip.models.block_tokens import pack_tokens
 
             tokens = pack_tokens(text.token_ids(), settings, checkpoint)
-        code_spellings(coder, text, n_words, n_spaces, is_fast(settings))
-        code_layout(coder, text, is_fast(settings))
-    payload = bytes(encoder.finish())
-    if not is_mix(settings):
-        payload = len(payload).to_bytes(LENGTH_SIZE, "little") + payload + tokens
+        code_spellings(coder, text, fast)
+        code_layout(coder, text, fast)
+    prefix = b"" if _is_mix(settings) else pack_varint(len(tokens)) + tokens
+    payload = prefix + encoder.finish()
     return payload if len(payload) < len(data) else None
 
 
@@ -78,27 +100,26 @@ def decompress_block(
     """The `size` bytes that `payload` holds. Nonsense gives DamagedError or wrong bytes."""
     if not 0 < size <= BLOCK_SIZE:
         raise DamagedError(f"a block is damaged: it declares {size:,} bytes")
-    tokens = b""
-    if not is_mix(settings):
-        end = LENGTH_SIZE + int.from_bytes(payload[:LENGTH_SIZE], "little")
-        payload, tokens = payload[LENGTH_SIZE:end], payload[end:]
+    fast, tokens = _is_fast(settings), b""
+    if not _is_mix(settings):
+        length, start = unpack_varint(payload, 0)
+        tokens, payload = payload[start : start + length], payload[start + length :]
     decoder = Decoder(payload)
     coder = BitCoder(decoder, checkpoint)
     method = coder.code_number(0)
     if method == AS_BYTES:
-        data = code_bytes(coder, bytes(size), is_fast(settings))
+        data = code_bytes(coder, bytes(size), fast)
     elif method == AS_WORDS:
-        text = ParsedText(size)
-        n_words, n_spaces = text_streams.code_counts(coder, text, most_types(settings, size))
-        if is_mix(settings):
-            text_streams.code_tokens(coder, text, n_words, is_fast(settings))
+        text = ParsedText(size, *Limits.of(settings, size))
+        code_counts(coder, text)
+        if _is_mix(settings):
+            code_tokens(coder, text, fast)
         else:
             from lsazip.models.block_tokens import unpack_tokens
 
-            ids = unpack_tokens(tokens, text.n_tokens, settings, checkpoint)
-            text_streams.set_tokens(text, ids, n_words)
-        code_spellings(coder, text, n_words, n_spaces, is_fast(settings))
-        code_layout(coder, text, is_fast(settings))
+            set_tokens(text, unpack_tokens(tokens, text.n_tokens, settings, checkpoint))
+        code_spellings(coder, text, fast)
+        code_layout(coder, text, fast)
         data = text.join()
     else:
         raise DamagedError("a block is damaged: its method is unknown")
@@ -106,14 +127,25 @@ def decompress_block(
     return data
 
 
-def is_mix(settings: Settings) -> bool:
+def _as_words(data: bytes, settings: Settings, coder: BitCoder) -> ParsedText | None:
+    """The block split into words, unless it should be coded as bytes."""
+    if _is_mix(settings) and (len(data) < LEAST_FOR_WORDS or _looks_binary(data)):
+        return None
+    text = ParsedText(len(data), *Limits.of(settings, len(data)))
+    if not parse(data, text, coder):
+        return None
+    mostly_new = text.spelled_size > MOST_SPELLED_SHARE * len(data) + SPELLED_ALLOWANCE
+    return None if _is_mix(settings) and mostly_new else text
+
+
+def _looks_binary(data: bytes) -> bool:
+    sample = data[::61]
+    return len(sample.translate(None, CONTROLS)) < (1 - MOST_CONTROL_SHARE) * len(sample)
+
+
+def _is_mix(settings: Settings) -> bool:
     return settings.predictor.partition(":")[0] == "mix"
 
 
-def is_fast(settings: Settings) -> bool:
+def _is_fast(settings: Settings) -> bool:
     return settings.predictor == "mix:effort=fast"
-
-
-def most_types(settings: Settings, size: int) -> int:
-    """The most distinct tokens and gaps that a block of words may have, which bounds memory."""
-    return size // 16 if is_mix(settings) else BLOCK_SIZE // 16

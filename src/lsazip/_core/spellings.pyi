@@ -1,0 +1,4 @@
+from .bit_coder import BitCoder
+from .parsed_text import ParsedText
+
+def code_spellings(coder: BitCoder, text: ParsedText, fast: bool) -> None: ...
