@@ -119,6 +119,9 @@ def hard_inputs(size: int) -> dict[str, bytes]:
         "random bytes": generator.randbytes(size),
         "random 7-bit bytes": bytes(generator.choices(range(128), k=size)),
         "nearly random bytes": bytes(generator.choices(range(230), k=size)),
+        "a random walk": bytes(
+            place % 256 for place in itertools.accumulate(generator.choices(range(128), k=size))
+        ),
     }
 
 

@@ -4,7 +4,7 @@ cimport cython
 from libc.math cimport log2
 from libc.stdint cimport uint32_t, uint64_t
 
-from .range_coder cimport TOTAL, Decoder, Encoder
+from .range_coder cimport TOTAL, Decoder
 
 from lsazip.errors import DamagedError
 

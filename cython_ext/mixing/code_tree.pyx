@@ -1,7 +1,7 @@
 """Grows the code tree, in the same way in the encoder and the decoder."""
 
 cimport cython
-from libc.stdint cimport uint8_t, uint32_t, uint64_t
+from libc.stdint cimport uint8_t, uint32_t
 
 from .bit_coder cimport DECODING, BitCoder, code_small, fail, tick
 from .buffer cimport Buffer

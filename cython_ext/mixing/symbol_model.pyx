@@ -202,14 +202,13 @@ cdef class SymbolModel:
 
     cdef double cost(self, uint32_t symbol) except -1:
         cdef Buffer saved = Buffer()
-        cdef Mixer[N_STAGES] mixers
+        cdef bytes mixers = (<char*>self.mixers)[:sizeof(self.mixers)]
         cdef Saved* item
         cdef size_t i
         save_path(self, path_of(self, symbol), saved)
-        memcpy(mixers, self.mixers, sizeof(mixers))
         self.coder.bits = 0
         write_symbol(self, symbol)
-        memcpy(self.mixers, mixers, sizeof(mixers))
+        memcpy(self.mixers, <char*>mixers, sizeof(self.mixers))
         for i in range(saved.size // sizeof(Saved)):
             item = <Saved*>saved.data + i
             memcpy(item.place, item.contents, item.size)

@@ -41,7 +41,7 @@ cdef class Speller:
                 stream[n + i] = self.vocabulary.spelling(id)[i]
             n += self.vocabulary.size_of(id) + 1
             stream[n - 1] = END
-        self.model.start(stream, self.count, table_bits(self.count, 6, 15 if self.fast else 18))
+        self.model.start(stream, self.count, table_bits(self.count, 6, 15 if self.fast else 17))
         return start_matcher(&self.matcher, self.match_memory, self.count, self.fast)
 
     cdef uint32_t ending(self, uint32_t id) noexcept nogil:

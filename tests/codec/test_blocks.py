@@ -21,7 +21,7 @@ SETTINGS = [MIX, FAST, Settings.parse("kt"), Settings.parse("lsa", order=1)]
 PIECES = [
     *(b" ", b"  ", b"\n", b"\r\n", b"\t", b"\r", b"\0", b"--", b".", b"7", b"\xff", b"\xe2\x80"),
     *(b"the", b"The", b"THE", b"tHe", b"McDonald", b"I", b"\xe4iti", b"\xc3", b"\xd0"),
-    *(word.encode() for word in "Été ÉTÉ été Мир МИР мир Ёж Ωμέγα × ß “ 红 « 😀".split()),
+    *"Été ÉTÉ été Мир МИР мир Ёж Ωμέγα × ß “ 红 « 😀".encode().split(),
 ]
 
 

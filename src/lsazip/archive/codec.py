@@ -21,10 +21,11 @@ from lsazip.varint import pack_varint, unpack_varint
 Checkpoint = Callable[[], None]
 
 BLOCK_SIZE = 10 << 20
-AS_BYTES, AS_WORDS = 0, 1
+AS_BYTES, AS_WORDS, AS_NOISE = range(3)  # noise is bytes, but with the effort of --fast
 
 # Where `mix` codes bytes instead of words. Decoders do not depend on these.
 LEAST_FOR_WORDS = 12_000
+LEAST_NOISE_VALUES = 20
 MOST_SPELLED_SHARE = 0.4
 SPELLED_ALLOWANCE = 30_000  # any text starts with mostly new words
 MOST_CONTROL_SHARE = 0.02
@@ -56,7 +57,7 @@ def memory_needed(settings: Settings, size: int) -> int:
     """An upper bound on the working memory for a block of `size` bytes, either way."""
     limits = Limits.of(settings, size)
     tables = (2 << 20) + min(160 * size, (10 if _is_fast(settings) else 40) << 20)
-    needed = tables + 6 * size + 13 * limits.tokens + 160 * limits.types
+    needed = tables + 5 * size + 9 * limits.tokens + 100 * limits.types
     if _is_mix(settings):
         return needed
     from lsazip.models.block_tokens import memory_per_token
@@ -71,15 +72,17 @@ def compress_block(data: bytes, settings: Settings, checkpoint: Checkpoint) -> b
     """
     if len(data) > BLOCK_SIZE:
         raise ValueError(f"a block holds at most {BLOCK_SIZE:,} bytes, not {len(data):,}")
-    if not data or looks_random(data):
+    if not data or looks_random(data, 256):
         return None
     encoder, fast, tokens = Encoder(), _is_fast(settings), b""
     coder = BitCoder(encoder, checkpoint)
-    text = _as_words(data, settings, coder)
-    coder.code_number(AS_BYTES if text is None else AS_WORDS)
+    noise = _is_mix(settings) and looks_random(data, LEAST_NOISE_VALUES)
+    text = None if noise else _as_words(data, settings, coder)
     if text is None:
-        code_bytes(coder, data, fast)
+        coder.code_number(AS_NOISE if noise else AS_BYTES)
+        code_bytes(coder, data, fast or noise)
     else:
+        coder.code_number(AS_WORDS)
         code_counts(coder, text)
         if _is_mix(settings):
             code_tokens(coder, text, fast)
@@ -107,8 +110,8 @@ def decompress_block(
     decoder = Decoder(payload)
     coder = BitCoder(decoder, checkpoint)
     method = coder.code_number(0)
-    if method == AS_BYTES:
-        data = code_bytes(coder, bytes(size), fast)
+    if method in (AS_BYTES, AS_NOISE):
+        data = code_bytes(coder, bytes(size), fast or method == AS_NOISE)
     elif method == AS_WORDS:
         text = ParsedText(size, *Limits.of(settings, size))
         code_counts(coder, text)

@@ -106,9 +106,6 @@ class Mix(Predictor):
         self._record(engine, ids)
         return ids
 
-    def _details(self, bits: float | None) -> dict[str, float]:
-        return {"header_bits": self.header_bits}
-
 
 def _check_count(count: int) -> None:
     if count > MAX_TOKENS:
