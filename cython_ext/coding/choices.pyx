@@ -2,6 +2,8 @@
 
 from libc.stdint cimport int32_t, int64_t
 
+from .portable_math cimport floor_log2
+
 
 cdef void trim(Choices* choices, double share) noexcept nogil:
     cdef int32_t kept
@@ -14,17 +16,17 @@ cdef void trim(Choices* choices, double share) noexcept nogil:
 
 
 cdef int64_t choose_uniform(Choices* choices, int64_t options, int64_t option) noexcept nogil:
-    cdef int64_t first = 0, groups, group, start
-    cdef int32_t low, high
+    cdef int64_t first = 0, low, high
+    cdef int shift
     while options > 1:
-        # Up to 64 groups, whose sizes differ by at most one.
-        groups = min(options, <int64_t>64)
+        # Choose among runs of 2^shift options, which are long enough to get 128 units each.
+        shift = max(floor_log2(options) - floor_log2(choices.size) + 8, 0)
         if choices.decoder:
             option = first + ((choices.target + 1) * options - 1) // choices.size
-        group = ((option - first + 1) * groups - 1) // options
-        start = group * options // groups
-        low = start * choices.size // options
-        high = ((group + 1) * options // groups) * choices.size // options
-        first, options = first + start, (group + 1) * options // groups - start
-        narrow(choices, low, high)
+        low = (option - first) >> shift << shift
+        high = low + (<int64_t>1 << shift)
+        if options - low < <int64_t>2 << shift:  # the last run takes the remainder too
+            low, high = (options >> shift) - 1 << shift, options
+        narrow(choices, low * choices.size // options, high * choices.size // options)
+        first, options = first + low, high - low
     return first if options else -1

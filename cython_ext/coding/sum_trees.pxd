@@ -42,8 +42,24 @@ cdef class SumTrees:
     cdef Tree* tree(self, size_t table, int height) except NULL nogil
     # Add the next entry. Its key is its place if `by_place`, and else its symbol.
     cdef int append(self, Tree* tree, const Entry* entries, bint by_place) except -1 nogil
-    cdef void reweigh(
+
+    cdef inline void reweigh(
         self, const Tree* tree, Entry* entries, uint32_t place, uint32_t key, float weight
+    ) noexcept nogil:
+        cdef double growth = <double>weight - entries[place].coded_weight
+        cdef uint32_t branch = tree.top
+        cdef int level = tree.height - 1
+        entries[place].coded_weight = weight
+        if growth < 0:
+            self.resum_path(branch, entries, key, level)
+            return
+        while growth and not branch & LEAF:
+            add_from(self.node(branch).sums, digit(key, level), growth)
+            branch = self.node(branch).branches[digit(key, level)]
+            level -= 1
+
+    cdef void resum_path(
+        self, uint32_t branch, const Entry* entries, uint32_t key, int level
     ) noexcept nogil
     # Sum everything below a branch anew, and return its weight.
     cdef double resum(self, uint32_t branch, const Entry* entries) noexcept nogil

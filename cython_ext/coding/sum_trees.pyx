@@ -51,20 +51,12 @@ cdef class SumTrees:
         tree.size += 1
         return 0
 
-    cdef void reweigh(
-        self, const Tree* tree, Entry* entries, uint32_t place, uint32_t key, float weight
+    cdef void resum_path(
+        self, uint32_t branch, const Entry* entries, uint32_t key, int level
     ) noexcept nogil:
-        cdef double growth = <double>weight - entries[place].coded_weight
-        cdef uint32_t branch = tree.top
-        cdef int level = tree.height - 1
-        entries[place].coded_weight = weight
-        if growth < 0:
-            resum_path(self, branch, entries, key, level)
-            return
-        while growth and not branch & LEAF:
-            add_from(self.node(branch).sums, digit(key, level), growth)
-            branch = self.node(branch).branches[digit(key, level)]
-            level -= 1
+        if not branch & LEAF:
+            self.resum_path(self.node(branch).branches[digit(key, level)], entries, key, level - 1)
+            sum_node(self, self.node(branch), entries)
 
     cdef double resum(self, uint32_t branch, const Entry* entries) noexcept nogil:
         cdef TreeNode* node = self.node(branch)
@@ -96,11 +88,3 @@ cdef inline double sum_node(SumTrees self, TreeNode* node, const Entry* entries)
         total += weight_of(self, node.branches[lane], entries)
         node.sums[lane] = total
     return total
-
-
-cdef void resum_path(
-    SumTrees self, uint32_t branch, const Entry* entries, uint32_t key, int level
-) noexcept nogil:
-    if not branch & LEAF:
-        resum_path(self, self.node(branch).branches[digit(key, level)], entries, key, level - 1)
-        sum_node(self, self.node(branch), entries)
