@@ -11,6 +11,7 @@ from .portable_math cimport to_bits
 from .range_coder cimport (
     TOTAL, DecoderState, EncoderState, decode_step, encode_step, peek_quantile
 )
+from .sixteen cimport RAMP
 
 cdef enum:
     LANES = 16
@@ -18,14 +19,6 @@ cdef enum:
     LEAST_SIZE = 1 << 17
     FINE_UNITS = 1 << 10  # an option with fewer units than this is noticeably rounded up
     UNKNOWN = -1
-
-
-cdef extern from *:
-    """
-    static const double RAMP[32] = {0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0,
-                                    1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1};
-    """
-    const double* RAMP  # LANES zeros, then LANES ones: a mask that needs no branch
 
 
 cdef struct Choices:

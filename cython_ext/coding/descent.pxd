@@ -5,6 +5,7 @@ from libc.stdint cimport int64_t, uint32_t, uint64_t
 
 from .choices cimport LANE_BITS, LANES, UNKNOWN, Choices, choose_lane, choose_once
 from .schemes cimport MAX_ORDER
+from .sixteen cimport add_scaled
 from .sum_trees cimport LEAF, SumTrees, TreeNode, add_from, digit
 from .tables cimport ABSENT, SCANNED, Entry
 
@@ -35,15 +36,13 @@ cdef inline uint32_t leaf_key(const Cursor* cursor, uint32_t leaf) noexcept nogi
 cdef inline void sum_lanes(
     const Descent* descent, SumTrees trees, int level, double* sums
 ) noexcept nogil:
-    cdef const double* own
-    cdef double scale
+    cdef const Cursor* cursor
     cdef int i, j
     for j in range(LANES):
         sums[j] = 0
     for i in range(descent.n_cursors):
-        own, scale = trees.node(descent.cursors[i].branch).sums, descent.cursors[i].scale
-        for j in range(LANES):
-            sums[j] += scale * own[j]
+        cursor = &descent.cursors[i]
+        add_scaled(sums, trees.node(cursor.branch).sums, cursor.scale)
     for i in range(descent.n_loose):
         add_from(sums, digit(descent.loose[i].key, level), descent.loose[i].weight)
 

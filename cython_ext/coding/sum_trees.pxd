@@ -8,7 +8,8 @@ cimport cython
 from libc.stdint cimport uint32_t
 
 from .buffer cimport Buffer
-from .choices cimport LANE_BITS, LANES, RAMP
+from .choices cimport LANE_BITS, LANES
+from .sixteen cimport RAMP, add_scaled
 from .tables cimport Entry
 
 cdef enum:
@@ -70,7 +71,4 @@ cdef inline int digit(uint32_t key, int level) noexcept nogil:
 
 
 cdef inline void add_from(double* sums, int lane, double weight) noexcept nogil:
-    cdef const double* mask = RAMP + LANES - lane
-    cdef int j
-    for j in range(LANES):
-        sums[j] += weight * mask[j]
+    add_scaled(sums, RAMP + LANES - lane, weight)

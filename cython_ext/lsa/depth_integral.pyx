@@ -13,6 +13,7 @@ from .kernel_rows cimport CELL_OF_ZERO, CELLS, KernelRows, Row, cell_width
 from .polynomial cimport TERMS, Derivatives, differentiate, evaluate
 from .portable_math cimport exp, log
 from .profiles cimport Profile
+from .sixteen cimport add_scaled
 
 cdef double EULER_GAMMA = 0.5772156649015329
 cdef double TWO_PI = 6.283185307179586
@@ -86,15 +87,12 @@ cdef int load_cell(DepthIntegral self, int depth, int cell) except -1 nogil:
         return 0
     cdef double[TERMS] seen
     cdef const Row* row
-    cdef double size
     cdef size_t i, power
     for power in range(TERMS):
         seen[power] = 0
     for i in range(self.profile.n_classes):
         row = self.rows.get(depth, cell, self.profile.classes[i].count)
-        size = self.profile.classes[i].size
-        for power in range(TERMS):
-            seen[power] += size * row.level[power]
+        add_scaled(seen, &row.level[0], self.profile.classes[i].size)
     row = self.rows.get(depth, cell, 0)
     memcpy(self.unseen, row.level, sizeof(seen))
     memcpy(self.seen, seen, sizeof(seen))
