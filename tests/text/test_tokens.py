@@ -252,3 +252,21 @@ def test_offsets_of_word_pieces_survive_normalizing_and_unknown_words(tmp_path):
     tokenizer.save(str(tmp_path / "pieces.json"))
     found = located("CAFÉ  xyz caf!".encode(), f"hf:{tmp_path}/pieces.json")
     assert found == [("caf", 0), ("##e", 3), ("[UNK]", 7), ("caf", 11), ("!", 14)]
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        ("Le cœur a ses raisons, déjà".encode()[:-1], "unexpected end"),
+        ("Un été à Paris".encode() + b"\xe9 fin", "after 'Un été à Paris'"),
+        (b"He wrote the word. " * 99 + "преступление".encode("cp1251"), "--encoding"),
+    ],
+)
+def test_damaged_utf8_and_other_scripts_do_not_pass_for_windows_1252(data, cause):
+    with pytest.raises(lsazip.InputError, match=cause):
+        lsazip.tokenize(io.BytesIO(data))
+
+
+@pytest.mark.parametrize("text", ["Hääyöaie on pitkä sana", "Það þýðir já", "“CAFÉ” and café"])
+def test_western_text_still_does(text):
+    assert reading.read_text(io.BytesIO(text.encode("cp1252"))) == (text, "cp1252")

@@ -21,6 +21,8 @@ from lsazip.errors import DamagedError, InputError
 SAMPLE_BYTES = 1 << 20  # how much of a file decides its encoding
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # by preference, when several fit
 _MAX_CHAOS = 1.1  # as Windows-1252, short Western texts score up to 1 and Cyrillic ones about 2
+_ACCENTED_RUN = re.compile("[À-ÖØ-öø-ÿ]{5,}")  # words of another script, read as Western
+_MAX_RUN_SHARE = 0.1  # of the accented letters
 _CONTROLS = re.compile("[\x00-\x07\x0e-\x19]")
 _MAX_CONTROL_SHARE = 0.01
 _DECOMPRESSORS = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma", ".lsz": "lsazip"}
@@ -81,7 +83,8 @@ def open_text(source: Source, encoding: str | None = None) -> Iterator[io.TextIO
         try:
             yield text
         except UnicodeError as error:
-            raise NoTextError(f"{name}: is not all {codec} text: {_ADVICE}") from error
+            cause = f" ({_wrong_bytes(error)})" if isinstance(error, UnicodeDecodeError) else ""
+            raise NoTextError(f"{name}: is not all {codec} text{cause}: {_ADVICE}") from error
         finally:
             text.detach()
 
@@ -112,6 +115,11 @@ def _open(source: Source) -> AbstractContextManager[IO[bytes]]:
     raise TypeError(f"expected a path, a corpus or a binary stream, not {type(source).__name__}")
 
 
+def _wrong_bytes(error: UnicodeDecodeError) -> str:
+    before = error.object[: error.start].decode(error.encoding, "ignore")[-20:]
+    return f"{error.reason} after {before!r}" if before else error.reason
+
+
 def _known(encoding: str) -> str:
     try:
         "a".encode(encoding)
@@ -131,9 +139,28 @@ def _detect(sample: bytes, name: str) -> str:
         sample, cp_isolation=_ENCODINGS, threshold=_MAX_CHAOS, preemptive_behaviour=False
     )
     match = min(matches, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
-    if match is None or _is_binary(str(match)[:4096]):
+    encoding = match.encoding if match else None
+    if encoding in (None, "cp1252") and _is_mostly_utf8(sample):
+        return "utf-8"  # so that reading fails at the damage
+    if (
+        encoding is None
+        or _is_binary(str(match)[:4096])
+        or (encoding == "cp1252" and _is_other_script(str(match)))
+    ):
         raise NoTextError(f"{name}: is not text in UTF-8, UTF-16 or Windows-1252: {_ADVICE}")
-    return codecs.lookup(match.encoding).name
+    return codecs.lookup(encoding).name
+
+
+def _is_mostly_utf8(sample: bytes) -> bool:
+    """Nearly any bytes pass for Windows-1252, and so would UTF-8 that was cut short."""
+    text = sample.decode("utf-8", "replace")
+    wrong = text.count("\ufffd")
+    return 0 < 2 * wrong < len(text) - len(text.encode("ascii", "ignore"))
+
+
+def _is_other_script(text: str) -> bool:
+    in_runs = sum(map(len, _ACCENTED_RUN.findall(text)))
+    return in_runs > _MAX_RUN_SHARE * (len(text) - len(text.encode("ascii", "ignore")))
 
 
 def _is_binary(text: str) -> bool:
