@@ -12,6 +12,8 @@ import pytest
 from scipy import stats
 
 import lsazip
+from lsazip.analysis import per_token
+from lsazip.report.per_token import write_per_token
 from lsazip.text import pieces
 
 SENTENCE = "the cat saw the dog , and the dog saw the bird"
@@ -176,3 +178,16 @@ def test_workers_that_cannot_see_the_files_give_the_same_rows(folder, monkeypatc
     local = lsazip.compare(["b.txt", "inner"], **options)
     assert (remote.rows, remote.totals) == (local.rows, local.totals)
     assert remote.baselines == local.baselines
+
+
+@pytest.mark.parametrize("format", ["csv", "npy"])
+def test_per_token_results_do_not_depend_on_the_size_of_their_parts(format, monkeypatch):
+    def results():
+        options = {"alphabet": 5000, "train": zipf(50, 1), "frozen": True, "per_token": True}
+        costs, stream = lsazip.measure(zipf(500), "kt", **options).per_token, io.BytesIO()
+        write_per_token(costs, format, stream)
+        return stream.getvalue(), costs.costliest(20), costs.costliest_types(20)
+
+    whole = results()
+    monkeypatch.setattr(per_token, "_PART_TOKENS", 7)
+    assert results() == whole

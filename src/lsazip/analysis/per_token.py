@@ -11,11 +11,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from lsazip.analysis.scoring import Row, Scorer
+from lsazip._core.tally import Tally
+from lsazip.analysis.scoring import Row, Scorer, is_among
 from lsazip.text.splitters import DecimalIds, Ids, Places, Vocabulary
 from lsazip.text.tokens import Batch, TokenReader, join_ids
 
 PASSAGE_TOKENS = 600
+_PART_TOKENS = 1 << 18
 
 
 class Passage(NamedTuple):
@@ -42,21 +44,30 @@ class PerToken:
     @cached_property
     def types(self) -> Ids:
         """The different ids, ascending."""
-        return np.unique(self.ids)
+        tally = Tally()
+        for part in self.parts():
+            tally.add(self.ids[part])
+        return np.sort(tally.totals()[0])
 
-    @cached_property
-    def type_of(self) -> Places:
+    def parts(self) -> Iterator[slice]:
+        """The positions in stretches, so that no temporary array is as long as the text."""
+        starts = range(0, len(self), _PART_TOKENS)
+        return (slice(start, min(start + _PART_TOKENS, len(self))) for start in starts)
+
+    def type_of(self, part: slice) -> Places:
         """Each token's index in `types`."""
-        is_dense = int(self.types[-1]) == len(self.types) - 1
-        return self.ids.astype(np.int64) if is_dense else np.searchsorted(self.types, self.ids)
+        ids, is_dense = self.ids[part], int(self.types[-1]) == len(self.types) - 1
+        return ids.astype(np.int64) if is_dense else np.searchsorted(self.types, ids)
 
     @cached_property
     def new(self) -> NDArray[np.bool_]:
         """Whether each token is the first of its type, also counting any training text."""
-        first = np.full(len(self.types), len(self))
-        np.minimum.at(first, self.type_of, np.arange(len(self)))
-        new = np.zeros(len(self), bool)
-        new[first[~np.isin(self.types, self.trained_types, assume_unique=True)]] = True
+        seen, new = is_among(self.types, self.trained_types), np.zeros(len(self), bool)
+        for part in self.parts():
+            types = self.type_of(part)
+            places = np.flatnonzero(~seen[types])
+            added, first = np.unique(types[places], return_index=True)
+            seen[added] = new[part][places[first]] = True
         return new
 
     @property
@@ -67,6 +78,7 @@ class PerToken:
 
     def costliest(self, count: int = 10) -> list[Row]:
         """The `count` single tokens that cost most."""
+        best = [part.start + i for part in self.parts() for i in _largest(self.bits[part], count)]
         return [
             {
                 "position": position,
@@ -75,12 +87,16 @@ class PerToken:
                 "new": bool(self.new[position]),
                 "bits": float(self.bits[position]),
             }
-            for position in _largest(self.bits, count)
+            for position in (best[i] for i in _largest(self.bits[best], count))
         ]
 
     def costliest_types(self, count: int = 10) -> list[Row]:
         """The `count` types that cost most over all their occurrences."""
-        counts, bits = np.bincount(self.type_of), np.bincount(self.type_of, self.bits)
+        counts, bits = np.zeros(len(self.types), np.int64), np.zeros(len(self.types))
+        for part in self.parts():
+            types = self.type_of(part)
+            np.add.at(counts, types, 1)
+            np.add.at(bits, types, self.bits[part])
         total = float(bits.sum()) or 1.0
         return [
             {
@@ -94,7 +110,7 @@ class PerToken:
         ]
 
 
-def _largest(values: NDArray[np.floating | np.integer], count: int) -> list[int]:
+def _largest(values: NDArray[np.float64], count: int) -> list[int]:
     """The indexes of the `count` largest values, largest and then earliest first."""
     count = min(count, len(values))
     if count < 1:

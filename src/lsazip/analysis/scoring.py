@@ -114,9 +114,14 @@ class Scorer:
             **meter.details(),
         }
         if self.train is not None:
-            unseen = counts[~np.isin(types, self.trained_types, assume_unique=True)].sum()
+            unseen = counts[~is_among(types, self.trained_types)].sum()
             row |= held_out_columns(per_token, int(unseen) / profile.tokens)
         return row
+
+
+def is_among(ids: Ids, ascending: Ids) -> NDArray[np.bool_]:
+    """As `np.isin`, but a long `ascending` costs a short text almost nothing."""
+    return np.searchsorted(ascending, ids) < np.searchsorted(ascending, ids, "right")
 
 
 def held_out_columns(bits_per_token: float, unseen_share: float) -> Row:

@@ -13,8 +13,7 @@ from lsazip.analysis.per_token import PerToken
 from lsazip.report.escaping import spreadsheet_text
 
 _FORMATS = {".csv": "csv", ".jsonl": "jsonl", ".ndjson": "jsonl", ".npy": "npy"}
-_LINES_AT_ONCE = 1 << 16
-_RECORD = [("position", "i8"), ("offset", "i8"), ("token", "u4"), ("new", "?"), ("bits", "f8")]
+_RECORD = np.dtype([("position", "i8"), ("offset", "i8"), ("token", "u4"), ("new", "?"), ("bits", "f8")])
 _CSV_HEADER = b"position,offset,token,new,bits\n"
 _CSV_PIECES = (b"", b",", b",", b",0,", b",1,", b"\n")
 _JSON_PIECES = (
@@ -37,22 +36,25 @@ def per_token_format(path: str) -> str:
 
 def write_per_token(costs: PerToken, format: str, stream: IO[bytes]) -> None:
     if format == "npy":
-        records = np.empty(len(costs), _RECORD)
-        records["position"], records["offset"] = np.arange(len(costs)), costs.offsets
-        records["token"], records["new"], records["bits"] = costs.ids, costs.new, costs.bits
-        np.save(stream, records)
+        _write_array(costs, stream)
         return
     if format == "csv":
         stream.write(_CSV_HEADER)
     pieces, cell = (_CSV_PIECES, _csv_cell) if format == "csv" else (_JSON_PIECES, json.dumps)
     cells = [cell(costs.vocabulary.text(id)).encode() for id in costs.types.tolist()]
-    offsets, type_of, new = costs.offsets, costs.type_of, costs.new.view(np.uint8)
-    for start in range(0, len(costs), _LINES_AT_ONCE):
-        part = slice(start, start + _LINES_AT_ONCE)
-        bits = np.ascontiguousarray(costs.bits[part], np.float64)
-        stream.write(
-            format_lines(pieces, start, offsets[part], cells, type_of[part], new[part], bits)
-        )
+    for part in costs.parts():
+        offsets, new, bits = costs.offsets[part], costs.new[part].view(np.uint8), costs.bits[part]
+        types = costs.type_of(part)
+        stream.write(format_lines(pieces, part.start, offsets, cells, types, new, bits))
+
+
+def _write_array(costs: PerToken, stream: IO[bytes]) -> None:
+    header = {"descr": _RECORD.descr, "fortran_order": False, "shape": (len(costs),)}
+    np.lib.format.write_array_header_1_0(stream, header)
+    for part in costs.parts():
+        columns = (costs.offsets, costs.ids, costs.new, costs.bits)
+        fields = [np.arange(part.start, part.stop), *(column[part] for column in columns)]
+        stream.write(np.rec.fromarrays(fields, _RECORD).tobytes())
 
 
 def _csv_cell(token: str) -> str:
