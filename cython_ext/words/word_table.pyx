@@ -6,6 +6,8 @@ from libc.stdint cimport int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 
 from .buffer cimport Buffer
 
+from copy import deepcopy
+
 
 cdef extern from "Python.h":
     int PyUnicode_KIND(object text)
@@ -60,8 +62,8 @@ cdef class WordTable:
 
     def copy(self):
         cdef WordTable twin = WordTable()
-        twin.letters, twin.bounds = Buffer(bytes(self.letters)), Buffer(bytes(self.bounds))
-        twin.slots, twin.size, twin.mask = Buffer(bytes(self.slots)), self.size, self.mask
+        twin.letters, twin.bounds, twin.slots = deepcopy((self.letters, self.bounds, self.slots))
+        twin.size, twin.mask = self.size, self.mask
         return twin
 
     def spelling(self, size_t number):

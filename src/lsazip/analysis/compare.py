@@ -144,7 +144,7 @@ class _Run:
     def _tasks(self, group: list[_Loaded]) -> Iterator[tuple[list[Any], Callable[[], list[Any]]]]:
         texts = [(text.ids, text.curve) for text in group]
         for name, scorer in self.conditions.scorers.items():
-            yield self.scores[name], partial(_score_texts, scorer, texts)
+            yield self.scores[name], partial(scorer.score_each, texts)
         files = [(text.name, text.data) for text in group]
         for name in self.compressors:
             yield self.sizes[name], partial(compressors.compress_files, name, files)
@@ -215,10 +215,6 @@ class _Run:
                 row = {"prefix": prefix, **total} if prefix else total
                 totals += self.conditions.label([row], ranking.TOTAL, None, name)
         return totals
-
-
-def _score_texts(scorer: Scorer, texts: list[tuple[Ids, bool]]) -> list[Scores]:
-    return [scorer.score(in_batches(ids), curve=curve) for ids, curve in texts]
 
 
 def _depths(posteriors: dict[int, dict[int, float]]) -> int:

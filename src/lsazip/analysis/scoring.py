@@ -65,21 +65,40 @@ class Scorer:
 
     def score(self, batches: Iterable[Ids], *, curve: bool = False, states: bool = False) -> Scores:
         """Score a text of at least one token. Only two-pass and coded runs keep its ids."""
-        refits = not self.model.fitted
+        return self._score(self._new_meter(), batches, curve, states)
+
+    def score_each(self, texts: Iterable[tuple[Ids, bool]]) -> list[Scores]:
+        """Score each text, with a curve or without, from the same start."""
+        order = self.model.order
+        if not (self.frozen and order and self.train is not None and len(self.train) >= order):
+            return [self.score(in_batches(ids), curve=curve) for ids, curve in texts]
+        # Frozen counts never change, so one copy serves every text once its context is put back.
+        meter, scores = lsazip.Meter(self.model, frozen=True), []
+        for ids, curve in texts:
+            scores.append(self._score(meter, in_batches(ids), curve, states=False))
+            meter.feed(self.train[-order:])
+        return scores
+
+    def _new_meter(self) -> Meter | None:
+        """None for a two-pass model, which is fitted to each prefix."""
+        return lsazip.Meter(self.model, frozen=self.frozen) if self.model.fitted else None
+
+    def _score(
+        self, running: Meter | None, batches: Iterable[Ids], curve: bool, states: bool
+    ) -> Scores:
+        spent = running.bits if running and running.tokens else 0.0
         stops = {*self.prefixes, *(_CURVE_STOPS if curve and len(self.prefixes) < 2 else ())}
         scores, tally, kept = Scores(), Tally(), []
-        meter = None if refits else lsazip.Meter(self.model, frozen=self.frozen)
         for ids, length, is_last in _cut(batches, stops):
             tally.add(ids)
-            if refits or self.coded:
+            if running is None or self.coded:
                 kept.append(ids)
-            if meter is not None and not refits:
-                meter.feed(ids)
+            if running is not None:
+                running.feed(ids)
             if not (is_last or length in stops):
                 continue
-            if refits or meter is None:
-                meter = self._fitted_meter(join_ids(kept))
-            row = self._row(meter, tally)
+            meter = running or self._fitted_meter(join_ids(kept))
+            row = self._row(meter.bits - spent, meter.details(), tally)
             if is_last or length in self.prefixes:
                 if self.coded:
                     row["coded_bytes"] = len(lsazip.encode(join_ids(kept), self.model))
@@ -100,9 +119,9 @@ class Scorer:
         meter.feed(ids)
         return meter
 
-    def _row(self, meter: Meter, tally: Tally) -> Row:
+    def _row(self, bits: float, details: Row, tally: Tally) -> Row:
         types, counts = tally.totals()
-        profile, bits = Profile.from_counts(counts), meter.bits
+        profile = Profile.from_counts(counts)
         per_token = bits / profile.tokens
         row: Row = {
             "tokens": profile.tokens,
@@ -111,7 +130,7 @@ class Scorer:
             "bits": bits,
             "bits_per_token": per_token,
             "redundancy": per_token - profile.entropy,
-            **meter.details(),
+            **details,
         }
         if self.train is not None:
             unseen = counts[~is_among(types, self.trained_types)].sum()
