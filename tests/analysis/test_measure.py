@@ -196,11 +196,16 @@ def test_per_token_results_do_not_depend_on_the_size_of_their_parts(format, monk
 @pytest.mark.parametrize("predictor", ["lsa", "good-turing", AddHalf()])
 @pytest.mark.parametrize(
     "scheme",
-    [{"order": 3}, {"order": 2, "contexts": "all"}, {"contexts": "top:8"}, {"contexts": "online:4"}],
+    [
+        {"order": 3},
+        {"order": 2, "contexts": "all"},
+        {"contexts": "top:8"},
+        {"contexts": "online:4"},
+    ],
 )
 def test_texts_that_share_a_frozen_model_are_scored_as_if_alone(predictor, scheme):
     texts = [zipf(size, size) for size in (300, 1, 2, 500)]
     options = {"alphabet": 5000, "train": zipf(5000), "frozen": True, **scheme}
     alone = [lsazip.measure(ids, predictor, **options)["bits"] for ids in texts]
-    together = lsazip.compare(texts, [predictor], **options).rows
+    together = lsazip.compare(texts, predictor, **options).rows
     assert [row["bits"] for row in together] == pytest.approx(alone, rel=1e-12)

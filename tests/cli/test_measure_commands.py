@@ -173,6 +173,7 @@ def test_plots(name, magic):
         ("measure - --train -", 2, "only once"),
         ("measure a.txt --prefixes 10,000", 2, "not 10,000"),
         ("measure a.txt --prefixes 5,nan", 2, "'nan'"),
+        ("compare a.txt -p mix --order 2", 2, "takes no --order"),
         ("measure a.txt --frozen", 2, "--train"),
         ("measure a.txt --frozen --train a.txt --coded", 2, "--coded"),
         ("measure a.txt --states", 2, "--contexts"),
@@ -206,3 +207,24 @@ def test_a_missing_extra_names_its_command(package, option, monkeypatch):
     result = CliRunner().invoke(cli, ["measure", "a.txt", option])
     assert result.exit_code == 1
     assert f"pip install {package}" in result.stderr
+
+
+def test_every_row_has_the_standard_keys():
+    keys = {"file", "predictor", "order", "contexts", "alphabet", "tokens", "distinct", "entropy"}
+    keys |= {"bits", "bits_per_token", "redundancy", "coded_bytes"}
+    found = rows("compare a.txt -p kt --baselines --coded", TRICKY_NAME)
+    assert all(keys <= row.keys() for row in found)
+    assert [row["predictor"] for row in found] == ["kt"] * 3 + [None] * 12
+
+
+def test_mix_meets_models_with_contexts():
+    line = "compare a.txt -p mix -p lsa --order 2"
+    alone = rows("measure a.txt -p mix") + rows("measure a.txt --order 2")
+    assert [row["bits"] for row in rows(line)] == [row["bits"] for row in alone]
+    assert "order 2" in run(line)
+
+
+def test_an_array_is_read_as_ids():
+    np.save("ids.npy", [3, 3, 5])
+    [row] = rows("measure ids.npy --alphabet 6")
+    assert (row["tokenizer"], row["distinct"]) == ("ids", 2)

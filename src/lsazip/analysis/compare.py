@@ -4,32 +4,29 @@ from __future__ import annotations
 
 import io
 import operator
-import os
 import warnings
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor
 from dataclasses import dataclass, field
 from functools import partial
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, cast
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from lsazip.analysis import baselines as compressors
 from lsazip.analysis import ranking
-from lsazip.analysis.conditions import Conditions, Text
+from lsazip.analysis.conditions import Conditions
 from lsazip.analysis.per_token import PerToken, Recording
-from lsazip.analysis.scoring import Row, Scorer, Scores, in_batches
+from lsazip.analysis.scoring import Row, Scores
+from lsazip.analysis.texts import Text, find_texts
 from lsazip.analysis.workers import Progress, no_progress, run_tasks
 from lsazip.errors import InputError
 from lsazip.models.registry import DEFAULT_COMPARISON
+from lsazip.models.rule import Rule
 from lsazip.text.reading import NoTextError, open_bytes, source_name
 from lsazip.text.splitters import Ids
 from lsazip.text.tokens import default_tokenizer, join_ids
-
-if TYPE_CHECKING:
-    from lsazip import Rule
 
 CURVE_FILES = 2  # how many files get a curve
 _TASK_TOKENS, _TASK_FILES = 1 << 18, 64  # small files share a task
@@ -58,7 +55,7 @@ class _Loaded(NamedTuple):
 
 def compare(
     texts: Text | Iterable[Text],
-    predictors: str | Iterable[str | Rule] | None = None,
+    predictors: str | Rule | Iterable[str | Rule] | None = None,
     *,
     order: int | None = None,
     contexts: str | None = None,
@@ -81,10 +78,10 @@ def compare(
     A text is a path, folder, corpus, binary stream or array of ids, and the options
     are those of `lsazip compare`. Texts are read here, and `executor` is sent their ids.
     """
-    found = _expand(texts)
+    found = find_texts(texts)
     recipes = {default_tokenizer(text) for text, _ in found}
     conditions = Conditions(
-        [predictors] if isinstance(predictors, str) else predictors or DEFAULT_COMPARISON,
+        [predictors] if isinstance(predictors, str | Rule) else predictors or DEFAULT_COMPARISON,
         order=order,
         contexts=contexts,
         alphabet=alphabet,
@@ -219,31 +216,3 @@ class _Run:
 
 def _depths(posteriors: dict[int, dict[int, float]]) -> int:
     return max(map(len, posteriors.values()), default=0)
-
-
-def _expand(texts: Text | Iterable[Text]) -> list[tuple[Text, bool]]:
-    """Each text, and whether it was found in a folder."""
-    is_single = isinstance(texts, str | np.ndarray | io.IOBase) or not isinstance(texts, Iterable)
-    found: list[tuple[Text, bool]] = []
-    for text in cast("Iterable[Text]", [texts] if is_single else texts):
-        if not isinstance(text, str | os.PathLike) or text == "-":
-            found.append((text, False))
-        elif Path(text).is_dir():
-            found += ((path, True) for path in files_in(Path(text)))
-        else:
-            Path(text).stat()  # a missing file fails now, not after the others are done
-            found.append((text, False))
-    if not found:
-        raise InputError("there are no files to compare")
-    return found
-
-
-def files_in(folder: Path) -> Iterator[Path]:
-    """The files in and below `folder`, by name, without hidden ones or links to folders."""
-    for path in sorted(folder.iterdir()):
-        if path.name.startswith("."):
-            continue
-        if path.is_file():
-            yield path
-        elif path.is_dir() and not path.is_symlink():
-            yield from files_in(path)

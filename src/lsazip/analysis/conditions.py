@@ -4,21 +4,18 @@ from __future__ import annotations
 
 import warnings
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, TypeAlias
-
-import numpy as np
-from numpy.typing import NDArray
+from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from lsazip.analysis.scoring import Row, Scorer, checked_batches, checked_prefixes
+from lsazip.analysis.texts import Text
+from lsazip.models.registry import name_of
 from lsazip.models.settings import MAX_ALPHABET, in_range
-from lsazip.text.reading import Source
 from lsazip.text.splitters import Ids
 from lsazip.text.tokens import Batch, TokenReader, join_ids, new_vocabulary
 
 if TYPE_CHECKING:
     from lsazip import Rule
-
-Text: TypeAlias = Source | NDArray[np.integer]
 
 
 class Conditions:
@@ -52,8 +49,8 @@ class Conditions:
             raise ValueError("--tokens ids needs --alphabet, the number of possible ids")
         self.alphabet = in_range("--alphabet", alphabet, 1, MAX_ALPHABET)
 
-        specs = list(predictors)
-        models = [Scorer(spec, self.alphabet, order, contexts).untrained() for spec in specs]
+        blanks = _blank_scorers(list(predictors), self.alphabet, order, contexts)
+        models = [blank.untrained() for blank in blanks]
         self._shared: Row = {"tokenizer": self._vocabulary.name, "lowercase": lowercase}
         self._training: Row = {}
         train_ids = None
@@ -69,14 +66,14 @@ class Conditions:
 
         self.scorers: dict[str, Scorer] = {}
         self._model_columns: dict[str, Row] = {}
-        for spec, model in zip(specs, models, strict=True):
+        for blank, model in zip(blanks, models, strict=True):
             name = model.name
             if name in self.scorers:
-                if isinstance(spec, str):
+                if isinstance(blank.predictor, str):
                     continue
                 name = f"{name} #{len(self.scorers) + 1}"  # two instances of a user's rule
-            self.scorers[name] = Scorer(
-                spec, self.alphabet, order, contexts, self.prefixes, coded, train_ids, frozen
+            self.scorers[name] = replace(
+                blank, prefixes=self.prefixes, coded=coded, train=train_ids, frozen=frozen
             )
             self._model_columns[name] = {"order": model.order, "contexts": model.contexts}
 
@@ -103,3 +100,16 @@ class Conditions:
         if self.limit is not None and length < self.limit:
             message = f"{name} has only {length:,} tokens, so longer prefixes are the whole text"
             warnings.warn(message, stacklevel=3)
+
+
+def _blank_scorers(
+    specs: list[str | Rule], alphabet: int, order: int | None, contexts: str | None
+) -> list[Scorer]:
+    """Beside other predictors, mix keeps its own contexts. Alone, it refuses the options."""
+    is_mix = [isinstance(spec, str) and name_of(spec) == "mix" for spec in specs]
+    return [
+        Scorer(spec, alphabet)
+        if mix and not all(is_mix)
+        else Scorer(spec, alphabet, order, contexts)
+        for spec, mix in zip(specs, is_mix, strict=True)
+    ]

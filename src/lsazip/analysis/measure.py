@@ -6,9 +6,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from lsazip.analysis.conditions import Conditions, Text
+from lsazip.analysis.conditions import Conditions
 from lsazip.analysis.per_token import PerToken, Recording
 from lsazip.analysis.scoring import Row
+from lsazip.analysis.texts import Text
 from lsazip.text.splitters import Vocabulary
 from lsazip.text.tokens import default_tokenizer
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
@@ -14,9 +14,6 @@ from lsazip.cli.options import format_option, model_options
 from lsazip.cli.progress import progress
 from lsazip.cli.text_options import text_options
 from lsazip.cli.workers import worker_options
-
-if TYPE_CHECKING:
-    from lsazip.analysis.compare import Comparison
 
 
 @click.command()
@@ -52,7 +49,8 @@ def command(
       lsazip compare book.txt --prefixes 1000,10000,100000 --plot book.png
       lsazip compare texts/ -p lsa -p good-turing --order 1 --baselines --report all.html
     """
-    from lsazip.analysis.compare import compare, files_in
+    from lsazip.analysis.compare import compare
+    from lsazip.analysis.texts import files_in
     from lsazip.analysis.workers import open_executor
     from lsazip.report.summary import summarize_comparison, write_summary
     from lsazip.report.table import write_rows
@@ -79,24 +77,10 @@ def command(
             **options,
         )
     if plot or report:
-        _save_pictures(result, plot, report)
+        shared.save_pictures(result, plot, report, shared.COSTLIEST)
     if output_format == "table":
         write_summary(summarize_comparison(result), sys.stdout)
     else:
-        write_rows([*result.rows, *result.totals, *result.baselines], output_format, sys.stdout)
-
-
-def _save_pictures(result: Comparison, plot: str | None, report: str | None) -> None:
-    from lsazip.report.figures import save_figure
-    from lsazip.report.redundancy_plot import draw_comparison
-    from lsazip.report.summary import summarize_comparison
-    from lsazip.report.text_page import text_page
-
-    figure = draw_comparison(result)
-    if plot:
-        save_figure(figure, plot)
-    if report and result.per_token:
-        names = result.rows[0]["file"], result.best
-        summary = summarize_comparison(result)
-        page = text_page(summary, figure, result.per_token, *names, shared.COSTLIEST)
-        Path(report).write_text(page, "utf-8")
+        # A script may read the keys of a predictor's row from any row.
+        baselines = [dict.fromkeys(result.rows[0]) | row for row in result.baselines]
+        write_rows([*result.rows, *result.totals, *baselines], output_format, sys.stdout)

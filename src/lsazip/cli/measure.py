@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import sys
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -83,7 +82,7 @@ def command(
         with click.open_file(per_token, "wb") as stream:
             write_per_token(result.per_token, token_format, stream)
     if plot or report:
-        _save_pictures(result, plot, report, listed)
+        shared.save_pictures(result, plot, report, listed)
     if per_token != "-":
         _print(result, output_format, (costliest or 0) if output_format == "csv" else listed)
 
@@ -104,20 +103,3 @@ def _print(result: Measurement, output_format: str, costliest: int) -> None:
     else:
         listing = lists.get("costliest") or summary.spell_states(result.states)
         write_rows(listing or result.rows, "csv", sys.stdout)
-
-
-def _save_pictures(result: Measurement, plot: str | None, report: str | None, listed: int) -> None:
-    from lsazip.report.figures import save_figure
-    from lsazip.report.redundancy_plot import draw_measurement
-    from lsazip.report.summary import summarize_measurement
-    from lsazip.report.text_page import text_page
-
-    figure = draw_measurement(result)
-    if plot:
-        save_figure(figure, plot)
-    if report and result.per_token:
-        summary = summarize_measurement(result)
-        names = result["file"], result["predictor"]
-        Path(report).write_text(
-            text_page(summary, figure, result.per_token, *names, listed), "utf-8"
-        )

@@ -1,4 +1,4 @@
-"""Options that `measure` and `compare` share, and the checks on their files."""
+"""Options that `measure` and `compare` share, with the checks and the writing of their files."""
 
 from __future__ import annotations
 
@@ -6,10 +6,15 @@ import errno
 import os
 from collections.abc import Iterable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from lsazip.cli.options import stack
+
+if TYPE_CHECKING:
+    from lsazip.analysis.compare import Comparison
+    from lsazip.analysis.measure import Measurement
 
 COSTLIEST = 10  # how many tokens a report lists
 
@@ -81,3 +86,17 @@ def check_outputs(outputs: Iterable[str | None], inputs: Iterable[str | Path | N
             for path in existing:
                 if os.path.samestat(status, path.stat()):
                     raise ValueError(f"{path} is an input, so it cannot also be an output")
+
+
+def save_pictures(
+    result: Measurement | Comparison, plot: str | None, report: str | None, costliest: int
+) -> None:
+    from lsazip.report.figures import save_figure
+    from lsazip.report.redundancy_plot import draw_result
+    from lsazip.report.text_page import text_page
+
+    figure = draw_result(result)
+    if plot:
+        save_figure(figure, plot)
+    if report:
+        Path(report).write_text(text_page(result, figure, costliest), "utf-8")

@@ -13,7 +13,9 @@ from lsazip.analysis.per_token import PerToken
 from lsazip.report.escaping import spreadsheet_text
 
 _FORMATS = {".csv": "csv", ".jsonl": "jsonl", ".ndjson": "jsonl", ".npy": "npy"}
-_RECORD = np.dtype([("position", "i8"), ("offset", "i8"), ("token", "u4"), ("new", "?"), ("bits", "f8")])
+_RECORD = np.dtype(
+    [("position", "i8"), ("offset", "i8"), ("token", "u4"), ("new", "?"), ("bits", "f8")]
+)
 _CSV_HEADER = b"position,offset,token,new,bits\n"
 _CSV_PIECES = (b"", b",", b",", b",0,", b",1,", b"\n")
 _JSON_PIECES = (

@@ -7,6 +7,7 @@ from functools import partial
 from itertools import cycle
 from typing import TYPE_CHECKING, Any
 
+from lsazip.analysis.compare import Comparison
 from lsazip.report.escaping import visible
 from lsazip.report.figures import MARKERS, house_style, new_figure
 from lsazip.report.table import Row
@@ -14,7 +15,6 @@ from lsazip.report.table import Row
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-    from lsazip.analysis.compare import Comparison
     from lsazip.analysis.measure import Measurement
 
 Posteriors = dict[int, dict[int, float]]
@@ -24,35 +24,25 @@ _POSTERIORS_SHOWN = 4
 _NAME_LENGTH = 36
 
 
-def draw_measurement(result: Measurement) -> Figure:
-    """Needs a result of `measure(..., curve=True)`."""
-    panels: list[Panel] = [partial(_redundancy, result.curve)]
-    if result.posteriors:
-        panels.append(partial(_depths, result.posteriors, result["file"]))
-    return _draw(panels, result.rows[0])
-
-
-def draw_comparison(result: Comparison) -> Figure:
-    """Needs a result of `compare(..., curve=True)`."""
-    panels: list[Panel] = [partial(_redundancy, curve) for curve in result.curves]
+@house_style()
+def draw_result(result: Measurement | Comparison) -> Figure:
+    """Needs a result made with `curve=True`."""
+    curves, totals = (
+        (result.curves, result.totals) if isinstance(result, Comparison) else ([result.curve], [])
+    )
+    panels: list[Panel] = [partial(_redundancy, curve) for curve in curves]
     if result.posteriors:
         panels.append(partial(_depths, result.posteriors, result.rows[0]["file"]))
-    if result.totals:
-        last = result.totals[-1].get("prefix")
-        panels.insert(
-            0, partial(_gaps, [row for row in result.totals if row.get("prefix") == last])
-        )
-    return _draw(panels, result.rows[0])
-
-
-@house_style()
-def _draw(panels: Sequence[Panel], row: Row) -> Figure:
+    if totals:
+        longest = [row for row in totals if row.get("prefix") == totals[-1].get("prefix")]
+        panels.insert(0, partial(_gaps, longest))
     columns = min(2, len(panels))
     figure, all_axes = new_figure(-(-len(panels) // columns), columns)
     for panel, axes in zip(panels, all_axes, strict=False):
         panel(axes)
     for axes in all_axes[len(panels) :]:
         axes.remove()
+    row = max(result.rows, key=lambda row: row["order"])
     contexts = f", contexts {row['contexts']}" if row["contexts"] else ""
     setting = f"alphabet {row['alphabet']:,}, order {row['order']}{contexts}"
     figure.supxlabel(f"Tokenizer {_short(row['tokenizer'])}, {setting}", size=9, color="#59626e")

@@ -238,7 +238,7 @@ def _shared_by_all(rows: Sequence[Row]) -> list[str]:
 
 
 def _setting(rows: Sequence[Row]) -> list[str]:
-    row = rows[0]
+    row = max(rows, key=lambda row: row["order"])
     facts = [f"Tokenizer {row['tokenizer']}" + (" in lower case" if row["lowercase"] else "")]
     if encodings := sorted({row["encoding"] for row in rows} - {None}):
         facts.append(f"encoding {' and '.join(encodings)}")

@@ -7,13 +7,15 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
+from lsazip.analysis.compare import Comparison
 from lsazip.report.escaping import html_text
 from lsazip.report.page import html_figure, html_heading, html_page, html_paragraph, html_table
-from lsazip.report.summary import Summary, Table, cost_tables
+from lsazip.report.summary import Table, cost_tables, summarize_comparison, summarize_measurement
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+    from lsazip.analysis.measure import Measurement
     from lsazip.analysis.per_token import PerToken
 
 _KEY_STEPS = 4
@@ -22,10 +24,14 @@ _LONGEST_TOKEN = 200
 _TRAILING_SPACE = " \t\n"
 
 
-def text_page(
-    summary: Summary, figure: Figure, costs: PerToken, file: str, predictor: str, costliest: int
-) -> str:
-    """The tables, the plots, and the costs of `predictor` on the tokens of `file`."""
+def text_page(result: Measurement | Comparison, figure: Figure, costliest: int) -> str:
+    """The tables, the plots, and the costs of the tokens. Needs `per_token=True`."""
+    costs, file = result.per_token, result.rows[0]["file"]
+    assert costs is not None
+    if isinstance(result, Comparison):
+        summary, predictor = summarize_comparison(result), result.best
+    else:
+        summary, predictor = summarize_measurement(result), result["predictor"]
     first, count = costs.passage.position, len(costs.passage.pieces)
     parts = [
         *map(html_paragraph, summary.setting),

@@ -157,9 +157,11 @@ def _as_ids(values: ArrayLike) -> Ids:
     return np.ascontiguousarray(array, np.uint32)
 
 
-def default_tokenizer(source: object) -> str:
-    """A corpus's own recipe, `ids` for an array, and otherwise `words`."""
-    return "ids" if isinstance(source, np.ndarray) else getattr(source, "tokenizer", "words")
+def default_tokenizer(source: Source | NDArray[np.integer]) -> str:
+    """A corpus's own recipe, `ids` for an array or a .npy file, and otherwise `words`."""
+    if isinstance(source, np.ndarray) or plain_suffix(source) == ".npy":
+        return "ids"
+    return getattr(source, "tokenizer", "words")
 
 
 def join_ids(parts: list[Ids]) -> Ids:

@@ -1,0 +1,45 @@
+"""Finds the texts that paths, folders, streams and arrays stand for."""
+
+from __future__ import annotations
+
+import io
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import TypeAlias, cast
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lsazip.errors import InputError
+from lsazip.text.reading import Source
+
+Text: TypeAlias = Source | NDArray[np.integer]
+
+
+def find_texts(texts: Text | Iterable[Text]) -> list[tuple[Text, bool]]:
+    """Each text, and whether it was found in a folder."""
+    is_single = isinstance(texts, str | np.ndarray | io.IOBase) or not isinstance(texts, Iterable)
+    found: list[tuple[Text, bool]] = []
+    for text in cast("Iterable[Text]", [texts] if is_single else texts):
+        if not isinstance(text, str | os.PathLike) or text == "-":
+            found.append((text, False))
+        elif Path(text).is_dir():
+            found += ((path, True) for path in files_in(Path(text)))
+        else:
+            Path(text).stat()  # a missing file fails now, not after the others are done
+            found.append((text, False))
+    if not found:
+        raise InputError("there are no files to compare")
+    return found
+
+
+def files_in(folder: Path) -> Iterator[Path]:
+    """The files in and below `folder`, by name, without hidden ones or links to folders."""
+    for path in sorted(folder.iterdir()):
+        if path.name.startswith("."):
+            continue
+        if path.is_file():
+            yield path
+        elif path.is_dir() and not path.is_symlink():
+            yield from files_in(path)
