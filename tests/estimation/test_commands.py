@@ -51,6 +51,22 @@ def test_a_law_is_matched_by_word():
     )
 
 
+def test_a_method_picks_among_the_properties_that_a_law_implies():
+    (row,) = rows("estimate counts.csv --law law.tsv --method miller-madow")
+    assert row["property"] == "kl"
+
+
+def test_the_encoding_is_reported(tmp_path):
+    (tmp_path / "wide.csv").write_text("café,3\nthé,1\n", "utf-16")
+    assert rows("estimate wide.csv")[0]["encoding"] == "utf-16"
+    assert "utf-8" in run("smooth train.txt").stdout
+
+
+@pytest.mark.parametrize(("typed", "size"), [("1e6", 10**6), (2**53 - 1, 2**53 - 1)])
+def test_an_alphabet_may_have_an_exponent(typed, size):
+    assert rows(f"smooth counts.csv --method ele --alphabet {typed}")[0]["alphabet"] == size
+
+
 def test_all_methods_leaves_out_those_that_need_an_alphabet():
     result = run("estimate train.txt --method all")
     assert "amplification" in result.stdout
@@ -84,6 +100,12 @@ def test_held_out_table_and_plot(tmp_path):
     assert "fitted slope" in (tmp_path / "fit.svg").read_text()
 
 
+def test_counts_without_words_are_not_matched_in_silence(tmp_path):
+    (tmp_path / "bare.csv").write_text("4\n2\n1\n1\n")
+    result = run("smooth bare.csv --held-out bare.csv --method ele --alphabet 9")
+    assert result.exit_code == 0 and "row by row" in result.stderr
+
+
 @pytest.mark.parametrize(
     ("command", "status", "message"),
     [
@@ -95,7 +117,12 @@ def test_held_out_table_and_plot(tmp_path):
         ("estimate train.txt --property kl", 2, "--law"),
         ("estimate counts.csv --tokens chars", 2, "--tokens"),
         ("estimate counts.csv --columns a,b", 2, "word,count"),
-        ("smooth train.txt --method lsa", 1, "--alphabet"),
+        ("estimate counts.csv --law counts.csv", 1, "counts.csv: a law's probabilities"),
+        ("estimate counts.csv --alphabet 2.5", 2, "not a whole number"),
+        ("smooth train.txt --method lsa", 1, "lsa needs the size of the alphabet"),
+        ("smooth train.txt --method mix", 2, "'mix' does not smooth counts"),
+        ("smooth train.txt --method lsa:depth=x", 2, "depth"),
+        ("smooth counts.csv --held-out missing.txt", 1, "missing.txt"),
         ("smooth train.txt --method wrong", 2, "simple-good-turing"),
         ("smooth train.txt --plot fit.doc", 2, ".png"),
     ],

@@ -57,6 +57,30 @@ def test_a_file_is_the_target_that_it_holds(text, tmp_path):
     assert json.loads(result.stdout)[1]["loss"] == pytest.approx(in_python[1]["loss"])
 
 
+def test_options_with_no_subcommand_are_those_of_loss():
+    bare, named = (run(f"simulate {name} -t zipf:2 -p kt --trials 1e1") for name in ("", "loss"))
+    assert bare.stdout == named.stdout and "of 10 trials" in bare.stdout
+    assert "posterior" in run("simulate --help").stdout
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("simulate reg", "regret"),
+        ("simulate -t z", "zipf:"),
+        ("simulate regret -p ri", "ristad"),
+        ("reproduce am", "amplification"),
+        ("estimate --property support --method chao-", None),
+        ("estimate --method mil", "miller-madow"),
+        ("smooth --method sim", "simple-good-turing"),
+    ],
+)
+def test_tab_completes_names(line, expected):
+    words = {"COMP_WORDS": f"lsazip {line}", "COMP_CWORD": str(len(line.split()))}
+    result = CliRunner().invoke(cli, env={"_LSAZIP_COMPLETE": "bash_complete", **words})
+    assert result.stdout.split() == ([f"plain,{expected}"] if expected else [])
+
+
 def test_a_draw_from_the_prior_can_be_a_target(tmp_path):
     (tmp_path / "law.csv").write_text(run("simulate prior -d 24 --depth 4 --format csv").stdout)
     result = run("simulate loss --distribution law.csv -p kt --trials 2 --format json")
@@ -67,6 +91,8 @@ def test_a_draw_from_the_prior_can_be_a_target(tmp_path):
     ("line", "status", "message"),
     [
         ("simulate loss", 2, "give a --target"),
+        ("simulate zipf:2", 2, "lsazip simulate -t zipf:1.5"),
+        ("simulate -t bad.csv", 2, "--distribution FILE"),
         ("simulate loss -t zipf:-1", 2, "alpha must be a number from 0"),
         ("simulate loss -t zipf:nan", 2, "alpha must be a number from 0"),
         ("simulate loss -t pareto", 2, "a target must be uniform"),
@@ -77,6 +103,7 @@ def test_a_draw_from_the_prior_can_be_a_target(tmp_path):
         ("simulate loss -t uniform --jobs -1", 2, "--jobs"),
         ("simulate loss --distribution bad.csv", 1, "bad.csv is not a distribution"),
         ("simulate scaling -t uniform", 2, "zipf:ALPHA above 1"),
+        ("reproduce", 2, "table1 to table8"),
         ("reproduce table9", 2, "table1 to table8"),
         ("reproduce table1 --trials 1", 2, "at least 2"),
         ("reproduce table7", 1, "--corpus kjv"),

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from lsazip.errors import InputError
-from lsazip.estimation.sample import Sample, Table
+from lsazip.estimation.sample import Sample, Table, checked_law
 from lsazip.profile import Profile
 from lsazip.text.count_files import FORMAT_OF_SUFFIX, looks_like_counts, read_counts, read_weights
 from lsazip.text.reading import Source, open_bytes, open_text, plain_suffix, source_name
@@ -49,7 +49,7 @@ def load_sample(
     name, format = source_name(source), reading.format_of(source)
     facts: dict[str, Any] = {"file": name, "input": format, "columns": None, "tokenizer": None}
     if format == "text":
-        sample, facts["tokenizer"] = _load_text(source, reading, with_words)
+        sample, facts["tokenizer"], encoding = _load_text(source, reading, with_words)
         how = f"text, tokenizer {facts['tokenizer']}"
     else:
         if not isinstance(source, str | os.PathLike):
@@ -60,25 +60,32 @@ def load_sample(
             sample = Sample(Profile.from_counts(counts), counts, table.words)
         else:
             sample = Sample(Profile.from_pairs(np.array([table.counts, table.sizes], np.int64).T))
-        facts["columns"] = table.columns
+        facts["columns"], encoding = table.columns, table.encoding
         how = f"{format}, columns {table.columns}"
         how += f", header on line {table.header_line}" if table.header_line else ""
     if not sample.profile.tokens:
         raise InputError(f"{name}: holds no tokens")
     sample = Sample.of(sample, alphabet)
     tokens, distinct = sample.profile.tokens, sample.profile.distinct
-    facts |= {"tokens": tokens, "distinct": distinct, "alphabet": alphabet}
-    description = f"{name} ({how}): {tokens:,} tokens, {distinct:,} distinct."
+    facts |= {"encoding": encoding, "tokens": tokens, "distinct": distinct, "alphabet": alphabet}
+    how += f", {encoding}" if encoding else ""
+    description = f"{name} ({how}): {tokens:,} token{'s' * (tokens > 1)}, {distinct:,} distinct."
     return Loaded(sample, facts, description)
 
 
 def load_law(path: str, columns: str | None, encoding: str | None) -> Table:
     """The probabilities in a file, by word if it has words."""
     weights, words = read_weights(path, columns, encoding)
+    try:
+        checked_law(weights)
+    except InputError as error:
+        raise InputError(f"{source_name(path)}: {error}") from None
     return weights if words is None else dict(zip(words, weights, strict=True))
 
 
-def _load_text(source: Source, reading: Reading, with_words: bool) -> tuple[Sample, str]:
+def _load_text(
+    source: Source, reading: Reading, with_words: bool
+) -> tuple[Sample, str, str | None]:
     with ExitStack() as stack:
         unsure = reading.input is None and reading.tokens not in ("ids", "bytes")
         if unsure and isinstance(source, str | os.PathLike):
@@ -98,7 +105,8 @@ def _load_text(source: Source, reading: Reading, with_words: bool) -> tuple[Samp
     if with_words:
         numbered = found.vocabulary.name.startswith("hf:")  # two of its ids may be spelled alike
         words = [f"{id}:{spell(id)}" if numbered else spell(id) for id in ids]
-    return Sample(Profile.from_counts(found.counts), found.counts, words), found.vocabulary.name
+    sample = Sample(Profile.from_counts(found.counts), found.counts, words)
+    return sample, found.vocabulary.name, found.encoding
 
 
 def _starts_like_counts(head: bytes, encoding: str | None) -> bool:

@@ -71,10 +71,10 @@ def plan(
 ) -> tuple[list[Item], Run]:
     """The items that can be made, and their options. Whatever is wrong is raised now."""
     wanted = {name.lower() for name in ([names] if isinstance(names, str) else names)}
-    if unknown := sorted(wanted - {*ITEMS, "all"}):
+    if (unknown := sorted(wanted - {*ITEMS, "all"})) or not wanted:
+        fault = f"there is no item {unknown[0]!r}" if unknown else "name what to reproduce"
         raise ValueError(
-            f"there is no item {unknown[0]!r}: choose from table1 to table8, "
-            "figure1 to figure7, amplification and all"
+            f"{fault}: choose from table1 to table8, figure1 to figure7, amplification and all"
         )
     if trials is not None:
         if trials < 2:

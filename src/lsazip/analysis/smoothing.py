@@ -18,8 +18,10 @@ from lsazip.estimation.smoothing import (
     rms_log_error,
     smooth_counts,
 )
+from lsazip.models.registry import ENTRIES, name_of
 from lsazip.models.settings import Settings
 
+METHODS = (*GOOD_TURING, *ADDITIVE, *(name for name in ENTRIES if name != "mix"))
 NEED_ALPHABET = (*ADDITIVE, "lsa", "empirical-bayes")
 LAST_CHECKED_COUNT = 10
 
@@ -45,6 +47,8 @@ def smooth(
     if not 0 <= z < math.inf:
         raise ValueError(f"z must be a number from 0 up, not {z}")
     sample = Sample.of(counts, alphabet)
+    if method not in GOOD_TURING and sample.profile.alphabet is None:
+        raise InputError(f"{method} needs the size of the alphabet: give --alphabet")
     if method in GOOD_TURING + ADDITIVE:
         return smooth_counts(sample, method, z)
     from lsazip.models.from_profile import probabilities
@@ -55,13 +59,16 @@ def smooth(
 
 
 def check_method(method: str) -> None:
-    """Raise ValueError, with the choices, unless `method` is a smoother or a predictor."""
-    if method not in GOOD_TURING + ADDITIVE:
-        try:
-            Settings.parse(method)
-        except ValueError as error:
-            choices = ", ".join(GOOD_TURING + ADDITIVE)
-            raise ValueError(f"the method must be {choices} or a predictor: {error}") from None
+    """Raise ValueError, with the choices, unless `method` can smooth counts."""
+    if method in GOOD_TURING + ADDITIVE:
+        return
+    try:
+        if name_of(Settings.parse(method).predictor) != "mix":
+            return
+    except ValueError:
+        if name_of(method) in METHODS:
+            raise  # the fault is in its options
+    raise ValueError(f"{method!r} does not smooth counts: choose from {', '.join(METHODS)}")
 
 
 @dataclass(frozen=True, eq=False)

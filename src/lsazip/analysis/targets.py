@@ -89,7 +89,10 @@ class Target:
         """From text such as "uniform", "zipf:1.5" or "zipf:alpha=1.5"."""
         name, colon, option = (part.strip() for part in text.lower().partition(":"))
         if name not in FAMILIES:
-            raise ValueError(f"a target must be {TARGET_FORMS}, not {text!r}")
+            raise ValueError(
+                f"a target must be {TARGET_FORMS}, not {text!r}; "
+                "for your own, give --distribution FILE"
+            )
         family = FAMILIES[name]
         if family.parameter is None:
             if colon:

@@ -11,6 +11,7 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import partial
 from typing import TypeVar
 
+from lsazip.archive.machine import usable_cores
 from lsazip.errors import LsazipError
 
 Task = TypeVar("Task")
@@ -83,15 +84,11 @@ def open_executor(jobs: int = 1, scheduler: str | None = None) -> Iterator[Execu
 
         with open_cluster(scheduler) as executor:
             yield executor
-    elif (processes := jobs or _usable_cores()) == 1:
+    elif (processes := jobs or usable_cores()) == 1:
         yield None
     else:
         with _process_pool(processes) as executor:
             yield executor
-
-
-def _usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 @contextmanager

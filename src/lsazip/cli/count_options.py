@@ -3,17 +3,22 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Collection, Iterable, Sequence
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
+from lsazip.cli.messages import say
+from lsazip.cli.number_lists import WholeNumber
 from lsazip.cli.options import stack
 from lsazip.cli.text_options import corpus_option, text_options
+from lsazip.errors import LsazipError
 
 if TYPE_CHECKING:
     from lsazip.analysis.count_input import Loaded, Reading
     from lsazip.text.reading import Source
+
+Result = TypeVar("Result")
 
 INDEPENDENCE = (
     "These estimates assume independent draws from one law. Running text is not that: "
@@ -37,7 +42,7 @@ count_options = stack(
     text_options,
     click.option(
         "--alphabet",
-        type=int,
+        type=WholeNumber(),
         metavar="D",
         help="The number of possible symbols, if you know it. Some methods need it.",
     ),
@@ -64,6 +69,25 @@ def choose_source(
     if reading.columns and formats == {"text"}:
         raise click.UsageError("--columns applies to counts, not to text")
     return source
+
+
+def run_methods(
+    run: Callable[[str], Result], methods: Iterable[str], named: Collection[str], about: str = ""
+) -> list[Result]:
+    """Each method's result. One that fails is left out, unless it was `named` or all fail."""
+    results, failures = [], {}
+    for method in dict.fromkeys(methods):
+        try:
+            results.append(run(method))
+        except LsazipError as error:
+            if method in named:
+                raise
+            failures[method] = error
+    if not results:
+        raise next(iter(failures.values()))
+    for method, failure in failures.items():
+        say(f"left out {method}{about}: {failure}")
+    return results
 
 
 def write_results(

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from lsazip.cli.count_options import choose_source, count_options, write_results
-from lsazip.cli.messages import say
-from lsazip.cli.options import format_option
+from lsazip.cli.count_options import choose_source, count_options, run_methods, write_results
+from lsazip.cli.options import completions, format_option
 
 if TYPE_CHECKING:
     from lsazip.estimation.estimates import Estimate
@@ -27,6 +27,14 @@ _MEANINGS = {
 _SUMMARY = ("entropy", "sample-coverage", "support", "new-symbols")
 
 
+def _complete_method(ctx: click.Context, param: click.Parameter, typed: str) -> list[str]:
+    from lsazip.estimation.estimates import METHODS
+
+    properties = ctx.params.get("properties") or METHODS
+    names = {method for name in properties for method in METHODS[name]}
+    return completions(["all", *sorted(names)])(ctx, param, typed)
+
+
 @click.command()
 @count_options
 @click.option(
@@ -42,6 +50,7 @@ _SUMMARY = ("entropy", "sample-coverage", "support", "new-symbols")
     "methods",
     metavar="NAME",
     multiple=True,
+    shell_complete=_complete_method,
     help="Such as plug-in, amplification, nsb or chao1. Repeat it, or give all, to compare them.",
 )
 @click.option("--draws", type=float, metavar="M", help="For expected-types. [default: 2n]")
@@ -89,14 +98,14 @@ def command(
       sort words | uniq -c | lsazip estimate - --input counts
     """
     from lsazip.analysis.count_input import Reading, load_law, load_sample
-    from lsazip.errors import LsazipError
     from lsazip.estimation.estimates import METHODS, OPTION_OF, estimate
 
     reading = Reading(**how)
     source = choose_source(file, corpus, reading)
     options: dict[str, Any] = {"draws": draws, "more_draws": more_draws, "power": power, "law": law}
     given = [name for name, value in options.items() if value is not None]
-    jobs = _plan(properties, methods, given)
+    named = [method for method in methods if method != "all"]
+    properties = _choose_properties(properties, methods, given)
     if law_columns is not None and law is None:
         raise click.UsageError("--law-columns needs --law")
     tuned = t is not None or s0 is not None
@@ -105,43 +114,41 @@ def command(
     loaded = load_sample(source, reading, alphabet, with_words=law is not None)
     if law is not None:
         options["law"] = load_law(law, law_columns, reading.encoding)
-    results = []
-    for name, choice in jobs:
+
+    def run(name: str, method: str | None = None) -> Estimate:
         own = {option: options[option] for option in given if OPTION_OF.get(name) == option}
-        failures: dict[str | None, Exception] = {}
-        for method in METHODS[name] if choice == "all" else [choice]:
-            tuning: dict[str, Any] = {"t": t, "s0": s0} if method == "amplification" else {}
-            try:
-                results.append(estimate(loaded.sample, name, method, unit=unit, **own, **tuning))
-            except LsazipError as error:
-                failures[method] = error
-        if failures and (choice != "all" or len(failures) == len(METHODS[name])):
-            raise next(iter(failures.values()))
-        for method, failure in failures.items():
-            say(f"left out {method} for {name}: {failure}")
+        tuning: dict[str, Any] = {"t": t, "s0": s0} if method == "amplification" else {}
+        return estimate(loaded.sample, name, method, unit=unit, **own, **tuning)
+
+    results = []
+    for name in properties:
+        tried = METHODS[name] if "all" in methods else named
+        results += (
+            run_methods(partial(run, name), tried, named, f" for {name}") if tried else [run(name)]
+        )
     rows = [_row(result, output_format == "table") for result in results]
     write_results(rows, output_format, loaded, _notes(results))
 
 
-def _plan(
+def _choose_properties(
     properties: tuple[str, ...], methods: tuple[str, ...], given: list[str]
-) -> list[tuple[str, str | None]]:
-    """Each property with each method. Options and methods imply a property that is not named."""
+) -> tuple[str, ...]:
+    """The properties that were named, or else those that the options and methods imply."""
     from lsazip.estimation.estimates import METHODS, OPTION_OF, check_names
 
     named = [method for method in methods if method != "all"]
-    if not properties:
-        properties = tuple(name for name, option in OPTION_OF.items() if option in given)
-    if not properties and methods:
-        fitting = [name for name in METHODS if set(named) <= set(METHODS[name])]
-        properties = (*fitting, "entropy")[:1]
-    properties = properties or _SUMMARY
+    fitting = [name for name in METHODS if set(named) <= set(METHODS[name])]
+    implied = [name for name, option in OPTION_OF.items() if option in given]
+    if not properties and implied:
+        properties = tuple([name for name in implied if name in fitting] or implied)
+    elif not properties:
+        properties = (*fitting, "entropy")[:1] if methods else _SUMMARY
     for option in set(given) - {OPTION_OF.get(name) for name in properties}:
         raise click.UsageError(f"--{option.replace('_', '-')} does not apply to {properties[0]}")
     for name in properties:
         for method in named:
             check_names(name, method)
-    return [(name, method) for name in properties for method in methods or [None]]
+    return tuple(dict.fromkeys(properties))
 
 
 def _row(result: Estimate, for_people: bool) -> dict[str, Any]:

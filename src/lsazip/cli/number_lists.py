@@ -1,4 +1,4 @@
-"""An option's value that is a list of numbers, such as 1000,1e4 or 1-10,22."""
+"""Options' values that are sizes, such as 1e6, or lists, such as 1000,1e4 or 1-10,22."""
 
 from __future__ import annotations
 
@@ -10,6 +10,16 @@ import click
 MAX_RANGE = 10_000
 _RANGE = re.compile(r"(\d{1,18})-(\d{1,18})")
 _GROUPED = re.compile(r"0\d+")  # as in the second part of 10,000
+
+
+class WholeNumber(click.ParamType[int]):
+    name = "integer"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> int:
+        try:
+            return _whole_number(str(value))
+        except ValueError as error:
+            self.fail(str(error), param, ctx)
 
 
 class NumberList(click.ParamType[list[Any]]):
@@ -34,10 +44,17 @@ class NumberList(click.ParamType[list[Any]]):
             if not 0 < len(numbers) <= MAX_RANGE:
                 raise ValueError(f"the range {text} must hold from 1 to {MAX_RANGE:,} numbers")
             return list(numbers)
-        try:
-            number = float(text)
-        except ValueError:
-            raise ValueError(f"{text!r} is not a number") from None
-        if self.whole and not number.is_integer():
-            raise ValueError(f"{text!r} is not a whole number")
-        return [int(number) if self.whole else number]
+        return [_whole_number(text) if self.whole else _number(text)]
+
+
+def _number(text: str) -> float:
+    try:
+        return float(text)
+    except ValueError:
+        raise ValueError(f"{text!r} is not a number such as 10000 or 1e4") from None
+
+
+def _whole_number(text: str) -> int:
+    if not (number := _number(text)).is_integer():
+        raise ValueError(f"{text!r} is not a whole number")
+    return int(text) if text.isdecimal() else int(number)  # a float rounds past 2^53

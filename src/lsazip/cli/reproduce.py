@@ -8,14 +8,21 @@ from pathlib import Path
 
 import click
 
-from lsazip.cli.options import format_option
+from lsazip.cli.number_lists import WholeNumber
+from lsazip.cli.options import completions, format_option
 from lsazip.cli.progress import progress
 from lsazip.cli.workers import worker_options
 from lsazip.errors import MissingExtraError
 
 
+def _complete_item(ctx: click.Context, param: click.Parameter, typed: str) -> list[str]:
+    from lsazip.analysis.reproduce import ITEMS
+
+    return completions(["all", *sorted(ITEMS)])(ctx, param, typed)
+
+
 @click.command()
-@click.argument("names", metavar="NAME...", nargs=-1, required=True)
+@click.argument("names", metavar="NAME...", nargs=-1, shell_complete=_complete_item)
 @click.option(
     "-o",
     "--out",
@@ -30,7 +37,7 @@ from lsazip.errors import MissingExtraError
     "--corpus", type=click.Choice(["kjv"]), help="Take the Bible from the cache, or download it."
 )
 @click.option(
-    "--trials", type=int, metavar="N", help="Trials in each cell, not the paper's number."
+    "--trials", type=WholeNumber(), metavar="N", help="Trials in each cell, not the paper's number."
 )
 @click.option("--seed", type=int, default=0, show_default=True, help="Another gives new samples.")
 @click.option(

@@ -9,15 +9,17 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from lsazip.cli.number_lists import NumberList
-from lsazip.cli.options import PREDICTOR, Command, format_option, stack
+from lsazip.cli.number_lists import NumberList, WholeNumber
+from lsazip.cli.options import PREDICTOR, Command, completions, format_option, stack
 from lsazip.cli.progress import progress
 from lsazip.cli.workers import worker_options
+from lsazip.models.registry import ENTRIES
 
 if TYPE_CHECKING:
     from lsazip.analysis.simulate import Row, Simulation
 
 SETTING = ("target", "alphabet", "tokens")
+LAWS = ("uniform", "step", "zipf:", "geometric:", "dirichlet:", "lsa:")
 LEAST_SHOWN = 0.005  # of a depth's posterior, in a table
 
 
@@ -40,6 +42,7 @@ def shared_options(command: Command) -> Command:
             "targets",
             metavar="LAW",
             multiple=True,
+            shell_complete=completions(LAWS),
             help="uniform, step, zipf:ALPHA, geometric:RATIO, dirichlet:ALPHA or lsa:DEPTH. "
             "Repeat it for several.",
         ),
@@ -56,7 +59,13 @@ def shared_options(command: Command) -> Command:
         list_option(
             "-d", "--alphabet", "alphabets", help="Alphabet sizes.  [default: 10000, or the file's]"
         ),
-        click.option("--trials", default=100, show_default=True, help="Samples for each setting."),
+        click.option(
+            "--trials",
+            type=WholeNumber(),
+            default=100,
+            show_default=True,
+            help="Samples for each setting.",
+        ),
         click.option("--seed", default=0, show_default=True, help="Another gives new samples."),
         click.option("--plot", metavar="PATH", help="Also draw the results: .png, .svg or .pdf."),
         worker_options,
@@ -72,6 +81,7 @@ def contender_options(command: Command) -> Command:
             "predictors",
             metavar=PREDICTOR,
             multiple=True,
+            shell_complete=completions([name for name in ENTRIES if name != "mix"]),
             help="A predictor. Repeat it for several.  "
             "[default: laplace, kt, braess-sauer, ristad, good-turing, lsa]",
         ),
@@ -79,13 +89,29 @@ def contender_options(command: Command) -> Command:
     )(command)
 
 
-@click.group()
+class LossByDefault(click.Group):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        first = args[0] if args else "--help"
+        if first in (*self.commands, *ctx.help_option_names):
+            return super().parse_args(ctx, args)
+        if not first.startswith("-") and not ctx.resilient_parsing:
+            raise click.UsageError(
+                f"{first!r} is not one of {', '.join(self.commands)}. "
+                "To name a target, type: lsazip simulate -t zipf:1.5",
+                ctx,
+            )
+        return super().parse_args(ctx, ["loss", *args])
+
+
+@click.group(cls=LossByDefault, subcommand_metavar="[COMMAND] [ARGS]...")
 def command() -> None:
     """Try predictors on samples from a known distribution.
 
+    Options with no command are those of loss: see lsazip simulate loss --help.
+
     \b
     Examples:
-      lsazip simulate loss -t zipf:1.5 -n 1000,20000 -p lsa -p empirical-bayes
+      lsazip simulate -t zipf:1.5 -n 1000,20000 -p lsa -p empirical-bayes
       lsazip simulate regret -t zipf:2 -d 1e6 --depths 1-60 --plot depths.png
       lsazip simulate loss --distribution words.csv
     """
@@ -169,7 +195,7 @@ def scaling(ratios: list[float], **options: Any) -> None:
 
 
 @command.command()
-@click.option("-d", "--alphabet", type=int, metavar="D", required=True, help="Its size.")
+@click.option("-d", "--alphabet", type=WholeNumber(), metavar="D", required=True, help="Its size.")
 @click.option("--depth", type=int, metavar="L", required=True, help="Deeper is sparser.")
 @click.option("--draws", default=1, show_default=True, help="How many distributions.")
 @click.option("--seed", default=0, show_default=True, help="Another gives new draws.")
@@ -220,7 +246,7 @@ def _report(
     from lsazip.report.table import write_rows
 
     if not targets and not files:
-        raise click.UsageError("give a --target, such as zipf:1.5, or a --distribution")
+        raise click.UsageError("give a --target, such as -t zipf:1.5, or a --distribution FILE")
     if plot:
         check_figure_path(plot)
     laws = [*map(Target.parse, targets), *(Target.read(file, columns, encoding) for file in files)]

@@ -2,19 +2,26 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from lsazip.cli.count_options import choose_source, count_options, write_results
+from lsazip.cli.count_options import choose_source, count_options, run_methods, write_results
 from lsazip.cli.messages import say
-from lsazip.cli.options import format_option
+from lsazip.cli.options import completions, format_option
 
 if TYPE_CHECKING:
     from lsazip.analysis.smoothing import HeldOut
     from lsazip.estimation.smoothing import Smoothed
 
 Row = dict[str, Any]
+
+
+def _complete_method(ctx: click.Context, param: click.Parameter, typed: str) -> list[str]:
+    from lsazip.analysis.smoothing import METHODS
+
+    return completions(["all", *METHODS])(ctx, param, typed)
 
 
 @click.command()
@@ -24,6 +31,7 @@ Row = dict[str, Any]
     "methods",
     metavar="NAME",
     multiple=True,
+    shell_complete=_complete_method,
     help="simple-good-turing (the default), turing, piecewise-linear or local-parabola; with "
     "--alphabet also ele, add-tiny or a predictor such as lsa. Repeat it, or give all.",
 )
@@ -63,7 +71,6 @@ def command(
     """
     from lsazip.analysis import smoothing
     from lsazip.analysis.count_input import Reading, load_sample
-    from lsazip.errors import LsazipError
     from lsazip.estimation.smoothing import GOOD_TURING
     from lsazip.report.figures import check_figure_path, save_figure
 
@@ -77,27 +84,19 @@ def command(
     for method in named:
         smoothing.check_method(method)
     loaded = load_sample(source, reading, alphabet, with_words=per_word or held_out is not None)
+    second = None if held_out is None else load_sample(held_out, reading)
     optional: tuple[str, ...] = ()
     if "all" in methods or (held_out is not None and not methods):
         optional = GOOD_TURING + (smoothing.NEED_ALPHABET if alphabet else ())
         if not alphabet:
             say(f"give --alphabet to add {', '.join(smoothing.NEED_ALPHABET)}")
-    results, failures = [], {}
-    for method in dict.fromkeys([*optional, *named] or GOOD_TURING[:1]):
-        try:
-            results.append(smoothing.smooth(loaded.sample, method, z=z))
-        except LsazipError as error:
-            if method in named:
-                raise
-            failures[method] = error
-    if not results:
-        raise next(iter(failures.values()))
-    for method, failure in failures.items():
-        say(f"left out {method}: {failure}")
+    run = partial(smoothing.smooth, loaded.sample, z=z)
+    results = run_methods(run, [*optional, *named] or GOOD_TURING[:1], named)
     check = None
-    if held_out is not None:
-        second = load_sample(held_out, reading)
+    if second is not None:
         check = smoothing.HeldOut.of(loaded.sample, second.sample)
+        if second.sample.words is None:
+            say("warning: the files have no words, so their symbols are matched row by row")
         rows = sorted((_score(x, check) for x in results), key=lambda row: row["rms_log_error"])
         notes = [f"Held out: {second.description}", _SCORES]
     else:

@@ -62,7 +62,7 @@ class Sample:
     def beside(self, law: Table) -> tuple[NDArray[np.int64], Floats]:
         """The counts, and the probability that `law` gives to each of the same symbols."""
         words, values = _words_and_values(law)
-        probabilities = _checked_law(values)
+        probabilities = checked_law(values)
         counts = self.symbol_counts
         if words is None:
             if self.words is not None:
@@ -94,7 +94,7 @@ def _words_and_values(data: Any) -> tuple[Collection[Hashable] | None, ArrayLike
     return None, data if hasattr(data, "__array__") else list(data)
 
 
-def _checked_law(values: ArrayLike) -> Floats:
+def checked_law(values: ArrayLike) -> Floats:
     law = np.asarray(values)
     if law.ndim != 1 or not law.size or law.dtype.kind not in "iuf":
         raise InputError("a law must be a flat list of probabilities")

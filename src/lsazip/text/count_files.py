@@ -12,7 +12,7 @@ from typing import NamedTuple, TypeVar
 
 from lsazip.errors import InputError, LimitError
 from lsazip.text import table_cells as cells
-from lsazip.text.reading import open_text
+from lsazip.text.reading import encoding_of, open_text, source_name
 from lsazip.text.table_layout import Table, open_table, parse_columns
 
 Number = TypeVar("Number", int, float)
@@ -31,6 +31,7 @@ class CountFile(NamedTuple):
     sizes: list[int] | None
     columns: str
     header_line: int | None
+    encoding: str
 
 
 class WeightFile(NamedTuple):
@@ -46,10 +47,10 @@ def read_counts(
 ) -> CountFile:
     """Read a file in the format "counts", "nhist" or "nr". `columns` is as in "word,count"."""
     roles = _FIXED_ROLES.get(format) if columns is None else parse_columns(columns, "count")
-    text = _read(path, encoding)
+    text, encoding = _read(path, encoding)
     with _naming(path):
         table = open_table(text, "count", roles, strict=format in _FIXED_ROLES)
-        layout = ",".join(table.roles), table.header_line
+        layout = ",".join(table.roles), table.header_line, encoding
         if "nr" in table.roles:
             counts, sizes = _pairs(table)
             return CountFile(counts, None, sizes, *layout)
@@ -62,7 +63,7 @@ def read_weights(
 ) -> WeightFile:
     """Read a column of numbers that are not negative, with their words if there are any."""
     roles = None if columns is None else parse_columns(columns, "probability")
-    text = _read(path, encoding)
+    text, _ = _read(path, encoding)
     with _naming(path):
         table = open_table(text, "probability", roles)
         return WeightFile(*_entries(table, "probability", cells.weight))
@@ -81,15 +82,15 @@ def looks_like_counts(head: str) -> bool:
     return listed > 1 and 2 * listed >= len(rows)
 
 
-def _read(path: str | os.PathLike[str], encoding: str | None) -> str:
+def _read(path: str | os.PathLike[str], encoding: str | None) -> tuple[str, str]:
     pieces, size = [], 0
     with open_text(path, encoding) as file:
         while piece := file.read(1 << 20):
             pieces.append(piece)
             size += len(piece)
             if size > MAX_CHARACTERS:
-                raise LimitError(f"{os.fspath(path)}: a table may have at most 2^28 characters")
-    return "".join(pieces)
+                raise LimitError(f"{source_name(path)}: a table may have at most 2^28 characters")
+        return "".join(pieces), encoding_of(file)
 
 
 @contextmanager
@@ -97,7 +98,7 @@ def _naming(path: str | os.PathLike[str]) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        name = os.fspath(path)
+        name = source_name(path)
         raise InputError(f"{'standard input' if name == '-' else name}: {error}") from None
 
 
