@@ -174,6 +174,7 @@ def test_plots(name, magic):
         ("measure a.txt --prefixes 10,000", 2, "not 10,000"),
         ("measure a.txt --prefixes 5,nan", 2, "'nan'"),
         ("compare a.txt -p mix --order 2", 2, "takes no --order"),
+        ("measure a.txt --per-token - --costliest 3", 2, "name a file"),
         ("measure a.txt --frozen", 2, "--train"),
         ("measure a.txt --frozen --train a.txt --coded", 2, "--coded"),
         ("measure a.txt --states", 2, "--contexts"),
@@ -228,3 +229,14 @@ def test_an_array_is_read_as_ids():
     np.save("ids.npy", [3, 3, 5])
     [row] = rows("measure ids.npy --alphabet 6")
     assert (row["tokenizer"], row["distinct"]) == ("ids", 2)
+
+
+def test_an_interrupted_list_of_tokens_leaves_the_old_file(monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    Path("t.csv").write_text("old")
+    before = set(Path().iterdir())
+    monkeypatch.setattr("lsazip.report.per_token.format_lines", interrupt)
+    assert CliRunner().invoke(cli, ["measure", "a.txt", "--per-token", "t.csv"]).exit_code == 130
+    assert (Path("t.csv").read_text(), set(Path().iterdir())) == ("old", before)

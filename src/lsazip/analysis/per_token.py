@@ -14,10 +14,10 @@ from numpy.typing import NDArray
 from lsazip._core.tally import Tally
 from lsazip.analysis.scoring import Row, Scorer, is_among
 from lsazip.text.splitters import DecimalIds, Ids, Places, Vocabulary
-from lsazip.text.tokens import Batch, TokenReader, join_ids
+from lsazip.text.tokens import Batch, TokenReader
 
 PASSAGE_TOKENS = 600
-_PART_TOKENS = 1 << 18
+_PART_TOKENS = 1 << 16
 
 
 class Passage(NamedTuple):
@@ -124,8 +124,7 @@ class Recording:
 
     def __init__(self, reader: TokenReader, limit: int | None) -> None:
         self._reader, self._limit, self._length = reader, limit, 0
-        self._ids: list[Ids] = []
-        self._offsets: list[Places] = []
+        self._ids, self._offsets = bytearray(), bytearray()  # these grow without a second copy
         self._passages: list[Passage] = []
 
     def __iter__(self) -> Iterator[Batch]:
@@ -133,15 +132,14 @@ class Recording:
             assert batch.offsets is not None
             wanted = slice(None if self._limit is None else self._limit - self._length)
             if size := len(batch.ids[wanted]):
-                self._ids.append(batch.ids[wanted])
-                self._offsets.append(batch.offsets[wanted])
+                self._ids += batch.ids[wanted].data
+                self._offsets += batch.offsets[wanted].data
                 self._passages.append(self._middle(batch, size))
                 self._length += size
             yield batch
 
     def costs(self, scorer: Scorer, exact: bool = False) -> PerToken:
-        ids, offsets = join_ids(self._ids), np.concatenate(self._offsets)
-        self._ids, self._offsets = [ids], [offsets]  # frees the parts
+        ids, offsets = np.frombuffer(self._ids, np.uint32), np.frombuffer(self._offsets, np.int64)
         passage = self._passages[(len(self._passages) - 1) // 2]
         bits = scorer.surprisal(ids, exact)
         return PerToken(ids, offsets, bits, self._reader.vocabulary, passage, scorer.trained_types)

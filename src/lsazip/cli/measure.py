@@ -2,8 +2,12 @@
 
 from __future__ import annotations
 
+import io
 import sys
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, TYPE_CHECKING, Any, cast
 
 import click
 
@@ -63,6 +67,8 @@ def command(
         raise click.UsageError("give one FILE, or --corpus NAME")
     if output_format == "csv" and costliest and options["states"]:
         raise click.UsageError("CSV holds one table: give --costliest or --states, not both")
+    if per_token == "-" and (costliest or options["states"]):
+        raise click.UsageError("--per-token - fills the output: name a file to get lists as well")
     token_format = "jsonl" if output_format == "json" else "csv"
     if per_token not in (None, "-"):
         token_format = per_token_format(per_token or "")
@@ -79,12 +85,28 @@ def command(
         )
     listed = shared.COSTLIEST if costliest is None else costliest
     if per_token and result.per_token:
-        with click.open_file(per_token, "wb") as stream:
+        with _whole_file(per_token) as stream:
             write_per_token(result.per_token, token_format, stream)
     if plot or report:
         shared.save_pictures(result, plot, report, listed)
     if per_token != "-":
         _print(result, output_format, (costliest or 0) if output_format == "csv" else listed)
+
+
+@contextmanager
+def _whole_file(name: str) -> Iterator[IO[bytes]]:
+    """A list of tokens that was cut short would look complete, so it appears only when it is."""
+    from lsazip.archive.new_file import new_file
+
+    path = Path(name).resolve()
+    if name == "-" or (path.exists() and not path.is_file()):
+        with click.open_file(name, "wb") as stream:
+            yield stream
+        return
+    with new_file(path, None, overwrite=True, durable=False) as file:
+        buffered = io.BufferedWriter(cast(Any, file))
+        yield buffered
+        buffered.detach()
 
 
 def _print(result: Measurement, output_format: str, costliest: int) -> None:

@@ -75,11 +75,13 @@ def check_pictures(plot: str | None, report: str | None) -> None:
 
 
 def check_outputs(outputs: Iterable[str | None], inputs: Iterable[str | Path | None]) -> None:
-    """Refuse an output that has no folder, or that would replace an input."""
+    """Refuse an output that has no folder or is one, or that would replace an input."""
     paths = [Path(output) for output in outputs if output and output != "-"]
     for path in paths:
         if not path.parent.is_dir():
             raise FileNotFoundError(errno.ENOENT, "no such folder", str(path.parent))
+        if path.is_dir():
+            raise IsADirectoryError(errno.EISDIR, os.strerror(errno.EISDIR), str(path))
     if existing := [path for path in paths if path.exists()]:
         for source in filter(None, inputs):
             status = os.fstat(0) if source == "-" else Path(source).stat()
