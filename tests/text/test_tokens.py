@@ -270,3 +270,12 @@ def test_damaged_utf8_and_other_scripts_do_not_pass_for_windows_1252(data, cause
 @pytest.mark.parametrize("text", ["Hääyöaie on pitkä sana", "Það þýðir já", "“CAFÉ” and café"])
 def test_western_text_still_does(text):
     assert reading.read_text(io.BytesIO(text.encode("cp1252"))) == (text, "cp1252")
+
+
+@pytest.mark.parametrize(
+    ("text", "tokens"), [("abc\ufeffdefgh", "words"), ("ΟΣ ΟΣΟ " * 9, "chars")]
+)
+def test_a_cut_changes_no_word(text, tokens, monkeypatch):
+    whole = split(text, tokens, lowercase=True, encoding="utf-8")
+    monkeypatch.setattr(pieces, "PIECE_CHARS", 5)
+    assert split(text, tokens, lowercase=True, encoding="utf-8") == whole

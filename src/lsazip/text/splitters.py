@@ -23,7 +23,7 @@ ID_LIMIT = 2**32
 _BY_CHARACTER = r"\p{Han}\p{Hiragana}\p{Katakana}\u30fc\uff70"  # the last two lengthen a kana
 _JOINERS = "'’\u200c\u200d"  # Persian and Indic spelling put zero-width joiners inside words
 _BEFORE_SPACE = r"(?<!\r)\n|[^\S\n]"
-BEFORE_CHARACTER = r"[^\p{M}\n\u1160-\u11ff]|(?<!\r)\n"  # NFC joins marks and Hangul vowels
+BEFORE_CHARACTER = r"[^\p{M}\n\ufeff\u1160-\u11ff]|(?<!\r)\n"  # NFC joins marks and Hangul vowels
 
 
 class CharClass(IntEnum):
@@ -104,7 +104,10 @@ def _class_cache(tokenizer: str) -> bytearray:
 
 class Words(Scanned):
     name, alphabet, normalizes = "words", 1_000_000, True
-    cuts = (_BEFORE_SPACE, rf"[^\p{{L}}\p{{M}}\p{{N}}\n{_JOINERS}]|(?!\p{{M}})[{_BY_CHARACTER}]")
+    cuts = (
+        _BEFORE_SPACE,
+        rf"[^\p{{L}}\p{{M}}\p{{N}}\n\ufeff{_JOINERS}]|(?!\p{{M}})[{_BY_CHARACTER}]",
+    )
     _CLASSES = regex.compile(
         rf"(?P<SINGLE>[{_BY_CHARACTER}])|(?P<LETTER>[\p{{L}}\p{{M}}])"
         rf"|(?P<RUN>\p{{N}})|(?P<JOINER>[{_JOINERS}])"
@@ -127,7 +130,7 @@ class Whitespace(Scanned):
 
 class Chars(Scanned):
     name, alphabet, normalizes = "chars", CODE_POINTS, True
-    cuts = (BEFORE_CHARACTER,)
+    cuts = (_BEFORE_SPACE, BEFORE_CHARACTER)  # a sigma's lower case depends on its neighbours
 
     @staticmethod
     def classify(char: str) -> CharClass:
