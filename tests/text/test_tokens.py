@@ -13,7 +13,8 @@ import regex
 
 import lsazip
 from lsazip.text import pieces, reading
-from lsazip.text.tokens import TokenReader, count_tokens, new_vocabulary
+from lsazip.text.batches import TokenReader
+from lsazip.text.tokens import count_tokens, new_vocabulary
 
 PROSE = "Café naïve — “déjà vu”, don’t re-run 3.14!\nL'été à Zürich coûte 5 €.\n" * 3
 MIXED = "aZé9 \n\r\t'’-=\u0338e\u0301İ中かか\u3099한\u1112\u1161\u11abकि😀"

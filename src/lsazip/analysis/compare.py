@@ -24,9 +24,10 @@ from lsazip.analysis.workers import Progress, no_progress, run_tasks
 from lsazip.errors import InputError
 from lsazip.models.registry import DEFAULT_COMPARISON
 from lsazip.models.rule import Rule
+from lsazip.text.batches import join_ids
 from lsazip.text.reading import NoTextError, open_bytes, source_name
 from lsazip.text.splitters import Ids
-from lsazip.text.tokens import default_tokenizer, join_ids
+from lsazip.text.tokens import default_tokenizer
 
 CURVE_FILES = 2  # how many files get a curve
 _TASK_TOKENS, _TASK_FILES = 1 << 18, 64  # small files share a task

@@ -11,8 +11,9 @@ from lsazip.analysis.scoring import Row, Scorer, checked_batches, checked_prefix
 from lsazip.analysis.texts import Text
 from lsazip.models.registry import name_of
 from lsazip.models.settings import MAX_ALPHABET, in_range
+from lsazip.text.batches import Batch, TokenReader, join_ids
 from lsazip.text.splitters import Ids
-from lsazip.text.tokens import Batch, TokenReader, join_ids, new_vocabulary
+from lsazip.text.tokens import new_vocabulary
 
 if TYPE_CHECKING:
     from lsazip import Rule

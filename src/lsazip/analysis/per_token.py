@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 
 from lsazip._core.tally import Tally
 from lsazip.analysis.scoring import Row, Scorer, is_among
+from lsazip.text.batches import Batch, TokenReader
 from lsazip.text.splitters import DecimalIds, Ids, Places, Vocabulary
-from lsazip.text.tokens import Batch, TokenReader
 
 PASSAGE_TOKENS = 600
 _PART_TOKENS = 1 << 16

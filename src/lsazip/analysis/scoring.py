@@ -15,9 +15,9 @@ import lsazip
 from lsazip._core.tally import Tally
 from lsazip.errors import InputError, LimitError
 from lsazip.profile import Profile
+from lsazip.text.batches import BATCH_TOKENS, join_ids
 from lsazip.text.reading import NoTextError
 from lsazip.text.splitters import Ids
-from lsazip.text.tokens import BATCH_TOKENS, join_ids
 
 if TYPE_CHECKING:
     from lsazip import Meter, Predictor, Rule

@@ -10,31 +10,14 @@ from collections.abc import Iterable, Sequence
 from itertools import groupby
 from typing import TYPE_CHECKING, NamedTuple, TextIO
 
+from lsazip.report.columns import Table, column_of, one_under_another, pick
 from lsazip.report.escaping import visible
-from lsazip.report.table import Row, cell_text, note_lines, table_lines, write_lines
+from lsazip.report.table import Row, note_lines, table_lines, write_lines
 
 if TYPE_CHECKING:
     from lsazip.analysis.compare import Comparison
     from lsazip.analysis.measure import Measurement
     from lsazip.analysis.per_token import PerToken
-
-
-class Column(NamedTuple):
-    label: str
-    style: str | None = None
-    unit: str = ""
-
-
-class Table(NamedTuple):
-    title: str
-    rows: Sequence[Row]
-    has_header: bool = True
-    style: str | None = None  # of the columns that have none of their own
-
-    @property
-    def styles(self) -> dict[str, str]:
-        inexact = (key for row in self.rows for key in row if isinstance(row[key], float))
-        return {**(dict.fromkeys(inexact, self.style) if self.style else {}), **_STYLES}
 
 
 class Summary(NamedTuple):
@@ -44,28 +27,6 @@ class Summary(NamedTuple):
     notes: list[str]
 
 
-_PER_TOKEN = "bits per token"
-_COLUMNS = {
-    "entropy": Column("entropy", ".3f", _PER_TOKEN),
-    "bits": Column("bits", ",.1f"),
-    "bits_per_token": Column("bits/token", ".3f"),
-    "redundancy": Column("redundancy", ".3f", _PER_TOKEN),
-    "gap": Column("gap to best", ".4f"),
-    "best_depth": Column("best depth"),
-    "header_bits": Column("header", ",.1f", "bits, included above"),
-    "bits_per_transition": Column("bits/transition", ".3f"),
-    "conditional_entropy": Column("conditional entropy", ".3f", "bits per transition"),
-    "state_coverage": Column("state coverage", ".1%", "of transitions"),
-    "cross_entropy": Column("cross-entropy", ".3f", _PER_TOKEN),
-    "perplexity": Column("perplexity", ",.1f"),
-    "unseen_share": Column("unseen", ".2%", "of tokens are not in the training text"),
-    "first_occurrence_share": Column("first occurrences", ".1%", "of the bits"),
-    "coded_bytes": Column("coded bytes"),
-    "share": Column("share", ".1%"),
-    "compressed_bytes": Column("compressed"),
-    "bits_per_byte": Column("bits/byte", ".3f"),
-}
-_STYLES = {column.label: column.style for column in _COLUMNS.values() if column.style}
 _TEXT = ("tokens", "distinct", "entropy")
 _SCORE = ("bits", "bits_per_token", "redundancy", "coded_bytes", "best_depth", "header_bits")
 _CONTEXT = ("bits_per_transition", "conditional_entropy", "state_coverage")
@@ -89,13 +50,13 @@ def summarize_measurement(result: Measurement, costliest: int = 0) -> Summary:
     last = result.rows[-1]
     names = (*_TEXT, *_SCORE, *_CONTEXT, *_HELD_OUT, "first_occurrence_share")
     if len(result.rows) > 1:
-        tables = [Table("", _pick(result.rows, names))]
+        tables = [Table("", pick(result.rows, names))]
     else:
-        tables = [Table("", _one_under_another(last, names), has_header=False)]
+        tables = [Table("", one_under_another(last, names), has_header=False)]
     if result.per_token is not None and costliest:
         tables += cost_tables(result.per_token, costliest)
     if result.states:
-        tables.append(Table("States", _pick(spell_states(result.states))))
+        tables.append(Table("States", pick(spell_states(result.states))))
     title = f"{last['predictor']} on {_file(last)}"
     return Summary(title, _setting(result.rows), tables, _notes(result.rows))
 
@@ -119,7 +80,7 @@ def summarize_comparison(result: Comparison) -> Summary:
         tables.append(_pivot("Redundancy, in bits per token", groups, keys, "redundancy"))
         for name in ("bits_per_transition", "perplexity", "coded_bytes"):
             if any(row.get(name) is not None for row in rows):
-                heading = _COLUMNS[name].label.replace("/", " per ").capitalize()
+                heading = column_of(name).label.replace("/", " per ").capitalize()
                 tables.append(_pivot(heading, groups, keys[:-2], name))
     for prefix, same_prefix in groupby(result.totals, lambda row: row.get("prefix")):
         totals = list(same_prefix)
@@ -135,7 +96,7 @@ def summarize_comparison(result: Comparison) -> Summary:
         overall.sort(key=lambda row: row["compressed_bytes"])
         heading = f"Compressors, on all {overall[0]['bytes']:,} bytes"
         names = ("compressor", "compressed_bytes", "bits_per_byte")
-        tables.append(Table(heading, _pick(overall, names)))
+        tables.append(Table(heading, pick(overall, names)))
         notes.append(
             "Compressors also store spelling and white space, which token codelengths leave "
             "out, so do not compare the two."
@@ -149,7 +110,7 @@ def cost_tables(costs: PerToken, count: int) -> list[Table]:
         "Costliest types, over all their occurrences": costs.costliest_types(count),
     }
     return [
-        Table(title, _pick([{**row, "token": _show_spaces(row["token"])} for row in rows]))
+        Table(title, pick([{**row, "token": _show_spaces(row["token"])} for row in rows]))
         for title, rows in lists.items()
     ]
 
@@ -181,26 +142,6 @@ def _in_one_folder(rows: Sequence[Row]) -> tuple[str, Sequence[Row]]:
     return f" in {folder}", [{**row, "file": row["file"][len(folder) + 1 :]} for row in rows]
 
 
-def _column(name: str) -> Column:
-    return _COLUMNS.get(name, Column(name))
-
-
-def _pick(rows: Sequence[Row], names: Iterable[str] | None = None) -> list[dict[str, object]]:
-    """Those of the columns `names` that hold anything, under their labels."""
-    used = [name for name in names or rows[0] if any(row.get(name) is not None for row in rows)]
-    return [{_column(name).label: row.get(name) for name in used} for row in rows]
-
-
-def _one_under_another(row: Row, names: Iterable[str]) -> list[Row]:
-    columns = [(_column(name), row[name]) for name in names if row.get(name) is not None]
-    values = [cell_text(value, column.style) for column, value in columns]
-    width = max(map(len, values))
-    return [
-        {"name": column.label, "value": value.rjust(width), "unit": column.unit}
-        for (column, _), value in zip(columns, values, strict=True)
-    ]
-
-
 def _ranking(rows: Sequence[Row]) -> list[dict[str, object]]:
     shown = []
     for row in sorted(rows, key=lambda row: row["rank"]):
@@ -208,20 +149,20 @@ def _ranking(rows: Sequence[Row]) -> list[dict[str, object]]:
         shown.append({**row, "gap": row["gap"] if is_behind else None})
         if is_behind and "gap_low" in row:
             shown[-1]["95% interval"] = f"{row['gap_low']:7.4f} to {row['gap_high']:.4f}"
-    return _pick(shown, (*_RANKED, "gap", "95% interval", "coded_bytes", "best_depth"))
+    return pick(shown, (*_RANKED, "gap", "95% interval", "coded_bytes", "best_depth"))
 
 
 def _pivot(title: str, groups: Sequence[Sequence[Row]], keys: Sequence[str], name: str) -> Table:
     """A line for each text, and a column of `name` for each predictor."""
     lines: list[Row] = []
     for group in groups:
-        [line] = _pick(group[:1], keys)
+        [line] = pick(group[:1], keys)
         line |= {row["predictor"]: row.get(name) for row in group}
         depths = [row["best_depth"] for row in group if row.get("best_depth") is not None]
         if name == "redundancy" and len(depths) == 1:
             line["best depth"] = depths[0]
         lines.append(line)
-    return Table(title, lines, style=_column(name).style)
+    return Table(title, lines, style=column_of(name).style)
 
 
 def _shared_by_all(rows: Sequence[Row]) -> list[str]:

@@ -8,9 +8,10 @@ from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from lsazip.analysis.compare import Comparison
+from lsazip.report.columns import Table
 from lsazip.report.escaping import html_text
 from lsazip.report.page import html_figure, html_heading, html_page, html_paragraph, html_table
-from lsazip.report.summary import Table, cost_tables, summarize_comparison, summarize_measurement
+from lsazip.report.summary import cost_tables, summarize_comparison, summarize_measurement
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

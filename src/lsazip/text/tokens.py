@@ -1,45 +1,30 @@
-"""From a file to token ids: all at once, as counts, or in batches of bounded size."""
+"""Tokenizers by name, and a whole text as ids or as counts."""
 
 from __future__ import annotations
 
-import io
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
-from tokenize import TokenError
-from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from lsazip._core.tally import Tally
-from lsazip.errors import InputError, LimitError
-from lsazip.text.pieces import Cleaner, byte_starts, mark_length, read_pieces
+from lsazip.text.batches import TokenReader, join_ids
 from lsazip.text.pretrained import Pretrained
 from lsazip.text.reading import (
-    SAMPLE_BYTES,
-    NoTextError,
     Source,
-    encoding_of,
-    open_bytes,
-    open_text,
     plain_suffix,
-    source_name,
 )
 from lsazip.text.splitters import (
-    ID_LIMIT,
     Bytes,
     Chars,
     DecimalIds,
     Ids,
     Kjv,
-    Places,
     Vocabulary,
     Whitespace,
     Words,
 )
 
-BATCH_TOKENS = 1 << 20
 _BY_NAME: dict[str, type[Vocabulary]] = {
     kind.name: kind for kind in (Words, Bytes, Chars, Whitespace, Kjv, DecimalIds)
 }
@@ -55,117 +40,11 @@ def new_vocabulary(tokenizer: str) -> Vocabulary:
     raise ValueError(f"--tokens must be one of {names} or hf:NAME_OR_PATH, not {tokenizer!r}")
 
 
-class Batch(NamedTuple):
-    """Consecutive tokens. The last three fields are filled only by a reader that locates."""
-
-    ids: Ids
-    offsets: Places | None = None  # in bytes, in the decompressed file
-    text: str | None = None  # as the tokenizer saw it
-    starts: Places | None = None  # in `text`
-
-
-class TokenReader:
-    """Iterate over it once, for batches of the tokens of `source`.
-
-    `source` may also be an array of ids. `encoding` is known after the first batch.
-    """
-
-    def __init__(
-        self,
-        source: Source | NDArray[np.integer],
-        vocabulary: Vocabulary,
-        *,
-        lowercase: bool = False,
-        encoding: str | None = None,
-        locate: bool = False,
-    ) -> None:
-        if lowercase and isinstance(vocabulary, Bytes | DecimalIds):
-            raise ValueError(f"--lowercase does not apply to --tokens {vocabulary.name}")
-        if isinstance(source, np.ndarray) and not isinstance(vocabulary, DecimalIds):
-            raise ValueError(f"an array holds ids, so its tokens cannot be {vocabulary.name}")
-        self.name = "(array)" if isinstance(source, np.ndarray) else source_name(source)
-        self.vocabulary = vocabulary
-        self.encoding: str | None = None
-        self._source, self._given_encoding, self._locate = source, encoding, locate
-        self._cleaner = Cleaner(lowercase, vocabulary.normalizes)
-
-    def __iter__(self) -> Iterator[Batch]:
-        source = self._source
-        if isinstance(source, np.ndarray):
-            return self._array_batches(source)
-        if isinstance(self.vocabulary, Bytes):
-            return self._byte_batches(source)
-        if plain_suffix(source) != ".npy":
-            return self._text_batches(source)
-        if not isinstance(self.vocabulary, DecimalIds):
-            raise NoTextError(f"{self.name}: is an array: use --tokens ids, or --tokens bytes")
-        return self._saved_batches(source)
-
-    def _byte_batches(self, source: Source) -> Iterator[Batch]:
-        offset = 0
-        with open_bytes(source) as stream:
-            while data := stream.read(SAMPLE_BYTES):
-                offsets = np.arange(offset, offset + len(data)) if self._locate else None
-                yield Batch(np.frombuffer(data, np.uint8).astype(np.uint32), offsets)
-                offset += len(data)
-
-    def _saved_batches(self, source: Source) -> Iterator[Batch]:
-        with open_bytes(source) as stream:
-            data = stream.read()
-        try:
-            array = np.lib.format.read_array(io.BytesIO(data), allow_pickle=False)
-        except (ValueError, SyntaxError, TokenError) as error:
-            raise InputError(f"{self.name}: is not a .npy array of numbers: {error}") from error
-        return self._array_batches(array, len(data) - array.nbytes)
-
-    def _array_batches(self, array: NDArray[np.generic], origin: int = 0) -> Iterator[Batch]:
-        with self._naming_the_source():
-            ids = _as_ids(array)
-        for start in range(0, len(ids), BATCH_TOKENS):
-            part = ids[start : start + BATCH_TOKENS]
-            places = np.arange(start, start + len(part)) if self._locate else None
-            yield Batch(part, None if places is None else origin + array.itemsize * places)
-
-    def _text_batches(self, source: Source) -> Iterator[Batch]:
-        with open_text(source, self._given_encoding) as text, self._naming_the_source():
-            self.encoding, origin = encoding_of(text), mark_length(text)
-            for raw, piece in self.vocabulary.select(read_pieces(text, self.vocabulary.cuts)):
-                cleaned = self._cleaner.clean(piece)
-                if not self._locate:
-                    yield Batch(self.vocabulary.ids(cleaned))
-                    continue
-                ids, starts = self.vocabulary.split(cleaned)
-                offsets = origin + byte_starts(raw, text.encoding)
-                places = self._cleaner.raw_places(piece, cleaned, starts)
-                yield Batch(ids, offsets[places], cleaned, starts.copy())
-                origin = int(offsets[-1])
-
-    @contextmanager
-    def _naming_the_source(self) -> Iterator[None]:
-        try:
-            yield
-        except (InputError, LimitError) as error:
-            raise type(error)(f"{self.name}: {error}") from None
-
-
-def _as_ids(values: ArrayLike) -> Ids:
-    array = np.atleast_1d(np.squeeze(values))
-    if array.ndim != 1 or (array.size and array.dtype.kind not in "iu"):
-        raise InputError(f"ids must be a flat array of integers, not {array.dtype} {array.shape}")
-    if array.size and not (array.min() >= 0 and array.max() < ID_LIMIT):
-        raise InputError(f"ids must be from 0 to 2^32 - 1, not {array.min()} to {array.max()}")
-    return np.ascontiguousarray(array, np.uint32)
-
-
 def default_tokenizer(source: Source | NDArray[np.integer]) -> str:
     """A corpus's own recipe, `ids` for an array or a .npy file, and otherwise `words`."""
     if isinstance(source, np.ndarray) or plain_suffix(source) == ".npy":
         return "ids"
     return getattr(source, "tokenizer", "words")
-
-
-def join_ids(parts: list[Ids]) -> Ids:
-    return parts[0] if len(parts) == 1 else np.concatenate([np.empty(0, np.uint32), *parts])
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,0 +1,70 @@
+"""How people see each key of a measurement: its label, format and unit."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from lsazip.report.table import Row, cell_text
+
+
+class Column(NamedTuple):
+    label: str
+    style: str | None = None
+    unit: str = ""
+
+
+class Table(NamedTuple):
+    title: str
+    rows: Sequence[Row]
+    has_header: bool = True
+    style: str | None = None  # of the columns that have none of their own
+
+    @property
+    def styles(self) -> dict[str, str]:
+        inexact = (key for row in self.rows for key in row if isinstance(row[key], float))
+        return {**(dict.fromkeys(inexact, self.style) if self.style else {}), **_STYLES}
+
+
+_PER_TOKEN = "bits per token"
+_COLUMNS = {
+    "entropy": Column("entropy", ".3f", _PER_TOKEN),
+    "bits": Column("bits", ",.1f"),
+    "bits_per_token": Column("bits/token", ".3f"),
+    "redundancy": Column("redundancy", ".3f", _PER_TOKEN),
+    "gap": Column("gap to best", ".4f"),
+    "best_depth": Column("best depth"),
+    "header_bits": Column("header", ",.1f", "bits, included above"),
+    "bits_per_transition": Column("bits/transition", ".3f"),
+    "conditional_entropy": Column("conditional entropy", ".3f", "bits per transition"),
+    "state_coverage": Column("state coverage", ".1%", "of transitions"),
+    "cross_entropy": Column("cross-entropy", ".3f", _PER_TOKEN),
+    "perplexity": Column("perplexity", ",.1f"),
+    "unseen_share": Column("unseen", ".2%", "of tokens are not in the training text"),
+    "first_occurrence_share": Column("first occurrences", ".1%", "of the bits"),
+    "coded_bytes": Column("coded bytes"),
+    "share": Column("share", ".1%"),
+    "compressed_bytes": Column("compressed"),
+    "bits_per_byte": Column("bits/byte", ".3f"),
+}
+_STYLES = {column.label: column.style for column in _COLUMNS.values() if column.style}
+
+
+def column_of(name: str) -> Column:
+    return _COLUMNS.get(name, Column(name))
+
+
+def pick(rows: Sequence[Row], names: Iterable[str] | None = None) -> list[dict[str, object]]:
+    """Those of the columns `names` that hold anything, under their labels."""
+    used = [name for name in names or rows[0] if any(row.get(name) is not None for row in rows)]
+    return [{column_of(name).label: row.get(name) for name in used} for row in rows]
+
+
+def one_under_another(row: Row, names: Iterable[str]) -> list[Row]:
+    columns = [(column_of(name), row[name]) for name in names if row.get(name) is not None]
+    values = [cell_text(value, column.style) for column, value in columns]
+    width = max(map(len, values))
+    return [
+        {"name": column.label, "value": value.rjust(width), "unit": column.unit}
+        for (column, _), value in zip(columns, values, strict=True)
+    ]
