@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 import click
 
+from lsazip.cli.number_lists import WholeNumber
 from lsazip.models.registry import ENTRIES
 
 Command = TypeVar("Command", bound=Callable[..., Any])
@@ -57,7 +58,9 @@ def model_options(
             shell_complete=completions(["chain", "all", "top:", "online"]),
             help="Which counts a context uses: chain, all, top:M or online[:N].",
         ),
-        click.option("--alphabet", type=int, metavar="D", help="The number of possible tokens."),
+        click.option(
+            "--alphabet", type=WholeNumber(), metavar="D", help="The number of possible tokens."
+        ),
     )
 
 
