@@ -175,6 +175,8 @@ def test_plots(name, magic):
         ("measure a.txt --prefixes 5,nan", 2, "'nan'"),
         ("compare a.txt -p mix --order 2", 2, "takes no --order"),
         ("measure a.txt --per-token - --costliest 3", 2, "name a file"),
+        ("measure a.txt --prefixes 0", 2, "positive"),
+        ("simulate -t zipf --plot absent/p.png", 1, "no such folder"),
         ("measure a.txt --frozen", 2, "--train"),
         ("measure a.txt --frozen --train a.txt --coded", 2, "--coded"),
         ("measure a.txt --states", 2, "--contexts"),

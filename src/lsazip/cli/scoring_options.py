@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from lsazip.cli.number_lists import NumberList
 from lsazip.cli.options import stack
 
 if TYPE_CHECKING:
@@ -19,28 +20,11 @@ if TYPE_CHECKING:
 COSTLIEST = 10  # how many tokens a report lists
 
 
-def _prefixes(ctx: click.Context, param: click.Parameter, value: str | None) -> list[int] | None:
-    if value is None:
-        return None
-    lengths = []
-    for word in value.replace(",", " ").split() or [value]:
-        if word.startswith("0") and len(word) > 1:
-            raise click.BadParameter("commas separate lengths, so write 10000 and not 10,000")
-        try:
-            length = float(word)
-        except ValueError:
-            length = 0
-        if not (length >= 1 and length.is_integer()):
-            raise click.BadParameter(f"{word!r} is not a positive whole number")
-        lengths.append(int(length))
-    return lengths
-
-
 scoring_options = stack(
     click.option(
         "--prefixes",
         metavar="N,N,...",
-        callback=_prefixes,
+        type=NumberList(),
         help="Score the first N tokens, for each N.",
     ),
     click.option("--coded", is_flag=True, help="Also range-code the ids, and give the real size."),

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import io
 import os
 import warnings
@@ -68,6 +69,8 @@ def check_figure_path(path: str | os.PathLike[str]) -> str:
     suffix = Path(path).suffix.lower()
     if suffix not in FORMATS:
         raise ValueError(f"a plot's name must end in .png, .svg or .pdf, unlike {os.fspath(path)}")
+    if not (folder := Path(path).parent).is_dir():
+        raise FileNotFoundError(errno.ENOENT, "no such folder", str(folder))
     require("matplotlib", "plot")
     return suffix
 
