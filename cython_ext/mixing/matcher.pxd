@@ -9,6 +9,9 @@ from .machine cimport prefetch
 cdef enum:
     LONGEST_MATCH = 31
     MOST_MISSES = 7
+    # One hash in so many is an anchor. Anchors have half of the table to themselves, so they
+    # last long enough to find a copy from the far end of a block.
+    ANCHOR_SPACING = 64
 
 
 cdef struct Sighting:
@@ -29,7 +32,7 @@ cdef inline int start_matcher(
     Matcher* matcher, Buffer memory, size_t count, bint fast
 ) except -1 nogil:
     cdef int bits = table_bits(count // 2, 8, 16 if fast else 18)
-    cdef Sighting* sightings = <Sighting*>aligned_table(memory, sizeof(Sighting) << bits)
+    cdef Sighting* sightings = <Sighting*>aligned_table(memory, 2 * sizeof(Sighting) << bits)
     matcher[0] = Matcher(sightings, sightings, 32 - bits, 0, 0, 0)
     return 0
 
@@ -49,7 +52,10 @@ cdef inline void follow_match(
     cdef uint32_t candidate = matcher.pending.position + 1, length = 0
     cdef bint agrees = matcher.pending.symbol == symbols[end - 1]
     matcher.pending[0] = Sighting(end - 1, symbols[end - 1])
-    matcher.pending = matcher.sightings + (hash >> matcher.shift)
+    cdef size_t is_anchor = hash % ANCHOR_SPACING == 0
+    matcher.pending = matcher.sightings + (
+        hash >> matcher.shift | is_anchor << (32 - matcher.shift)
+    )
     prefetch(matcher.pending)
     if matcher.position:
         if symbols[matcher.position] == symbols[end - 1]:

@@ -92,6 +92,12 @@ def test_noise_is_stored(size):
     assert codec.compress_block(random.Random(3).randbytes(size), MIX, keep_going) is None
 
 
+@pytest.mark.parametrize("settings", [MIX, FAST], ids=str)
+def test_a_distant_copy_is_found(settings):
+    noise = random.Random(5).randbytes(1 << 20)
+    assert len(round_trip(noise * 2, settings)) < 1.03 * len(noise)
+
+
 def test_wrapping_lines_is_nearly_free():
     wrapped = prose(200_000)
     extra = len(round_trip(wrapped, MIX)) - len(round_trip(wrapped.replace(b"\n", b" "), MIX))
