@@ -38,6 +38,7 @@ def good():
     short, long = varied(3000), varied(120_000)
     yield "empty", b"", {}
     yield "stored", random.Random(0).randbytes(200), {}
+    yield "noise", bytes(random.Random(0).choices(range(64), k=3000)), {}
     for name, options in (("mix", {}), ("fast", {"fast": True})):
         yield f"{name}-short", short, options
         yield f"{name}-long", long, options

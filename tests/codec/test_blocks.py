@@ -11,7 +11,7 @@ import pytest
 
 import lsazip
 from lsazip._core.bit_coder import BitCoder
-from lsazip._core.range_coder import Encoder
+from lsazip._core.range_coder import Decoder, Encoder
 from lsazip.archive import codec
 from lsazip.errors import DamagedError
 from lsazip.models.settings import Settings
@@ -107,14 +107,21 @@ def test_wrapping_lines_is_nearly_free():
 @pytest.mark.parametrize(
     ("settings", "size", "digest"),
     [
-        (MIX, 5000, "c880a900099beba9"),
-        (MIX, 300_000, "9f2157e35c5a1e67"),
-        (FAST, 5000, "18ce89f139e8d6ee"),
-        (FAST, 300_000, "3b9222a5a7889e5d"),
+        (MIX, 5000, "28cdabd708778a36"),
+        (MIX, 300_000, "1f2085d2e814c754"),
+        (FAST, 5000, "8848479b87d4deab"),
+        (FAST, 300_000, "8ac41f0d25b16dc4"),
     ],
 )
 def test_payloads_are_the_same_on_every_machine(settings, size, digest):
     assert hashlib.sha256(round_trip(prose(size), settings)).hexdigest()[:16] == digest
+
+
+def test_structureless_bytes_get_the_light_model():
+    data = base64.b64encode(random.Random(6).randbytes(30_000))
+    payload = round_trip(data, MIX)
+    assert BitCoder(Decoder(payload), keep_going).code_number(0) == codec.AS_NOISE
+    assert len(payload) < 1.03 * 30_000
 
 
 @pytest.mark.parametrize("settings", SETTINGS[:3], ids=str)

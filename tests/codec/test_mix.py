@@ -46,7 +46,7 @@ def test_steps_sum_to_one_and_agree_with_surprisal(spec, alphabet):
         model.update(token)
 
 
-@pytest.mark.parametrize(("spec", "most"), zip(SPECS, [2.1, 2.2], strict=True))
+@pytest.mark.parametrize(("spec", "most"), [("mix", 2.1), ("mix:effort=fast", 2.2)])
 def test_it_nears_the_entropy_of_a_markov_chain(spec, most):
     # Each of 64 states has four equally likely successors: two bits a token.
     generator = np.random.default_rng(2)
