@@ -27,14 +27,16 @@ def fit_header(const uint32_t[::1] ids not None, bint fast, checkpoint):
     cdef Buffer memory = Buffer()
     cdef size_t count = ids.shape[0], i
     cdef uint32_t* symbols = <uint32_t*>memory.reset(count, sizeof(uint32_t))
+    cdef uint32_t id
     encoder = Encoder()
     cdef BitCoder coder = BitCoder(encoder, checkpoint)
     with nogil:
         for i in range(count):
             tick(coder)
-            if not numbers.get(ids[i]):
-                numbers.add(ids[i], <uint32_t>numbers.size + 1)
-            symbols[i] = numbers.get(ids[i]) - 1
+            id = ids[i]  # once, since another thread may be writing to the array
+            if not numbers.get(id):
+                numbers.add(id, <uint32_t>numbers.size + 1)
+            symbols[i] = numbers.get(id) - 1
     coder.code_number(count)
     cdef CodeTree tree = CodeTree(coder, coder.code_number(numbers.size), class_rounds(fast), False)
     with nogil:
@@ -124,8 +126,8 @@ cdef class MixEngine:
         for i in range(min(ids.shape[0], bits.shape[0])):
             id = ids[i]
             if frozen:
-                self.model.matcher.position = self.model.matcher.length = 0
                 bits[i] = self.cost(id)
+                self.model.matcher.position = self.model.matcher.length = 0  # it needs a record
                 self.model.move_past(self.symbol_of(id))
             else:
                 self.meter.bits = 0

@@ -75,6 +75,7 @@ def test_a_trained_model_copies_pickles_and_codes_other_text():
 def test_a_frozen_model_follows_contexts_but_does_not_learn():
     model = lsazip.predictor("mix", 10).extend([1, 2, 3] * 300)
     assert lsazip.surprisal([1, 2, 3] * 10, model, frozen=True).max() < 0.2
+    assert 2 ** -lsazip.surprisal([1], model, frozen=True)[0] == pytest.approx(model.prob(1))
     bits = lsazip.surprisal([3, 2, 1] * 50, model, frozen=True)
     assert np.array_equal(bits[-3:], bits[9:12])
 
