@@ -11,7 +11,7 @@ from libc.stdint cimport uint32_t, uint64_t
 
 from .rule cimport Rule
 from .schemes cimport Scheme
-from .tables cimport ABSENT, ROOT, Table
+from .tables cimport ABSENT, ROOT, Entry, Table
 
 
 @cython.final
@@ -90,6 +90,29 @@ cdef class Engine:
         catch_up(self)
         find(self, token, &sighting)
         return probability(self, &sighting)
+
+    def draw(self, random):
+        """The next id, drawn with `random()`, or None for one that the first table lacks."""
+        cdef Table* table
+        cdef Entry* entries
+        cdef double point
+        cdef uint32_t place = 0, index
+        cdef int k
+        catch_up(self)
+        for k in range(self.scheme.length - 1, -1, -1):
+            point, index = random(), self.scheme.path[k]
+            table = self.tables.get(index)
+            point *= table.seen_mass + table.unseen_mass
+            if table.tokens and point < table.seen_mass:
+                entries = self.tables.entries(table)
+                for place in range(table.distinct):
+                    point -= self.rule.weight(table, entries[place].count)
+                    if point < 0:
+                        break
+                if index != ROOT:
+                    place = entries[place].symbol
+                return self.tables.entries(self.tables.get(ROOT))[place].symbol
+        return None
 
     def update(self, uint32_t token, bint scheduled):
         """Learn one token: as `score` does if `scheduled`, and else as `count` does."""

@@ -112,6 +112,23 @@ def test_samples_follow_the_model():
     assert model.tokens == 5
 
 
+@pytest.mark.parametrize("name", ["ristad", "lsa"])
+@pytest.mark.parametrize(("order", "scheme"), [(1, "top:3"), (2, "chain")])
+def test_samples_follow_the_contexts(name, order, scheme):
+    model = lsazip.predictor(name, 9, order, scheme).extend(text_like(30, 9))
+    random = np.random.default_rng(0)
+    tally = np.bincount([model._draw(random) for _ in range(4000)], minlength=9)
+    assert tally / 4000 == pytest.approx(model.distribution(), abs=0.025)
+
+
+def test_a_meter_pickles():
+    meter = lsazip.Meter(model := lsazip.predictor("lsa", 9))
+    meter.feed([1, 2])
+    twin = pickle.loads(pickle.dumps(meter))
+    twin.feed([1])
+    assert twin.bits == pytest.approx(lsazip.codelength([1, 2, 1], model))
+
+
 def test_states():
     meter = lsazip.Meter(lsazip.predictor("kt", 9, contexts="top:1").fit([7, 7]))
     meter.feed([7, 1, 7, 2, 7, 2])
@@ -142,6 +159,8 @@ def test_a_rule_by_entry_point(tmp_path, monkeypatch):
     (folder / "METADATA").write_text("Name: plug\nVersion: 1\n")
     (folder / "entry_points.txt").write_text("[lsazip.rules]\nplus = plug_rules:HalfAdded\n")
     monkeypatch.syspath_prepend(tmp_path)
+    with pytest.raises(lsazip.LsazipError, match="plus does not load"):
+        lsazip.predictor("plus", 50)
     monkeypatch.setitem(sys.modules, "plug_rules", sys.modules[__name__])
     ids = text_like(300, 50)
     expected = lsazip.codelength(ids, lsazip.predictor("laplace", 50))

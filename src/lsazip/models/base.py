@@ -94,15 +94,8 @@ class Predictor(ABC):
         model = self.copy()
         with model._stepping():
             for place in range(size):
-                ids, probabilities, other = model._next_token()
-                n_others = self.alphabet - ids.size
-                sums = np.cumsum(np.append(probabilities, other * n_others))
-                choice = np.searchsorted(sums, random.random() * sums[-1], side="right")
-                is_listed = choice < ids.size
-                drawn[place] = (
-                    ids[choice] if is_listed else unseen_id(int(random.integers(n_others)), ids)
-                )
-                model._learn(drawn[place : place + 1])
+                drawn[place] = token = model._draw(random)
+                model._repeat(token, 1)
         return drawn
 
     def update(self, token: int, count: int = 1) -> None:
@@ -179,6 +172,15 @@ class Predictor(ABC):
     def _prob(self, token: int) -> float:
         listed = self._next_token()
         return float(next(iter(listed.probabilities[listed.ids == token]), listed.other))
+
+    def _draw(self, random: np.random.Generator) -> int:
+        ids, probabilities, other = self._next_token()
+        n_others = self.alphabet - ids.size
+        sums = np.cumsum(np.append(probabilities, other * n_others))
+        choice = np.searchsorted(sums, random.random() * sums[-1], side="right")
+        if choice < ids.size:
+            return int(ids[choice])
+        return unseen_id(int(random.integers(n_others)), ids)
 
     def _learn(self, ids: Ids) -> None:
         self._surprisal(ids, frozen=False, exact=False)

@@ -58,6 +58,16 @@ class CountingPredictor(Predictor):
         probabilities = self._probabilities(np.append(seen, np.uint32(unseen_id(0, seen))))
         return NextToken(seen, probabilities[:-1], float(probabilities[-1]))
 
+    def _draw(self, random: np.random.Generator) -> int:
+        token, counts = self._engine.draw(random.random), np.empty(1, np.uint64)
+        while token is None:
+            # Try twice as many each time, since the table may lack very few.
+            tried = random.integers(self.alphabet, size=counts.size, dtype=np.uint32)
+            self._engine.counts(tried, counts)
+            token = next(iter(tried[counts == 0].tolist()), None)
+            counts = np.empty(2 * counts.size, np.uint64)
+        return token
+
     def _surprisal(self, ids: Ids, frozen: bool, exact: bool) -> NDArray[np.float64]:
         bits = np.empty(ids.size)
         for part in chunks(ids.size):

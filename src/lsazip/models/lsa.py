@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from lsazip._core import posterior
 from lsazip.errors import LimitError
-from lsazip.models.base import MAX_TOKENS
+from lsazip.models.base import MAX_TOKENS, Predictor
 from lsazip.models.counting import CountingPredictor
 from lsazip.models.engines import chunks
 from lsazip.models.ids import Ids
@@ -74,6 +74,8 @@ class ExactLsa(CountingPredictor):
     def __init__(self, settings: Settings) -> None:
         super().__init__(settings)
         self._mixture = Mixture(self.alphabet, *depth_range(self.name, self.alphabet))
+
+    _draw = Predictor._draw  # from the exact probabilities, and not the refreshed weights
 
     def _evaluate(self, counts: Iterable[int] = ()) -> Evaluation:
         """For the table that applies now."""

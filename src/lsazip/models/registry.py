@@ -6,6 +6,8 @@ import math
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from lsazip.errors import LsazipError
+
 if TYPE_CHECKING:
     from importlib.metadata import EntryPoints
 
@@ -148,7 +150,10 @@ def load(predictor: str) -> Any:
     name = name_of(predictor)
     if name in ENTRIES:
         return resolve_name(ENTRIES[name].home)
-    return next(plugin for plugin in plugins() if plugin.name.lower() == name).load()
+    try:
+        return next(plugin for plugin in plugins() if plugin.name.lower() == name).load()
+    except (ImportError, AttributeError) as error:
+        raise LsazipError(f"the plugin {name} does not load: {error}") from error
 
 
 def default_max_depth(alphabet: int) -> int:

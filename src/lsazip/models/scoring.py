@@ -40,6 +40,13 @@ class Meter:
         self._state_bits: float | None = 0.0 if frozen else self._model._state_bits()
         self._charged = -self._state_bits
 
+    def __getstate__(self) -> dict[str, Any]:
+        with self._lock:
+            return {**vars(self), "_model": self._model.copy(), "_lock": None}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _lock=threading.RLock())
+
     def feed(self, ids: ArrayLike) -> None:
         checked = checked_ids(ids, self._model.alphabet)
         with self._lock, self._model._stepping():

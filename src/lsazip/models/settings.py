@@ -60,7 +60,7 @@ def parse_contexts(order: int | None, contexts: str | None) -> tuple[int, str | 
         order = in_range("--order", order, 0, MAX_ORDER)
     if contexts is None:
         return (order, "chain") if order else (0, None)
-    scheme, colon, number = contexts.strip().lower().partition(":")
+    scheme, colon, number = str(contexts).strip().lower().partition(":")
     if scheme in ("chain", "all") and not colon:
         if order == 0:
             raise ValueError(f"--contexts {scheme} needs an --order of 1 or more, not 0")
