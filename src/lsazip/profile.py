@@ -4,11 +4,14 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from lsazip.errors import InputError, LimitError
+
+Floats: TypeAlias = NDArray[np.float64]
 
 MAX_TOKENS = 2**53  # every count and total is then exact as a float
 _DENSE_COUNTS = 1 << 16

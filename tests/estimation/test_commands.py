@@ -91,6 +91,7 @@ def test_words_stay_text_in_a_spreadsheet():
     result = run("smooth counts.csv --per-word --method ele --alphabet 4 --format csv")
     first = next(csv.DictReader(io.StringIO(result.stdout)))
     assert (first["word"], float(first["probability"])) == ("'=a", 0.45)
+    assert len(first) == 4 and "columns word,count" in result.stderr
 
 
 def test_held_out_table_and_plot(tmp_path):

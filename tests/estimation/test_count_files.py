@@ -208,3 +208,8 @@ def test_any_bytes_give_a_sample_or_our_error(saved):
             except LsazipError:
                 outcomes.add("error")
     assert outcomes == {"Loaded", "WeightFile", "error"}
+
+
+def test_counts_on_one_line_are_told_to_stand_in_a_column(saved):
+    with pytest.raises(InputError, match="one count on each line"):
+        read_counts(saved("5,3,1,1\n"))

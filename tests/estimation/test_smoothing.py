@@ -89,3 +89,12 @@ def test_unseen_symbols_need_room_and_a_number(zipf):
 @pytest.mark.parametrize("counts", [[1, 1, 2, 10**9], [10**15, 10**15 + 1], [1, 2]])
 def test_extreme_counts_give_a_law(method, counts):
     assert smooth(counts, method).class_masses.sum() == pytest.approx(1)
+
+
+def test_a_users_rule_smooths():
+    class AddHalf(lsazip.Rule):
+        def weights(self, counts, profile):
+            return counts + 0.5
+
+    mine, ele = (lsazip.smooth([3, 1, 1], method, alphabet=9) for method in (AddHalf(), "ele"))
+    assert mine.method == "AddHalf" and mine.class_masses == pytest.approx(ele.class_masses)

@@ -6,6 +6,7 @@ import pytest
 from click.testing import CliRunner
 
 import lsazip
+from lsazip.analysis import amplification
 from lsazip.analysis.paper import benchmark, items
 from lsazip.analysis.reproduce import ITEMS
 from lsazip.cli.main import cli
@@ -118,7 +119,10 @@ def test_what_is_wrong_gets_one_line(line, status, message, tmp_path):
     assert not (tmp_path / "reproduction").exists()
 
 
-def test_all_without_the_bible_says_how_to_get_it_and_does_the_rest(tmp_path):
+def test_all_without_the_bible_says_how_to_get_it_and_does_the_rest(tmp_path, monkeypatch):
+    monkeypatch.setattr(benchmark, "SIZES", (1_000, 20_000))
+    monkeypatch.setattr(benchmark, "LOSSES", {"step": benchmark.LOSSES["step"]})
+    monkeypatch.setattr(amplification, "LAWS", amplification.LAWS[:1])
     result = run("reproduce all --trials 2 --figures svg --out out")
     assert result.exit_code == 0 and "--corpus kjv" in result.stderr
     made = [item for item in ITEMS.values() if not item.needs_bible]
@@ -126,6 +130,7 @@ def test_all_without_the_bible_says_how_to_get_it_and_does_the_rest(tmp_path):
     expected |= {f"{item.name}.svg" for item in made if not item.table_keys}
     assert {path.name for path in (tmp_path / "out").iterdir()} == {*expected, "reproduction.html"}
     page = (tmp_path / "out/reproduction.html").read_text("utf-8")
+    assert "only 2 trials" in page and "only 2 trials" in result.stdout
     assert page.count("<svg") == 7 and "<script" not in page and "src=" not in page
 
 

@@ -166,3 +166,10 @@ def test_what_is_not_a_distribution_is_refused(numbers, message):
 def test_sizes_past_the_limits_are_refused(run):
     with pytest.raises(lsazip.LimitError, match="limited to"):
         run()
+
+
+def test_one_depth_needs_no_list_and_a_model_is_not_a_name():
+    simulation = lsazip.Simulation("zipf:2", 100, trials=2)
+    assert simulation.regret(depths=5) == simulation.regret(depths=[5])
+    with pytest.raises(TypeError, match="a name or"):
+        simulation.loss(lsazip.predictor("kt", 10_000))

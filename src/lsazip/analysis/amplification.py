@@ -14,7 +14,8 @@ from scipy.special import gammaln, softmax
 from lsazip.analysis.workers import Progress, no_progress, run_tasks
 from lsazip.estimation import properties
 from lsazip.estimation.estimates import estimate
-from lsazip.estimation.sample import Floats, Sample
+from lsazip.estimation.sample import Sample
+from lsazip.profile import Floats
 
 ALPHABET = 10_000
 SIZES = (1_000, 3_162, 10_000, 31_623, 100_000)

@@ -8,8 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from lsazip.analysis.targets import Floats
-from lsazip.profile import Profile
+from lsazip.profile import Floats, Profile
 
 Integers = NDArray[np.int64]
 

@@ -8,12 +8,12 @@ import numpy as np
 
 from lsazip.analysis.sampling import Sample
 from lsazip.analysis.scaling import naming_bits
-from lsazip.analysis.targets import Floats
 from lsazip.models.factory import predictor
 from lsazip.models.from_profile import probabilities, profile_bits
 from lsazip.models.lsa import depth_bits
 from lsazip.models.rule import Rule
 from lsazip.models.scoring import codelength
+from lsazip.profile import Floats
 
 Spec = str | Rule
 

@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike
 
 from lsazip.analysis import scaling
 from lsazip.analysis.scores import Spec, loss_scores, posterior_scores, regret_scores
-from lsazip.analysis.targets import MAX_ALPHABET, Floats, Target, check_seed, check_size
+from lsazip.analysis.targets import MAX_ALPHABET, Target, check_seed, check_size
 from lsazip.analysis.trials import Cell, Score, run_trials
 from lsazip.analysis.workers import Progress, no_progress
 from lsazip.errors import InputError, LimitError
@@ -22,7 +22,7 @@ from lsazip.models.factory import predictor
 from lsazip.models.from_profile import profile_bits
 from lsazip.models.lsa import MAX_DEPTH, default_max_depth
 from lsazip.models.settings import in_range
-from lsazip.profile import Profile
+from lsazip.profile import Floats, Profile
 
 Row = dict[str, Any]
 
@@ -67,7 +67,7 @@ class Simulation:
         self.executor, self.progress = executor, progress
 
     def loss(
-        self, predictors: Spec | Iterable[Spec] | None = None, depths: Iterable[int] = ()
+        self, predictors: Spec | Iterable[Spec] | None = None, depths: int | Iterable[int] = ()
     ) -> list[Row]:
         """D(target || next prediction) in bits, for the oracle, `predictors` and LSA `depths`."""
         specs, depths = _contenders(predictors, depths)
@@ -85,7 +85,7 @@ class Simulation:
         ]
 
     def regret(
-        self, predictors: Spec | Iterable[Spec] | None = None, depths: Iterable[int] = ()
+        self, predictors: Spec | Iterable[Spec] | None = None, depths: int | Iterable[int] = ()
     ) -> list[Row]:
         """Bits per token above the target's entropy, for `predictors` and LSA `depths`."""
         specs, depths = _contenders(predictors, depths)
@@ -94,7 +94,7 @@ class Simulation:
         results = self._run(lambda _: partial(regret_scores, specs, depths), len(names))
         return [row for result in results for row in _regret_rows(*result, names)]
 
-    def posterior(self, depths: Iterable[int] = ()) -> list[Row]:
+    def posterior(self, depths: int | Iterable[int] = ()) -> list[Row]:
         """The mean posterior probability of each of `depths`; by default, those of `lsa`."""
         chosen = sorted(_depths(depths))
 
@@ -248,17 +248,20 @@ def _alphabets(target: Target, alphabets: int | Iterable[int] | None) -> list[in
     return sizes
 
 
-def _depths(depths: Iterable[int]) -> list[int]:
+def _depths(depths: int | Iterable[int]) -> list[int]:
+    depths = depths if isinstance(depths, Iterable) else [depths]
     return list(dict.fromkeys(in_range("a depth", depth, 0, MAX_DEPTH) for depth in depths))
 
 
 def _contenders(
-    predictors: Spec | Iterable[Spec] | None, depths: Iterable[int]
+    predictors: Spec | Iterable[Spec] | None, depths: int | Iterable[int]
 ) -> tuple[list[Spec], list[int]]:
     depths = _depths(depths)
     if predictors is None:
         return [] if depths else list(DEFAULT_PREDICTORS), depths
-    specs = [predictors] if isinstance(predictors, Spec) else list(predictors)
+    if isinstance(predictors, str) or not isinstance(predictors, Iterable):
+        predictors = [predictors]
+    specs = list(predictors)
     if not specs and not depths:
         raise ValueError("a simulation needs at least one predictor or depth")
     return specs, depths

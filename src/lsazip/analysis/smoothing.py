@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lsazip.errors import InputError
-from lsazip.estimation.sample import Counts, Floats, Sample
+from lsazip.estimation.sample import Counts, Sample
 from lsazip.estimation.smoothing import (
     ADDITIVE,
     DEFAULT_Z,
@@ -19,7 +19,9 @@ from lsazip.estimation.smoothing import (
     smooth_counts,
 )
 from lsazip.models.registry import ENTRIES, name_of
+from lsazip.models.rule import Rule
 from lsazip.models.settings import Settings
+from lsazip.profile import Floats
 
 METHODS = (*GOOD_TURING, *ADDITIVE, *(name for name in ENTRIES if name != "mix"))
 NEED_ALPHABET = (*ADDITIVE, "lsa", "empirical-bayes")
@@ -28,7 +30,7 @@ LAST_CHECKED_COUNT = 10
 
 def smooth(
     counts: Counts,
-    method: str = GOOD_TURING[0],
+    method: str | Rule = GOOD_TURING[0],
     *,
     alphabet: int | None = None,
     z: float = DEFAULT_Z,
@@ -37,25 +39,27 @@ def smooth(
 
     `counts` is as for `estimate`. The methods are simple-good-turing, turing,
     piecewise-linear and local-parabola, and with an `alphabet` also ele, add-tiny
-    and any count-based predictor, such as lsa. Simple Good-Turing keeps Turing's
-    estimates while they are more than `z` standard deviations from its fitted line.
+    and any count-based predictor, such as lsa or your own `Rule`. Simple Good-Turing
+    keeps Turing's estimates while they are more than `z` standard deviations from its fitted line.
 
     >>> smooth({"to": 2, "be": 2, "or": 1, "not": 1}, "ele", alphabet=8).prob("be")
     0.25
     """
-    check_method(method)
+    if not isinstance(method, Rule):
+        check_method(method)
+    name = method.name if isinstance(method, Rule) else method
     if not 0 <= z < math.inf:
         raise ValueError(f"z must be a number from 0 up, not {z}")
     sample = Sample.of(counts, alphabet)
     if method not in GOOD_TURING and sample.profile.alphabet is None:
-        raise InputError(f"{method} needs the size of the alphabet: give --alphabet")
+        raise InputError(f"{name} needs the size of the alphabet: give --alphabet")
     if method in GOOD_TURING + ADDITIVE:
-        return smooth_counts(sample, method, z)
+        return smooth_counts(sample, name, z)
     from lsazip.models.from_profile import probabilities
 
     unseen = sample.profile.unseen
     found = probabilities(method, sample.profile)
-    return Smoothed(method, sample, found[1:], unseen * float(found[0]))
+    return Smoothed(name, sample, found[1:], unseen * float(found[0]))
 
 
 def check_method(method: str) -> None:

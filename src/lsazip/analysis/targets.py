@@ -9,15 +9,14 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from lsazip.errors import InputError, LimitError
 from lsazip.models.registry import MAX_DEPTH
 from lsazip.models.settings import in_range
+from lsazip.profile import Floats
 from lsazip.text.count_files import read_weights
 from lsazip.text.reading import source_name
-
-Floats = NDArray[np.float64]
 
 MAX_ALPHABET = 10**7  # a target is held as one probability for each symbol
 MAX_DRAWN_NUMBERS = 10**8

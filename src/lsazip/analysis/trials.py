@@ -11,8 +11,9 @@ from typing import NamedTuple
 import numpy as np
 
 from lsazip.analysis.sampling import Sample, Sampler
-from lsazip.analysis.targets import Floats, Target
+from lsazip.analysis.targets import Target
 from lsazip.analysis.workers import Progress, run_tasks
+from lsazip.profile import Floats
 
 # The numbers that one trial gives. The generator is for putting the sample in order.
 Score = Callable[[Sample, np.random.Generator], Sequence[float]]

@@ -91,14 +91,24 @@ def run_methods(
 
 
 def write_results(
-    rows: Sequence[dict[str, Any]], output_format: str, loaded: Loaded, notes: Sequence[str] = ()
+    rows: Sequence[dict[str, Any]],
+    output_format: str,
+    loaded: Loaded,
+    notes: Sequence[str] = (),
+    *,
+    per_word: bool = False,
 ) -> None:
-    """A table says in its notes what was read; CSV and JSON say it in every row."""
+    """A table says in its notes what was read; CSV and JSON say it in every row.
+
+    A row for each word would repeat it far too often, so then it goes to standard error.
+    """
     from lsazip.report.table import write_rows
 
-    if output_format != "table":
-        rows = [row | loaded.facts for row in rows]
     alphabet = loaded.sample.profile.alphabet
     size = "No alphabet was given." if alphabet is None else f"The alphabet is {alphabet:,}."
     notes = [f"{loaded.description} {size}", *notes, INDEPENDENCE]
+    if output_format != "table" and per_word:
+        say(notes[0])
+    elif output_format != "table":
+        rows = [row | loaded.facts for row in rows]
     write_rows(rows, output_format, sys.stdout, notes)

@@ -75,7 +75,7 @@ def command(
     from lsazip.analysis.reproduce import compute, plan
     from lsazip.analysis.workers import open_executor
     from lsazip.extras import require
-    from lsazip.report.reproduction import PAGE, write_reproduction
+    from lsazip.report.reproduction import PAGE, chance_note, write_reproduction
     from lsazip.report.table import write_rows
     from lsazip.text.corpora import Corpus
 
@@ -93,4 +93,6 @@ def command(
         out.mkdir(parents=True, exist_ok=True)
         summary = write_reproduction(compute(items, run, progress), run, out, suffix)
     notes = [f"Open {out / PAGE} to see the results beside the published values."]
+    if any(row.get("differ") for row in summary):
+        notes.append(chance_note(run))
     write_rows(summary, output_format, sys.stdout, notes)

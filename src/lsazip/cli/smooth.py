@@ -106,7 +106,7 @@ def command(
         from lsazip.report.smoothing_plot import draw_smoothing
 
         save_figure(draw_smoothing(results, check, loaded.facts["file"]), plot)
-    write_results(rows, output_format, loaded, notes)
+    write_results(rows, output_format, loaded, notes, per_word=per_word)
 
 
 _SCORES = (

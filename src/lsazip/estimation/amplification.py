@@ -21,8 +21,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from lsazip.errors import InputError, LimitError
 from lsazip.estimation.properties import Property, Uniformity
-from lsazip.estimation.sample import Floats
-from lsazip.profile import Profile, whole_numbers
+from lsazip.profile import Floats, Profile, whole_numbers
 
 MAX_FACTOR = 1000
 MAX_THRESHOLD = 200

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import gammaln
 
-from lsazip.estimation.sample import Floats
+from lsazip.profile import Floats
 
 _STIRLING_FROM = 100.0
 

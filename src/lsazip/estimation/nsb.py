@@ -13,8 +13,7 @@ import numpy as np
 from scipy.special import digamma, zeta
 
 from lsazip.estimation.gamma import log_beta
-from lsazip.estimation.sample import Floats
-from lsazip.profile import Profile
+from lsazip.profile import Floats, Profile
 
 _NEGLIGIBLE = 40.0  # nats below the peak
 _STEP = 0.4  # in ln beta: the trapezoid rule is then exact to 1e-9 on a broad posterior

@@ -14,8 +14,7 @@ from scipy.special import gammaln
 from lsazip.errors import InputError, LimitError
 from lsazip.estimation.gamma import log_rising
 from lsazip.estimation.properties import Property, Support
-from lsazip.estimation.sample import Floats
-from lsazip.profile import Profile
+from lsazip.profile import Floats, Profile
 
 MAX_BLOCKS = 10**9
 _ROWS_AT_ONCE = 32

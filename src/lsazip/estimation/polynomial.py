@@ -15,8 +15,7 @@ from numpy.polynomial import Chebyshev
 from lsazip.errors import InputError
 from lsazip.estimation.properties import Entropy
 from lsazip.estimation.remez import DIGITS, best_polynomial
-from lsazip.estimation.sample import Floats
-from lsazip.profile import Profile
+from lsazip.profile import Floats, Profile
 
 
 def wu_yang_entropy(profile: Profile) -> float:

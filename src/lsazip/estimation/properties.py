@@ -9,8 +9,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from lsazip.estimation.sample import Floats
-from lsazip.profile import Profile
+from lsazip.profile import Floats, Profile
 
 
 @dataclass(frozen=True)

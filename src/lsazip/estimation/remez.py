@@ -12,7 +12,7 @@ from functools import cache
 
 import numpy as np
 
-from lsazip.estimation.sample import Floats
+from lsazip.profile import Floats
 
 DIGITS = 100
 _EXCHANGES = 7  # the convergence is quadratic, and complete after five

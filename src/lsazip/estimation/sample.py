@@ -12,9 +12,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from lsazip.errors import InputError
-from lsazip.profile import MAX_TOKENS, Profile, whole_numbers
+from lsazip.profile import MAX_TOKENS, Floats, Profile, whole_numbers
 
-Floats: TypeAlias = NDArray[np.float64]
 Table: TypeAlias = Mapping[Any, float] | ArrayLike
 LAW_TOLERANCE = 1e-9
 

@@ -16,9 +16,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from lsazip.errors import InputError
-from lsazip.estimation.sample import Floats, Sample
+from lsazip.estimation.sample import Sample
 from lsazip.estimation.species import unseen_mass
-from lsazip.profile import Profile
+from lsazip.profile import Floats, Profile
 
 GOOD_TURING = ("simple-good-turing", "turing", "piecewise-linear", "local-parabola")
 ADDITIVE = ("ele", "add-tiny")

@@ -9,8 +9,7 @@ from collections.abc import Callable
 import numpy as np
 
 from lsazip.errors import InputError
-from lsazip.estimation.sample import Floats
-from lsazip.profile import Profile
+from lsazip.profile import Floats, Profile
 
 
 def chao1(profile: Profile) -> float:

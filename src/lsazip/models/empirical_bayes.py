@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from lsazip.models.lsa import Mixture
 from lsazip.models.packing import pack_profile
-from lsazip.models.rate_law import Floats, RateGrid, fit_free, fit_smooth
+from lsazip.models.rate_law import RateGrid, fit_free, fit_smooth
 from lsazip.models.rule import Rule
-from lsazip.profile import Profile
+from lsazip.profile import Floats, Profile
 
 # The LSA's depths and their prior. Laplace gets half: it is the best rule there is for a target
 # drawn uniformly from the simplex, and a small sample cannot tell that from a fitted law.

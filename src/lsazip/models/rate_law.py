@@ -13,9 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from lsazip.profile import Profile
-
-Floats = NDArray[np.float64]
+from lsazip.profile import Floats, Profile
 
 STEP = 0.25  # of the grid: in ln(rate), and near a count in sqrt(rate), where Poisson's sd is 0.5
 REACH = 12  # steps either side of a count beyond which a rate cannot have produced it

@@ -55,3 +55,4 @@ def _draw_panel(axes: Any, rows: list[dict[str, Any]]) -> None:
             **{"linewidth": 1.1, "markersize": 3.5, "elinewidth": 0.8, **style},
         )
     axes.set(xscale="log", yscale="log", ylabel=f"error ({rows[0]['unit']})")
+    axes.minorticks_off()  # on 18 panels they would take most of the time to draw

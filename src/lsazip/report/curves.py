@@ -111,6 +111,7 @@ def _draw_panel(axes: Any, rows: list[Row], x: str, y: str) -> None:
     is_wide = y != "probability" and max(values) > 12 * min(values) > 1e-9
     axes.set(xlabel=LABELS[x], xscale="linear" if x == "depth" else "log")
     axes.set(ylabel=LABELS[y], yscale="log" if is_wide else "linear")
+    axes.minorticks_off()  # on many panels they would take most of the time to draw
 
 
 def _curve_name(row: Row, x: str) -> str:

@@ -21,8 +21,9 @@ _TITLE = "A Layered Simplex Architecture for Large Alphabets, reproduced"
 _KEY = (
     "Each cell has our value, with its standard error if it is sampled, and the published value "
     "below in blue. A cell is marked ≠ if the two differ by more than three combined standard "
-    "errors plus rounding. Chance alone marks about one sampled cell in a few hundred."
+    "errors plus rounding."
 )
+_FEW_TRIALS = 20  # the fewest that the paper uses
 _AMPLIFICATION_NOTE = (
     "The number of settings (a law and a sample size) in which the error of amplification on n "
     "draws is at most 1.1 times that of each plug-in."
@@ -60,6 +61,7 @@ def write_reproduction(
         elif figure_suffix:
             figure = FIGURES[item.name](rows)
             save_figure(figure, folder / f"{item.name}{figure_suffix}")
+            figure.set_layout_engine(None)  # keep that layout: finding it takes most of the time
             sections.append(page.html_figure(figure))
         else:
             sections.append(page.html_paragraph(f"Not drawn. Its points are in {item.name}.csv."))
@@ -72,12 +74,21 @@ def write_reproduction(
         page.html_paragraph(
             f"After Feder, Fogel and Urbanke (2026), with seed {run.seed} and {trials}."
         ),
-        page.html_paragraph(_KEY),
+        page.html_paragraph(f"{_KEY} {chance_note(run)}"),
     ]
     if tables := [row for row in summary if "agree" in row]:
         opening.append(page.html_table(tables))
     (folder / PAGE).write_text(page.html_page(_TITLE, [_STYLE, *opening, *sections]), "utf-8")
     return summary
+
+
+def chance_note(run: Run) -> str:
+    """How many cells may be expected to differ when nothing is wrong."""
+    if run.trials and run.trials < _FEW_TRIALS:
+        return (
+            f"With only {run.trials} trials the errors are rough, and many cells differ by chance."
+        )
+    return "Chance alone makes about one sampled cell in a few hundred differ."
 
 
 def _heading(item: Item) -> str:

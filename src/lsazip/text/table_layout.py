@@ -192,6 +192,7 @@ def _infer_roles(numeric: list[bool], named: list[str | None], value: str) -> li
         examples = f"word,{value} or {value},word"
         if len(numeric) > 2:
             examples = ",".join(["word", value] + ["-"] * min(len(numeric) - 2, 8))
+            examples += f"; a plain list needs one {value} on each line" * all(numeric)
         elif value == "count":
             examples += " or r,nr or nr,r (nr symbols were each seen r times)"
         raise InputError(

@@ -17,7 +17,7 @@ from lsazip.analysis.paper.items import (
 )
 from lsazip.analysis.scaling import CRITICAL_RATIO, naming_factor
 from lsazip.analysis.simulate import Row
-from lsazip.analysis.targets import Floats
+from lsazip.profile import Floats
 
 TRIALS = 5_000
 ALPHAS = (1.5, 2, 3, 4)
