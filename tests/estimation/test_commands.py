@@ -140,4 +140,6 @@ def test_amplification_beats_the_plug_in_on_sparse_samples():
     for errors in amplification.errors_by_setting(sparse, "entropy"):
         assert max(errors["amplification"], errors["nsb"]) < errors["plug-in"]
     assert [row["settings"] for row in amplification.amplification_summary(found)[:2]] == [30, 10]
-    assert len(draw_amplification(found).axes) == 18
+    panels = draw_amplification(found).axes
+    assert len(panels) == 18
+    assert panels[0].get_ylim()[0] > 1e-9  # although pml is exact on the uniform law

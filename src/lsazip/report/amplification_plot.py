@@ -14,6 +14,7 @@ _COLUMNS = {
     "support": "Support size",
     "expected-types": "Expected types in 50,000 draws",
 }
+_EXACT = 1e-9  # an error that is only rounding would flatten every other curve in its panel
 _RIVAL_COLORS = (COLORS[0], *COLORS[2:6], "#7B3294")
 _OWN_STYLES: dict[str, dict[str, Any]] = {
     "amplification": {"color": COLORS[1], "marker": "o", "linewidth": 2.6, "zorder": 3},
@@ -37,7 +38,7 @@ def draw_amplification(rows: list[dict[str, Any]]) -> Figure:
         axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.25), ncols=2)
     figure.suptitle(
         f"Root mean squared error over {rows[0]['trials']} trials, on 10,000 symbols "
-        "(bars: one standard error)"
+        "(bars: one standard error; an exact answer has no point)"
     )
     return figure
 
@@ -46,7 +47,7 @@ def _draw_panel(axes: Any, rows: list[dict[str, Any]]) -> None:
     rivals = iter(zip(_RIVAL_COLORS, MARKERS[1:], strict=False))
     for method in dict.fromkeys(row["method"] for row in rows):
         style = _OWN_STYLES.get(method) or dict(zip(("color", "marker"), next(rivals), strict=True))
-        line = [row for row in rows if row["method"] == method and row["rmse"] > 0]
+        line = [row for row in rows if row["method"] == method and row["rmse"] > _EXACT]
         axes.errorbar(
             [row["n"] for row in line],
             [row["rmse"] for row in line],
