@@ -1,6 +1,6 @@
 """Sizes and CPU times of lsazip beside zpaq, bzip3, xz, zstd, bzip2 and PPMd.
 
-    python scripts/bench_compress.py [FILE...] [--runs 5] [--no-peers]
+    python scripts/bench_compress.py [FILE...] [--runs 5] [--no-peers] [--plot PATH]
 
 Times are in B, the CPU time of bz2 at level 9 on the same file, on one thread. It exits with 1
 if lsazip misses a target on the usual files. A peer that is not installed is skipped.
@@ -23,6 +23,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
+from size_plot import Point, draw_sizes
 from timing import CORPORA, GCIDE, cpu_seconds, unit_seconds
 
 import lsazip
@@ -93,19 +94,18 @@ def peers(data: bytes) -> Iterator[Result]:
     yield in_process("bzip2 -9", bz2.compress, bz2.decompress, data, 1)
 
 
-def compare(path: Path, runs: int, with_peers: bool) -> list[str]:
-    """Print one file's table, and return the targets missed."""
-    data = gzip.decompress(path.read_bytes()) if path == GCIDE else path.read_bytes()
-    unit, missed = unit_seconds(data, runs), []
+def compare(path: Path, runs: int, with_peers: bool) -> list[Point]:
+    """Print one file's table."""
+    data = gzip.decompress(path.read_bytes()) if path.suffix == ".dz" else path.read_bytes()
+    unit, points = unit_seconds(data, runs), []
     print(f"\n{path.name}: {len(data):,} bytes, B = {unit:.3f} s")
     print(f"{'':18}{'bytes':>12}{'compress B':>12}{'decompress B':>14}")
     results = (ours(predictor, data, runs) for predictor in MOST_B)
     others = peers(data) if with_peers else ()
     for name, size, packing, unpacking in itertools.chain(results, others):
         print(f"{name:18}{size:12,}{packing / unit:12.2f}{unpacking / unit:14.2f}", flush=True)
-        if name in MOST_B and max(packing, unpacking) > MOST_B[name] * unit:
-            missed.append(f"{name} on {path.name}: over {MOST_B[name]} B")
-    return missed
+        points.append(Point(name, 8 * size / len(data), packing / unit, unpacking / unit))
+    return points
 
 
 def hard_inputs(size: int) -> dict[str, bytes]:
@@ -153,12 +153,19 @@ def main() -> None:
     parser.add_argument("files", nargs="*", type=Path)
     parser.add_argument("--runs", type=int, default=5)
     parser.add_argument("--no-peers", action="store_true")
+    parser.add_argument("--plot", type=Path, help="draw size against speed")
     options = parser.parse_args()
     usual = [CORPORA / "kjv.txt", CORPORA / "warpeace.txt", *[GCIDE] * GCIDE.exists()]
-    missed = []
-    for path in options.files or usual:
-        slow = compare(path, options.runs, not options.no_peers)
-        missed += slow if path in usual else []
+    paths = options.files or usual
+    points = {path: compare(path, options.runs, not options.no_peers) for path in paths}
+    missed = [
+        f"{point.name} on {path.name}: over {MOST_B[point.name]} B"
+        for path in usual
+        for point in points.get(path, [])
+        if point.name in MOST_B and max(point.compress, point.decompress) > MOST_B[point.name]
+    ]
+    if options.plot:
+        draw_sizes({path.name: found for path, found in points.items()}, options.plot)
     if not options.files:
         missed += check_hard_inputs(usual[0].read_bytes(), options.runs)
         missed += check_small_input((CORPORA / "xargs.1").read_bytes())
