@@ -6,6 +6,7 @@ from typing import NamedTuple
 from lsazip.report.figures import COLORS, MARKERS, house_style, new_figure, save_figure
 
 LABELS = {"mix": "lsazip", "mix:effort=fast": "lsazip --fast"}
+STYLES = [*zip(COLORS, MARKERS, strict=False), ("saddlebrown", "<")]
 
 
 class Point(NamedTuple):
@@ -20,7 +21,7 @@ def draw_sizes(points_by_file: dict[str, list[Point]], path: Path) -> None:
     figure, panels = new_figure((len(points_by_file) + 1) // 2, 2, size=(10, 7))
     for panel, (file, points) in zip(panels, points_by_file.items(), strict=False):
         for place, point in enumerate(points):
-            color, marker = COLORS[place % len(COLORS)], MARKERS[place % len(MARKERS)]
+            color, marker = STYLES[place]
             height, label = point.bits_per_byte, LABELS.get(point.name, point.name)
             panel.plot([point.compress, point.decompress], [height] * 2, color=color, linewidth=0.6)
             panel.plot(
