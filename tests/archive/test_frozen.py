@@ -1,0 +1,53 @@
+"""The files of tests/frozen, which every release on every machine must treat alike."""
+
+import io
+
+import pytest
+from frozen_kit import FOLDER, INDEX, contents, named, read, sha256, write
+
+import lsazip
+from lsazip._core.bit_coder import BitCoder
+from lsazip._core.range_coder import Decoder
+from lsazip.archive import codec
+from lsazip.archive.reading import read_blocks
+from lsazip.models import registry
+
+
+@pytest.mark.parametrize("name", named("good"))
+def test_a_good_file_gives_its_data_and_is_written_alike(name):
+    facts = INDEX[name]
+    data = read(contents(name), facts)
+    assert sha256(data) == facts["sha256"]
+    if facts.keys() & {"options", "model"}:
+        assert write(data, facts) == contents(name)
+
+
+@pytest.mark.parametrize("name", named("damaged") + named("newer"))
+def test_a_bad_file_gets_its_verdict(name):
+    verdict = lsazip.DamagedError if name.startswith("damaged") else lsazip.NewerVersionError
+    with pytest.raises(verdict):
+        read(contents(name), INDEX[name])
+
+
+def test_the_index_lists_every_file():
+    assert {path.name for path in FOLDER.glob("*-*")} == set(INDEX)
+
+
+def blocks(name):
+    return list(read_blocks(io.BytesIO(contents(name))))
+
+
+def test_every_predictor_has_an_archive_and_a_stream():
+    built_in = set(filter(registry.is_built_in, registry.ENTRIES))
+    archived = [blocks(name)[0].settings.predictor for name in named("good", ".lsz")]
+    streamed = [INDEX[name]["model"]["spec"] for name in named("good", ".stream")]
+    assert set(map(registry.name_of, archived)) == built_in
+    assert set(map(registry.name_of, streamed)) == built_in
+
+
+@pytest.mark.parametrize("name", named("good-mix", ".lsz") + named("good-fast", ".lsz"))
+def test_a_sample_of_mix_has_the_method_in_its_name(name):
+    methods = {"words": codec.AS_WORDS, "bytes": codec.AS_BYTES, "noise": codec.AS_NOISE}
+    found = [BitCoder(Decoder(b.payload), lambda: None).code_number(0) for b in blocks(name)]
+    expected = methods[name.removesuffix(".lsz").split("-")[2]]
+    assert found == [expected] * (2 if "two-blocks" in name else 1)
