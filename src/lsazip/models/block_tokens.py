@@ -51,6 +51,6 @@ def unpack_tokens(
         raise DamagedError("a block's alphabet is damaged")
     settings = settings._replace(alphabet=settings.alphabet or 1 << view[0])
     decoder = Decoder(view[1:])
-    ids = TokenStream(decoder, settings, numbered=True).decode(count, checkpoint)
+    ids = TokenStream(decoder, settings, most_states=count, numbered=True).decode(count, checkpoint)
     decoder.finish()
     return ids

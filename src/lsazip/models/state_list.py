@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 
 from lsazip.errors import DamagedError
 from lsazip.models.engines import chunks, new_engine
-from lsazip.models.settings import Settings
+from lsazip.models.settings import MAX_STATES, Settings
 
 # Codes one bit, given the probability of a 1, and returns it. A decoder ignores the bit given.
 CodeBit = Callable[[float, bool], bool]
@@ -24,14 +24,19 @@ def most_frequent(ids: memoryview, settings: Settings) -> list[int]:
     return sorted(tokens[place] for place in ranked[: settings.scheme[1]])
 
 
-def code_states(code_bit: CodeBit, settings: Settings, states: Sequence[int] = ()) -> list[int]:
-    """Code how many states there are and the gaps between them: about log2 C(d, M) bits."""
+def code_states(
+    code_bit: CodeBit, settings: Settings, states: Sequence[int] = (), limit: int = MAX_STATES
+) -> list[int]:
+    """Code how many states there are and the gaps between them: about log2 C(d, M) bits.
+
+    A few bits can stand for a million states, so more than `limit` count as damage.
+    """
     assert settings.alphabet is not None
     most = min(settings.scheme[1], settings.alphabet)
     size = sum(
         code_bit(0.5, bool(len(states) >> bit & 1)) << bit for bit in range(most.bit_length())
     )
-    if size > most:
+    if size > min(most, limit):
         raise DamagedError("the list of states is damaged")
     coded, start = [], 0
     for place in range(size):

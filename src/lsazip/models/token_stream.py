@@ -9,7 +9,7 @@ from lsazip._core.engine import Engine
 from lsazip._core.range_coder import Decoder, Encoder
 from lsazip._core.token_coder import TokenCoder
 from lsazip.models.engines import Weigh, chunks, new_engine
-from lsazip.models.settings import Settings
+from lsazip.models.settings import MAX_STATES, Settings
 from lsazip.models.state_list import code_states
 
 
@@ -26,13 +26,14 @@ class TokenStream:
         settings: Settings,
         *,
         states: Sequence[int] = (),
+        most_states: int = MAX_STATES,
         weigh: Weigh | None = None,
         trained: Engine | None = None,
         numbered: bool = False,
     ) -> None:
         self._coder = TokenCoder(stream, numbered)
         if trained is None and settings.scheme[0] == "top":
-            states = code_states(self._coder.code_bit, settings, states)
+            states = code_states(self._coder.code_bit, settings, states, most_states)
         self._coder.attach(trained or new_engine(settings, weigh, states))
 
     def encode(self, ids: memoryview, checkpoint: Callable[[], None]) -> None:
