@@ -1,11 +1,13 @@
 """Growable memory that copies and pickles as plain bytes."""
 
 cimport cython
+from cpython.exc cimport PyErr_CheckSignals
 from libc.stdlib cimport free, realloc
 from libc.string cimport memcpy, memset
 
 cdef size_t MAX_BYTES = (<size_t>-1) >> 2
 cdef size_t LEAST_BYTES = 64
+cdef size_t BYTES_PER_SIGNAL_CHECK = 1 << 24
 
 
 @cython.final
@@ -21,9 +23,13 @@ cdef class Buffer:
 
     def __deepcopy__(self, memo):
         cdef Buffer twin = Buffer()
-        twin.reserve(self.size, 1)
-        memcpy(twin.data, self.data, self.size)
-        twin.size = self.size
+        cdef size_t size = self.size, piece
+        twin.reserve(size, 1)
+        while twin.size < size:
+            PyErr_CheckSignals()
+            piece = min(size - twin.size, BYTES_PER_SIGNAL_CHECK)
+            memcpy(twin.data + twin.size, self.data + twin.size, piece)
+            twin.size += piece
         return twin
 
     def __reduce__(self):

@@ -1,11 +1,13 @@
 """Open addressing with linear probing."""
 
 cimport cython
+from cpython.exc cimport PyErr_CheckSignals
 from libc.stdint cimport uint32_t, uint64_t
 
 from .buffer cimport Buffer
 
 cdef size_t FIRST_CAPACITY = 16
+cdef size_t SLOTS_PER_SIGNAL_CHECK = 1 << 19
 
 
 @cython.final
@@ -13,10 +15,6 @@ cdef class IntMap:
     def __init__(self):
         self.slots = Buffer()
         self.clear()
-
-    def items(self):
-        cdef MapSlot* slots = <MapSlot*>self.slots.data
-        return [(slots[i].key, slots[i].value) for i in range(self.mask + 1) if slots[i].value]
 
     cdef int add(self, uint64_t key, uint32_t value) except -1 nogil:
         if 3 * self.size > 2 * self.mask:
@@ -33,14 +31,21 @@ cdef class IntMap:
 
 
 cdef int grow(IntMap self) except -1:
+    """In pieces, to let Ctrl-C through. If it fails, the map is as it was."""
     cdef Buffer larger = Buffer()
-    cdef size_t mask = 2 * self.mask + 1, i
+    cdef size_t mask = 2 * self.mask + 1, piece = min(self.mask + 1, SLOTS_PER_SIGNAL_CHECK), i
     cdef MapSlot* old = <MapSlot*>self.slots.data
-    cdef MapSlot* new
-    with nogil:
-        new = <MapSlot*>larger.reset(mask + 1, sizeof(MapSlot))
-        for i in range(self.mask + 1):
-            if old[i].value:
-                probe(new, mask, old[i].key)[0] = old[i]
+    larger.reserve(mask + 1, sizeof(MapSlot))
+    for _ in range((mask + 1) // piece):
+        PyErr_CheckSignals()
+        with nogil:
+            larger.extend(piece, sizeof(MapSlot))
+    for _ in range((self.mask + 1) // piece):
+        PyErr_CheckSignals()
+        with nogil:
+            for i in range(piece):
+                if old[i].value:
+                    probe(<MapSlot*>larger.data, mask, old[i].key)[0] = old[i]
+        old += piece
     self.slots, self.mask = larger, mask
     return 0

@@ -185,6 +185,8 @@ cdef inline int count_in_root(Engine self, Sighting* sighting) except -1 nogil:
     """Number a new token. A root outside the path counts every token, for the scheme's use."""
     cdef Table* root = self.tables.get(ROOT)
     if sighting.number == ABSENT:
+        if sighting.token >= self.tables.alphabet:  # the caller's check can be outrun by a thread
+            raise ValueError("the ids changed while they were being read")
         sighting.number = self.tables.insert(root, sighting.token)
     if self.scheme.path[0] == ROOT:
         sighting.places[0] = sighting.number

@@ -1,9 +1,11 @@
 """The context schemes: chain, all, top:M and online:N."""
 
 cimport cython
+from cpython.exc cimport PyErr_CheckSignals
 from libc.stdint cimport UINT32_MAX, uint32_t, uint64_t
 
-from .int_map cimport IntMap
+from .buffer cimport Buffer
+from .int_map cimport IntMap, MapSlot
 from .tables cimport ROOT
 
 
@@ -13,10 +15,18 @@ cdef class Scheme:
         self.n_tables, self.children = SHARED + 1, IntMap()
 
     def histories(self):
-        """The history of token ids behind each table that has one."""
-        histories = {ROOT: (), START: ()}
-        for table, key in sorted([(table, key) for key, table in self.children.items()]):
-            histories[table] = (*histories[key >> 32], key & UINT32_MAX)
+        """The history of token ids behind each table, or None for the shared one."""
+        cdef Buffer memory = Buffer()
+        cdef uint64_t* keys = <uint64_t*>memory.reset(self.n_tables, sizeof(uint64_t))
+        cdef MapSlot* slots = <MapSlot*>self.children.slots.data
+        cdef size_t i
+        for i in range(self.children.mask + 1):
+            PyErr_CheckSignals()
+            keys[slots[i].value] = slots[i].key
+        histories = [(), (), None]
+        for i in range(SHARED + 1, self.n_tables):  # a parent is older than its children
+            PyErr_CheckSignals()
+            histories.append(histories[keys[i] >> 32] + (keys[i] & UINT32_MAX,))
         return histories
 
     cdef int advance(self, uint32_t token, uint64_t occurrences) except -1 nogil:
@@ -52,8 +62,11 @@ cdef class Histories(Scheme):
 
     cdef int advance(self, uint32_t token, uint64_t occurrences) except -1 nogil:
         cdef int known = min(self.known + 1, self.order), k
+        cdef uint32_t[MAX_ORDER + 1] longer  # apart, so that a failure leaves a sound path
         for k in range(known, 0, -1):
-            self.suffixes[k] = child(self, self.suffixes[k - 1], token)
+            longer[k] = child(self, self.suffixes[k - 1], token)
+        for k in range(1, known + 1):
+            self.suffixes[k] = longer[k]
         self.known = known
         self.length = known + 1 if self.chained else 1
         for k in range(self.length):

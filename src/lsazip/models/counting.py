@@ -144,12 +144,11 @@ class CountingPredictor(Predictor):
     def _states(self) -> list[dict[str, Any]]:
         if not self._is_partition:
             return super()._states()
-        histories: dict[int, tuple[int, ...] | None] = {_SHARED: None}
-        known = self._engine.scheme.histories().items()
-        histories.update((table, history) for table, history in known if len(history) == self.order)
         facts: dict[bytes, dict[str, int]] = {}
         rows = []
-        for table, history in histories.items():
+        for table, history in enumerate(self._engine.scheme.histories()):
+            if history is not None and len(history) != self.order:
+                continue
             if packed := self._engine.tables.packed_profile(table):
                 if packed not in facts:
                     facts[packed] = self._state_facts(packed)

@@ -1,0 +1,223 @@
+"""Ctrl-C, running out of memory, and objects that threads share."""
+
+import io
+import pickle
+import signal
+import subprocess
+import sys
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from functools import cache, partial
+from pathlib import Path
+
+import numpy as np
+import pytest
+from archive_kit import prose
+from frozen_kit import contents
+from lsazip._core.buffer import Buffer
+
+import lsazip
+from lsazip.models.lsa import depth_bits
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's timers and limits")
+
+
+@cache
+def ids(count=4_000_000):
+    return np.random.default_rng(0).integers(0, 2**20, count, np.uint32)
+
+
+def digits(size):
+    return (ids(size) % 10 + 48).astype(np.uint8).tobytes()
+
+
+def model(spec, order=None, contexts=None):
+    return lsazip.predictor(spec, 2**20, order, contexts)
+
+
+def fed_meter():
+    meter = lsazip.Meter(model("kt", 2, "all"))
+    meter.feed(ids(1_500_000))
+    return meter
+
+
+def decoding(predictor):
+    return partial(lsazip.decode, lsazip.encode(ids(1_000_000), predictor), predictor)
+
+
+def many_counts():
+    profile = lsazip.Profile(np.arange(1, 20_001), np.ones(20_000, int), 10**6)
+    return partial(depth_bits, profile, range(190, 200))
+
+
+# Each makes a call that, left alone, takes several times MOST_SECONDS.
+LONG_CALLS = {
+    "compress": lambda: partial(lsazip.compress, prose(10**5) + digits(8_000_000), threads=1),
+    "compress in threads": lambda: partial(
+        lsazip.compress, digits(4_000_000), "lsa", order=8, threads=2
+    ),
+    "decompress": lambda: partial(
+        lsazip.decompress, lsazip.compress(b"\1" * 10**5 + digits(8_000_000)), threads=1
+    ),
+    "decompress in threads": lambda: partial(
+        lsazip.decompress, lsazip.compress(digits(600_000), "lsa", order=8) * 4, threads=2
+    ),
+    "codelength": lambda: partial(lsazip.codelength, ids(), model("lsa", 3)),
+    "codelength of mix": lambda: partial(lsazip.codelength, ids(), model("mix")),
+    "exact surprisal": lambda: partial(lsazip.surprisal, ids(), model("lsa"), exact=True),
+    "update": lambda: partial(model("kt", 1).update, 0, 2**40),
+    "encode": lambda: partial(lsazip.encode, ids(), model("good-turing", 2)),
+    "decode": lambda: decoding(model("lsa", 2)),
+    "decode of mix": lambda: decoding(model("mix")),
+    "20,000 counts": many_counts,
+    "tokenize": lambda: partial(lsazip.tokenize, io.BytesIO(prose(10**6) * 200)),
+    "states": lambda: fed_meter().states,
+}
+MOST_SECONDS = 0.4  # of CPU time, which a busy machine does not stretch
+
+
+@contextmanager
+def alarm(handler, *timing):
+    previous = signal.signal(signal.SIGALRM, handler)
+    signal.setitimer(signal.ITIMER_REAL, *timing)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        signal.signal(signal.SIGALRM, previous)
+
+
+@pytest.mark.parametrize("name", LONG_CALLS)
+def test_ctrl_c_stops_a_long_call_and_its_threads(name):
+    call, threads = LONG_CALLS[name](), set(threading.enumerate())
+    start = time.process_time()
+    with pytest.raises(KeyboardInterrupt), alarm(signal.default_int_handler, 0.05):
+        call()
+    for thread in set(threading.enumerate()) - threads:
+        thread.join()
+    assert time.process_time() - start < MOST_SECONDS
+
+
+def test_signals_are_handled_while_a_large_table_is_copied():
+    table, handled = Buffer(bytes(1 << 28)), []
+    with alarm(lambda *_: handled.append(1), 0.001, 0.001):
+        table.__deepcopy__({})
+    assert len(handled) > 4
+
+
+STARVED = """
+import resource, sys
+from pathlib import Path
+import numpy as np
+import lsazip
+
+ids = np.random.default_rng(0).integers(0, 2**20, 2_000_000, np.uint32)
+data, archive = (ids % 64 + 32).astype(np.uint8).tobytes(), Path(sys.argv[1]).read_bytes()
+chain, mix = lsazip.predictor("lsa", 2**20, 3), lsazip.predictor("mix", 2**20)
+stream, shared = lsazip.encode(ids[:200_000], chain), chain.copy()
+calls = {
+    "compress": lambda: lsazip.compress(data * 5, threads=1),
+    "compress in threads": lambda: lsazip.compress(data, "lsa", order=8, threads=2),
+    "decompress": lambda: lsazip.decompress(archive, threads=1),
+    "codelength": lambda: lsazip.codelength(ids, chain),
+    "mix": lambda: lsazip.codelength(ids, mix),
+    "encode": lambda: lsazip.encode(ids, chain),
+    "decode": lambda: lsazip.decode(stream, chain),
+    "extend": lambda: shared.extend(ids),
+}
+unlimited = resource.getrlimit(resource.RLIMIT_AS)
+for name, call in calls.items():
+    for spare in map(int, sys.argv[2:]):
+        used = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
+        resource.setrlimit(resource.RLIMIT_AS, (used + (spare << 20), unlimited[1]))
+        try:
+            call()
+            print(name, "needed no more than", spare, "MiB")
+        except MemoryError:
+            pass
+        resource.setrlimit(resource.RLIMIT_AS, unlimited)
+assert np.array_equal(lsazip.decode(lsazip.encode(ids[:9999], shared), shared), ids[:9999])
+"""
+
+
+def test_running_out_of_memory_raises_memory_error(monkeypatch):
+    # Freed memory goes back to the system, or it would count as used and yet be at hand.
+    monkeypatch.setenv(
+        "GLIBC_TUNABLES", "glibc.malloc.mmap_threshold=65536:glibc.malloc.arena_max=1"
+    )
+    archive = Path(__file__).parent / "frozen" / "good-mix-words-two-blocks.lsz"
+    command = [sys.executable, "-c", STARVED, archive, "1", "4", "10", "22"]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=200)
+    assert (done.returncode, done.stdout, done.stderr) == (0, "", "")
+
+
+@pytest.fixture
+def together():
+    """Runs calls in a thread each, and has the threads take turns as often as they can."""
+
+    def run(*calls, repeats):
+        with ThreadPoolExecutor(len(calls)) as pool:
+            return list(pool.map(lambda call: [call() for _ in range(repeats)], calls))
+
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(1e-6)
+    yield run
+    sys.setswitchinterval(interval)
+
+
+@pytest.mark.parametrize(
+    "options", [("lsa",), ("lsa", 2), ("good-turing", 1, "all"), ("kt", 1, "top:9"), ("mix",)]
+)
+def test_threads_share_a_predictor_and_a_meter(together, options):
+    some = ids(500) % 300
+    shared = model(*options).fit(some)
+    meter = lsazip.Meter(shared)
+    together(
+        *[lambda: shared.extend(some), lambda: meter.feed(some)] * 2,
+        lambda: (shared.update(7), shared.prob(7), shared.top(2), shared.depth_posterior()),
+        lambda: (pickle.loads(pickle.dumps(shared)).prob(7), lsazip.encode(some, shared)),
+        lambda: (meter.bits, meter.details(), len(options) == 3 and meter.states()),
+        repeats=10,
+    )
+    assert (shared.tokens, meter.tokens) == (10_010, 10_000)
+    alone = lsazip.codelength(np.tile(some, 20), model(*options).fit(some))
+    assert meter.bits == pytest.approx(alone)
+
+
+def test_threads_share_a_decompressor(together):
+    archive, decompressor = contents("good-short-blocks.lsz"), lsazip.Decompressor()
+    decompressor.decompress(archive, 0)
+
+    def take():
+        with suppress(EOFError):
+            return decompressor.decompress(b"", 7)
+        return b""
+
+    pieces = [piece for taken in together(*[take] * 4, repeats=200) for piece in taken if piece]
+    data = lsazip.decompress(archive)
+    assert sorted(pieces) == sorted(data[at : at + 7] for at in range(0, len(data), 7))
+
+
+def test_threads_share_an_open_file(together):
+    lines, sink = [b"short\n", b"a\n", b"long" * 20_000 + b"\n"], io.BytesIO()
+    with lsazip.open(sink, "wb", predictor="kt", order=8) as file:
+        together(*[partial(file.write, line) for line in lines], repeats=50)
+    with lsazip.open(io.BytesIO(sink.getvalue())) as file:
+        read = together(*[partial(file.read, 30_000)] * 3, repeats=50)
+    assert sorted(lsazip.decompress(sink.getvalue()).splitlines(True)) == sorted(lines * 50)
+    assert sum(len(piece) for pieces in read for piece in pieces) == 50 * sum(map(len, lines))
+
+
+def test_ids_that_change_after_their_check_are_refused():
+    """As another thread could do. More symbols than the alphabet has would divide by zero."""
+    some = np.zeros(1000, np.uint32)
+
+    class Meddler(lsazip.Rule):
+        def weights(self, counts, profile):
+            some[:] = np.arange(some.size)
+            return counts + 1.0
+
+    with pytest.raises(ValueError, match="the ids changed"):
+        lsazip.codelength(some, lsazip.predictor(Meddler(), 3))
