@@ -34,7 +34,8 @@ CORNERS = [
 ]
 MODELS = [*itertools.product(RULES.split(), SCHEMES), *CORNERS]
 EFFORTS = {"mix": {}, "fast": {"fast": True}}
-ODDITIES = "1,234.5 McAdam “é” Éclair слово Слово ΛΟΓΟΣ 文字。 😀 --- (a) \0 x’s".split(" ")
+ODDITIES = "1,234.5 McAdam “é” Éclair слово Слово ΛΟΓΟΣ 文字。 😀 --- (a) \0 x’s"
+SYLLABLES = "ta re mi no su ka le pi do ru an et ish ol ung y"
 
 
 def numbers(count, n_types):
@@ -52,14 +53,15 @@ def numbers(count, n_types):
 
 
 def spelling(number):
-    syllables = "ta re mi no su ka le pi do ru an et ish ol ung y".split()
+    syllables = SYLLABLES.split()
     return "".join(syllables[int(digit, 16)] for digit in f"{number:x}")
 
 
 def varied(n_words, n_types):
     """Wrapped paragraphs with capitals, numbers, other scripts, and bytes that are not text."""
     rng, words = random.Random(n_words), [spelling(n) for n in numbers(n_words, n_types)]
-    changes = (str.upper, str.title, "{},".format, "{}. The".format, lambda _: rng.choice(ODDITIES))
+    odd = ODDITIES.split(" ")
+    changes = (str.upper, str.title, "{},".format, "{}. The".format, lambda _: rng.choice(odd))
     paragraphs = ["=" * 300 + " " * 300 + "z" * 300]
     for start in range(0, n_words, 90):
         taken = words[start : start + 90]

@@ -59,6 +59,10 @@ cdef inline double log(double x) noexcept nogil:
     return twos * 0.6931471805599453 + s * (2.0 + s2 * (low + s8 * (middle + s8 * high)))
 
 
+cdef inline double log2(double x) noexcept nogil:
+    return log(x) * 1.4426950408889634
+
+
 cdef inline double log1p(double x) noexcept nogil:
     cdef double rounded = 1.0 + x
     return x if rounded == 1.0 else log(rounded) * (x / (rounded - 1.0))

@@ -1,0 +1,294 @@
+"""Feeds altered and forged input to every parser and decoder, and odd data to the encoders.
+
+A case depends only on the seed and its number. It fails on any error that is not an LsazipError,
+on wrong data, and on too much time or memory. scripts/fuzz.py runs this under sanitizers.
+"""
+
+import argparse
+import faulthandler
+import io
+import itertools
+import random
+import struct
+import tempfile
+import time
+import warnings
+import zlib
+from collections import Counter
+from contextlib import contextmanager, suppress
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from archive_kit import LAST, block, header, seal, split
+from frozen_kit import INDEX, contents, model_of, named
+
+import lsazip
+from lsazip.archive.blocks import block_memory, block_size
+from lsazip.archive.header import archive_settings, model_text
+from lsazip.archive.reading import read_blocks
+from lsazip.models import coding
+from lsazip.text import count_files
+from lsazip.varint import pack_varint
+
+MOST_SECONDS = 300  # for one case: a full block takes a minute or two under sanitizers
+MEMORY_SLACK = 64 << 20  # for a sanitizer's quarantine, and modules that load on first use
+RULES = (
+    "laplace kt braess-sauer ristad good-turing good-turing absolute-discount add:beta=1e-12"
+    " add:beta=1e12 lsa lsa lsa:pooling=off lsa:min-depth=0,max-depth=200 lsa:depth=0 lsa:depth=1"
+    " lsa:depth=2 lsa:depth=8 lsa:depth=200"
+)
+CONTEXTS = ["chain", "all", "top:1", "top:50", "top:1000000", "online:1", "online:9"]
+TABLES = [
+    b'word,count\nthe,120\nof,61\n"a, b",7\nna\xc3\xafve,1\nTotal,189\n',
+    b"Title\r\n\r\ncount;word\r\n1.200;der\r\n33;die\r\n1;das\r\n",
+    b"    120 the\n     61 of\n      1 a b\n",
+    b"120 the 1\n61 of 2\n1 a 3\n",
+    b"120 1\n40 2\n24 3\n1 17\n",
+    b"label\tp\nx\t0,25\ny\t7.5e-1\nz\t0%\n",
+    "\ufeffw|n\né|3\nb|2\n".encode("utf-16-le"),
+]
+TABLE_PIECES = [
+    *b'" , ; | - . % # e 0 nan inf 1e999 1e-999'.split(),
+    *b"count word nr r total \xff \xc2\xb2 \xd9\xa3".split(),
+    *(b"\n", b"\r", b"\t", b" ", b"\0", b"9" * 25, b"9" * 5000, b"x" * 140_000, b"\x1f\x8b\x08"),
+]
+
+
+def mutated(rng, data, pieces=(b"\0", b"\xff", b"\x7f", b"\x80", b"\1", b"\xff" * 4)):
+    for _ in range(rng.choice([1, 1, 1, 2, 6])):
+        # A range coder goes astray from the change on, so both ends need their share.
+        reach = round((len(data) + 1) ** rng.random()) - 1
+        at = rng.choice([reach, len(data) - reach, rng.randint(0, len(data))])
+        head, tail, size = data[:at], data[at:], round(300 ** rng.random())
+        data = rng.choice(
+            [
+                head,
+                head + bytes(byte ^ 1 << rng.randrange(8) for byte in tail[:1]) + tail[1:],
+                head + rng.randbytes(size) + tail[size:],
+                head + rng.choice([b"\0", b"\xff"]) * size + tail[size:],
+                head + tail[size:],
+                head + tail[:size] + tail,
+                *[head + rng.choice(pieces) + tail[rng.randrange(3) :]] * 3,
+            ]
+        )
+    return data
+
+
+def any_model(rng):
+    """Keyword arguments of `compress`, but for the alphabet."""
+    if rng.random() < 0.35:
+        return {"predictor": rng.choice(["mix", "mix:effort=fast"])}
+    contexts = rng.choice([None, None, "chain", *CONTEXTS])
+    order = rng.choice([1, 2, 3, 8]) if contexts in ("chain", "all") else None
+    return {"predictor": rng.choice(RULES.split()), "order": order, "contexts": contexts}
+
+
+def odd_numbers(rng, count, limit):
+    """Runs of different laws, which a model has to follow."""
+    numbers = []
+    while len(numbers) < count:
+        size, first, skew = rng.randint(1, count), rng.randrange(limit), rng.choice([1, 4, 30])
+        span = round(limit ** rng.random())
+        law = rng.choice(["skewed", "cycle", "copy"])
+        if law == "skewed":
+            numbers += [(first + int(span * rng.random() ** skew)) % limit for _ in range(size)]
+        elif law == "cycle":
+            numbers += [(first + n % span) % limit for n in range(size)]
+        else:
+            numbers += numbers[-size:]
+    return numbers[:count]
+
+
+def peak_memory():
+    """Bytes resident at the peak since the last call, or 0 where Linux's /proc is missing."""
+    with suppress(OSError):
+        peak = Path("/proc/self/status").read_text().partition("VmHWM:")[2].split()[0]
+        Path("/proc/self/clear_refs").write_text("5")
+        return int(peak) << 10
+    return 0
+
+
+@contextmanager
+def within(limit):
+    peak_memory()
+    before = peak_memory()
+    try:
+        yield
+    finally:
+        used = peak_memory() - before
+        assert used <= limit + MEMORY_SLACK, f"{used:,} bytes of memory, but {limit:,} are stated"
+
+
+@cache
+def samples():
+    """The settings, data and payload of each small coded block in tests/frozen."""
+    found = []
+    for name in named("good", ".lsz"):
+        first = next(read_blocks(io.BytesIO(contents(name))))
+        if not first.stored and first.size < 50_000:
+            data = lsazip.decompress(contents(name))[: first.size]
+            share = 8 if first.settings.predictor.startswith("mix") else 1
+            found += [(first.settings, data, first.payload)] * share
+    return found
+
+
+def read_forged(settings, data, payload, size):
+    archive = seal(header(model_text(settings).encode()), block(data, LAST, payload, size))
+    with within(block_memory(settings, size)):
+        assert lsazip.decompress(archive) == data
+
+
+def fuzz_container(rng):
+    """Altered frames, with or without sound checks, read whole and in pieces."""
+    small = ["short-blocks", "stored", "empty", "fast-bytes"]
+    original = contents(f"good-{rng.choice(small)}.lsz")
+    frames = [frame[:-4] for frame in split(original)]
+    at = rng.randrange(len(frames))
+    words = [b" order=9", b" order=2 contexts=all", b":depth=1", b" alphabet=0", b"lsa", b"=", b" "]
+    archive = rng.choice(
+        [
+            mutated(rng, original),
+            seal(*frames[:at], mutated(rng, frames[at]), *frames[at + 1 :]),
+            seal(*rng.choices(frames, k=3)),
+            seal(header(mutated(rng, b"mix", words)[:250]), *frames[1:]),
+        ]
+    )
+    decompressor, step, pieces = lsazip.Decompressor(), rng.randint(1, 900), []
+    with suppress(lsazip.LsazipError, EOFError):
+        for start in range(0, len(archive), step):
+            pieces.append(decompressor.decompress(archive[start : start + step]))
+    assert lsazip.decompress(archive).startswith(b"".join(pieces))
+
+
+def fuzz_altered_block(rng):
+    settings, data, payload = rng.choice(samples())
+    size = rng.choice([len(data)] * 4 + [len(data) - 1, 2 * len(data)])
+    read_forged(settings, data, mutated(rng, payload), size)
+
+
+def fuzz_foreign_block(rng):
+    """A payload under another model and size, or one that is all noise."""
+    _, data, payload = rng.choice(samples())
+    alphabet = rng.choice([None, None, 1, 2, 700, 10**6, 2**32])
+    settings = archive_settings(**any_model(rng), alphabet=alphabet)
+    if settings.predictor.startswith("mix"):
+        payload = payload[: rng.randrange(20)] + rng.randbytes(rng.randrange(3000))
+    else:
+        # Sound counts and spellings behind a token stream of noise.
+        payload = rng.choice([p for s, _, p in samples() if s.predictor == "kt" and p[0] > 127])
+        rest = payload[2 + (payload[0] & 127) + (payload[1] << 7) :]
+        tokens = bytes([0 if alphabet else rng.randint(1, 32)])
+        tokens += mutated(rng, rng.choice([rng.randbytes(6000), bytes(6000), b"\xff" * 6000]))
+        payload = pack_varint(len(tokens)) + tokens + rest
+    size = block_size(settings) if rng.random() < 0.003 else rng.randint(15_000, 60_000)
+    read_forged(settings, data, payload, size)
+
+
+def fuzz_odd_archive(rng):
+    """Odd data must come back, and then its payload is altered too."""
+    kinds = [b"abAB", b"01 \n", b" \t\r\n", "éÉяЯ文 ".encode(), b"the quick,", bytes(range(256))]
+    words = [
+        bytes(rng.choices(rng.choice(kinds), k=round(rng.choice([6, 6, 6, 400]) ** rng.random())))
+        for _ in range(round(1000 ** rng.random()))
+    ]
+    chosen = odd_numbers(rng, round(20_000 ** rng.random()), len(words))
+    data = rng.choice([b" ", b" ", b""]).join(words[n] for n in chosen)[:100_000]
+    options = any_model(rng)
+    settings = archive_settings(**options)
+    with within(block_memory(settings, len(data))):
+        archive = lsazip.compress(data, **options)
+    with no_refusal():
+        assert lsazip.decompress(archive) == data
+    read_forged(settings, data, mutated(rng, split(archive)[1][13:-4]), len(data))
+
+
+def read_forged_stream(rng, stream, model):
+    body = mutated(rng, stream[:-3])
+    ids = lsazip.decode(body + coding._seal(body, model), model, max_tokens=50_000)
+    assert ids.size == 0 or int(ids.max()) < model.alphabet
+    assert struct.pack("<I", zlib.crc32(ids.astype("<u4"))) in body
+
+
+def fuzz_altered_stream(rng):
+    name = rng.choice(named("good", ".stream") + named("good-mix", ".stream") * 5)
+    read_forged_stream(rng, contents(name), model_of(INDEX[name]))
+
+
+def fuzz_odd_stream(rng):
+    options, alphabet = any_model(rng), rng.choice([1, 2, 9, 17, 300, 10**5, 2**32])
+    model = lsazip.predictor(options.pop("predictor"), alphabet, **options)
+    if rng.random() < 0.3:
+        model.extend(odd_numbers(rng, rng.randint(1, 2000), alphabet))
+    if not model.order and not model.two_pass and rng.random() < 0.3:
+        model.update(rng.randrange(alphabet), round(2 ** (47 * rng.random())))
+    ids = odd_numbers(rng, round(10_000 ** rng.random()), alphabet)
+    with no_refusal():
+        stream = lsazip.encode(np.array(ids, np.uint32), model)
+        assert lsazip.decode(stream, model).tolist() == ids
+    read_forged_stream(rng, stream, model)
+
+
+def fuzz_count_file(rng):
+    table = rng.choice(TABLES)
+    for _ in range(rng.randint(1, 3)):
+        table = mutated(rng, table, TABLE_PIECES) or table
+    with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings(action="ignore"):
+        path = Path(folder, "table")
+        path.write_bytes(table)
+        count_files.looks_like_counts(table[:4096].decode("latin-1"))
+        with suppress(lsazip.LsazipError):
+            assert all(0 <= weight < np.inf for weight in count_files.read_weights(path).weights)
+        kind = rng.choice(["counts", "counts", "nhist", "nr"])
+        columns = rng.choice([None] * 4 + ["word,count", "count,word", "r,nr"])
+        counts = count_files.read_counts(path, kind, columns).counts
+        assert all(isinstance(count, int) and count >= 0 for count in counts)
+
+
+@contextmanager
+def no_refusal():
+    try:
+        yield
+    except lsazip.LsazipError as error:
+        raise AssertionError("sound input was refused") from error
+
+
+TARGETS = [
+    *[fuzz_container, fuzz_count_file] * 3,
+    *[fuzz_altered_block, fuzz_foreign_block, fuzz_altered_stream] * 2,
+    fuzz_odd_archive,
+    fuzz_odd_stream,
+]
+
+
+def run_case(seed, number):
+    """The target's name, and whether its input was refused."""
+    target = TARGETS[number % len(TARGETS)]
+    try:
+        target(random.Random(f"{seed} {number}"))
+    except lsazip.LsazipError:
+        return target.__name__, True
+    return target.__name__, False
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--seconds", type=float, default=60, help="of CPU time")
+    parser.add_argument("--case", type=int, help="run only this one")
+    arguments = parser.parse_args()
+    samples()
+    outcomes, end = Counter(), time.process_time() + arguments.seconds
+    for number in itertools.count() if arguments.case is None else [arguments.case]:
+        print(f"\rseed {arguments.seed}, case {number} ", end="", flush=True)  # survives a crash
+        faulthandler.dump_traceback_later(MOST_SECONDS, exit=True)
+        outcomes[run_case(arguments.seed, number)] += 1
+        if time.process_time() > end:
+            break
+    print(f"\nno faults in {outcomes.total():,} cases")
+    for name in sorted({name for name, _ in outcomes}):
+        print(f"  {name}: {outcomes[name, False]:,} read, {outcomes[name, True]:,} refused")
+
+
+if __name__ == "__main__":
+    main()
