@@ -1,6 +1,9 @@
 """A short run of the fuzzer, and what longer ones and a search by hand have found."""
 
+import time
+
 import fuzzing
+import numpy as np
 import pytest
 
 import lsazip
@@ -21,3 +24,28 @@ def test_a_tiny_block_cannot_list_a_million_states():
     )
     with pytest.raises(lsazip.DamagedError, match="list of states"):
         lsazip.decompress(archive)
+
+
+def crowding_ids(hashes):
+    """The 60,000 ids whose hashes are lowest, so that they would all probe one run of slots."""
+    return np.argsort(hashes)[:60_000].astype(np.uint32)
+
+
+def test_ids_cannot_aim_at_the_hash_tables():
+    """Without the tables' random seeds, these ids take a hundred times as long as any others."""
+    numbers = np.arange(2**20, dtype=np.uint64)
+
+    def scattered(keys, shift):
+        mixed = keys * np.uint64(0x9E3779B97F4A7C15)
+        return (mixed ^ mixed >> np.uint64(shift)) * np.uint64(0xD6E8FEB86659FD93)
+
+    def seconds(ids):
+        start = time.process_time()
+        lsazip.codelength(np.tile(ids, 2), lsazip.predictor("kt", 2**20, order=1))
+        return time.process_time() - start
+
+    of_contexts = scattered(numbers, 32)
+    of_contexts = (of_contexts ^ of_contexts >> np.uint64(32)) % np.uint64(2**17)
+    usual = seconds(np.arange(60_000))
+    assert seconds(crowding_ids(scattered(numbers, 29))) < 10 * usual + 0.2
+    assert seconds(crowding_ids(of_contexts)) < 10 * usual + 0.2

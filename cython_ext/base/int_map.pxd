@@ -15,14 +15,20 @@ cdef class IntMap:
     cdef Buffer slots
     cdef size_t size
     cdef size_t mask
+    cdef uint64_t seed
 
     # The value, or 0 if the key is absent.
     cdef inline uint32_t get(self, uint64_t key) noexcept nogil:
-        return probe(<MapSlot*>self.slots.data, self.mask, key).value
+        return probe(<MapSlot*>self.slots.data, self.mask, self.seed, key).value
 
     # The key must be absent.
     cdef int add(self, uint64_t key, uint32_t value) except -1 nogil
     cdef int clear(self) except -1 nogil
+
+
+cdef inline uint64_t hash_seed() except? 0:
+    """Differs by run, so that no input can aim at a hash table. No result depends on it."""
+    return <uint64_t><Py_ssize_t>hash("lsazip")
 
 
 cdef inline uint64_t scatter(uint64_t key) noexcept nogil:
@@ -31,8 +37,8 @@ cdef inline uint64_t scatter(uint64_t key) noexcept nogil:
     return key ^ key >> 32
 
 
-cdef inline MapSlot* probe(MapSlot* slots, size_t mask, uint64_t key) noexcept nogil:
-    cdef size_t at = scatter(key) & mask
+cdef inline MapSlot* probe(MapSlot* slots, size_t mask, uint64_t seed, uint64_t key) noexcept nogil:
+    cdef size_t at = scatter(key + seed) & mask
     while slots[at].value != 0 and slots[at].key != key:
         at = (at + 1) & mask
     return slots + at

@@ -13,14 +13,14 @@ cdef size_t SLOTS_PER_SIGNAL_CHECK = 1 << 19
 @cython.final
 cdef class IntMap:
     def __init__(self):
-        self.slots = Buffer()
+        self.slots, self.seed = Buffer(), hash_seed()
         self.clear()
 
     cdef int add(self, uint64_t key, uint32_t value) except -1 nogil:
         if 3 * self.size > 2 * self.mask:
             with gil:
                 grow(self)
-        probe(<MapSlot*>self.slots.data, self.mask, key)[0] = MapSlot(key, value)
+        probe(<MapSlot*>self.slots.data, self.mask, self.seed, key)[0] = MapSlot(key, value)
         self.size += 1
         return 0
 
@@ -45,7 +45,7 @@ cdef int grow(IntMap self) except -1:
         with nogil:
             for i in range(piece):
                 if old[i].value:
-                    probe(<MapSlot*>larger.data, mask, old[i].key)[0] = old[i]
+                    probe(<MapSlot*>larger.data, mask, self.seed, old[i].key)[0] = old[i]
         old += piece
     self.slots, self.mask = larger, mask
     return 0

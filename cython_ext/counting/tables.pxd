@@ -41,6 +41,7 @@ cdef class Tables:
     cdef Buffer pool     # in units of Entry
     cdef Buffer classes  # behind the last `profile`
     cdef readonly uint64_t alphabet
+    cdef uint64_t seed   # of the hash indexes
 
     # Pointers to tables last until the next `ensure`, and to entries until the next `insert`.
     cdef inline Table* get(self, size_t index) noexcept nogil:
@@ -57,7 +58,7 @@ cdef class Tables:
         cdef Entry* entries = self.entries(table)
         cdef int64_t place
         if capacity(table) > SCANNED:
-            return <int64_t>index_slot(entries, table, symbol)[0] - 1
+            return <int64_t>index_slot(entries, table, self.seed, symbol)[0] - 1
         for place in range(table.distinct):
             if entries[place].symbol == symbol:
                 return place
@@ -100,11 +101,11 @@ cdef inline uint32_t* class_sizes(Entry* entries, const Table* table) noexcept n
 
 
 cdef inline uint32_t* index_slot(
-    Entry* entries, const Table* table, uint32_t symbol
+    Entry* entries, const Table* table, uint64_t seed, uint32_t symbol
 ) noexcept nogil:
     """The slot that holds the symbol's place plus one, or else the free slot where it goes."""
     cdef uint32_t* index = <uint32_t*>(entries + capacity(table))
-    cdef uint64_t mixed = symbol * 0x9E3779B97F4A7C15ULL
+    cdef uint64_t mixed = (symbol + seed) * 0x9E3779B97F4A7C15ULL
     cdef size_t at = (mixed ^ mixed >> 29) * 0xD6E8FEB86659FD93ULL >> (63 - table.capacity_bits)
     while index[at] and entries[index[at] - 1].symbol != symbol:
         at = (at + 1) & (2 * capacity(table) - 1)

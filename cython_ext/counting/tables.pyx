@@ -6,6 +6,7 @@ from libc.stdlib cimport qsort
 from libc.string cimport memcpy
 
 from .buffer cimport Buffer
+from .int_map cimport hash_seed
 from .profiles cimport CountClass, Profile
 
 
@@ -13,7 +14,7 @@ from .profiles cimport CountClass, Profile
 cdef class Tables:
     def __init__(self, uint64_t alphabet):
         self.headers, self.pool, self.classes = Buffer(), Buffer(), Buffer()
-        self.alphabet = alphabet
+        self.alphabet, self.seed = alphabet, hash_seed()
         self.ensure(1)
 
     def __len__(self):
@@ -39,7 +40,7 @@ cdef class Tables:
         entries[table.distinct].symbol = symbol
         table.distinct += 1
         if capacity(table) > SCANNED:
-            index_slot(entries, table, symbol)[0] = table.distinct
+            index_slot(entries, table, self.seed, symbol)[0] = table.distinct
         return table.distinct - 1
 
     cdef int profile(self, const Table* table, Profile* profile) except -1 nogil:
@@ -84,7 +85,7 @@ cdef int grow(Tables self, Table* table) except -1 nogil:
     table.capacity_bits += table.distinct > 0
     if room > SCANNED:
         for place in range(table.distinct):
-            index_slot(entries, table, entries[place].symbol)[0] = place + 1
+            index_slot(entries, table, self.seed, entries[place].symbol)[0] = place + 1
             class_sizes(entries, table)[min(entries[place].count, room + 1)] += 1
     return 0
 
