@@ -3,9 +3,9 @@
 # value written or read.
 
 cimport cython
-from libc.math cimport log2
 from libc.stdint cimport uint32_t, uint64_t
 
+from .portable_math cimport log2
 from .range_coder cimport PRECISION, TOTAL, Decoder, DecoderState, Encoder, encode_step, read_word
 
 cdef enum Direction:

@@ -1,9 +1,9 @@
 """Binary decisions over the range coder, in either direction."""
 
 cimport cython
-from libc.math cimport log2
 from libc.stdint cimport uint32_t, uint64_t
 
+from .portable_math cimport log2
 from .range_coder cimport TOTAL, Decoder
 
 from lsazip.errors import DamagedError
