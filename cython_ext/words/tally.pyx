@@ -4,10 +4,11 @@ cimport cython
 from libc.stdint cimport int64_t, uint32_t, uint64_t
 
 from .buffer cimport Buffer
+from .int_map cimport hash_seed, scatter
 
 import numpy as np
 
-cdef uint64_t GOLDEN = 0x9E3779B97F4A7C15ULL
+cdef uint64_t SEED = hash_seed()
 
 
 cdef struct Slot:
@@ -16,7 +17,7 @@ cdef struct Slot:
 
 
 cdef inline Slot* find(Slot* slots, size_t mask, uint32_t id) noexcept nogil:
-    cdef size_t place = (id * GOLDEN >> 31) & mask
+    cdef size_t place = scatter(id + SEED) & mask
     while slots[place].count and slots[place].id != id:
         place = (place + 1) & mask
     return slots + place

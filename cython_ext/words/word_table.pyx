@@ -5,6 +5,7 @@ from cpython.unicode cimport PyUnicode_4BYTE_KIND, PyUnicode_FromKindAndData
 from libc.stdint cimport int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 
 from .buffer cimport Buffer
+from .int_map cimport hash_seed
 
 from copy import deepcopy
 
@@ -25,6 +26,7 @@ cdef enum:
 
 cdef size_t CODE_POINTS = 0x110000
 cdef size_t MAX_TYPES = 1 << 31
+cdef uint64_t SEED = hash_seed()
 cdef uint64_t GOLDEN = 0x9E3779B97F4A7C15ULL
 
 
@@ -159,7 +161,7 @@ cdef inline Py_ssize_t run_end(
 
 
 cdef inline int64_t intern(WordTable table, Char* token, size_t length) except -1:
-    cdef uint64_t mixed = length
+    cdef uint64_t mixed = length + SEED
     cdef size_t i
     for i in range(length):
         mixed = ((mixed << 23 | mixed >> 41) ^ token[i]) * GOLDEN
