@@ -1,9 +1,11 @@
 import io
+import lzma
 import random
 import subprocess
 import sys
 import tarfile
 
+import numpy as np
 import pytest
 from archive_kit import prose
 
@@ -86,6 +88,52 @@ def test_short_reads_and_writes():
     assert lsazip.open(Trickle(sink.file.getvalue())).read() == prose(900)
     with pytest.raises(BlockingIOError):
         lsazip.open(Trickle(sink.file.getvalue(), blocks=True)).read()
+
+
+@pytest.mark.parametrize("module", [lzma, lsazip])
+def test_misuse_is_refused_as_by_lzma_and_loses_nothing(module):
+    target = io.BytesIO()
+    with module.open(filename=target, mode="w") as file:
+        assert isinstance(file, io.BufferedIOBase)
+        file.write(b"kept")
+        assert file.write(np.zeros((0, 3))) == 0
+        with pytest.raises((TypeError, BufferError)):
+            file.write(np.arange(10)[::2])
+        with pytest.raises(io.UnsupportedOperation):
+            file.read()
+    with pytest.raises(ValueError, match="closed"):
+        file.tell()
+    target.seek(0)
+    with module.open(target) as file:
+        with pytest.raises(ValueError, match="whence"):
+            file.seek(0, 3)
+        assert file.read() == b"kept"
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a limit on the size of files")
+def test_an_append_to_a_full_disk_is_taken_back(tmp_path):
+    path = tmp_path / "log.lsz"
+    path.write_bytes(lsazip.compress(b"first"))
+    script = """import lsazip, random, resource, sys
+with lsazip.open(sys.argv[1], "a") as log:
+    log.write(random.randbytes(1000))
+    resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))"""
+    result = subprocess.run([sys.executable, "-c", script, path], capture_output=True, timeout=60)
+    assert b"File too large" in result.stderr
+    with lsazip.open(path, "a") as log:
+        log.write(b" third")
+    assert lsazip.decompress(path.read_bytes()) == b"first third"
+
+
+def test_a_failed_append_never_takes_back_the_bytes_of_another(tmp_path):
+    path = tmp_path / "log.lsz"
+    failing = lsazip.open(path, "a", memlimit=1)
+    failing.write(b"mine")
+    with lsazip.open(path, "a") as log:
+        log.write(b"theirs")
+    with pytest.raises(lsazip.LimitError):
+        failing.close()
+    assert lsazip.decompress(path.read_bytes()) == b"theirs"
 
 
 def test_damage_never_looks_like_the_end():

@@ -5,12 +5,13 @@ from __future__ import annotations
 import io
 import os
 import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any, Literal, Unpack, overload
 
 from lsazip.archive.guard import Guard
 from lsazip.archive.reading import read_data
-from lsazip.archive.transfer import write_all
+from lsazip.archive.transfer import AppendedFile, byte_view, write_all
 from lsazip.archive.writing import Compressor, Options
 
 if TYPE_CHECKING:
@@ -22,7 +23,7 @@ BUFFER_SIZE = 2**16
 MODES = {access + kind for access in "rwxa" for kind in ("", "b", "t")}
 
 
-class _Stream(io.RawIOBase):
+class _Stream(io.IOBase):
     """Offers no `fileno`: a library that saw one would go round us to the archive's own bytes."""
 
     def __init__(self) -> None:
@@ -33,7 +34,8 @@ class _Stream(io.RawIOBase):
     def _attach(self, file: File, mode: str) -> None:
         method = "read" if mode == "rb" else "write"
         if isinstance(file, str | bytes | os.PathLike):
-            self._file = Path(os.fsdecode(file)).open(mode)  # noqa: SIM115
+            path = os.fsdecode(file)
+            self._file = AppendedFile(path) if mode == "ab" else Path(path).open(mode)  # noqa: SIM115
             self._owned = True
         elif isinstance(file, io.TextIOBase) or not hasattr(file, method):
             raise TypeError(f"expected a path or a binary file, not a {type(file).__name__}")
@@ -45,7 +47,12 @@ class _Stream(io.RawIOBase):
         return self._file.name
 
     def tell(self) -> int:
+        self._check_open()
         return self._position
+
+    def _check_open(self) -> None:
+        if self.closed:
+            raise ValueError("I/O operation on closed file")
 
     def close(self) -> None:
         super().close()
@@ -53,7 +60,7 @@ class _Stream(io.RawIOBase):
             self._file.close()
 
 
-class _Reader(_Stream):
+class _Reader(_Stream, io.RawIOBase):
     mode = "rb"
 
     def __init__(self, file: File, threads: int | None, memlimit: int | None) -> None:
@@ -86,6 +93,8 @@ class _Reader(_Stream):
             return b"".join(iter(lambda: self._advance(sys.maxsize), b""))
 
     def seek(self, offset: int, whence: int = io.SEEK_SET, /) -> int:
+        if whence not in (io.SEEK_SET, io.SEEK_CUR, io.SEEK_END):
+            raise ValueError(f"invalid whence: {whence}")
         with self._guard:
             if whence == io.SEEK_END:
                 self._skip_to(sys.maxsize)
@@ -119,7 +128,7 @@ class _Reader(_Stream):
         return piece
 
 
-class _Writer(_Stream):
+class _Writer(_Stream, io.BufferedIOBase):
     """Does its own buffering. Under a BufferedWriter the garbage collector might close it first,
     and the archive would lack the buffer's bytes and yet look whole."""
 
@@ -137,19 +146,18 @@ class _Writer(_Stream):
         return True
 
     def write(self, data: Buffer, /) -> int:
-        if self.closed:
-            raise ValueError("write to closed file")
+        self._check_open()
         if type(data) is bytes and len(self._lines) + len(data) < BUFFER_SIZE:
             self._guard.check()
             self._lines += data
             return len(data)
-        with memoryview(data) as view, self._guard:
+        with byte_view(data) as view, self._guard:
             self._pass_lines()
             self._pass(view)
             return view.nbytes
 
     def tell(self) -> int:
-        return self._position + len(self._lines)
+        return super().tell() + len(self._lines)
 
     def close(self) -> None:
         try:
@@ -159,6 +167,10 @@ class _Writer(_Stream):
                     self._pass_lines()
                     write_all(self._file, self._compressor.flush())
         finally:
+            # A cut archive would hide all that is appended after it.
+            if self._guard.failed and self._owned and isinstance(self._file, AppendedFile):
+                with suppress(OSError, ValueError):
+                    self._file.take_back()
             super().close()
 
     def _pass_lines(self) -> None:
@@ -173,7 +185,7 @@ class _Writer(_Stream):
 
 @overload
 def open(
-    file: File,
+    filename: File,
     mode: Literal["r", "rb", "w", "wb", "x", "xb", "a", "ab"] = "rb",
     *,
     predictor: str | None = None,
@@ -183,7 +195,7 @@ def open(
 
 @overload
 def open(
-    file: File,
+    filename: File,
     mode: Literal["rt", "wt", "xt", "at"],
     *,
     encoding: str | None = None,
@@ -195,7 +207,7 @@ def open(
 
 
 def open(
-    file: File,
+    filename: File,
     mode: str = "rb",
     *,
     encoding: str | None = None,
@@ -219,9 +231,9 @@ def open(
         raise ValueError("encoding, errors and newline need a text mode, such as 'rt'")
     binary: Any
     if not mode.startswith("r"):
-        binary = _Writer(file, mode[0] + "b", Compressor(predictor, **options))
+        binary = _Writer(filename, mode[0] + "b", Compressor(predictor, **options))
     elif predictor is None and options.keys() <= {"threads", "memlimit"}:
-        reader = _Reader(file, options.get("threads"), options.get("memlimit"))
+        reader = _Reader(filename, options.get("threads"), options.get("memlimit"))
         binary = io.BufferedReader(reader, BUFFER_SIZE)
     else:
         raise ValueError("an archive names its own model: reading takes only threads and memlimit")

@@ -11,7 +11,7 @@ from lsazip.archive.blocks import Block, Checkpoint, block_memory, decode_block
 from lsazip.archive.frames import FrameParser
 from lsazip.archive.guard import Guard
 from lsazip.archive.pipeline import Pipeline, Progress
-from lsazip.archive.transfer import Source, read_some
+from lsazip.archive.transfer import Source, byte_view, read_some
 from lsazip.errors import DamagedError, LsazipError
 
 if TYPE_CHECKING:
@@ -119,7 +119,7 @@ class Decompressor:
         room = operator.index(max_length)
         if self.eof:
             raise EOFError("already at the end of the archive")
-        with memoryview(data) as view, self._guard:
+        with byte_view(data) as view, self._guard:
             self._parser.buffer += view
             pieces = []
             while self._refill() and room:

@@ -6,7 +6,10 @@ import errno
 import io
 import os
 from collections.abc import Generator
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
+
+if TYPE_CHECKING:
+    from typing_extensions import Buffer
 
 CHUNK = 2**20
 
@@ -30,6 +33,29 @@ class Counted:
         data = read_some(self._source, size)
         self.size += len(data)
         return data
+
+
+class AppendedFile(io.FileIO):
+    """A file that is added to, and can take back what was added."""
+
+    def __init__(self, path: str) -> None:
+        super().__init__(path, "ab")
+        self._start = self._end = os.fstat(self.fileno()).st_size
+
+    def write(self, data: Buffer, /) -> int:
+        written = super().write(data)
+        self._end += written
+        return written
+
+    def take_back(self) -> None:
+        if os.fstat(self.fileno()).st_size == self._end:  # or else another writer's bytes would go
+            self.truncate(self._start)
+
+
+def byte_view(data: Buffer) -> memoryview:
+    """The bytes of a contiguous buffer of any shape. TypeError for anything else."""
+    with memoryview(data) as view:
+        return view.cast("B") if view.nbytes else memoryview(b"")
 
 
 def read_some(source: Source, size: int) -> bytes:

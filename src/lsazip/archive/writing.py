@@ -10,6 +10,7 @@ from lsazip.archive.frames import FrameWriter
 from lsazip.archive.guard import Guard
 from lsazip.archive.header import archive_settings
 from lsazip.archive.pipeline import Pipeline, Progress
+from lsazip.archive.transfer import byte_view
 
 if TYPE_CHECKING:
     from typing_extensions import Buffer
@@ -62,7 +63,7 @@ class Compressor:
 
     def compress(self, data: Buffer) -> bytes:
         """Take more data. Return the archive's next bytes, which are none until a block is done."""
-        with memoryview(data) as whole, whole.cast("B") as view, self._guard:
+        with byte_view(data) as view, self._guard:
             return self._pack(self._fill(view))
 
     def flush(self) -> bytes:
