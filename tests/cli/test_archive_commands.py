@@ -6,6 +6,7 @@ import random
 import shlex
 import signal
 import stat
+import struct
 import subprocess
 import time
 from pathlib import Path
@@ -74,6 +75,18 @@ def test_rm_removes_nothing_without_a_new_file_or_against_keep(book, options):
     call(f"compress --rm book {options}")
     assert book.read_bytes() == TEXT
     assert Path("/dev/null").is_char_device()
+
+
+def test_rm_keeps_a_symbolic_link():
+    Path("link").symlink_to("book")
+    assert "link is kept" in call("compress --rm link").stderr
+    assert contents() == {"book": TEXT, "link": TEXT, "link.lsz": lsazip.compress(TEXT)}
+
+
+def test_an_output_may_be_named_like_a_command():
+    call("-fo info book")
+    call("-f info")
+    assert set(contents()) == {"book", "info", "info.lsz"}
 
 
 def test_rm_keeps_the_source_if_the_output_does_not_decode(monkeypatch):
@@ -173,6 +186,37 @@ def test_replacing_a_private_file_from_a_pipe_keeps_it_private():
     assert stat.S_IMODE(Path("secret.lsz").stat().st_mode) == 0o600
 
 
+def share_with_one_user(path, kind="access"):
+    """As `setfacl -m u:4242:r` does to a private file, whose mode then reads 640."""
+    entries = [(1, 6, -1), (2, 4, 4242), (4, 0, -1), (16, 4, -1), (32, 0, -1)]
+    acl = struct.pack("<I", 2) + b"".join(struct.pack("<HHi", *entry) for entry in entries)
+    try:
+        os.setxattr(path, f"system.posix_acl_{kind}", acl)
+    except (AttributeError, OSError):
+        pytest.skip("needs POSIX ACLs")
+    return acl
+
+
+def test_an_acl_is_copied_or_else_the_output_is_private(book, monkeypatch):
+    acl = share_with_one_user(book)
+    call("compress book")
+    assert os.getxattr("book.lsz", "system.posix_acl_access") == acl
+
+    def unsupported(*_):
+        raise OSError
+
+    monkeypatch.setattr(os, "setxattr", unsupported)
+    call("compress book -o plain.lsz")
+    assert stat.S_IMODE(Path("plain.lsz").stat().st_mode) == 0o600
+
+
+def test_the_acl_of_a_folder_admits_nobody_new(book):
+    book.chmod(0o640)
+    share_with_one_user(".", "default")
+    call("compress book")
+    assert "system.posix_acl_access" not in os.listxattr("book.lsz")
+
+
 def test_damage_leaves_no_output_and_replaces_nothing():
     Path("book.lsz").write_bytes(lsazip.compress(TEXT) + b"?")
     refused("decompress -f --rm book.lsz", "book.lsz: damaged")
@@ -201,13 +245,15 @@ def test_a_full_standard_output_is_one_line(monkeypatch, unbuffered):
     assert result.stderr == b"lsazip: (stdout): No space left on device\n"
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGQUIT, signal.SIGKILL])
 def test_output_is_private_until_complete_and_a_signal_leaves_none(number):
     with subprocess.Popen(
         [*LSAZIP, "compress", "-o", "out.lsz"],
         stdin=subprocess.PIPE,
         stderr=subprocess.PIPE,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        preexec_fn=lambda: [
+            signal.signal(n, signal.SIG_DFL) for n in (signal.SIGINT, signal.SIGQUIT)
+        ],
     ) as process:
         process.stdin.write(bytes(2**18))  # more than a pipe holds, so it has begun to read
         (partial,) = Path().glob(".lsazip-*")
@@ -242,6 +288,7 @@ def test_goes_on_after_a_failure():
         ("compress book -p oracle", "oracle", 2),
         ("compress book -p lsa --fast", "--fast", 2),
         ("compress book -T -1", "--threads", 2),
+        ("--rm test book", "command comes first", 2),
         ("compres book", "No such command", 2),
     ],
 )
@@ -268,8 +315,9 @@ def test_no_archive_to_or_from_a_terminal():
     master, terminal = pty.openpty()
     writing = run("-c", "book", stdout=terminal)
     reading = run("-d", input=None, stdin=terminal)
+    naming = run("book", "-o", os.ttyname(terminal))
     os.close(master), os.close(terminal)
-    for result in (writing, reading):
+    for result in (writing, reading, naming):
         assert result.returncode == 1
         assert b"terminal" in result.stderr
 

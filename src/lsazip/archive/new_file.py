@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import errno
 import os
-import stat
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
+
+from lsazip.archive.access import Access, set_access
 
 PRIVATE = 0o600
 
@@ -30,12 +31,12 @@ def named_errors(name: object) -> Iterator[None]:
 
 @contextmanager
 def new_file(
-    path: Path, like: os.stat_result | None, *, overwrite: bool, durable: bool
+    path: Path, like: Access | None, *, overwrite: bool, durable: bool
 ) -> Iterator[BinaryIO]:
     """Yield an unbuffered file to write and read back. If all goes well, it becomes `path`.
 
-    It takes the owner, mode and times in `like`. If `durable`, it and its name are on the disk
-    when the block ends.
+    It takes the owner, permissions and times of `like`. If `durable`, it and its name are on the
+    disk when the block ends.
     """
     partial = path.with_name(f".lsazip-{os.urandom(8).hex()}.part")
     try:
@@ -45,11 +46,11 @@ def new_file(
             yield file
             with named_errors(path):
                 replacing = overwrite and path.exists()
-                _set_access(file.fileno(), like or (path.stat() if replacing else None))
+                set_access(file.fileno(), like or (Access.of(path) if replacing else None))
                 if like:
                     with suppress(PermissionError):
                         target = file.fileno() if os.utime in os.supports_fd else partial
-                        os.utime(target, ns=(like.st_atime_ns, like.st_mtime_ns))
+                        os.utime(target, ns=(like.status.st_atime_ns, like.status.st_mtime_ns))
                 if durable or replacing:  # or a power cut could take the old file and the new
                     os.fsync(file.fileno())
                 file.close()  # network file systems report a full disk here
@@ -64,26 +65,6 @@ def new_file(
 
 def _open_privately(path: str, flags: int) -> int:
     return os.open(path, flags, PRIVATE)
-
-
-def _set_access(descriptor: int, like: os.stat_result | None) -> None:
-    if sys.platform == "win32":
-        return
-    if like is None:
-        umask = os.umask(0o077)
-        os.umask(umask)
-        mode = 0o666 & ~umask
-    else:
-        mode = stat.S_IMODE(like.st_mode) & 0o777
-        with suppress(OSError):
-            os.fchown(descriptor, -1, like.st_gid)
-        with suppress(OSError):
-            os.fchown(descriptor, like.st_uid, -1)
-        if os.fstat(descriptor).st_gid != like.st_gid:
-            common = mode & mode >> 3 & 0o007  # another group must gain nothing
-            mode = mode & 0o700 | common << 3 | common
-    with suppress(OSError):  # some file systems have no modes
-        os.fchmod(descriptor, mode)
 
 
 def _publish(partial: Path, path: Path, overwrite: bool) -> None:

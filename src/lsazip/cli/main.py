@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import os
+import re
 import signal
 import sys
 import warnings
 from importlib import import_module
+from itertools import pairwise
 from typing import NoReturn
 
 import click
@@ -60,6 +62,8 @@ class Commands(click.Group):
         if not args and not ctx.resilient_parsing:  # the latter is for shell completion
             args = ["--help" if sys.stdin.isatty() else "compress"]
         elif args and _implies_compress(args[0]):
+            if not ctx.resilient_parsing and (late := _late_command(args)):
+                _fail(f"the command comes first, as in: lsazip {late} [OPTIONS] FILE", 2)
             args = ["compress", *args]
         return super().parse_args(ctx, args)
 
@@ -91,6 +95,15 @@ def _implies_compress(first: str) -> bool:
     if first in COMMANDS or first in OWN_OPTIONS:
         return False
     return first.startswith("-") or os.path.lexists(first)
+
+
+def _late_command(args: list[str]) -> str | None:
+    """A subcommand after an option, as in `lsazip --rm test FILE`, which must not compress FILE."""
+    for before, word in pairwise(args):
+        names_output = re.fullmatch(r"-[a-z]*o|--output", before)
+        if word in COMMANDS and not names_output and not os.path.lexists(word):
+            return word
+    return None
 
 
 def _fail(message: str, status: int) -> NoReturn:

@@ -1,0 +1,62 @@
+"""Who may use a file, and how a new file is opened to the same people and no others."""
+
+from __future__ import annotations
+
+import os
+import stat
+import sys
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+ACL = "system.posix_acl_access"
+
+
+class Access(NamedTuple):
+    status: os.stat_result
+    acl: bytes | None
+
+    @classmethod
+    def of(cls, file: int | Path) -> Access:
+        acl = None
+        if sys.platform == "linux":
+            with suppress(OSError):  # it has none, or its file system has none
+                acl = os.getxattr(file, ACL)
+        return cls(os.stat(file), acl)  # noqa: PTH116
+
+
+def set_access(descriptor: int, like: Access | None) -> None:
+    """Give a private file the owner and permissions of `like`, or those of any new file."""
+    if sys.platform == "win32":
+        return
+    if like is None:
+        umask = os.umask(0o077)
+        os.umask(umask)
+        mode = 0o666 & ~umask
+    else:
+        mode = stat.S_IMODE(like.status.st_mode) & 0o777
+        with suppress(OSError):
+            os.fchown(descriptor, -1, like.status.st_gid)
+        with suppress(OSError):
+            os.fchown(descriptor, like.status.st_uid, -1)
+        same_group = os.fstat(descriptor).st_gid == like.status.st_gid
+        acl_copied = _replace_acl(descriptor, like.acl if same_group else None)
+        if like.acl and not acl_copied:  # without it, the mode's bits would admit more people
+            mode &= 0o700
+        elif not same_group:
+            common = mode & mode >> 3 & 0o007  # another group must gain nothing
+            mode = mode & 0o700 | common << 3 | common
+    with suppress(OSError):  # some file systems have no modes
+        os.fchmod(descriptor, mode)
+
+
+def _replace_acl(descriptor: int, acl: bytes | None) -> bool:
+    """Drop the list that came from the folder. Returns whether `acl` took its place."""
+    if sys.platform == "linux":
+        with suppress(OSError):
+            os.removexattr(descriptor, ACL)
+        if acl:
+            with suppress(OSError):
+                os.setxattr(descriptor, ACL, acl)
+                return True
+    return False

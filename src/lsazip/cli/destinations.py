@@ -1,0 +1,132 @@
+"""Where the output of compress and decompress goes, and where it must not."""
+
+from __future__ import annotations
+
+import os
+import stat
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import BinaryIO, NamedTuple
+
+import click
+
+from lsazip.archive.access import Access
+from lsazip.archive.new_file import already_exists, new_file
+from lsazip.cli.batch import STANDARD, file_status
+from lsazip.errors import InputError
+
+SUFFIX = ".lsz"
+
+
+class Destination(NamedTuple):
+    path: Path | None  # None: standard output
+    in_place: bool  # it is written to and never replaced, as a pipe or a device is
+
+    @property
+    def label(self) -> str:
+        return str(self.path or "(stdout)")
+
+
+class Destinations:
+    """Chooses and opens each file's output: never an input, nor an earlier output of the run."""
+
+    def __init__(
+        self,
+        files: Sequence[str],
+        output: str | None,
+        *,
+        stdout: bool,
+        force: bool,
+        compressing: bool,
+    ) -> None:
+        if output is not None and stdout:
+            raise click.UsageError("give -o or -c, not both")
+        if output not in (None, STANDARD) and len(files) > 1:
+            raise click.UsageError("-o takes one FILE; to join several, use -c")
+        if output == "":
+            raise click.UsageError("-o needs a path")
+        self._output = STANDARD if stdout else output
+        self._force = force
+        self._compressing = compressing
+        self._protected: set[tuple[int, int]] = set()
+        for name in files or [STANDARD]:
+            with suppress(OSError):
+                status = file_status(sys.stdin.buffer) if name == STANDARD else Path(name).stat()
+                if status and not (stat.S_ISCHR(status.st_mode) or stat.S_ISSOCK(status.st_mode)):
+                    self._protected.add(_identity(status))
+
+    def choose(self, name: str) -> Destination:
+        output = self._output
+        if output is None and name != STANDARD:
+            return Destination(self._beside(Path(name)), in_place=False)
+        if output is None or output == STANDARD or _is_standard_output(output):
+            return Destination(None, in_place=True)
+        if output.endswith(("/", os.sep)):
+            raise InputError(f"-o takes a file's name, not the folder {output}")
+        path = Path(output)
+        return Destination(path, in_place=path.exists() and not path.is_file())
+
+    @contextmanager
+    def open(self, target: Destination, like: Access | None, durable: bool) -> Iterator[BinaryIO]:
+        self._check(target)
+        path = target.path
+        if path is None:
+            yield self._unless_terminal(sys.stdout.buffer)
+        elif target.in_place:
+            with path.open("wb", buffering=0) as file:
+                yield self._unless_terminal(file)
+        else:
+            if self._output is not None and path.is_symlink():
+                path = Path(os.path.realpath(path))  # a link that the user names is followed
+            with new_file(path, like, overwrite=self._force, durable=durable) as file:
+                yield file
+            self._protected.add(_identity(path.stat()))
+
+    def _beside(self, source: Path) -> Path:
+        mode = source.stat().st_mode
+        if stat.S_ISDIR(mode):
+            raise InputError("is a folder; use tar -I lsazip to archive one")
+        if not stat.S_ISREG(mode):
+            raise InputError("is not a regular file; use -o or -c")
+        has_suffix = source.suffix.lower() == SUFFIX
+        if not self._compressing:
+            if not has_suffix:
+                raise InputError(f"does not end in {SUFFIX}; name the output with -o, or use -c")
+            return source.with_suffix("")
+        if has_suffix and not self._force:
+            raise InputError(f"already ends in {SUFFIX}; use -f to compress it again")
+        return source.with_name(source.name + SUFFIX)
+
+    def _check(self, target: Destination) -> None:
+        path = target.path
+        if path is None:
+            existing = file_status(sys.stdout.buffer)
+        else:
+            existing = path.stat() if path.exists() else None
+        if existing and _identity(existing) in self._protected:
+            raise InputError(f"the output {target.label} is an input or an earlier output")
+        if existing and stat.S_ISDIR(existing.st_mode):
+            raise InputError(f"the output {path} is a folder")
+        if path and not self._force:
+            holds_data = path.is_block_device() if target.in_place else os.path.lexists(path)
+            if holds_data:
+                raise already_exists(path)
+
+    def _unless_terminal(self, file: BinaryIO) -> BinaryIO:
+        if self._compressing and file.isatty() and not self._force:
+            raise InputError("compressed data is not written to a terminal; use a file, or -f")
+        return file
+
+
+def _is_standard_output(name: str) -> bool:
+    """Such as /dev/stdout, which must be written to and not replaced."""
+    try:
+        return os.path.samestat(Path(name).stat(), os.fstat(sys.stdout.fileno()))
+    except OSError:
+        return False
+
+
+def _identity(status: os.stat_result) -> tuple[int, int]:
+    return status.st_dev, status.st_ino
