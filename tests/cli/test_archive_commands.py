@@ -77,6 +77,19 @@ def test_rm_removes_nothing_without_a_new_file_or_against_keep(book, options):
     assert Path("/dev/null").is_char_device()
 
 
+def test_a_source_that_cannot_be_removed_is_told_from_a_failed_output(monkeypatch):
+    unlink = Path.unlink
+
+    def read_only_source(path):
+        if path.name == "book":
+            raise PermissionError(13, "Permission denied")
+        unlink(path)
+
+    monkeypatch.setattr(Path, "unlink", read_only_source)
+    assert "complete, but --rm failed: Permission denied" in call("compress --rm book", 1).stderr
+    assert contents() == {"book": TEXT, "book.lsz": lsazip.compress(TEXT)}
+
+
 def test_rm_keeps_a_symbolic_link():
     Path("link").symlink_to("book")
     assert "link is kept" in call("compress --rm link").stderr

@@ -144,7 +144,10 @@ def _remove_unchanged(source: Path, before: os.stat_result) -> None:
 
     if version(source.stat()) != version(before):
         raise InputError("changed while it was read, so it is kept")
-    source.unlink()
+    try:
+        source.unlink()
+    except OSError as error:
+        raise InputError(f"its output is complete, but --rm failed: {error.strerror}") from None
 
 
 @contextmanager
