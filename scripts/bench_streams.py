@@ -59,7 +59,12 @@ def threads(folder: Path, options: argparse.Namespace) -> list[bool]:
     subprocess.run([*LSAZIP, "compress", "-q", *options.model, str(plain)], check=True)
     results = []
     for command in (["compress", *options.model, str(plain)], ["decompress", str(archive)]):
-        one, two = (wall_seconds([*LSAZIP, *command, "-qcT", n], options.runs) for n in "12")
+        # In turns, so that a machine whose speed drifts favours neither.
+        pairs = [
+            [wall_seconds([*LSAZIP, *command, "-qcT", n], 1) for n in "12"]
+            for _ in range(options.runs)
+        ]
+        one, two = map(statistics.median, zip(*pairs, strict=True))
         what = f"gcide, {command[0]}, {one:.1f} s to {two:.1f} s on two"
         results.append(report(what, one / two, "x", least=1.7))
     return results

@@ -9,6 +9,22 @@ cdef size_t MAX_BYTES = (<size_t>-1) >> 2
 cdef size_t LEAST_BYTES = 64
 cdef size_t BYTES_PER_SIGNAL_CHECK = 1 << 24
 
+# A few middling blocks are kept for reuse, under the GIL. malloc would give them back to the
+# system, and faulting their pages in again takes as long as compressing a small file.
+cdef enum:
+    N_SPARES = 8
+    LEAST_SPARE = 1 << 15
+    MOST_SPARE = 1 << 20
+
+
+cdef struct Spare:
+    char* data
+    size_t capacity
+
+
+cdef Spare[N_SPARES] spares
+cdef size_t next_spare = 0
+
 
 @cython.final
 cdef class Buffer:
@@ -16,6 +32,15 @@ cdef class Buffer:
         memcpy(self.reset(len(contents), 1), <char*>contents, len(contents))
 
     def __dealloc__(self):
+        global next_spare
+        cdef size_t slot
+        if LEAST_SPARE <= self.capacity <= MOST_SPARE:
+            slot = next_spare = (next_spare + 1) % N_SPARES
+            while spares[slot].data and (slot + 1) % N_SPARES != next_spare:
+                slot = (slot + 1) % N_SPARES
+            evicted = spares[slot].data
+            spares[slot] = Spare(self.data, self.capacity)
+            self.data = evicted
         free(self.data)
 
     def __bytes__(self):
@@ -42,6 +67,10 @@ cdef class Buffer:
         if needed <= self.capacity and self.data != NULL:
             return 0
         needed = max(needed, 2 * self.capacity, LEAST_BYTES)
+        if self.size == 0 and LEAST_SPARE <= needed <= MOST_SPARE:
+            with gil:
+                if take_spare(self, needed):
+                    return 0
         cdef char* moved = <char*>realloc(self.data, needed)
         if moved == NULL:
             raise MemoryError
@@ -58,3 +87,14 @@ cdef class Buffer:
     cdef void* reset(self, size_t count, size_t item_size) except NULL nogil:
         self.size = 0
         return self.extend(count, item_size)
+
+
+cdef bint take_spare(Buffer self, size_t capacity) noexcept:
+    cdef size_t slot
+    for slot in range(N_SPARES):
+        if spares[slot].capacity == capacity:
+            free(self.data)
+            self.data, self.capacity = spares[slot].data, capacity
+            spares[slot] = Spare(NULL, 0)
+            return True
+    return False
