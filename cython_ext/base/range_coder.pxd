@@ -78,11 +78,6 @@ cdef inline void encode_step(EncoderState* state, uint32_t start, uint32_t size)
         state.width <<= 32
 
 
-cdef inline void encode_bit(EncoderState* state, uint32_t zero_size, bint bit) noexcept nogil:
-    """Code `bit`, where 0 has the interval [0, zero_size)."""
-    encode_step(state, zero_size if bit else 0, TOTAL - zero_size if bit else zero_size)
-
-
 cdef inline uint32_t read_word(DecoderState* state) noexcept nogil:
     state.position += 1
     return state.words[state.position - 1] if state.position <= state.n_words else 0
@@ -100,9 +95,3 @@ cdef inline void decode_step(DecoderState* state, uint32_t start, uint32_t size)
     if state.width >> 32 == 0:
         state.gap = state.gap << 32 | read_word(state)
         state.width <<= 32
-
-
-cdef inline bint decode_bit(DecoderState* state, uint32_t zero_size) noexcept nogil:
-    cdef bint bit = state.gap >= (state.width >> PRECISION) * zero_size
-    decode_step(state, zero_size if bit else 0, TOTAL - zero_size if bit else zero_size)
-    return bit

@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 import zlib
-from collections.abc import Callable
 from typing import NamedTuple
 
 from lsazip.archive import codec
+from lsazip.archive.codec import Checkpoint
 from lsazip.errors import DamagedError
 from lsazip.models.settings import Settings
-
-Checkpoint = Callable[[], None]  # called often during long work; it raises to cancel
 
 
 class Block(NamedTuple):

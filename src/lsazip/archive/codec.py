@@ -15,10 +15,11 @@ from lsazip._core.range_coder import Decoder, Encoder
 from lsazip._core.spellings import code_spellings
 from lsazip._core.text_streams import code_counts, code_tokens, set_tokens
 from lsazip.errors import DamagedError
+from lsazip.models.registry import name_of
 from lsazip.models.settings import Settings
 from lsazip.varint import pack_varint, unpack_varint
 
-Checkpoint = Callable[[], None]
+Checkpoint = Callable[[], None]  # called often during long work; it raises to cancel
 
 BLOCK_SIZE = 10 << 20
 AS_BYTES, AS_WORDS, AS_NOISE = range(3)  # noise is bytes, but with the effort of --fast
@@ -147,7 +148,7 @@ def _looks_binary(data: bytes) -> bool:
 
 
 def _is_mix(settings: Settings) -> bool:
-    return settings.predictor.partition(":")[0] == "mix"
+    return name_of(settings.predictor) == "mix"
 
 
 def _is_fast(settings: Settings) -> bool:

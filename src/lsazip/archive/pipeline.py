@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar
 
 from lsazip.archive import machine
-from lsazip.archive.blocks import Checkpoint
+from lsazip.archive.codec import Checkpoint
 from lsazip.errors import LimitError
 from lsazip.models.settings import in_range
 

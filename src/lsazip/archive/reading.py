@@ -7,7 +7,8 @@ import operator
 from collections.abc import Generator, Iterator
 from typing import TYPE_CHECKING
 
-from lsazip.archive.blocks import Block, Checkpoint, block_memory, decode_block
+from lsazip.archive.blocks import Block, block_memory, decode_block
+from lsazip.archive.codec import Checkpoint
 from lsazip.archive.frames import FrameParser
 from lsazip.archive.guard import Guard
 from lsazip.archive.pipeline import Pipeline, Progress

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Generator, Iterable, Iterator
 from typing import TYPE_CHECKING, TypedDict, Unpack
 
-from lsazip.archive.blocks import Block, Checkpoint, block_memory, block_size, encode_block
+from lsazip.archive.blocks import Block, block_memory, block_size, encode_block
+from lsazip.archive.codec import Checkpoint
 from lsazip.archive.frames import FrameWriter
 from lsazip.archive.guard import Guard
 from lsazip.archive.header import archive_settings
