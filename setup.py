@@ -1,4 +1,4 @@
-"""Builds cython_ext/**/NAME.pyx into lsazip._core.NAME."""
+"""Builds cython_ext/FOLDER/NAME.pyx into lsazip._core.FOLDER.NAME."""
 
 import os
 import shutil
@@ -9,6 +9,7 @@ from Cython.Build import cythonize
 from setuptools import Extension, find_packages, setup
 
 CHECKED = os.environ.get("LSAZIP_BOUNDS_CHECKS") == "1"
+SOURCES = Path("cython_ext")
 STAGE = Path("build", "checked" if CHECKED else "cython")
 CORE = STAGE / "lsazip" / "_core"
 SHARED = "lsazip._core._cython"  # Cython's memoryview code, compiled once for all modules
@@ -21,22 +22,19 @@ os.environ.setdefault("CFLAGS", "-O3 -DNDEBUG -fwrapv")
 
 
 def stage_sources() -> None:
-    """Cython finds modules by package path, while the folders of cython_ext only group them."""
-    CORE.mkdir(parents=True, exist_ok=True)
-    sources = {path.name: path for path in Path("cython_ext").glob("*/*")}
-    for staged in CORE.iterdir():
-        if staged.suffix != ".c" and staged.name not in sources:
+    """Cython finds a module by its package's path, so the sources are mirrored under that."""
+    for staged in CORE.rglob("*.*"):
+        if staged.suffix != ".c" and not (SOURCES / staged.relative_to(CORE)).exists():
             staged.unlink()
-    for source in sources.values():
-        shutil.copy2(source, CORE)
+    shutil.copytree(SOURCES, CORE, dirs_exist_ok=True)
 
 
-def extension(name: str, source: Path) -> Extension:
+def extension(source: Path) -> Extension:
+    name = ".".join(source.relative_to(STAGE).with_suffix("").parts)
     return Extension(name, [str(source)], include_dirs=[str(CORE)], extra_compile_args=FLAGS)
 
 
 stage_sources()
-modules = [extension(f"lsazip._core.{path.stem}", path) for path in sorted(CORE.glob("*.pyx"))]
 setup(
     packages=[*find_packages("src"), "lsazip._corpora"],
     package_dir={"": "src", "lsazip._corpora": "corpora"},
@@ -44,7 +42,7 @@ setup(
     include_package_data=False,
     options={"build_ext": {"parallel": os.cpu_count()}},
     ext_modules=cythonize(
-        [*modules, extension(SHARED, CORE / "_cython.c")],
+        [extension(source) for source in [*sorted(CORE.rglob("*.pyx")), CORE / "_cython.c"]],
         include_path=[str(STAGE)],
         shared_utility_qualified_name=SHARED,
         compiler_directives={

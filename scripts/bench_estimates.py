@@ -13,11 +13,11 @@ from nltk.probability import FreqDist, SimpleGoodTuringProbDist
 from timing import CORPORA, cpu_seconds, unit_seconds
 
 import lsazip
-from lsazip.analysis import amplification as study
-from lsazip.analysis.smoothing import NEED_ALPHABET
 from lsazip.estimation import amplification, remez
 from lsazip.estimation.estimates import METHODS, OPTION_OF
+from lsazip.estimation.smooth import NEED_ALPHABET
 from lsazip.estimation.smoothing import GOOD_TURING
+from lsazip.paper import amplification as study
 
 SIZE = 10**6  # both the sample and the alphabet
 MAX_B = 0.1

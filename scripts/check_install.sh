@@ -22,7 +22,7 @@ source = Path(sys.argv[1])
 shipped = {str(file): file for file in files("lsazip")}
 (licence,) = (name for name in shipped if name.endswith("/LICENSE"))
 wanted = {licence: source / "LICENSE"}
-for name in ("lsazip/py.typed", "lsazip/_core/density.bin"):
+for name in ("lsazip/py.typed", "lsazip/_core/lsa/density.bin"):
     wanted[name] = source / "src" / name
 for folder, package in (("src/lsazip", "lsazip"), ("corpora", "lsazip/_corpora")):
     for path in (source / folder).rglob("*.*"):

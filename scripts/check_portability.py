@@ -1,6 +1,6 @@
 """Builds the core in several ways, and fails unless they all write the same bytes. For Linux.
 
-See docs/portability.md.
+See docs/internals/portability.md.
 """
 
 import argparse

@@ -1,4 +1,4 @@
-"""Make src/lsazip/_core/density.bin, the log density of the LSA's log weights.
+"""Make src/lsazip/_core/lsa/density.bin, the log density of the LSA's log weights.
 
 With Y the product of L unit exponentials and g(z) the log density of ln Y, the
 table holds g(Lx) + L exp(x) as one polynomial for each unit of x.
@@ -15,7 +15,7 @@ import numpy as np
 from numpy.polynomial import Chebyshev, Polynomial
 from scipy import optimize, special
 
-TABLE = Path(__file__).resolve().parents[1] / "src" / "lsazip" / "_core" / "density.bin"
+TABLE = Path(__file__).resolve().parents[1] / "src" / "lsazip" / "_core" / "lsa" / "density.bin"
 MAX_DEPTH = 200
 TERMS = 16
 LAST_X = 8

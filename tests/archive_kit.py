@@ -1,4 +1,4 @@
-"""Sample text, the command as a process, and a second reading of docs/format.md."""
+"""Sample text, the command as a process, and a second reading of docs/internals/format.md."""
 
 import random
 import struct

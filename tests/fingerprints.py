@@ -13,7 +13,7 @@ import numpy as np
 from frozen_kit import INDEX, contents, model_of, named, read, sha256, write
 
 import lsazip
-from lsazip._core.range_coder import Decoder, Encoder
+from lsazip._core.runtime.range_coder import Decoder, Encoder
 
 RULES = "add:beta=0.1 laplace kt braess-sauer ristad good-turing absolute-discount lsa lsa:depth=3"
 SCHEMES = [(0, None), (3, "chain"), (2, "all"), (1, "top:100"), (1, "online:8")]

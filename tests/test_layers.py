@@ -1,4 +1,4 @@
-"""Imports run one way, as docs/architecture.md says."""
+"""Imports run one way, as docs/internals/architecture.md says."""
 
 import ast
 from pathlib import Path
@@ -6,14 +6,25 @@ from pathlib import Path
 import lsazip
 
 PACKAGE = Path(lsazip.__file__).parent
+# From the bottom up. A package may use those in earlier rows.
+LAYERS = [
+    "system",
+    "priors",
+    "models",
+    "codecs",
+    "archive",
+    "text",
+    "estimation",
+    "training",
+    "scoring simulation",
+    "paper",
+    "report",
+    "cli integrations",
+]
 MAY_USE = {
-    "models": set(),
-    "estimation": set(),
-    "archive": {"models"},
-    "text": {"archive"},
-    "analysis": {"models", "estimation", "archive", "text"},
-    "report": {"analysis", "estimation", "text"},
-    "cli": {"models", "estimation", "archive", "text", "analysis", "report"},
+    package: set(" ".join(LAYERS[:height]).split())
+    for height, row in enumerate(LAYERS)
+    for package in row.split()
 }
 
 

@@ -1,4 +1,4 @@
-"""What keeps the coding path's arithmetic the same everywhere. See docs/portability.md."""
+"""What keeps the coding path's arithmetic the same everywhere."""
 
 import math
 import re
@@ -13,7 +13,7 @@ import pytest
 import lsazip._core
 from lsazip.models.registry import default_max_depth
 
-MODULES = sorted(Path(lsazip._core.__file__).parent.glob("*.so"))
+MODULES = sorted(Path(lsazip._core.__file__).parent.rglob("*.so"))
 INEXACT = re.compile(
     r"(__)?(exp(2|10|m1)?|log(2|10|1p)?|pow|cbrt|hypot|a?(sin|cos|tan)h?|sincos|atan2"
     r"|erfc?|[lt]gamma|fma)[fl]?(_r|_finite)?(@.*)?|_ZGV.*"

@@ -16,7 +16,7 @@ import numpy as np
 import pytest
 from archive_kit import prose
 from frozen_kit import contents
-from lsazip._core.buffer import Buffer
+from lsazip._core.runtime.buffer import Buffer
 
 import lsazip
 from lsazip.models.lsa import depth_bits

@@ -7,11 +7,11 @@
 
 from libc.stdint cimport int32_t, int64_t, uint64_t
 
-from .portable_math cimport to_bits
-from .range_coder cimport (
+from ..runtime.portable_math cimport to_bits
+from ..runtime.range_coder cimport (
     TOTAL, DecoderState, EncoderState, decode_step, encode_step, peek_quantile
 )
-from .sixteen cimport RAMP
+from ..runtime.vectors cimport RAMP
 
 cdef enum:
     LANES = 16

@@ -2,7 +2,7 @@
 
 from libc.stdint cimport int32_t, int64_t
 
-from .portable_math cimport floor_log2
+from ..runtime.portable_math cimport floor_log2
 
 
 cdef void trim(Choices* choices, double share) noexcept nogil:

@@ -7,10 +7,10 @@
 cimport cython
 from libc.stdint cimport int64_t, uint32_t, uint64_t
 
-from .buffer cimport Buffer
+from ..counting.rule cimport Rule
+from ..counting.tables cimport Entry, Table
+from ..runtime.buffer cimport Buffer
 from .choices cimport Choices
-from .rule cimport Rule
-from .tables cimport Entry, Table
 
 
 cdef struct Ranking:

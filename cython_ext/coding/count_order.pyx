@@ -4,10 +4,10 @@ cimport cython
 from libc.stdint cimport int64_t, uint32_t, uint64_t
 from libc.string cimport memset
 
-from .buffer cimport Buffer
+from ..counting.rule cimport Rule
+from ..counting.tables cimport ABSENT, Entry, Table
+from ..runtime.buffer cimport Buffer
 from .choices cimport LANES, Choices, choose_once, choose_uniform
-from .rule cimport Rule
-from .tables cimport ABSENT, Entry, Table
 
 cdef uint64_t MAX_LIMIT = 1 << 14  # which bounds the steps of one token
 

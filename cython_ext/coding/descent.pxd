@@ -3,11 +3,11 @@
 
 from libc.stdint cimport int64_t, uint32_t, uint64_t
 
+from ..counting.schemes cimport MAX_ORDER
+from ..counting.tables cimport ABSENT, SCANNED, Entry
+from ..runtime.vectors cimport add_scaled
 from .choices cimport LANE_BITS, LANES, UNKNOWN, Choices, choose_lane, choose_once
-from .schemes cimport MAX_ORDER
-from .sixteen cimport add_scaled
 from .sum_trees cimport LEAF, SumTrees, TreeNode, add_from, digit
-from .tables cimport ABSENT, SCANNED, Entry
 
 
 cdef struct Cursor:

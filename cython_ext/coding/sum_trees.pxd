@@ -7,10 +7,10 @@
 cimport cython
 from libc.stdint cimport uint32_t
 
-from .buffer cimport Buffer
+from ..counting.tables cimport Entry
+from ..runtime.buffer cimport Buffer
+from ..runtime.vectors cimport RAMP, add_scaled
 from .choices cimport LANE_BITS, LANES
-from .sixteen cimport RAMP, add_scaled
-from .tables cimport Entry
 
 cdef enum:
     LEAF = 1  # a branch is 0 if empty, 2 * place + LEAF for an entry, or 2 * index for a node

@@ -3,9 +3,9 @@
 cimport cython
 from libc.stdint cimport UINT32_MAX, uint32_t
 
-from .buffer cimport Buffer
+from ..counting.tables cimport Entry
+from ..runtime.buffer cimport Buffer
 from .choices cimport LANES
-from .tables cimport Entry
 
 
 @cython.final

@@ -8,15 +8,15 @@ tokens that this table lacks, or the ids never seen.
 cimport cython
 from libc.stdint cimport int64_t, uint32_t, uint64_t
 
+from ..counting.engine cimport Engine, Sighting
+from ..counting.schemes cimport MAX_ORDER
+from ..counting.tables cimport ABSENT, ROOT, SCANNED, Entry, Table, Tables
+from ..runtime.portable_math cimport floor_log2
+from ..runtime.range_coder cimport TOTAL, Decoder, Encoder
 from .choices cimport LANE_BITS, Choices, begin_step, choose_bit, end_step
 from .count_order cimport CountOrder, Ranking
 from .descent cimport Cursor, Descent, Loose, choose_member, choose_outsider
-from .engine cimport Engine, Sighting
-from .portable_math cimport floor_log2
-from .range_coder cimport TOTAL, Decoder, Encoder
-from .schemes cimport MAX_ORDER
 from .sum_trees cimport SumTrees, Tree
-from .tables cimport ABSENT, ROOT, SCANNED, Entry, Table, Tables
 
 from lsazip.errors import DamagedError
 

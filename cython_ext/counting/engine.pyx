@@ -55,7 +55,7 @@ cdef class Engine:
         with nogil:
             for i in range(ids.shape[0]):
                 find(self, ids[i], &sighting)
-                tally(self, &sighting, repeats[i] if repeated else 1)
+                counts(self, &sighting, repeats[i] if repeated else 1)
 
     def look_up(self, const uint32_t[::1] ids not None, uint32_t[::1] tables not None,
                 uint64_t[::1] counts not None):
@@ -123,7 +123,7 @@ cdef class Engine:
             self.learn(&sighting)
             self.advance(&sighting)
         else:
-            tally(self, &sighting, 1)
+            counts(self, &sighting, 1)
 
     cdef int learn(self, Sighting* sighting) except -1 nogil:
         if self.rule.observant:
@@ -204,7 +204,7 @@ cdef inline int count_at(
     return 0
 
 
-cdef inline int tally(Engine self, Sighting* sighting, uint64_t count) except -1 nogil:
+cdef inline int counts(Engine self, Sighting* sighting, uint64_t count) except -1 nogil:
     count_in_root(self, sighting)
     cdef Table* table = self.tables.get(self.scheme.path[0])
     count_at(self, table, sighting, 0, count)

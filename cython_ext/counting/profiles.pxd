@@ -2,7 +2,7 @@
 
 from libc.stdint cimport uint64_t
 
-from .portable_math cimport floor_log2
+from ..runtime.portable_math cimport floor_log2
 
 
 cdef struct CountClass:

@@ -3,8 +3,8 @@
 
 from libc.stdint cimport uint64_t
 
-from .buffer cimport Buffer
-from .int_map cimport IntMap
+from ..runtime.buffer cimport Buffer
+from ..runtime.int_map cimport IntMap
 from .profiles cimport Profile
 from .rule cimport Rule
 from .tables cimport Table

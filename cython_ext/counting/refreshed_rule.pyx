@@ -3,8 +3,8 @@
 cimport cython
 from libc.stdint cimport UINT32_MAX, uint32_t, uint64_t
 
-from .buffer cimport Buffer
-from .int_map cimport IntMap
+from ..runtime.buffer cimport Buffer
+from ..runtime.int_map cimport IntMap
 from .profiles cimport CountClass, Profile, knot_below, knot_count, share_above
 from .rule cimport Rule, expire_after
 from .tables cimport Table, Tables

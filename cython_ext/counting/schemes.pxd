@@ -2,7 +2,7 @@
 
 from libc.stdint cimport uint32_t, uint64_t
 
-from .int_map cimport IntMap
+from ..runtime.int_map cimport IntMap
 
 cdef enum:
     MAX_ORDER = 8

@@ -4,8 +4,8 @@ cimport cython
 from cpython.exc cimport PyErr_CheckSignals
 from libc.stdint cimport UINT32_MAX, uint32_t, uint64_t
 
-from .buffer cimport Buffer
-from .int_map cimport IntMap, MapSlot
+from ..runtime.buffer cimport Buffer
+from ..runtime.int_map cimport IntMap, MapSlot
 from .tables cimport ROOT
 
 

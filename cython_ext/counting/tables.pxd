@@ -6,7 +6,7 @@
 cimport cython
 from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
 
-from .buffer cimport Buffer
+from ..runtime.buffer cimport Buffer
 from .profiles cimport Profile
 
 cdef enum:

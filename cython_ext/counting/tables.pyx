@@ -5,8 +5,8 @@ from libc.stdint cimport UINT32_MAX, int64_t, uint32_t, uint64_t
 from libc.stdlib cimport qsort
 from libc.string cimport memcpy
 
-from .buffer cimport Buffer
-from .int_map cimport hash_seed
+from ..runtime.buffer cimport Buffer
+from ..runtime.int_map cimport hash_seed
 from .profiles cimport CountClass, Profile
 
 

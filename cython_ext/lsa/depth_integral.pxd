@@ -5,10 +5,10 @@
 cimport cython
 from libc.stdint cimport uint64_t
 
-from .buffer cimport Buffer
+from ..counting.profiles cimport Profile
+from ..runtime.buffer cimport Buffer
 from .kernel_rows cimport KernelRows
 from .polynomial cimport TERMS
-from .profiles cimport Profile
 
 
 cdef enum Quadrature:

@@ -8,12 +8,12 @@ from libc.math cimport fabs, sqrt
 from libc.stdint cimport uint64_t
 from libc.string cimport memcpy
 
-from .buffer cimport Buffer
+from ..counting.profiles cimport Profile
+from ..runtime.buffer cimport Buffer
+from ..runtime.portable_math cimport exp, log
+from ..runtime.vectors cimport add_scaled
 from .kernel_rows cimport CELL_OF_ZERO, CELLS, KernelRows, Row, cell_width
 from .polynomial cimport TERMS, Derivatives, differentiate, evaluate
-from .portable_math cimport exp, log
-from .profiles cimport Profile
-from .sixteen cimport add_scaled
 
 cdef double EULER_GAMMA = 0.5772156649015329
 cdef double TWO_PI = 6.283185307179586

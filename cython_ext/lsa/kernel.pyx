@@ -7,8 +7,8 @@ With x = (v - u) / depth, g is a tabulated smooth part less depth * e^x.
 
 from libc.math cimport sqrt
 
+from ..runtime.portable_math cimport exp, expm1, log, log1p
 from .polynomial cimport TERMS, differentiate, evaluate
-from .portable_math cimport exp, expm1, log, log1p
 
 import os
 import sys

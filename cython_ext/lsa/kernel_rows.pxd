@@ -5,8 +5,8 @@ cimport cython
 from libc.math cimport sqrt
 from libc.stdint cimport uint64_t
 
-from .buffer cimport Buffer
-from .int_map cimport IntMap
+from ..runtime.buffer cimport Buffer
+from ..runtime.int_map cimport IntMap
 from .polynomial cimport TERMS
 
 cdef enum:

@@ -5,8 +5,8 @@ from cpython.exc cimport PyErr_CheckSignals
 from libc.math cimport sqrt
 from libc.stdint cimport uint64_t
 
-from .buffer cimport Buffer
-from .int_map cimport IntMap
+from ..runtime.buffer cimport Buffer
+from ..runtime.int_map cimport IntMap
 from .kernel cimport Kernel, kernel_at
 from .polynomial cimport TERMS
 

@@ -3,15 +3,15 @@
 cimport cython
 from libc.stdint cimport uint64_t
 
-from .buffer cimport Buffer
+from ..counting.profiles cimport Profile, knot_count
+from ..counting.refreshed_rule cimport RefreshedRule, Snapshot
+from ..counting.tables cimport Table, Tables
+from ..runtime.buffer cimport Buffer
 from .kernel cimport MAX_DEPTH
 from .pooling cimport (
     KINDS, PARTS, Part, end_round, hand_down, kind_of, parts_for, stake, start_parts
 )
 from .posterior cimport KNOT_BITS, Posterior, borrow_posterior, return_posterior
-from .profiles cimport Profile, knot_count
-from .refreshed_rule cimport RefreshedRule, Snapshot
-from .tables cimport Table, Tables
 
 
 @cython.final

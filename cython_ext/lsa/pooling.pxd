@@ -8,10 +8,10 @@
 from libc.math cimport sqrt
 from libc.stdint cimport int64_t, uint64_t
 
-from .portable_math cimport floor_log2
-from .profiles cimport Profile, knot_count
-from .refreshed_rule cimport Snapshot
-from .schemes cimport MAX_ORDER
+from ..counting.profiles cimport Profile, knot_count
+from ..counting.refreshed_rule cimport Snapshot
+from ..counting.schemes cimport MAX_ORDER
+from ..runtime.portable_math cimport floor_log2
 
 cdef enum:
     KINDS = 3  # counts of 1, of 2, and above

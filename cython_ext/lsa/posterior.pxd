@@ -3,10 +3,10 @@
 cimport cython
 from libc.stdint cimport uint64_t
 
-from .buffer cimport Buffer
+from ..counting.profiles cimport Profile
+from ..runtime.buffer cimport Buffer
 from .depth_integral cimport DepthIntegral
 from .kernel cimport MAX_DEPTH
-from .profiles cimport Profile
 
 cdef enum:
     KNOT_BITS = 2

@@ -4,11 +4,11 @@ cimport cython
 from libc.math cimport sqrt
 from libc.stdint cimport uint64_t
 
-from .buffer cimport Buffer
+from ..counting.profiles cimport CountClass, Profile, knot_below, knot_count, share_above
+from ..runtime.buffer cimport Buffer
+from ..runtime.portable_math cimport exp, log
 from .depth_integral cimport EXACT, PEAK, ROUGH, DepthIntegral, Node, Quadrature
 from .kernel cimport MAX_DEPTH
-from .portable_math cimport exp, log
-from .profiles cimport CountClass, Profile, knot_below, knot_count, share_above
 
 cdef double ABSENT = -1e300
 cdef double EXACT_DROP = 50  # nats behind the best depth at which an exact fit drops one

@@ -5,8 +5,16 @@
 cimport cython
 from libc.stdint cimport uint32_t, uint64_t
 
-from .portable_math cimport log2
-from .range_coder cimport PRECISION, TOTAL, Decoder, DecoderState, Encoder, encode_step, read_word
+from ..runtime.portable_math cimport log2
+from ..runtime.range_coder cimport (
+    PRECISION,
+    TOTAL,
+    Decoder,
+    DecoderState,
+    Encoder,
+    encode_step,
+    read_word,
+)
 
 cdef enum Direction:
     ENCODING
@@ -14,7 +22,7 @@ cdef enum Direction:
     MEASURING
 
 
-cdef struct Tally:
+cdef struct BitCounts:
     # A learnt probability for one kind of decision. All zeros is the starting state.
     uint32_t zeros
     uint32_t ones
@@ -82,24 +90,24 @@ cdef inline bint code_bit(BitCoder coder, uint32_t zero_size, bint bit) noexcept
     return bit
 
 
-cdef inline bint code_tallied(BitCoder coder, Tally* tally, bint bit) noexcept nogil:
+cdef inline bint code_counted(BitCoder coder, BitCounts* counts, bint bit) noexcept nogil:
     """Code a bit by the Krichevsky-Trofimov rule, with counts that fade."""
-    cdef uint32_t total = tally.zeros + tally.ones
-    bit = code_bit(coder, (2 * tally.zeros + 1) * (TOTAL // (2 * total + 2)), bit)
-    tally.zeros += not bit
-    tally.ones += bit
+    cdef uint32_t total = counts.zeros + counts.ones
+    bit = code_bit(coder, (2 * counts.zeros + 1) * (TOTAL // (2 * total + 2)), bit)
+    counts.zeros += not bit
+    counts.ones += bit
     if total >= 1023:
-        tally.zeros >>= 1
-        tally.ones >>= 1
+        counts.zeros >>= 1
+        counts.ones >>= 1
     return bit
 
 
 cdef inline uint32_t code_small(
-    BitCoder coder, Tally* tallies, int width, uint32_t value
+    BitCoder coder, BitCounts* counts, int width, uint32_t value
 ) noexcept nogil:
-    """Code a number of `width` bits, with 2^width tallies."""
+    """Code a number of `width` bits, with 2^width counts."""
     cdef uint32_t path = 1
     cdef int shift
     for shift in reversed(range(width)):
-        path = 2 * path + code_tallied(coder, tallies + path, value >> shift & 1)
+        path = 2 * path + code_counted(coder, counts + path, value >> shift & 1)
     return path - (1U << width)

@@ -3,8 +3,8 @@
 cimport cython
 from libc.stdint cimport uint32_t, uint64_t
 
-from .portable_math cimport log2
-from .range_coder cimport TOTAL, Decoder
+from ..runtime.portable_math cimport log2
+from ..runtime.range_coder cimport TOTAL, Decoder
 
 from lsazip.errors import DamagedError
 

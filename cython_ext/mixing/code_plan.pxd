@@ -1,8 +1,8 @@
 cimport cython
 from libc.stdint cimport uint8_t, uint32_t
 
+from ..runtime.buffer cimport Buffer
 from .bit_coder cimport BitCoder
-from .buffer cimport Buffer
 
 cdef enum:
     CLASS_WIDTH = 4

@@ -4,9 +4,9 @@ cimport cython
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
 from libc.stdlib cimport qsort
 
+from ..encoders.word_classes cimport assign_classes
+from ..runtime.buffer cimport Buffer
 from .bit_coder cimport BitCoder
-from .buffer cimport Buffer
-from .word_classes cimport assign_classes
 
 
 cdef struct Subtree:

@@ -4,8 +4,8 @@
 cimport cython
 from libc.stdint cimport int32_t, uint8_t, uint32_t, uint64_t
 
-from .bit_coder cimport BitCoder, Tally
-from .buffer cimport Buffer
+from ..runtime.buffer cimport Buffer
+from .bit_coder cimport BitCoder, BitCounts
 from .code_plan cimport N_CLASSES, CodePlan
 
 cdef enum:
@@ -51,8 +51,8 @@ cdef class CodeTree:
     cdef uint32_t opened_classes  # as a set of bits
     cdef Vacancies for_classes
     cdef Vacancies in_class[N_CLASSES]
-    cdef Tally rank_tallies[1 << RANK_WIDTH]
-    cdef Tally class_tallies[N_CLASSES][N_CLASSES]
+    cdef BitCounts rank_counts[1 << RANK_WIDTH]
+    cdef BitCounts class_counts[N_CLASSES][N_CLASSES]
 
     # Plan the tree for these symbols, unless it is being decoded, and add the escape.
     cdef int start(self, const uint32_t* symbols, size_t count) except -1 nogil

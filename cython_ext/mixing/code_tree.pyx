@@ -3,8 +3,8 @@
 cimport cython
 from libc.stdint cimport uint8_t, uint32_t
 
+from ..runtime.buffer cimport Buffer
 from .bit_coder cimport DECODING, BitCoder, code_small, fail, tick
-from .buffer cimport Buffer
 from .code_plan cimport CLASS_WIDTH, N_CLASSES, CodePlan, Placement
 from .mixer cimport Weights
 
@@ -59,14 +59,14 @@ cdef class CodeTree:
         if self.plan is not None:
             placement = (<Placement*>self.plan.placements.data)[symbol]
             class_depth = self.plan.class_depths[placement.group]
-        rank = code_small(self.coder, self.rank_tallies, RANK_WIDTH, placement.rank)
+        rank = code_small(self.coder, self.rank_counts, RANK_WIDTH, placement.rank)
         if rank == 0:
             if symbol == self.escape:
                 fail("it has no escape")
             codes[symbol].group = codes[self.escape].group
             return 0
         if self.class_rounds:
-            group = code_small(self.coder, self.class_tallies[class_before * self.contextual],
+            group = code_small(self.coder, self.class_counts[class_before * self.contextual],
                                CLASS_WIDTH, placement.group)
         if not self.opened_classes >> group & 1:
             if self.class_rounds:

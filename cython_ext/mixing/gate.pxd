@@ -3,8 +3,8 @@
 
 from libc.stdint cimport uint32_t
 
+from ..runtime.range_coder cimport TOTAL
 from .bit_coder cimport BitCoder, code_bit
-from .range_coder cimport TOTAL
 
 cdef enum:
     GATE_MEMORY = 255  # outcomes that the probability averages over

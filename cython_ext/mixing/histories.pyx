@@ -1,6 +1,6 @@
 """The state machine of bit histories."""
 
-from .portable_math cimport log
+from ..runtime.portable_math cimport log
 
 cdef enum:
     MOST_OF_RARER = 5

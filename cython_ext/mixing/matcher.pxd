@@ -2,9 +2,9 @@
 
 from libc.stdint cimport uint32_t
 
-from .buffer cimport Buffer
-from .hash_tables cimport aligned_table, table_bits
-from .machine cimport prefetch
+from ..runtime.buffer cimport Buffer
+from ..runtime.hints cimport prefetch
+from .hashing cimport aligned_table, table_bits
 
 cdef enum:
     LONGEST_MATCH = 31

@@ -10,19 +10,11 @@
 
 from libc.stdint cimport int32_t, uint32_t
 
+from ..runtime.hints cimport unlikely
+from ..runtime.range_coder cimport TOTAL
+from ..runtime.vectors cimport Quad, quad, quad_add, quad_lane, quad_multiply, quad_sum, rounded
 from .bit_coder cimport BitCoder, read_bit, write_bit
 from .histories cimport N_HISTORIES, SLOT_LEVELS, HistoryTables
-from .machine cimport (
-    Quad,
-    quad,
-    quad_add,
-    quad_lane,
-    quad_multiply,
-    quad_sum,
-    rounded,
-    unlikely,
-)
-from .range_coder cimport TOTAL
 
 cdef enum:
     NODE_INPUT = 0   # the node's own history

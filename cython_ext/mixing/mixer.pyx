@@ -2,9 +2,9 @@
 
 from libc.stdint cimport int32_t
 
+from ..runtime.portable_math cimport exp
+from ..runtime.range_coder cimport TOTAL
 from .histories cimport N_HISTORIES, SLOT_LEVELS, HistoryTables
-from .portable_math cimport exp
-from .range_coder cimport TOTAL
 
 cdef double TOTAL_WEIGHT = 1.8
 # The starting weights of `add`, in the order of Mixer.terms.

@@ -1,12 +1,12 @@
 cimport cython
 from libc.stdint cimport int32_t, uint8_t, uint32_t
 
+from ..runtime.buffer cimport Buffer
+from ..runtime.hints cimport prefetch
 from .bit_coder cimport BitCoder
-from .buffer cimport Buffer
 from .code_tree cimport Code, CodeTree
-from .hash_tables cimport CACHE_LINE
+from .hashing cimport CACHE_LINE
 from .histories cimport HistoryTables
-from .machine cimport prefetch
 from .mixer cimport Mixer
 
 cdef enum:

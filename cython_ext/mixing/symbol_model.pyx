@@ -4,12 +4,12 @@ cimport cython
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
 from libc.string cimport memcpy
 
+from ..runtime.buffer cimport Buffer
+from ..runtime.hints cimport prefetch, unlikely
 from .bit_coder cimport DECODING, BitCoder, fail, tick
-from .buffer cimport Buffer
 from .code_tree cimport LEAF, CodeTree, Node
-from .hash_tables cimport CACHE_LINE, aligned_table
+from .hashing cimport CACHE_LINE, aligned_table
 from .histories cimport BUCKET_SIZE, SLOT_LEVELS, claim_slot, fill_history_tables
-from .machine cimport prefetch, unlikely
 from .mixer cimport (
     FIRST_CONTEXT,
     GUESS_INPUT,

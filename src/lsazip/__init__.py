@@ -10,13 +10,13 @@ from typing import TYPE_CHECKING
 __version__ = "0.1.0"
 
 _HOMES = {
-    "analysis.reproduce": "reproduce",
-    "analysis.scaling": "predicted_regret",
-    "analysis.simulate": "Simulation",
-    "analysis.targets": "draw_prior",
-    "analysis.compare": "Comparison compare",
-    "analysis.measure": "Measurement measure",
-    "analysis.smoothing": "HeldOut smooth",
+    "paper.reproduce": "reproduce",
+    "simulation.scaling": "predicted_regret",
+    "simulation.simulate": "Simulation",
+    "simulation.targets": "draw_prior",
+    "scoring.compare": "Comparison compare",
+    "scoring.measure": "Measurement measure",
+    "estimation.smooth": "HeldOut smooth",
     "estimation.smoothing": "Smoothed",
     "archive.files": "open",
     "archive.reading": "Decompressor decompress",
@@ -27,7 +27,7 @@ _HOMES = {
     "models.coding": "decode encode",
     "models.factory": "predictor",
     "models.rule": "Rule",
-    "models.scoring": "Meter codelength surprisal",
+    "models.codelengths": "Meter codelength surprisal",
     "profile": "Profile",
     "text.corpora": "Corpus",
     "text.tokens": "Tokens tokenize",
@@ -35,16 +35,6 @@ _HOMES = {
 _HOME_OF = {name: home for home, names in _HOMES.items() for name in names.split()}
 
 if TYPE_CHECKING:
-    from lsazip.analysis.compare import Comparison as Comparison
-    from lsazip.analysis.compare import compare as compare
-    from lsazip.analysis.measure import Measurement as Measurement
-    from lsazip.analysis.measure import measure as measure
-    from lsazip.analysis.reproduce import reproduce as reproduce
-    from lsazip.analysis.scaling import predicted_regret as predicted_regret
-    from lsazip.analysis.simulate import Simulation as Simulation
-    from lsazip.analysis.smoothing import HeldOut as HeldOut
-    from lsazip.analysis.smoothing import smooth as smooth
-    from lsazip.analysis.targets import draw_prior as draw_prior
     from lsazip.archive.files import open as open
     from lsazip.archive.reading import Decompressor as Decompressor
     from lsazip.archive.reading import decompress as decompress
@@ -58,16 +48,26 @@ if TYPE_CHECKING:
     from lsazip.errors import NewerVersionError as NewerVersionError
     from lsazip.estimation.estimates import Estimate as Estimate
     from lsazip.estimation.estimates import estimate as estimate
+    from lsazip.estimation.smooth import HeldOut as HeldOut
+    from lsazip.estimation.smooth import smooth as smooth
     from lsazip.estimation.smoothing import Smoothed as Smoothed
     from lsazip.models.base import Predictor as Predictor
+    from lsazip.models.codelengths import Meter as Meter
+    from lsazip.models.codelengths import codelength as codelength
+    from lsazip.models.codelengths import surprisal as surprisal
     from lsazip.models.coding import decode as decode
     from lsazip.models.coding import encode as encode
     from lsazip.models.factory import predictor as predictor
     from lsazip.models.rule import Rule as Rule
-    from lsazip.models.scoring import Meter as Meter
-    from lsazip.models.scoring import codelength as codelength
-    from lsazip.models.scoring import surprisal as surprisal
+    from lsazip.paper.reproduce import reproduce as reproduce
     from lsazip.profile import Profile as Profile
+    from lsazip.scoring.compare import Comparison as Comparison
+    from lsazip.scoring.compare import compare as compare
+    from lsazip.scoring.measure import Measurement as Measurement
+    from lsazip.scoring.measure import measure as measure
+    from lsazip.simulation.scaling import predicted_regret as predicted_regret
+    from lsazip.simulation.simulate import Simulation as Simulation
+    from lsazip.simulation.targets import draw_prior as draw_prior
     from lsazip.text.corpora import Corpus as Corpus
     from lsazip.text.tokens import Tokens as Tokens
     from lsazip.text.tokens import tokenize as tokenize

@@ -1,4 +1,4 @@
-"""The container against docs/format.md, and what it makes of damage and of the future."""
+"""The container against docs/internals/format.md, and what it makes of damage and of the future."""
 
 import io
 import itertools

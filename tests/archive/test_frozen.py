@@ -6,8 +6,8 @@ import pytest
 from frozen_kit import FOLDER, INDEX, contents, named, read, sha256, write
 
 import lsazip
-from lsazip._core.bit_coder import BitCoder
-from lsazip._core.range_coder import Decoder
+from lsazip._core.mixing.bit_coder import BitCoder
+from lsazip._core.runtime.range_coder import Decoder
 from lsazip.archive import codec
 from lsazip.archive.reading import read_blocks
 from lsazip.models import registry

@@ -3,8 +3,8 @@ import time
 
 import pytest
 
-from lsazip.archive import machine
 from lsazip.archive.pipeline import Pipeline
+from lsazip.system import resources
 
 LARGE = 2**20
 
@@ -35,20 +35,20 @@ def test_threads_stay_within_the_limits(threads, memlimit, expected):
 
 
 def test_the_default_is_fewer_threads_where_memory_is_short(monkeypatch):
-    monkeypatch.setattr(machine, "usable_cores", lambda: 4)
-    monkeypatch.setattr(machine, "usable_memory", lambda: 1000)
+    monkeypatch.setattr(resources, "usable_cores", lambda: 4)
+    monkeypatch.setattr(resources, "usable_memory", lambda: 1000)
     assert most_at_once(Pipeline(None, None), memory=10) == 4
     assert most_at_once(Pipeline(None, None), memory=300) == 2
     assert most_at_once(Pipeline(None, None), memory=5000) == 1
 
 
 def test_limits_of_a_container(tmp_path, monkeypatch):
-    monkeypatch.setattr(machine, "CGROUP", tmp_path)
+    monkeypatch.setattr(resources, "CGROUP", tmp_path)
     (tmp_path / "cpu.max").write_text("50000 100000\n")
     (tmp_path / "memory.max").write_text("1000000\n")
-    assert (machine.usable_cores(), machine.usable_memory()) == (1, 1_000_000)
+    assert (resources.usable_cores(), resources.usable_memory()) == (1, 1_000_000)
     (tmp_path / "memory.max").write_text("max\n")
-    assert machine.usable_memory() > 1_000_000
+    assert resources.usable_memory() > 1_000_000
 
 
 def test_closing_cancels_running_work():

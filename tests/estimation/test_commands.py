@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 from click.testing import CliRunner
 
-from lsazip.analysis import amplification
 from lsazip.cli.main import cli
+from lsazip.paper import amplification
 from lsazip.report.amplification_plot import draw_amplification
 
 

@@ -4,7 +4,7 @@ import random
 import pytest
 
 from lsazip import InputError, LsazipError
-from lsazip.analysis.count_input import Reading, load_sample
+from lsazip.estimation.count_input import Reading, load_sample
 from lsazip.text.count_files import looks_like_counts, read_counts, read_weights
 
 pytestmark = pytest.mark.filterwarnings("ignore:took line")

@@ -6,7 +6,7 @@ from nltk.probability import FreqDist, SimpleGoodTuringProbDist
 
 import lsazip
 from lsazip import HeldOut, InputError, Profile, smooth
-from lsazip.analysis.smoothing import NEED_ALPHABET
+from lsazip.estimation.smooth import NEED_ALPHABET
 from lsazip.estimation.smoothing import GOOD_TURING
 
 

@@ -6,7 +6,7 @@ import pytest
 from reference_models import CLASSICAL, SCHEMES, text_like
 
 import lsazip
-from lsazip._core.range_coder import Decoder, Encoder, words_to_bytes
+from lsazip._core.runtime.range_coder import Decoder, Encoder, words_to_bytes
 from lsazip.models.coding import code_steps
 from lsazip.models.registry import DEFAULT_COMPARISON
 

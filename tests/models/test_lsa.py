@@ -6,7 +6,7 @@ import pytest
 from reference_models import text_like
 
 import lsazip
-from lsazip._core.kernel import log_kernel
+from lsazip._core.lsa.kernel import log_kernel
 from lsazip.models import from_profile
 from lsazip.models.lsa import Mixture, default_max_depth, depth_bits
 from lsazip.models.packing import pack_profile

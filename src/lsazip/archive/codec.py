@@ -1,19 +1,19 @@
-"""One block of bytes to its payload and back. docs/compression.md describes the payload."""
+"""One block of bytes to its payload and back."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 from typing import NamedTuple
 
-from lsazip._core.bit_coder import BitCoder
-from lsazip._core.byte_model import code_bytes
-from lsazip._core.layout import code_layout
-from lsazip._core.lexer import parse
-from lsazip._core.parsed_text import ParsedText
-from lsazip._core.randomness import looks_random
-from lsazip._core.range_coder import Decoder, Encoder
-from lsazip._core.spellings import code_spellings
-from lsazip._core.text_streams import code_counts, code_tokens, set_tokens
+from lsazip._core.codecs.mix.byte_model import code_bytes
+from lsazip._core.codecs.words.layout import code_layout
+from lsazip._core.codecs.words.parsed_text import ParsedText
+from lsazip._core.codecs.words.spellings import code_spellings
+from lsazip._core.codecs.words.streams import code_counts, code_tokens, set_tokens
+from lsazip._core.encoders.lexer import parse
+from lsazip._core.encoders.randomness import looks_random
+from lsazip._core.mixing.bit_coder import BitCoder
+from lsazip._core.runtime.range_coder import Decoder, Encoder
 from lsazip.errors import DamagedError
 from lsazip.models.registry import name_of
 from lsazip.models.settings import Settings

@@ -1,7 +1,7 @@
 """The bytes of an archive: a header and blocks, each in a frame that ends in a check.
 
 A check is the CRC-32 of everything before it, apart from earlier checks, so it also catches a
-frame that was dropped, moved or taken from another archive. See docs/format.md.
+frame that was dropped, moved or taken from another archive. See docs/internals/format.md.
 """
 
 from __future__ import annotations

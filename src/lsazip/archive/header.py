@@ -1,4 +1,4 @@
-"""An archive's header: the version and the model. See docs/format.md."""
+"""An archive's header: the version and the model. See docs/internals/format.md."""
 
 from __future__ import annotations
 

@@ -9,10 +9,10 @@ from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar
 
-from lsazip.archive import machine
 from lsazip.archive.codec import Checkpoint
 from lsazip.errors import LimitError
 from lsazip.models.settings import in_range
+from lsazip.system import resources
 
 if TYPE_CHECKING:
     from concurrent.futures import Future, ThreadPoolExecutor
@@ -81,13 +81,13 @@ class Pipeline(Generic[Result]):
 
     @cached_property
     def _threads(self) -> int:
-        return self._asked_threads or min(machine.usable_cores(), MAX_DEFAULT_THREADS)
+        return self._asked_threads or min(resources.usable_cores(), MAX_DEFAULT_THREADS)
 
     @cached_property
     def _budget(self) -> int:
         if self._asked_threads:
             return self._memlimit
-        return min(self._memlimit, int(MEMORY_SHARE * machine.usable_memory()))
+        return min(self._memlimit, int(MEMORY_SHARE * resources.usable_memory()))
 
     def _submit(self, work: Callable[[Checkpoint], Result]) -> Future[Result] | None:
         # No thread can start once the interpreter is exiting, when a forgotten file is closed.

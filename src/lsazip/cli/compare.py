@@ -49,12 +49,12 @@ def command(
       lsazip compare book.txt --prefixes 1000,10000,100000 --plot book.png
       lsazip compare texts/ -p lsa -p good-turing --order 1 --baselines --report all.html
     """
-    from lsazip.analysis.compare import compare
-    from lsazip.analysis.texts import files_in
-    from lsazip.analysis.workers import open_executor
     from lsazip.report.summary import summarize_comparison, write_summary
     from lsazip.report.table import write_rows
+    from lsazip.scoring.compare import compare
+    from lsazip.system.workers import open_executor
     from lsazip.text.corpora import Corpus
+    from lsazip.text.sources import files_in
 
     def inputs() -> Iterator[str | Path | None]:
         for file in files:

@@ -11,8 +11,6 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
-from lsazip.archive.access import Access
-from lsazip.archive.new_file import named_errors
 from lsazip.archive.reading import read_data
 from lsazip.archive.transfer import Counted, Source, read_chunks, write_all
 from lsazip.archive.writing import Compressor, compress_chunks
@@ -28,6 +26,8 @@ from lsazip.cli.destinations import Destinations
 from lsazip.cli.messages import say
 from lsazip.cli.progress import Advance
 from lsazip.errors import DamagedError, InputError
+from lsazip.system.access import Access
+from lsazip.system.new_file import named_errors
 
 
 class Request(NamedTuple):

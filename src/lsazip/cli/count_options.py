@@ -15,7 +15,7 @@ from lsazip.cli.text_options import corpus_option, text_options
 from lsazip.errors import LsazipError
 
 if TYPE_CHECKING:
-    from lsazip.analysis.count_input import Loaded, Reading
+    from lsazip.estimation.count_input import Loaded, Reading
     from lsazip.text.reading import Source
 
 Result = TypeVar("Result")

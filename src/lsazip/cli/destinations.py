@@ -12,10 +12,10 @@ from typing import BinaryIO, NamedTuple
 
 import click
 
-from lsazip.archive.access import Access
-from lsazip.archive.new_file import already_exists, new_file
 from lsazip.cli.batch import STANDARD, file_status
 from lsazip.errors import InputError
+from lsazip.system.access import Access
+from lsazip.system.new_file import already_exists, new_file
 
 SUFFIX = ".lsz"
 

@@ -97,7 +97,7 @@ def command(
       lsazip estimate book.txt --property new-symbols --more-draws 1e6
       sort words | uniq -c | lsazip estimate - --input counts
     """
-    from lsazip.analysis.count_input import Reading, load_law, load_sample
+    from lsazip.estimation.count_input import Reading, load_law, load_sample
     from lsazip.estimation.estimates import METHODS, OPTION_OF, estimate
 
     reading = Reading(**how)

@@ -17,7 +17,7 @@ from lsazip.cli.progress import progress
 from lsazip.cli.text_options import corpus_option, text_options
 
 if TYPE_CHECKING:
-    from lsazip.analysis.measure import Measurement
+    from lsazip.scoring.measure import Measurement
 
 
 @click.command()
@@ -59,8 +59,8 @@ def command(
       lsazip measure test.txt --train train.txt --frozen
       lsazip measure --corpus kjv --contexts top:256 --states
     """
-    from lsazip.analysis.measure import measure
     from lsazip.report.per_token import per_token_format, write_per_token
+    from lsazip.scoring.measure import measure
     from lsazip.text.corpora import Corpus
 
     if (file is None) == (corpus is None):
@@ -96,7 +96,7 @@ def command(
 @contextmanager
 def _whole_file(name: str) -> Iterator[IO[bytes]]:
     """A list of tokens that was cut short would look complete, so it appears only when it is."""
-    from lsazip.archive.new_file import new_file
+    from lsazip.system.new_file import new_file
 
     path = Path(name).resolve()
     if name == "-" or (path.exists() and not path.is_file()):

@@ -16,7 +16,7 @@ from lsazip.errors import MissingExtraError
 
 
 def _complete_item(ctx: click.Context, param: click.Parameter, typed: str) -> list[str]:
-    from lsazip.analysis.reproduce import ITEMS
+    from lsazip.paper.reproduce import ITEMS
 
     return completions(["all", *sorted(ITEMS)])(ctx, param, typed)
 
@@ -72,11 +72,11 @@ def command(
       lsazip reproduce table5 figure6
       lsazip reproduce all --corpus kjv --jobs 0 --out results
     """
-    from lsazip.analysis.reproduce import compute, plan
-    from lsazip.analysis.workers import open_executor
     from lsazip.extras import require
+    from lsazip.paper.reproduce import compute, plan
     from lsazip.report.reproduction import PAGE, chance_note, write_reproduction
     from lsazip.report.table import write_rows
+    from lsazip.system.workers import open_executor
     from lsazip.text.corpora import Corpus
 
     if kjv and corpus:

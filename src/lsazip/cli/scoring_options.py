@@ -14,8 +14,8 @@ from lsazip.cli.number_lists import NumberList
 from lsazip.cli.options import stack
 
 if TYPE_CHECKING:
-    from lsazip.analysis.compare import Comparison
-    from lsazip.analysis.measure import Measurement
+    from lsazip.scoring.compare import Comparison
+    from lsazip.scoring.measure import Measurement
 
 COSTLIEST = 10  # how many tokens a report lists
 

@@ -16,7 +16,7 @@ from lsazip.cli.workers import worker_options
 from lsazip.models.registry import ENTRIES
 
 if TYPE_CHECKING:
-    from lsazip.analysis.simulate import Row, Simulation
+    from lsazip.simulation.simulate import Row, Simulation
 
 SETTING = ("target", "alphabet", "tokens")
 LAWS = ("uniform", "step", "zipf:", "geometric:", "dirichlet:", "lsa:")
@@ -207,8 +207,8 @@ def prior(alphabet: int, depth: int, draws: int, seed: int, output_format: str) 
     Example:
       lsazip simulate prior -d 24 --depth 4 --format csv
     """
-    from lsazip.analysis.targets import check_size, draw_prior
     from lsazip.report.table import write_rows
+    from lsazip.simulation.targets import check_size, draw_prior
 
     check_size("--alphabet times --draws, to be printed,", max(1, alphabet * draws), 10**6)
     rows = [
@@ -238,12 +238,12 @@ def _report(
     scheduler: str | None,
     output_format: str,
 ) -> None:
-    from lsazip.analysis.simulate import Simulation
-    from lsazip.analysis.targets import Target
-    from lsazip.analysis.workers import open_executor
     from lsazip.report.curves import draw_simulation
     from lsazip.report.figures import check_figure_path, save_figure
     from lsazip.report.table import write_rows
+    from lsazip.simulation.simulate import Simulation
+    from lsazip.simulation.targets import Target
+    from lsazip.system.workers import open_executor
 
     if not targets and not files:
         raise click.UsageError("give a --target, such as -t zipf:1.5, or a --distribution FILE")

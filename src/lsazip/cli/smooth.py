@@ -12,14 +12,14 @@ from lsazip.cli.messages import say
 from lsazip.cli.options import completions, format_option
 
 if TYPE_CHECKING:
-    from lsazip.analysis.smoothing import HeldOut
+    from lsazip.estimation.smooth import HeldOut
     from lsazip.estimation.smoothing import Smoothed
 
 Row = dict[str, Any]
 
 
 def _complete_method(ctx: click.Context, param: click.Parameter, typed: str) -> list[str]:
-    from lsazip.analysis.smoothing import METHODS
+    from lsazip.estimation.smooth import METHODS
 
     return completions(["all", *METHODS])(ctx, param, typed)
 
@@ -69,8 +69,8 @@ def command(
       lsazip smooth counts.csv --per-word --format csv
       lsazip smooth train.txt --held-out test.txt --alphabet 100000
     """
-    from lsazip.analysis import smoothing
-    from lsazip.analysis.count_input import Reading, load_sample
+    from lsazip.estimation import smooth as smoothing
+    from lsazip.estimation.count_input import Reading, load_sample
     from lsazip.estimation.smoothing import GOOD_TURING
     from lsazip.report.figures import check_figure_path, save_figure
 

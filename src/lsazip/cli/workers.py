@@ -1,4 +1,4 @@
-"""The options that say where work runs. `analysis.workers.open_executor` acts on them."""
+"""The options that say where work runs. `system.workers.open_executor` acts on them."""
 
 from __future__ import annotations
 

@@ -13,7 +13,7 @@ import numpy as np
 
 from lsazip.errors import InputError
 from lsazip.estimation import amplification, entropy, nsb, pml, polynomial, properties, species
-from lsazip.estimation.sample import Counts, Sample, Table
+from lsazip.estimation.sample import BySymbol, Counts, Sample
 from lsazip.profile import MAX_TOKENS, Profile
 
 MAX_POWER = 1000
@@ -40,7 +40,7 @@ class Question(NamedTuple):
 
     sample: Sample
     argument: float
-    law: Table | None
+    law: BySymbol | None
     t: float | None
     s0: float | None
 
@@ -164,7 +164,7 @@ def estimate(
     draws: float | None = None,
     more_draws: float | None = None,
     power: float | None = None,
-    law: Table | None = None,
+    law: BySymbol | None = None,
     t: float | None = None,
     s0: float | None = None,
 ) -> Estimate:

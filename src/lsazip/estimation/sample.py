@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike, NDArray
 from lsazip.errors import InputError
 from lsazip.profile import MAX_TOKENS, Floats, Profile, whole_numbers
 
-Table: TypeAlias = Mapping[Any, float] | ArrayLike
+BySymbol: TypeAlias = Mapping[Any, float] | ArrayLike
 LAW_TOLERANCE = 1e-9
 
 
@@ -58,7 +58,7 @@ class Sample:
         words = range(len(counts)) if self.words is None else self.words
         return dict(zip(words, counts, strict=True))
 
-    def beside(self, law: Table) -> tuple[NDArray[np.int64], Floats]:
+    def beside(self, law: BySymbol) -> tuple[NDArray[np.int64], Floats]:
         """The counts, and the probability that `law` gives to each of the same symbols."""
         words, values = _words_and_values(law)
         probabilities = checked_law(values)
@@ -78,7 +78,7 @@ class Sample:
         return counts, np.array([listed.get(word, 0.0) for word in self.count_of])
 
 
-Counts: TypeAlias = Sample | Profile | Table
+Counts: TypeAlias = Sample | Profile | BySymbol
 
 
 def _words_and_values(data: Any) -> tuple[Collection[Hashable] | None, ArrayLike]:

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 import lsazip
-from lsazip._core.range_coder import Decoder, Encoder
+from lsazip._core.runtime.range_coder import Decoder, Encoder
 from lsazip.errors import LimitError, LsazipError
 from lsazip.models.engines import CHUNK
 from lsazip.models.ids import Ids, checked_id, checked_ids, unseen_id

@@ -9,8 +9,8 @@ from array import array
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from lsazip._core.range_coder import Decoder, Encoder
-from lsazip._core.token_coder import count_numbered
+from lsazip._core.coding.token_coder import count_numbered
+from lsazip._core.runtime.range_coder import Decoder, Encoder
 from lsazip.errors import DamagedError, InputError
 from lsazip.models.settings import Settings
 from lsazip.models.state_list import most_frequent

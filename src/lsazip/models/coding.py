@@ -14,11 +14,11 @@ import constriction
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lsazip._core.range_coder import Decoder, Encoder, words_to_bytes
+from lsazip._core.runtime.range_coder import Decoder, Encoder, words_to_bytes
 from lsazip.errors import DamagedError, LimitError, NewerVersionError
 from lsazip.models.base import Predictor
+from lsazip.models.codelengths import checked_model, working_copy
 from lsazip.models.ids import Ids
-from lsazip.models.scoring import checked_model, working_copy
 from lsazip.varint import pack_varint, unpack_varint
 
 VERSION = 1

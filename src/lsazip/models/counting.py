@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from lsazip._core.range_coder import Decoder, Encoder
+from lsazip._core.runtime.range_coder import Decoder, Encoder
 from lsazip.errors import LimitError
 from lsazip.models import rule as python_rules
 from lsazip.models.base import MAX_TOKENS, NextToken, Predictor

@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from lsazip._core import schemes
-from lsazip._core.engine import Engine
-from lsazip._core.refreshed_rule import PythonRule
-from lsazip._core.tables import Tables
+from lsazip._core.counting import schemes
+from lsazip._core.counting.engine import Engine
+from lsazip._core.counting.refreshed_rule import PythonRule
+from lsazip._core.counting.tables import Tables
 from lsazip.models import registry
 from lsazip.models.settings import Settings
 
 if TYPE_CHECKING:
-    from lsazip._core.rule import Rule
+    from lsazip._core.counting.rule import Rule
 
 Weigh = Callable[[list[int], bytes, int], object]
 

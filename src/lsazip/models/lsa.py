@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from lsazip._core import posterior
+from lsazip._core.lsa import posterior
 from lsazip.errors import LimitError
 from lsazip.models.base import MAX_TOKENS, Predictor
 from lsazip.models.counting import CountingPredictor

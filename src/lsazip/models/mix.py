@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from lsazip._core.bit_coder import BitCoder
-from lsazip._core.mix_engine import MixEngine, fit_header
-from lsazip._core.range_coder import Decoder, Encoder
+from lsazip._core.codecs.mix.predictor import MixEngine, fit_header
+from lsazip._core.mixing.bit_coder import BitCoder
+from lsazip._core.runtime.range_coder import Decoder, Encoder
 from lsazip.errors import LimitError
 from lsazip.models import registry
 from lsazip.models.base import NextToken, Predictor

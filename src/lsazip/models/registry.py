@@ -41,7 +41,7 @@ class Entry(NamedTuple):
     portable: bool = True  # its arithmetic gives the same bits everywhere, as archives need
 
 
-_CLASSICAL = "lsazip._core.classical_rules"
+_CLASSICAL = "lsazip._core.counting.classical_rules"
 _BETA = Option(float, lambda beta: 1e-12 <= beta <= 1e12, "a number from 1e-12 to 1e12")
 _DEPTH = Option(int, lambda depth: 0 <= depth <= MAX_DEPTH, f"a whole number from 0 to {MAX_DEPTH}")
 _POOLING = Option(str, lambda switch: switch in ("on", "off"), "on or off", "on")
@@ -56,7 +56,7 @@ ENTRIES = {
     "good-turing": Entry(f"{_CLASSICAL}:GoodTuring"),
     "absolute-discount": Entry(f"{_CLASSICAL}:AbsoluteDiscount"),
     "lsa": Entry(
-        "lsazip._core.lsa_rule:LsaRule",
+        "lsazip._core.lsa.lsa_rule:LsaRule",
         {"depth": _DEPTH, "min-depth": _DEPTH, "max-depth": _DEPTH, "pooling": _POOLING},
     ),
     "empirical-bayes": Entry(

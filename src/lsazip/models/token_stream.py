@@ -5,9 +5,9 @@ from __future__ import annotations
 from array import array
 from collections.abc import Callable, Sequence
 
-from lsazip._core.engine import Engine
-from lsazip._core.range_coder import Decoder, Encoder
-from lsazip._core.token_coder import TokenCoder
+from lsazip._core.coding.token_coder import TokenCoder
+from lsazip._core.counting.engine import Engine
+from lsazip._core.runtime.range_coder import Decoder, Encoder
 from lsazip.models.engines import Weigh, chunks, new_engine
 from lsazip.models.settings import MAX_STATES, Settings
 from lsazip.models.state_list import code_states

@@ -14,7 +14,7 @@ class Column(NamedTuple):
     unit: str = ""
 
 
-class Table(NamedTuple):
+class TitledRows(NamedTuple):
     title: str
     rows: Sequence[Row]
     has_header: bool = True

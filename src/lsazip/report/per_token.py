@@ -8,9 +8,9 @@ from typing import IO
 
 import numpy as np
 
-from lsazip._core.token_lines import format_lines
-from lsazip.analysis.per_token import PerToken
+from lsazip._core.tokenize.token_lines import format_lines
 from lsazip.report.escaping import spreadsheet_text
+from lsazip.scoring.per_token import PerToken
 
 _FORMATS = {".csv": "csv", ".jsonl": "jsonl", ".ndjson": "jsonl", ".npy": "npy"}
 _RECORD = np.dtype(

@@ -7,15 +7,15 @@ from functools import partial
 from itertools import cycle
 from typing import TYPE_CHECKING, Any
 
-from lsazip.analysis.compare import Comparison
 from lsazip.report.escaping import visible
 from lsazip.report.figures import MARKERS, house_style, new_figure
 from lsazip.report.table import Row
+from lsazip.scoring.compare import Comparison
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-    from lsazip.analysis.measure import Measurement
+    from lsazip.scoring.measure import Measurement
 
 Posteriors = dict[int, dict[int, float]]
 Panel = Callable[[Any], None]

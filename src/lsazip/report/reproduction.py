@@ -5,9 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable
 from pathlib import Path
 
-from lsazip.analysis.amplification import amplification_summary
-from lsazip.analysis.paper.items import Item, Run
-from lsazip.analysis.simulate import Row
+from lsazip.paper.amplification import amplification_summary
+from lsazip.paper.items import Item, Run
 from lsazip.report import page
 from lsazip.report.curves import grouped
 from lsazip.report.escaping import html_text
@@ -15,6 +14,7 @@ from lsazip.report.figures import save_figure
 from lsazip.report.paper_figures import FIGURES
 from lsazip.report.table import Row as AnyRow
 from lsazip.report.table import write_rows
+from lsazip.simulation.simulate import Row
 
 PAGE = "reproduction.html"
 _TITLE = "A Layered Simplex Architecture for Large Alphabets, reproduced"

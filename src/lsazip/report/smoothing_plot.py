@@ -15,7 +15,7 @@ from lsazip.report.figures import COLORS, MARKERS, house_style, new_figure
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-    from lsazip.analysis.smoothing import HeldOut
+    from lsazip.estimation.smooth import HeldOut
 
 _LAST_RARE_COUNT = 10
 _WIDEST_RATIO = 5

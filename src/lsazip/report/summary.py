@@ -10,20 +10,20 @@ from collections.abc import Iterable, Sequence
 from itertools import groupby
 from typing import TYPE_CHECKING, NamedTuple, TextIO
 
-from lsazip.report.columns import Table, column_of, one_under_another, pick
+from lsazip.report.columns import TitledRows, column_of, one_under_another, pick
 from lsazip.report.escaping import visible
 from lsazip.report.table import Row, note_lines, table_lines, write_lines
 
 if TYPE_CHECKING:
-    from lsazip.analysis.compare import Comparison
-    from lsazip.analysis.measure import Measurement
-    from lsazip.analysis.per_token import PerToken
+    from lsazip.scoring.compare import Comparison
+    from lsazip.scoring.measure import Measurement
+    from lsazip.scoring.per_token import PerToken
 
 
 class Summary(NamedTuple):
     title: str
     setting: list[str]
-    tables: list[Table]
+    tables: list[TitledRows]
     notes: list[str]
 
 
@@ -50,13 +50,13 @@ def summarize_measurement(result: Measurement, costliest: int = 0) -> Summary:
     last = result.rows[-1]
     names = (*_TEXT, *_SCORE, *_CONTEXT, *_HELD_OUT, "first_occurrence_share")
     if len(result.rows) > 1:
-        tables = [Table("", pick(result.rows, names))]
+        tables = [TitledRows("", pick(result.rows, names))]
     else:
-        tables = [Table("", one_under_another(last, names), has_header=False)]
+        tables = [TitledRows("", one_under_another(last, names), has_header=False)]
     if result.per_token is not None and costliest:
         tables += cost_tables(result.per_token, costliest)
     if result.states:
-        tables.append(Table("States", pick(spell_states(result.states))))
+        tables.append(TitledRows("States", pick(spell_states(result.states))))
     title = f"{last['predictor']} on {_file(last)}"
     return Summary(title, _setting(result.rows), tables, _notes(result.rows))
 
@@ -72,7 +72,7 @@ def summarize_comparison(result: Comparison) -> Summary:
             f"{_file(last)}: {last['tokens']:,} tokens, {last['distinct']:,} distinct, "
             f"entropy {last['entropy']:.3f} bits per token"
         )
-        tables.append(Table("", _ranking(rows)))
+        tables.append(TitledRows("", _ranking(rows)))
         notes = _shared_by_all(rows) + notes
     else:
         title = f"{result.totals[-1]['files']:,} files{folder}" if result.totals else _file(last)
@@ -85,7 +85,9 @@ def summarize_comparison(result: Comparison) -> Summary:
     for prefix, same_prefix in groupby(result.totals, lambda row: row.get("prefix")):
         totals = list(same_prefix)
         extent = f", at most {prefix:,} from each file" if prefix else ""
-        tables.append(Table(f"Total over {totals[0]['tokens']:,} tokens{extent}", _ranking(totals)))
+        tables.append(
+            TitledRows(f"Total over {totals[0]['tokens']:,} tokens{extent}", _ranking(totals))
+        )
     if result.totals:
         notes.append(
             "Each file is coded on its own. The interval on a gap is rough: it takes the files "
@@ -96,7 +98,7 @@ def summarize_comparison(result: Comparison) -> Summary:
         overall.sort(key=lambda row: row["compressed_bytes"])
         heading = f"Compressors, on all {overall[0]['bytes']:,} bytes"
         names = ("compressor", "compressed_bytes", "bits_per_byte")
-        tables.append(Table(heading, pick(overall, names)))
+        tables.append(TitledRows(heading, pick(overall, names)))
         notes.append(
             "Compressors also store spelling and white space, which token codelengths leave "
             "out, so do not compare the two."
@@ -104,13 +106,13 @@ def summarize_comparison(result: Comparison) -> Summary:
     return Summary(title, _setting(rows), tables, notes)
 
 
-def cost_tables(costs: PerToken, count: int) -> list[Table]:
+def cost_tables(costs: PerToken, count: int) -> list[TitledRows]:
     lists = {
         "Costliest tokens": costs.costliest(count),
         "Costliest types, over all their occurrences": costs.costliest_types(count),
     }
     return [
-        Table(title, pick([{**row, "token": _show_spaces(row["token"])} for row in rows]))
+        TitledRows(title, pick([{**row, "token": _show_spaces(row["token"])} for row in rows]))
         for title, rows in lists.items()
     ]
 
@@ -152,7 +154,9 @@ def _ranking(rows: Sequence[Row]) -> list[dict[str, object]]:
     return pick(shown, (*_RANKED, "gap", "95% interval", "coded_bytes", "best_depth"))
 
 
-def _pivot(title: str, groups: Sequence[Sequence[Row]], keys: Sequence[str], name: str) -> Table:
+def _pivot(
+    title: str, groups: Sequence[Sequence[Row]], keys: Sequence[str], name: str
+) -> TitledRows:
     """A line for each text, and a column of `name` for each predictor."""
     lines: list[Row] = []
     for group in groups:
@@ -162,7 +166,7 @@ def _pivot(title: str, groups: Sequence[Sequence[Row]], keys: Sequence[str], nam
         if name == "redundancy" and len(depths) == 1:
             line["best depth"] = depths[0]
         lines.append(line)
-    return Table(title, lines, style=column_of(name).style)
+    return TitledRows(title, lines, style=column_of(name).style)
 
 
 def _shared_by_all(rows: Sequence[Row]) -> list[str]:

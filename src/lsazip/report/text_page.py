@@ -7,17 +7,17 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
-from lsazip.analysis.compare import Comparison
-from lsazip.report.columns import Table
+from lsazip.report.columns import TitledRows
 from lsazip.report.escaping import html_text
 from lsazip.report.page import html_figure, html_heading, html_page, html_paragraph, html_table
 from lsazip.report.summary import cost_tables, summarize_comparison, summarize_measurement
+from lsazip.scoring.compare import Comparison
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-    from lsazip.analysis.measure import Measurement
-    from lsazip.analysis.per_token import PerToken
+    from lsazip.scoring.measure import Measurement
+    from lsazip.scoring.per_token import PerToken
 
 _KEY_STEPS = 4
 _DEEPEST_SHADE = 0.8
@@ -53,7 +53,7 @@ def text_page(result: Measurement | Comparison, figure: Figure, costliest: int) 
     return html_page(summary.title, parts)
 
 
-def _tables(tables: Iterable[Table]) -> Iterator[str]:
+def _tables(tables: Iterable[TitledRows]) -> Iterator[str]:
     for table in tables:
         heading = html_heading(table.title) if table.title else ""
         body = html_table(table.rows, styles=table.styles)

@@ -13,7 +13,7 @@ from typing import NamedTuple, TypeVar
 from lsazip.errors import InputError, LimitError
 from lsazip.text import table_cells as cells
 from lsazip.text.reading import encoding_of, open_text, source_name
-from lsazip.text.table_layout import Table, open_table, parse_columns
+from lsazip.text.table_layout import Sheet, open_table, parse_columns
 
 Number = TypeVar("Number", int, float)
 
@@ -102,7 +102,7 @@ def _naming(path: str | os.PathLike[str]) -> Iterator[None]:
         raise InputError(f"{'standard input' if name == '-' else name}: {error}") from None
 
 
-def _pairs(table: Table) -> tuple[list[int], list[int]]:
+def _pairs(table: Sheet) -> tuple[list[int], list[int]]:
     count_at, size_at = table.roles.index("r"), table.roles.index("nr")
     lines, counts, sizes = [], [], []
     for line, row in table.rows:
@@ -116,7 +116,7 @@ def _pairs(table: Table) -> tuple[list[int], list[int]]:
 
 
 def _entries(
-    table: Table, value: str, parse: Callable[[str, int, str], Number]
+    table: Sheet, value: str, parse: Callable[[str, int, str], Number]
 ) -> tuple[list[Number], list[str] | None]:
     roles, separator = table.roles, table.separator
     value_at = roles.index(value)

@@ -12,7 +12,7 @@ import numpy as np
 import regex
 from numpy.typing import NDArray
 
-from lsazip._core.word_table import WordTable
+from lsazip._core.tokenize.word_table import WordTable
 from lsazip.errors import InputError
 
 Ids: TypeAlias = NDArray[np.uint32]

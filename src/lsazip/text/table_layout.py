@@ -27,7 +27,7 @@ _FAULTY_NUMBER = re.compile(r"[-+]?(nan|n/?a|null|none|inf(inity)?|#\S+|-+|[.,]?
 _HEAD_ROWS = 30
 
 
-class Table(NamedTuple):
+class Sheet(NamedTuple):
     """`rows` yields the data, each row with exactly one cell for each of `roles`."""
 
     roles: list[str]
@@ -51,7 +51,7 @@ def parse_columns(columns: str, value: str) -> list[str]:
     return roles
 
 
-def open_table(text: str, value: str, roles: list[str] | None, strict: bool = False) -> Table:
+def open_table(text: str, value: str, roles: list[str] | None, strict: bool = False) -> Sheet:
     """Find the layout of `text`, as far as `roles` does not give it.
 
     In a `strict` format, no line that holds a digit is passed over as a title.
@@ -92,7 +92,7 @@ def open_table(text: str, value: str, roles: list[str] | None, strict: bool = Fa
             f"took line {header[0]} for a header: {cells.shown(', '.join(names))}", stacklevel=2
         )
     fitted = _fitted(chain(data, rows), roles, ragged=bool(names))
-    return Table(roles, separator, header[0] if header else None, fitted)
+    return Sheet(roles, separator, header[0] if header else None, fitted)
 
 
 def _no_numbers(value: str) -> InputError:

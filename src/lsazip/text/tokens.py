@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from lsazip._core.tally import Tally
+from lsazip._core.tokenize.id_counter import IdCounter
 from lsazip.text.batches import TokenReader, join_ids
 from lsazip.text.pretrained import Pretrained
 from lsazip.text.reading import (
@@ -109,7 +109,7 @@ def count_tokens(
     vocabulary: Vocabulary | None = None,
 ) -> TokenCounts:
     """As `tokenize`, but keep only counts, so that the text need not fit in memory."""
-    reader, tally = _reader(source, tokens, lowercase, encoding, vocabulary), Tally()
+    reader, tally = _reader(source, tokens, lowercase, encoding, vocabulary), IdCounter()
     for batch in reader:
         tally.add(batch.ids)
     ids, counts = tally.totals()

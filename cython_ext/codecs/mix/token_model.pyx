@@ -1,0 +1,97 @@
+"""Context mixing over tokens."""
+
+cimport cython
+from libc.stdint cimport uint32_t
+
+from ...mixing.bit_coder cimport DECODING, BitCoder, tick
+from ...mixing.code_plan cimport CLASS_WIDTH
+from ...mixing.code_tree cimport CodeTree
+from ...mixing.gate cimport Gate, code_hit, is_open, update_gate
+from ...mixing.hashing cimport aligned_table, combine, table_bits
+from ...mixing.matcher cimport follow_match, match_strength, start_matcher
+from ...mixing.symbol_model cimport FEW_CONTEXTS, SOME_CONTEXTS, SymbolModel
+from ...runtime.buffer cimport Buffer
+from ...runtime.hints cimport prefetch
+
+cdef enum:
+    FOUR_CLASSES = (1 << 4 * CLASS_WIDTH) - 1
+    ENOUGH_MATCH = 8
+    LONG_MATCH = 24  # a better guess than the pair's follower
+    STEADY_RUN = 8   # a follower that outlives one exception
+
+
+cdef inline Follower* pair_entry(TokenModel model, uint32_t pair) noexcept nogil:
+    return model.pairs + (pair >> model.pair_shift)
+
+
+cdef inline void fetch(TokenModel model, uint32_t last, uint32_t pair) noexcept nogil:
+    prefetch(pair_entry(model, pair))
+    model.symbols.expect(0, combine(0, last))
+    model.symbols.expect(1, pair)
+
+
+cdef inline void update_follower(Follower* follower, uint32_t token) noexcept nogil:
+    cdef uint32_t run = follower.run, same = -<uint32_t>(token == follower.token)
+    cdef uint32_t steady = -<uint32_t>(run >= STEADY_RUN)
+    follower.run = (run + (run < LONGEST_RUN)) & same | run // 4 & steady & ~same
+    follower.token = follower.token & steady | token & ~steady
+
+
+@cython.final
+cdef class TokenModel:
+    def __cinit__(self, BitCoder coder not None, CodeTree tree not None, bint fast):
+        self.symbols = SymbolModel(coder, tree, FEW_CONTEXTS if fast else SOME_CONTEXTS, True)
+        self.fast, self.gate_odds = fast, 2 if fast else 16
+        self.match_memory, self.followers, self.pair_memory = Buffer(), Buffer(), Buffer()
+        self.followers.reset(tree.escape + 1, sizeof(uint32_t))
+
+    cdef int start(self, const uint32_t* ids, size_t count) except -1 nogil:
+        cdef int pair_bits = table_bits(count // 2, 8, 14 if self.fast else 17)
+        if self.fast:
+            self.symbols.start(ids, count, table_bits(count // 8, 8, 15))
+        else:
+            self.symbols.start(ids, count, table_bits(count, 8, 18))
+        self.pairs = <Follower*>aligned_table(self.pair_memory, sizeof(Follower) << pair_bits)
+        self.pair_shift = 32 - pair_bits
+        return start_matcher(&self.matcher, self.match_memory, count, self.fast)
+
+    cdef void set_contexts(self, const uint32_t* ids) noexcept nogil:
+        cdef uint32_t* contexts = self.symbols.contexts
+        contexts[0], contexts[1] = combine(0, self.last), self.pair
+        contexts[2] = combine(0, self.classes & FOUR_CLASSES)
+        contexts[3] = combine((<uint32_t*>self.followers.data)[self.last],
+                              pair_entry(self, self.pair).token)
+        self.symbols.strength = match_strength(&self.matcher)
+        self.symbols.expected = ids[self.matcher.position]
+
+    cdef void move_past(self, uint32_t token) noexcept nogil:
+        cdef uint32_t last = token if self.symbols.code_of(token).path else self.symbols.tree.escape
+        self.pair, self.last = combine(self.last, last), last
+        fetch(self, last, self.pair)
+        self.symbols.last_class = self.symbols.code_of(token).group
+        self.classes = self.classes << CLASS_WIDTH | self.symbols.last_class
+
+    cdef int code(self, uint32_t* ids, uint32_t position) except -1 nogil:
+        cdef uint32_t token = ids[position], last = self.last, pair = self.pair
+        cdef Follower* follower = pair_entry(self, pair)
+        cdef uint32_t expected = ids[self.matcher.position], length = self.matcher.length
+        cdef uint32_t guess = expected if length >= LONG_MATCH else follower.token
+        cdef Gate* gate = &self.gates[follower.run * (guess == follower.token)][
+            (1 + length // 4) * (guess == expected)
+        ]
+        tick(self.symbols.coder)
+        if self.symbols.coder.direction != DECODING:
+            fetch(self, token, combine(last, token))
+        if is_open(gate, self.gate_odds) and code_hit(self.symbols.coder, gate, token == guess):
+            token = guess
+        else:
+            self.set_contexts(ids)
+            token = self.symbols.code(token)
+        ids[position] = token
+
+        self.move_past(token)
+        update_gate(gate, token == guess)
+        update_follower(follower, token)
+        (<uint32_t*>self.followers.data)[last] = self.last
+        follow_match(&self.matcher, ids, position + 1, combine(pair, token), ENOUGH_MATCH)
+        return 0

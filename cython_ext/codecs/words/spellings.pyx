@@ -1,0 +1,110 @@
+"""Spells out a vocabulary. The tokens are known by now, so a word can see the one before it."""
+
+from libc.stdint cimport uint8_t, uint32_t
+
+from ...mixing.bit_coder cimport DECODING, BitCoder, fail
+from ...mixing.code_tree cimport CodeTree
+from ...mixing.hashing cimport combine, table_bits
+from ...mixing.matcher cimport Matcher, follow_match, match_strength, start_matcher
+from ...mixing.symbol_model cimport FEW_CONTEXTS, MOST_CONTEXTS, SymbolModel
+from ...runtime.buffer cimport Buffer
+from ...runtime.string_table cimport StringTable
+from .parsed_text cimport LONGEST_STRING, ParsedText
+
+cdef enum:
+    END = 256  # of a string
+    ENOUGH_MATCH = 8
+
+
+cdef class Speller:
+    cdef SymbolModel model
+    cdef StringTable vocabulary
+    cdef bint fast
+    cdef Buffer stream  # every string's bytes and END, as uint32
+    cdef uint32_t position
+    cdef uint32_t count
+    cdef Matcher matcher
+    cdef Buffer match_memory
+
+    def __cinit__(self, BitCoder coder, StringTable vocabulary, uint32_t count, bint fast):
+        self.model = SymbolModel(
+            coder, CodeTree(coder, END + 1, 0), FEW_CONTEXTS if fast else MOST_CONTEXTS, False
+        )
+        self.vocabulary, self.count, self.fast = vocabulary, count, fast
+        self.stream, self.match_memory = Buffer(), Buffer()
+
+    cdef int start(self) except -1 nogil:
+        cdef uint32_t* stream = <uint32_t*>self.stream.reset(self.count + 1, sizeof(uint32_t))
+        cdef uint32_t n = 0, id, i
+        for id in range(self.vocabulary.size):
+            for i in range(self.vocabulary.size_of(id)):
+                stream[n + i] = self.vocabulary.spelling(id)[i]
+            n += self.vocabulary.size_of(id) + 1
+            stream[n - 1] = END
+        self.model.start(stream, self.count, table_bits(self.count, 6, 15 if self.fast else 17))
+        return start_matcher(&self.matcher, self.match_memory, self.count, self.fast)
+
+    cdef uint32_t ending(self, uint32_t id) noexcept nogil:
+        """The last three bytes of a string that is already known."""
+        cdef uint32_t size = self.vocabulary.size_of(id), recent = 0, i
+        for i in range(size - min(size, 3U), size):
+            recent = recent << 8 | self.vocabulary.spelling(id)[i]
+        return recent
+
+    cdef int code_string(self, uint32_t before, uint32_t ending) except -1 nogil:
+        cdef uint32_t* stream = <uint32_t*>self.stream.data
+        cdef uint32_t* contexts = self.model.contexts
+        cdef uint32_t recent = ending << 8 | 0x20, word = 0, size = 0, symbol = 0
+        cdef uint8_t[LONGEST_STRING + 1] string
+        while symbol != END:
+            if size > LONGEST_STRING or self.position == self.count:
+                fail("a spelling does not end")
+            contexts[0] = combine(0, recent & 0xFFFF)
+            contexts[1] = combine(0, recent if self.fast and size > 3 else word)
+            contexts[2] = combine(min(size, 12U), recent & 0xFF)
+            contexts[3] = combine(0, recent & 0xFFFFFF)
+            contexts[4] = combine(0, recent)
+            contexts[5] = combine(before, recent & 0xFFFF if size > 1 else word)
+            self.model.expected = stream[self.matcher.position]
+            self.model.strength = match_strength(&self.matcher)
+            stream[self.position] = symbol = self.model.code(stream[self.position])
+            string[size] = <uint8_t>symbol
+            self.position += 1
+            size += 1
+            recent = recent << 8 | <uint8_t>symbol
+            word = combine(word, symbol)
+            follow_match(&self.matcher, stream, self.position, combine(0, recent), ENOUGH_MATCH)
+        if self.model.coder.direction == DECODING:
+            self.vocabulary.append(string, size - 1)
+        return 0
+
+
+def code_spellings(BitCoder coder not None, ParsedText text not None, bint fast):
+    """Code both vocabularies of a text whose tokens are known. A decoder's start empty."""
+    cdef uint32_t* ids = <uint32_t*>text.ids.data
+    spell(coder, text.words, text.n_words, ids, text.n_tokens, text.size, fast)
+    spell(coder, text.spaces, text.n_spaces, NULL, 0, text.size - text.words.text.size, fast)
+
+
+cdef int spell(
+    BitCoder coder, StringTable vocabulary, uint32_t n_strings, const uint32_t* ids, size_t n_ids,
+    size_t most_bytes, bint fast,
+) except -1:
+    """`ids`, if any, bring the strings in one by one. These may hold `most_bytes` in all."""
+    cdef uint32_t n_bytes = coder.code_number(<uint32_t>vocabulary.text.size), id
+    if n_bytes > most_bytes:
+        fail("its vocabulary is longer than its text")
+    cdef Speller speller = Speller(coder, vocabulary, n_bytes + n_strings, fast)
+    cdef size_t at = 0
+    with nogil:
+        speller.start()
+        for id in range(n_strings):
+            while at < n_ids and ids[at] < id:
+                at += 1
+            if 0 < at < n_ids and ids[at - 1] < id:
+                speller.code_string(ids[at - 1], speller.ending(ids[at - 1]))
+            else:
+                speller.code_string(0, 0)
+    if vocabulary.text.size != n_bytes:
+        fail("its vocabulary is not as long as it declares")
+    return 0

@@ -1,0 +1,47 @@
+"""The counts and the token stream of a block of words, in either direction."""
+
+from libc.stdint cimport uint8_t, uint32_t
+from libc.string cimport memcpy
+
+from ...mixing.bit_coder cimport DECODING, BitCoder, fail
+from ...mixing.code_tree cimport CodeTree
+from ..mix.token_model cimport TokenModel, class_rounds
+from .parsed_text cimport ParsedText
+
+
+def code_counts(BitCoder coder not None, ParsedText text not None):
+    """Code the numbers of tokens, distinct tokens and distinct gaps."""
+    cdef size_t n_tokens = coder.code_number(text.n_tokens)
+    cdef size_t n_words = coder.code_number(text.n_words)
+    cdef size_t n_spaces = coder.code_number(text.n_spaces)
+    if not (0 < n_words <= n_tokens <= text.most_tokens and 0 < n_spaces <= n_tokens
+            and n_words + n_spaces <= text.most_types):
+        fail("its counts of tokens are impossible")
+    if coder.direction == DECODING:
+        text.ids.reset(n_tokens, sizeof(uint32_t))
+        text.gaps.reset(n_tokens, sizeof(uint32_t))
+        text.cases.reset(n_tokens, sizeof(uint8_t))
+        text.n_tokens, text.n_words, text.n_spaces = n_tokens, n_words, n_spaces
+
+
+def code_tokens(BitCoder coder not None, ParsedText text not None, bint fast):
+    """Code the token ids with `mix`."""
+    cdef CodeTree tree = CodeTree(coder, text.n_words, class_rounds(fast))
+    cdef TokenModel model = TokenModel(coder, tree, fast)
+    cdef uint32_t* ids = <uint32_t*>text.ids.data
+    cdef uint32_t i
+    with nogil:
+        model.start(ids, text.n_tokens)
+        for i in range(text.n_tokens):
+            model.code(ids, i)
+
+
+def set_tokens(ParsedText text not None, const uint32_t[::1] ids not None):
+    """Take token ids that another predictor has decoded."""
+    cdef size_t count = ids.shape[0], i
+    cdef uint32_t highest = 0
+    for i in range(count):
+        highest = max(highest, ids[i])
+    if count != text.n_tokens or highest >= text.n_words:
+        fail("its tokens do not match its counts")
+    memcpy(text.ids.data, &ids[0], count * sizeof(uint32_t))

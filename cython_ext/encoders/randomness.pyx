@@ -1,0 +1,63 @@
+"""Quick tests for data in which a model would find nothing, such as compressed data."""
+
+from libc.stdint cimport uint8_t, uint32_t, uint64_t
+
+from ..mixing.hashing cimport table_bits
+from ..runtime.buffer cimport Buffer
+
+cdef enum:
+    LEAST_SIZE = 1024  # less says too little, and costs little to try
+    SAMPLE_BITS = 8    # one string in 2^8 is remembered
+
+
+cdef double equal_rate(
+    const uint8_t* data, size_t count, int width, double limit, Buffer memory
+) except -1 nogil:
+    """The chance that two strings of `width` bytes are equal, or 1 if clearly over `limit`."""
+    cdef uint32_t mask = (1U << 8 * width) - 1, recent = 0
+    cdef uint32_t* counts = <uint32_t*>memory.reset(mask + 1, sizeof(uint32_t))
+    cdef double pairs = 0.5 * count * count
+    cdef uint64_t equal = 0, most = <uint64_t>(1.05 * limit * pairs) + 40
+    cdef size_t i
+    for i in range(count):
+        recent = (recent << 8 | data[i]) & mask
+        equal += counts[recent]
+        counts[recent] += 1
+        if equal > most:
+            return 1
+    return equal / pairs
+
+
+cdef bint is_independent(
+    const uint8_t* data, size_t count, double limit, Buffer memory
+) except -1 nogil:
+    """Whether bytes are equal at a rate of at most `limit`, and one says nothing of the next."""
+    cdef double rate = equal_rate(data, count, 1, limit, memory)
+    return rate < 1 and equal_rate(data, count, 2, rate * rate, memory) < 1
+
+
+cdef bint has_repeats(const uint8_t* data, size_t count, Buffer memory) except -1 nogil:
+    """Whether 1% of the strings of 8 bytes came before."""
+    cdef int bits = table_bits(count >> (SAMPLE_BITS - 1), 4, 20)
+    cdef uint64_t* samples = <uint64_t*>memory.reset(1 << bits, sizeof(uint64_t))
+    cdef uint64_t recent = 0, hash
+    cdef size_t n_repeats = 0, i
+    for i in range(count):
+        recent = recent << 8 | data[i]
+        hash = recent * 0x9E3779B97F4A7C15ULL
+        if hash >> (64 - SAMPLE_BITS) == 0:  # chosen by content, so both copies are sampled
+            hash >>= 64 - SAMPLE_BITS - bits
+            n_repeats += samples[hash] == recent
+            samples[hash] = recent
+    return n_repeats > (count >> SAMPLE_BITS) // 100
+
+
+def looks_random(const uint8_t[::1] data not None, int n_values):
+    """Whether `data` looks like independent draws from `n_values` or more byte values."""
+    cdef size_t count = data.shape[0]
+    cdef Buffer memory = Buffer()
+    cdef bint random
+    with nogil:
+        random = (count >= LEAST_SIZE and is_independent(&data[0], count, 1.0 / n_values, memory)
+                  and not has_repeats(&data[0], count, memory))
+    return random

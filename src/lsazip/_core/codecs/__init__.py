@@ -1,0 +1,1 @@
+"""What each codec assembles from those parts. Behaviour frozen; only added to."""

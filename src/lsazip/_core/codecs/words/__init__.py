@@ -1,0 +1,1 @@
+"""A block as words: their spellings and their layout. Behaviour frozen."""

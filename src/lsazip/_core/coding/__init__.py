@@ -1,0 +1,1 @@
+"""The coder of count-based models. Behaviour frozen."""

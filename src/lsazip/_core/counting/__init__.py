@@ -1,0 +1,1 @@
+"""Count tables, rules and schemes. Behaviour frozen."""

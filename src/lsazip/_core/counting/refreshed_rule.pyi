@@ -1,0 +1,9 @@
+from collections.abc import Callable
+
+from lsazip._core.counting.rule import Rule
+from lsazip._core.counting.tables import Tables
+
+class PythonRule(Rule):
+    def __init__(
+        self, tables: Tables, refresh_shift: int, weigh: Callable[[list[int], bytes, int], object]
+    ) -> None: ...

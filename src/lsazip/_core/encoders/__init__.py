@@ -1,0 +1,1 @@
+"""Choices that only an encoder makes. Free to change."""

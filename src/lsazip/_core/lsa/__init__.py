@@ -1,0 +1,1 @@
+"""The LSA's numerics. Behaviour frozen."""

@@ -1,0 +1,1 @@
+"""The parts of mixing codecs. Behaviour frozen."""

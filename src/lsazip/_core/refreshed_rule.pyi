@@ -1,9 +1,0 @@
-from collections.abc import Callable
-
-from lsazip._core.rule import Rule
-from lsazip._core.tables import Tables
-
-class PythonRule(Rule):
-    def __init__(
-        self, tables: Tables, refresh_shift: int, weigh: Callable[[list[int], bytes, int], object]
-    ) -> None: ...

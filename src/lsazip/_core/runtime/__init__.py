@@ -1,0 +1,1 @@
+"""Memory, maps, portable maths and the range coder. Behaviour frozen."""

@@ -1,6 +1,0 @@
-import numpy as np
-from numpy.typing import NDArray
-
-class Tally:
-    def add(self, ids: NDArray[np.uint32]) -> None: ...
-    def totals(self) -> tuple[NDArray[np.uint32], NDArray[np.int64]]: ...

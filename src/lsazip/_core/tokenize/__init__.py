@@ -1,0 +1,1 @@
+"""Tokenising for analysis. Free to change."""

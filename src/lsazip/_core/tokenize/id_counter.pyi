@@ -1,0 +1,6 @@
+import numpy as np
+from numpy.typing import NDArray
+
+class IdCounter:
+    def add(self, ids: NDArray[np.uint32]) -> None: ...
+    def totals(self) -> tuple[NDArray[np.uint32], NDArray[np.int64]]: ...

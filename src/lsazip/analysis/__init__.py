@@ -1,1 +1,0 @@
-"""Measurements and experiments. They return data and print nothing."""

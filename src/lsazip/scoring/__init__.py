@@ -1,0 +1,1 @@
+"""Measuring and comparing predictors on texts. They return data and print nothing."""

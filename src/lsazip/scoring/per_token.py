@@ -1,0 +1,157 @@
+"""Where the bits go: the cost of every token of a text."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lsazip._core.tokenize.id_counter import IdCounter
+from lsazip.scoring.prefixes import Row, Scorer, is_among
+from lsazip.text.batches import Batch, TokenReader
+from lsazip.text.splitters import DecimalIds, Ids, Places, Vocabulary
+
+PASSAGE_TOKENS = 600
+_PART_TOKENS = 1 << 16
+
+
+class Passage(NamedTuple):
+    """A stretch of the text: each token as written, with the white space that follows it."""
+
+    position: int
+    pieces: list[str]
+
+
+@dataclass(frozen=True, eq=False)
+class PerToken:
+    """One entry for each token. `bits` plus the model's header add up to the total."""
+
+    ids: Ids
+    offsets: Places  # in bytes, in the decompressed file
+    bits: NDArray[np.float64]
+    vocabulary: Vocabulary
+    passage: Passage
+    trained_types: Ids
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    @cached_property
+    def types(self) -> Ids:
+        """The different ids, ascending."""
+        tally = IdCounter()
+        for part in self.parts():
+            tally.add(self.ids[part])
+        return np.sort(tally.totals()[0])
+
+    def parts(self) -> Iterator[slice]:
+        """The positions in stretches, so that no temporary array is as long as the text."""
+        starts = range(0, len(self), _PART_TOKENS)
+        return (slice(start, min(start + _PART_TOKENS, len(self))) for start in starts)
+
+    def type_of(self, part: slice) -> Places:
+        """Each token's index in `types`."""
+        ids, is_dense = self.ids[part], int(self.types[-1]) == len(self.types) - 1
+        return ids.astype(np.int64) if is_dense else np.searchsorted(self.types, ids)
+
+    @cached_property
+    def new(self) -> NDArray[np.bool_]:
+        """Whether each token is the first of its type, also counting any training text."""
+        seen, new = is_among(self.types, self.trained_types), np.zeros(len(self), bool)
+        for part in self.parts():
+            types = self.type_of(part)
+            places = np.flatnonzero(~seen[types])
+            added, first = np.unique(types[places], return_index=True)
+            seen[added] = new[part][places[first]] = True
+        return new
+
+    @property
+    def first_occurrence_share(self) -> float:
+        """The share of the tokens' bits that new tokens take."""
+        total = float(self.bits.sum())
+        return float(self.bits[self.new].sum()) / total if total else 0.0
+
+    def costliest(self, count: int = 10) -> list[Row]:
+        """The `count` single tokens that cost most."""
+        best = [part.start + i for part in self.parts() for i in _largest(self.bits[part], count)]
+        return [
+            {
+                "position": position,
+                "offset": int(self.offsets[position]),
+                "token": self.vocabulary.text(int(self.ids[position])),
+                "new": bool(self.new[position]),
+                "bits": float(self.bits[position]),
+            }
+            for position in (best[i] for i in _largest(self.bits[best], count))
+        ]
+
+    def costliest_types(self, count: int = 10) -> list[Row]:
+        """The `count` types that cost most over all their occurrences."""
+        counts, bits = np.zeros(len(self.types), np.int64), np.zeros(len(self.types))
+        for part in self.parts():
+            types = self.type_of(part)
+            np.add.at(counts, types, 1)
+            np.add.at(bits, types, self.bits[part])
+        total = float(bits.sum()) or 1.0
+        return [
+            {
+                "token": self.vocabulary.text(int(self.types[index])),
+                "count": int(counts[index]),
+                "bits": float(bits[index]),
+                "bits_per_token": float(bits[index] / counts[index]),
+                "share": float(bits[index]) / total,
+            }
+            for index in _largest(bits, count)
+        ]
+
+
+def _largest(values: NDArray[np.float64], count: int) -> list[int]:
+    """The indexes of the `count` largest values, largest and then earliest first."""
+    count = min(count, len(values))
+    if count < 1:
+        return []
+    candidates = np.flatnonzero(values >= np.partition(values, -count)[-count])
+    return [int(i) for i in candidates[np.argsort(-values[candidates], kind="stable")[:count]]]
+
+
+class Recording:
+    """Passes on the batches of a reader that locates, keeping what `PerToken` needs."""
+
+    def __init__(self, reader: TokenReader, limit: int | None) -> None:
+        self._reader, self._limit, self._length = reader, limit, 0
+        self._ids, self._offsets = bytearray(), bytearray()  # these grow without a second copy
+        self._passages: list[Passage] = []
+
+    def __iter__(self) -> Iterator[Batch]:
+        for batch in self._reader:
+            assert batch.offsets is not None
+            wanted = slice(None if self._limit is None else self._limit - self._length)
+            if size := len(batch.ids[wanted]):
+                self._ids += batch.ids[wanted].data
+                self._offsets += batch.offsets[wanted].data
+                self._passages.append(self._middle(batch, size))
+                self._length += size
+            yield batch
+
+    def costs(self, scorer: Scorer, exact: bool = False) -> PerToken:
+        ids, offsets = np.frombuffer(self._ids, np.uint32), np.frombuffer(self._offsets, np.int64)
+        passage = self._passages[(len(self._passages) - 1) // 2]
+        bits = scorer.surprisal(ids, exact)
+        return PerToken(ids, offsets, bits, self._reader.vocabulary, passage, scorer.trained_types)
+
+    def _middle(self, batch: Batch, size: int) -> Passage:
+        first = max(0, (size - PASSAGE_TOKENS) // 2)
+        end = min(size, first + PASSAGE_TOKENS)
+        vocabulary = self._reader.vocabulary
+        if batch.text is None or batch.starts is None:
+            gap = " " if isinstance(vocabulary, DecimalIds) else ""
+            pieces = [vocabulary.text(id) + gap for id in batch.ids[first:end].tolist()]
+        else:
+            bounds = [*batch.starts[first : end + 1].tolist(), len(batch.text)][: end - first + 1]
+            pieces = [batch.text[start:stop] for start, stop in pairwise(bounds)]
+        return Passage(self._length + first, pieces)

@@ -1,0 +1,1 @@
+"""Predictors on samples from known laws. They return data and print nothing."""
