@@ -31,7 +31,8 @@ def stage_sources() -> None:
 
 def extension(source: Path) -> Extension:
     name = ".".join(source.relative_to(STAGE).with_suffix("").parts)
-    return Extension(name, [str(source)], include_dirs=[str(CORE)], extra_compile_args=FLAGS)
+    headers = [str(header) for header in CORE.rglob("*.h")]
+    return Extension(name, [str(source)], [str(CORE)], depends=headers, extra_compile_args=FLAGS)
 
 
 stage_sources()

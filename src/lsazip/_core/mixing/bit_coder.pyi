@@ -1,6 +1,6 @@
 from collections.abc import Callable
 
-from .range_coder import Decoder, Encoder
+from lsazip._core.runtime.range_coder import Decoder, Encoder
 
 class BitCoder:
     bits: float

@@ -1,3 +1,3 @@
-from .bit_coder import BitCoder
+from lsazip._core.mixing.bit_coder import BitCoder
 
 def code_bytes(coder: BitCoder, data: bytes, fast: bool) -> bytes: ...

@@ -3,7 +3,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
-from .bit_coder import BitCoder
+from lsazip._core.mixing.bit_coder import BitCoder
 
 def fit_header(ids: NDArray[np.uint32], fast: bool, checkpoint: Callable[[], object]) -> bytes: ...
 

@@ -1,7 +1,7 @@
 from array import array
 
-from .bit_coder import BitCoder
-from .parsed_text import ParsedText
+from lsazip._core.codecs.words.parsed_text import ParsedText
+from lsazip._core.mixing.bit_coder import BitCoder
 
 def code_counts(coder: BitCoder, text: ParsedText) -> None: ...
 def code_tokens(coder: BitCoder, text: ParsedText, fast: bool) -> None: ...
