@@ -1,0 +1,1 @@
+"""Stored files: the shipped priors, dictionaries and language models."""
