@@ -148,8 +148,13 @@ def _replace_closed_streams() -> None:
 def main() -> None:
     """Run the command line as a process."""
     _replace_closed_streams()
+    args = sys.argv[1:]
+    if sys.platform == "win32":
+        from lsazip.cli.wildcards import expand_wildcards
+
+        args = [name for word in args for name in expand_wildcards(word)]
     try:
-        cli(prog_name="lsazip")
+        cli(args, prog_name="lsazip")
     except SystemExit as stop:
         try:
             sys.stdout.flush()
