@@ -28,6 +28,7 @@ from lsazip.cli.progress import Advance
 from lsazip.errors import DamagedError, InputError
 from lsazip.system.access import Access
 from lsazip.system.new_file import named_errors
+from lsazip.system.sync import sync
 
 
 class Request(NamedTuple):
@@ -91,9 +92,13 @@ class _Conversion:
                 with progress_through(file, name, request.quiet or sink.isatty()) as advance:
                     written = _copy(self._convert(source, data, advance), sink, target.label)
                 if remove:
+                    with named_errors(target.label):
+                        synced = sync(sink.fileno())
                     self._verify(sink, name, data)
         if request.verbose:
             say(f"{label(name)}: {source.size:,} -> {written:,} bytes")
+        if remove and not synced:
+            raise InputError(f"is kept: {target.label} is complete, but cannot be synced there")
         if remove and like:
             _remove_unchanged(Path(name), like.status)
         elif wants_removal:
@@ -115,7 +120,6 @@ class _Conversion:
     def _verify(self, output: BinaryIO, name: str, expected: Fingerprint) -> None:
         """Read the output back, and decode it if it is an archive."""
         found = Fingerprint()
-        os.fsync(output.fileno())
         output.seek(0)
         with progress_through(output, f"checking {name}", self.request.quiet) as advance:
             pieces = self._decode(output, advance) if self.compressing else read_chunks(output)

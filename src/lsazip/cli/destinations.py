@@ -15,7 +15,7 @@ import click
 from lsazip.cli.batch import STANDARD, file_status
 from lsazip.errors import InputError
 from lsazip.system.access import Access
-from lsazip.system.new_file import already_exists, new_file
+from lsazip.system.new_file import already_exists, is_standard_output, new_file, through_link
 
 SUFFIX = ".lsz"
 
@@ -61,7 +61,7 @@ class Destinations:
         output = self._output
         if output is None and name != STANDARD:
             return Destination(self._beside(Path(name)), in_place=False)
-        if output is None or output == STANDARD or _is_standard_output(output):
+        if output is None or output == STANDARD or is_standard_output(output):
             return Destination(None, in_place=True)
         if output.endswith(("/", os.sep)):
             raise InputError(f"-o takes a file's name, not the folder {output}")
@@ -78,8 +78,8 @@ class Destinations:
             with path.open("wb", buffering=0) as file:
                 yield self._unless_terminal(file)
         else:
-            if self._output is not None and path.is_symlink():
-                path = Path(os.path.realpath(path))  # a link that the user names is followed
+            if self._output is not None:
+                path = through_link(path)  # only a link that the user names is followed
             with new_file(path, like, overwrite=self._force, durable=durable) as file:
                 yield file
             self._protected.add(_identity(path.stat()))
@@ -118,14 +118,6 @@ class Destinations:
         if self._compressing and file.isatty() and not self._force:
             raise InputError("compressed data is not written to a terminal; use a file, or -f")
         return file
-
-
-def _is_standard_output(name: str) -> bool:
-    """Such as /dev/stdout, which must be written to and not replaced."""
-    try:
-        return os.path.samestat(Path(name).stat(), os.fstat(sys.stdout.fileno()))
-    except OSError:
-        return False
 
 
 def _identity(status: os.stat_result) -> tuple[int, int]:

@@ -2,12 +2,9 @@
 
 from __future__ import annotations
 
-import io
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
-from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any, cast
+from contextlib import nullcontext
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -15,6 +12,7 @@ from lsazip.cli import scoring_options as shared
 from lsazip.cli.options import format_option, model_options
 from lsazip.cli.progress import progress
 from lsazip.cli.text_options import corpus_option, text_options
+from lsazip.system.new_file import open_output
 
 if TYPE_CHECKING:
     from lsazip.scoring.measure import Measurement
@@ -85,28 +83,13 @@ def command(
         )
     listed = shared.COSTLIEST if costliest is None else costliest
     if per_token and result.per_token:
-        with _whole_file(per_token) as stream:
+        output = nullcontext(sys.stdout.buffer) if per_token == "-" else open_output(per_token)
+        with output as stream:
             write_per_token(result.per_token, token_format, stream)
     if plot or report:
         shared.save_pictures(result, plot, report, listed)
     if per_token != "-":
         _print(result, output_format, (costliest or 0) if output_format == "csv" else listed)
-
-
-@contextmanager
-def _whole_file(name: str) -> Iterator[IO[bytes]]:
-    """A list of tokens that was cut short would look complete, so it appears only when it is."""
-    from lsazip.system.new_file import new_file
-
-    path = Path(name).resolve()
-    if name == "-" or (path.exists() and not path.is_file()):
-        with click.open_file(name, "wb") as stream:
-            yield stream
-        return
-    with new_file(path, None, overwrite=True, durable=False) as file:
-        buffered = io.BufferedWriter(cast(Any, file))
-        yield buffered
-        buffered.detach()
 
 
 def _print(result: Measurement, output_format: str, costliest: int) -> None:

@@ -12,6 +12,7 @@ import click
 
 from lsazip.cli.number_lists import NumberList
 from lsazip.cli.options import stack
+from lsazip.system.new_file import write_output
 
 if TYPE_CHECKING:
     from lsazip.scoring.compare import Comparison
@@ -85,4 +86,4 @@ def save_pictures(
     if plot:
         save_figure(figure, plot)
     if report:
-        Path(report).write_text(text_page(result, figure, costliest), "utf-8")
+        write_output(report, text_page(result, figure, costliest).encode())

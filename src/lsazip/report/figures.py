@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from lsazip.extras import require
+from lsazip.system.new_file import write_output
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -77,7 +78,7 @@ def check_figure_path(path: str | os.PathLike[str]) -> str:
 
 def save_figure(figure: Figure, path: str | os.PathLike[str]) -> None:
     """Write PNG, SVG or PDF, as the suffix of `path` says."""
-    Path(path).write_bytes(_render(figure, check_figure_path(path)))
+    write_output(path, _render(figure, check_figure_path(path)))
 
 
 def figure_svg(figure: Figure) -> str:

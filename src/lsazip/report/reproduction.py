@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from lsazip.report.paper_figures import FIGURES
 from lsazip.report.table import Row as AnyRow
 from lsazip.report.table import write_rows
 from lsazip.simulation.simulate import Row
+from lsazip.system.new_file import write_output
 
 PAGE = "reproduction.html"
 _TITLE = "A Layered Simplex Architecture for Large Alphabets, reproduced"
@@ -50,8 +52,8 @@ def write_reproduction(
     summary: list[Row] = []
     sections = []
     for item, rows in results:
-        with (folder / f"{item.name}.csv").open("w", encoding="utf-8", newline="") as file:
-            write_rows(rows, "csv", file)
+        write_rows(rows, "csv", table := io.StringIO())
+        write_output(folder / f"{item.name}.csv", table.getvalue().encode())
         sections += [page.html_heading(_heading(item)), page.html_paragraph(item.caption)]
         summary.append({"item": item.name, "title": item.title})
         if item.table_keys:
@@ -78,7 +80,7 @@ def write_reproduction(
     ]
     if tables := [row for row in summary if "agree" in row]:
         opening.append(page.html_table(tables))
-    (folder / PAGE).write_text(page.html_page(_TITLE, [_STYLE, *opening, *sections]), "utf-8")
+    write_output(folder / PAGE, page.html_page(_TITLE, [_STYLE, *opening, *sections]).encode())
     return summary
 
 

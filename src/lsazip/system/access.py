@@ -25,29 +25,31 @@ class Access(NamedTuple):
         return cls(os.stat(file), acl)  # noqa: PTH116
 
 
-def set_access(descriptor: int, like: Access | None) -> None:
-    """Give a private file the owner and permissions of `like`, or those of any new file."""
+def set_access(descriptor: int, like: Access) -> bool:
+    """Give a private file the owner and permissions of `like`. False if its mode is refused."""
     if sys.platform == "win32":
-        return
-    if like is None:
-        umask = os.umask(0o077)
-        os.umask(umask)
-        mode = 0o666 & ~umask
-    else:
-        mode = stat.S_IMODE(like.status.st_mode) & 0o777
+        return True
+    mode = stat.S_IMODE(like.status.st_mode) & 0o777
+    with suppress(OSError):
+        os.fchown(descriptor, -1, like.status.st_gid)
+    with suppress(OSError):
+        os.fchown(descriptor, like.status.st_uid, -1)
+    same_group = os.fstat(descriptor).st_gid == like.status.st_gid
+    acl_copied = _replace_acl(descriptor, like.acl if same_group else None)
+    if like.acl and not acl_copied:  # without it, the mode's bits would admit more people
+        mode &= 0o700
+    elif not same_group:
+        common = mode & mode >> 3 & 0o007  # another group must gain nothing
+        mode = mode & 0o700 | common << 3 | common
+    return set_mode(descriptor, mode)
+
+
+def set_mode(descriptor: int, mode: int) -> bool:
+    """Whether the file now has `mode`. Some file systems refuse it, and some ignore it."""
+    if sys.platform != "win32":
         with suppress(OSError):
-            os.fchown(descriptor, -1, like.status.st_gid)
-        with suppress(OSError):
-            os.fchown(descriptor, like.status.st_uid, -1)
-        same_group = os.fstat(descriptor).st_gid == like.status.st_gid
-        acl_copied = _replace_acl(descriptor, like.acl if same_group else None)
-        if like.acl and not acl_copied:  # without it, the mode's bits would admit more people
-            mode &= 0o700
-        elif not same_group:
-            common = mode & mode >> 3 & 0o007  # another group must gain nothing
-            mode = mode & 0o700 | common << 3 | common
-    with suppress(OSError):  # some file systems have no modes
-        os.fchmod(descriptor, mode)
+            os.fchmod(descriptor, mode)
+    return stat.S_IMODE(os.fstat(descriptor).st_mode) == mode
 
 
 def _replace_acl(descriptor: int, acl: bytes | None) -> bool:

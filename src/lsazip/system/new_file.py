@@ -1,18 +1,21 @@
-"""A file that is private while it is written, and then appears whole under its name."""
+"""The one way to write a file: in private, until it appears whole under its name."""
 
 from __future__ import annotations
 
 import errno
 import os
 import sys
+import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from lsazip.system.access import Access, set_access
+from lsazip.system.access import Access, set_access, set_mode
+from lsazip.system.sync import sync, sync_folder
 
 PRIVATE = 0o600
+ORDINARY = 0o666  # less what the umask or the folder's ACL withholds
 
 
 def already_exists(path: Path) -> FileExistsError:
@@ -29,6 +32,51 @@ def named_errors(name: object) -> Iterator[None]:
         raise
 
 
+def is_standard_output(path: str | os.PathLike[str]) -> bool:
+    """Such as /dev/stdout, which must be written to and not replaced."""
+    try:
+        return os.path.samestat(Path(path).stat(), os.fstat(sys.stdout.fileno()))
+    except (OSError, AttributeError, ValueError):  # or standard output is no file, or closed
+        return False
+
+
+def write_output(path: str | os.PathLike[str], data: bytes) -> None:
+    """As `Path.write_bytes`, but a failure leaves what was there before."""
+    with open_output(path) as file:
+        file.write(data)
+
+
+@contextmanager
+def open_output(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
+    """As `open(path, "wb")`, but a failure leaves what was there before.
+
+    A link is followed, a pipe or a device is written to, and a file that is replaced hands on its
+    permissions.
+    """
+    try:
+        with _place(Path(path)) as raw, open(raw.fileno(), "wb", closefd=False) as file:
+            yield file
+    except OSError as error:
+        error.filename = error.filename or os.fspath(path)
+        raise
+
+
+def _place(path: Path) -> AbstractContextManager[BinaryIO]:
+    if is_standard_output(path):
+        sys.stdout.flush()
+        return nullcontext(sys.stdout.buffer)
+    if path.exists():
+        if not path.is_file():
+            return path.open("wb", buffering=0)
+        if not os.access(path, os.W_OK):  # a rename would not ask
+            raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
+    return new_file(through_link(path), None, overwrite=True, durable=False)
+
+
+def through_link(path: Path) -> Path:
+    return Path(os.path.realpath(path)) if path.is_symlink() else path
+
+
 @contextmanager
 def new_file(
     path: Path, like: Access | None, *, overwrite: bool, durable: bool
@@ -41,30 +89,44 @@ def new_file(
     partial = path.with_name(f".lsazip-{os.urandom(8).hex()}.part")
     try:
         with named_errors(path):
-            file = open(partial, "xb+", buffering=0, opener=_open_privately)  # noqa: SIM115
+            access = like or (Access.of(path) if overwrite and path.exists() else None)
+            file = _create(partial, PRIVATE if access else ORDINARY)
         with file:
+            # Asking for the umask would change it under other threads, so look at its effect.
+            access = access or Access.of(file.fileno())
+            set_mode(file.fileno(), PRIVATE)
             yield file
             with named_errors(path):
-                replacing = overwrite and path.exists()
-                set_access(file.fileno(), like or (Access.of(path) if replacing else None))
-                if like:
-                    with suppress(PermissionError):
-                        target = file.fileno() if os.utime in os.supports_fd else partial
-                        os.utime(target, ns=(like.status.st_atime_ns, like.status.st_mtime_ns))
-                if durable or replacing:  # or a power cut could take the old file and the new
-                    os.fsync(file.fileno())
+                refused = [] if set_access(file.fileno(), access) else ["permissions"]
+                if like and not _set_times(file, like):
+                    refused.append("times")
+                # Or a power cut could take the old file and the new.
+                if durable or (overwrite and path.exists()):
+                    sync(file.fileno())
                 file.close()  # network file systems report a full disk here
         with named_errors(path):
             _publish(partial, path, overwrite)
             if durable:
-                _sync_folder(path.parent)
+                sync_folder(path.parent)
     finally:
         with suppress(OSError):
             partial.unlink()
+    if refused:
+        message = f"{path} is complete, but its file system refuses to set its "
+        warnings.warn(message + " and ".join(refused), stacklevel=1)
 
 
-def _open_privately(path: str, flags: int) -> int:
-    return os.open(path, flags, PRIVATE)
+def _create(path: Path, mode: int) -> BinaryIO:
+    return open(path, "xb+", buffering=0, opener=lambda name, flags: os.open(name, flags, mode))
+
+
+def _set_times(file: BinaryIO, like: Access) -> bool:
+    target = file.fileno() if os.utime in os.supports_fd else file.name
+    try:
+        os.utime(target, ns=(like.status.st_atime_ns, like.status.st_mtime_ns))
+    except OSError:
+        return False
+    return True
 
 
 def _publish(partial: Path, path: Path, overwrite: bool) -> None:
@@ -76,16 +138,3 @@ def _publish(partial: Path, path: Path, overwrite: bool) -> None:
             if os.path.lexists(path):
                 raise already_exists(path) from None
     partial.replace(path)
-
-
-def _sync_folder(folder: Path) -> None:
-    if sys.platform == "win32":
-        return
-    descriptor = os.open(folder, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    except OSError as error:
-        if error.errno != errno.EINVAL:  # which means that folders here need no syncing
-            raise
-    finally:
-        os.close(descriptor)

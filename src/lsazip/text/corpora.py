@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import IO
 
 from lsazip.errors import InputError, LimitError, LsazipError
+from lsazip.system.new_file import write_output
 from lsazip.text.reading import open_bytes
 
 MAX_BYTES = 1 << 28
@@ -115,12 +116,7 @@ class Corpus:
     def _store(self, data: bytes) -> None:
         """Write under another name first, so that half a file is never taken for the corpus."""
         self.path.parent.mkdir(parents=True, exist_ok=True)
-        partial = self.path.with_suffix(f".{os.getpid()}.part")
-        try:
-            partial.write_bytes(data)
-            partial.replace(self.path)
-        finally:
-            partial.unlink(missing_ok=True)
+        write_output(self.path, data)
 
 
 def _read(path: str) -> bytes:

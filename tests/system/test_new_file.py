@@ -1,0 +1,159 @@
+"""Every output appears whole or not at all, whatever the file system refuses."""
+
+import errno
+import os
+import stat
+import sys
+from pathlib import Path
+
+import pytest
+from archive_kit import prose, run
+from click.testing import CliRunner
+
+import lsazip
+from lsazip.cli.main import cli
+from lsazip.system.new_file import open_output, write_output
+
+fcntl = pytest.importorskip("fcntl", reason="these are the file systems of Unix")
+resource = pytest.importorskip("resource")
+
+TEXT = prose(3000)
+
+
+@pytest.fixture(autouse=True)
+def book(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    path = Path("book")
+    path.write_bytes(TEXT)
+    path.chmod(0o644)
+    return path
+
+
+def call(line):
+    return CliRunner().invoke(cli, line.split(), catch_exceptions=False)
+
+
+def names():
+    return {path.name for path in Path().iterdir()}
+
+
+def refuse(monkeypatch, module, name, number):
+    def refusal(*_, **__):
+        raise OSError(number, os.strerror(number))
+
+    monkeypatch.setattr(module, name, refusal)
+
+
+@pytest.mark.parametrize(
+    ("line", "output"),
+    [
+        ("measure book -p kt --report out.html", "out.html"),
+        ("measure book -p kt --plot out.svg", "out.svg"),
+        ("measure book -p kt --per-token out.csv", "out.csv"),
+        ("reproduce table5 --trials 2 --out .", "table5.csv"),
+    ],
+)
+def test_a_full_disk_leaves_the_old_output(line, output):
+    pytest.importorskip("matplotlib.font_manager")  # which writes its cache now
+    Path(output).write_bytes(b"yesterday's")
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (100, limits[1]))
+    try:
+        result = call(line)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert result.exit_code == 1
+    assert result.stderr.endswith(f"lsazip: {output}: File too large\n")
+    assert Path(output).read_bytes() == b"yesterday's"
+    assert names() == {"book", output}
+
+
+def test_an_interrupted_output_leaves_the_old_one(book):
+    with pytest.raises(KeyboardInterrupt), open_output(book) as file:
+        file.write(b"half")
+        raise KeyboardInterrupt
+    assert (book.read_bytes(), names()) == (TEXT, {"book"})
+
+
+def test_a_new_output_has_the_permissions_of_any_new_file(monkeypatch):
+    Path("plain").touch()
+    monkeypatch.delattr(os, "umask")  # it is shared with other threads
+    write_output("ours", b"new")
+    assert Path("ours").stat().st_mode == Path("plain").stat().st_mode
+
+
+def test_an_output_goes_through_a_link_and_keeps_the_permissions(book):
+    book.chmod(0o640)
+    Path("link").symlink_to("book")
+    write_output("link", b"new")
+    assert Path("link").is_symlink()
+    assert (book.read_bytes(), stat.S_IMODE(book.stat().st_mode)) == (b"new", 0o640)
+
+
+def test_a_write_protected_output_is_refused(book, monkeypatch):
+    book.chmod(0o444)
+    if os.geteuid() == 0:
+        monkeypatch.setattr(os, "access", lambda *_: False)
+    with pytest.raises(PermissionError, match="book"):
+        write_output(book, b"new")
+    assert book.read_bytes() == TEXT
+
+
+def test_a_pipe_is_written_to():
+    os.mkfifo("pipe")
+    with os.fdopen(os.open("pipe", os.O_RDONLY | os.O_NONBLOCK), "rb") as reader:
+        write_output("pipe", b"through")
+        assert reader.read() == b"through"
+
+
+def test_standard_output_under_another_name_is_added_to():
+    Path("out.csv").symlink_to("/dev/stdout")
+    Path("log").write_bytes(b"earlier\n")
+    with Path("log").open("ab") as log:
+        run("measure", "book", "-p", "kt", "--per-token", "out.csv", stdout=log)
+    assert Path("log").read_bytes().startswith(b"earlier\nposition,")
+
+
+@pytest.mark.parametrize("number", [errno.EPERM, errno.ENOTSUP, errno.ENOSYS, errno.EIO])
+@pytest.mark.parametrize(("function", "lost"), [("utime", "times"), ("fchmod", "permissions")])
+def test_output_is_kept_where_its_times_or_mode_are_refused(monkeypatch, function, lost, number):
+    refuse(monkeypatch, os, function, number)
+    result = call("compress --rm book")
+    assert result.exit_code == 0
+    (warning,) = result.stderr.splitlines()
+    assert warning.startswith("lsazip: warning: book.lsz") and warning.endswith(lost)
+    assert lsazip.decompress(Path("book.lsz").read_bytes()) == TEXT
+    assert names() == {"book.lsz"}
+
+
+@pytest.mark.skipif(sys.platform == "darwin", reason="fsync is only the second choice there")
+def test_both_files_are_kept_where_there_is_no_syncing(monkeypatch):
+    refuse(monkeypatch, os, "fsync", errno.EINVAL)
+    result = call("compress --rm book")
+    assert (result.exit_code, names()) == (1, {"book", "book.lsz"})
+    assert "cannot be synced" in result.stderr
+    assert call("compress -f book").exit_code == 0
+
+
+@pytest.fixture
+def macos(monkeypatch):
+    monkeypatch.setattr(sys, "platform", "darwin")
+    monkeypatch.setattr(fcntl, "F_FULLFSYNC", 51, raising=False)
+
+
+def test_rm_on_macos_waits_for_the_drive(book, macos, monkeypatch):
+    requests = set()
+
+    def record(descriptor, request):
+        requests.add((request, stat.S_ISDIR(os.fstat(descriptor).st_mode), book.exists()))
+
+    monkeypatch.setattr(fcntl, "fcntl", record)
+    assert call("compress --rm book").exit_code == 0
+    assert requests == {(51, False, True), (51, True, True)}
+
+
+@pytest.mark.parametrize(("number", "left"), [(errno.ENOTSUP, "book.lsz"), (errno.EIO, "book")])
+def test_macos_falls_back_to_fsync_but_not_after_a_fault(macos, monkeypatch, number, left):
+    refuse(monkeypatch, fcntl, "fcntl", number)
+    call("compress --rm book")
+    assert names() == {left}
