@@ -27,6 +27,8 @@ def stage_sources() -> None:
         if staged.suffix != ".c" and not (SOURCES / staged.relative_to(CORE)).exists():
             staged.unlink()
     shutil.copytree(SOURCES, CORE, dirs_exist_ok=True)
+    for folder in STAGE.glob("lsazip/**/"):
+        (folder / "__init__.py").touch()  # or a change to another folder's .pxd rebuilds nothing
 
 
 def extension(source: Path) -> Extension:
