@@ -127,7 +127,7 @@ def good_streams():
 def built_archives():
     """Those that `compress` does not write: name, bytes, and the data of a good one."""
     data = varied(200, 100) + random.Random(1).randbytes(1000)
-    with mock.patch("lsazip.archive.codec.block_size", return_value=800):
+    with mock.patch("lsazip.codecs.levels.Level.largest_block", 800):
         whole = lsazip.compress(data)
     head, first, second, *rest = split(whole)
     yield "good-short-blocks", whole, data

@@ -24,9 +24,9 @@ from archive_kit import LAST, block, header, seal, split
 from frozen_kit import INDEX, contents, model_of, named
 
 import lsazip
-from lsazip.archive.blocks import block_memory, block_size
-from lsazip.archive.header import archive_settings, model_text
+from lsazip.archive.blocks import block_memory
 from lsazip.archive.reading import read_blocks
+from lsazip.codecs.levels import choose_level
 from lsazip.models import coding
 from lsazip.text import count_files
 from lsazip.varint import pack_varint
@@ -122,20 +122,20 @@ def within(limit):
 
 @cache
 def samples():
-    """The settings, data and payload of each small coded block in tests/frozen."""
+    """The codec, data and payload of each small coded block in tests/frozen."""
     found = []
     for name in named("good", ".lsz"):
         first = next(read_blocks(io.BytesIO(contents(name))))
         if not first.stored and first.size < 50_000:
             data = lsazip.decompress(contents(name))[: first.size]
-            share = 8 if first.settings.predictor.startswith("mix") else 1
-            found += [(first.settings, data, first.payload)] * share
+            share = 8 if first.codec.name.startswith("mix") else 1
+            found += [(first.codec, data, first.payload)] * share
     return found
 
 
-def read_forged(settings, data, payload, size):
-    archive = seal(header(model_text(settings).encode()), block(data, LAST, payload, size))
-    with within(block_memory(settings, size)):
+def read_forged(codec, data, payload, size):
+    archive = seal(header(codec.name.encode()), block(data, LAST, payload, size))
+    with within(block_memory(codec, size)):
         assert lsazip.decompress(archive) == data
 
 
@@ -162,27 +162,29 @@ def fuzz_container(rng):
 
 
 def fuzz_altered_block(rng):
-    settings, data, payload = rng.choice(samples())
+    codec, data, payload = rng.choice(samples())
     size = rng.choice([len(data)] * 4 + [len(data) - 1, 2 * len(data)])
-    read_forged(settings, data, mutated(rng, payload), size)
+    read_forged(codec, data, mutated(rng, payload), size)
 
 
 def fuzz_foreign_block(rng):
     """A payload under another model and size, or one that is all noise."""
     _, data, payload = rng.choice(samples())
     alphabet = rng.choice([None, None, 1, 2, 700, 10**6, 2**32])
-    settings = archive_settings(**any_model(rng), alphabet=alphabet)
-    if settings.predictor.startswith("mix"):
+    codec = choose_level(**any_model(rng), alphabet=alphabet).codecs[-1]
+    if codec.name.startswith("mix"):
         payload = payload[: rng.randrange(20)] + rng.randbytes(rng.randrange(3000))
     else:
         # Sound counts and spellings behind a token stream of noise.
-        payload = rng.choice([p for s, _, p in samples() if s.predictor == "kt" and p[0] > 127])
+        payload = rng.choice(
+            [p for s, _, p in samples() if s.name.split()[0] == "kt" and p[0] > 127]
+        )
         rest = payload[2 + (payload[0] & 127) + (payload[1] << 7) :]
         tokens = bytes([0 if alphabet else rng.randint(1, 32)])
         tokens += mutated(rng, rng.choice([rng.randbytes(6000), bytes(6000), b"\xff" * 6000]))
         payload = pack_varint(len(tokens)) + tokens + rest
-    size = block_size(settings) if rng.random() < 0.003 else rng.randint(15_000, 60_000)
-    read_forged(settings, data, payload, size)
+    size = codec.largest_block if rng.random() < 0.003 else rng.randint(15_000, 60_000)
+    read_forged(codec, data, payload, size)
 
 
 def fuzz_odd_archive(rng):
@@ -195,12 +197,12 @@ def fuzz_odd_archive(rng):
     chosen = odd_numbers(rng, round(20_000 ** rng.random()), len(words))
     data = rng.choice([b" ", b" ", b""]).join(words[n] for n in chosen)[:100_000]
     options = any_model(rng)
-    settings = archive_settings(**options)
-    with within(block_memory(settings, len(data))):
+    codec = choose_level(**options).codecs[-1]
+    with within(block_memory(codec, len(data))):
         archive = lsazip.compress(data, **options)
     with no_refusal():
         assert lsazip.decompress(archive) == data
-    read_forged(settings, data, mutated(rng, split(archive)[1][13:-4]), len(data))
+    read_forged(codec, data, mutated(rng, split(archive)[1][13:-4]), len(data))
 
 
 def read_forged_stream(rng, stream, model):

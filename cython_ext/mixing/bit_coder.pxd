@@ -35,6 +35,7 @@ cdef class BitCoder:
     cdef Decoder decoder
     cdef public double bits  # spent so far, when measuring
     cdef object checkpoint
+    cdef object planner
     cdef uint32_t n_ticks
 
     cdef int pause(self) except -1 nogil

@@ -20,11 +20,12 @@ cdef int fail(const char* reason) except -1 nogil:
 cdef class BitCoder:
     """Writes to an Encoder, reads from a Decoder, or with None only adds up `bits`.
 
-    Long work calls `checkpoint` many times a second; it may raise to cancel.
+    Long work calls `checkpoint` many times a second; it may raise to cancel. Writing a code
+    tree needs a `planner`, which makes a CodePlan for a number of symbols.
     """
 
-    def __cinit__(self, stream, checkpoint):
-        self.checkpoint = checkpoint
+    def __cinit__(self, stream, checkpoint, planner=None):
+        self.checkpoint, self.planner = checkpoint, planner
         if stream is None:
             self.direction = MEASURING
         elif isinstance(stream, Decoder):

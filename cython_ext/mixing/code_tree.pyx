@@ -5,7 +5,7 @@ from libc.stdint cimport uint8_t, uint32_t
 
 from ..runtime.buffer cimport Buffer
 from .bit_coder cimport DECODING, BitCoder, code_small, fail, tick
-from .code_plan cimport CLASS_WIDTH, N_CLASSES, CodePlan, Placement
+from .code_plan cimport CLASS_WIDTH, N_CLASSES, Placement
 from .mixer cimport Weights
 
 
@@ -38,7 +38,7 @@ cdef class CodeTree:
     def __cinit__(self, BitCoder coder, uint32_t n_symbols, int class_rounds, bint contextual=True):
         self.coder, self.escape = coder, n_symbols
         self.class_rounds, self.contextual = class_rounds, contextual
-        self.plan = None if coder.direction == DECODING else CodePlan(n_symbols)
+        self.plan = None if coder.direction == DECODING else coder.planner(n_symbols)
         self.nodes, self.weights, self.codes = Buffer(), Buffer(), Buffer()
         self.weights.reset(1, sizeof(Weights))
         self.nodes.reset(1, sizeof(Node))

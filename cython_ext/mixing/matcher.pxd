@@ -29,9 +29,9 @@ cdef struct Matcher:
 
 
 cdef inline int start_matcher(
-    Matcher* matcher, Buffer memory, size_t count, bint fast
+    Matcher* matcher, Buffer memory, size_t count, int most_bits
 ) except -1 nogil:
-    cdef int bits = table_bits(count // 2, 8, 16 if fast else 18)
+    cdef int bits = table_bits(count // 2, 8, most_bits)
     cdef Sighting* sightings = <Sighting*>aligned_table(memory, 2 * sizeof(Sighting) << bits)
     matcher[0] = Matcher(sightings, sightings, 32 - bits, 0, 0, 0)
     return 0

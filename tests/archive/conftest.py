@@ -1,11 +1,12 @@
 import pytest
 
-from lsazip.archive import codec, pipeline
+from lsazip.archive import pipeline
+from lsazip.codecs.levels import Level
 
 
 @pytest.fixture
 def small_blocks(monkeypatch):
     """Blocks of 500 bytes, which go to threads as large ones do."""
-    monkeypatch.setattr(codec, "block_size", lambda settings: 500)
+    monkeypatch.setattr(Level, "largest_block", 500)
     monkeypatch.setattr(pipeline, "WORTH_A_THREAD", 100)
     return 500

@@ -6,8 +6,8 @@ import pytest
 from archive_kit import LAST, block, header, prose, seal, split
 
 import lsazip
-from lsazip.archive.blocks import block_memory, block_size
-from lsazip.archive.header import archive_settings, model_text
+from lsazip.archive.blocks import block_memory
+from lsazip.codecs.levels import choose_level
 
 
 def alter(payload, rng):
@@ -50,10 +50,10 @@ def test_the_right_data_or_damage(size, trials, model):
 
 @pytest.mark.parametrize(("predictor", "order"), [("mix", 0), *(("lsa", k) for k in range(9))])
 def test_no_header_asks_for_more_than_the_stated_memory(predictor, order):
-    settings = archive_settings(predictor, order=order)
-    size = block_size(settings)
+    (codec,) = choose_level(predictor, order=order).codecs
+    size = codec.largest_block
     assert size == 10 * 2**20 // (1 + order)
-    assert block_memory(settings, size) <= (300 * 2**20 if predictor == "mix" else 2.5 * 2**30)
-    larger = seal(header(model_text(settings).encode()), block(b"", LAST, b"x", size + 1))
+    assert block_memory(codec, size) <= (300 * 2**20 if predictor == "mix" else 2.5 * 2**30)
+    larger = seal(header(codec.name.encode()), block(b"", LAST, b"x", size + 1))
     with pytest.raises(lsazip.NewerVersionError):
         lsazip.decompress(larger)

@@ -8,8 +8,8 @@ from frozen_kit import FOLDER, INDEX, contents, named, read, sha256, write
 import lsazip
 from lsazip._core.mixing.bit_coder import BitCoder
 from lsazip._core.runtime.range_coder import Decoder
-from lsazip.archive import codec
 from lsazip.archive.reading import read_blocks
+from lsazip.codecs import words
 from lsazip.models import registry
 
 
@@ -39,7 +39,7 @@ def blocks(name):
 
 def test_every_predictor_has_an_archive_and_a_stream():
     built_in = set(filter(registry.is_built_in, registry.ENTRIES))
-    archived = [blocks(name)[0].settings.predictor for name in named("good", ".lsz")]
+    archived = [blocks(name)[0].codec.name.split()[0] for name in named("good", ".lsz")]
     streamed = [INDEX[name]["model"]["spec"] for name in named("good", ".stream")]
     assert set(map(registry.name_of, archived)) == built_in
     assert set(map(registry.name_of, streamed)) == built_in
@@ -47,7 +47,7 @@ def test_every_predictor_has_an_archive_and_a_stream():
 
 @pytest.mark.parametrize("name", named("good-mix", ".lsz") + named("good-fast", ".lsz"))
 def test_a_sample_of_mix_has_the_method_in_its_name(name):
-    methods = {"words": codec.AS_WORDS, "bytes": codec.AS_BYTES, "noise": codec.AS_NOISE}
+    methods = {"words": words.AS_WORDS, "bytes": words.AS_BYTES, "noise": words.AS_NOISE}
     found = [BitCoder(Decoder(b.payload), lambda: None).code_number(0) for b in blocks(name)]
     expected = methods[name.removesuffix(".lsz").split("-")[2]]
     assert found == [expected] * (2 if "two-blocks" in name else 1)

@@ -9,8 +9,7 @@ import pytest
 from archive_kit import prose, split
 
 import lsazip
-from lsazip.archive import codec
-from lsazip.archive.header import archive_settings
+from lsazip.codecs.levels import Level, choose_level
 
 MODELS = [
     {},
@@ -42,7 +41,7 @@ def test_every_kind_of_model_shrinks_text(model):
 
 @pytest.mark.parametrize(("extra", "blocks"), [(-1, 1), (0, 1), (1, 2)])
 def test_around_the_real_block_size(extra, blocks):
-    size = codec.block_size(archive_settings()) + extra
+    size = choose_level().largest_block + extra
     line = b"pneumonoultramicroscopicsilicovolcanoconiosis antidisestablishmentarianism\n"
     data = (line * (size // len(line) + 1))[:size]
     archive = lsazip.compress(data)
@@ -113,7 +112,7 @@ def test_a_compressor_that_lost_a_block_never_ends_its_archive(small_blocks, mon
 
     compressor = lsazip.Compressor(threads=1)
     with monkeypatch.context() as patch, pytest.raises(MemoryError):
-        patch.setattr(codec, "compress_block", exhausted)
+        patch.setattr(Level, "encode", exhausted)
         compressor.compress(prose(600))
     with pytest.raises(ValueError, match="earlier failure"):
         compressor.flush()

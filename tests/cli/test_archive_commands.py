@@ -16,8 +16,8 @@ from archive_kit import LSAZIP, block, header, prose, run, seal
 from click.testing import CliRunner
 
 import lsazip
-from lsazip.archive import codec
 from lsazip.cli.main import cli
+from lsazip.codecs.levels import Level
 
 pty = pytest.importorskip("pty", reason="these are the habits of Unix")
 resource = pytest.importorskip("resource")
@@ -103,19 +103,19 @@ def test_an_output_may_be_named_like_a_command():
 
 
 def test_rm_keeps_the_source_if_the_output_does_not_decode(monkeypatch):
-    real = codec.compress_block
-    monkeypatch.setattr(codec, "compress_block", lambda data, *rest: real(data.upper(), *rest))
+    real = Level.encode
+    monkeypatch.setattr(Level, "encode", lambda level, data, stop: real(level, data.upper(), stop))
     refused("compress --rm book", "did not read back")
 
 
 def test_rm_keeps_a_source_that_grew_meanwhile(book, monkeypatch):
-    real = codec.compress_block
+    real = Level.encode
 
     def append_and_compress(*arguments):
         book.write_bytes(TEXT + b"news")
         return real(*arguments)
 
-    monkeypatch.setattr(codec, "compress_block", append_and_compress)
+    monkeypatch.setattr(Level, "encode", append_and_compress)
     assert "changed" in call("compress --rm book", 1).stderr
     assert book.read_bytes() == TEXT + b"news"
 
@@ -143,7 +143,7 @@ def test_no_overwrite_of_a_file_that_appears_meanwhile(monkeypatch):
     def intrude(*_):
         Path("book.lsz").write_bytes(b"theirs")
 
-    monkeypatch.setattr(codec, "compress_block", intrude)
+    monkeypatch.setattr(Level, "encode", intrude)
     assert "already exists" in call("compress book", 1).stderr
     assert contents() == {"book": TEXT, "book.lsz": b"theirs"}
 

@@ -12,12 +12,12 @@ import pytest
 import lsazip
 from lsazip._core.mixing.bit_coder import BitCoder
 from lsazip._core.runtime.range_coder import Decoder, Encoder
-from lsazip.archive import codec
+from lsazip.codecs import table, words
+from lsazip.codecs.levels import Level
 from lsazip.errors import DamagedError
-from lsazip.models.settings import Settings
 
-MIX, FAST = Settings.parse("mix"), Settings.parse("mix:effort=fast")
-SETTINGS = [MIX, FAST, Settings.parse("kt"), Settings.parse("lsa", order=1)]
+MIX, FAST = table.by_name("mix"), table.by_name("mix:effort=fast")
+CODECS = [MIX, FAST, table.by_name("kt"), table.by_name("lsa order=1 contexts=chain")]
 PIECES = [
     *(b" ", b"  ", b"\n", b"\r\n", b"\t", b"\r", b"\0", b"--", b".", b"7", b"\xff", b"\xe2\x80"),
     *(b"the", b"The", b"THE", b"tHe", b"McDonald", b"I", b"\xe4iti", b"\xc3", b"\xd0"),
@@ -48,21 +48,21 @@ def prose(size, seed=0):
     return bytes(text[:size])
 
 
-def round_trip(data, settings):
-    payload = codec.compress_block(data, settings, keep_going)
+def round_trip(data, codec):
+    payload = codec.encode(data, keep_going)
     if payload is not None:
         assert len(payload) < len(data)
-        assert codec.decompress_block(payload, len(data), settings, keep_going) == data
+        assert codec.decode(payload, len(data), keep_going) == data
     return payload
 
 
-@pytest.mark.parametrize("settings", SETTINGS, ids=str)
-def test_mixtures_of_awkward_pieces_round_trip(settings):
+@pytest.mark.parametrize("codec", CODECS, ids=str)
+def test_mixtures_of_awkward_pieces_round_trip(codec):
     generator = random.Random(1)
     for count in [*range(150, 170), 6000, 6001, 6002, 6003, 30_000]:
         data = b"".join(generator.choices(PIECES, k=count)) + b"longwords " * count
         data += generator.choice(PIECES)
-        assert round_trip(data, settings) is not None
+        assert round_trip(data, codec) is not None
 
 
 AWKWARD = {
@@ -81,21 +81,21 @@ AWKWARD = {
 }
 
 
-@pytest.mark.parametrize("settings", SETTINGS[:3], ids=str)
+@pytest.mark.parametrize("codec", CODECS[:3], ids=str)
 @pytest.mark.parametrize("name", AWKWARD)
-def test_awkward_blocks_shrink_and_round_trip(name, settings):
-    assert round_trip(AWKWARD[name](random.Random(2)), settings) is not None
+def test_awkward_blocks_shrink_and_round_trip(name, codec):
+    assert round_trip(AWKWARD[name](random.Random(2)), codec) is not None
 
 
 @pytest.mark.parametrize("size", [0, 1, 100, 4096, 1 << 20])
 def test_noise_is_stored(size):
-    assert codec.compress_block(random.Random(3).randbytes(size), MIX, keep_going) is None
+    assert Level((MIX,)).encode(random.Random(3).randbytes(size), keep_going) is None
 
 
-@pytest.mark.parametrize("settings", [MIX, FAST], ids=str)
-def test_a_distant_copy_is_found(settings):
+@pytest.mark.parametrize("codec", [MIX, FAST], ids=str)
+def test_a_distant_copy_is_found(codec):
     noise = random.Random(5).randbytes(1 << 20)
-    assert len(round_trip(noise * 2, settings)) < 1.03 * len(noise)
+    assert len(round_trip(noise * 2, codec)) < 1.03 * len(noise)
 
 
 def test_wrapping_lines_is_nearly_free():
@@ -105,7 +105,7 @@ def test_wrapping_lines_is_nearly_free():
 
 
 @pytest.mark.parametrize(
-    ("settings", "size", "digest"),
+    ("codec", "size", "digest"),
     [
         (MIX, 5000, "28cdabd708778a36"),
         (MIX, 300_000, "1f2085d2e814c754"),
@@ -113,28 +113,28 @@ def test_wrapping_lines_is_nearly_free():
         (FAST, 300_000, "8ac41f0d25b16dc4"),
     ],
 )
-def test_payloads_are_the_same_on_every_machine(settings, size, digest):
-    assert hashlib.sha256(round_trip(prose(size), settings)).hexdigest()[:16] == digest
+def test_payloads_are_the_same_on_every_machine(codec, size, digest):
+    assert hashlib.sha256(round_trip(prose(size), codec)).hexdigest()[:16] == digest
 
 
 def test_structureless_bytes_get_the_light_model():
     data = base64.b64encode(random.Random(6).randbytes(30_000))
     payload = round_trip(data, MIX)
-    assert BitCoder(Decoder(payload), keep_going).code_number(0) == codec.AS_NOISE
+    assert BitCoder(Decoder(payload), keep_going).code_number(0) == words.AS_NOISE
     assert len(payload) < 1.03 * 30_000
 
 
-@pytest.mark.parametrize("settings", SETTINGS[:3], ids=str)
+@pytest.mark.parametrize("codec", CODECS[:3], ids=str)
 @pytest.mark.parametrize("size", [2000, 13_000])
-def test_damage_is_reported_or_gives_the_declared_size(settings, size):
+def test_damage_is_reported_or_gives_the_declared_size(codec, size):
     generator = random.Random(4)
-    payload = round_trip(prose(size), settings)
+    payload = round_trip(prose(size), codec)
     reported = 0
     for _ in range(150):
         damaged = bytearray(payload)
         damaged[int(len(payload) * generator.random() ** 3)] ^= 1 << generator.randrange(8)
         try:
-            assert len(codec.decompress_block(bytes(damaged), size, settings, keep_going)) == size
+            assert len(codec.decode(bytes(damaged), size, keep_going)) == size
         except DamagedError:
             reported += 1
     assert reported > 100
@@ -144,24 +144,18 @@ def test_damage_is_reported_or_gives_the_declared_size(settings, size):
 def test_impossible_counts_are_refused(counts):
     encoder = Encoder()
     coder = BitCoder(encoder, keep_going)
-    for number in (codec.AS_WORDS, *counts):
+    for number in (words.AS_WORDS, *counts):
         coder.code_number(number)
     with pytest.raises(DamagedError, match="counts of tokens"):
-        codec.decompress_block(bytes(encoder.finish()), 100_000, MIX, keep_going)
-
-
-@pytest.mark.parametrize("size", [0, codec.BLOCK_SIZE + 1])
-def test_impossible_sizes_are_refused(size):
-    with pytest.raises(DamagedError, match="declares"):
-        codec.decompress_block(b"abc", size, MIX, keep_going)
+        MIX.decode(bytes(encoder.finish()), 100_000, keep_going)
 
 
 def test_a_checkpoint_can_cancel_in_mid_block():
     data = prose(300_000) * 5
-    payload = codec.compress_block(data, FAST, keep_going)
+    payload = FAST.encode(data, keep_going)
     for job in (
-        lambda checkpoint: codec.compress_block(data, FAST, checkpoint),
-        lambda checkpoint: codec.decompress_block(payload, len(data), FAST, checkpoint),
+        lambda checkpoint: FAST.encode(data, checkpoint),
+        lambda checkpoint: FAST.decode(payload, len(data), checkpoint),
     ):
         with pytest.raises(StopIteration):
             job(iter(range(3)).__next__)
@@ -176,7 +170,7 @@ def test_sizes_beat_the_peers(shared):
         size = len(lsazip.compress(data))
         if row["kind"] == "english":
             english.append(size / int(row["zpaq_m5"]))
-            fast = len(lsazip.compress(data, predictor=FAST.predictor))
+            fast = len(lsazip.compress(data, predictor=FAST.name))
             assert fast < min(int(row["ppmd_best"]), int(row["bsc_e2"])), row["file"]
         elif row["kind"] in ("prose", "structured"):
             assert size <= int(row["ppmd_best"]), row["file"]
@@ -187,7 +181,9 @@ def test_sizes_beat_the_peers(shared):
 
 
 @pytest.mark.parametrize(
-    ("settings", "most"), [(MIX, 705_000), (Settings.parse("lsa", order=2), 849_550)], ids=str
+    ("codec", "most"),
+    [(MIX, 705_000), (table.by_name("lsa order=2 contexts=chain"), 849_550)],
+    ids=str,
 )
-def test_the_bible(shared, settings, most):
-    assert len(round_trip((shared / "corpora" / "kjv.txt").read_bytes(), settings)) < most - 64
+def test_the_bible(shared, codec, most):
+    assert len(round_trip((shared / "corpora" / "kjv.txt").read_bytes(), codec)) < most - 64

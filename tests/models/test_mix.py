@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import lsazip
+from lsazip._core.codecs.mix.efforts import FULL
 from lsazip._core.codecs.mix.predictor import MixEngine
 from lsazip._core.mixing.bit_coder import BitCoder
 from lsazip._core.runtime.range_coder import Encoder
@@ -91,4 +92,4 @@ def test_a_header_cannot_claim_more_types_than_it_holds():
     coder.code_number(10**8)
     coder.code_number(10**8)
     with pytest.raises(DamagedError, match="header"):
-        MixEngine(bytes(encoder.finish()), 10, False, lambda: None)
+        MixEngine(bytes(encoder.finish()), 10, FULL.tokens, lambda: None)

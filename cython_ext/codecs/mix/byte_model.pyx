@@ -5,10 +5,11 @@ from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
 from ...mixing.bit_coder cimport BitCoder, tick
 from ...mixing.code_tree cimport CodeTree
+from ...mixing.effort cimport Effort
 from ...mixing.gate cimport Gate, code_hit, is_open, update_gate
-from ...mixing.hashing cimport combine, table_bits
+from ...mixing.hashing cimport combine
 from ...mixing.matcher cimport LONGEST_MATCH, Matcher, follow_match, match_strength, start_matcher
-from ...mixing.symbol_model cimport FEW_CONTEXTS, MOST_CONTEXTS, SymbolModel
+from ...mixing.symbol_model cimport FEW_CONTEXTS, SymbolModel
 from ...runtime.buffer cimport Buffer
 
 cdef enum:
@@ -34,7 +35,8 @@ cdef class ByteModel:
     cdef SymbolModel symbols
     cdef Matcher matcher
     cdef Buffer match_memory
-    cdef bint fast
+    cdef Effort effort
+    cdef uint32_t reach      # a mask for the bytes in the second context
     cdef uint64_t recent     # the latest bytes, newest in the low bits
     cdef uint32_t kinds      # likewise their kinds, in three bits each
     cdef uint32_t word       # a hash of the letters so far
@@ -42,17 +44,16 @@ cdef class ByteModel:
     cdef uint32_t above      # the position in this column of the line before
     cdef Gate gates[2][256]  # by whether the match is at its longest, and the byte it expects
 
-    def __cinit__(self, BitCoder coder, bint fast):
-        self.symbols = SymbolModel(
-            coder, CodeTree(coder, 256, 0), FEW_CONTEXTS if fast else MOST_CONTEXTS, False
-        )
-        self.fast, self.match_memory = fast, Buffer()
+    def __cinit__(self, BitCoder coder, Effort effort):
+        self.symbols = SymbolModel(coder, CodeTree(coder, 256, 0), effort.n_contexts, False)
+        self.effort, self.match_memory = effort, Buffer()
+        self.reach = 0xFFFFFFFFU if effort.n_contexts == FEW_CONTEXTS else 0xFFFFFFU
 
     cdef inline void set_contexts(self, const uint32_t* data, uint32_t i) noexcept nogil:
         cdef uint32_t* contexts = self.symbols.contexts
         cdef uint32_t four = <uint32_t>self.recent, above = data[self.above] if self.line else 0
         contexts[0] = combine(0, four & 0xFFFF)
-        contexts[1] = combine(0, four if self.fast else four & 0xFFFFFF)
+        contexts[1] = combine(0, four & self.reach)
         contexts[2] = combine(0, four & 0xFF)
         contexts[3] = combine(self.recent >> 32 & 0xFFFF, four)
         contexts[4] = combine(self.word, 0 if self.word else self.kinds & 0xFFFFFF)
@@ -68,18 +69,17 @@ cdef class ByteModel:
             self.above, self.line = self.line, i + 1
 
     cdef int code(self, uint32_t* data, uint32_t count) except -1 nogil:
-        cdef uint32_t expected, i
+        cdef uint32_t gate_odds = self.effort.gate_odds, expected, i
         cdef Gate* gate
         cdef bint gated
-        self.symbols.start(data, count, table_bits(count // 8, 8, 16) if self.fast
-                           else table_bits(count, 8, 19))
-        start_matcher(&self.matcher, self.match_memory, count, self.fast)
+        self.symbols.start(data, count, self.effort.line_bits(count, 8))
+        start_matcher(&self.matcher, self.match_memory, count, self.effort.most_match_bits)
         for i in range(count):
             tick(self.symbols.coder)
             expected = data[self.matcher.position]
             gated = self.matcher.length >= ENOUGH_MATCH
             gate = &self.gates[self.matcher.length == LONGEST_MATCH][expected]
-            if (gated and is_open(gate, 8 if self.fast else 256)
+            if (gated and is_open(gate, gate_odds)
                     and code_hit(self.symbols.coder, gate, data[i] == expected)):
                 data[i] = expected
             else:
@@ -95,10 +95,10 @@ cdef class ByteModel:
         return 0
 
 
-def code_bytes(BitCoder coder not None, const uint8_t[::1] data not None, bint fast):
+def code_bytes(BitCoder coder not None, const uint8_t[::1] data not None, Effort effort not None):
     """Code `data` and return it. A decoder passes as many zeros."""
     cdef uint32_t count = data.shape[0], i
-    cdef ByteModel model = ByteModel(coder, fast)
+    cdef ByteModel model = ByteModel(coder, effort)
     cdef Buffer memory = Buffer()
     cdef uint32_t* symbols = <uint32_t*>memory.reset(count, sizeof(uint32_t))
     with nogil:

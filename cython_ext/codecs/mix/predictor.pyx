@@ -9,41 +9,18 @@ from libc.stdint cimport uint32_t, uint64_t
 
 from ...mixing.bit_coder cimport BitCoder, fail, tick
 from ...mixing.code_tree cimport CodeTree
+from ...mixing.effort cimport Effort
 from ...runtime.buffer cimport Buffer
 from ...runtime.int_map cimport IntMap
-from .token_model cimport TokenModel, class_rounds
+from .token_model cimport TokenModel
 
 from math import log2
 
-from lsazip._core.runtime.range_coder import Decoder, Encoder
+from lsazip._core.runtime.range_coder import Decoder
 
 cdef enum:
     MOST_TYPES_PER_BYTE = 2048  # of a header: each costs over 1/256 of a bit
     NEVER = 1 << 30             # odds that no gate reaches
-
-
-def fit_header(const uint32_t[::1] ids not None, bint fast, checkpoint):
-    cdef IntMap numbers = IntMap()
-    cdef Buffer memory = Buffer()
-    cdef size_t count = ids.shape[0], i
-    cdef uint32_t* symbols = <uint32_t*>memory.reset(count, sizeof(uint32_t))
-    cdef uint32_t id
-    encoder = Encoder()
-    cdef BitCoder coder = BitCoder(encoder, checkpoint)
-    with nogil:
-        for i in range(count):
-            tick(coder)
-            id = ids[i]  # once, since another thread may be writing to the array
-            if not numbers.get(id):
-                numbers.add(id, <uint32_t>numbers.size + 1)
-            symbols[i] = numbers.get(id) - 1
-    coder.code_number(count)
-    cdef CodeTree tree = CodeTree(coder, coder.code_number(numbers.size), class_rounds(fast), False)
-    with nogil:
-        tree.start(symbols, count)
-        for i in range(numbers.size):
-            tree.add(i, 0)
-    return bytes(encoder.finish())
 
 
 @cython.final
@@ -60,14 +37,16 @@ cdef class MixEngine:
     cdef dict place_of
     cdef dict id_at
 
-    def __cinit__(self, bytes header not None, uint64_t alphabet, bint fast, checkpoint):
+    def __cinit__(
+        self, bytes header not None, uint64_t alphabet, Effort effort not None, checkpoint
+    ):
         cdef BitCoder reader = BitCoder(Decoder(header), checkpoint)
         cdef uint32_t count = reader.code_number(0), n_types = reader.code_number(0)
         if n_types > min(<size_t>count, MOST_TYPES_PER_BYTE * (<size_t>len(header) + 8), NEVER - 1):
             fail("its header is impossible")
         self.meter, self.alphabet = BitCoder(None, checkpoint), alphabet
         self.model = TokenModel(
-            self.meter, CodeTree(reader, n_types, class_rounds(fast), False), fast
+            self.meter, CodeTree(reader, n_types, effort.class_rounds, False), effort
         )
         # A gate leaves a little probability unused, and these must sum to 1.
         self.model.gate_odds, self.model.symbols.open_ended = NEVER, True

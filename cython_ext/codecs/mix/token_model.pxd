@@ -1,6 +1,7 @@
 cimport cython
 from libc.stdint cimport uint32_t
 
+from ...mixing.effort cimport Effort
 from ...mixing.gate cimport Gate
 from ...mixing.matcher cimport Matcher
 from ...mixing.symbol_model cimport SymbolModel
@@ -20,7 +21,7 @@ cdef struct Follower:
 cdef class TokenModel:
     """The `mix` predictor: the contexts of a stream of token ids."""
     cdef SymbolModel symbols
-    cdef bint fast
+    cdef Effort effort
     cdef uint32_t gate_odds
     cdef Matcher matcher
     cdef Buffer match_memory
@@ -39,7 +40,3 @@ cdef class TokenModel:
     # The first and last steps of `code`, for looking at predictions without learning.
     cdef void set_contexts(self, const uint32_t* ids) noexcept nogil
     cdef void move_past(self, uint32_t token) noexcept nogil
-
-
-cdef inline int class_rounds(bint fast) noexcept nogil:
-    return 3 if fast else 6

@@ -6,12 +6,14 @@ from libc.stdint cimport uint32_t
 from ...mixing.bit_coder cimport DECODING, BitCoder, tick
 from ...mixing.code_plan cimport CLASS_WIDTH
 from ...mixing.code_tree cimport CodeTree
+from ...mixing.effort cimport Effort
 from ...mixing.gate cimport Gate, code_hit, is_open, update_gate
 from ...mixing.hashing cimport aligned_table, combine, table_bits
 from ...mixing.matcher cimport follow_match, match_strength, start_matcher
-from ...mixing.symbol_model cimport FEW_CONTEXTS, SOME_CONTEXTS, SymbolModel
+from ...mixing.symbol_model cimport SymbolModel
 from ...runtime.buffer cimport Buffer
 from ...runtime.hints cimport prefetch
+from ..words.parsed_text cimport ParsedText
 
 cdef enum:
     FOUR_CLASSES = (1 << 4 * CLASS_WIDTH) - 1
@@ -39,21 +41,18 @@ cdef inline void update_follower(Follower* follower, uint32_t token) noexcept no
 
 @cython.final
 cdef class TokenModel:
-    def __cinit__(self, BitCoder coder not None, CodeTree tree not None, bint fast):
-        self.symbols = SymbolModel(coder, tree, FEW_CONTEXTS if fast else SOME_CONTEXTS, True)
-        self.fast, self.gate_odds = fast, 2 if fast else 16
+    def __cinit__(self, BitCoder coder not None, CodeTree tree not None, Effort effort not None):
+        self.symbols = SymbolModel(coder, tree, effort.n_contexts, True)
+        self.effort, self.gate_odds = effort, effort.gate_odds
         self.match_memory, self.followers, self.pair_memory = Buffer(), Buffer(), Buffer()
         self.followers.reset(tree.escape + 1, sizeof(uint32_t))
 
     cdef int start(self, const uint32_t* ids, size_t count) except -1 nogil:
-        cdef int pair_bits = table_bits(count // 2, 8, 14 if self.fast else 17)
-        if self.fast:
-            self.symbols.start(ids, count, table_bits(count // 8, 8, 15))
-        else:
-            self.symbols.start(ids, count, table_bits(count, 8, 18))
+        cdef int pair_bits = table_bits(count // 2, 8, self.effort.most_pair_bits)
+        self.symbols.start(ids, count, self.effort.line_bits(count, 8))
         self.pairs = <Follower*>aligned_table(self.pair_memory, sizeof(Follower) << pair_bits)
         self.pair_shift = 32 - pair_bits
-        return start_matcher(&self.matcher, self.match_memory, count, self.fast)
+        return start_matcher(&self.matcher, self.match_memory, count, self.effort.most_match_bits)
 
     cdef void set_contexts(self, const uint32_t* ids) noexcept nogil:
         cdef uint32_t* contexts = self.symbols.contexts
@@ -95,3 +94,15 @@ cdef class TokenModel:
         (<uint32_t*>self.followers.data)[last] = self.last
         follow_match(&self.matcher, ids, position + 1, combine(pair, token), ENOUGH_MATCH)
         return 0
+
+
+def code_tokens(BitCoder coder not None, ParsedText text not None, Effort effort not None):
+    """Code the token ids of a block of words."""
+    cdef CodeTree tree = CodeTree(coder, text.n_words, effort.class_rounds)
+    cdef TokenModel model = TokenModel(coder, tree, effort)
+    cdef uint32_t* ids = <uint32_t*>text.ids.data
+    cdef uint32_t i
+    with nogil:
+        model.start(ids, text.n_tokens)
+        for i in range(text.n_tokens):
+            model.code(ids, i)

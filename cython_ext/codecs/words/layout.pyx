@@ -9,9 +9,10 @@ from libc.stdint cimport uint8_t, uint16_t, uint32_t
 
 from ...mixing.bit_coder cimport BitCoder, tick
 from ...mixing.code_tree cimport CodeTree
+from ...mixing.effort cimport Effort
 from ...mixing.gate cimport Gate, code_hit, is_open, update_gate
-from ...mixing.hashing cimport combine, table_bits
-from ...mixing.symbol_model cimport FEW_CONTEXTS, MOST_CONTEXTS, SymbolModel
+from ...mixing.hashing cimport combine
+from ...mixing.symbol_model cimport MOST_CONTEXTS, SymbolModel
 from ...runtime.buffer cimport Buffer
 from ...runtime.range_coder cimport TOTAL
 from ...runtime.string_table cimport StringTable
@@ -71,7 +72,7 @@ cdef inline uint32_t kind_of(uint8_t first, uint32_t size, uint32_t id) noexcept
 
 cdef inline bint code_habit(Layout layout, Habit* habit, uint32_t symbol) noexcept nogil:
     """Whether the symbol was coded as the habit's."""
-    return is_open(&habit.gate, layout.gate_odds) and code_hit(
+    return is_open(&habit.gate, layout.effort.gate_odds) and code_hit(
         layout.coder, &habit.gate, symbol == habit.symbol
     )
 
@@ -85,8 +86,7 @@ cdef inline void update_habit(Habit* habit, uint32_t symbol) noexcept nogil:
 @cython.final
 cdef class Layout:
     cdef BitCoder coder
-    cdef bint fast
-    cdef uint32_t gate_odds
+    cdef Effort effort
     cdef SymbolModel gap_model
     cdef SymbolModel case_model
     cdef Buffer token_memory, gap_memory, case_memory
@@ -105,17 +105,16 @@ cdef class Layout:
     cdef Habit gap_habits[1 << GATE_BITS]
     cdef Habit case_habits[1 << GATE_BITS]
 
-    def __cinit__(self, BitCoder coder, ParsedText text, bint fast):
-        cdef int n_contexts = FEW_CONTEXTS if fast else MOST_CONTEXTS
-        self.coder, self.fast = coder, fast
-        self.gate_odds = 6 if fast else 96
+    def __cinit__(self, BitCoder coder, ParsedText text, Effort effort):
+        cdef int n_contexts = effort.n_contexts
+        self.coder, self.effort = coder, effort
         self.gap_model = SymbolModel(coder, CodeTree(coder, text.spaces.size, 0), n_contexts, True)
         self.case_model = SymbolModel(coder, CodeTree(coder, N_CASES, 0), n_contexts, False)
         self.token_memory, self.gap_memory, self.case_memory = Buffer(), Buffer(), Buffer()
         self.ids, self.n_tokens = <uint32_t*>text.ids.data, text.n_tokens
 
     cdef int start(self, ParsedText text) except -1 nogil:
-        cdef int line_bits = table_bits(self.n_tokens // 8, 6, 14 if self.fast else 16)
+        cdef int line_bits = self.effort.line_bits(self.n_tokens, 6)
         cdef uint32_t* cases = <uint32_t*>self.case_memory.reset(self.n_tokens, sizeof(uint32_t))
         cdef size_t n = 0, i
         measure_shapes(text.words, self.token_memory)
@@ -156,7 +155,7 @@ cdef class Layout:
         else:
             contexts[0] = combine(kinds + crowding, self.last_break)
             contexts[1] = combine(combine(left, right), crowding)
-            if not self.fast:
+            if self.effort.n_contexts == MOST_CONTEXTS:
                 contexts[2] = combine(reach, self.tokens[left].glues | self.tokens[right].glued)
                 contexts[3] = combine(combine(right, self.id_at(i + 1)), self.id_at(i + 2))
                 contexts[4] = combine(combine(left, self.id_at(i - 2)),
@@ -201,7 +200,7 @@ cdef class Layout:
         else:
             contexts[0] = combine(setting, shape.cases << 4 | self.recent_cases & 15)
             contexts[1] = combine(combine(word, left), self.recent_cases & 3)
-            if not self.fast:
+            if self.effort.n_contexts == MOST_CONTEXTS:
                 contexts[2] = combine(word, self.tokens[left].kind == WORD)
                 contexts[3] = combine(word, self.id_at(i + 1))
                 contexts[4] = combine(combine(left, self.id_at(i - 2)), gap)
@@ -216,9 +215,9 @@ cdef class Layout:
         return case
 
 
-def code_layout(BitCoder coder not None, ParsedText text not None, bint fast):
+def code_layout(BitCoder coder not None, ParsedText text not None, Effort effort not None):
     """Code the gaps and cases of a text whose tokens and vocabularies are known."""
-    cdef Layout layout = Layout(coder, text, fast)
+    cdef Layout layout = Layout(coder, text, effort)
     cdef uint32_t* gaps = <uint32_t*>text.gaps.data
     cdef uint8_t* cases = <uint8_t*>text.cases.data
     cdef size_t i

@@ -4,9 +4,10 @@ from libc.stdint cimport uint8_t, uint32_t
 
 from ...mixing.bit_coder cimport DECODING, BitCoder, fail
 from ...mixing.code_tree cimport CodeTree
-from ...mixing.hashing cimport combine, table_bits
+from ...mixing.effort cimport Effort
+from ...mixing.hashing cimport combine
 from ...mixing.matcher cimport Matcher, follow_match, match_strength, start_matcher
-from ...mixing.symbol_model cimport FEW_CONTEXTS, MOST_CONTEXTS, SymbolModel
+from ...mixing.symbol_model cimport FEW_CONTEXTS, SymbolModel
 from ...runtime.buffer cimport Buffer
 from ...runtime.string_table cimport StringTable
 from .parsed_text cimport LONGEST_STRING, ParsedText
@@ -19,18 +20,18 @@ cdef enum:
 cdef class Speller:
     cdef SymbolModel model
     cdef StringTable vocabulary
-    cdef bint fast
+    cdef Effort effort
+    cdef uint32_t longest_word  # the second context is the string so far, up to this size
     cdef Buffer stream  # every string's bytes and END, as uint32
     cdef uint32_t position
     cdef uint32_t count
     cdef Matcher matcher
     cdef Buffer match_memory
 
-    def __cinit__(self, BitCoder coder, StringTable vocabulary, uint32_t count, bint fast):
-        self.model = SymbolModel(
-            coder, CodeTree(coder, END + 1, 0), FEW_CONTEXTS if fast else MOST_CONTEXTS, False
-        )
-        self.vocabulary, self.count, self.fast = vocabulary, count, fast
+    def __cinit__(self, BitCoder coder, StringTable vocabulary, uint32_t count, Effort effort):
+        self.model = SymbolModel(coder, CodeTree(coder, END + 1, 0), effort.n_contexts, False)
+        self.vocabulary, self.count, self.effort = vocabulary, count, effort
+        self.longest_word = 3 if effort.n_contexts == FEW_CONTEXTS else LONGEST_STRING
         self.stream, self.match_memory = Buffer(), Buffer()
 
     cdef int start(self) except -1 nogil:
@@ -41,8 +42,10 @@ cdef class Speller:
                 stream[n + i] = self.vocabulary.spelling(id)[i]
             n += self.vocabulary.size_of(id) + 1
             stream[n - 1] = END
-        self.model.start(stream, self.count, table_bits(self.count, 6, 15 if self.fast else 17))
-        return start_matcher(&self.matcher, self.match_memory, self.count, self.fast)
+        self.model.start(stream, self.count, self.effort.line_bits(self.count, 6))
+        return start_matcher(
+            &self.matcher, self.match_memory, self.count, self.effort.most_match_bits
+        )
 
     cdef uint32_t ending(self, uint32_t id) noexcept nogil:
         """The last three bytes of a string that is already known."""
@@ -60,7 +63,7 @@ cdef class Speller:
             if size > LONGEST_STRING or self.position == self.count:
                 fail("a spelling does not end")
             contexts[0] = combine(0, recent & 0xFFFF)
-            contexts[1] = combine(0, recent if self.fast and size > 3 else word)
+            contexts[1] = combine(0, recent if size > self.longest_word else word)
             contexts[2] = combine(min(size, 12U), recent & 0xFF)
             contexts[3] = combine(0, recent & 0xFFFFFF)
             contexts[4] = combine(0, recent)
@@ -79,22 +82,22 @@ cdef class Speller:
         return 0
 
 
-def code_spellings(BitCoder coder not None, ParsedText text not None, bint fast):
+def code_spellings(BitCoder coder not None, ParsedText text not None, Effort effort not None):
     """Code both vocabularies of a text whose tokens are known. A decoder's start empty."""
     cdef uint32_t* ids = <uint32_t*>text.ids.data
-    spell(coder, text.words, text.n_words, ids, text.n_tokens, text.size, fast)
-    spell(coder, text.spaces, text.n_spaces, NULL, 0, text.size - text.words.text.size, fast)
+    spell(coder, text.words, text.n_words, ids, text.n_tokens, text.size, effort)
+    spell(coder, text.spaces, text.n_spaces, NULL, 0, text.size - text.words.text.size, effort)
 
 
 cdef int spell(
     BitCoder coder, StringTable vocabulary, uint32_t n_strings, const uint32_t* ids, size_t n_ids,
-    size_t most_bytes, bint fast,
+    size_t most_bytes, Effort effort,
 ) except -1:
     """`ids`, if any, bring the strings in one by one. These may hold `most_bytes` in all."""
     cdef uint32_t n_bytes = coder.code_number(<uint32_t>vocabulary.text.size), id
     if n_bytes > most_bytes:
         fail("its vocabulary is longer than its text")
-    cdef Speller speller = Speller(coder, vocabulary, n_bytes + n_strings, fast)
+    cdef Speller speller = Speller(coder, vocabulary, n_bytes + n_strings, effort)
     cdef size_t at = 0
     with nogil:
         speller.start()

@@ -1,11 +1,9 @@
-"""The counts and the token stream of a block of words, in either direction."""
+"""Sizes the streams of a block of words, and takes in ids that were decoded elsewhere."""
 
 from libc.stdint cimport uint8_t, uint32_t
 from libc.string cimport memcpy
 
 from ...mixing.bit_coder cimport DECODING, BitCoder, fail
-from ...mixing.code_tree cimport CodeTree
-from ..mix.token_model cimport TokenModel, class_rounds
 from .parsed_text cimport ParsedText
 
 
@@ -22,18 +20,6 @@ def code_counts(BitCoder coder not None, ParsedText text not None):
         text.gaps.reset(n_tokens, sizeof(uint32_t))
         text.cases.reset(n_tokens, sizeof(uint8_t))
         text.n_tokens, text.n_words, text.n_spaces = n_tokens, n_words, n_spaces
-
-
-def code_tokens(BitCoder coder not None, ParsedText text not None, bint fast):
-    """Code the token ids with `mix`."""
-    cdef CodeTree tree = CodeTree(coder, text.n_words, class_rounds(fast))
-    cdef TokenModel model = TokenModel(coder, tree, fast)
-    cdef uint32_t* ids = <uint32_t*>text.ids.data
-    cdef uint32_t i
-    with nogil:
-        model.start(ids, text.n_tokens)
-        for i in range(text.n_tokens):
-            model.code(ids, i)
 
 
 def set_tokens(ParsedText text not None, const uint32_t[::1] ids not None):

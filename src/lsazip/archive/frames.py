@@ -9,10 +9,10 @@ from __future__ import annotations
 import struct
 import zlib
 
-from lsazip.archive.blocks import Block, block_size
+from lsazip.archive.blocks import Block
 from lsazip.archive.header import MAGIC, PREFIX_SIZE, pack_header, too_new, unpack_header
+from lsazip.codecs.codec import Codec
 from lsazip.errors import DamagedError
-from lsazip.models.settings import Settings
 
 CHECK = struct.Struct("<I")
 BLOCK_HEAD = struct.Struct("<BIII")  # flags, size of the data, size of the payload, data check
@@ -28,7 +28,7 @@ class FrameWriter:
         self._started = False
 
     def pack(self, block: Block) -> bytes:
-        header = b"" if self._started else self._seal(pack_header(block.settings))
+        header = b"" if self._started else self._seal(pack_header(block.codec))
         self._started = True
         flags = LAST * block.last | STORED * block.stored
         head = BLOCK_HEAD.pack(flags, block.size, len(block.payload), block.data_check)
@@ -48,18 +48,18 @@ class FrameParser:
         self.missing = PREFIX_SIZE  # bytes that the buffer lacks, after `next_block` gave None
         self.finished = False
         self.offset = offset  # of the buffer in the file, for messages
-        self._settings: Settings | None = None
+        self._codec: Codec | None = None
         self._check = 0
 
     @property
     def started(self) -> bool:
-        return bool(self.buffer) or self._settings is not None
+        return bool(self.buffer) or self._codec is not None
 
     def next_block(self) -> Block | None:
         """The next block, with its frame checked, or None if more bytes are needed."""
-        if self._settings is None:
-            self._settings = self._take_header()
-        if self._settings is None or not self._has(BLOCK_HEAD.size):
+        if self._codec is None:
+            self._codec = self._take_header()
+        if self._codec is None or not self._has(BLOCK_HEAD.size):
             return None
         flags, size, payload_size, data_check = BLOCK_HEAD.unpack_from(self.buffer)
         damaged = DamagedError(f"damaged: the block at byte {self.offset:,} has impossible lengths")
@@ -73,12 +73,12 @@ class FrameParser:
         stored = bool(flags & STORED)
         if payload_size != size if stored else payload_size >= size:
             raise damaged
-        if size > block_size(self._settings):
+        if size > self._codec.largest_block:
             raise too_new(f"a block of {size:,} bytes")
         self.finished = bool(flags & LAST)
-        return Block(self._settings, size, data_check, payload, stored, self.finished)
+        return Block(self._codec, size, data_check, payload, stored, self.finished)
 
-    def _take_header(self) -> Settings | None:
+    def _take_header(self) -> Codec | None:
         if not MAGIC.startswith(self.buffer[: len(MAGIC)]):
             if self.offset:
                 raise DamagedError(f"damaged: trailing garbage from byte {self.offset:,}")

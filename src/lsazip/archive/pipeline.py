@@ -9,7 +9,7 @@ from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar
 
-from lsazip.archive.codec import Checkpoint
+from lsazip.codecs.codec import Checkpoint
 from lsazip.errors import LimitError
 from lsazip.models.settings import in_range
 from lsazip.system import resources

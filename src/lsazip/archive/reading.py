@@ -8,11 +8,11 @@ from collections.abc import Generator, Iterator
 from typing import TYPE_CHECKING
 
 from lsazip.archive.blocks import Block, block_memory, decode_block
-from lsazip.archive.codec import Checkpoint
 from lsazip.archive.frames import FrameParser
 from lsazip.archive.guard import Guard
 from lsazip.archive.pipeline import Pipeline, Progress
 from lsazip.archive.transfer import Source, byte_view, read_some
+from lsazip.codecs.codec import Checkpoint
 from lsazip.errors import DamagedError, LsazipError
 
 if TYPE_CHECKING:
@@ -73,7 +73,7 @@ def _decode(block: Block, pipeline: Pipeline[bytes], progress: Progress | None) 
             progress(len(block.payload))
         return data
 
-    memory = block_memory(block.settings, block.size, block.stored)
+    memory = block_memory(block.codec, block.size, block.stored)
     return pipeline.add(work, block.size, memory)
 
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections import Counter
 
 from lsazip.archive.blocks import block_memory
-from lsazip.archive.header import model_text
 from lsazip.archive.reading import read_blocks
 from lsazip.archive.transfer import Counted, Source
 
@@ -20,8 +19,8 @@ def summarize(source: Source) -> dict[str, object]:
         totals.update(
             original=block.size, archives=int(block.last), blocks=1, stored=int(block.stored)
         )
-        models[model_text(block.settings)] = None
-        memory = max(memory, block_memory(block.settings, block.size, block.stored))
+        models[block.codec.name] = None
+        memory = max(memory, block_memory(block.codec, block.size, block.stored))
     original, compressed = totals["original"], counted.size
     return {
         "compressed_bytes": compressed,

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Generator, Iterable, Iterator
 from typing import TYPE_CHECKING, TypedDict, Unpack
 
-from lsazip.archive.blocks import Block, block_memory, block_size, encode_block
-from lsazip.archive.codec import Checkpoint
+from lsazip.archive.blocks import Block, block_memory, encode_block
 from lsazip.archive.frames import FrameWriter
 from lsazip.archive.guard import Guard
-from lsazip.archive.header import archive_settings
 from lsazip.archive.pipeline import Pipeline, Progress
 from lsazip.archive.transfer import byte_view
+from lsazip.codecs.codec import Checkpoint
+from lsazip.codecs.levels import choose_level
 
 if TYPE_CHECKING:
     from typing_extensions import Buffer
@@ -51,10 +51,10 @@ class Compressor:
         memlimit: int | None = None,
         progress: Progress | None = None,
     ) -> None:
-        self._settings = archive_settings(
+        self._level = choose_level(
             predictor, fast=fast, order=order, contexts=contexts, alphabet=alphabet
         )
-        self._block_size = block_size(self._settings)
+        self._block_size = self._level.largest_block
         self._pipeline: Pipeline[Block] = Pipeline(threads, memlimit)
         self._guard = Guard(self._pipeline.close)
         self._progress = progress
@@ -103,12 +103,12 @@ class Compressor:
         self._buffer.clear()
 
         def work(checkpoint: Checkpoint) -> Block:
-            block = encode_block(data, self._settings, last, checkpoint)
+            block = encode_block(data, self._level, last, checkpoint)
             if self._progress:
                 self._progress(block.size)
             return block
 
-        return self._pipeline.add(work, len(data), block_memory(self._settings, len(data)))
+        return self._pipeline.add(work, len(data), block_memory(self._level, len(data)))
 
 
 def compress(data: Buffer, predictor: str | None = None, **options: Unpack[Options]) -> bytes:

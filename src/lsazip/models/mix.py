@@ -8,8 +8,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from lsazip._core.codecs.mix.predictor import MixEngine, fit_header
+from lsazip._core.codecs.mix.efforts import FAST, FULL
+from lsazip._core.codecs.mix.predictor import MixEngine
 from lsazip._core.mixing.bit_coder import BitCoder
+from lsazip._core.mixing.effort import Effort
 from lsazip._core.runtime.range_coder import Decoder, Encoder
 from lsazip.errors import LimitError
 from lsazip.models import registry
@@ -34,6 +36,10 @@ class Mix(Predictor):
     def tokens(self) -> int:
         return self._tokens
 
+    @property
+    def _effort(self) -> Effort:
+        return (FAST if self._fast else FULL).tokens
+
     def _restart(self, header: bytes) -> None:
         self._header = header
         self._past: list[tuple[bytes, bool]] = []  # ids, and whether they were frozen
@@ -47,7 +53,7 @@ class Mix(Predictor):
         """The caller puts it back, so that an interrupted call leaves the model as it was."""
         engine, self._engine = self._engine, None
         if engine is None:
-            engine = MixEngine(self._header, self.alphabet, self._fast, _let_signals_in)
+            engine = MixEngine(self._header, self.alphabet, self._effort, _let_signals_in)
             for packed, frozen in self._past:
                 ids = np.frombuffer(packed, np.uint32)
                 engine.measure(ids, np.empty(ids.size), frozen)
@@ -59,8 +65,10 @@ class Mix(Predictor):
         self._engine = engine
 
     def _fit(self, ids: Ids) -> float:
+        from lsazip._core.encoders.mix_header import fit_header
+
         _check_count(ids.size)
-        self._restart(fit_header(ids, self._fast, _let_signals_in))
+        self._restart(fit_header(ids, self._effort, _let_signals_in))
         meter = BitCoder(None, _let_signals_in)
         meter.code_string(self._header)
         return meter.bits

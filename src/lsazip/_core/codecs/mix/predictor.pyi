@@ -4,12 +4,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lsazip._core.mixing.bit_coder import BitCoder
-
-def fit_header(ids: NDArray[np.uint32], fast: bool, checkpoint: Callable[[], object]) -> bytes: ...
+from lsazip._core.mixing.effort import Effort
 
 class MixEngine:
     def __init__(
-        self, header: bytes, alphabet: int, fast: bool, checkpoint: Callable[[], object]
+        self, header: bytes, alphabet: int, effort: Effort, checkpoint: Callable[[], object]
     ) -> None: ...
     def code(self, coder: BitCoder, ids: NDArray[np.uint32]) -> None: ...
     def measure(self, ids: NDArray[np.uint32], bits: NDArray[np.float64], frozen: bool) -> None: ...

@@ -1,0 +1,1 @@
+"""Blocks of bytes to payloads and back. Behaviour frozen, except in `encoders` and `levels`."""

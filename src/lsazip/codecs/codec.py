@@ -1,0 +1,40 @@
+"""What every codec offers. The container knows no more of one than this."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+
+Checkpoint = Callable[[], None]  # called many times a second in long work; it raises to cancel
+
+BLOCK_SIZE = 10 << 20
+
+
+class Codec(ABC):
+    """Turns a block of bytes into a payload and back. It holds no state, so threads share it.
+
+    `name` stands for one way of decoding, for ever, and `largest_block` never shrinks.
+    """
+
+    largest_block = BLOCK_SIZE
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    def __repr__(self) -> str:
+        return f"<codec {self.name}>"
+
+    @abstractmethod
+    def memory(self, size: int) -> int:
+        """An upper bound on the working memory for a block of `size` bytes, either way."""
+
+    @abstractmethod
+    def encode(self, block: bytes, checkpoint: Checkpoint) -> bytes | None:
+        """The payload for 1 to `largest_block` bytes, or None if they do not suit this codec."""
+
+    @abstractmethod
+    def decode(self, payload: bytes, size: int, checkpoint: Checkpoint) -> bytes:
+        """The block of `size` bytes, from 1 to `largest_block`.
+
+        Any other payload gives DamagedError or wrong bytes, in time and memory bounded by `size`.
+        """
