@@ -45,13 +45,8 @@ def test_defaults():
     assert estimate(COUNTS, alphabet=20).method == "nsb"
     assert estimate(COUNTS, "power-sum", power=0.75).method == "amplification"
     assert estimate(COUNTS, "sample-coverage").value == 1 - 3 / 53
-    assert estimate(COUNTS, "new-symbols").value == 3 - 2 + 1 - 1 + 1 - 1
+    assert estimate(COUNTS, "new-symbols").value == 3 - 2 + 1 - 1 + 1  # not the count 30
     assert estimate([3, 2], "power-sum").value == pytest.approx((6 + 2) / 20)
-
-
-def test_fewer_draws_thin_the_sample():
-    kept = sum(1 - 0.75**count for count in COUNTS)
-    assert estimate(COUNTS, "expected-types", draws=53 / 4).value == pytest.approx(kept)
 
 
 @pytest.mark.filterwarnings("ignore:with more draws")
@@ -216,6 +211,7 @@ def test_bad_arguments(options):
     assert not isinstance(caught.value, LsazipError)
 
 
+@pytest.mark.filterwarnings("ignore:the sample has no singletons")
 def test_kl_is_infinite_where_the_law_forbids_a_seen_symbol():
     assert estimate([1, 2], "kl", law=[0, 1]).value == math.inf
     assert estimate([0, 2], "kl", law=[0, 1]).value == 0

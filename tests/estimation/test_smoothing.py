@@ -69,7 +69,7 @@ def test_one_count_alone_is_refused(method):
     ("pairs", "message"),
     [
         ([(1, 50), (2, 10), (3, 2)], "only 3 different counts"),
-        ([(2, 90), (3, 30), (4, 9), (5, 3), (6, 1)], "exactly once"),
+        ([(2, 90), (3, 30), (4, 9), (5, 3), (6, 1)], "no singletons"),
         ([(1, 2), (2, 2), (3, 2), (4, 2), (5, 2)], "slope"),
     ],
 )

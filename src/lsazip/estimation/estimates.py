@@ -13,6 +13,7 @@ import numpy as np
 
 from lsazip.errors import InputError
 from lsazip.estimation import amplification, entropy, nsb, pml, polynomial, properties, species
+from lsazip.estimation.rarefaction import rarefied
 from lsazip.estimation.sample import BySymbol, Counts, Sample
 from lsazip.profile import MAX_TOKENS, Profile
 
@@ -76,6 +77,8 @@ def _new_symbols(smoothing: str, asked: Question) -> float:
 
 
 def _expected_types(smoothing: str, asked: Question) -> float:
+    if asked.argument <= asked.profile.tokens:
+        return rarefied(asked.profile, asked.argument)
     further = asked._replace(argument=asked.argument - asked.profile.tokens)
     return asked.profile.distinct + _new_symbols(smoothing, further)
 
@@ -199,7 +202,7 @@ def estimate(
     if math.isnan(raw):
         raise InputError(f"{method} has no value on these counts: choose another method")
     low, high = _range(property, method, asked)
-    _warn_if_unsound(property, method, sample.profile, raw > high)
+    _warn_if_unsound(property, method, asked, raw > high)
     scale = 1.0 if property in UNITS else NATS_PER_UNIT[unit]
     value = min(max(low, raw), high) / scale
     return Estimate(property, method, value, UNITS.get(property, unit), raw / scale, parameters)
@@ -263,8 +266,11 @@ def _range(property: str, method: str, asked: Question) -> tuple[float, float]:
     return 0.0, math.inf
 
 
-def _warn_if_unsound(property: str, method: str, profile: Profile, too_high: bool) -> None:
-    warn = partial(warnings.warn, stacklevel=3)
+def _warn_if_unsound(property: str, method: str, asked: Question, too_high: bool) -> None:
+    warn, profile = partial(warnings.warn, stacklevel=3), asked.profile
+    interpolates = property == "expected-types" and asked.argument <= profile.tokens
+    if method not in ("plug-in", "unbiased") and not interpolates:
+        species.warn_if_filtered(profile)
     if property in ("entropy", "support") and profile.distinct == profile.tokens:
         warn("every symbol was seen once, so the sample sets no upper bound on entropy or support")
     if (property, method) == ("entropy", "wu-yang") and too_high:

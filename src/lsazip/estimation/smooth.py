@@ -18,6 +18,7 @@ from lsazip.estimation.smoothing import (
     rms_log_error,
     smooth_counts,
 )
+from lsazip.estimation.species import warn_if_filtered
 from lsazip.models.registry import ENTRIES, name_of
 from lsazip.models.rule import Rule
 from lsazip.models.settings import Settings
@@ -53,6 +54,7 @@ def smooth(
     sample = Sample.of(counts, alphabet)
     if method not in GOOD_TURING and sample.profile.alphabet is None:
         raise InputError(f"{name} needs the size of the alphabet: give --alphabet")
+    warn_if_filtered(sample.profile)
     if method in GOOD_TURING + ADDITIVE:
         return smooth_counts(sample, name, z)
     from lsazip.models.from_profile import probabilities

@@ -124,8 +124,6 @@ def _check_spread(profile: Profile) -> None:
         )
     if different < _FEW_COUNTS:
         _warn(f"there are only {different} different counts, too few to trust Good-Turing")
-    if profile.counts[0] > 1:
-        _warn("no symbol was seen exactly once, so Good-Turing gives unseen symbols nothing")
 
 
 def _simple_good_turing(profile: Profile, z: float) -> tuple[Floats, dict[str, float]]:

@@ -11,6 +11,10 @@ import numpy as np
 from lsazip.errors import InputError
 from lsazip.profile import Floats, Profile
 
+RARE = 10  # the most times that a rare symbol is seen, by the custom of ecologists
+_LAST_TERM = 100  # where Efron and Thisted end their table of Shakespeare's words
+_FEWEST_ON_A_CURVE = 3
+
 
 def chao1(profile: Profile) -> float:
     """Chao's lower bound on the support, in its bias-corrected form."""
@@ -29,6 +33,16 @@ def unseen_mass(profile: Profile) -> float:
     return 0.0 if profile.alphabet == profile.distinct else int(profile.size(1)) / profile.tokens
 
 
+def warn_if_filtered(profile: Profile) -> None:
+    """Every estimate of what is unseen rests on the symbols seen once."""
+    if profile.counts[0] > 1 and profile.alphabet != profile.distinct:
+        warnings.warn(
+            f"the sample has no singletons (its least count is {profile.counts[0]:,}), so rare "
+            "symbols were probably filtered out: if so, every estimate of what is unseen is void",
+            stacklevel=1,  # so that it shows once, however many estimates are made
+        )
+
+
 def unbiased_power_sum(profile: Profile, power: float) -> float:
     """The chance that `power` draws from the sample, without replacement, are all alike."""
     if power != int(power):
@@ -45,12 +59,16 @@ def good_toulmin(profile: Profile, ratio: float, smoothing: str = "good-toulmin"
     """The number of new symbols in `ratio` times as many further draws.
 
     Past a ratio of 1 the series diverges, and is cut at a random term (Orlitsky,
-    Suresh and Wu, 2016). A negative ratio gives the loss in a smaller sample.
+    Suresh and Wu, 2016). Up to 1/2 its terms fade by themselves. In between, a common
+    symbol would add or take away up to one new symbol, by the parity of its count.
     """
     counts, sizes = profile.counts, profile.sizes
     if ratio <= 1:
-        signs = np.where(counts % 2, math.copysign(1, ratio), -1.0)
-        return float((signs * sizes * abs(ratio) ** counts.astype(float)).sum())
+        if ratio > 0.5:
+            sizes = np.where(counts <= _last_telling_count(profile), sizes, 0)
+        return float(
+            (np.where(counts % 2, 1.0, -1.0) * sizes * ratio ** counts.astype(float)).sum()
+        )
     if ratio > math.log(profile.tokens):
         warnings.warn(
             f"{ratio:.3g} times as many further draws is beyond ln n = "
@@ -62,6 +80,12 @@ def good_toulmin(profile: Profile, ratio: float, smoothing: str = "good-toulmin"
     counts = counts[counts < log_tails.size]
     terms = sizes[: counts.size] * np.exp(counts * math.log(ratio) + log_tails[counts])
     return float(np.where(counts % 2, terms, -terms).sum())
+
+
+def _last_telling_count(profile: Profile) -> int:
+    """Past the rare counts, the series goes on only while n_r is a curve and not stray symbols."""
+    thin = profile.size(np.arange(1, _LAST_TERM + 1)) < _FEWEST_ON_A_CURVE
+    return max(RARE, int(thin.argmax()) if thin.any() else _LAST_TERM)
 
 
 def _binomial(tokens: int, ratio: float, base: int) -> Floats:
