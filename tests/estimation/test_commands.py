@@ -18,7 +18,7 @@ def files(tmp_path, monkeypatch):
     random = np.random.default_rng(0)
     for name in ("train.txt", "test.txt"):
         (tmp_path / name).write_text(" ".join(f"w{i}" for i in random.zipf(1.4, 5000) % 3000))
-    (tmp_path / "counts.csv").write_text("word,count\n=a,4\nb,2\nnan,1\n#,1\n")
+    (tmp_path / "counts.csv").write_text("word,count\nb,2\n=a,4\nnan,1\n#,1\n")
     (tmp_path / "law.tsv").write_text("#\t0.25\nnan\t0.25\nb\t0.25\n=a\t0.25\n")
 
 
@@ -102,7 +102,7 @@ def test_held_out_table_and_plot(tmp_path):
 
 
 def test_counts_without_words_are_not_matched_in_silence(tmp_path):
-    (tmp_path / "bare.csv").write_text("4\n2\n1\n1\n")
+    (tmp_path / "bare.csv").write_text("5\n2\n1\n1\n")
     result = run("smooth bare.csv --held-out bare.csv --method ele --alphabet 9")
     assert result.exit_code == 0 and "row by row" in result.stderr
 

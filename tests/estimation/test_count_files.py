@@ -43,6 +43,7 @@ def saved(tmp_path):
         ",word,count\n" + table("{i},{w},{c}\n"),
         "rank\tword\tcount\tnote\n" + table("{i}\t{w}\t{c}\n"),
         "word,count\n" + table("{w},{c}\n") + "Total,1220\n",
+        "```csv\n" + table("{w},{c}\n") + "```\n",
         table("{w},{c}\n").replace("é", "e\N{COMBINING ACUTE ACCENT}"),
         table("{w},{c}\n").encode("utf-8-sig"),
         table("{w}\t{c}\n").encode("utf-16"),
@@ -66,6 +67,10 @@ def test_every_way_of_saving_gives_the_same_counts(saved, content):
 def test_awkward_words_stay_words(saved, content, words):
     found = read_counts(saved(content))
     assert (found.words, found.counts) == (words, [1, 2, 3, 4])
+
+
+def test_a_lone_column_may_be_quoted(saved):
+    assert read_counts(saved('"count"\n"5"\n"2"\n')).counts == [5, 2]
 
 
 def test_fixed_formats(saved):
@@ -117,6 +122,8 @@ def test_the_order_of_columns_is_never_guessed(saved, content):
         ("a,1\n\nb,2.5\nc,3\n", "counts", "line 3: .* not a whole number"),
         ("a,nan\nb,2\nc,3\n", "counts", "line 1: .* not a number"),
         ("a,about 5\nb,2\nc,3\n", "counts", "line 1: .* not a number"),
+        ("about 5\n2\n4\n", "counts", "line 1: .* not a number"),
+        ('"1,200"\n2\n4\n', "counts", "line 1: .* thousands separator"),
         ("a,\nb,2\nc,3\n", "counts", "line 1: the count is missing"),
         ("a;1.000\nb;2\n", "counts", "line 1: .* thousands separator"),
         ("a 1,234\nb 2,345\n", "counts", "line 1: .* thousands separator"),
@@ -140,7 +147,7 @@ def test_faults_name_their_line(saved, content, format, message):
     ("content", "message"),
     [
         ("a,many\nb,2\nc,3\n", "line 1 for a header"),
-        ("a,1\nb,2\ntotal,3\n", "line 3 for the total"),
+        ("a,1\nb,2\ntotal,3\n", "line 3 for a total"),
     ],
 )
 def test_a_line_that_might_be_data_is_not_dropped_in_silence(saved, content, message):

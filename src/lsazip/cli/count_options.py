@@ -11,8 +11,10 @@ import click
 from lsazip.cli.messages import say
 from lsazip.cli.number_lists import WholeNumber
 from lsazip.cli.options import stack
+from lsazip.cli.table_options import table_options
 from lsazip.cli.text_options import corpus_option, text_options
 from lsazip.errors import LsazipError
+from lsazip.text.table_doubts import NO_ANSWERS
 
 if TYPE_CHECKING:
     from lsazip.estimation.count_input import Loaded, Reading
@@ -39,6 +41,7 @@ count_options = stack(
         metavar="NAMES",
         help="A table's columns in order, as in word,count or count,word or r,nr; - skips one.",
     ),
+    table_options,
     text_options,
     click.option(
         "--alphabet",
@@ -68,6 +71,10 @@ def choose_source(
         raise click.UsageError("--tokens and --lowercase apply to text, not to counts")
     if reading.columns and formats == {"text"}:
         raise click.UsageError("--columns applies to counts, not to text")
+    if reading.answers != NO_ANSWERS and formats == {"text"}:
+        raise click.UsageError(
+            "--header, --totals and --decimal-mark apply to counts: give --input counts"
+        )
     return source
 
 

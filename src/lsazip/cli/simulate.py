@@ -12,11 +12,13 @@ import click
 from lsazip.cli.number_lists import NumberList, WholeNumber
 from lsazip.cli.options import PREDICTOR, Command, completions, format_option, stack
 from lsazip.cli.progress import progress
+from lsazip.cli.table_options import table_options
 from lsazip.cli.workers import worker_options
 from lsazip.models.registry import ENTRIES
 
 if TYPE_CHECKING:
     from lsazip.simulation.simulate import Row, Simulation
+    from lsazip.text.table_doubts import Answers
 
 SETTING = ("target", "alphabet", "tokens")
 LAWS = ("uniform", "step", "zipf:", "geometric:", "dirichlet:", "lsa:")
@@ -55,6 +57,7 @@ def shared_options(command: Command) -> Command:
         ),
         click.option("--columns", metavar="ROLES", help="Its columns, such as word,probability."),
         click.option("--encoding", metavar="NAME", help="Its encoding, if not detected."),
+        table_options,
         list_option("-n", "--sizes", help="Sample sizes, such as 1000,1e4.  [default: 1000]"),
         list_option(
             "-d", "--alphabet", "alphabets", help="Alphabet sizes.  [default: 10000, or the file's]"
@@ -229,6 +232,7 @@ def _report(
     files: tuple[str, ...],
     columns: str | None,
     encoding: str | None,
+    answers: Answers,
     sizes: list[int],
     alphabets: list[int],
     trials: int,
@@ -249,7 +253,8 @@ def _report(
         raise click.UsageError("give a --target, such as -t zipf:1.5, or a --distribution FILE")
     if plot:
         check_figure_path(plot)
-    laws = [*map(Target.parse, targets), *(Target.read(file, columns, encoding) for file in files)]
+    laws = list(map(Target.parse, targets))
+    laws += [Target.read(file, columns, encoding, answers) for file in files]
     simulation = Simulation(
         laws, sizes or 1000, alphabets or None, trials=trials, seed=seed, progress=progress
     )

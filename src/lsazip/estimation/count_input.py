@@ -15,9 +15,11 @@ from lsazip.estimation.sample import BySymbol, Sample, checked_law
 from lsazip.profile import Profile
 from lsazip.text.count_files import FORMAT_OF_SUFFIX, looks_like_counts, read_counts, read_weights
 from lsazip.text.reading import Source, open_bytes, open_text, plain_suffix, source_name
+from lsazip.text.table_doubts import NO_ANSWERS, Answers
 from lsazip.text.tokens import count_tokens
 
 _HEAD_CHARACTERS = 1 << 16
+_LAW_ANSWERS = Answers(header=False, totals=False)  # a law has no options: its sum settles both
 
 
 class Reading(NamedTuple):
@@ -28,6 +30,7 @@ class Reading(NamedTuple):
     tokens: str | None = None
     lowercase: bool = False
     encoding: str | None = None
+    answers: Answers = NO_ANSWERS
 
     def format_of(self, source: Source) -> str:
         by_suffix = FORMAT_OF_SUFFIX.get(plain_suffix(source))
@@ -54,7 +57,7 @@ def load_sample(
     else:
         if not isinstance(source, str | os.PathLike):
             raise ValueError("a corpus is text, so it takes no --input or --columns")
-        table = read_counts(source, format, reading.columns, reading.encoding)
+        table = read_counts(source, format, reading.columns, reading.encoding, reading.answers)
         if table.sizes is None:
             counts = np.array(table.counts, np.int64)
             sample = Sample(Profile.from_counts(counts), counts, table.words)
@@ -75,7 +78,7 @@ def load_sample(
 
 def load_law(path: str, columns: str | None, encoding: str | None) -> BySymbol:
     """The probabilities in a file, by word if it has words."""
-    weights, words = read_weights(path, columns, encoding)
+    weights, words = read_weights(path, columns, encoding, _LAW_ANSWERS)
     try:
         checked_law(weights)
     except InputError as error:

@@ -17,10 +17,11 @@ from lsazip.models.settings import in_range
 from lsazip.profile import Floats
 from lsazip.text.count_files import read_weights
 from lsazip.text.reading import source_name
+from lsazip.text.table_doubts import NO_ANSWERS, Answers
+from lsazip.text.table_entries import SUM_TOLERANCE
 
 MAX_ALPHABET = 10**7  # a target is held as one probability for each symbol
 MAX_DRAWN_NUMBERS = 10**8
-SUM_TOLERANCE = 1e-3  # room for probabilities that were rounded to be printed
 
 
 def check_size(what: str, value: int, most: int) -> int:
@@ -131,10 +132,15 @@ class Target:
 
     @classmethod
     def read(
-        cls, path: str | os.PathLike[str], columns: str | None = None, encoding: str | None = None
+        cls,
+        path: str | os.PathLike[str],
+        columns: str | None = None,
+        encoding: str | None = None,
+        answers: Answers = NO_ANSWERS,
     ) -> Target:
         """From a table of probabilities or counts. `columns` is as in "word,probability"."""
-        return cls.from_numbers(read_weights(path, columns, encoding).weights, source_name(path))
+        weights = read_weights(path, columns, encoding, answers).weights
+        return cls.from_numbers(weights, source_name(path))
 
     @property
     def redrawn(self) -> bool:

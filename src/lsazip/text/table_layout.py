@@ -11,35 +11,35 @@ from typing import NamedTuple
 
 from lsazip.errors import InputError
 from lsazip.text import table_cells as cells
-from lsazip.text.table_cells import Row, is_number
+from lsazip.text.table_cells import Row
+from lsazip.text.table_header import role_of
+from lsazip.text.table_numbers import is_number, shown
 
-ROLES = ("word", "count", "probability", "r", "nr", "id", "-")
-_NAMES = {
-    "word": "word token symbol term lemma label name item key ngram word_type",
-    "count": "count counts freq frequency frequencies n occurrences abundance",
-    "probability": "probability prob p q weight",
-    "r": "r",
-    "nr": "nr n_r",
-    "id": "id token_id wordnum",
-}
-_ROLE_OF = {name: role for role, names in _NAMES.items() for name in names.split()}
-_FAULTY_NUMBER = re.compile(r"[-+]?(nan|n/?a|null|none|inf(inity)?|#\S+|-+|[.,]?\d.*|.* \d+)", re.I)
+_SPREADSHEET_ERROR = r"#(n/?[adv]|\S*[!?]|#+)"
+_FAULTY_NUMBER = re.compile(
+    rf"[-+]?(nan|n/?a|null|none|inf(inity)?|{_SPREADSHEET_ERROR}|-+|[.,]?\d.*|.* \d+)", re.I
+)
+_CODE_FENCE = re.compile(r"^```[a-z]*(?=\r?$)", re.MULTILINE)
 _HEAD_ROWS = 30
 
 
-class Sheet(NamedTuple):
-    """`rows` yields the data, each row with exactly one cell for each of `roles`."""
+class Layout(NamedTuple):
+    """`rows` yields the data, each row with exactly one cell for each of `roles`.
+
+    After a `sure_header`, no other line can be one.
+    """
 
     roles: list[str]
     separator: str
     header_line: int | None
+    sure_header: bool
     rows: Iterator[Row]
 
 
 def parse_columns(columns: str, value: str) -> list[str]:
     """The roles that `--columns` names. `value` is what the numbers are: count or probability."""
     names = [name.strip() for name in columns.split(",")]
-    roles = [name if name == "-" else _role(name) or "?" for name in names]
+    roles = [name if name == "-" else role_of(name) or "?" for name in names]
     numbers = sorted(role for role in roles if role not in ("word", "id", "-"))
     pairs = numbers == ["nr", "r"] and value == "count" and "word" not in roles
     if not (numbers == [value] or pairs):
@@ -51,12 +51,15 @@ def parse_columns(columns: str, value: str) -> list[str]:
     return roles
 
 
-def open_table(text: str, value: str, roles: list[str] | None, strict: bool = False) -> Sheet:
+def find_layout(
+    text: str, value: str, roles: list[str] | None, strict: bool = False, has_header: bool = False
+) -> Layout:
     """Find the layout of `text`, as far as `roles` does not give it.
 
-    In a `strict` format, no line that holds a digit is passed over as a title.
+    In a `strict` format, no line that holds a digit is passed over as a title. With
+    `has_header` and no header in words, the first line with a number is the header.
     """
-    lines = cells.split_lines(text)
+    lines = cells.split_lines(_CODE_FENCE.sub("", text) if "```" in text else text)
     declared = re.fullmatch(r'"?sep=([\t;,|])"?', lines[0])  # Excel's hint
     if declared:
         lines[0] = ""
@@ -74,10 +77,15 @@ def open_table(text: str, value: str, roles: list[str] | None, strict: bool = Fa
     head = list(islice(rows, _HEAD_ROWS))
     numeric = _numeric_columns(sample, separator)
     titles, header, data = _split_head(head, numeric, strict)
+    forced = has_header and header is None and bool(data)
+    if forced:
+        header = data.pop(0)
     names = _trimmed(header[1]) if header else []
+    if names[:1] == ["#"] and len(names) == len(numeric) + 1:
+        del names[0]
     if separator in cells.DELIMITERS:
         numeric += [False] * (len(names) - len(numeric))
-    named = [_role(name) for name in names] if len(names) == len(numeric) else []
+    named = [role_of(name) for name in names] if len(names) == len(numeric) else []
     if roles is None:
         roles = _infer_roles(numeric, named, value)
     elif strict and sorted(named, key=str) == sorted(roles):
@@ -85,23 +93,20 @@ def open_table(text: str, value: str, roles: list[str] | None, strict: bool = Fa
     if titles:
         first, last = titles[0][0], titles[-1][0]
         span = f"line {first}" if first == last else f"lines {first} to {last}"
-        title = cells.shown(" ".join(titles[0][1]))
+        title = shown(" ".join(titles[0][1]))
         warnings.warn(f"took {span} for a title: {title}", stacklevel=2)
-    if header and not any(map(_role, names)):
+    if header and not any(map(role_of, names)):
         warnings.warn(
-            f"took line {header[0]} for a header: {cells.shown(', '.join(names))}", stacklevel=2
+            f"took line {header[0]} for a header: {shown(', '.join(names))}", stacklevel=2
         )
+    sure = forced or any(role_of(name) in ("count", "probability") for name in names)
     fitted = _fitted(chain(data, rows), roles, ragged=bool(names))
-    return Sheet(roles, separator, header[0] if header else None, fitted)
+    return Layout(roles, separator, header[0] if header else None, sure, fitted)
 
 
 def _no_numbers(value: str) -> InputError:
     advice = ": if this is text, give --input text" if value == "count" else ""
     return InputError(f"no column holds a {value}{advice}")
-
-
-def _role(name: str) -> str | None:
-    return _ROLE_OF.get(re.sub(r"[\s_()]+", "_", name.casefold()).strip('_#"'))
 
 
 def _separator(sample: Sequence[str], roles: list[str] | None) -> str:
@@ -113,7 +118,10 @@ def _separator(sample: Sequence[str], roles: list[str] | None) -> str:
     if roles is not None:
         return cells.COUNT_THEN_LINE if len(roles) == 2 and roles[1] == "word" else separator
     rows = [cells.split_line(line, separator) for line in sample]
+    alone = sum(len(row) == 1 and is_number(row[0].strip('"')) for row in rows)
     rows = [row for row in rows if any(map(is_number, row))]
+    if 2 * alone > len(rows):
+        return cells.WHOLE_LINE
     first, second, last = (
         2 * sum(is_number(row[min(place, len(row) - 1)]) for row in rows) > len(rows)
         for place in (0, 1, -1)
@@ -158,7 +166,8 @@ def _split_head(
         return any(is_number(cell) or _FAULTY_NUMBER.fullmatch(cell) for cell in values(row))
 
     def is_known_header(row: list[str]) -> bool:
-        return bool(values(row)) and not is_data(row) and any(map(_role, values(row)))
+        numbered = is_data(row) if strict else any(map(is_number, values(row)))
+        return not numbered and any(map(role_of, values(row)))
 
     start = next((index for index, (_, row) in enumerate(head) if is_data(row)), len(head))
     known = next((index for index, (_, row) in enumerate(head) if is_known_header(row)), None)

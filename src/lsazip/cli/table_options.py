@@ -1,0 +1,40 @@
+"""Options that settle what a table leaves in doubt."""
+
+from __future__ import annotations
+
+from functools import wraps
+from typing import Any, cast
+
+import click
+
+from lsazip.cli.options import Command, stack
+from lsazip.text.table_doubts import Answers
+
+_options = stack(
+    click.option(
+        "--header/--no-header",
+        default=None,
+        help="Whether a first row such as species,2024 names the columns or is data.",
+    ),
+    click.option(
+        "--totals/--no-totals",
+        default=None,
+        help="Whether rows that equal the sum of others are totals or data.",
+    ),
+    click.option(
+        "--decimal-mark",
+        type=click.Choice(["point", "comma"], case_sensitive=False),
+        help="For a table in which 1,200 or 1.200 could be read either way.",
+    ),
+)
+
+
+def table_options(command: Command) -> Command:
+    """Add the options, which `command` gets together as `answers`."""
+
+    @wraps(command)
+    def with_answers(**options: Any) -> Any:
+        answers = Answers(*(options.pop(name) for name in Answers._fields))
+        return command(answers=answers, **options)
+
+    return _options(cast(Command, with_answers))

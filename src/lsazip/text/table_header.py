@@ -1,0 +1,92 @@
+"""The names of columns, and the signs of a header that names a column by a number."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from lsazip.text.table_doubts import Doubt, is_sorted
+from lsazip.text.table_numbers import is_number, shown
+
+_NAMES = {
+    "word": "word token symbol term lemma label name item key ngram word_type",
+    "count": "count counts freq frequency frequencies n occurrences abundance",
+    "probability": "probability prob p q weight",
+    "r": "r",
+    "nr": "nr n_r",
+    "id": "id token_id wordnum",
+}
+_ROLE_OF = {name: role for role, names in _NAMES.items() for name in names.split()}
+# What else heads a column of labels, with or without "_id" or "_name".
+_OTHER_HEADINGS = """
+    words tokens species taxon taxa genus otu asv gene feature sample category row_labels
+    wort begriff mot terme espèce palabra palavra especie espécie parola specie woord soort
+    słowo gatunek slovo sana laji kelime слово вид 词 词语 単語 단어
+"""
+_HEADINGS = {*_NAMES["word"].split(), *_OTHER_HEADINGS.split()}
+_DATE = re.compile(r"(1[89]|20)\d\d((0[1-9]|1[0-2])([0-3]\d)?)?")  # 2024, 202401 or 20240131
+_DATE_DWARFS = 4  # in a text, the commonest word is seldom three times the next
+_LEAST_ID = 1000
+_ID_DWARFS = 10
+_FEWEST_IN_ORDER = 5
+_NEXT_ROWS = 30
+
+
+def role_of(name: str) -> str | None:
+    """What a column of this name holds, if the name is a familiar one."""
+    return _ROLE_OF.get(_folded(name))
+
+
+def doubt_header(
+    cells: Sequence[str], labels: Sequence[str], values: Sequence[float]
+) -> Doubt | None:
+    """Whether the first row, which has these `cells`, looks like the names of the columns."""
+    cells = [cell.strip() for cell in cells]
+    label, following = labels[0], labels[1 : _NEXT_ROWS + 1]
+    named = re.sub("_(id|name)$", "", _folded(label)) in _HEADINGS
+    # Not the word # itself, nor one hashtag among many.
+    marked = bool(re.match(r"#.*\w", cells[0])) and not any(x.startswith("#") for x in following)
+    numbered = _are_positions(cells) and not any(map(is_number, following))
+    signs = {
+        "begins with #": marked,
+        "has a column's name": named,
+        "numbers the columns": numbered,
+        "has a number unlike the counts below": _stands_apart(cells, labels, values),
+    }
+    sign = next((sign for sign, is_there in signs.items() if is_there), None)
+    plain = (marked and named) or (numbered and not cells[0])
+    return None if sign is None else Doubt([0], f"{shown(', '.join(cells))} {sign}", plain)
+
+
+def _folded(name: str) -> str:
+    return re.sub(r"[\s_()]+", "_", name.casefold()).strip('_#"')
+
+
+def _are_positions(cells: list[str]) -> bool:
+    """As pandas names columns: 0,1, or after a blank for its index."""
+    named = cells if cells[0] else cells[1:]
+    positions = (list(map(str, range(first, first + len(named)))) for first in (0, 1))
+    return len(cells) > 1 and named in positions
+
+
+def _stands_apart(cells: list[str], labels: Sequence[str], values: Sequence[float]) -> bool:
+    if len(values) < 2:
+        return False
+    first, rest = values[0], values[1:]
+    if first < _LEAST_ID:
+        return False
+    largest, half = max(rest), sum(rest) / 2  # a total among the rest is half of them
+    if _DATE.fullmatch(f"{first:.12g}") and (
+        first > _DATE_DWARFS * largest
+        or (largest == half and len(rest) > 3)
+        or any(f"{first + step:.12g}" in cells for step in (-1, 1))
+        or _alone_out_of_order(values)
+        or _alone_out_of_order(labels)
+    ):
+        return True
+    lone_capital = labels[0][:1].isupper() and "".join(labels[1 : _NEXT_ROWS + 1]).islower()
+    return (lone_capital and first > _ID_DWARFS * largest) or (rest[-1] == half and len(rest) > 3)
+
+
+def _alone_out_of_order(column: Sequence[float] | Sequence[str]) -> bool:
+    return len(column) > _FEWEST_IN_ORDER and is_sorted(column[1:]) and not is_sorted(column)
