@@ -131,6 +131,7 @@ def built_archives():
         whole = lsazip.compress(data)
     head, first, second, *rest = split(whole)
     yield "good-short-blocks", whole, data
+    yield "good-padded", whole + b"\0", data
     yield "good-joined", whole + lsazip.compress(data, "kt"), data + data
     payload, start = first[13:-4], data[:800]
     for name, archive in {
@@ -142,7 +143,7 @@ def built_archives():
         "damaged-dropped": b"".join([head, first, *rest]),
         "damaged-swapped": b"".join([head, second, first, *rest]),
         "damaged-no-last-block": head + first,
-        "damaged-garbage": whole + b"\0",
+        "damaged-garbage": whole + b"\0\1",
         "damaged-sealed-version-0": seal(header(version=0), block(b"")),
         "damaged-sealed-data-check": seal(header(), block(b"right", payload=b"wrong")),
         "damaged-sealed-lengths": seal(header(), block(b"right", size=4)),

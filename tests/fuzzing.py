@@ -24,8 +24,8 @@ from archive_kit import LAST, block, header, seal, split
 from frozen_kit import INDEX, contents, model_of, named
 
 import lsazip
-from lsazip.archive.blocks import block_memory
-from lsazip.archive.reading import read_blocks
+from lsazip.archive.blocks import block_memory, codec_of
+from lsazip.archive.frame_reader import FrameReader
 from lsazip.codecs.levels import choose_level
 from lsazip.models import coding
 from lsazip.text import count_files
@@ -125,11 +125,11 @@ def samples():
     """The codec, data and payload of each small coded block in tests/frozen."""
     found = []
     for name in named("good", ".lsz"):
-        first = next(read_blocks(io.BytesIO(contents(name))))
-        if not first.stored and first.size < 50_000:
+        _, first, *_ = FrameReader(io.BytesIO(contents(name)))
+        if (codec := codec_of(first)) and first.size < 50_000:
             data = lsazip.decompress(contents(name))[: first.size]
-            share = 8 if first.codec.name.startswith("mix") else 1
-            found += [(first.codec, data, first.payload)] * share
+            share = 8 if codec.name.startswith("mix") else 1
+            found += [(codec, data, first.payload)] * share
     return found
 
 

@@ -18,7 +18,7 @@ _HOMES = {
     "scoring.measure": "Measurement measure",
     "estimation.smooth": "HeldOut smooth",
     "estimation.smoothing": "Smoothed",
-    "archive.files": "open",
+    "archive.files": "LsazipFile open",
     "archive.reading": "Decompressor decompress",
     "archive.writing": "Compressor compress",
     "errors": "DamagedError InputError LimitError LsazipError MissingExtraError NewerVersionError",
@@ -35,6 +35,7 @@ _HOMES = {
 _HOME_OF = {name: home for home, names in _HOMES.items() for name in names.split()}
 
 if TYPE_CHECKING:
+    from lsazip.archive.files import LsazipFile as LsazipFile
     from lsazip.archive.files import open as open
     from lsazip.archive.reading import Decompressor as Decompressor
     from lsazip.archive.reading import decompress as decompress

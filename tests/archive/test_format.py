@@ -78,7 +78,7 @@ def test_a_block_from_another_archive_is_damage(sample):
     assert_damaged(b"".join([*ours[:2], *theirs[2:]]), data)
 
 
-@pytest.mark.parametrize("garbage", [b"\0", b"\n", b"\x89", b"\x89LSZ", b"junk" * 10, bytes(512)])
+@pytest.mark.parametrize("garbage", [b"\0\1", b"\n", b"\x89", b"\x89LSZ", b"junk" * 10])
 def test_trailing_garbage_is_damage(sample, garbage):
     data, archive = sample
     assert_damaged(archive + garbage, data)

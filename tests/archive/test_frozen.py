@@ -8,7 +8,7 @@ from frozen_kit import FOLDER, INDEX, contents, named, read, sha256, write
 import lsazip
 from lsazip._core.mixing.bit_coder import BitCoder
 from lsazip._core.runtime.range_coder import Decoder
-from lsazip.archive.reading import read_blocks
+from lsazip.archive.frame_reader import FrameReader
 from lsazip.codecs import words
 from lsazip.models import registry
 
@@ -34,12 +34,12 @@ def test_the_index_lists_every_file():
 
 
 def blocks(name):
-    return list(read_blocks(io.BytesIO(contents(name))))
+    return list(FrameReader(io.BytesIO(contents(name))))[1:]
 
 
 def test_every_predictor_has_an_archive_and_a_stream():
     built_in = set(filter(registry.is_built_in, registry.ENTRIES))
-    archived = [blocks(name)[0].codec.name.split()[0] for name in named("good", ".lsz")]
+    archived = [blocks(name)[0].header.model.split()[0] for name in named("good", ".lsz")]
     streamed = [INDEX[name]["model"]["spec"] for name in named("good", ".stream")]
     assert set(map(registry.name_of, archived)) == built_in
     assert set(map(registry.name_of, streamed)) == built_in

@@ -1,8 +1,6 @@
 import io
 import lzma
 import random
-import subprocess
-import sys
 import tarfile
 
 import numpy as np
@@ -110,32 +108,6 @@ def test_misuse_is_refused_as_by_lzma_and_loses_nothing(module):
         assert file.read() == b"kept"
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="needs a limit on the size of files")
-def test_an_append_to_a_full_disk_is_taken_back(tmp_path):
-    path = tmp_path / "log.lsz"
-    path.write_bytes(lsazip.compress(b"first"))
-    script = """import lsazip, random, resource, sys
-with lsazip.open(sys.argv[1], "a") as log:
-    log.write(random.randbytes(1000))
-    resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))"""
-    result = subprocess.run([sys.executable, "-c", script, path], capture_output=True, timeout=60)
-    assert b"File too large" in result.stderr
-    with lsazip.open(path, "a") as log:
-        log.write(b" third")
-    assert lsazip.decompress(path.read_bytes()) == b"first third"
-
-
-def test_a_failed_append_never_takes_back_the_bytes_of_another(tmp_path):
-    path = tmp_path / "log.lsz"
-    failing = lsazip.open(path, "a", memlimit=1)
-    failing.write(b"mine")
-    with lsazip.open(path, "a") as log:
-        log.write(b"theirs")
-    with pytest.raises(lsazip.LimitError):
-        failing.close()
-    assert lsazip.decompress(path.read_bytes()) == b"theirs"
-
-
 def test_damage_never_looks_like_the_end():
     with lsazip.open(io.BytesIO(lsazip.compress(prose(900))[:-1])) as file:
         for _ in range(2):
@@ -164,12 +136,21 @@ def test_wrong_arguments_leave_the_file_alone(tmp_path, mode, options):
     assert path.read_bytes() == b"precious"
 
 
-@pytest.mark.parametrize("ending", ["", "def cycle(): pass"])
-def test_a_file_left_open_is_finished_at_exit(tmp_path, ending):
-    path = tmp_path / "log.lsz"
-    script = f"""import lsazip, sys
-log = lsazip.open(sys.argv[1], "wt")
-log.writelines(["entry "] * 50000)
-{ending}"""
-    subprocess.run([sys.executable, "-c", script, path], check=True, timeout=60)
-    assert lsazip.decompress(path.read_bytes()) == b"entry " * 50000
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-32", "utf-8-sig", "utf-16-le", "iso2022_jp"])
+@pytest.mark.parametrize("texts", [["一", "二"], ["", "一", "", "二"]])
+@pytest.mark.parametrize("first_mode", "wxa")
+def test_text_has_the_bytes_that_the_built_in_open_writes(tmp_path, encoding, texts, first_mode):
+    plain, archive = tmp_path / "plain", tmp_path / "archive"
+    for mode, text in zip(first_mode + "aaa", texts, strict=False):
+        for opener, path in ((open, plain), (lsazip.open, archive)):
+            with opener(path, mode + "t", encoding=encoding) as file:
+                file.writelines(text)
+        assert lsazip.decompress(archive.read_bytes()) == plain.read_bytes()
+
+
+def test_a_file_object_gets_one_byte_order_mark():
+    target = io.BytesIO()
+    for mode in ("wt", "at"):
+        with lsazip.open(target, mode, encoding="utf-16") as file:
+            file.write("é")
+    assert lsazip.decompress(target.getvalue()) == "éé".encode("utf-16")

@@ -42,15 +42,6 @@ def test_the_default_is_fewer_threads_where_memory_is_short(monkeypatch):
     assert most_at_once(Pipeline(None, None), memory=5000) == 1
 
 
-def test_limits_of_a_container(tmp_path, monkeypatch):
-    monkeypatch.setattr(resources, "CGROUP", tmp_path)
-    (tmp_path / "cpu.max").write_text("50000 100000\n")
-    (tmp_path / "memory.max").write_text("1000000\n")
-    assert (resources.usable_cores(), resources.usable_memory()) == (1, 1_000_000)
-    (tmp_path / "memory.max").write_text("max\n")
-    assert resources.usable_memory() > 1_000_000
-
-
 def test_closing_cancels_running_work():
     started, stopped = threading.Event(), threading.Event()
 

@@ -3,37 +3,37 @@
 from __future__ import annotations
 
 import zlib
-from typing import NamedTuple
 
+from lsazip.archive.frames import NAMED, STORED, Frame, Header, too_new
+from lsazip.codecs import table
 from lsazip.codecs.codec import Checkpoint, Codec
 from lsazip.codecs.levels import Level
 from lsazip.errors import DamagedError
 
 
-class Block(NamedTuple):
-    codec: Codec
-    size: int  # of the data
-    data_check: int
-    payload: bytes
-    stored: bool  # the payload is the data itself
-    last: bool
+def encode_block(data: bytes, header: Header, level: Level, checkpoint: Checkpoint) -> Frame:
+    codec, payload = level.encode(data, checkpoint) or (None, data)
+    return Frame(header, len(data), NAMED if codec else STORED, payload, zlib.crc32(data))
 
 
-def encode_block(data: bytes, level: Level, last: bool, checkpoint: Checkpoint) -> Block:
-    codec, payload = level.encode(data, checkpoint) or (level.codecs[-1], data)
-    return Block(codec, len(data), zlib.crc32(data), payload, payload is data, last)
+def codec_of(frame: Frame) -> Codec | None:
+    """None for a stored block. NewerVersionError for what only a later release can decode."""
+    codec = table.by_name(frame.header.model)
+    if codec is None:
+        raise too_new(f"model {frame.header.model!a}")
+    if frame.size > codec.largest_block:
+        raise too_new(f"a block of {frame.size:,} bytes")
+    return None if frame.codec == STORED else codec
 
 
-def decode_block(block: Block, checkpoint: Checkpoint) -> bytes:
+def decode_block(frame: Frame, codec: Codec | None, checkpoint: Checkpoint) -> bytes:
     """The block's data, which has passed its check."""
-    data = block.payload
-    if not block.stored:
-        data = block.codec.decode(block.payload, block.size, checkpoint)
-    if len(data) != block.size or zlib.crc32(data) != block.data_check:
+    data = codec.decode(frame.payload, frame.size, checkpoint) if codec else frame.payload
+    if len(data) != frame.size or zlib.crc32(data) & frame.checked_bits != frame.data_check:
         raise DamagedError("damaged: a block's data does not match its checksum")
     return data
 
 
-def block_memory(coder: Codec | Level, size: int, stored: bool = False) -> int:
+def block_memory(coder: Codec | Level | None, size: int) -> int:
     """The most bytes that work on one block takes, with its data and its payload."""
-    return 2 * size + (0 if stored else coder.memory(size))
+    return 2 * size + (coder.memory(size) if coder else 0)

@@ -2,185 +2,172 @@
 
 from __future__ import annotations
 
+import gc
 import io
-import os
-import sys
-from contextlib import suppress
-from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any, Literal, Unpack, overload
+from contextlib import ExitStack, suppress
+from typing import IO, TYPE_CHECKING, Any, Literal, Unpack, cast, overload
+from weakref import WeakKeyDictionary
 
-from lsazip.archive.guard import Guard
-from lsazip.archive.reading import read_data
-from lsazip.archive.transfer import AppendedFile, byte_view, write_all
+from lsazip.archive.file_reader import FileReader
+from lsazip.archive.file_writer import FileWriter
 from lsazip.archive.writing import Compressor, Options
+from lsazip.system.shutdown import after_exit_handlers
+from lsazip.system.signals import HeldSignals
 
 if TYPE_CHECKING:
     from typing_extensions import Buffer
 
-    File = str | bytes | os.PathLike[str] | os.PathLike[bytes] | IO[bytes]
+    from lsazip.archive.transfer import File
 
 BUFFER_SIZE = 2**16
-MODES = {access + kind for access in "rwxa" for kind in ("", "b", "t")}
+BINARY_MODES = [access + kind for access in "rwxa" for kind in ("", "b")]
+TEXT_MODES = [access + "t" for access in "rwxa"]
+
+# This also keeps the collector from closing a writer's file before the writer.
+_WRITERS: WeakKeyDictionary[LsazipFile, FileWriter] = WeakKeyDictionary()
 
 
-class _Stream(io.IOBase):
-    """Offers no `fileno`: a library that saw one would go round us to the archive's own bytes."""
+class LsazipFile(io.BufferedIOBase):
+    """An archive as a binary file, as `lzma.LZMAFile` is. `open` has the same arguments.
 
-    def __init__(self) -> None:
-        self._file: IO[bytes]
-        self._owned = False
-        self._position = 0
+    It offers no `fileno`: a library that saw one would go round it to the archive's own bytes.
+    """
 
-    def _attach(self, file: File, mode: str) -> None:
-        method = "read" if mode == "rb" else "write"
-        if isinstance(file, str | bytes | os.PathLike):
-            path = os.fsdecode(file)
-            self._file = AppendedFile(path) if mode == "ab" else Path(path).open(mode)  # noqa: SIM115
-            self._owned = True
-        elif isinstance(file, io.TextIOBase) or not hasattr(file, method):
-            raise TypeError(f"expected a path or a binary file, not a {type(file).__name__}")
+    _reader: io.BufferedReader[FileReader] | None = None
+    _writer: FileWriter | None = None
+    _poses_as_seekable = False
+
+    def __init__(
+        self,
+        filename: File,
+        mode: str = "r",
+        *,
+        predictor: str | None = None,
+        **options: Unpack[Options],
+    ) -> None:
+        if mode not in BINARY_MODES:
+            raise ValueError(f"invalid mode: {mode!r}")
+        if not mode.startswith("r"):
+            self._writer = FileWriter(filename, mode[0] + "b", Compressor(predictor, **options))
+            _WRITERS[self] = self._writer
+        elif predictor is None and options.keys() <= {"threads", "memlimit"}:
+            raw = FileReader(filename, options.get("threads"), options.get("memlimit"))
+            self._reader = io.BufferedReader(raw, BUFFER_SIZE)
         else:
-            self._file = file
+            raise ValueError(
+                "an archive names its own model: reading takes only threads and memlimit"
+            )
+        self.mode = "wb" if self._writer else "rb"
 
     @property
     def name(self) -> Any:
-        return self._file.name
+        return (self._writer or self._reading().raw).file.name
+
+    def readable(self) -> bool:
+        self._check_open()
+        return self._reader is not None
+
+    def writable(self) -> bool:
+        return not self.readable()
+
+    def seekable(self) -> bool:
+        return self._reading().seekable() if self.readable() else self._poses_as_seekable
 
     def tell(self) -> int:
+        return self._reading().tell() if self.readable() else self._writing().tell()
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET, /) -> int:
+        return self._reading().seek(offset, whence)
+
+    def peek(self, size: int = -1, /) -> bytes:
+        return self._reading().peek(size)
+
+    def read(self, size: int | None = -1, /) -> bytes:
+        return self._reading().read(size)
+
+    def read1(self, size: int = -1, /) -> bytes:
+        return self._reading().read1(BUFFER_SIZE if size < 0 else size)
+
+    def readinto(self, buffer: Buffer, /) -> int:
+        return self._reading().readinto(buffer)
+
+    def readline(self, size: int | None = -1, /) -> bytes:
+        return (self._reader or self._reading()).readline(size)
+
+    def write(self, data: Buffer, /) -> int:
+        return (self._writer or self._writing()).write(data)
+
+    def flush(self) -> None:
+        """Hand all that was written to the operating system, in a form that decodes."""
         self._check_open()
-        return self._position
+        if self._writer:
+            self._writer.flush()
+
+    def close(self) -> None:
+        if not self._writer:
+            if self._reader:
+                self._reader.close()
+            return super().close()
+        with HeldSignals():
+            try:
+                self._writer.close()
+            finally:
+                super().close()
 
     def _check_open(self) -> None:
         if self.closed:
             raise ValueError("I/O operation on closed file")
 
-    def close(self) -> None:
-        super().close()
-        if self._owned:
-            self._file.close()
+    def _reading(self) -> io.BufferedReader[FileReader]:
+        if self._reader is None:
+            raise io.UnsupportedOperation("the file is not open for reading")
+        return self._reader
+
+    def _writing(self) -> FileWriter:
+        if self._writer is None:
+            raise io.UnsupportedOperation("the file is not open for writing")
+        return self._writer
 
 
-class _Reader(_Stream, io.RawIOBase):
-    mode = "rb"
+class _TextWriter(io.TextIOWrapper):
+    buffer: LsazipFile
 
-    def __init__(self, file: File, threads: int | None, memlimit: int | None) -> None:
-        super().__init__()
-        self._limits = threads, memlimit
-        self._attach(file, "rb")
-        self._start = self._file.tell() if self.seekable() else 0
-        self._guard = Guard(lambda: None)
-        self._begin()
-
-    def _begin(self) -> None:
-        self._blocks = read_data(self._file, *self._limits)
-        self._block = memoryview(b"")
-        self._block_start = self._position = 0
-
-    def readable(self) -> bool:
-        return True
-
-    def seekable(self) -> bool:
-        return hasattr(self._file, "seekable") and self._file.seekable()
-
-    def readinto(self, buffer: Buffer, /) -> int:
-        with memoryview(buffer) as view, self._guard:
-            piece = self._advance(len(view))
-            view[: len(piece)] = piece
-            return len(piece)
-
-    def readall(self) -> bytes:
-        with self._guard:
-            return b"".join(iter(lambda: self._advance(sys.maxsize), b""))
-
-    def seek(self, offset: int, whence: int = io.SEEK_SET, /) -> int:
-        if whence not in (io.SEEK_SET, io.SEEK_CUR, io.SEEK_END):
-            raise ValueError(f"invalid whence: {whence}")
-        with self._guard:
-            if whence == io.SEEK_END:
-                self._skip_to(sys.maxsize)
-            target = max(offset if whence == io.SEEK_SET else self._position + offset, 0)
-            if target < self._block_start:
-                self._blocks.close()
-                self._file.seek(self._start)
-                self._begin()
-            self._position = min(self._position, target)
-            self._skip_to(target)
-            return self._position
+    def __init__(
+        self, binary: LsazipFile, encoding: str, errors: str | None, newline: str | None
+    ) -> None:
+        # The wrapper gets a byte order mark right only on a file that it takes for seekable:
+        # it writes one if the position is 0.
+        binary._poses_as_seekable = True
+        if binary._writing().had_data:
+            binary.tell = lambda: 1  # type: ignore[method-assign]
+        super().__init__(cast(IO[bytes], binary), encoding, errors, newline, write_through=True)
+        vars(binary).pop("tell", None)
+        binary._poses_as_seekable = False
 
     def close(self) -> None:
-        if hasattr(self, "_blocks"):
-            self._blocks.close()
+        self.buffer._writing().expect_end()
         super().close()
 
-    def _skip_to(self, target: int) -> None:
-        while self._position < target and self._advance(target - self._position):
-            pass
 
-    def _advance(self, size: int) -> memoryview:
-        """The next bytes, at most `size`, and none only at the end."""
-        while self._position == self._block_start + len(self._block):
-            data = next(self._blocks, None)
-            if data is None:
-                break
-            self._block, self._block_start = memoryview(data), self._position
-        piece = self._block[self._position - self._block_start :][:size]
-        self._position += len(piece)
-        return piece
+def _end_open_files() -> None:
+    """Complete each archive that is still open, with what any wrapper around it holds."""
+    with HeldSignals(), ExitStack() as ends:  # so that one failure spoils no other file
+        for file, writer in list(_WRITERS.items()):
+            if not file.closed:
+                writer.expect_end()
+                ends.callback(writer.end)
+                ends.callback(_flush_wrappers, file)
 
 
-class _Writer(_Stream, io.BufferedIOBase):
-    """Does its own buffering. Under a BufferedWriter the garbage collector might close it first,
-    and the archive would lack the buffer's bytes and yet look whole."""
+def _flush_wrappers(file: io.IOBase) -> None:
+    for wrapper in gc.get_referrers(file):
+        if issubclass(type(wrapper), io.TextIOWrapper | io.BufferedWriter):
+            _flush_wrappers(wrapper)
+            with suppress(ValueError):  # detached, or not to be written by this process
+                wrapper.flush()
 
-    mode = "wb"
 
-    def __init__(self, file: File, mode: str, compressor: Compressor) -> None:
-        super().__init__()
-        self._compressor = compressor
-        self._guard = Guard(compressor.cancel)
-        self._lines = bytearray()  # short writes, which are too many to pass on one by one
-        with self._guard:
-            self._attach(file, mode)
-
-    def writable(self) -> bool:
-        return True
-
-    def write(self, data: Buffer, /) -> int:
-        self._check_open()
-        if type(data) is bytes and len(self._lines) + len(data) < BUFFER_SIZE:
-            self._guard.check()
-            self._lines += data
-            return len(data)
-        with byte_view(data) as view, self._guard:
-            self._pass_lines()
-            self._pass(view)
-            return view.nbytes
-
-    def tell(self) -> int:
-        return super().tell() + len(self._lines)
-
-    def close(self) -> None:
-        try:
-            # After a failure data is missing, so the archive is left without its end.
-            if not self.closed and not self._guard.failed:
-                with self._guard:
-                    self._pass_lines()
-                    write_all(self._file, self._compressor.flush())
-        finally:
-            # A cut archive would hide all that is appended after it.
-            if self._guard.failed and self._owned and isinstance(self._file, AppendedFile):
-                with suppress(OSError, ValueError):
-                    self._file.take_back()
-            super().close()
-
-    def _pass_lines(self) -> None:
-        lines = bytes(self._lines)
-        del self._lines[: len(lines)]  # not `clear`, for another thread may have added more
-        self._pass(memoryview(lines))
-
-    def _pass(self, data: memoryview) -> None:
-        write_all(self._file, self._compressor.compress(data))
-        self._position += data.nbytes
+after_exit_handlers(_end_open_files)
 
 
 @overload
@@ -190,7 +177,7 @@ def open(
     *,
     predictor: str | None = None,
     **options: Unpack[Options],
-) -> IO[bytes]: ...
+) -> LsazipFile: ...
 
 
 @overload
@@ -215,28 +202,19 @@ def open(
     newline: str | None = None,
     predictor: str | None = None,
     **options: Unpack[Options],
-) -> IO[Any]:
+) -> LsazipFile | io.TextIOWrapper:
     """Open an archive by its path or as a binary file object, as `lzma.open` does.
 
     `mode` is r, w, x or a, then b (the default) or t. Writing takes the options of `Compressor`,
     and reading takes `threads` and `memlimit`. An archive is complete only once it is closed.
     """
-    if mode not in MODES:
-        raise ValueError(f"invalid mode: {mode!r}")
-    text = mode.endswith("t")
-    if text:
-        encoding = io.text_encoding(encoding)
-        io.TextIOWrapper(io.BytesIO(), encoding, errors, newline)  # fail before a file is emptied
-    elif (encoding, errors, newline) != (None, None, None):
-        raise ValueError("encoding, errors and newline need a text mode, such as 'rt'")
-    binary: Any
-    if not mode.startswith("r"):
-        binary = _Writer(filename, mode[0] + "b", Compressor(predictor, **options))
-    elif predictor is None and options.keys() <= {"threads", "memlimit"}:
-        reader = _Reader(filename, options.get("threads"), options.get("memlimit"))
-        binary = io.BufferedReader(reader, BUFFER_SIZE)
-    else:
-        raise ValueError("an archive names its own model: reading takes only threads and memlimit")
-    return (
-        io.TextIOWrapper(binary, encoding, errors, newline, write_through=True) if text else binary
-    )
+    if mode not in TEXT_MODES:
+        if mode in BINARY_MODES and (encoding, errors, newline) != (None, None, None):
+            raise ValueError("encoding, errors and newline need a text mode, such as 'rt'")
+        return LsazipFile(filename, mode, predictor=predictor, **options)
+    text_options = io.text_encoding(encoding), errors, newline
+    io.TextIOWrapper(io.BytesIO(), *text_options)  # fail before a file is emptied
+    binary = LsazipFile(filename, mode[0], predictor=predictor, **options)
+    if binary.readable():
+        return io.TextIOWrapper(cast(IO[bytes], binary), *text_options)
+    return _TextWriter(binary, *text_options)

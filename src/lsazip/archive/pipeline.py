@@ -13,6 +13,7 @@ from lsazip.codecs.codec import Checkpoint
 from lsazip.errors import LimitError
 from lsazip.models.settings import in_range
 from lsazip.system import resources
+from lsazip.system.forks import ForkWatcher
 
 if TYPE_CHECKING:
     from concurrent.futures import Future, ThreadPoolExecutor
@@ -24,6 +25,7 @@ MAX_THREADS = 256
 MAX_DEFAULT_THREADS = 8
 MEMORY_SHARE = 0.75  # of what the machine offers; the rest is for the interpreter and buffers
 WORTH_A_THREAD = 2**16  # bytes of data
+FORK_WAIT = 5  # seconds
 
 
 class _Cancelled(Exception):
@@ -36,7 +38,7 @@ class _Job(NamedTuple, Generic[Result]):
     future: Future[Result] | None  # None: the caller's thread runs it when its turn comes
 
 
-class Pipeline(Generic[Result]):
+class Pipeline(ForkWatcher, Generic[Result]):
     """Jobs go in by `add`, and their results come out of `add` and `drain` in the same order.
 
     `threads` of None or 0 means as many as suit the machine. Call `close` in the end.
@@ -50,6 +52,7 @@ class Pipeline(Generic[Result]):
         self._jobs: deque[_Job[Result]] = deque()
         self._pool: ThreadPoolExecutor | None = None
         self._closed = False
+        super().__init__()
 
     def add(self, work: Callable[[Checkpoint], Result], size: int, memory: int) -> Iterator[Result]:
         """Start `work` on `size` bytes, and yield the results that are ready or in its way."""
@@ -78,6 +81,20 @@ class Pipeline(Generic[Result]):
         self._jobs.clear()
         if self._pool:
             self._pool.shutdown(wait=False, cancel_futures=True)
+
+    def before_fork(self) -> None:
+        """A job that has just begun may hold the lock of a module that it imports, for which the
+        child would wait for ever."""
+        if futures := [job.future for job in self._jobs.copy() if job.future]:
+            from concurrent.futures import wait
+
+            wait(futures, FORK_WAIT)
+
+    def after_fork(self) -> None:
+        """The threads are gone, so their jobs are done again when their turn comes."""
+        self._pool = None
+        for place, job in enumerate(self._jobs.copy()):
+            self._jobs[place] = job._replace(future=None)
 
     @cached_property
     def _threads(self) -> int:

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections import Counter
 
-from lsazip.archive.blocks import block_memory
-from lsazip.archive.reading import read_blocks
+from lsazip.archive.blocks import block_memory, codec_of
+from lsazip.archive.frame_reader import FrameReader
 from lsazip.archive.transfer import Counted, Source
 
 
@@ -15,12 +15,14 @@ def summarize(source: Source) -> dict[str, object]:
     models: dict[str, None] = {}
     memory = 0
     counted = Counted(source)
-    for block in read_blocks(counted):
-        totals.update(
-            original=block.size, archives=int(block.last), blocks=1, stored=int(block.stored)
-        )
-        models[block.codec.name] = None
-        memory = max(memory, block_memory(block.codec, block.size, block.stored))
+    for frame in FrameReader(counted):
+        codec = codec_of(frame)
+        if not frame.is_header:
+            totals.update(
+                original=frame.size, archives=int(frame.last), blocks=1, stored=int(not codec)
+            )
+        models[frame.header.model] = None
+        memory = max(memory, block_memory(codec, frame.size))
     original, compressed = totals["original"], counted.size
     return {
         "compressed_bytes": compressed,

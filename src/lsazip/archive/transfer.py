@@ -6,10 +6,12 @@ import errno
 import io
 import os
 from collections.abc import Generator
-from typing import TYPE_CHECKING, Protocol
+from typing import IO, TYPE_CHECKING, Any, Protocol, TypeGuard, cast
 
 if TYPE_CHECKING:
     from typing_extensions import Buffer
+
+    File = str | bytes | os.PathLike[str] | os.PathLike[bytes] | IO[bytes]
 
 CHUNK = 2**20
 
@@ -30,26 +32,17 @@ class Counted:
         self._source = source
 
     def read(self, size: int, /) -> bytes:
-        data = read_some(self._source, size)
+        return self._count(read_some(self._source, size))
+
+    def read1(self, size: int, /) -> bytes:
+        return self._count(read_ready(self._source, size))
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._source, name)
+
+    def _count(self, data: bytes) -> bytes:
         self.size += len(data)
         return data
-
-
-class AppendedFile(io.FileIO):
-    """A file that is added to, and can take back what was added."""
-
-    def __init__(self, path: str) -> None:
-        super().__init__(path, "ab")
-        self._start = self._end = os.fstat(self.fileno()).st_size
-
-    def write(self, data: Buffer, /) -> int:
-        written = super().write(data)
-        self._end += written
-        return written
-
-    def take_back(self) -> None:
-        if os.fstat(self.fileno()).st_size == self._end:  # or else another writer's bytes would go
-            self.truncate(self._start)
 
 
 def byte_view(data: Buffer) -> memoryview:
@@ -64,6 +57,39 @@ def read_some(source: Source, size: int) -> bytes:
     if data is None:  # a non-blocking file with nothing yet, which must not pass for its end
         raise BlockingIOError(errno.EAGAIN, os.strerror(errno.EAGAIN))
     return data
+
+
+def read_ready(source: Source, size: int) -> bytes:
+    """At most `size` bytes, without waiting for more than one. Nothing if the source has ended,
+    or cannot be read in that way: `read_some` tells which."""
+    if isinstance(source, io.RawIOBase):
+        return read_some(source, size)
+    try:
+        return cast(io.BufferedIOBase, source).read1(size)
+    except (AttributeError, io.UnsupportedOperation):
+        return b""
+
+
+def is_seekable(source: object) -> TypeGuard[IO[bytes]]:
+    return hasattr(source, "seekable") and source.seekable()
+
+
+def read_at(file: IO[bytes], position: int, size: int) -> bytes:
+    """`size` bytes, or fewer at the end of the file."""
+    file.seek(position)
+    data = b""
+    while len(data) < size and (piece := read_some(file, size - len(data))):
+        data += piece
+    return data
+
+
+def path_of(file: File, method: str) -> str | None:
+    """The path, or None for a binary file that has `method`."""
+    if isinstance(file, str | bytes | os.PathLike):
+        return os.fsdecode(file)
+    if isinstance(file, io.TextIOBase) or not hasattr(file, method):
+        raise TypeError(f"expected a path or a binary file, not a {type(file).__name__}")
+    return None
 
 
 def read_chunks(source: Source) -> Generator[bytes, None, None]:

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+import operator
+import zlib
 from collections.abc import Generator, Iterable, Iterator
 from typing import TYPE_CHECKING, TypedDict, Unpack
 
-from lsazip.archive.blocks import Block, block_memory, encode_block
-from lsazip.archive.frames import FrameWriter
+from lsazip.archive.blocks import block_memory, encode_block
+from lsazip.archive.frames import Frame, Header
 from lsazip.archive.guard import Guard
 from lsazip.archive.pipeline import Pipeline, Progress
 from lsazip.archive.transfer import byte_view
-from lsazip.codecs.codec import Checkpoint
+from lsazip.archive.version1 import Packer
+from lsazip.codecs.codec import BLOCK_SIZE, Checkpoint
 from lsazip.codecs.levels import choose_level
 
 if TYPE_CHECKING:
@@ -21,6 +24,8 @@ class Options(TypedDict, total=False):
     """The keyword arguments of `Compressor`."""
 
     fast: bool
+    best: bool
+    preset: int | None
     order: int | None
     contexts: str | None
     alphabet: int | None
@@ -44,6 +49,8 @@ class Compressor:
         predictor: str | None = None,
         *,
         fast: bool = False,
+        best: bool = False,
+        preset: int | None = None,
         order: int | None = None,
         contexts: str | None = None,
         alphabet: int | None = None,
@@ -52,13 +59,20 @@ class Compressor:
         progress: Progress | None = None,
     ) -> None:
         self._level = choose_level(
-            predictor, fast=fast, order=order, contexts=contexts, alphabet=alphabet
+            predictor,
+            fast=fast,
+            best=best,
+            preset=preset and operator.index(preset),
+            order=order,
+            contexts=contexts,
+            alphabet=alphabet,
         )
         self._block_size = self._level.largest_block
-        self._pipeline: Pipeline[Block] = Pipeline(threads, memlimit)
+        self._pipeline: Pipeline[Frame] = Pipeline(threads, memlimit)
         self._guard = Guard(self._pipeline.close)
         self._progress = progress
-        self._frames = FrameWriter()
+        self._header = Header(1, self._level.codecs[-1].name)
+        self._frames = Packer(self._header)
         self._buffer = bytearray()
         self._flushed = False
 
@@ -80,12 +94,12 @@ class Compressor:
         self._flushed = True
         self._pipeline.close()
 
-    def _pack(self, blocks: Iterable[Block]) -> bytes:
+    def _pack(self, blocks: Iterable[Frame]) -> bytes:
         if self._flushed:
             raise ValueError("the compressor has been flushed")
         return b"".join(map(self._frames.pack, blocks))
 
-    def _fill(self, view: memoryview) -> Iterator[Block]:
+    def _fill(self, view: memoryview) -> Iterator[Frame]:
         start = 0
         while start < len(view):
             if len(self._buffer) == self._block_size:  # and now known not to be the last
@@ -94,16 +108,16 @@ class Compressor:
             self._buffer += view[start:end]
             start = end
 
-    def _finish(self) -> Iterator[Block]:
+    def _finish(self) -> Iterator[Frame]:
         yield from self._start_block(last=True)
         yield from self._pipeline.drain()
 
-    def _start_block(self, last: bool) -> Iterator[Block]:
+    def _start_block(self, last: bool) -> Iterator[Frame]:
         data = bytes(self._buffer)
         self._buffer.clear()
 
-        def work(checkpoint: Checkpoint) -> Block:
-            block = encode_block(data, self._level, last, checkpoint)
+        def work(checkpoint: Checkpoint) -> Frame:
+            block = encode_block(data, self._header, self._level, checkpoint)._replace(last=last)
             if self._progress:
                 self._progress(block.size)
             return block
@@ -126,3 +140,12 @@ def compress_chunks(
         yield compressor.flush()
     finally:
         compressor.cancel()
+
+
+def stored_archive(data: memoryview) -> bytes:
+    """`data` as an archive, without a thread or an import."""
+    header = Header(1, "mix")
+    packer = Packer(header)
+    pieces = [bytes(data[at : at + BLOCK_SIZE]) for at in range(0, len(data), BLOCK_SIZE)]
+    blocks = [Frame(header, len(p), payload=p, data_check=zlib.crc32(p)) for p in pieces]
+    return b"".join(map(packer.pack, [*blocks, Frame(header, last=True)]))

@@ -1,0 +1,138 @@
+"""A file that archives are added to: by one process at a time, and after a sound end."""
+
+from __future__ import annotations
+
+import errno
+import io
+import os
+import stat
+import warnings
+from contextlib import suppress
+from itertools import count
+from pathlib import Path
+from typing import IO
+
+from lsazip.archive.frame_reader import FrameReader
+from lsazip.archive.frames import MAGIC, Frame
+from lsazip.archive.parser import end_after, within_archive
+from lsazip.archive.search import sound_frames
+from lsazip.archive.transfer import read_at, read_chunks, write_all
+from lsazip.errors import DamagedError, LsazipError, NewerVersionError
+from lsazip.system import locks
+from lsazip.system.access import Access
+from lsazip.system.new_file import new_file
+
+LOCK_WAIT = 30  # seconds
+# How far from the end a look for the last frames starts. Only if all fail is the whole file read.
+REACHES = (2**12, 2**18, 2**22, 2**25)
+
+
+class AppendedFile(io.FileIO):
+    """Holds the lock while it is open, and can take back what was added since `keep`."""
+
+    def __init__(self, path: str) -> None:
+        super().__init__(path, "ab")
+        self.had_data = False
+        try:
+            if stat.S_ISREG(os.fstat(self.fileno()).st_mode):
+                self._take_turn(Path(path))
+        except BaseException:
+            self.close()
+            raise
+        self._kept = self._end = os.fstat(self.fileno()).st_size
+        self._ending = b""
+
+    def add(self, data: bytes) -> None:
+        view = memoryview(data)
+        while view:
+            written = self.write(view)
+            self._end += written
+            view = view[written:]
+
+    def keep(self, ending: bytes = b"") -> None:
+        """All that was added so far stays. If need be, `ending` makes it a whole archive."""
+        self._kept, self._ending = self._end, ending
+
+    def take_back(self) -> None:
+        # A program that ignores the lock may have added more, which is not ours to remove.
+        if os.fstat(self.fileno()).st_size == self._end:
+            self.truncate(self._kept)
+            write_all(self, self._ending)
+
+    def _take_turn(self, path: Path) -> None:
+        if not locks.lock(self.fileno(), LOCK_WAIT):
+            message = f"another writer has kept it open for appending for over {LOCK_WAIT} s"
+            raise TimeoutError(errno.ETIMEDOUT, message, str(path))
+        self.had_data = os.fstat(self.fileno()).st_size > 0
+        # What we may not read, or what only a later release can, is left as it is.
+        if self.had_data and os.access(path, os.R_OK):
+            with path.open("rb") as file, suppress(NewerVersionError):
+                if not any(_ends_well(file, reach) for reach in REACHES):
+                    self._repair(file, path)
+                self.had_data = _has_data(file)
+
+    def _repair(self, file: IO[bytes], path: Path) -> None:
+        frames = _frames_from(file, 0)
+        if _all_sound(frames):
+            return
+        start = frames.position
+        if any(sound_frames(file, start)):
+            _warn(
+                f"{path} is damaged at byte {start:,}, before sound blocks. Nothing was moved, and"
+                " what follows the damage can be read only by lsazip decompress --salvage"
+            )
+            return
+        if start == 0 and not MAGIC.startswith(read_at(file, 0, len(MAGIC)).rstrip(b"\0")):
+            raise DamagedError(f"{path} is not an lsazip archive, so nothing can be added to it")
+        size, message = file.seek(0, os.SEEK_END), f"{path} was cut short, and is now sound again"
+        if start < size:
+            side = _set_aside(file, start, path)
+            message += f". Its last {size - start:,} bytes were torn, and are moved to {side}"
+            self.truncate(start)
+        if before := within_archive(frames.before):
+            write_all(self, end_after(before))
+        _warn(message)
+
+
+def _frames_from(file: IO[bytes], position: int, before: Frame | None = None) -> FrameReader:
+    file.seek(position)
+    return FrameReader(file, position, before)
+
+
+def _all_sound(frames: FrameReader) -> bool:
+    with suppress(DamagedError):
+        for _ in frames:
+            pass
+        return True
+    return False
+
+
+def _ends_well(file: IO[bytes], reach: int) -> bool:
+    """False proves nothing: what is found may be an archive inside a stored block."""
+    start = file.seek(0, os.SEEK_END) - reach
+    if start > 0:
+        for position, frame in sound_frames(file, start):
+            return _all_sound(_frames_from(file, position + frame.length, frame))
+    return False
+
+
+def _has_data(file: IO[bytes]) -> bool:
+    try:
+        return any(frame.size for frame in _frames_from(file, 0))
+    except LsazipError:
+        return file.seek(0, os.SEEK_END) > 0
+
+
+def _set_aside(file: IO[bytes], start: int, path: Path) -> Path:
+    """Copy the end of the file to a new one, which is on the disk before the original is cut."""
+    names = (path.with_name(f"{path.name}.torn{f'.{n}' if n else ''}") for n in count())
+    side = next(name for name in names if not os.path.lexists(name))
+    with new_file(side, Access.of(file.fileno()), overwrite=False, durable=True) as copy:
+        file.seek(start)
+        for chunk in read_chunks(file):
+            write_all(copy, chunk)
+    return side
+
+
+def _warn(message: str) -> None:
+    warnings.warn(message, stacklevel=1)

@@ -1,0 +1,23 @@
+"""The last moment at which the interpreter is whole."""
+
+from __future__ import annotations
+
+import atexit
+from collections.abc import Callable
+
+
+class _LastCall:
+    def __init__(self, function: Callable[[], None]) -> None:
+        self._function = function
+
+    def __del__(self) -> None:
+        self._function()
+
+
+def after_exit_handlers(function: Callable[[], None]) -> None:
+    """Call `function` after every `atexit` handler, and before modules are torn down.
+
+    Handlers run newest first, so a plain one would come before those of the program, which may
+    still write. `atexit` lets go of their arguments only when all have run.
+    """
+    atexit.register(id, _LastCall(function))
