@@ -1,3 +1,4 @@
+import io
 import json
 import os
 import pickle
@@ -91,16 +92,15 @@ def test_other_kinds_and_versions(path):
         Prior.load(path, Kind("dictionary", 2))
 
 
-def test_sealed_but_wrong_descriptions(prior):
-    def forged(**changes):
-        return Prior.from_bytes(writing.to_bytes(prior._description() | changes, prior.arrays))
-
-    with pytest.raises(NewerVersionError):
-        forged(format=2, settings=None)
+def test_sealed_but_wrong_descriptions(prior, monkeypatch):
     with pytest.raises(DamagedError, match="no sense"):
-        forged(settings=[])
+        Prior.from_bytes(Prior(KIND, [], ARRAYS).to_bytes())
+    monkeypatch.setattr(writing, "name_of", lambda *_: "0" * 32)
     with pytest.raises(DamagedError, match="name is not that of its content"):
-        forged(name="0" * 32).describe()
+        Prior.from_bytes(prior.to_bytes()).describe()
+    monkeypatch.setattr(writing, "FORMAT", 2)
+    with pytest.raises(NewerVersionError):
+        Prior.from_bytes(prior.to_bytes())
 
 
 @pytest.mark.parametrize("offsets", [[-8, 8], [8, 0], [0, 2**70], [0.0, 16.0], "ab", [1, 17]])
@@ -123,10 +123,19 @@ def test_readers_get_what_they_ask_for_or_an_error(prior):
         prior.setting("order", str)
 
 
-def test_an_existing_file_can_be_kept(path):
-    with pytest.raises(FileExistsError):
-        Prior(KIND, {}, {}).save(path, overwrite=False)
-    assert Prior.load(path).settings["order"] == 3
+def test_an_array_may_be_written_in_pieces(prior):
+    class Pieces:
+        format = "B"
+
+        def __len__(self):
+            return 5
+
+        def pieces(self):
+            return [b"wor", b"ds"]
+
+    file = io.BytesIO()
+    writing.write(file, KIND, prior.settings, prior.arrays | {"w2": Pieces()})
+    assert file.getvalue() == prior.to_bytes()
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="no /dev/fd")

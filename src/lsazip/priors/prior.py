@@ -2,27 +2,23 @@
 
 from __future__ import annotations
 
+import io
 import json
 import os
 from collections.abc import Mapping
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, BinaryIO, TypeVar
 
 from lsazip.errors import DamagedError, InputError
-from lsazip.priors.reading import FORMAT, ITEM_CODES, map_file, newer_file, outline, parse
+from lsazip.priors.content import Kind as Kind
+from lsazip.priors.content import name_of
+from lsazip.priors.reading import ITEM_CODES, map_file, newer_file, parse
+from lsazip.priors.writing import write
 
 if TYPE_CHECKING:
     from typing_extensions import Buffer
 
 T = TypeVar("T")
-NAME_DIGITS = 32
-
-
-class Kind(NamedTuple):
-    """What a stored file is for, and the version of its arrays and settings."""
-
-    name: str
-    version: int
 
 
 class Prior:
@@ -43,7 +39,11 @@ class Prior:
     def load(cls, path: str | os.PathLike[str], kind: Kind | None = None) -> Prior:
         """Map a file. With `kind`, it must be of that kind, and of that version or an older one."""
         with open(path, "rb") as file:  # noqa: PTH123
-            return cls._parsed(map_file(file), os.fspath(path), kind)
+            return cls.from_file(file, kind, os.fspath(path))
+
+    @classmethod
+    def from_file(cls, file: BinaryIO, kind: Kind | None, source: str) -> Prior:
+        return cls._parsed(map_file(file), source, kind)
 
     @classmethod
     def from_bytes(cls, data: bytes, kind: Kind | None = None, source: str = "the data") -> Prior:
@@ -62,18 +62,17 @@ class Prior:
         prior.name = description["name"]
         return prior
 
-    def save(self, path: str | os.PathLike[str], *, overwrite: bool = True) -> None:
+    def save(self, path: str | os.PathLike[str]) -> None:
         """The file appears whole or not at all. Equal priors give equal files."""
-        from pathlib import Path
+        from lsazip.system.new_file import open_output
 
-        from lsazip.priors.writing import save
-
-        save(self._description(), self.arrays, Path(path), overwrite)
+        with open_output(path) as file:
+            write(file, self.kind, self.settings, self.arrays)
 
     def to_bytes(self) -> bytes:
-        from lsazip.priors.writing import to_bytes
-
-        return to_bytes(self._description(), self.arrays)
+        file = io.BytesIO()
+        write(file, self.kind, self.settings, self.arrays)
+        return file.getvalue()
 
     def __reduce__(self) -> tuple[Any, ...]:
         """By content, not by path: the other side may be another machine."""
@@ -82,7 +81,7 @@ class Prior:
     @cached_property
     def name(self) -> str:
         """A hash of the content, in hexadecimal. A file records it, under its checksum."""
-        return self._hash()
+        return name_of(self.kind, self.settings, self.arrays)
 
     def array(self, name: str, code: str, length: int | None = None) -> memoryview:
         """The array `name`, which must have `length` items of the struct module's type `code`."""
@@ -102,25 +101,11 @@ class Prior:
 
     def describe(self) -> dict[str, object]:
         """A row for `lsazip info`. Unlike loading, it also checks the name against the content."""
-        if self.name != self._hash():
+        if self.name != name_of(self.kind, self.settings, self.arrays):
             raise self.damaged("its name is not that of its content")
         size = sum(array.nbytes for array in self.arrays.values())
         row = {"kind": self.kind.name, "name": self.name, "memory_bytes": size}
         return row | {key: value for key, value in self.settings.items() if key not in row}
-
-    def _description(self) -> dict[str, Any]:
-        return {"format": FORMAT, "name": self.name, **self._identity()}
-
-    def _identity(self) -> dict[str, Any]:
-        return {"kind": self.kind.name, "version": self.kind.version, "settings": self.settings}
-
-    def _hash(self) -> str:
-        from hashlib import sha256
-
-        digest = sha256(outline(self._identity(), self.arrays))
-        for name in sorted(self.arrays):
-            digest.update(self.arrays[name])
-        return digest.hexdigest()[:NAME_DIGITS]
 
 
 def _flat(array: Buffer) -> memoryview:

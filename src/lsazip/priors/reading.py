@@ -9,14 +9,12 @@ import json
 import mmap
 import os
 import stat
-import zlib
-from collections.abc import Mapping
 from typing import Any, BinaryIO
 
 from lsazip.errors import DamagedError, NewerVersionError
+from lsazip.priors.content import FORMAT, checksum
 
-FORMAT = 1
-KEY = "lsazip"  # our one entry in the header's metadata: several would come in a random order
+KEY = "lsazip"  # our one entry in the header's metadata
 SIGNATURE = b'{"__metadata__":{"lsazip":'
 LENGTH_BYTES = 8
 HEAD_BYTES = LENGTH_BYTES + len(SIGNATURE)
@@ -41,20 +39,6 @@ def map_file(file: BinaryIO) -> memoryview:
     if _POPULATE:
         return memoryview(mmap.mmap(file.fileno(), 0, mmap.MAP_SHARED | _POPULATE, mmap.PROT_READ))
     return memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
-
-
-def outline(description: Mapping[str, Any], arrays: Mapping[str, memoryview]) -> bytes:
-    """All but the arrays' items, in one spelling. Hashes and checksums start with it."""
-    shapes = {name: [array.format, len(array)] for name, array in arrays.items()}
-    return json.dumps([description, shapes], sort_keys=True).encode()
-
-
-def checksum(description: Mapping[str, Any], arrays: Mapping[str, memoryview]) -> int:
-    """The same in every format, so that a newer file can be told from a damaged one."""
-    check = zlib.crc32(outline(description, arrays))
-    for name in sorted(arrays):
-        check = zlib.crc32(arrays[name], check)
-    return check
 
 
 def parse(data: memoryview, source: str) -> tuple[dict[str, Any], dict[str, memoryview]]:

@@ -1,66 +1,36 @@
-"""Writes a stored file with the safetensors library, with every array on a cache line."""
+"""Writes a stored file, with every array on a cache line.
+
+The safetensors library would need all the arrays in memory, and aligns them to only 8 bytes.
+"""
 
 from __future__ import annotations
 
-import io
 import json
-import shutil
 from collections.abc import Mapping
-from pathlib import Path
-from tempfile import TemporaryDirectory
+from struct import calcsize
 from typing import Any, BinaryIO
 
-import numpy as np
-import safetensors.numpy
-
-from lsazip.priors.reading import KEY, LENGTH_BYTES, PADDING, checksum
-from lsazip.system.new_file import named_errors, new_file
+from lsazip.priors.content import FORMAT, Arrays, Kind, checksum, identity, name_of, pieces
+from lsazip.priors.reading import ITEM_CODES, KEY, LENGTH_BYTES, PADDING
 
 ALIGNMENT = 64
+_TYPES = {code: name for name, code in ITEM_CODES.items()}
 
 
-def to_bytes(description: Mapping[str, Any], arrays: Mapping[str, memoryview]) -> bytes:
-    tensors, metadata = _contents(description, arrays)
-    aligned = io.BytesIO()
-    _copy_aligned(io.BytesIO(safetensors.numpy.save(tensors, metadata)), aligned)
-    return aligned.getvalue()
-
-
-def save(
-    description: Mapping[str, Any], arrays: Mapping[str, memoryview], path: Path, overwrite: bool
-) -> None:
-    """Goes through a draft on the disk, since a model may be larger than the memory."""
-    tensors, metadata = _contents(description, arrays)
-    with (
-        new_file(path, None, overwrite=overwrite, durable=False) as file,
-        named_errors(path),
-        TemporaryDirectory(prefix=".lsazip-", dir=path.parent) as folder,
-    ):
-        draft = Path(folder, "draft")
-        try:
-            safetensors.numpy.save_file(tensors, draft, metadata)
-        except safetensors.SafetensorError as error:  # such as a full disk
-            raise OSError(None, str(error)) from None
-        with draft.open("rb") as source, open(file.fileno(), "wb", closefd=False) as buffered:
-            _copy_aligned(source, buffered)
-
-
-def _contents(
-    description: Mapping[str, Any], arrays: Mapping[str, memoryview]
-) -> tuple[dict[str, Any], dict[str, str]]:
-    """The library orders arrays by type and then name, so each one's padding lands behind it."""
-    padded = dict(arrays)
+def write(file: BinaryIO, kind: Kind, settings: Mapping[str, Any], arrays: Arrays) -> None:
+    padded = dict(arrays)  # the layout allows no holes
     for name, array in arrays.items():
-        if missing := -array.nbytes % ALIGNMENT:
-            padded[name + PADDING] = memoryview(bytes(missing)).cast(array.format)  # type: ignore[call-overload]
-    sealed = {**description, "checksum": checksum(description, padded)}
-    tensors = {name: np.asarray(array) for name, array in padded.items()}
-    return tensors, {KEY: json.dumps(sealed, sort_keys=True)}
-
-
-def _copy_aligned(source: BinaryIO, target: BinaryIO) -> None:
-    """The layout allows spaces after the header."""
-    header = source.read(int.from_bytes(source.read(LENGTH_BYTES), "little"))
-    header += b" " * (-(LENGTH_BYTES + len(header)) % ALIGNMENT)
-    target.write(len(header).to_bytes(LENGTH_BYTES, "little") + header)
-    shutil.copyfileobj(source, target, 1 << 20)
+        if missing := -len(array) * calcsize(array.format) % ALIGNMENT:
+            padded[name + PADDING] = memoryview(bytes(missing))
+    description = identity(kind, settings)
+    description |= {"format": FORMAT, "name": name_of(kind, settings, arrays)}
+    description["checksum"] = checksum(description, padded)
+    header: dict[str, Any] = {"__metadata__": {KEY: json.dumps(description, sort_keys=True)}}
+    end = 0
+    for name, array in sorted(padded.items()):
+        offsets = end, (end := end + len(array) * calcsize(array.format))
+        header[name] = dict(dtype=_TYPES[array.format], shape=[len(array)], data_offsets=offsets)  # noqa: C408
+    text = json.dumps(header, separators=(",", ":")).encode()
+    text += b" " * (-(LENGTH_BYTES + len(text)) % ALIGNMENT)
+    file.write(len(text).to_bytes(LENGTH_BYTES, "little") + text)
+    file.writelines(pieces(padded))

@@ -1,0 +1,67 @@
+"""The name and the checksum of a stored file. Neither depends on where its arrays lie."""
+
+from __future__ import annotations
+
+import json
+import zlib
+from collections.abc import Iterable, Iterator, Mapping
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+
+if TYPE_CHECKING:
+    from typing_extensions import Buffer
+
+FORMAT = 1
+NAME_DIGITS = 32
+
+
+class Kind(NamedTuple):
+    """What a stored file is for, and the version of its arrays and settings."""
+
+    name: str
+    version: int
+
+
+class Spooled(Protocol):
+    """An array that is read in pieces, since it may be larger than the memory."""
+
+    @property
+    def format(self) -> str: ...
+
+    def __len__(self) -> int: ...
+
+    def pieces(self) -> Iterable[Buffer]: ...
+
+
+Arrays = Mapping[str, memoryview | Spooled]
+
+
+def identity(kind: Kind, settings: Mapping[str, Any]) -> dict[str, Any]:
+    return {"kind": kind.name, "version": kind.version, "settings": settings}
+
+
+def name_of(kind: Kind, settings: Mapping[str, Any], arrays: Arrays) -> str:
+    from hashlib import sha256
+
+    digest = sha256(_outline(identity(kind, settings), arrays))
+    for piece in pieces(arrays):
+        digest.update(piece)
+    return digest.hexdigest()[:NAME_DIGITS]
+
+
+def checksum(description: Mapping[str, Any], arrays: Arrays) -> int:
+    """The same in every format, so that a newer file can be told from a damaged one."""
+    check = zlib.crc32(_outline(description, arrays))
+    for piece in pieces(arrays):
+        check = zlib.crc32(piece, check)
+    return check
+
+
+def pieces(arrays: Arrays) -> Iterator[Buffer]:
+    """The items of all the arrays, in the order of their names."""
+    for _, array in sorted(arrays.items()):
+        yield from [array] if isinstance(array, memoryview) else array.pieces()
+
+
+def _outline(description: Mapping[str, Any], arrays: Arrays) -> bytes:
+    shapes = {name: [array.format, len(array)] for name, array in arrays.items()}
+    return json.dumps([description, shapes], sort_keys=True).encode()
