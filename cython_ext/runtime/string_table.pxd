@@ -23,6 +23,8 @@ cdef class StringTable:
     cdef int append(self, const uint8_t* string, uint32_t size) except -1 nogil
     # The string's id, new if need be. Eight bytes must be readable at `string`.
     cdef int intern(self, const uint8_t* string, uint32_t size) except -1 nogil
+    # The same, but -1 for a string that was never interned.
+    cdef int find(self, const uint8_t* string, uint32_t size) noexcept nogil
 
     cdef inline uint32_t size_of(self, uint32_t id) noexcept nogil:
         return (<Entry*>self.entries.data)[id].size

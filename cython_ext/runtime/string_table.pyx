@@ -35,6 +35,21 @@ cdef inline size_t home_of(StringTable vocabulary, uint64_t key) noexcept nogil:
     return (key ^ key >> 32) * 0x9E3779B97F4A7C15ULL >> (64 - vocabulary.index_bits)
 
 
+cdef inline IndexSlot* slot_of(
+    StringTable table, const uint8_t* string, uint32_t size, uint64_t key
+) noexcept nogil:
+    """The string's slot, or the free one where it belongs."""
+    cdef IndexSlot* slots = <IndexSlot*>table.index.data
+    cdef size_t mask = (<size_t>1 << table.index_bits) - 1, at = home_of(table, key)
+    while slots[at].number:
+        if slots[at].key == key and slots[at].size == size and (
+            size <= 8 or memcmp(table.spelling(slots[at].number - 1), string, size) == 0
+        ):
+            break
+        at = (at + 1) & mask
+    return slots + at
+
+
 cdef int rebuild_index(StringTable vocabulary) except -1 nogil:
     vocabulary.index_bits += 1
     cdef size_t mask = (<size_t>1 << vocabulary.index_bits) - 1, at
@@ -66,18 +81,16 @@ cdef class StringTable:
         self.size += 1
         return 0
 
+    cdef int find(self, const uint8_t* string, uint32_t size) noexcept nogil:
+        return <int>slot_of(self, string, size, key_of(string, size, self.seed)).number - 1
+
     cdef int intern(self, const uint8_t* string, uint32_t size) except -1 nogil:
-        cdef IndexSlot* slots = <IndexSlot*>self.index.data
         cdef uint64_t key = key_of(string, size, self.seed)
-        cdef size_t mask = (<size_t>1 << self.index_bits) - 1, at = home_of(self, key)
-        while slots[at].number:
-            if slots[at].key == key and slots[at].size == size and (
-                size <= 8 or memcmp(self.spelling(slots[at].number - 1), string, size) == 0
-            ):
-                return slots[at].number - 1
-            at = (at + 1) & mask
+        cdef IndexSlot* slot = slot_of(self, string, size, key)
+        if slot.number:
+            return slot.number - 1
         self.append(string, size)
-        slots[at] = IndexSlot(key, size, self.size)
-        if self.size > mask // 2:
+        slot[0] = IndexSlot(key, size, self.size)
+        if self.size >> (self.index_bits - 1):
             rebuild_index(self)
         return self.size - 1

@@ -1,0 +1,30 @@
+"""Which characters a text holds, so that cleaning can skip the searches that would find nothing."""
+
+from libc.stdint cimport uint8_t, uint16_t, uint32_t
+from libc.string cimport memset
+
+from ..runtime.buffer cimport Buffer
+
+
+def non_ascii_characters(str text not None):
+    """The different characters of `text` above U+007F."""
+    cdef void* data = PyUnicode_DATA(text)
+    cdef int width = PyUnicode_KIND(text)
+    if width == 1:
+        return collect(<uint8_t*>data, len(text), 0x100)
+    if width == 2:
+        return collect(<uint16_t*>data, len(text), 0x10000)
+    return collect(<uint32_t*>data, len(text), 0x110000)
+
+
+cdef str collect(const Char* text, Py_ssize_t length, size_t code_points):
+    cdef Buffer bitmap = Buffer()
+    cdef uint8_t* seen = <uint8_t*>bitmap.reset(code_points // 8, 1)
+    cdef Py_ssize_t at
+    memset(seen, 0xFF, 0x80 // 8)
+    found = []
+    for at in range(length):
+        if not seen[text[at] >> 3] >> (text[at] & 7) & 1:
+            seen[text[at] >> 3] |= 1 << (text[at] & 7)
+            found.append(chr(text[at]))
+    return "".join(found)
