@@ -5,7 +5,7 @@ from types import ModuleType
 
 from lsazip.errors import MissingExtraError
 
-_PACKAGES = {"plot": "matplotlib", "hf": "tokenizers", "dask": '"dask[distributed]"'}
+_PACKAGES = {"plot": "matplotlib", "hf": '"tokenizers<1"', "dask": '"dask[distributed]"'}
 
 
 def require(module: str, extra: str) -> ModuleType:

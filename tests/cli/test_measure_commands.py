@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import re
 import sys
 from html.parser import HTMLParser
 from pathlib import Path
@@ -209,7 +210,7 @@ def test_a_missing_extra_names_its_command(package, option, monkeypatch):
     monkeypatch.setitem(sys.modules, package, None)
     result = CliRunner().invoke(cli, ["measure", "a.txt", option])
     assert result.exit_code == 1
-    assert f"pip install {package}" in result.stderr
+    assert re.search(f'pip install "?{package}', result.stderr)
 
 
 def test_every_row_has_the_standard_keys():

@@ -1,22 +1,17 @@
-import bz2
-import gzip
 import hashlib
 import io
-import lzma
 import pickle
 import random
 import unicodedata
 
-import numpy as np
 import pytest
 import regex
+from text_kit import PROSE, located, split
 
 import lsazip
-from lsazip.text import pieces, reading
-from lsazip.text.batches import TokenReader
-from lsazip.text.tokens import count_tokens, new_vocabulary
+from lsazip.text import pieces
+from lsazip.text.cleaning import composed
 
-PROSE = "Café naïve — “déjà vu”, don’t re-run 3.14!\nL'été à Zürich coûte 5 €.\n" * 3
 MIXED = "aZé9 \n\r\t'’-=\u0338e\u0301İ中かか\u3099한\u1112\u1161\u11abकि😀"
 HAN = r"\p{Han}\p{Hiragana}\p{Katakana}"
 LETTER, RUN = rf"[[\p{{L}}\p{{M}}]--[{HAN}]]", rf"[[\p{{L}}\p{{M}}\p{{N}}]--[{HAN}]]"
@@ -27,19 +22,6 @@ PATTERNS = {
 }
 
 
-def split(text, tokens="words", saved_as="utf-8", **options):
-    return lsazip.tokenize(io.BytesIO(text.encode(saved_as)), tokens, **options).texts()
-
-
-def located(data, tokens="words", **options):
-    reader = TokenReader(io.BytesIO(data), new_vocabulary(tokens), locate=True, **options)
-    return [
-        (reader.vocabulary.text(id), offset)
-        for batch in reader
-        for id, offset in zip(batch.ids.tolist(), batch.offsets.tolist(), strict=True)
-    ]
-
-
 @pytest.mark.parametrize(
     ("text", "tokens"),
     [
@@ -48,6 +30,7 @@ def located(data, tokens="words", **options):
         ("नमस्ते दुनिया।", "नमस्ते दुनिया ।"),
         ("مَرْحَبًا بالعالم، می\u200cخواهم", "مَرْحَبًا بالعالم ، می\u200cخواهم"),
         ("红楼梦ab是コーヒー", "红 楼 梦 ab 是 コ ー ヒ ー"),
+        ("น้ำขึ้น ๑๒ ລາວ ខ្មែរ", "น ้ ำ ข ึ ้ น ๑๒ ລ າ ວ ខ ្ ម ែ រ"),
         ("snake_case\u00a0x", "snake _ case x"),
     ],
 )
@@ -63,7 +46,9 @@ def test_any_size_of_piece_agrees_with_one_regular_expression(tokens, lowercase,
         monkeypatch.setattr(pieces, "PIECE_CHARS", size)
         for _ in range(40):
             text = "".join(rng.choices(MIXED, k=60))
-            clean = regex.sub("\r\n?", "\n", text.lower() if lowercase else text)
+            clean = regex.sub(
+                "\r\n?", "\n", text.lower().replace("i\u0307", "i") if lowercase else text
+            )
             expected = regex.findall(PATTERNS[tokens], unicodedata.normalize("NFC", clean))
             assert split(text, tokens, lowercase=lowercase, encoding="utf-8") == expected
 
@@ -94,55 +79,13 @@ def test_every_way_to_save_a_text_gives_its_tokens_and_true_offsets(
 
 
 def test_offsets_survive_lowercase_that_changes_length():
-    assert located("İİ Ab".encode(), lowercase=True) == [("i̇i̇", 0), ("ab", 5)]
-
-
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
-@pytest.mark.parametrize("shift", range(4))
-def test_a_sample_that_ends_inside_a_character_is_no_other_encoding(encoding, shift, monkeypatch):
-    monkeypatch.setattr(reading, "SAMPLE_BYTES", 64)
-    text = "a" * shift + "😀" * 50
-    assert reading.read_text(io.BytesIO(text.encode(encoding))) == (text, encoding)
-
-
-def test_other_encodings_must_be_named():
-    text = "В начале июля, в чрезвычайно жаркое время, под вечер, один молодой человек вышел. " * 9
-    with pytest.raises(lsazip.InputError, match="--encoding"):
-        split(text, saved_as="cp1251")
-    assert split(text, saved_as="cp1251", encoding="Windows-1251") == split(text)
-    with pytest.raises(ValueError, match="not a known text encoding"):
-        split(text, encoding="zip")
-
-
-def test_a_wrong_byte_after_the_sample_is_an_error():
-    with pytest.raises(lsazip.InputError, match=r"not all utf-8.*--encoding"):
-        lsazip.tokenize(io.BytesIO(b"word " * 300_000 + b"caf\xe9"))
-
-
-@pytest.mark.parametrize("data", [bytes(range(256)) * 9, bytes(100), gzip.compress(b"abc" * 99)])
-def test_binary_files_suggest_bytes(data):
-    with pytest.raises(lsazip.InputError, match="--tokens bytes"):
-        lsazip.tokenize(io.BytesIO(data))
-    assert lsazip.tokenize(io.BytesIO(data), "bytes").ids.tolist() == list(data)
-
-
-@pytest.mark.parametrize(
-    ("suffix", "module"), [(".gz", gzip), (".BZ2", bz2), (".xz", lzma), (".lsz", lsazip)]
-)
-def test_compressed_files(suffix, module, tmp_path):
-    path, blob = tmp_path / f"text{suffix}", module.compress(PROSE.encode())
-    path.write_bytes(blob)
-    assert lsazip.tokenize(path).texts() == split(PROSE)
-    for damaged in (blob[:-9], blob[:30] + bytes(9) + blob[39:], b"plain text, not compressed"):
-        path.write_bytes(damaged)
-        with pytest.raises(lsazip.DamagedError, match="text"):
-            lsazip.tokenize(path)
-
-
-def test_a_callers_stream_stays_open():
-    stream = io.BytesIO(b"a b")
-    lsazip.tokenize(stream)
-    assert not stream.closed
+    text = "İİ I\u0307z com\u00admit Ab"
+    assert located(text.encode(), lowercase=True) == [
+        ("ii", 0),
+        ("iz", 5),
+        ("commit", 10),
+        ("ab", 19),
+    ]
 
 
 def test_an_endless_token_is_refused(monkeypatch):
@@ -165,112 +108,12 @@ def test_the_kjv_recipe():
     assert all(text.encode().startswith(token.encode(), offset) for token, offset in found)
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        "7 0 4294967295 7",
-        "7,0,4294967295,7\r\n",
-        "[7, 0, 4294967295, 7]",
-        '7.0\n"0"\n4294967295\n7E+00',
-    ],
-)
-def test_decimal_ids(text):
-    assert lsazip.tokenize(io.BytesIO(text.encode()), "ids").ids.tolist() == [7, 0, 2**32 - 1, 7]
-
-
-@pytest.mark.parametrize("text", ["1 -2", "1.5", "1.000", "1,024", "id", "4294967296", "9" * 5000])
-def test_what_is_not_an_id_is_named(text):
-    with pytest.raises(lsazip.InputError, match="is not an id"):
-        split(text, "ids")
-
-
-def test_ids_as_numpy_saves_them(tmp_path):
-    np.savetxt(tmp_path / "ids.txt", [3, 50256, 3])
-    np.save(tmp_path / "ids.npy", np.array([[3, 50256, 3]], ">i8"))
-    for name in ("ids.txt", "ids.npy"):
-        assert lsazip.tokenize(tmp_path / name, "ids").ids.tolist() == [3, 50256, 3]
-    for bad in ([-1], [0.5], [[1, 2], [3, 4]], [2**32], np.array([{}])):
-        np.save(tmp_path / "ids.npy", bad)
-        with pytest.raises(lsazip.InputError, match=r"ids\.npy"):
-            lsazip.tokenize(tmp_path / "ids.npy", "ids")
-
-
 def test_vocabularies_extend_copy_and_pickle():
     first = lsazip.tokenize(io.BytesIO(" ".join(f"w{n}😀" for n in range(999)).encode()))
     for vocabulary in (first.vocabulary.copy(), pickle.loads(pickle.dumps(first.vocabulary))):
         second = lsazip.tokenize(io.BytesIO("new w998 😀".encode()), vocabulary=vocabulary)
         assert second.ids.tolist() == [1000, 999, 1]
     assert len(first.vocabulary) == 1000
-
-
-def test_counts_of_sparse_ids():
-    ids = np.random.default_rng(0).zipf(1.2, 20_000) * 65_536 % 2**32
-    counted = count_tokens(io.BytesIO(" ".join(map(str, ids)).encode()), "ids")
-    np.testing.assert_array_equal([counted.ids, counted.counts], np.unique(ids, return_counts=True))
-
-
-def test_a_tokenizer_from_a_file_is_not_truncated_nor_changed_by_pieces(tmp_path, monkeypatch):
-    from tokenizers import Tokenizer, Truncation, models, normalizers
-
-    letters = sorted(set(PROSE + "▁"))
-    tokenizer = Tokenizer(models.BPE({letter: id for id, letter in enumerate(letters)}, []))
-    tokenizer.normalizer = normalizers.Sequence(
-        [normalizers.Prepend("▁"), normalizers.Replace(" ", "▁")]
-    )
-    expected = [letters.index(letter) for letter in "▁" + PROSE.replace(" ", "▁")]
-    tokenizer.truncation = Truncation(5)
-    tokenizer.save(str(tmp_path / "tokenizer.json"))
-    monkeypatch.setattr(pieces, "PIECE_CHARS", 45)
-    assert lsazip.tokenize(io.BytesIO(PROSE.encode()), f"hf:{tmp_path}").ids.tolist() == expected
-    with pytest.raises(lsazip.InputError, match="cannot load the tokenizer"):
-        split("a", f"hf:{tmp_path}/missing.json")
-
-
-def test_gpt2_by_name(monkeypatch):
-    from tokenizers import Tokenizer
-
-    name = "openai-community/gpt2"
-    assert located("Héllo\r\n world".encode(), f"hf:{name}") == [
-        ("H", 0),
-        ("é", 1),
-        ("llo", 3),
-        ("\n", 6),
-        (" world", 8),
-    ]
-    text = lsazip.Corpus.named("python-docs").open().read()[:40_000].decode() + "中文😀"
-    monkeypatch.setattr(pieces, "PIECE_CHARS", 1000)
-    tokens = lsazip.tokenize(io.BytesIO(text.encode()), f"hf:{name}")
-    assert tokens.alphabet == 50_257
-    assert tokens.ids.tolist() == Tokenizer.from_pretrained(name).compile().encode(text).ids
-
-
-def test_offsets_of_word_pieces_survive_normalizing_and_unknown_words(tmp_path):
-    from tokenizers import Tokenizer, models, normalizers, pre_tokenizers
-
-    tokenizer = Tokenizer(models.WordPiece({"[UNK]": 0, "caf": 1, "##e": 2, "!": 3}))
-    tokenizer.normalizer = normalizers.BertNormalizer()
-    tokenizer.pre_tokenizer = pre_tokenizers.BertPreTokenizer()
-    tokenizer.save(str(tmp_path / "pieces.json"))
-    found = located("CAFÉ  xyz caf!".encode(), f"hf:{tmp_path}/pieces.json")
-    assert found == [("caf", 0), ("##e", 3), ("[UNK]", 7), ("caf", 11), ("!", 14)]
-
-
-@pytest.mark.parametrize(
-    ("data", "cause"),
-    [
-        ("Le cœur a ses raisons, déjà".encode()[:-1], "unexpected end"),
-        ("Un été à Paris".encode() + b"\xe9 fin", "after 'Un été à Paris'"),
-        (b"He wrote the word. " * 99 + "преступление".encode("cp1251"), "--encoding"),
-    ],
-)
-def test_damaged_utf8_and_other_scripts_do_not_pass_for_windows_1252(data, cause):
-    with pytest.raises(lsazip.InputError, match=cause):
-        lsazip.tokenize(io.BytesIO(data))
-
-
-@pytest.mark.parametrize("text", ["Hääyöaie on pitkä sana", "Það þýðir já", "“CAFÉ” and café"])
-def test_western_text_still_does(text):
-    assert reading.read_text(io.BytesIO(text.encode("cp1252"))) == (text, "cp1252")
 
 
 @pytest.mark.parametrize(
@@ -280,3 +123,54 @@ def test_a_cut_changes_no_word(text, tokens, monkeypatch):
     whole = split(text, tokens, lowercase=True, encoding="utf-8")
     monkeypatch.setattr(pieces, "PIECE_CHARS", 5)
     assert split(text, tokens, lowercase=True, encoding="utf-8") == whole
+
+
+@pytest.mark.parametrize("tokens", ["words", "whitespace"])
+@pytest.mark.parametrize("hint", "\u00ad\u2060\u200e\u200f\u202b\u2067\ufe0f\ufeff\U000e0100")
+def test_an_invisible_hint_neither_splits_a_word_nor_changes_it(hint, tokens, monkeypatch):
+    monkeypatch.setattr(pieces, "PIECE_CHARS", 4)
+    text = f"the com{hint}mittee {hint}met{hint} and the committee\u200bleft"
+    assert split(text, tokens) == ["the", "committee", "met", "and", "the", "committee", "left"]
+
+
+def test_chars_keeps_a_soft_hyphen():
+    assert split("a\u00adb", "chars") == ["a", "\u00ad", "b"]
+
+
+@pytest.mark.parametrize("form", ["NFC", "NFD"])
+def test_turkish_dotted_capitals_fold_to_i(form):
+    text = unicodedata.normalize(form, "İstanbul istanbul İSTANBUL")
+    assert split(text, lowercase=True) == ["istanbul"] * 3
+
+
+def test_long_runs_of_marks_are_composed_as_python_does():
+    rng = random.Random(2)
+    for _ in range(20):
+        marks = rng.sample("\u0301\u0323\u0308\u0327\u0344\u0f73\u093e\u05b0\u0345", 4)
+        text = "".join(base + "".join(rng.choices(marks, k=450)) for base in "aḉ ")
+        assert composed(text) == unicodedata.normalize("NFC", text)
+
+
+def test_a_run_of_marks_reaches_python_in_order(monkeypatch):
+    # Python's insertion sort then has nothing to move, where it would take minutes.
+    def normalize(form, text, original=unicodedata.normalize):
+        classes = [unicodedata.combining(char) for char in text]
+        assert classes == sorted(classes)
+        return original(form, text)
+
+    monkeypatch.setattr(unicodedata, "normalize", normalize)
+    assert split("x" + "\u0301\u0316" * 20_000) == ["x" + "\u0316" * 20_000 + "\u0301" * 20_000]
+
+
+def test_a_copy_of_a_vocabulary_is_blind_to_what_its_original_learns_later():
+    def ids(text, vocabulary):
+        return lsazip.tokenize(io.BytesIO(text.encode()), vocabulary=vocabulary).ids.tolist()
+
+    original = lsazip.tokenize(io.BytesIO(b"a b")).vocabulary
+    first = original.copy()
+    assert ids("c d", original) == [2, 3]
+    assert ids("d b", first) == [2, 1]
+    second = first.copy()
+    assert ids("e", first) == [3]
+    assert ids("c d a", second) == [3, 2, 0]
+    assert [second.text(id) for id in range(len(second))] == ["a", "b", "d", "c"]

@@ -54,7 +54,7 @@ def command(
     from lsazip.scoring.compare import compare
     from lsazip.system.workers import open_executor
     from lsazip.text.corpora import Corpus
-    from lsazip.text.sources import files_in
+    from lsazip.text.folders import files_in
 
     def inputs() -> Iterator[str | Path | None]:
         for file in files:

@@ -17,7 +17,7 @@ text_options = stack(
     click.option(
         "--encoding",
         metavar="NAME",
-        help="The text's encoding. UTF-8, UTF-16 and Windows-1252 are detected.",
+        help="The text's encoding, if not detected.",
     ),
 )
 

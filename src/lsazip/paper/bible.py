@@ -11,7 +11,7 @@ from lsazip.paper.items import Item, Run, exact, only, select
 from lsazip.profile import Profile
 from lsazip.scoring.compare import compare
 from lsazip.simulation.simulate import Row
-from lsazip.text.splitters import Ids
+from lsazip.text.vocabulary import Ids
 
 ALPHABET = 100_000
 RULES = ("laplace", "kt", "braess-sauer", "ristad", "good-turing", "lsa")

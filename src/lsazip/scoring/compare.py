@@ -24,10 +24,10 @@ from lsazip.scoring.per_token import PerToken, Recording
 from lsazip.scoring.prefixes import Row, Scores
 from lsazip.system.workers import Progress, no_progress, run_tasks
 from lsazip.text.batches import join_ids
+from lsazip.text.folders import Text, find_texts
 from lsazip.text.reading import NoTextError, open_bytes, source_name
-from lsazip.text.sources import Text, find_texts
-from lsazip.text.splitters import Ids
 from lsazip.text.tokens import default_tokenizer
+from lsazip.text.vocabulary import Ids
 
 CURVE_FILES = 2  # how many files get a curve
 _TASK_TOKENS, _TASK_FILES = 1 << 18, 64  # small files share a task

@@ -11,9 +11,9 @@ from lsazip.models.registry import name_of
 from lsazip.models.settings import MAX_ALPHABET, in_range
 from lsazip.scoring.prefixes import Row, Scorer, checked_batches, checked_prefixes
 from lsazip.text.batches import Batch, TokenReader, join_ids
-from lsazip.text.sources import Text
-from lsazip.text.splitters import Ids
+from lsazip.text.folders import Text
 from lsazip.text.tokens import new_vocabulary
+from lsazip.text.vocabulary import Ids
 
 if TYPE_CHECKING:
     from lsazip import Rule

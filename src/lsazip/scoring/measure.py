@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any
 from lsazip.scoring.conditions import Conditions
 from lsazip.scoring.per_token import PerToken, Recording
 from lsazip.scoring.prefixes import Row
-from lsazip.text.sources import Text
-from lsazip.text.splitters import Vocabulary
+from lsazip.text.folders import Text
 from lsazip.text.tokens import default_tokenizer
+from lsazip.text.vocabulary import Vocabulary
 
 if TYPE_CHECKING:
     from lsazip import Rule

@@ -14,7 +14,8 @@ from numpy.typing import NDArray
 from lsazip._core.tokenize.id_counter import IdCounter
 from lsazip.scoring.prefixes import Row, Scorer, is_among
 from lsazip.text.batches import Batch, TokenReader
-from lsazip.text.splitters import DecimalIds, Ids, Places, Vocabulary
+from lsazip.text.decimal_ids import DecimalIds
+from lsazip.text.vocabulary import Ids, Places, Vocabulary
 
 PASSAGE_TOKENS = 600
 _PART_TOKENS = 1 << 16

@@ -17,7 +17,7 @@ from lsazip.errors import InputError, LimitError
 from lsazip.profile import Profile
 from lsazip.text.batches import BATCH_TOKENS, join_ids
 from lsazip.text.reading import NoTextError
-from lsazip.text.splitters import Ids
+from lsazip.text.vocabulary import Ids
 
 if TYPE_CHECKING:
     from lsazip import Meter, Predictor, Rule

@@ -12,7 +12,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from lsazip.errors import InputError, LimitError
-from lsazip.text.pieces import Cleaner, byte_starts, mark_length, read_pieces
+from lsazip.text.cleaning import Cleaner
+from lsazip.text.decimal_ids import DecimalIds
+from lsazip.text.offsets import ByteOffsets
+from lsazip.text.pieces import read_pieces
 from lsazip.text.reading import (
     SAMPLE_BYTES,
     NoTextError,
@@ -23,14 +26,7 @@ from lsazip.text.reading import (
     plain_suffix,
     source_name,
 )
-from lsazip.text.splitters import (
-    ID_LIMIT,
-    Bytes,
-    DecimalIds,
-    Ids,
-    Places,
-    Vocabulary,
-)
+from lsazip.text.vocabulary import ID_LIMIT, Bytes, Ids, Places, Vocabulary
 
 BATCH_TOKENS = 1 << 20
 
@@ -67,7 +63,7 @@ class TokenReader:
         self.vocabulary = vocabulary
         self.encoding: str | None = None
         self._source, self._given_encoding, self._locate = source, encoding, locate
-        self._cleaner = Cleaner(lowercase, vocabulary.normalizes)
+        self._cleaner = Cleaner(vocabulary, lowercase)
 
     def __iter__(self) -> Iterator[Batch]:
         source = self._source
@@ -108,17 +104,20 @@ class TokenReader:
 
     def _text_batches(self, source: Source) -> Iterator[Batch]:
         with open_text(source, self._given_encoding) as text, self._naming_the_source():
-            self.encoding, origin = encoding_of(text), mark_length(text)
-            for raw, piece in self.vocabulary.select(read_pieces(text, self.vocabulary.cuts)):
+            self.encoding, vocabulary = encoding_of(text), self.vocabulary
+            offsets = ByteOffsets(text) if self._locate else None
+            for raw, piece in vocabulary.select(read_pieces(text, vocabulary.cuts, self._can_cut)):
                 cleaned = self._cleaner.clean(piece)
-                if not self._locate:
-                    yield Batch(self.vocabulary.ids(cleaned))
-                    continue
-                ids, starts = self.vocabulary.split(cleaned)
-                offsets = origin + byte_starts(raw, text.encoding)
-                places = self._cleaner.raw_places(piece, cleaned, starts)
-                yield Batch(ids, offsets[places], cleaned, starts.copy())
-                origin = int(offsets[-1])
+                if offsets is None:
+                    yield Batch(vocabulary.ids(cleaned))
+                else:
+                    ids, starts = vocabulary.split(cleaned)
+                    places = self._cleaner.raw_places(piece, cleaned, starts)
+                    yield Batch(ids, offsets.advance(raw)[places], cleaned, starts.copy())
+                vocabulary = vocabulary.following(cleaned)
+
+    def _can_cut(self, before: str, after: str) -> bool:
+        return self.vocabulary.can_cut(self._cleaner.clean(before), self._cleaner.clean(after))
 
     @contextmanager
     def _naming_the_source(self) -> Iterator[None]:

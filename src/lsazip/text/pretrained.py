@@ -2,52 +2,59 @@
 
 from __future__ import annotations
 
-import re
-import unicodedata
-from functools import cache, lru_cache
+import copy
+import json
+from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from lsazip.errors import InputError
+from lsazip.errors import InputError, MissingExtraError
 from lsazip.extras import require
-from lsazip.text.pieces import byte_starts, measured_starts
-from lsazip.text.splitters import BEFORE_CHARACTER, Ids, Places, Vocabulary
+from lsazip.text.vocabulary import BEFORE_CHARACTER, Ids, Places, Vocabulary
 
-_BYTE_TOKEN = re.compile(r"<0x([0-9A-F]{2})>")
-_WORD_MARKS = re.compile(r"^##(?=.)|▁|</w>$")
-_RESYNC_BYTES = 200  # how far an unknown token may reach
+_CONTEXT_CHARS = 128  # more than the longest word that WordPiece splits
+_PHASES = 16  # a cut inside "-----" or "12345" may suit some lengths of context and not others
 
 
 class Pretrained(Vocabulary):
-    """Adds no special tokens, and neither pads nor truncates."""
+    """Gives the ids that the whole text would get at once, without special tokens.
 
-    cuts = (r"(?<=\p{L}) (?=\p{L})", r"(?<=\S\r?\n)\S", BEFORE_CHARACTER)
+    A piece is encoded after the end of the piece before it, so that it gets no mark of a start.
+    """
+
+    cuts = (r"(?<=\S)\s", BEFORE_CHARACTER)
 
     def __init__(self, location: str) -> None:
-        self.name, self._tokenizer = f"hf:{location}", _load(location)
-        self.alphabet = self._tokenizer.get_vocab_size()
+        self.name, self._context = f"hf:{location}", ""
+        self._tokenizer, self.alphabet, self.unknown = _load(location)
+
+    def can_cut(self, before: str, after: str) -> bool:
+        for size in range(_CONTEXT_CHARS, _CONTEXT_CHARS + _PHASES):
+            ending = self._encode(before[-size:]).ids
+            if self._encode(before[-size:] + after[:size]).ids[: len(ending)] != ending:
+                return False
+        if type(self._tokenizer.model).__name__ != "Unigram":
+            return True
+        # It breaks ties by how a sum over the whole word was rounded, so no word may be cut.
+        words = self._encode(before[-size:] + after, offsets=True).word_ids
+        return set(words[: len(ending)]).isdisjoint(words[len(ending) :])
+
+    def following(self, piece: str) -> Self:
+        twin = copy.copy(self)
+        twin._context = (self._context + piece[-_CONTEXT_CHARS:])[-_CONTEXT_CHARS:]
+        return twin
 
     def ids(self, text: str) -> Ids:
-        # Some tokenizers mark the start of a text, which a later piece must not get.
-        if text.startswith(" ") and text[1:2].isalpha():
-            return self._encode("a" + text)[len(self._encode("a")) :]
-        return self._encode(text)
+        skipped = len(self._encode(self._context))
+        return np.array(self._encode(self._context + text).ids[skipped:], np.uint32)
 
     def split(self, text: str) -> tuple[Ids, Places]:
-        """The package gives no offsets, so they are recovered from the spellings."""
-        ids = self.ids(text)
-        types, type_of = np.unique(ids, return_inverse=True)
-        spellings = [self._tokenizer.id_to_token(id) for id in types.tolist()]
-        # A byte-level tokenizer spells each byte with one character, and drops none.
-        lengths = np.array([len(spelling) for spelling in spellings], np.int64)[type_of]
-        places, characters = np.cumsum(lengths) - lengths, byte_starts(text, "utf-8")
-        if lengths.sum() != characters[-1] or not self._is_byte_level():
-            skeletons = [_token_skeleton(spelling) for spelling in spellings]
-            places = _align([skeletons[index] for index in type_of.tolist()], text)
-            characters = measured_starts(text, lambda char: len(_skeleton(char)))
-        return ids, np.searchsorted(characters, places, "right") - 1
+        skipped = len(self._encode(self._context))
+        encoding = self._encode(self._context + text, offsets=True)
+        starts = np.array([start for start, _ in encoding.offsets[skipped:]], np.int64)
+        return np.array(encoding.ids[skipped:], np.uint32), (starts - len(self._context)).clip(0)
 
     def text(self, id: int) -> str:
         decoded: str = self._tokenizer.decode([id], skip_special_tokens=False)
@@ -58,45 +65,54 @@ class Pretrained(Vocabulary):
         space = self._tokenizer.token_to_id("Ġ")
         return space is not None and self._tokenizer.decode([space]) == " "
 
-    def _encode(self, text: str) -> Ids:
-        options = {"add_special_tokens": False, "padding": None, "truncation": None}
-        return np.from_dlpack(self._tokenizer.encode(text, **options).ids_dlpack).astype(np.uint32)
+    def _encode(self, text: str, offsets: bool = False) -> Any:
+        try:
+            if offsets:
+                return self._tokenizer.encode(text, add_special_tokens=False)
+            return self._tokenizer.encode_batch_fast([text], add_special_tokens=False)[0]
+        except Exception as error:  # the package has no narrower class
+            raise InputError(f"the tokenizer {self.name} cannot read it: {error}") from error
 
 
-@lru_cache(maxsize=4)
-def _load(location: str) -> Any:
-    loader, path = require("tokenizers", "hf").Tokenizer, Path(location).expanduser()
+class _Loaded(NamedTuple):
+    tokenizer: Any
+    alphabet: int
+    unknown: int | None
+
+
+def _load(location: str) -> _Loaded:
+    if not require("tokenizers", "hf").__version__.startswith("0."):
+        raise MissingExtraError('tokenizers 1 gives no offsets: run  pip install "tokenizers<1"')
+    path = Path(location).expanduser()
     try:
         if path.exists() or path.suffix == ".json":
-            file = path / "tokenizer.json" if path.is_dir() else path
-            return loader.from_file(str(file)).compile()
-        return loader.from_pretrained(location).compile()
+            return _from_json((path / "tokenizer.json" if path.is_dir() else path).read_bytes())
+        return _from_hub(location)
     except Exception as error:  # the hub's client and the parser share no narrower class
         cause = str(error).strip().partition("\n")[0]
         raise InputError(f"cannot load the tokenizer hf:{location}: {cause}") from error
 
 
-def _align(skeletons: list[bytes], text: str) -> Places:
-    """Where each token's skeleton starts in that of `text`."""
-    whole, places, place, slack = b"".join(map(_skeleton, text)), [], 0, 0
-    for skeleton in skeletons:
-        found = whole.find(skeleton, place, place + len(skeleton) + slack)
-        places.append(max(found, place))
-        if found < 0:
-            slack = _RESYNC_BYTES
-        elif skeleton:
-            place, slack = found + len(skeleton), 0
-    return np.array(places, np.int64)
+@lru_cache(maxsize=2)
+def _from_json(definition: bytes) -> _Loaded:
+    return _prepared(require("tokenizers", "hf").Tokenizer.from_buffer(definition))
 
 
-def _token_skeleton(spelling: str) -> bytes:
-    if byte := _BYTE_TOKEN.fullmatch(spelling):
-        return bytes.fromhex(byte[1]).strip()
-    return b"".join(map(_skeleton, _WORD_MARKS.sub("", spelling)))
+@lru_cache(maxsize=2)
+def _from_hub(name: str) -> _Loaded:
+    return _prepared(require("tokenizers", "hf").Tokenizer.from_pretrained(name))
 
 
-@cache
-def _skeleton(char: str) -> bytes:
-    """What is left of `char` after any usual normalizer: no case, accent, space or control."""
-    parts = unicodedata.normalize("NFKD", char).casefold()
-    return "".join(part for part in parts if unicodedata.category(part)[0] not in "MZC").encode()
+def _prepared(tokenizer: Any) -> _Loaded:
+    """Undo the settings that serve training: they would add, drop or draw tokens."""
+    tokenizer.no_padding()
+    tokenizer.no_truncation()
+    tokenizer.post_processor = None  # some also move an offset past the token's own space
+    model = tokenizer.model
+    if hasattr(model, "dropout"):
+        model.dropout = None
+    if hasattr(model, "unk_token"):
+        unknown = None if model.unk_token is None else tokenizer.token_to_id(model.unk_token)
+    else:
+        unknown = json.loads(tokenizer.to_str())["model"].get("unk_id")
+    return _Loaded(tokenizer, max(tokenizer.get_vocab().values()) + 1, unknown)

@@ -2,35 +2,27 @@
 
 from __future__ import annotations
 
-import codecs
 import errno
 import io
 import lzma
 import os
-import re
 import sys
 import zlib
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from importlib import import_module
 from pathlib import Path
 from typing import IO, Any, Protocol, TypeAlias, cast
 
 from lsazip.errors import DamagedError, InputError
+from lsazip.text.compressed import OPENERS
+from lsazip.text.encodings import detect_encoding, known_encoding
 
 SAMPLE_BYTES = 1 << 20  # how much of a file decides its encoding
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # by preference, when several fit
-_MAX_CHAOS = 1.1  # as Windows-1252, short Western texts score up to 1 and Cyrillic ones about 2
-_ACCENTED_RUN = re.compile("[À-ÖØ-öø-ÿ]{5,}")  # words of another script, read as Western
-_MAX_RUN_SHARE = 0.1  # of the accented letters
-_CONTROLS = re.compile("[\x00-\x07\x0e-\x19]")
-_MAX_CONTROL_SHARE = 0.01
-_DECOMPRESSORS = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma", ".lsz": "lsazip"}
 _ADVICE = "name its --encoding or, if it is binary, use --tokens bytes"
 
 
 class NoTextError(InputError):
-    """A file that is empty, binary or in an unknown encoding."""
+    """A file that is empty or binary."""
 
 
 class Openable(Protocol):
@@ -54,7 +46,7 @@ def source_name(source: Source) -> str:
 def plain_suffix(source: Source) -> str:
     """The suffix in lower case, under any of compression: ".csv" for "Counts.CSV.gz"."""
     path = Path(source_name(source).lower())
-    return Path(path.stem).suffix if path.suffix in _DECOMPRESSORS else path.suffix
+    return Path(path.stem).suffix if path.suffix in OPENERS else path.suffix
 
 
 @contextmanager
@@ -78,13 +70,13 @@ def open_text(source: Source, encoding: str | None = None) -> Iterator[io.TextIO
     """The text of `source`, with its own line ends and without a byte order mark."""
     name = source_name(source)
     with open_bytes(source) as stream:
-        codec = _known(encoding) if encoding else _detect(stream.peek(), name)
+        codec = known_encoding(encoding) if encoding else _detected(stream.peek(), name)
         text = io.TextIOWrapper(stream, "utf-8-sig" if codec == "utf-8" else codec, newline="")
         try:
             yield text
         except UnicodeError as error:
             cause = f" ({_wrong_bytes(error)})" if isinstance(error, UnicodeDecodeError) else ""
-            raise NoTextError(f"{name}: is not all {codec} text{cause}: {_ADVICE}") from error
+            raise InputError(f"{name}: is not all {codec} text{cause}: {_ADVICE}") from error
         finally:
             text.detach()
 
@@ -106,8 +98,9 @@ def _open(source: Source) -> AbstractContextManager[IO[bytes]]:
             if sys.stdin is None:
                 raise OSError(errno.EBADF, "standard input is closed")
             return nullcontext(sys.stdin.buffer)
-        module = _DECOMPRESSORS.get(Path(source).suffix.lower(), "io")
-        return cast(IO[bytes], import_module(module).open(source, "rb"))
+        path = Path(source)
+        opener = OPENERS.get(path.suffix.lower())
+        return opener(path) if opener else path.open("rb")
     if hasattr(source, "readinto"):
         return nullcontext(cast(IO[bytes], source))
     if hasattr(source, "open"):
@@ -120,48 +113,8 @@ def _wrong_bytes(error: UnicodeDecodeError) -> str:
     return f"{error.reason} after {before!r}" if before else error.reason
 
 
-def _known(encoding: str) -> str:
-    try:
-        "a".encode(encoding)
-    except (LookupError, UnicodeError):
-        raise ValueError(f"--encoding {encoding} is not a known text encoding") from None
-    return codecs.lookup(encoding).name
-
-
-def _detect(sample: bytes, name: str) -> str:
-    from charset_normalizer import from_bytes
-
-    if len(sample) == SAMPLE_BYTES:  # it may end inside a character
-        wide = sample.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-        decode = codecs.utf_16_decode if wide else codecs.utf_8_decode
-        sample = sample[: decode(sample, "ignore", False)[1]]
-    matches = from_bytes(
-        sample, cp_isolation=_ENCODINGS, threshold=_MAX_CHAOS, preemptive_behaviour=False
-    )
-    match = min(matches, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
-    encoding = match.encoding if match else None
-    if encoding in (None, "cp1252") and _is_mostly_utf8(sample):
-        return "utf-8"  # so that reading fails at the damage
-    if (
-        encoding is None
-        or _is_binary(str(match)[:4096])
-        or (encoding == "cp1252" and _is_other_script(str(match)))
-    ):
-        raise NoTextError(f"{name}: is not text in UTF-8, UTF-16 or Windows-1252: {_ADVICE}")
-    return codecs.lookup(encoding).name
-
-
-def _is_mostly_utf8(sample: bytes) -> bool:
-    """Nearly any bytes pass for Windows-1252, and so would UTF-8 that was cut short."""
-    text = sample.decode("utf-8", "replace")
-    wrong = text.count("\ufffd")
-    return 0 < 2 * wrong < len(text) - len(text.encode("ascii", "ignore"))
-
-
-def _is_other_script(text: str) -> bool:
-    in_runs = sum(map(len, _ACCENTED_RUN.findall(text)))
-    return in_runs > _MAX_RUN_SHARE * (len(text) - len(text.encode("ascii", "ignore")))
-
-
-def _is_binary(text: str) -> bool:
-    return len(_CONTROLS.findall(text)) > _MAX_CONTROL_SHARE * len(text)
+def _detected(sample: bytes, name: str) -> str:
+    encoding = detect_encoding(sample, is_whole=len(sample) < SAMPLE_BYTES)
+    if encoding is None:
+        raise NoTextError(f"{name}: is not text in any common encoding: {_ADVICE}")
+    return encoding

@@ -9,21 +9,11 @@ from numpy.typing import NDArray
 
 from lsazip._core.tokenize.id_counter import IdCounter
 from lsazip.text.batches import TokenReader, join_ids
+from lsazip.text.decimal_ids import DecimalIds
 from lsazip.text.pretrained import Pretrained
-from lsazip.text.reading import (
-    Source,
-    plain_suffix,
-)
-from lsazip.text.splitters import (
-    Bytes,
-    Chars,
-    DecimalIds,
-    Ids,
-    Kjv,
-    Vocabulary,
-    Whitespace,
-    Words,
-)
+from lsazip.text.reading import Source, plain_suffix
+from lsazip.text.scanned import Chars, Kjv, Whitespace, Words
+from lsazip.text.vocabulary import Bytes, Ids, Vocabulary
 
 _BY_NAME: dict[str, type[Vocabulary]] = {
     kind.name: kind for kind in (Words, Bytes, Chars, Whitespace, Kjv, DecimalIds)

@@ -1,0 +1,62 @@
+"""Which encoding a text is in."""
+
+from __future__ import annotations
+
+import codecs
+import re
+
+# Those that people use. Left free, chardet takes a short Western text for something rarer.
+_DETECTED = """
+    ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32
+    cp1252 iso8859-1 mac-roman cp850 cp1250 iso8859-2 cp1254 iso8859-9 cp1257
+    cp1251 koi8-r koi8-u cp866 iso8859-5 cp1253 iso8859-7 cp1255 cp1256 cp874
+    gb18030 big5hkscs cp932 euc_jis_2004 iso2022_jp_2 cp949 iso2022_kr
+"""
+_ISO_2022_ESCAPE = b"\x1b$"
+_TELLING = re.compile(rb"[\x00\x80-\xff]|\x1b\$")
+_LEAD_BYTES = 64  # chardet judges by the start of its sample, where more ASCII would drown the rest
+_HEAD_BYTES = 4096
+_MAX_NUL_SHARE = 0.01  # of the head; more is UTF-16 or binary
+
+
+def detect_encoding(sample: bytes, is_whole: bool) -> str | None:
+    """The encoding of a file that starts with `sample`, or None if it is no text."""
+    if _is_utf8(sample, is_whole):
+        return "utf-8"
+    import chardet
+
+    telling = _TELLING.search(sample)
+    assert telling
+    start = max(0, telling.start() - _LEAD_BYTES) // 4 * 4  # UTF-16 and -32 stay aligned
+    encoding = chardet.detect(
+        sample[start:],
+        include_encodings=_DETECTED.split(),
+        prefer_superset=True,
+        compat_names=False,
+        no_match_encoding=None,
+    )["encoding"]
+    return "utf-8" if encoding in ("ascii", "utf-8-sig") else encoding
+
+
+def known_encoding(name: str) -> str:
+    """Python's own name for the encoding that a user gave."""
+    try:
+        "a".encode(name)
+    except (LookupError, UnicodeError):
+        raise ValueError(f"--encoding {name} is not a known text encoding") from None
+    return codecs.lookup(name).name
+
+
+def _is_utf8(sample: bytes, is_whole: bool) -> bool:
+    """Also if it is damaged here and there: reading must fail there, and not misread the rest."""
+    head = sample[:_HEAD_BYTES]
+    if head.count(0) > _MAX_NUL_SHARE * len(head):
+        return False
+    if sample.isascii():
+        return _ISO_2022_ESCAPE not in sample
+    try:
+        codecs.utf_8_decode(sample, "strict", is_whole)
+    except UnicodeDecodeError:
+        text = sample.decode("utf-8", "replace")
+        return 2 * text.count("\ufffd") < len(text) - len(text.encode("ascii", "ignore"))
+    return True

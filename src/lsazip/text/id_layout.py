@@ -1,0 +1,115 @@
+"""Tells the ids in a file from its titles, its header and the numbers of its rows and columns."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from itertools import accumulate, islice, pairwise, takewhile
+from typing import NamedTuple
+
+from lsazip.errors import InputError
+from lsazip.text.scanned import blank
+from lsazip.text.vocabulary import ID_LIMIT
+
+CELL = re.compile(r"[^\s,;\[\]]+")
+# Not "024" or "1.000", which may be thousands. Exponents are how numpy's savetxt writes.
+_NUMBER = re.compile(r'("?)((0|[1-9][0-9]{0,9})(\.0)?|[0-9](\.[0-9]+)?[eE]\+0?[0-9])\1')
+_NAME = re.compile(r'"?(?!(na|n/a|nan|null|none|inf)\b)(#|[^\W\d])', re.IGNORECASE)
+_LINE = re.compile(r"[^\r\n]+")
+_SEPARATOR = re.compile(r"[,;\t]")
+_FIRST_CELL = re.compile(r"(?<=[\r\n])[^,;\t\r\n]+")
+_TWO_CELLS = re.compile(r"[0-9]{1,10}+\"?(?:[,;]|[^\S\r\n])++\"?[0-9]+")
+_R_VECTOR = re.compile(r"\s*\[1\] +[0-9]")
+_HEAD_CHARS, _HEAD_ROWS = 1 << 16, 100  # how much of a file shows its layout
+_ADVICE = "remove these numbers or, if they are ids, write all the ids on one line"
+
+
+class IdLayout(NamedTuple):
+    start: int = 0  # of the text under the header
+    has_index: bool = False
+    is_column: bool = False
+
+    def only_ids(self, piece: str) -> str:
+        """`piece` with spaces in place of the header and the index."""
+        piece = " " * self.start + piece[self.start :]
+        if self.has_index:
+            piece = _FIRST_CELL.sub(blank, piece)
+        if self.is_column and (two := _TWO_CELLS.search(piece)):
+            raise InputError(f"its header names one column of ids, but a line has two: {two[0]!r}")
+        return piece
+
+
+class _Row(NamedTuple):
+    start: int
+    line: str
+    cells: list[str]
+
+    @property
+    def ids(self) -> list[int | None]:
+        return [id_in(cell) for cell in self.cells]
+
+    @property
+    def has_an_id(self) -> bool:
+        return set(self.ids) != {None}
+
+    @property
+    def counts_columns(self) -> bool:
+        return self.ids == list(range(len(self.cells)))
+
+    @property
+    def lacks_first_cell(self) -> bool:
+        return bool(_SEPARATOR.match(self.line))
+
+
+def id_in(cell: str) -> int | None:
+    value = float(cell.strip('"')) if _NUMBER.fullmatch(cell) else -1.0
+    return int(value) if value.is_integer() and 0 <= value < ID_LIMIT else None
+
+
+def find_layout(head: str) -> IdLayout:
+    """The layout of a file that starts with `head`. Without a header, every number is an id."""
+    if _R_VECTOR.match(head):
+        raise InputError(f"its lines start with positions, such as [1]: {_ADVICE}")
+    rows = list(_first_rows(head))
+    titles = list(takewhile(lambda row: _NAME.match(row.cells[0]), rows))
+    body = rows[len(titles) :]
+    if len(body) > 1 and body[0].counts_columns and _heads_an_index(body[0], body[1:]):
+        return IdLayout(body[1].start - 1, True, len(body[0].cells) == 1)  # as pandas names them
+    if titles and body and body[0].has_an_id and not titles[-1].has_an_id:
+        has_index = _heads_an_index(titles[-1], body)
+        if len(body[0].cells) > 1 + has_index:
+            header = titles[-1].line[:60]
+            raise InputError(f"under {header!r} it has several columns: keep only the ids")
+        return IdLayout(body[0].start - 1, has_index, True)
+    if len(rows) > 1 and not any(None in row.ids for row in rows):
+        _refuse_numbering(rows)
+    return IdLayout()
+
+
+def _first_rows(head: str) -> Iterator[_Row]:
+    for match in islice(_LINE.finditer(head, 0, _HEAD_CHARS), _HEAD_ROWS):
+        line = match[0].replace('""', "")
+        if match.end() < _HEAD_CHARS and (cells := CELL.findall(line)):
+            yield _Row(match.start(), line, cells)
+
+
+def _heads_an_index(header: _Row, body: list[_Row]) -> bool:
+    """pandas and R leave the name of their index empty."""
+    return header.lacks_first_cell and not any(row.lacks_first_cell for row in body)
+
+
+def _refuse_numbering(rows: list[_Row]) -> None:
+    """Nothing says whether numbers that count the rows or the columns are ids."""
+    first, width = rows[0], len(rows[1].cells)
+    table = rows if len(first.cells) == width else rows[1:]
+    if width < 2 or any(len(row.cells) != width for row in table):
+        return
+    ids = [id for row in table for id in row.ids if id is not None]
+    column = ids[::width]
+    if len(column) > min(width, 4) and all(b - a == 1 for a, b in pairwise(column)):
+        raise InputError(f"its first column is a row number, from {column[0]} on: {_ADVICE}")
+    # Ids that are given out by first appearance also start with 0, 1, 2.
+    skips_ids = any(b - a > 1 for a, b in pairwise(accumulate(ids, max)))
+    may_be_header = len(first.cells) == width > 2 and _SEPARATOR.search(first.line)
+    if may_be_header and first.counts_columns and skips_ids:
+        raise InputError(f"its first line numbers the columns, from 0 on: {_ADVICE}")
