@@ -29,9 +29,10 @@ def round_trip(data, facts):
 def bare_stream(ids, facts):
     """What `encode` frames, but from the core's own range coder, so that it runs anywhere."""
     encoder, model = Encoder(), model_of(facts).fit(ids)
-    model._encode(ids, encoder, lambda: None)
+    model._handle.copy_learner().encode(ids, encoder, lambda: None)
     stream = encoder.finish()
-    assert np.array_equal(model_of(facts)._decode(Decoder(stream), ids.size), ids), facts
+    blank = model_of(facts)._handle.copy_learner()
+    assert np.array_equal(blank.decode(Decoder(stream), ids.size), ids), facts
     assert not HAS_CONSTRICTION or write(ids, facts)[:-3].endswith(stream), facts
     return sha256(stream)
 

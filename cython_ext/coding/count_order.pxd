@@ -10,6 +10,7 @@ from libc.stdint cimport int64_t, uint32_t, uint64_t
 from ..counting.rule cimport Rule
 from ..counting.tables cimport Entry, Table
 from ..runtime.buffer cimport Buffer
+from ..runtime.journal cimport Journal
 from .choices cimport Choices
 
 
@@ -24,6 +25,7 @@ cdef struct Ranking:
 cdef class CountOrder:
     cdef Buffer rankings
     cdef Buffer pool
+    cdef Journal journal  # or None
 
     cdef inline uint32_t* places(self, const Ranking* ranking) noexcept nogil:
         return <uint32_t*>self.pool.data + ranking.start
@@ -35,6 +37,7 @@ cdef class CountOrder:
     cdef inline uint32_t* above(self, const Ranking* ranking) noexcept nogil:
         return self.ranks(ranking) + ranking.room
 
+    cdef int use_journal(self, Journal journal) except -1
     # Valid until the next call.
     cdef Ranking* ranking(self, size_t table) except NULL nogil
     # Afterwards there is room for as many entries again.
@@ -42,7 +45,7 @@ cdef class CountOrder:
         self, Ranking* ranking, const Entry* entries, uint32_t size, uint64_t limit
     ) except -1 nogil
     # Follow an entry whose count has just risen by one to `count`.
-    cdef void promote(self, Ranking* ranking, uint32_t place, uint64_t count) noexcept nogil
+    cdef int promote(self, Ranking* ranking, uint32_t place, uint64_t count) except -1 nogil
     # The place of an entry of low count, given the `mass` of them all. ABSENT on damage.
     cdef int64_t choose(
         self, const Ranking* ranking, Rule rule, const Table* table, Choices* choices,

@@ -7,6 +7,8 @@ from libc.string cimport memset
 from ..counting.rule cimport Rule
 from ..counting.tables cimport ABSENT, Entry, Table
 from ..runtime.buffer cimport Buffer
+from ..runtime.hints cimport unlikely
+from ..runtime.journal cimport Journal
 from .choices cimport LANES, Choices, choose_once, choose_uniform
 
 cdef uint64_t MAX_LIMIT = 1 << 14  # which bounds the steps of one token
@@ -17,9 +19,16 @@ cdef class CountOrder:
     def __init__(self):
         self.rankings, self.pool = Buffer(), Buffer()
 
+    cdef int use_journal(self, Journal journal) except -1:
+        self.journal = journal
+        return 0 if journal is None else journal.save_size(self.pool)
+
     cdef Ranking* ranking(self, size_t table) except NULL nogil:
         self.rankings.hold(table + 1, sizeof(Ranking))
-        return <Ranking*>self.rankings.data + table
+        cdef Ranking* ranking = <Ranking*>self.rankings.data + table
+        if self.journal is not None:
+            self.journal.save(self.rankings, ranking, sizeof(Ranking))
+        return ranking
 
     cdef int sort(
         self, Ranking* ranking, const Entry* entries, uint32_t size, uint64_t limit
@@ -28,6 +37,8 @@ cdef class CountOrder:
             self.pool.extend(9 * <size_t>size, sizeof(uint32_t))
             ranking.room = 3 * size
             ranking.start = self.pool.size // sizeof(uint32_t) - 9 * <size_t>size
+        elif self.journal is not None:
+            self.journal.save(self.pool, self.places(ranking), 3 * sizeof(uint32_t) * ranking.room)
         ranking.size, ranking.limit = size, min(limit, <uint64_t>ranking.room - 2, MAX_LIMIT)
         cdef uint64_t top = ranking.limit + 1, count
         cdef uint32_t* above = self.above(ranking)
@@ -44,19 +55,18 @@ cdef class CountOrder:
             self.places(ranking)[above[count]], self.ranks(ranking)[place] = place, above[count]
         return 0
 
-    cdef void promote(self, Ranking* ranking, uint32_t place, uint64_t count) noexcept nogil:
-        cdef uint32_t* places = self.places(ranking)
-        cdef uint32_t* ranks = self.ranks(ranking)
-        cdef uint32_t first, other
+    cdef int promote(self, Ranking* ranking, uint32_t place, uint64_t count) except -1 nogil:
+        cdef uint32_t* first
         if count == 1:
-            places[place] = ranks[place] = place
+            seat(self, ranking, place, place)
             ranking.size += 1
         elif count - 1 <= ranking.limit:
-            first = self.above(ranking)[count - 1]
-            self.above(ranking)[count - 1] += 1
-            other = places[first]
-            places[ranks[place]], ranks[other] = other, ranks[place]
-            places[first], ranks[place] = place, first
+            # It changes places with the first of its old class, which then starts one later.
+            first = self.above(ranking) + count - 1
+            seat(self, ranking, self.places(ranking)[first[0]], self.ranks(ranking)[place])
+            seat(self, ranking, place, first[0])
+            write(self, first, first[0] + 1)
+        return 0
 
     cdef int64_t choose(
         self, const Ranking* ranking, Rule rule, const Table* table, Choices* choices,
@@ -93,3 +103,17 @@ cdef class CountOrder:
         cdef int64_t member = choose_uniform(
             choices, ends[lane] - ends[lane + 1], rank - ends[lane + 1])
         return <int64_t>self.places(ranking)[ends[lane + 1] + member] if member >= 0 else -1
+
+
+cdef inline int seat(
+    CountOrder self, const Ranking* ranking, uint32_t place, uint32_t rank
+) except -1 nogil:
+    write(self, self.places(ranking) + rank, place)
+    return write(self, self.ranks(ranking) + place, rank)
+
+
+cdef inline int write(CountOrder self, uint32_t* cell, uint32_t value) except -1 nogil:
+    if unlikely(self.journal is not None):
+        self.journal.save(self.pool, cell, sizeof(uint32_t))
+    cell[0] = value
+    return 0

@@ -9,6 +9,8 @@ from libc.stdint cimport uint32_t
 
 from ..counting.tables cimport Entry
 from ..runtime.buffer cimport Buffer
+from ..runtime.hints cimport unlikely
+from ..runtime.journal cimport Journal
 from ..runtime.vectors cimport RAMP, add_scaled
 from .choices cimport LANE_BITS, LANES
 
@@ -32,6 +34,8 @@ cdef class SumTrees:
     cdef Buffer nodes
     cdef Buffer trees
     cdef bint weighted  # an entry weighs its `coded_weight`, or else 1
+    cdef Journal journal  # or None
+    cdef size_t n_kept    # the nodes that are older than the journal
 
     cdef inline TreeNode* node(self, uint32_t branch) noexcept nogil:
         return <TreeNode*>self.nodes.data + (branch >> 1)
@@ -44,20 +48,28 @@ cdef class SumTrees:
     # Add the next entry. Its key is its place if `by_place`, and else its symbol.
     cdef int append(self, Tree* tree, const Entry* entries, bint by_place) except -1 nogil
 
-    cdef inline void reweigh(
+    cdef int use_journal(self, Journal journal) except -1
+    # Save to the journal, if there is one, the nodes on the way to a key, or all below a branch.
+    cdef int save_path(self, const Tree* tree, uint32_t key) except -1 nogil
+    cdef int save_below(self, uint32_t branch) except -1 nogil
+
+    cdef inline int reweigh(
         self, const Tree* tree, Entry* entries, uint32_t place, uint32_t key, float weight
-    ) noexcept nogil:
+    ) except -1 nogil:
         cdef double growth = <double>weight - entries[place].coded_weight
         cdef uint32_t branch = tree.top
         cdef int level = tree.height - 1
+        if unlikely(self.journal is not None):
+            self.save_path(tree, key)
         entries[place].coded_weight = weight
         if growth < 0:
             self.resum_path(branch, entries, key, level)
-            return
+            return 0
         while growth and not branch & LEAF:
             add_from(self.node(branch).sums, digit(key, level), growth)
             branch = self.node(branch).branches[digit(key, level)]
             level -= 1
+        return 0
 
     cdef void resum_path(
         self, uint32_t branch, const Entry* entries, uint32_t key, int level

@@ -5,6 +5,7 @@ from libc.stdint cimport UINT32_MAX, uint32_t
 
 from ..counting.tables cimport Entry
 from ..runtime.buffer cimport Buffer
+from ..runtime.journal cimport Journal
 from .choices cimport LANES
 
 
@@ -18,6 +19,8 @@ cdef class SumTrees:
         self.trees.hold(table + 1, sizeof(Tree))
         cdef Tree* tree = <Tree*>self.trees.data + table
         cdef uint32_t top
+        if self.journal is not None:
+            self.journal.save(self.trees, tree, sizeof(Tree))
         while tree.height < height:
             top = new_node(self)
             if tree.size:
@@ -33,6 +36,8 @@ cdef class SumTrees:
         cdef uint32_t place = tree.size, branch = tree.top, below, other
         cdef uint32_t key = place if by_place else entries[place].symbol
         cdef int level, lane
+        if self.journal is not None:
+            self.save_path(tree, key)
         for level in range(tree.height - 1, -1, -1):
             lane = digit(key, level)
             add_from(self.node(branch).sums, lane, weight_of(self, 2 * place + LEAF, entries))
@@ -49,6 +54,27 @@ cdef class SumTrees:
                 add_from(self.node(below).sums, lane, weight_of(self, other, entries))
             branch = below
         tree.size += 1
+        return 0
+
+    cdef int use_journal(self, Journal journal) except -1:
+        self.journal, self.n_kept = journal, self.nodes.size // sizeof(TreeNode)
+        return 0 if journal is None else journal.save_size(self.nodes)
+
+    cdef int save_path(self, const Tree* tree, uint32_t key) except -1 nogil:
+        cdef uint32_t branch = tree.top
+        cdef int level = tree.height - 1
+        while branch and not branch & LEAF:
+            save_node(self, branch)
+            branch = self.node(branch).branches[digit(key, level)]
+            level -= 1
+        return 0
+
+    cdef int save_below(self, uint32_t branch) except -1 nogil:
+        cdef int lane
+        if branch and not branch & LEAF:
+            save_node(self, branch)
+            for lane in range(LANES):
+                self.save_below(self.node(branch).branches[lane])
         return 0
 
     cdef void resum_path(
@@ -73,6 +99,12 @@ cdef uint32_t new_node(SumTrees self) except? 0 nogil:
         raise MemoryError("the model has outgrown its tables")
     self.nodes.extend(1, sizeof(TreeNode))
     return 2 * index
+
+
+cdef int save_node(SumTrees self, uint32_t branch) except -1 nogil:
+    if self.journal is not None and branch >> 1 < self.n_kept:
+        self.journal.save(self.nodes, self.node(branch), sizeof(TreeNode))
+    return 0
 
 
 cdef inline double weight_of(SumTrees self, uint32_t branch, const Entry* entries) noexcept nogil:

@@ -11,11 +11,11 @@ from libc.stdint cimport int64_t, uint32_t, uint64_t
 from ..counting.engine cimport Engine, Sighting
 from ..counting.schemes cimport MAX_ORDER
 from ..counting.tables cimport ABSENT, ROOT, SCANNED, Entry, Table, Tables
-from ..runtime.portable_math cimport floor_log2
 from ..runtime.range_coder cimport TOTAL, Decoder, Encoder
-from .choices cimport LANE_BITS, Choices, begin_step, choose_bit, end_step
+from .choices cimport Choices, begin_step, choose_bit, end_step
 from .count_order cimport CountOrder, Ranking
 from .descent cimport Cursor, Descent, Loose, choose_member, choose_outsider
+from .forest cimport Forest, digits
 from .sum_trees cimport SumTrees, Tree
 
 from lsazip.errors import DamagedError
@@ -32,8 +32,9 @@ cdef class TokenCoder:
     cdef Choices choices
     cdef Engine engine
     cdef Tables tables
-    cdef SumTrees weights, members
-    cdef CountOrder order  # for a restless rule, except in a chain, whose sum needs whole trees
+    cdef Forest forest
+    cdef SumTrees weights
+    cdef CountOrder order
     cdef bint numbered
 
     def __init__(self, stream, bint numbered=False):
@@ -43,7 +44,7 @@ cdef class TokenCoder:
         else:
             self.decoder = <Decoder?>stream
             self.choices.decoder = &self.decoder.state
-        self.weights, self.members, self.numbered = SumTrees(True), SumTrees(False), numbered
+        self.numbered = numbered
         begin_step(&self.choices)
 
     def code_bit(self, double p_one, bint bit):
@@ -54,10 +55,18 @@ cdef class TokenCoder:
             self.decoder.check()
         return choose_bit(&self.choices, p_one, bit)
 
-    def attach(self, Engine engine not None):
-        """Take over the engine, which nothing else may change from now on."""
+    def attach(self, Engine engine not None, Forest kept=None):
+        """Take over the engine, which nothing else may change from now on.
+
+        A marked engine may come with a forest that is `kept` from stream to stream.
+        """
         self.engine, self.tables = engine, engine.tables
-        self.order = CountOrder() if engine.rule.restless and not engine.scheme.chained else None
+        if kept is None or kept.tokens != engine.tokens:
+            self.forest = Forest(engine)
+        else:
+            self.forest = kept
+            kept.follow_journal()
+        self.weights, self.order = self.forest.weights, self.forest.order
 
     def code(self, uint32_t[::1] ids not None):
         """Encode the ids, which must be inside the alphabet, or decode into them."""
@@ -101,50 +110,6 @@ def count_numbered(const uint32_t[::1] ids not None):
     return distinct
 
 
-cdef inline int digits(uint64_t limit) noexcept nogil:
-    """How many digits the keys below `limit` have."""
-    return floor_log2((limit - 1) | 1) // LANE_BITS + 1 if limit else 1
-
-
-cdef inline float coded_weight(
-    TokenCoder self, const Table* table, size_t place, const Ranking* ranking
-) noexcept nogil:
-    cdef uint64_t count = self.tables.entries(table)[place].count
-    if ranking and count <= ranking.limit:
-        return 0
-    cdef double weight = self.engine.rule.weight(table, count)
-    return <float>(min(weight, 1e30) if weight > 1e-30 else 1e-30)
-
-
-cdef inline Tree* weight_tree(
-    TokenCoder self, uint32_t index, int height, bint stale, Ranking** ranked
-) except NULL nogil:
-    """The table's tree, with every entry in it and, if `stale`, every weight copied afresh.
-
-    Also finds the table's ranking, if it has restless counts.
-    """
-    cdef Table* table = self.tables.get(index)
-    cdef Entry* entries = self.tables.entries(table)
-    cdef Tree* tree = self.weights.tree(index, height)
-    cdef Ranking* ranking = NULL
-    cdef uint32_t place
-    if self.order is not None:
-        ranking = self.order.ranking(index)
-        if stale or ranking.size == ranking.room:
-            self.order.sort(
-                ranking, entries, table.distinct, self.engine.rule.restless_counts(table))
-            stale = True
-    if stale:
-        for place in range(tree.size):
-            entries[place].coded_weight = coded_weight(self, table, place, ranking)
-        self.weights.resum(tree.top, entries)
-    while tree.size < table.distinct:
-        entries[tree.size].coded_weight = coded_weight(self, table, tree.size, ranking)
-        self.weights.append(tree, entries, index == ROOT)
-    ranked[0] = ranking
-    return tree
-
-
 cdef inline double gather(
     TokenCoder self, Descent* descent, Tree* trees, Ranking** ranking, int height
 ) except -1 nogil:
@@ -164,7 +129,7 @@ cdef inline double gather(
         entries, scale = self.tables.entries(table), passed / (table.seen_mass + table.unseen_mass)
         passed = scale * table.unseen_mass
         if table.distinct > SCANNED:
-            trees[k] = weight_tree(self, index, height, refreshed >> k & 1, ranking)[0]
+            trees[k] = self.forest.weight_tree(index, height, refreshed >> k & 1, ranking)[0]
             if self.engine.scheme.chained:
                 scale *= table.seen_mass / self.weights.total(&trees[k])
             descent.cursors[descent.n_cursors] = Cursor(trees[k].top, index == ROOT, scale, entries)
@@ -173,7 +138,7 @@ cdef inline double gather(
         for place in range(table.distinct):
             descent.loose[descent.n_loose] = Loose(
                 place if index == ROOT else entries[place].symbol,
-                scale * coded_weight(self, table, place, NULL))
+                scale * self.forest.coded_weight(table, place, NULL))
             descent.n_loose += 1
     return passed
 
@@ -210,15 +175,13 @@ cdef int64_t code_outsider(
     cdef uint32_t place
     descent.n_cursors = descent.n_loose = 0
     if table.distinct > SCANNED:
-        tree = self.members.tree(index, digits(limit))
-        while tree.size < table.distinct:
-            self.members.append(tree, entries, False)
+        tree = self.forest.member_tree(index, limit)
         descent.cursors[0], descent.n_cursors = Cursor(tree.top, False, 1, entries), 1
     else:
         descent.n_loose = table.distinct
         for place in range(table.distinct):
             descent.loose[place] = Loose(entries[place].symbol, 1)
-    return choose_outsider(&descent, self.members, &self.choices, digits(limit), limit, key)
+    return choose_outsider(&descent, self.forest.members, &self.choices, digits(limit), limit, key)
 
 
 cdef inline int64_t code_token(TokenCoder self, uint32_t token) except? -1 nogil:
@@ -264,6 +227,6 @@ cdef inline int64_t code_token(TokenCoder self, uint32_t token) except? -1 nogil
     if sighting.places[k] < trees[k].size:
         self.weights.reweigh(
             &trees[k], self.tables.entries(table), sighting.places[k], sighting.number,
-            coded_weight(self, table, sighting.places[k], ranking))
+            self.forest.coded_weight(table, sighting.places[k], ranking))
     self.engine.advance(&sighting)
     return chosen

@@ -31,6 +31,7 @@ cdef class Engine:
         for k in range(self.scheme.length):
             table = self.tables.get(self.scheme.path[k])
             if table.tokens >= table.stale_at and table.tokens:
+                self.tables.save_header(table)
                 table.order = k
                 self.rule.refresh(table)
                 refreshed |= 1 << k

@@ -9,6 +9,8 @@ that it has not seen. The caller checks that every id is inside the alphabet.
 cimport cython
 from libc.stdint cimport uint32_t, uint64_t
 
+from ..runtime.int_map cimport IntMap
+from ..runtime.journal cimport Journal
 from .rule cimport Rule
 from .schemes cimport Scheme
 from .tables cimport ABSENT, ROOT, Entry, Table
@@ -24,6 +26,32 @@ cdef class Engine:
     def table(self):
         """The index of the longest context that applies now."""
         return self.scheme.path[self.scheme.length - 1]
+
+    @property
+    def size(self):
+        """Roughly how many bytes a copy takes."""
+        return self.tables.headers.size + self.tables.pool.size + self.scheme.children.slots.size
+
+    def restart(self):
+        """Begin a new text: keep the counts, and forget the history."""
+        catch_up(self)  # or else it would matter whether anyone had asked for a prediction here
+        self.scheme.restart()
+
+    def mark(self):
+        """Note every change from now on, so that `rewind` can take them all back."""
+        catch_up(self)  # once, and not after each rewind
+        cdef Journal journal = Journal()
+        journal.save(None, &self.tokens, sizeof(self.tokens))
+        journal.save_size(self.tables.headers)
+        journal.save_size(self.tables.pool)
+        self.rule.save(journal)
+        self.scheme.save(journal)
+        self.tables.journal = self.scheme.journal = journal
+
+    def rewind(self):
+        if self.tables.journal is not None:
+            self.tables.journal.rewind()
+        self.tables.journal = self.scheme.journal = None
 
     def score(self, const uint32_t[::1] ids not None, double[::1] out not None, bint frozen):
         """Write each token's probability, learning it afterwards unless `frozen`."""
@@ -56,6 +84,21 @@ cdef class Engine:
             for i in range(ids.shape[0]):
                 find(self, ids[i], &sighting)
                 counts(self, &sighting, repeats[i] if repeated else 1)
+
+    def count_noting(self, const uint32_t[::1] ids not None, dict before not None):
+        """`count`, and note in `before` the packed profile that each table had when first met."""
+        cdef IntMap met = IntMap()
+        cdef Sighting sighting
+        cdef Py_ssize_t i
+        with nogil:
+            for i in range(ids.shape[0]):
+                if not met.get(self.scheme.path[0]):
+                    met.add(self.scheme.path[0], True)
+                    with gil:
+                        if self.table not in before:
+                            before[self.table] = self.tables.packed_profile(self.table)
+                find(self, ids[i], &sighting)
+                counts(self, &sighting, 1)
 
     def look_up(self, const uint32_t[::1] ids not None, uint32_t[::1] tables not None,
                 uint64_t[::1] counts not None):

@@ -1,10 +1,11 @@
 """The schedule and the snapshots of refreshed rules, and rules written in Python."""
 
 cimport cython
-from libc.stdint cimport UINT32_MAX, uint32_t, uint64_t
+from libc.stdint cimport UINT32_MAX, uint8_t, uint32_t, uint64_t
 
 from ..runtime.buffer cimport Buffer
 from ..runtime.int_map cimport IntMap
+from ..runtime.journal cimport Journal
 from .profiles cimport CountClass, Profile, knot_below, knot_count, share_above
 from .rule cimport Rule, expire_after
 from .tables cimport Table, Tables
@@ -28,7 +29,7 @@ cdef class RefreshedRule(Rule):
     cdef int refresh(self, Table* table) except -1 nogil:
         cdef Profile profile
         self.tables.profile(table, &profile)
-        cdef uint64_t key = profile_key(&profile, table.order)
+        cdef uint64_t key = profile_key(&profile, table.order, self.era)
         cdef uint32_t shared = self.by_profile.get(key) if key else 0
         if shared:
             table.weights = shared
@@ -63,6 +64,14 @@ cdef class RefreshedRule(Rule):
         if count >= snapshot.max_count or table.seen_mass < before / 2:
             table.stale_at = 0
 
+    cdef int save(self, Journal journal) except -1:
+        journal.save_size(self.snapshots)
+        return journal.save(None, &self.era, sizeof(self.era))
+
+    cdef int end_era(self) except -1 nogil:
+        self.era += 1
+        return self.by_profile.clear() if self.tables.journal is None else 0
+
     cdef int weigh_knots(
         self, const Profile* profile, int order, Snapshot* snapshot, size_t n_knots
     ) except -1 nogil:
@@ -78,7 +87,7 @@ cdef inline double interpolate(const Snapshot* snapshot, uint64_t count, int bit
     return weights[0] + above * (weights[1] - weights[0]) if above else weights[0]
 
 
-cdef uint64_t profile_key(const Profile* profile, int order) noexcept nogil:
+cdef uint64_t profile_key(const Profile* profile, uint8_t order, uint8_t era) noexcept nogil:
     """A small profile in unary, a 0 for each rise in count and a 1 for each symbol; else 0."""
     if profile.tokens > SHARED_TOKENS:
         return 0
@@ -88,7 +97,7 @@ cdef uint64_t profile_key(const Profile* profile, int order) noexcept nogil:
         key <<= profile.classes[i].count - count
         key = (key + 1 << <int>profile.classes[i].size) - 1
         count = profile.classes[i].count
-    return key << 4 | order
+    return (key << 8 | order) << 8 | era
 
 
 cdef int take_snapshot(
@@ -103,9 +112,14 @@ cdef int take_snapshot(
         self.snapshots.extend(HEADER + room, sizeof(double))
         table.weights = self.snapshots.size // sizeof(double) - (HEADER + room)
         self.snapshot(table).room = 0 if key else room
+    elif self.tables.journal is not None:
+        self.tables.journal.save(
+            self.snapshots, self.snapshot(table), (HEADER + n_knots) * sizeof(double))
     self.snapshot(table).max_count = knot_count(n_knots - 1, self.knot_bits)
     self.weigh_knots(profile, table.order, self.snapshot(table), n_knots)
     if key:
+        if self.tables.journal is not None:
+            self.tables.journal.save_key(self.by_profile, key)
         self.by_profile.add(key, table.weights)
     return 0
 

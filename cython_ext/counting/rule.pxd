@@ -3,6 +3,7 @@
 
 from libc.stdint cimport uint64_t
 
+from ..runtime.journal cimport Journal
 from .tables cimport Table, Tables
 
 
@@ -26,6 +27,8 @@ cdef class Rule:
     cdef int observe(
         self, const Table* table, uint64_t count, double own, double passed
     ) except -1 nogil
+    # Save what the rule keeps outside the tables, as the engine is marked.
+    cdef int save(self, Journal journal) except -1
     # Bracket each run of calls, with the GIL.
     cdef int enter(self) except -1
     cdef int leave(self) except -1

@@ -2,6 +2,7 @@
 
 from libc.stdint cimport UINT64_MAX, uint64_t
 
+from ..runtime.journal cimport Journal
 from .tables cimport Table, Tables
 
 
@@ -26,6 +27,9 @@ cdef class Rule:
     cdef int observe(
         self, const Table* table, uint64_t count, double own, double passed
     ) except -1 nogil:
+        return 0
+
+    cdef int save(self, Journal journal) except -1:
         return 0
 
     cdef int enter(self) except -1:

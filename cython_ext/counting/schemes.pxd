@@ -3,6 +3,7 @@
 from libc.stdint cimport uint32_t, uint64_t
 
 from ..runtime.int_map cimport IntMap
+from ..runtime.journal cimport Journal
 
 cdef enum:
     MAX_ORDER = 8
@@ -19,6 +20,11 @@ cdef class Scheme:
     cdef bint chained  # the path may hold more than one table
     cdef size_t n_tables
     cdef IntMap children  # (a history's table, the next token) -> the longer history's table
+    cdef Journal journal  # None unless the engine is marked
 
     # Move on past `token`, which has now occurred this many times.
     cdef int advance(self, uint32_t token, uint64_t occurrences) except -1 nogil
+    # Go to the start of a text, where there is no history.
+    cdef void restart(self) noexcept nogil
+    # Save the position, as the engine is marked.
+    cdef int save(self, Journal journal) except -1

@@ -6,6 +6,7 @@ from libc.stdint cimport UINT32_MAX, uint32_t, uint64_t
 
 from ..runtime.buffer cimport Buffer
 from ..runtime.int_map cimport IntMap, MapSlot
+from ..runtime.journal cimport Journal
 from .tables cimport ROOT
 
 
@@ -32,6 +33,14 @@ cdef class Scheme:
     cdef int advance(self, uint32_t token, uint64_t occurrences) except -1 nogil:
         return 0
 
+    cdef void restart(self) noexcept nogil:
+        self.path[0], self.length = ROOT if self.path[0] == ROOT else START, 1
+
+    cdef int save(self, Journal journal) except -1:
+        journal.save(None, self.path, sizeof(self.path))
+        journal.save(None, &self.length, sizeof(self.length))
+        return journal.save(None, &self.n_tables, sizeof(self.n_tables))
+
 
 cdef inline uint32_t find_child(Scheme self, uint64_t parent, uint32_t token) noexcept nogil:
     return self.children.get(parent << 32 | token)
@@ -43,6 +52,8 @@ cdef inline uint32_t child(Scheme self, uint64_t parent, uint32_t token) except 
         return table
     if self.n_tables == UINT32_MAX:
         raise MemoryError("the model has outgrown its tables")
+    if self.journal is not None:
+        self.journal.save_key(self.children, parent << 32 | token)
     self.children.add(parent << 32 | token, self.n_tables)
     self.n_tables += 1
     return self.n_tables - 1
@@ -72,6 +83,15 @@ cdef class Histories(Scheme):
         for k in range(self.length):
             self.path[k] = self.suffixes[k if self.chained else known]
         return 0
+
+    cdef void restart(self) noexcept nogil:
+        Scheme.restart(self)
+        self.known = 0
+
+    cdef int save(self, Journal journal) except -1:
+        journal.save(None, self.suffixes, sizeof(self.suffixes))
+        journal.save(None, &self.known, sizeof(self.known))
+        return Scheme.save(self, journal)
 
 
 @cython.final

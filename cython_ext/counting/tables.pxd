@@ -7,6 +7,8 @@ cimport cython
 from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
 
 from ..runtime.buffer cimport Buffer
+from ..runtime.hints cimport unlikely
+from ..runtime.journal cimport Journal
 from .profiles cimport Profile
 
 cdef enum:
@@ -42,6 +44,7 @@ cdef class Tables:
     cdef Buffer classes  # behind the last `profile`
     cdef readonly uint64_t alphabet
     cdef uint64_t seed   # of the hash indexes
+    cdef Journal journal  # None unless the engine is marked
 
     # Pointers to tables last until the next `ensure`, and to entries until the next `insert`.
     cdef inline Table* get(self, size_t index) noexcept nogil:
@@ -64,7 +67,9 @@ cdef class Tables:
                 return place
         return ABSENT
 
-    cdef inline void add(self, Table* table, size_t place, uint64_t count) noexcept nogil:
+    cdef inline int add(self, Table* table, size_t place, uint64_t count) except -1 nogil:
+        if unlikely(self.journal is not None):
+            self.save_counts(table, place, count)
         cdef Entry* entries = self.entries(table)
         cdef uint64_t before = entries[place].count
         entries[place].count += count
@@ -72,6 +77,7 @@ cdef class Tables:
         if capacity(table) > SCANNED and before <= capacity(table):
             class_sizes(entries, table)[before] -= 1
             class_sizes(entries, table)[min(before + count, capacity(table) + 1)] += 1
+        return 0
 
     # How many symbols have this positive count. May be 0 for counts above table.distinct.
     cdef inline uint32_t class_size(self, const Table* table, uint64_t count) noexcept nogil:
@@ -86,6 +92,13 @@ cdef class Tables:
     cdef inline int ensure(self, size_t n_tables) except -1 nogil:
         return self.headers.hold(n_tables, sizeof(Table))
 
+    cdef inline int save_header(self, const Table* table) except -1 nogil:
+        if unlikely(self.journal is not None):
+            self.journal.save(self.headers, table, sizeof(Table))
+        return 0
+
+    # Save to the journal what `add` is about to change.
+    cdef int save_counts(self, const Table* table, size_t place, uint64_t count) except -1 nogil
     # Append an absent symbol, whose count the caller then raises from 0. Returns its place.
     cdef int64_t insert(self, Table* table, uint32_t symbol) except -1 nogil
     # Valid until the next call.

@@ -33,14 +33,30 @@ cdef class Tables:
         cdef Table* root = self.get(ROOT)
         return (<char*>self.entries(root))[:root.distinct * sizeof(Entry)] if root.distinct else b""
 
+    cdef int save_counts(self, const Table* table, size_t place, uint64_t count) except -1 nogil:
+        cdef Entry* entries = self.entries(table)
+        cdef uint64_t before = entries[place].count
+        cdef uint64_t after = min(before + count, capacity(table) + 1)
+        self.save_header(table)
+        self.journal.save(self.pool, entries + place, sizeof(Entry))
+        if capacity(table) > SCANNED and before <= capacity(table):
+            self.journal.save(self.pool, class_sizes(entries, table) + before, sizeof(uint32_t))
+            self.journal.save(self.pool, class_sizes(entries, table) + after, sizeof(uint32_t))
+        return 0
+
     cdef int64_t insert(self, Table* table, uint32_t symbol) except -1 nogil:
+        cdef uint32_t* slot
+        self.save_header(table)
         if table.distinct == 0 or table.distinct == capacity(table):
             grow(self, table)
         cdef Entry* entries = self.entries(table)
+        if capacity(table) > SCANNED:
+            slot = index_slot(entries, table, self.seed, symbol)
+            if self.journal is not None:
+                self.journal.save(self.pool, slot, sizeof(uint32_t))
+            slot[0] = table.distinct + 1
         entries[table.distinct].symbol = symbol
         table.distinct += 1
-        if capacity(table) > SCANNED:
-            index_slot(entries, table, self.seed, symbol)[0] = table.distinct
         return table.distinct - 1
 
     cdef int profile(self, const Table* table, Profile* profile) except -1 nogil:

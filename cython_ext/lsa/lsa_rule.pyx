@@ -7,6 +7,7 @@ from ..counting.profiles cimport Profile, knot_count
 from ..counting.refreshed_rule cimport RefreshedRule, Snapshot
 from ..counting.tables cimport Table, Tables
 from ..runtime.buffer cimport Buffer
+from ..runtime.journal cimport Journal
 from .kernel cimport MAX_DEPTH
 from .pooling cimport (
     KINDS, PARTS, Part, end_round, hand_down, kind_of, parts_for, stake, start_parts
@@ -32,6 +33,12 @@ cdef class LsaRule(RefreshedRule):
         self.observant, self.parts = pooled, Buffer()
         if pooled:
             start_parts(<Part*>self.parts.reset(PARTS, sizeof(Part)))
+
+    cdef int save(self, Journal journal) except -1:
+        journal.save(self.parts, self.parts.data, self.parts.size)
+        journal.save(None, &self.observed, sizeof(self.observed))
+        journal.save(None, &self.round_end, sizeof(self.round_end))
+        return RefreshedRule.save(self, journal)
 
     cdef int enter(self) except -1:
         self.posterior = borrow_posterior()
@@ -75,6 +82,6 @@ cdef class LsaRule(RefreshedRule):
         self.observed += 1
         if self.observed >= self.round_end:
             end_round(<Part*>self.parts.data)
-            self.by_profile.clear()
+            self.end_era()
             self.round_end = self.observed + self.observed // 4 + 256
         return 0

@@ -3,6 +3,7 @@ from libc.stdint cimport int32_t, uint8_t, uint32_t
 
 from ..runtime.buffer cimport Buffer
 from ..runtime.hints cimport prefetch
+from ..runtime.journal cimport Journal
 from .bit_coder cimport BitCoder
 from .code_tree cimport Code, CodeTree
 from .hashing cimport CACHE_LINE
@@ -37,13 +38,14 @@ cdef class SymbolModel:
     cdef Buffer memory
     cdef uint8_t* slots
     cdef int shift
+    cdef Journal journal  # if not None, walks save to it the slots and nodes that they change
 
     # Call once, with the symbols to come if the tree is to be planned, and the table's size.
     cdef int start(self, const uint32_t* symbols, size_t count, int line_bits) except -1 nogil
     # Any damage gives a symbol in range, or DamagedError.
     cdef int code(self, uint32_t symbol) except -1 nogil
     # What `code` would cost, without learning. The coder must be a measuring one.
-    cdef double cost(self, uint32_t symbol) except -1
+    cdef double cost(self, uint32_t symbol, Journal scratch) except -1
 
     cdef inline void expect(self, int which, uint32_t context) noexcept nogil:
         """Start fetching what the next symbol will need for one of its contexts."""

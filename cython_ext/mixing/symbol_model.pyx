@@ -2,12 +2,12 @@
 
 cimport cython
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
-from libc.string cimport memcpy
 
 from ..runtime.buffer cimport Buffer
 from ..runtime.hints cimport prefetch, unlikely
+from ..runtime.journal cimport Journal
 from .bit_coder cimport DECODING, BitCoder, fail, tick
-from .code_tree cimport LEAF, CodeTree, Node
+from .code_tree cimport LEAF, MAX_DEPTH, CodeTree, Node
 from .hashing cimport CACHE_LINE, aligned_table
 from .histories cimport BUCKET_SIZE, SLOT_LEVELS, claim_slot, fill_history_tables
 from .mixer cimport (
@@ -38,12 +38,6 @@ cdef struct Walk:
     uint32_t strength   # of the guess, while the walk follows it
 
 
-cdef struct Saved:
-    void* place
-    size_t size
-    uint8_t contents[CACHE_LINE]
-
-
 cdef inline void fetch_lines(SymbolModel model, int n_contexts, uint32_t prefix) noexcept nogil:
     cdef int i
     for i in range(n_contexts):
@@ -51,7 +45,8 @@ cdef inline void fetch_lines(SymbolModel model, int n_contexts, uint32_t prefix)
 
 
 cdef inline void walk_slot(
-    SymbolModel model, Walk* walk, Role role, Mixer* mixer, int n_contexts, int n_next
+    SymbolModel model, Walk* walk, Role role, Mixer* mixer, int n_contexts, int n_next,
+    bint saving,
 ) noexcept nogil:
     """Go down four levels, or to a leaf. The next slot will use `n_next` contexts."""
     cdef size_t[N_INPUTS] histories
@@ -62,12 +57,18 @@ cdef inline void walk_slot(
     cdef Node* node
     for i in range(n_contexts):
         key = key_of(model.contexts[i], i, walk.prefix >> 1)
+        if saving:
+            model.journal.record(None, line_of(model, key), CACHE_LINE)
         slots[i] = claim_slot(line_of(model, key) + BUCKET_SIZE * (walk.prefix & 1), <uint8_t>key)
     for level in range(SLOT_LEVELS):
         if role == READ and level == SLOT_LEVELS - 2:
             fetch_lines(model, n_next, 2 * walk.prefix)
             fetch_lines(model, n_next, 2 * walk.prefix + 1)
         node = walk.nodes + walk.link
+        if saving:
+            model.journal.record(model.tree.nodes, node, sizeof(Node))
+            model.journal.record(
+                model.tree.weights, <Weights*>model.tree.weights.data + walk.link, sizeof(Weights))
         bit, guess = walk.path >> 63, walk.guess_path >> 63
         histories[NODE_INPUT] = node.history
         histories[GUESS_INPUT] = 2 * walk.strength - (guess & (walk.strength != 0))
@@ -95,7 +96,7 @@ cdef inline void walk_slot(
 
 
 cdef inline uint32_t walk_tree(
-    SymbolModel model, Role role, int n_contexts, uint64_t path
+    SymbolModel model, Role role, int n_contexts, uint64_t path, bint saving
 ) noexcept nogil:
     """Go from the root to a leaf, and return its symbol."""
     cdef Node* nodes = <Node*>model.tree.nodes.data
@@ -111,9 +112,9 @@ cdef inline uint32_t walk_tree(
     for stage in range(N_STAGES - 1):
         if walk.link < LEAF:
             walk_slot(model, &walk, role, model.mixers + stage, n_contexts,
-                      n_deep if stage else n_contexts)
+                      n_deep if stage else n_contexts, saving)
     while walk.link < LEAF:
-        walk_slot(model, &walk, role, model.mixers + N_STAGES - 1, n_deep, n_deep)
+        walk_slot(model, &walk, role, model.mixers + N_STAGES - 1, n_deep, n_deep, saving)
     return walk.link - LEAF
 
 
@@ -126,10 +127,18 @@ cdef inline uint64_t path_of(SymbolModel model, uint32_t symbol) noexcept nogil:
 cdef inline uint32_t walk_as(SymbolModel model, Role role, uint64_t path) noexcept nogil:
     """Constant arguments give each number of contexts its own unrolled code."""
     if model.n_contexts == FEW_CONTEXTS:
-        return walk_tree(model, role, FEW_CONTEXTS, path)
+        return walk_tree(model, role, FEW_CONTEXTS, path, False)
     if model.n_contexts == SOME_CONTEXTS:
-        return walk_tree(model, role, SOME_CONTEXTS, path)
-    return walk_tree(model, role, MOST_CONTEXTS, path)
+        return walk_tree(model, role, SOME_CONTEXTS, path, False)
+    return walk_tree(model, role, MOST_CONTEXTS, path, False)
+
+
+cdef int walk_saving(SymbolModel model, Role role, uint32_t symbol) except -1 nogil:
+    """The walk under a journal: one piece of code for all cases, which the others never pay for."""
+    cdef size_t saves = (MAX_DEPTH + 1) * (MOST_CONTEXTS + 2)
+    model.journal.make_room(saves, saves * CACHE_LINE)
+    return walk_tree(
+        model, role, model.n_contexts, 0 if role == READ else path_of(model, symbol), True)
 
 
 cdef uint32_t write_symbol(SymbolModel model, uint32_t symbol) noexcept nogil:
@@ -148,31 +157,14 @@ cdef int admit(SymbolModel model, uint32_t symbol) except -1 nogil:
     symbol = model.n_seen if model.in_order else model.coder.code_below(symbol, escape - 1)
     model.n_seen += 1
     model.tree.add(symbol, model.last_class)
-    if model.code_of(symbol).path:
-        walk_as(model, LEARN, model.code_of(symbol).path)  # these contexts will know it again
+    if not model.code_of(symbol).path:
+        return symbol
+    # These contexts will know it again.
+    if model.journal is None:
+        walk_as(model, LEARN, model.code_of(symbol).path)
+    else:
+        walk_saving(model, LEARN, symbol)
     return symbol
-
-
-cdef int save(Buffer saved, void* place, size_t size) except -1:
-    cdef Saved* item = <Saved*>saved.extend(1, sizeof(Saved))
-    item.place, item.size = place, size
-    memcpy(item.contents, place, size)
-    return 0
-
-
-cdef int save_path(SymbolModel model, uint64_t path, Buffer saved) except -1:
-    """Save the nodes and slots that a walk along `path` may change."""
-    cdef Node* nodes = <Node*>model.tree.nodes.data
-    cdef uint32_t link = nodes[0].links[0], prefix = 1
-    cdef int level = 0, i
-    while link < LEAF:
-        for i in range(0 if level % SLOT_LEVELS else model.n_contexts):
-            save(saved, line_of(model, key_of(model.contexts[i], i, prefix >> 1)), CACHE_LINE)
-        save(saved, nodes + link, sizeof(Node))
-        save(saved, <Weights*>model.tree.weights.data + link, sizeof(Weights))
-        link, prefix = nodes[link].links[path >> 63], 2 * prefix + <uint32_t>(path >> 63)
-        path, level = path << 1, level + 1
-    return 0
 
 
 @cython.final
@@ -195,21 +187,21 @@ cdef class SymbolModel:
 
     cdef int code(self, uint32_t symbol) except -1 nogil:
         tick(self.coder)
-        cdef uint32_t leaf = (
-            read_symbol(self) if self.coder.direction == DECODING else write_symbol(self, symbol)
-        )
+        cdef bint decoding = self.coder.direction == DECODING
+        cdef uint32_t leaf
+        if unlikely(self.journal is not None):
+            leaf = walk_saving(self, READ if decoding else WRITE, symbol)
+        else:
+            leaf = read_symbol(self) if decoding else write_symbol(self, symbol)
         return admit(self, symbol) if leaf == self.tree.escape else leaf
 
-    cdef double cost(self, uint32_t symbol) except -1:
-        cdef Buffer saved = Buffer()
-        cdef bytes mixers = (<char*>self.mixers)[:sizeof(self.mixers)]
-        cdef Saved* item
-        cdef size_t i
-        save_path(self, path_of(self, symbol), saved)
-        self.coder.bits = 0
-        write_symbol(self, symbol)
-        memcpy(self.mixers, <char*>mixers, sizeof(self.mixers))
-        for i in range(saved.size // sizeof(Saved)):
-            item = <Saved*>saved.data + i
-            memcpy(item.place, item.contents, item.size)
+    cdef double cost(self, uint32_t symbol, Journal scratch) except -1:
+        cdef Journal journal = self.journal
+        self.journal, self.coder.bits = scratch, 0
+        try:
+            scratch.save(None, self.mixers, sizeof(self.mixers))
+            walk_saving(self, WRITE, symbol)
+        finally:
+            scratch.rewind()
+            self.journal = journal
         return self.coder.bits

@@ -23,6 +23,7 @@ cdef class IntMap:
 
     # The key must be absent.
     cdef int add(self, uint64_t key, uint32_t value) except -1 nogil
+    cdef void discard(self, uint64_t key) noexcept nogil
     cdef int clear(self) except -1 nogil
 
 

@@ -24,6 +24,20 @@ cdef class IntMap:
         self.size += 1
         return 0
 
+    cdef void discard(self, uint64_t key) noexcept nogil:
+        cdef MapSlot* slots = <MapSlot*>self.slots.data
+        cdef size_t at = probe(slots, self.mask, self.seed, key) - slots
+        cdef MapSlot moved
+        if not slots[at].value:
+            return
+        slots[at], self.size = MapSlot(0, 0), self.size - 1
+        # The keys that follow may have been pushed past this one.
+        at = (at + 1) & self.mask
+        while slots[at].value:
+            moved, slots[at] = slots[at], MapSlot(0, 0)
+            probe(slots, self.mask, self.seed, moved.key)[0] = moved
+            at = (at + 1) & self.mask
+
     cdef int clear(self) except -1 nogil:
         self.slots.reset(FIRST_CAPACITY, sizeof(MapSlot))
         self.size, self.mask = 0, FIRST_CAPACITY - 1

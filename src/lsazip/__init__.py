@@ -23,7 +23,7 @@ _HOMES = {
     "archive.writing": "Compressor compress",
     "errors": "DamagedError InputError LimitError LsazipError MissingExtraError NewerVersionError",
     "estimation.estimates": "Estimate estimate",
-    "models.base": "Predictor",
+    "models.predictor": "Predictor State",
     "models.coding": "decode encode",
     "models.factory": "predictor",
     "models.rule": "Rule",
@@ -52,13 +52,14 @@ if TYPE_CHECKING:
     from lsazip.estimation.smooth import HeldOut as HeldOut
     from lsazip.estimation.smooth import smooth as smooth
     from lsazip.estimation.smoothing import Smoothed as Smoothed
-    from lsazip.models.base import Predictor as Predictor
     from lsazip.models.codelengths import Meter as Meter
     from lsazip.models.codelengths import codelength as codelength
     from lsazip.models.codelengths import surprisal as surprisal
     from lsazip.models.coding import decode as decode
     from lsazip.models.coding import encode as encode
     from lsazip.models.factory import predictor as predictor
+    from lsazip.models.predictor import Predictor as Predictor
+    from lsazip.models.predictor import State as State
     from lsazip.models.rule import Rule as Rule
     from lsazip.paper.reproduce import reproduce as reproduce
     from lsazip.profile import Profile as Profile

@@ -117,7 +117,7 @@ def test_samples_follow_the_model():
 def test_samples_follow_the_contexts(name, order, scheme):
     model = lsazip.predictor(name, 9, order, scheme).extend(text_like(30, 9))
     random = np.random.default_rng(0)
-    tally = np.bincount([model._draw(random) for _ in range(4000)], minlength=9)
+    tally = np.bincount([model.sample(1, random)[0] for _ in range(4000)], minlength=9)
     assert tally / 4000 == pytest.approx(model.distribution(), abs=0.025)
 
 

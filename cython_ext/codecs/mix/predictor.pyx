@@ -6,14 +6,21 @@ code costs the escape and then a choice among all such ids, which are equally li
 
 cimport cython
 from libc.stdint cimport uint32_t, uint64_t
+from libc.string cimport memcpy
 
 from ...mixing.bit_coder cimport BitCoder, fail, tick
-from ...mixing.code_tree cimport CodeTree
+from ...mixing.code_plan cimport N_CLASSES
+from ...mixing.code_tree cimport MAX_DEPTH, Code, CodeTree, Node, Vacancies
 from ...mixing.effort cimport Effort
+from ...mixing.hashing cimport CACHE_LINE
+from ...mixing.matcher cimport Sighting
+from ...mixing.symbol_model cimport SymbolModel
 from ...runtime.buffer cimport Buffer
 from ...runtime.int_map cimport IntMap
-from .token_model cimport TokenModel
+from ...runtime.journal cimport Journal
+from .token_model cimport Follower, TokenModel
 
+from copy import deepcopy
 from math import log2
 
 from lsazip._core.runtime.range_coder import Decoder
@@ -21,6 +28,7 @@ from lsazip._core.runtime.range_coder import Decoder
 cdef enum:
     MOST_TYPES_PER_BYTE = 2048  # of a header: each costs over 1/256 of a bit
     NEVER = 1 << 30             # odds that no gate reaches
+    CLASSES_REMEMBERED = 4
 
 
 @cython.final
@@ -36,6 +44,10 @@ cdef class MixEngine:
     # A permutation of the alphabet that has those ids first, as its changes from the identity.
     cdef dict place_of
     cdef dict id_at
+    cdef tuple arguments  # to make another
+    cdef Journal journal  # None unless it is marked
+    cdef Journal scratch  # for `cost`
+    cdef size_t n_kept    # of `coded`, at the mark
 
     def __cinit__(
         self, bytes header not None, uint64_t alphabet, Effort effort not None, checkpoint
@@ -55,6 +67,69 @@ cdef class MixEngine:
         self.symbols.extend(1, sizeof(uint32_t))  # one ahead, for the next token
         self.ids.reset(n_types + 1, sizeof(uint32_t))
         self.coded, self.place_of, self.id_at = [], {}, {}
+        self.arguments, self.scratch = (header, alphabet, effort, checkpoint), Journal()
+
+    def __deepcopy__(self, memo):
+        cdef MixEngine twin = MixEngine(*self.arguments)
+        cdef size_t source, target, size
+        for (source, size), (target, _) in zip(
+            fields(self) + tables(self), fields(twin) + tables(twin)
+        ):
+            memcpy(<void*>target, <void*>source, size)
+        cdef Buffer ours, theirs
+        for ours, theirs in zip(buffers(self), buffers(twin)):
+            memcpy(theirs.reset(ours.size, 1), ours.data, ours.size)
+        twin.model.matcher.pending += self.model.matcher.pending - self.model.matcher.sightings
+        twin.numbers, twin.coded = deepcopy(self.numbers), self.coded[:]
+        twin.place_of, twin.id_at = self.place_of.copy(), self.id_at.copy()
+        return twin
+
+    @property
+    def size(self):
+        """Roughly how many bytes a copy takes."""
+        sizes = [(<Buffer>buffer).size for buffer in buffers(self)]
+        return sum(sizes) + sum([size for _, size in tables(self)])
+
+    def restart(self):
+        """Begin a new text, as if after a run of unknown tokens."""
+        cdef uint32_t escape = self.model.symbols.tree.escape
+        cdef size_t position = self.symbols.size // sizeof(uint32_t) - 1
+        if position and (<uint32_t*>self.symbols.data)[position - 1] != escape:
+            self.symbols.extend(1, sizeof(uint32_t))
+            (<uint32_t*>self.symbols.data)[position] = escape  # so no match spans two texts
+        self.model.matcher.position = self.model.matcher.length = self.model.matcher.misses = 0
+        self.model.matcher.pending = self.model.matcher.sightings
+        self.model.classes = 0
+        for _ in range(CLASSES_REMEMBERED):
+            self.model.move_past(escape)
+
+    def mark(self):
+        """Note every change from now on, so that `rewind` can take them all back."""
+        cdef Journal journal = Journal()
+        cdef CodeTree tree = self.model.symbols.tree
+        cdef size_t address, size
+        cdef int group
+        for address, size in fields(self):
+            journal.save(None, <void*>address, size)
+        journal.save(None, &self.model.matcher.pending, sizeof(Sighting*))
+        for buffer in buffers(self):
+            journal.save_size(buffer)
+        save_vacant_nodes(journal, tree, &tree.for_classes)
+        for group in range(N_CLASSES):
+            save_vacant_nodes(journal, tree, &tree.in_class[group])
+        self.n_kept = len(self.coded)
+        self.journal = self.model.symbols.journal = journal
+
+    def rewind(self):
+        if self.journal is None:
+            return
+        self.journal.rewind()
+        while <size_t>len(self.coded) > self.n_kept:
+            id = self.coded.pop()
+            first = len(self.coded)
+            self.id_at[self.place_of.get(id, id)] = id
+            self.place_of[self.id_at.get(first, first)] = first
+        self.journal = self.model.symbols.journal = None
 
     cdef inline uint32_t symbol_of(self, uint32_t id) noexcept:
         cdef uint32_t number = self.numbers.get(id)
@@ -68,6 +143,8 @@ cdef class MixEngine:
         if self.numbers.size + 1 == self.alphabet:  # the escape must be left something to mean
             self.model.symbols.n_seen = self.model.symbols.tree.escape
         n_seen = self.model.symbols.n_seen
+        if self.journal is not None:
+            save_for_token(self)
         symbols[position] = self.symbol_of(id[0])
         self.model.code(symbols, position)
         symbol = symbols[position]
@@ -83,6 +160,8 @@ cdef class MixEngine:
         place = first + coder.code_below(place - first, <uint32_t>(self.alphabet - 1 - first))
         id = self.id_at.get(place, place)
         if symbol != self.model.symbols.tree.escape and self.model.symbols.code_of(symbol).path:
+            if self.journal is not None:
+                self.journal.save_key(self.numbers, id)
             self.numbers.add(id, symbol + 1)
             self.coded.append(id)
             (<uint32_t*>self.ids.data)[symbol] = id
@@ -118,10 +197,83 @@ cdef class MixEngine:
         tick(self.meter)
         self.model.symbols.coder = self.meter
         self.model.set_contexts(<uint32_t*>self.symbols.data)
-        cdef double bits = self.model.symbols.cost(self.symbol_of(id))
+        cdef double bits = self.model.symbols.cost(self.symbol_of(id), self.scratch)
         return bits if self.numbers.get(id) else bits + log2(self.alphabet - self.numbers.size)
 
     def costs(self):
         """The ids that have a code, their costs, and the cost of any other id."""
         other = self.id_at.get(self.numbers.size, self.numbers.size)
         return self.coded[:], [self.cost(id) for id in self.coded], self.cost(other)
+
+
+# All that learning changes is in `fields`, `tables` or `buffers`, or is an object of the engine's.
+
+cdef tuple span(const void* place, size_t size):
+    return <size_t>place, size
+
+
+cdef list fields(MixEngine engine):
+    """The address and size of each small part."""
+    cdef TokenModel model = engine.model
+    cdef SymbolModel symbols = model.symbols
+    cdef CodeTree tree = symbols.tree
+    return [
+        span(&model.last, sizeof(model.last)),
+        span(&model.pair, sizeof(model.pair)),
+        span(&model.classes, sizeof(model.classes)),
+        span(model.gates, sizeof(model.gates)),
+        span(&model.matcher.position, sizeof(model.matcher.position)),
+        span(&model.matcher.length, sizeof(model.matcher.length)),
+        span(&model.matcher.misses, sizeof(model.matcher.misses)),
+        span(&symbols.last_class, sizeof(symbols.last_class)),
+        span(&symbols.n_seen, sizeof(symbols.n_seen)),
+        span(symbols.mixers, sizeof(symbols.mixers)),
+        span(&tree.opened_classes, sizeof(tree.opened_classes)),
+        span(&tree.for_classes, sizeof(tree.for_classes)),
+        span(tree.in_class, sizeof(tree.in_class)),
+        span(tree.rank_counts, sizeof(tree.rank_counts)),
+        span(tree.class_counts, sizeof(tree.class_counts)),
+        # The tree reads the header as it grows.
+        span(&tree.coder.decoder.state.gap, sizeof(uint64_t)),
+        span(&tree.coder.decoder.state.width, sizeof(uint64_t)),
+        span(&tree.coder.decoder.state.position, sizeof(size_t)),
+    ]
+
+
+cdef list tables(MixEngine engine):
+    """The address and size of each hashed table."""
+    cdef TokenModel model = engine.model
+    return [
+        span(model.symbols.slots, <size_t>CACHE_LINE << (32 - model.symbols.shift)),
+        span(model.pairs, sizeof(Follower) << (32 - model.pair_shift)),
+        span(model.matcher.sightings, 2 * sizeof(Sighting) << (32 - model.matcher.shift)),
+    ]
+
+
+cdef list buffers(MixEngine engine):
+    cdef CodeTree tree = engine.model.symbols.tree
+    return [
+        tree.nodes, tree.weights, tree.codes, engine.model.followers, engine.symbols, engine.ids
+    ]
+
+
+cdef int save_vacant_nodes(Journal journal, CodeTree tree, const Vacancies* vacancies) except -1:
+    """These are the only old nodes that a new symbol can be linked to."""
+    cdef Node* nodes = <Node*>tree.nodes.data
+    cdef int depth
+    for depth in range(MAX_DEPTH + 1):
+        if vacancies.depths >> depth & 1:
+            journal.save(tree.nodes, nodes + vacancies.at[depth].node, sizeof(Node))
+    return 0
+
+
+cdef int save_for_token(MixEngine engine) except -1:
+    """Save what the next token may change, apart from what its walks save."""
+    cdef TokenModel model = engine.model
+    cdef Journal journal = engine.journal
+    cdef uint32_t new = model.symbols.n_seen
+    journal.save(None, model.pairs + (model.pair >> model.pair_shift), sizeof(Follower))
+    journal.save(None, model.matcher.pending, sizeof(Sighting))
+    journal.save(model.followers, <uint32_t*>model.followers.data + model.last, sizeof(uint32_t))
+    journal.save(engine.ids, <uint32_t*>engine.ids.data + new, sizeof(uint32_t))
+    return journal.save(model.symbols.tree.codes, model.symbols.code_of(new), sizeof(Code))

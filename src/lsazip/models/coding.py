@@ -16,9 +16,9 @@ from numpy.typing import ArrayLike
 
 from lsazip._core.runtime.range_coder import Decoder, Encoder, words_to_bytes
 from lsazip.errors import DamagedError, LimitError, NewerVersionError
-from lsazip.models.base import Predictor
-from lsazip.models.codelengths import checked_model, working_copy
+from lsazip.models.codelengths import checked_model, prepared
 from lsazip.models.ids import Ids
+from lsazip.models.predictor import Predictor
 from lsazip.varint import pack_varint, unpack_varint
 
 VERSION = 1
@@ -28,13 +28,13 @@ _SEAL_BYTES = 3
 
 def encode(ids: ArrayLike, model: Predictor) -> bytes:
     """`ids` as bytes. The model does not change, and `decode` needs an equal one."""
-    checked, twin = working_copy(ids, model)
+    checked, state = prepared(ids, model)
     recorder, coder = Encoder(recording=True), constriction.stream.queue.RangeEncoder()
 
     def drain() -> None:
         code_steps(coder, np.frombuffer(recorder.take_steps(), np.uint32).reshape(-1, 2))
 
-    twin._encode(checked, recorder, drain)
+    state._handle.tell(lambda learner: learner.encode(checked, recorder, drain), checked.size)
     drain()
     stream = words_to_bytes(coder.get_compressed())
     body = bytes([VERSION]) + pack_varint(checked.size) + _check(checked) + stream
@@ -53,7 +53,7 @@ def decode(blob: bytes, model: Predictor, max_tokens: int = 10**9) -> Ids:
     if count > max_tokens:
         raise LimitError(f"the stream holds {count:,} tokens: raise max_tokens to decode it")
     decoder = Decoder(body[start + 4 :])
-    ids = model.copy()._decode(decoder, count)
+    ids = model._fork()._handle.tell(lambda learner: learner.decode(decoder, count), count)
     decoder.finish()
     if _check(ids) != body[start : start + 4]:
         raise DamagedError("the stream is damaged, or was encoded by a model in another state")

@@ -3,62 +3,85 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from lsazip._core.coding.forest import Forest
 from lsazip._core.runtime.range_coder import Decoder, Encoder
 from lsazip.errors import LimitError
 from lsazip.models import rule as python_rules
-from lsazip.models.base import MAX_TOKENS, NextToken, Predictor
 from lsazip.models.engines import chunks, new_engine
 from lsazip.models.ids import Ids, unseen_id
+from lsazip.models.learner import MAX_TOKENS, Learner, NextToken, Notes
 from lsazip.models.packing import unpack_profile
 from lsazip.models.settings import Settings
 from lsazip.models.state_list import most_frequent, state_bits
 from lsazip.models.token_stream import TokenStream
 
 _ROOT, _SHARED = 0, 2  # as in the core's tables
+_COPIED_BYTES_PER_TOKEN = 512  # in the time that it takes to note and take back one token
+_LEAST_ALLOWANCE = 256
 
 
-class CountingPredictor(Predictor):
+class CountingLearner(Learner):
     def __init__(self, settings: Settings, rule: python_rules.Rule | None = None) -> None:
-        self.two_pass = settings.scheme[0] == "top"
         super().__init__(settings)
+        self.order, self.contexts = settings.order, settings.contexts
         self._weigh = None if rule is None else partial(python_rules.weigh, rule)
         # Where the refresh schedule is part of the model, learning has to follow it.
         self._scheduled = self.contexts == "chain" or rule is not None
         self._listed: list[int] = []
         self._engine = new_engine(settings, self._weigh)
+        self._forest: Forest | None = None  # the coder's trees, kept from one state to the next
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "_forest": None}
 
     @property
     def tokens(self) -> int:
         return self._engine.tokens
 
-    def _fit(self, ids: Ids) -> float:
+    @property
+    def allowance(self) -> int:
+        return _LEAST_ALLOWANCE + self._engine.size // _COPIED_BYTES_PER_TOKEN
+
+    def mark(self) -> None:
+        if self._forest is None or self._forest.tokens != self.tokens:
+            self._forest = Forest(self._engine)
+        self._forest.plant()
+        self._engine.mark()
+
+    def rewind(self) -> None:
+        self._engine.rewind()
+
+    def restart(self) -> None:
+        self._engine.restart()
+
+    def fit(self, ids: Ids) -> None:
         self._listed = most_frequent(ids.data, self.settings)
         self._engine = new_engine(self.settings, self._weigh, self._listed)
-        return state_bits(self.settings, self._listed)
+        self._forest, self.header_bits = None, state_bits(self.settings, self._listed)
 
     def _probabilities(self, ids: Ids) -> NDArray[np.float64]:
         probabilities = np.empty(ids.size)
         self._engine.probabilities(ids, probabilities)
         return probabilities
 
-    def _prob(self, token: int) -> float:
+    def prob(self, token: int) -> float:
         return self._engine.probability(token)
 
-    def _next_token(self) -> NextToken:
+    def next_token(self) -> NextToken:
         seen = np.frombuffer(self._engine.tables.vocabulary(), np.uint32)[::4].copy()
         if seen.size == self.alphabet:
             return NextToken(seen, self._probabilities(seen), 0.0)
         probabilities = self._probabilities(np.append(seen, np.uint32(unseen_id(0, seen))))
         return NextToken(seen, probabilities[:-1], float(probabilities[-1]))
 
-    def _draw(self, random: np.random.Generator) -> int:
+    def draw(self, random: np.random.Generator) -> int:
         token, counts = self._engine.draw(random.random), np.empty(1, np.uint64)
         while token is None:
             # Try twice as many each time, since the table may lack very few.
@@ -68,32 +91,32 @@ class CountingPredictor(Predictor):
             counts = np.empty(2 * counts.size, np.uint64)
         return token
 
-    def _surprisal(self, ids: Ids, frozen: bool, exact: bool) -> NDArray[np.float64]:
+    def surprisal(self, ids: Ids, frozen: bool, exact: bool) -> NDArray[np.float64]:
         bits = np.empty(ids.size)
         for part in chunks(ids.size):
             self._engine.score(ids[part], bits[part], frozen)
             np.abs(np.log2(bits[part], out=bits[part]), out=bits[part])
         return bits
 
-    def _charge(self, ids: Ids, frozen: bool) -> float:
-        return sum(float(self._surprisal(ids[p], frozen, True).sum()) for p in chunks(ids.size))
+    def charge(self, ids: Ids, frozen: bool, notes: Notes | None) -> float:
+        return sum(float(self.surprisal(ids[p], frozen, True).sum()) for p in chunks(ids.size))
 
-    def _learn(self, ids: Ids) -> None:
+    def learn(self, ids: Ids) -> None:
         for part in chunks(ids.size):
             if self._scheduled:
                 self._engine.score(ids[part], np.empty(part.stop - part.start), False)
             else:
                 self._engine.count(ids[part])
 
-    def _repeat(self, token: int, count: int) -> None:
+    def repeat(self, token: int, count: int) -> None:
         if count == 1:
             self._engine.update(token, self._scheduled)
         elif self.order:
-            super()._repeat(token, count)
+            super().repeat(token, count)
         else:
-            self._add_counts(np.array([token], np.uint32), np.array([count]))
+            self.add_counts(np.array([token], np.uint32), np.array([count]))
 
-    def _add_counts(self, ids: Ids, counts: NDArray[np.int64]) -> None:
+    def add_counts(self, ids: Ids, counts: NDArray[np.int64]) -> None:
         """At order 0, in time that does not depend on the counts."""
         if self.tokens + counts.sum(dtype=float) > MAX_TOKENS:
             raise LimitError("a model's counts are limited to 2^48 in all")
@@ -102,29 +125,30 @@ class CountingPredictor(Predictor):
             self._engine.count(ids[part], repeats[part])
 
     def _stream(self, stream: Encoder | Decoder) -> TokenStream:
-        trained = self._engine if self.tokens else None
+        trained = (self._engine, self._forest) if self.tokens else None
         states = self._listed if isinstance(stream, Encoder) else ()
         return TokenStream(stream, self.settings, states=states, weigh=self._weigh, trained=trained)
 
-    def _encode(self, ids: Ids, encoder: Encoder, drain: Callable[[], None]) -> None:
+    def encode(self, ids: Ids, encoder: Encoder, drain: Callable[[], None]) -> None:
         self._stream(encoder).encode(ids.data, drain)
 
-    def _decode(self, decoder: Decoder, count: int) -> Ids:
+    def decode(self, decoder: Decoder, count: int) -> Ids:
         return np.frombuffer(self._stream(decoder).decode(count, lambda: None), np.uint32)
 
     @property
     def _is_partition(self) -> bool:
         return self.contexts not in (None, "chain")
 
-    def _profiles(self) -> Counter[bytes]:
-        """How many of the tables that predict have each packed profile. Not for chains."""
+    def _profiles(self, indexes: Iterable[int] | None = None) -> Counter[bytes]:
+        """How many of these tables, or of all that predict, have each packed profile. No chains."""
         tables = self._engine.tables
-        indexes = range(_ROOT + 1, len(tables)) if self.order else [_ROOT]
+        if indexes is None:
+            indexes = range(_ROOT + 1, len(tables)) if self.order else [_ROOT]
         profiles = Counter(tables.packed_profile(index) for index in indexes)
         del profiles[b""]
         return profiles
 
-    def _details(self, bits: float | None) -> dict[str, float]:
+    def details(self, bits: float | None) -> dict[str, float]:
         transitions = self.tokens - self.order
         if not self._is_partition or bits is None or transitions <= 0:
             return {}
@@ -141,9 +165,9 @@ class CountingPredictor(Predictor):
             "state_coverage": 1 - shared.tokens / transitions,
         }
 
-    def _states(self) -> list[dict[str, Any]]:
+    def partition(self) -> list[dict[str, Any]]:
         if not self._is_partition:
-            return super()._states()
+            return super().partition()
         facts: dict[bytes, dict[str, int]] = {}
         rows = []
         for table, history in enumerate(self._engine.scheme.histories()):

@@ -9,12 +9,14 @@ from numpy.typing import ArrayLike
 
 from lsazip.errors import InputError
 from lsazip.models import registry
-from lsazip.models.base import Predictor
-from lsazip.models.counting import CountingPredictor
+from lsazip.models.counting import CountingLearner
 from lsazip.models.ids import checked_ids
+from lsazip.models.learner import Learner
 from lsazip.models.lsa import ExactLsa
+from lsazip.models.predictor import Predictor
 from lsazip.models.rule import Rule
 from lsazip.models.settings import MAX_ALPHABET, Settings, in_range, parse_contexts
+from lsazip.models.sharing import Handle
 from lsazip.profile import whole_numbers
 
 
@@ -40,16 +42,16 @@ def predictor(
         settings = Settings.parse(spec, order, contexts, alphabet)
     rule = python_rule(spec if isinstance(spec, Rule) else settings.predictor)
     name = None if rule is not None else registry.name_of(settings.predictor)
-    model: Predictor
+    model: Learner
     if name == "mix":
         model = registry.load(name)(settings)
     elif name == "lsa" and settings.contexts != "chain":
         model = ExactLsa(settings)
     else:
-        model = CountingPredictor(settings, rule)
+        model = CountingLearner(settings, rule)
     if counts is not None:
         _start_from(model, counts)
-    return model
+    return Predictor(settings, name == "mix" or settings.scheme[0] == "top", Handle(model))
 
 
 def python_rule(spec: str | Rule) -> Rule | None:
@@ -69,8 +71,8 @@ def python_rule(spec: str | Rule) -> Rule | None:
     return rule
 
 
-def _start_from(model: Predictor, counts: ArrayLike | Mapping[int, int]) -> None:
-    if model.order or not isinstance(model, CountingPredictor):
+def _start_from(model: Learner, counts: ArrayLike | Mapping[int, int]) -> None:
+    if not isinstance(model, CountingLearner) or model.order:
         raise ValueError("counts= needs a count-based predictor at order 0")
     if hasattr(counts, "items"):  # a mapping, or a pandas Series with ids as its index
         pairs = list(counts.items())
@@ -82,4 +84,4 @@ def _start_from(model: Predictor, counts: ArrayLike | Mapping[int, int]) -> None
             raise InputError(f"{values.size:,} counts do not fit an alphabet of {model.alphabet:,}")
         ids = np.flatnonzero(values).astype(np.uint32)
         values = values[ids]
-    model._add_counts(ids, values)
+    model.add_counts(ids, values)

@@ -4,18 +4,19 @@ from __future__ import annotations
 
 import math
 from array import array
-from collections.abc import Iterable
-from typing import NamedTuple
+from collections import Counter
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from lsazip._core.lsa import posterior
 from lsazip.errors import LimitError
-from lsazip.models.base import MAX_TOKENS, Predictor
-from lsazip.models.counting import CountingPredictor
+from lsazip.models.counting import CountingLearner
 from lsazip.models.engines import chunks
 from lsazip.models.ids import Ids
+from lsazip.models.learner import MAX_TOKENS, Learner, Notes
 from lsazip.models.packing import COUNT_CLASS, pack_profile
 from lsazip.models.registry import MAX_DEPTH, default_max_depth, depth_range
 from lsazip.models.settings import MAX_ALPHABET, Settings, in_range
@@ -25,6 +26,8 @@ __all__ = ["MAX_DEPTH", "Mixture", "default_max_depth", "depth_bits"]
 
 # The refreshed weights are a bit or so off in all, which would show on a short text.
 _ALWAYS_EXACT = 300
+
+Answer = TypeVar("Answer")
 
 
 class Evaluation(NamedTuple):
@@ -68,21 +71,27 @@ def depth_bits(profile: Profile, depths: Iterable[int]) -> NDArray[np.float64]:
     return np.array([Mixture(alphabet, depth, depth).evaluate(packed).bits for depth in checked])
 
 
-class ExactLsa(CountingPredictor):
+class ExactLsa(CountingLearner):
     """The LSA at order 0 or in a partition, where each table's codelength has a formula."""
 
     def __init__(self, settings: Settings) -> None:
         super().__init__(settings)
-        self._mixture = Mixture(self.alphabet, *depth_range(self.name, self.alphabet))
+        self._mixture = Mixture(self.alphabet, *depth_range(settings.predictor, self.alphabet))
+        # By packed profile, for the tables as training left them, which every text comes back to.
+        self._known_bits: dict[bytes, float] = {}
+        self._known_probabilities: dict[bytes, dict[int, float]] = {}
 
-    _draw = Predictor._draw  # from the exact probabilities, and not the refreshed weights
+    def __getstate__(self) -> dict[str, Any]:
+        return {**super().__getstate__(), "_known_bits": {}, "_known_probabilities": {}}
+
+    draw = Learner.draw  # from the exact probabilities, and not the refreshed weights
 
     def _evaluate(self, counts: Iterable[int] = ()) -> Evaluation:
         """For the table that applies now."""
         packed = self._engine.tables.packed_profile(self._engine.table)
         return self._mixture.evaluate(packed, counts)
 
-    def _prob(self, token: int) -> float:
+    def prob(self, token: int) -> float:
         count = array("Q", [0])
         self._engine.counts(memoryview(array("I", [token])), memoryview(count))
         return self._evaluate(count).probabilities[0]
@@ -93,15 +102,15 @@ class ExactLsa(CountingPredictor):
         distinct, places = np.unique(counts, return_inverse=True)
         return np.array(self._evaluate(distinct.tolist()).probabilities)[places]
 
-    def _surprisal(self, ids: Ids, frozen: bool, exact: bool) -> NDArray[np.float64]:
+    def surprisal(self, ids: Ids, frozen: bool, exact: bool) -> NDArray[np.float64]:
         if frozen:
             return np.abs(np.log2(self._frozen_probabilities(ids)))
         bits = np.empty(ids.size)
         n_exact = ids.size if exact else min(max(_ALWAYS_EXACT - self.tokens, 0), ids.size)
         for place, token in enumerate(ids[:n_exact]):
-            bits[place] = abs(math.log2(self._prob(token)))
-            self._repeat(token, 1)
-        bits[n_exact:] = super()._surprisal(ids[n_exact:], frozen, exact)
+            bits[place] = abs(math.log2(self.prob(token)))
+            self.repeat(token, 1)
+        bits[n_exact:] = super().surprisal(ids[n_exact:], frozen, exact)
         return bits
 
     def _frozen_probabilities(self, ids: Ids) -> NDArray[np.float64]:
@@ -110,16 +119,13 @@ class ExactLsa(CountingPredictor):
             self._engine.look_up(ids[part], tables[part], counts[part])
         levels, ranks = np.unique(counts, return_inverse=True)
         pairs, places = np.unique(tables * np.int64(levels.size) + ranks, return_inverse=True)
-        by_profile: dict[bytes, dict[int, float]] = {}
         found, known, previous = [], {0: 0.0}, None
         for table, rank in zip(
             *(part.tolist() for part in divmod(pairs, levels.size)), strict=True
         ):
             if table != previous:
                 packed, previous = self._engine.tables.packed_profile(table), table
-                if packed not in by_profile:
-                    by_profile[packed] = self._by_count(packed)
-                known = by_profile[packed]
+                known = self._recall(self._known_probabilities, self._by_count, packed)
             found.append(known[int(levels[rank])])
         return np.array(found)[places]
 
@@ -127,19 +133,38 @@ class ExactLsa(CountingPredictor):
         counts = [0, *np.frombuffer(packed, COUNT_CLASS)["count"].tolist()]
         return dict(zip(counts, self._mixture.evaluate(packed, counts).probabilities, strict=True))
 
-    def _charge(self, ids: Ids, frozen: bool) -> float:
+    def _recall(
+        self, known: dict[bytes, Answer], find: Callable[[bytes], Answer], packed: bytes
+    ) -> Answer:
+        if packed not in known:
+            if len(known) > len(self._engine.tables):  # so some are of tables that have changed
+                known.clear()
+            known[packed] = find(packed)
+        return known[packed]
+
+    def charge(self, ids: Ids, frozen: bool, notes: Notes | None) -> float:
+        """The notes are the profile that each table had before the text came to it."""
         if frozen:
-            return float(self._surprisal(ids, frozen, True).sum())
-        self._learn(ids)
+            return float(self.surprisal(ids, frozen, True).sum())
+        if notes is None:
+            self.learn(ids)
+        else:
+            for part in chunks(ids.size):
+                self._engine.count_noting(ids[part], notes)
         return 0.0
 
-    def _state_bits(self) -> float:
-        profiles = self._profiles().items()
-        return math.fsum(repeats * self._mixture.evaluate(key).bits for key, repeats in profiles)
+    def deferred_bits(self, notes: Notes | None) -> float:
+        before, after = Counter((notes or {}).values()), self._profiles(notes)
+        return math.fsum(n * self._bits(packed) for packed, n in after.items()) - math.fsum(
+            n * self._recall(self._known_bits, self._bits, packed) for packed, n in before.items()
+        )
 
-    def _details(self, bits: float | None) -> dict[str, float]:
+    def _bits(self, packed: bytes) -> float:
+        return self._mixture.evaluate(packed).bits
+
+    def details(self, bits: float | None) -> dict[str, float]:
         if self.order:
-            return super()._details(bits)
+            return super().details(bits)
         return {"best_depth": self._mixture.best_depth(self._evaluate())}
 
     def _state_facts(self, packed: bytes) -> dict[str, int]:
@@ -149,5 +174,4 @@ class ExactLsa(CountingPredictor):
     def depth_posterior(self) -> dict[int, float] | None:
         if self.order:
             return None
-        with self._lock:
-            return dict(enumerate(self._evaluate().depth_posterior, self._mixture.shallowest))
+        return dict(enumerate(self._evaluate().depth_posterior, self._mixture.shallowest))

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import copy
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,22 +16,21 @@ from lsazip._core.mixing.effort import Effort
 from lsazip._core.runtime.range_coder import Decoder, Encoder
 from lsazip.errors import LimitError
 from lsazip.models import registry
-from lsazip.models.base import NextToken, Predictor
 from lsazip.models.ids import Ids
+from lsazip.models.learner import Learner, NextToken
 from lsazip.models.settings import Settings
 
 MAX_TOKENS = 10**8
+_COPIED_BYTES_PER_TOKEN = 2048  # in the time that it takes to note and take back one token
 
 
-class Mix(Predictor):
-    """Its state is its header and the ids so far. A copy rebuilds the tables when first used."""
-
-    two_pass = True
+class Mix(Learner):
+    """It pickles as its header and its past, from which the tables are rebuilt when needed."""
 
     def __init__(self, settings: Settings) -> None:
         super().__init__(settings)
         self._fast = registry.options_of(settings.predictor).get("effort") == "fast"
-        self._restart(b"")
+        self._clear(b"")
 
     @property
     def tokens(self) -> int:
@@ -40,72 +40,108 @@ class Mix(Predictor):
     def _effort(self) -> Effort:
         return (FAST if self._fast else FULL).tokens
 
-    def _restart(self, header: bytes) -> None:
+    def _clear(self, header: bytes) -> None:
         self._header = header
-        self._past: list[tuple[bytes, bool]] = []  # ids, and whether they were frozen
+        # Ids and whether they were frozen, or None for a restart.
+        self._past: list[tuple[bytes, bool] | None] = []
         self._tokens = 0
         self._engine: MixEngine | None = None
+        self._marked: tuple[MixEngine, int, int] | None = None  # with len(_past) and _tokens
 
-    def _state(self) -> dict[str, Any]:
-        return {**super()._state(), "_engine": None}
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "_engine": None}
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        twin = copy.copy(self)
+        twin._past, twin._engine = self._past[:], copy.deepcopy(self._engine)
+        return twin
+
+    @property
+    def allowance(self) -> int:
+        if not self._tokens:
+            return 0
+        self._engine = self._take_engine()
+        return self._engine.size // _COPIED_BYTES_PER_TOKEN
+
+    def mark(self) -> None:
+        self._engine = self._take_engine()
+        self._marked = self._engine, len(self._past), self._tokens
+        self._engine.mark()
+
+    def rewind(self) -> None:
+        if self._marked is not None:
+            self._engine, length, self._tokens = self._marked
+            del self._past[length:]
+            self._engine.rewind()
+            self._marked = None
+
+    def restart(self) -> None:
+        if self._past:
+            engine = self._take_engine()
+            engine.restart()
+            self._past.append(None)
+            self._engine = engine
 
     def _take_engine(self) -> MixEngine:
         """The caller puts it back, so that an interrupted call leaves the model as it was."""
         engine, self._engine = self._engine, None
         if engine is None:
             engine = MixEngine(self._header, self.alphabet, self._effort, _let_signals_in)
-            for packed, frozen in self._past:
-                ids = np.frombuffer(packed, np.uint32)
-                engine.measure(ids, np.empty(ids.size), frozen)
+            for step in self._past:
+                if step is None:
+                    engine.restart()
+                else:
+                    ids = np.frombuffer(step[0], np.uint32)
+                    engine.measure(ids, np.empty(ids.size), step[1])
         return engine
 
     def _record(self, engine: MixEngine, ids: Ids, frozen: bool = False) -> None:
-        self._past.append((ids.tobytes(), frozen))
+        if ids.size:
+            self._past.append((ids.tobytes(), frozen))
         self._tokens += 0 if frozen else ids.size
         self._engine = engine
 
-    def _fit(self, ids: Ids) -> float:
+    def fit(self, ids: Ids) -> None:
         from lsazip._core.encoders.mix_header import fit_header
 
         _check_count(ids.size)
-        self._restart(fit_header(ids, self._effort, _let_signals_in))
+        self._clear(fit_header(ids, self._effort, _let_signals_in))
         meter = BitCoder(None, _let_signals_in)
         meter.code_string(self._header)
-        return meter.bits
+        self.header_bits = meter.bits
 
-    def _prob(self, token: int) -> float:
-        engine = self._take_engine()
-        bits, self._engine = engine.cost(token), engine
-        return float(2.0**-bits)
+    def prob(self, token: int) -> float:
+        self._engine = self._take_engine()
+        return float(2.0 ** -self._engine.cost(token))
 
-    def _next_token(self) -> NextToken:
-        engine = self._take_engine()
-        (ids, bits, other), self._engine = engine.costs(), engine
+    def next_token(self) -> NextToken:
+        self._engine = self._take_engine()
+        ids, bits, other = self._engine.costs()
         return NextToken(np.array(ids, np.uint32), np.exp2(-np.array(bits, float)), 2.0**-other)
 
-    def _surprisal(self, ids: Ids, frozen: bool, exact: bool) -> NDArray[np.float64]:
+    def surprisal(self, ids: Ids, frozen: bool, exact: bool) -> NDArray[np.float64]:
         _check_count(self._tokens + ids.size)
         bits, engine = np.empty(ids.size), self._take_engine()
         engine.measure(ids, bits, frozen)
         self._record(engine, ids, frozen)
         return bits
 
-    def _repeat(self, token: int, count: int) -> None:
+    def repeat(self, token: int, count: int) -> None:
         _check_count(self._tokens + count)
-        super()._repeat(token, count)
+        super().repeat(token, count)
 
-    def _encode(self, ids: Ids, encoder: Encoder, drain: Callable[[], None]) -> None:
+    def encode(self, ids: Ids, encoder: Encoder, drain: Callable[[], None]) -> None:
         _check_count(self._tokens + ids.size)
         coder = BitCoder(encoder, drain)
         if not self._tokens:
             coder.code_string(self._header)
         self._code(coder, ids.copy())
 
-    def _decode(self, decoder: Decoder, count: int) -> Ids:
+    def decode(self, decoder: Decoder, count: int) -> Ids:
         _check_count(self._tokens + count)
         coder = BitCoder(decoder, _let_signals_in)
         if not self._tokens:
-            self._restart(coder.code_string(b""))
+            self._clear(coder.code_string(b""))
         return self._code(coder, np.zeros(count, np.uint32))
 
     def _code(self, coder: BitCoder, ids: Ids) -> Ids:

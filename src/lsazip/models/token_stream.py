@@ -5,6 +5,7 @@ from __future__ import annotations
 from array import array
 from collections.abc import Callable, Sequence
 
+from lsazip._core.coding.forest import Forest
 from lsazip._core.coding.token_coder import TokenCoder
 from lsazip._core.counting.engine import Engine
 from lsazip._core.runtime.range_coder import Decoder, Encoder
@@ -28,13 +29,13 @@ class TokenStream:
         states: Sequence[int] = (),
         most_states: int = MAX_STATES,
         weigh: Weigh | None = None,
-        trained: Engine | None = None,
+        trained: tuple[Engine, Forest | None] | None = None,
         numbered: bool = False,
     ) -> None:
         self._coder = TokenCoder(stream, numbered)
         if trained is None and settings.scheme[0] == "top":
             states = code_states(self._coder.code_bit, settings, states, most_states)
-        self._coder.attach(trained or new_engine(settings, weigh, states))
+        self._coder.attach(*trained or (new_engine(settings, weigh, states), None))
 
     def encode(self, ids: memoryview, checkpoint: Callable[[], None]) -> None:
         for part in chunks(len(ids)):

@@ -1,0 +1,6 @@
+from lsazip._core.counting.engine import Engine
+
+class Forest:
+    tokens: int
+    def __init__(self, engine: Engine) -> None: ...
+    def plant(self) -> None: ...
