@@ -21,6 +21,7 @@ _HOMES = {
     "archive.files": "LsazipFile open",
     "archive.reading": "Decompressor decompress",
     "archive.writing": "Compressor compress",
+    "integrations.register": "register",
     "errors": "DamagedError InputError LimitError LsazipError MissingExtraError NewerVersionError",
     "estimation.estimates": "Estimate estimate",
     "models.predictor": "Predictor State",
@@ -52,6 +53,7 @@ if TYPE_CHECKING:
     from lsazip.estimation.smooth import HeldOut as HeldOut
     from lsazip.estimation.smooth import smooth as smooth
     from lsazip.estimation.smoothing import Smoothed as Smoothed
+    from lsazip.integrations.register import register as register
     from lsazip.models.codelengths import Meter as Meter
     from lsazip.models.codelengths import codelength as codelength
     from lsazip.models.codelengths import surprisal as surprisal

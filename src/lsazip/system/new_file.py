@@ -14,6 +14,7 @@ from typing import BinaryIO
 from lsazip.system.access import Access, set_access, set_mode
 from lsazip.system.sync import sync, sync_folder
 
+UNFINISHED = ".lsazip-{}.part"
 PRIVATE = 0o600
 ORDINARY = 0o666  # less what the umask or the folder's ACL withholds
 
@@ -38,6 +39,11 @@ def is_standard_output(path: str | os.PathLike[str]) -> bool:
         return os.path.samestat(Path(path).stat(), os.fstat(sys.stdout.fileno()))
     except (OSError, AttributeError, ValueError):  # or standard output is no file, or closed
         return False
+
+
+def is_unfinished(name: str) -> bool:
+    """Whether `name` is that of a file which is being written, or which a crash left."""
+    return Path(name).match(UNFINISHED.format("*"))
 
 
 def write_output(path: str | os.PathLike[str], data: bytes) -> None:
@@ -86,7 +92,7 @@ def new_file(
     It takes the owner, permissions and times of `like`. If `durable`, it and its name are on the
     disk when the block ends.
     """
-    partial = path.with_name(f".lsazip-{os.urandom(8).hex()}.part")
+    partial = path.with_name(UNFINISHED.format(os.urandom(8).hex()))
     try:
         with named_errors(path):
             access = like or (Access.of(path) if overwrite and path.exists() else None)

@@ -1,0 +1,28 @@
+"""The one call that installs the adapters."""
+
+from __future__ import annotations
+
+from functools import cache
+from importlib import import_module
+from importlib.util import find_spec
+
+# Each has an `install` in the module for_NAME. pandas is last, since its adapter may refuse.
+LIBRARIES = ("tarfile", "shutil", "fsspec", "smart_open", "pandas")
+
+
+def register(*libraries: str) -> None:
+    """Make .lsz work by its suffix in tarfile, shutil, fsspec (and so Dask), smart_open and pandas.
+
+    It imports each of them that is installed, or only the `libraries` named. A second call does
+    no harm.
+    """
+    for library in libraries:
+        if library not in LIBRARIES:
+            raise ValueError(f"no adapter for {library!r}: choose from {', '.join(LIBRARIES)}")
+    for library in libraries or filter(find_spec, LIBRARIES):
+        _install(library)
+
+
+@cache
+def _install(library: str) -> None:
+    import_module(f"lsazip.integrations.for_{library}").install()
