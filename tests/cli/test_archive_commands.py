@@ -12,43 +12,16 @@ import time
 from pathlib import Path
 
 import pytest
-from archive_kit import LSAZIP, block, header, prose, run, seal
-from click.testing import CliRunner
+from archive_kit import LSAZIP, block, header, run, seal
+from command_kit import TEXT, call, contents, refused
 
 import lsazip
-from lsazip.cli.main import cli
 from lsazip.codecs.levels import Level
 
 pty = pytest.importorskip("pty", reason="these are the habits of Unix")
 resource = pytest.importorskip("resource")
 
-TEXT = prose(6000)
-
-
-@pytest.fixture(autouse=True)
-def book(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    path = Path("book")
-    path.write_bytes(TEXT)
-    return path
-
-
-def call(line, status=0, **options):
-    result = CliRunner().invoke(cli, shlex.split(line), catch_exceptions=False, **options)
-    assert result.exit_code == status, result.stderr
-    return result
-
-
-def refused(line, cause, status=1):
-    """It fails in one line, and changes nothing."""
-    before = contents()
-    (message,) = call(line, status).stderr.splitlines()
-    assert cause in message
-    assert contents() == before
-
-
-def contents():
-    return {path.name: path.read_bytes() for path in Path().iterdir() if path.is_file()}
+pytestmark = pytest.mark.usefixtures("book")
 
 
 def test_round_trip_keeps_the_source_its_mode_and_its_times(book):

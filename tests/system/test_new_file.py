@@ -7,17 +7,14 @@ import sys
 from pathlib import Path
 
 import pytest
-from archive_kit import prose, run
-from click.testing import CliRunner
+from archive_kit import run
+from command_kit import TEXT, call
 
 import lsazip
-from lsazip.cli.main import cli
 from lsazip.system.new_file import open_output, write_output
 
 fcntl = pytest.importorskip("fcntl", reason="these are the file systems of Unix")
 resource = pytest.importorskip("resource")
-
-TEXT = prose(3000)
 
 
 @pytest.fixture(autouse=True)
@@ -27,10 +24,6 @@ def book(tmp_path, monkeypatch):
     path.write_bytes(TEXT)
     path.chmod(0o644)
     return path
-
-
-def call(line):
-    return CliRunner().invoke(cli, line.split(), catch_exceptions=False)
 
 
 def names():
@@ -50,7 +43,7 @@ def refuse(monkeypatch, module, name, number):
         ("measure book -p kt --report out.html", "out.html"),
         ("measure book -p kt --plot out.svg", "out.svg"),
         ("measure book -p kt --per-token out.csv", "out.csv"),
-        ("reproduce table5 --trials 2 --out .", "table5.csv"),
+        ("reproduce table4 --trials 2 --out .", "table4.csv"),
     ],
 )
 def test_a_full_disk_leaves_the_old_output(line, output):
@@ -59,10 +52,9 @@ def test_a_full_disk_leaves_the_old_output(line, output):
     limits = resource.getrlimit(resource.RLIMIT_FSIZE)
     resource.setrlimit(resource.RLIMIT_FSIZE, (100, limits[1]))
     try:
-        result = call(line)
+        result = call(line, 1)
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
-    assert result.exit_code == 1
     assert result.stderr.endswith(f"lsazip: {output}: File too large\n")
     assert Path(output).read_bytes() == b"yesterday's"
     assert names() == {"book", output}
@@ -119,7 +111,6 @@ def test_standard_output_under_another_name_is_added_to():
 def test_output_is_kept_where_its_times_or_mode_are_refused(monkeypatch, function, lost, number):
     refuse(monkeypatch, os, function, number)
     result = call("compress --rm book")
-    assert result.exit_code == 0
     (warning,) = result.stderr.splitlines()
     assert warning.startswith("lsazip: warning: book.lsz") and warning.endswith(lost)
     assert lsazip.decompress(Path("book.lsz").read_bytes()) == TEXT
@@ -129,10 +120,10 @@ def test_output_is_kept_where_its_times_or_mode_are_refused(monkeypatch, functio
 @pytest.mark.skipif(sys.platform == "darwin", reason="fsync is only the second choice there")
 def test_both_files_are_kept_where_there_is_no_syncing(monkeypatch):
     refuse(monkeypatch, os, "fsync", errno.EINVAL)
-    result = call("compress --rm book")
-    assert (result.exit_code, names()) == (1, {"book", "book.lsz"})
+    result = call("compress --rm book", 1)
+    assert names() == {"book", "book.lsz"}
     assert "cannot be synced" in result.stderr
-    assert call("compress -f book").exit_code == 0
+    call("compress -f book")
 
 
 @pytest.fixture
@@ -148,12 +139,12 @@ def test_rm_on_macos_waits_for_the_drive(book, macos, monkeypatch):
         requests.add((request, stat.S_ISDIR(os.fstat(descriptor).st_mode), book.exists()))
 
     monkeypatch.setattr(fcntl, "fcntl", record)
-    assert call("compress --rm book").exit_code == 0
+    call("compress --rm book")
     assert requests == {(51, False, True), (51, True, True)}
 
 
 @pytest.mark.parametrize(("number", "left"), [(errno.ENOTSUP, "book.lsz"), (errno.EIO, "book")])
 def test_macos_falls_back_to_fsync_but_not_after_a_fault(macos, monkeypatch, number, left):
     refuse(monkeypatch, fcntl, "fcntl", number)
-    call("compress --rm book")
+    call("compress --rm book", int(left == "book"))
     assert names() == {left}

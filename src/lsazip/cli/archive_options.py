@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import os
 import re
+import warnings
 
 import click
 
 from lsazip.archive.pipeline import MAX_DEFAULT_THREADS, MAX_THREADS
 from lsazip.cli.options import stack
+from lsazip.cli.request import SUFFIX
 
 FILE = click.Path(readable=False, allow_dash=True)  # unchecked, so that one bad file stops no other
 
@@ -19,7 +22,30 @@ def memory_size(text: str) -> int:
     return int(float(match[1]) * {None: 1, "k": 2**10, "m": 2**20, "g": 2**30}[match[2]])
 
 
-files_argument = click.argument("files", nargs=-1, type=FILE, metavar="[FILE]...")
+def suffix(text: str) -> str:
+    if not text or {"/", os.sep} & set(text):
+        raise ValueError(f"{text!r} cannot end a file's name")
+    return text
+
+
+def _hide_warnings(_context: click.Context, _parameter: click.Parameter, quiet: bool) -> bool:
+    if quiet:
+        warnings.simplefilter("ignore")
+    return quiet
+
+
+input_options = stack(
+    click.argument("files", nargs=-1, type=FILE, metavar="[FILE]..."),
+    click.option("-r", "--recursive", is_flag=True, help="Take the files in folders, and below."),
+    click.option(
+        "-S",
+        "--suffix",
+        type=suffix,
+        default=SUFFIX,
+        metavar=".SUF",
+        help=f"Archives end in .SUF, besides {SUFFIX}.",
+    ),
+)
 
 work_options = stack(
     click.option(
@@ -38,13 +64,23 @@ work_options = stack(
         help="Memory for all threads together, such as 500M.",
     ),
     click.option("-v", "--verbose", is_flag=True, help="Print a line for each file."),
-    click.option("-q", "--quiet", is_flag=True, help="Show no progress bar."),
+    click.option(
+        "-q",
+        "--quiet",
+        is_flag=True,
+        callback=_hide_warnings,
+        help="Show no progress bar or warning.",
+    ),
 )
 
 output_options = stack(
     click.option("-o", "--output", type=FILE, metavar="PATH", help="Write to PATH."),
-    click.option("-c", "--stdout", is_flag=True, help="Write to standard output."),
-    click.option("-f", "--force", is_flag=True, help="Overwrite an existing output."),
+    click.option(
+        "-c", "--stdout", "--to-stdout", "stdout", is_flag=True, help="Write to standard output."
+    ),
+    click.option(
+        "-f", "--force", is_flag=True, help="Overwrite an output. With -dc, pass plain files."
+    ),
     click.option("--rm", is_flag=True, help="Remove FILE once its output is synced and checked."),
     click.option("-k", "--keep", is_flag=True, help="Keep FILE, as is the default."),
 )

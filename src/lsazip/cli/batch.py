@@ -6,15 +6,17 @@ import os
 import stat
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from io import BufferedReader
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, cast
 
 import click
 
+from lsazip.archive.foreign import HEAD_SIZE, describe_foreign
 from lsazip.cli.messages import FAILURES, describe, say
 from lsazip.cli.progress import Advance, progress
-from lsazip.errors import InputError
+from lsazip.errors import DamagedError, InputError
 
 STANDARD = "-"
 
@@ -24,9 +26,9 @@ def label(name: str) -> str:
 
 
 def for_each_file(names: Sequence[str], work: Callable[[str], None]) -> None:
-    """Call `work` on each name, or on standard input. Exit with 1 in the end if any failed."""
+    """Call `work` on each name. Exit with 1 in the end if any failed."""
     failed = False
-    for name in names or [STANDARD]:
+    for name in names:
         try:
             work(name)
         except BrokenPipeError:
@@ -48,12 +50,31 @@ def file_status(file: BinaryIO) -> os.stat_result | None:
 
 
 @contextmanager
-def open_input(name: str, *, archive: bool) -> Iterator[BinaryIO]:
-    with ExitStack() as stack:
-        file = sys.stdin.buffer if name == STANDARD else stack.enter_context(Path(name).open("rb"))
-        if archive and file.isatty():
-            raise InputError("an archive cannot come from a terminal; name a FILE")
-        yield file
+def open_input(name: str) -> Iterator[BufferedReader]:
+    with nullcontext(sys.stdin.buffer) if name == STANDARD else Path(name).open("rb") as file:
+        yield cast(BufferedReader, file)
+
+
+def first_bytes(archive: BufferedReader) -> bytes:
+    """What a file that should be an archive starts with. They are still there to be read."""
+    if archive.isatty():
+        raise InputError("an archive cannot come from a terminal; name a FILE")
+    if not archive.seekable():
+        return archive.peek(HEAD_SIZE)[:HEAD_SIZE]
+    head = archive.read(HEAD_SIZE)
+    archive.seek(-len(head), os.SEEK_CUR)
+    return head
+
+
+@contextmanager
+def advice_on_damage(head: bytes) -> Iterator[None]:
+    """Say what to do about a file that starts with `head` and does not decode."""
+    try:
+        yield
+    except DamagedError as error:
+        if not head:
+            raise
+        raise DamagedError(describe_foreign(head) or str(error)) from None
 
 
 def progress_through(

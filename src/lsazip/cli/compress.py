@@ -8,19 +8,23 @@ from typing import Any
 import click
 
 from lsazip.archive.writing import Compressor
-from lsazip.cli.archive_options import files_argument, output_options, work_options
-from lsazip.cli.convert import Request, convert_files
+from lsazip.cli.archive_options import input_options, output_options, work_options
+from lsazip.cli.convert import convert_files
+from lsazip.cli.directions import Compression, Decompression
+from lsazip.cli.habits import LikeXz, ignored_options, level_options, mode_options
 from lsazip.cli.options import model_options
+from lsazip.cli.request import Request
 
 
-@click.command()
-@files_argument
+@click.command(cls=LikeXz)
+@input_options
 @output_options
-@click.option("-d", "--decompress", is_flag=True, help="Decompress instead, as tar -I asks.")
+@mode_options
 @work_options
-@click.option("--fast", is_flag=True, help="A lighter setting of mix, the default predictor.")
+@level_options
 @model_options()
-def command(decompress: bool, **options: Any) -> None:
+@ignored_options
+def command(mode: str | None, level: str | None, **options: Any) -> None:
     """Compress each FILE to FILE.lsz, and keep FILE.
 
     With no FILE, or with -, compress standard input to standard output.
@@ -28,15 +32,26 @@ def command(decompress: bool, **options: Any) -> None:
     \b
     Examples:
       lsazip compress book.txt
-      lsazip compress --fast --rm logs/*.log
+      lsazip compress --fast --rm -r logs
       lsazip compress book.txt -p lsa --order 1 -o book.lsz
-      pg_dump shop | lsazip compress > shop.sql.lsz
+      pg_dump shop | lsazip -9 > shop.sql.lsz
     """
-    request = Request(**{name: options.pop(name) for name in Request._fields})
-    if decompress:
-        return convert_files(request, None)
-    new_compressor = partial(
-        Compressor, threads=request.threads, memlimit=request.memlimit, **options
-    )
-    new_compressor()  # a wrong model is wrong usage, whatever the files
-    convert_files(request, new_compressor)
+    request = Request(**{name: options.pop(name) for name in options.keys() & Request._fields})
+    if mode == "list":
+        from lsazip.cli.info import list_files
+
+        list_files(request, "table")
+    elif mode == "test":
+        from lsazip.cli.test import test_files
+
+        test_files(request)
+    elif mode == "decompress":
+        convert_files(Decompression(request))
+    else:
+        if level:
+            options |= {"preset": int(level)} if level.isdecimal() else {level: True}
+        new_compressor = partial(
+            Compressor, threads=request.threads, memlimit=request.memlimit, **options
+        )
+        new_compressor()  # a wrong model is wrong usage, whatever the files
+        convert_files(Compression(request, new_compressor))

@@ -5,15 +5,14 @@ from __future__ import annotations
 import os
 import signal
 import sys
-import zlib
-from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+import warnings
+from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
+from functools import partial
 from pathlib import Path
-from typing import BinaryIO, NamedTuple
+from typing import BinaryIO
 
-from lsazip.archive.reading import read_data
-from lsazip.archive.transfer import Counted, Source, read_chunks, write_all
-from lsazip.archive.writing import Compressor, compress_chunks
+from lsazip.archive.transfer import write_all
 from lsazip.cli.batch import (
     STANDARD,
     file_status,
@@ -23,115 +22,71 @@ from lsazip.cli.batch import (
     progress_through,
 )
 from lsazip.cli.destinations import Destinations
+from lsazip.cli.directions import Compression, Decompression, Fingerprint, Job, Pieces
+from lsazip.cli.folders import files_of
 from lsazip.cli.messages import say
-from lsazip.cli.progress import Advance
 from lsazip.errors import DamagedError, InputError
 from lsazip.system.access import Access
 from lsazip.system.new_file import named_errors
 from lsazip.system.sync import sync
 
-
-class Request(NamedTuple):
-    """The options that both commands take."""
-
-    files: Sequence[str]
-    output: str | None
-    stdout: bool
-    force: bool
-    rm: bool
-    keep: bool
-    threads: int
-    memlimit: int | None
-    verbose: bool
-    quiet: bool
+Direction = Compression | Decompression
 
 
-class Fingerprint:
-    """The length and the CRC-32 of the data that passes through `follow`."""
-
-    def __init__(self) -> None:
-        self.value = (0, 0)
-
-    def follow(self, pieces: Iterable[bytes]) -> Iterator[bytes]:
-        for piece in pieces:
-            size, check = self.value
-            self.value = size + len(piece), zlib.crc32(piece, check)
-            yield piece
+def convert_files(direction: Direction) -> None:
+    request, compressing = direction.request, isinstance(direction, Compression)
+    # A folder that goes to one stream goes whole, if every kind of file can.
+    whole = request.to_stream and (compressing or request.force)
+    archives = None if whole else not compressing
+    with _exit_on_signals(), files_of(request, archives=archives) as names:
+        destinations = Destinations(request, names, compressing=compressing)
+        for_each_file(names, partial(_convert, direction, destinations))
 
 
-def convert_files(request: Request, new_compressor: Callable[..., Compressor] | None) -> None:
-    """Compress each file, or decompress it if there is no `new_compressor`."""
-    with _exit_on_signals():
-        for_each_file(request.files, _Conversion(request, new_compressor).run)
-
-
-class _Conversion:
-    def __init__(self, request: Request, new_compressor: Callable[..., Compressor] | None) -> None:
-        self.request = request
-        self.new_compressor = new_compressor
-        self.compressing = new_compressor is not None
-        self.destinations = Destinations(
-            request.files,
-            request.output,
-            stdout=request.stdout,
-            force=request.force,
-            compressing=self.compressing,
-        )
-
-    def run(self, name: str) -> None:
-        request = self.request
-        target = self.destinations.choose(name)
-        wants_removal = request.rm and not request.keep and name != STANDARD
-        with open_input(name, archive=not self.compressing) as file:
-            like = Access.of(file.fileno()) if name != STANDARD and file_status(file) else None
-            # Removing a link would free nothing, and it might be one such as /dev/stdin.
-            removable = like is not None and not Path(name).is_symlink()
-            remove = wants_removal and removable and not target.in_place
-            with self.destinations.open(target, like, durable=remove) as sink:
-                source, data = Counted(file), Fingerprint()
-                with progress_through(file, name, request.quiet or sink.isatty()) as advance:
-                    written = _copy(self._convert(source, data, advance), sink, target.label)
-                if remove:
-                    with named_errors(target.label):
-                        synced = sync(sink.fileno())
-                    self._verify(sink, name, data)
-        if request.verbose:
-            say(f"{label(name)}: {source.size:,} -> {written:,} bytes")
-        if remove and not synced:
+def _convert(direction: Direction, destinations: Destinations, name: str) -> None:
+    request = direction.request
+    target = destinations.choose(name)
+    wants_removal = request.rm and not request.keep and name != STANDARD
+    with open_input(name) as file:
+        like = Access.of(file.fileno()) if name != STANDARD and file_status(file) else None
+        # Removing a link would free nothing, and it might be one such as /dev/stdin.
+        removable = like is not None and not Path(name).is_symlink()
+        remove = wants_removal and removable and not target.in_place
+        job = Job(file, to_stdout=target.path is None)
+        with destinations.open(target, like, durable=remove) as sink:
+            with progress_through(file, name, request.quiet or sink.isatty()) as advance:
+                written = _copy(direction.convert(job, advance), sink, target.label)
+            if remove:
+                with named_errors(target.label):
+                    synced = sync(sink.fileno())
+                _verify(direction, sink, name, job.data)
+    if request.verbose:
+        say(f"{label(name)}: {job.source.size:,} -> {written:,} bytes")
+    if remove and like:
+        if not synced:
             raise InputError(f"is kept: {target.label} is complete, but cannot be synced there")
-        if remove and like:
-            _remove_unchanged(Path(name), like.status)
-        elif wants_removal:
-            say(f"warning: {name} is kept: --rm works only from one regular file to another")
-
-    def _convert(
-        self, source: Source, data: Fingerprint, advance: Advance | None
-    ) -> Generator[bytes, None, None]:
-        if self.new_compressor:
-            compressor = self.new_compressor(progress=advance)
-            yield from compress_chunks(data.follow(read_chunks(source)), compressor)
-        else:
-            with closing(self._decode(source, advance)) as pieces:
-                yield from data.follow(pieces)
-
-    def _decode(self, source: Source, advance: Advance | None) -> Generator[bytes, None, None]:
-        return read_data(source, self.request.threads, self.request.memlimit, advance)
-
-    def _verify(self, output: BinaryIO, name: str, expected: Fingerprint) -> None:
-        """Read the output back, and decode it if it is an archive."""
-        found = Fingerprint()
-        output.seek(0)
-        with progress_through(output, f"checking {name}", self.request.quiet) as advance:
-            pieces = self._decode(output, advance) if self.compressing else read_chunks(output)
-            with closing(pieces), suppress(DamagedError):
-                for _ in found.follow(pieces):
-                    pass
-                if found.value == expected.value:
-                    return
-        raise DamagedError("the output did not read back correctly, so it is discarded")
+        _remove_unchanged(Path(name), like.status)
+    elif wants_removal:
+        message = f"{name} is kept: --rm works only from one regular file to another"
+        warnings.warn(message, stacklevel=1)
 
 
-def _copy(pieces: Generator[bytes, None, None], sink: BinaryIO, name: str) -> int:
+def _verify(direction: Direction, output: BinaryIO, name: str, expected: Fingerprint) -> None:
+    found = Fingerprint()
+    output.seek(0)
+    with (
+        progress_through(output, f"checking {name}", direction.request.quiet) as advance,
+        closing(direction.read_back(output, advance)) as pieces,
+        suppress(DamagedError),
+    ):
+        for _ in found.follow(pieces):
+            pass
+        if found.value == expected.value:
+            return
+    raise DamagedError("the output did not read back correctly, so it is discarded")
+
+
+def _copy(pieces: Pieces, sink: BinaryIO, name: str) -> int:
     written = 0
     with closing(pieces):
         for piece in pieces:

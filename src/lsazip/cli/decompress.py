@@ -6,15 +6,19 @@ from typing import Any
 
 import click
 
-from lsazip.cli.archive_options import files_argument, output_options, work_options
-from lsazip.cli.convert import Request, convert_files
+from lsazip.cli.archive_options import input_options, output_options, work_options
+from lsazip.cli.convert import convert_files
+from lsazip.cli.directions import Decompression
+from lsazip.cli.habits import ignored_options
+from lsazip.cli.request import Request
 
 
 @click.command()
-@files_argument
+@input_options
 @output_options
 @click.option("-d", "--decompress", is_flag=True, hidden=True, expose_value=False)
 @work_options
+@ignored_options
 def command(**options: Any) -> None:
     """Decompress each FILE.lsz to FILE, and keep FILE.lsz.
 
@@ -24,6 +28,6 @@ def command(**options: Any) -> None:
     \b
     Examples:
       lsazip decompress book.txt.lsz
-      lsazip decompress -c book.txt.lsz | grep whale
+      lsazip decompress -c book.txt.lsz | grep whale    # or: lszcat book.txt.lsz
     """
-    convert_files(Request(**options), None)
+    convert_files(Decompression(Request(**options)))

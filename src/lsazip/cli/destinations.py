@@ -12,12 +12,12 @@ from typing import BinaryIO, NamedTuple
 
 import click
 
+from lsazip.archive.foreign import HEAD_SIZE, describe_foreign
 from lsazip.cli.batch import STANDARD, file_status
+from lsazip.cli.request import Request
 from lsazip.errors import InputError
 from lsazip.system.access import Access
 from lsazip.system.new_file import already_exists, is_standard_output, new_file, through_link
-
-SUFFIX = ".lsz"
 
 
 class Destination(NamedTuple):
@@ -32,15 +32,8 @@ class Destination(NamedTuple):
 class Destinations:
     """Chooses and opens each file's output: never an input, nor an earlier output of the run."""
 
-    def __init__(
-        self,
-        files: Sequence[str],
-        output: str | None,
-        *,
-        stdout: bool,
-        force: bool,
-        compressing: bool,
-    ) -> None:
+    def __init__(self, request: Request, files: Sequence[str], *, compressing: bool) -> None:
+        output, stdout = request.output, request.stdout
         if output is not None and stdout:
             raise click.UsageError("give -o or -c, not both")
         if output not in (None, STANDARD) and len(files) > 1:
@@ -48,10 +41,11 @@ class Destinations:
         if output == "":
             raise click.UsageError("-o needs a path")
         self._output = STANDARD if stdout else output
-        self._force = force
+        self._request = request
+        self._force = request.force
         self._compressing = compressing
         self._protected: set[tuple[int, int]] = set()
-        for name in files or [STANDARD]:
+        for name in files:
             with suppress(OSError):
                 status = file_status(sys.stdin.buffer) if name == STANDARD else Path(name).stat()
                 if status and not (stat.S_ISCHR(status.st_mode) or stat.S_ISSOCK(status.st_mode)):
@@ -87,17 +81,21 @@ class Destinations:
     def _beside(self, source: Path) -> Path:
         mode = source.stat().st_mode
         if stat.S_ISDIR(mode):
-            raise InputError("is a folder; use tar -I lsazip to archive one")
+            raise InputError("is a folder; use -r for the files in it, or tar -I lsazip")
         if not stat.S_ISREG(mode):
             raise InputError("is not a regular file; use -o or -c")
-        has_suffix = source.suffix.lower() == SUFFIX
-        if not self._compressing:
-            if not has_suffix:
-                raise InputError(f"does not end in {SUFFIX}; name the output with -o, or use -c")
-            return source.with_suffix("")
-        if has_suffix and not self._force:
-            raise InputError(f"already ends in {SUFFIX}; use -f to compress it again")
-        return source.with_name(source.name + SUFFIX)
+        suffix = self._request.suffix_of(source.name)
+        if self._compressing:
+            if suffix and not self._force:
+                raise InputError(f"already ends in {suffix}; use -f to compress it again")
+            return source.with_name(source.name + self._request.suffix)
+        if suffix:
+            return source.parent / source.name.removesuffix(suffix)
+        with source.open("rb") as file:
+            raise InputError(
+                describe_foreign(file.read(HEAD_SIZE))
+                or f"does not end in {self._request.suffix}; name the output with -o, or use -c"
+            )
 
     def _check(self, target: Destination) -> None:
         path = target.path

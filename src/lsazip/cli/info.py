@@ -3,20 +3,23 @@
 from __future__ import annotations
 
 import sys
+from typing import Any
 
 import click
 
 from lsazip.archive.summary import summarize
-from lsazip.cli.archive_options import files_argument
-from lsazip.cli.batch import for_each_file, open_input
+from lsazip.cli.archive_options import input_options
+from lsazip.cli.batch import advice_on_damage, first_bytes, for_each_file, open_input
+from lsazip.cli.folders import files_of
 from lsazip.cli.options import format_option
+from lsazip.cli.request import Request
 from lsazip.report.table import write_rows
 
 
 @click.command()
-@files_argument
+@input_options
 @format_option
-def command(files: tuple[str, ...], output_format: str) -> None:
+def command(output_format: str, **options: Any) -> None:
     """Show the sizes, the model and the memory needed for each FILE.
 
     It checks every byte of the archive, but decodes nothing; lsazip test does.
@@ -25,14 +28,19 @@ def command(files: tuple[str, ...], output_format: str) -> None:
     Example:
       lsazip info *.lsz --format json
     """
+    list_files(Request(**options), output_format)
+
+
+def list_files(request: Request, output_format: str) -> None:
     rows = []
 
     def add_row(name: str) -> None:
-        with open_input(name, archive=True) as file:
+        with open_input(name) as file, advice_on_damage(first_bytes(file)):
             rows.append({"file": name, **summarize(file)})
 
     try:
-        for_each_file(files, add_row)
+        with files_of(request, archives=True) as names:
+            for_each_file(names, add_row)
     finally:
         if rows:
             write_rows(rows, output_format, sys.stdout)

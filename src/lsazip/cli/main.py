@@ -13,8 +13,7 @@ from typing import NoReturn
 
 import click
 
-from lsazip import __version__
-from lsazip.cli.messages import FAILURES, describe, say
+from lsazip.cli.messages import FAILURES, describe, say, version_option
 
 # Each is `command` in the module of its name. The summaries are here so that --help imports none.
 COMMANDS: dict[str, str] = {
@@ -100,8 +99,8 @@ def _implies_compress(first: str) -> bool:
 def _late_command(args: list[str]) -> str | None:
     """A subcommand after an option, as in `lsazip --rm test FILE`, which must not compress FILE."""
     for before, word in pairwise(args):
-        names_output = re.fullmatch(r"-[a-z]*o|--output", before)
-        if word in COMMANDS and not names_output and not os.path.lexists(word):
+        is_value = re.fullmatch(r"-[a-z\d]*[oS]|--output|--suffix", before)
+        if word in COMMANDS and not is_value and not os.path.lexists(word):
             return word
     return None
 
@@ -124,7 +123,7 @@ def _leave_closed_pipe() -> NoReturn:
     cls=Commands,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-@click.version_option(__version__, "-V", "--version", message="lsazip %(version)s")
+@version_option
 def cli() -> None:
     """Compress text, measure its redundancy, and compare sequential predictors.
 
@@ -145,10 +144,15 @@ def _replace_closed_streams() -> None:
     sys.stderr = sys.stderr or os.fdopen(os.open(os.devnull, os.O_WRONLY), "w")
 
 
-def main() -> None:
-    """Run the command line as a process."""
+def lszcat() -> None:
+    """Run `lsazip decompress -c` as a process."""
+    main("decompress", "--stdout")
+
+
+def main(*first: str) -> None:
+    """Run the command line as a process, with `first` before the user's arguments."""
     _replace_closed_streams()
-    args = sys.argv[1:]
+    args = [*first, *sys.argv[1:]]
     if sys.platform == "win32":
         from lsazip.cli.wildcards import expand_wildcards
 

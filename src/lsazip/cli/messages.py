@@ -4,10 +4,15 @@ from __future__ import annotations
 
 import sys
 
+import click
+
+from lsazip import __version__
 from lsazip.errors import LsazipError
 from lsazip.report.escaping import visible
 
 FAILURES = (LsazipError, OSError, EOFError, MemoryError)  # the job failed; the usage was right
+
+version_option = click.version_option(__version__, "-V", "--version", message="lsazip %(version)s")
 
 
 def say(message: str) -> None:

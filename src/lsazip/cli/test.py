@@ -3,21 +3,29 @@
 from __future__ import annotations
 
 from contextlib import closing
+from typing import Any
 
 import click
 
 from lsazip.archive.reading import read_data
-from lsazip.cli.archive_options import files_argument, work_options
-from lsazip.cli.batch import for_each_file, label, open_input, progress_through
+from lsazip.cli.archive_options import input_options, work_options
+from lsazip.cli.batch import (
+    advice_on_damage,
+    first_bytes,
+    for_each_file,
+    label,
+    open_input,
+    progress_through,
+)
+from lsazip.cli.folders import files_of
 from lsazip.cli.messages import say
+from lsazip.cli.request import Request
 
 
 @click.command()
-@files_argument
+@input_options
 @work_options
-def command(
-    files: tuple[str, ...], threads: int, memlimit: int | None, verbose: bool, quiet: bool
-) -> None:
+def command(**options: Any) -> None:
     """Decode each FILE and check it, without writing anything.
 
     Silence and exit status 0 mean that all are sound.
@@ -26,15 +34,20 @@ def command(
     Example:
       lsazip test backups/*.lsz
     """
+    test_files(Request(**options))
 
+
+def test_files(request: Request) -> None:
     def test(name: str) -> None:
         with (
-            open_input(name, archive=True) as file,
-            progress_through(file, name, quiet) as advance,
-            closing(read_data(file, threads, memlimit, advance)) as pieces,
+            open_input(name) as file,
+            advice_on_damage(first_bytes(file)),
+            progress_through(file, name, request.quiet) as advance,
+            closing(read_data(file, request.threads, request.memlimit, advance)) as pieces,
         ):
             size = sum(map(len, pieces))
-        if verbose:
+        if request.verbose:
             say(f"{label(name)}: sound, {size:,} bytes")
 
-    for_each_file(files, test)
+    with files_of(request, archives=True) as names:
+        for_each_file(names, test)

@@ -1,0 +1,28 @@
+"""Other compressors' files, known by their first bytes, so that an error can say what to use."""
+
+from __future__ import annotations
+
+import re
+
+HEAD_SIZE = 4
+# The format, its first bytes, and the command that decompresses it.
+FORMATS = (
+    ("a gzip", rb"\x1f\x8b", "gzip -d"),
+    ("an xz", rb"\xfd7zX", "xz -d"),
+    (
+        "a zstd",
+        rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18",
+        "zstd -d",
+    ),  # pzstd skips a frame first
+    ("a bzip2", rb"BZh[1-9]", "bzip2 -d"),
+    ("an lz4", rb"\x04\x22\x4d\x18", "lz4 -d"),
+    ("a zip", rb"PK\x03\x04", "unzip"),
+)
+
+
+def describe_foreign(head: bytes) -> str | None:
+    """What to tell a user who took a file that starts with `head` for ours, if we know it."""
+    for name, magic, command in FORMATS:
+        if re.match(magic, head):
+            return f"{name} file, not an lsazip archive; use {command}"
+    return None

@@ -1,0 +1,53 @@
+"""The flags that people type for xz, gzip and zstd. Of several modes or levels, the last counts."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+
+import click
+
+from lsazip.cli.messages import version_option
+from lsazip.cli.options import Command, stack
+
+LEVELS = "0123456789"
+
+
+class LikeXz(click.Command):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        # zstd's levels from -10 up ask for small files, but -12 would read as -1 and then -2.
+        end = args.index("--") if "--" in args else len(args)
+        options = [re.sub(r"^-[12]\d(?=[A-Za-z]|$)", "-9", word) for word in args[:end]]
+        return super().parse_args(ctx, options + args[end:])
+
+
+def _choice(name: str, value: str, *flags: str, help: str = "") -> Callable[[Command], Command]:
+    return click.option(*flags, name, flag_value=value, help=help, hidden=not help)
+
+
+mode_options = stack(
+    _choice("mode", "compress", "-z", "--compress", help="Compress, as is the default."),
+    _choice("mode", "decompress", "-d", "--decompress", help="Decompress instead."),
+    _choice("mode", "decompress", "--uncompress"),
+    _choice("mode", "test", "-t", "--test", help="The same as lsazip test."),
+    _choice("mode", "list", "-l", "--list", help="The same as lsazip info."),
+)
+
+level_options = stack(
+    _choice("level", "fast", "--fast", help="Quicker, and larger. Also -0 to -3."),
+    _choice(
+        "level", "best", "--best", help="Smaller, and slower. Also -9; -4 to -8 are the default."
+    ),
+    *(_choice("level", digit, f"-{digit}") for digit in LEVELS),
+)
+
+ignored_options = stack(
+    click.option(
+        *("-n", "--no-name"),  # an archive never holds a name or a time
+        *("-e", "--extreme", "--ultra"),
+        is_flag=True,
+        hidden=True,
+        expose_value=False,
+    ),
+    version_option,
+)
