@@ -191,6 +191,11 @@ def test_pandas_other_formats(pandas, table, kind):
     assert getattr(pandas, f"read_{kind}")("x.lsz").equals(table)
 
 
+def test_pandas_does_not_seek_while_it_writes(pandas, table):
+    table.to_stata("x.dta.lsz", version=118)
+    assert pandas.read_stata("x.dta.lsz")["count"].tolist() == [1, 20, 300]
+
+
 def test_pandas_with_a_buffer_and_options(pandas, table):
     table.to_csv(file := io.BytesIO(), index=False, compression={"method": "lsz", "preset": 1})
     assert file.getvalue() == lsazip.compress(table.to_csv(index=False).encode(), preset=1)

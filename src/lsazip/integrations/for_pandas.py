@@ -40,7 +40,7 @@ def _wrap(locate: Any, map_file: Any) -> None:
         file = WrappedFile(found.filepath_or_buffer, mode, **options)
         if found.should_close:  # pandas opened it, as it does a remote file
             file.also_close = found.filepath_or_buffer
-        plain = {"method": None}
+        plain = {"method": ""}  # None would tell to_stata that it may seek
         return replace(
             found, filepath_or_buffer=file, mode=mode, compression=plain, should_close=True
         )
