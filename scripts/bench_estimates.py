@@ -14,10 +14,11 @@ from timing import CORPORA, cpu_seconds, unit_seconds
 
 import lsazip
 from lsazip.estimation import amplification, remez
-from lsazip.estimation.estimates import METHODS, OPTION_OF
-from lsazip.estimation.smooth import NEED_ALPHABET
-from lsazip.estimation.smoothing import GOOD_TURING
-from lsazip.paper import amplification as study
+from lsazip.estimation.estimates import OPTION_OF
+from lsazip.estimation.methods import METHODS
+from lsazip.estimation.smoothing import GOOD_TURING, NEED_ALPHABET
+from lsazip.paper import estimator_errors as study
+from lsazip.paper.items import Run
 
 SIZE = 10**6  # both the sample and the alphabet
 MAX_B = 0.1
@@ -50,7 +51,7 @@ def methods() -> Iterator[tuple[str, Callable[[np.ndarray], object]]]:
 
 def without_caches(job: Callable[[np.ndarray], object], counts: np.ndarray) -> None:
     """Time a first call: a repeat would find its coefficients ready."""
-    for cached in (amplification.coefficient, amplification.exact_term, remez.best_polynomial):
+    for cached in (amplification.coefficient, amplification._amplified_term, remez.best_polynomial):
         cached.cache_clear()
     job(counts)
 
@@ -80,7 +81,7 @@ def speed() -> bool:
 
 
 def accuracy() -> bool:
-    rows = study.amplification_study()
+    rows = study.amplification_study(Run())
     print("Settings in which amplification beats or ties:", "; ".join(study.PLUG_INS))
     for row in study.amplification_summary(rows):
         counts = (f"{row[name]:4}" for name in study.PLUG_INS)

@@ -13,7 +13,7 @@ from scipy import stats
 from timing import CORPORA, cpu_seconds, unit_seconds
 
 import lsazip
-from lsazip.paper.benchmark import ALPHABET, COLUMNS, DEEPEST, LOSSES
+from lsazip.paper.losses import ALPHABET, COLUMNS, DEEPEST, LOSSES
 from lsazip.report.table import write_rows
 
 BIBLE = CORPORA / "kjv.txt"

@@ -11,13 +11,13 @@ __version__ = "0.1.0"
 
 _HOMES = {
     "paper.reproduce": "reproduce",
-    "simulation.scaling": "predicted_regret",
-    "simulation.simulate": "Simulation",
+    "simulation.scaling_law": "predicted_regret",
+    "simulation.simulation": "Simulation",
     "simulation.targets": "draw_prior",
     "scoring.compare": "Comparison compare",
     "scoring.measure": "Measurement measure",
-    "estimation.smooth": "HeldOut smooth",
-    "estimation.smoothing": "Smoothed",
+    "estimation.held_out": "HeldOut",
+    "estimation.smoothing": "Smoothed smooth",
     "archive.files": "LsazipFile open",
     "archive.reading": "Decompressor decompress",
     "archive.writing": "Compressor compress",
@@ -50,9 +50,9 @@ if TYPE_CHECKING:
     from lsazip.errors import NewerVersionError as NewerVersionError
     from lsazip.estimation.estimates import Estimate as Estimate
     from lsazip.estimation.estimates import estimate as estimate
-    from lsazip.estimation.smooth import HeldOut as HeldOut
-    from lsazip.estimation.smooth import smooth as smooth
+    from lsazip.estimation.held_out import HeldOut as HeldOut
     from lsazip.estimation.smoothing import Smoothed as Smoothed
+    from lsazip.estimation.smoothing import smooth as smooth
     from lsazip.integrations.register import register as register
     from lsazip.models.codelengths import Meter as Meter
     from lsazip.models.codelengths import codelength as codelength
@@ -69,8 +69,8 @@ if TYPE_CHECKING:
     from lsazip.scoring.compare import compare as compare
     from lsazip.scoring.measure import Measurement as Measurement
     from lsazip.scoring.measure import measure as measure
-    from lsazip.simulation.scaling import predicted_regret as predicted_regret
-    from lsazip.simulation.simulate import Simulation as Simulation
+    from lsazip.simulation.scaling_law import predicted_regret as predicted_regret
+    from lsazip.simulation.simulation import Simulation as Simulation
     from lsazip.simulation.targets import draw_prior as draw_prior
     from lsazip.text.corpora import Corpus as Corpus
     from lsazip.text.tokens import Tokens as Tokens

@@ -85,11 +85,16 @@ class Profile:
         return int(self.sizes.sum())
 
     @property
-    def unseen(self) -> int:
-        """d - s, the number of symbols never seen."""
+    def known_alphabet(self) -> int:
+        """d, for a method that cannot do without it."""
         if self.alphabet is None:
             raise InputError("this needs the size of the alphabet: give --alphabet")
-        return self.alphabet - self.distinct
+        return self.alphabet
+
+    @property
+    def unseen(self) -> int:
+        """d - s, the number of symbols never seen."""
+        return self.known_alphabet - self.distinct
 
     @property
     def entropy(self) -> float:

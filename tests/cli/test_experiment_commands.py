@@ -7,7 +7,7 @@ from click.testing import CliRunner
 
 import lsazip
 from lsazip.cli.main import cli
-from lsazip.paper import amplification, benchmark, items
+from lsazip.paper import agreement, estimator_errors, losses
 from lsazip.paper.reproduce import ITEMS
 
 
@@ -119,9 +119,9 @@ def test_what_is_wrong_gets_one_line(line, status, message, tmp_path):
 
 
 def test_all_without_the_bible_says_how_to_get_it_and_does_the_rest(tmp_path, monkeypatch):
-    monkeypatch.setattr(benchmark, "SIZES", (1_000, 20_000))
-    monkeypatch.setattr(benchmark, "LOSSES", {"step": benchmark.LOSSES["step"]})
-    monkeypatch.setattr(amplification, "LAWS", amplification.LAWS[:1])
+    monkeypatch.setattr(losses, "SIZES", (1_000, 20_000))
+    monkeypatch.setattr(losses, "LOSSES", {"step": losses.LOSSES["step"]})
+    monkeypatch.setattr(estimator_errors, "LAWS", estimator_errors.LAWS[:1])
     result = run("reproduce all --trials 2 --figures svg --out out")
     assert result.exit_code == 0 and "--corpus kjv" in result.stderr
     made = [item for item in ITEMS.values() if not item.needs_bible]
@@ -151,17 +151,20 @@ def test_sampled_tables_match_the_paper():
 
 
 def test_a_wrong_published_value_is_marked(tmp_path, monkeypatch):
-    wrong = {"uniform": benchmark.LOSSES["uniform"].replace("0.174", "0.184", 1)}
-    monkeypatch.setattr(benchmark, "LOSSES", wrong)
+    wrong = {"uniform": losses.LOSSES["uniform"].replace("0.174", "0.184", 1)}
+    monkeypatch.setattr(losses, "LOSSES", wrong)
     summary = json.loads(run("reproduce table5 --format json").stdout)
     assert (summary[0]["agree"], summary[0]["differ"]) == (8, 1)
     assert "≠ 0.184" in (tmp_path / "reproduction/reproduction.html").read_text("utf-8")
 
 
 def test_the_rules_of_agreement():
-    assert items.exact(1.0524, "1.052")["agrees"] and not items.exact(1.0526, "1.052")["agrees"]
-    assert items.sampled(1.154, 0.03, "1.00", 0.04)["agrees"]
-    assert not items.sampled(1.156, 0.03, "1.00", 0.04)["agrees"]
+    assert (
+        agreement.exact(1.0524, "1.052")["agrees"]
+        and not agreement.exact(1.0526, "1.052")["agrees"]
+    )
+    assert agreement.sampled(1.154, 0.03, "1.00", 0.04)["agrees"]
+    assert not agreement.sampled(1.156, 0.03, "1.00", 0.04)["agrees"]
 
 
 def test_without_matplotlib_a_figure_is_written_as_points(tmp_path, monkeypatch):

@@ -8,7 +8,8 @@ import pytest
 from click.testing import CliRunner
 
 from lsazip.cli.main import cli
-from lsazip.paper import amplification
+from lsazip.paper import estimator_errors
+from lsazip.paper.items import Run
 from lsazip.report.amplification_plot import draw_amplification
 
 
@@ -135,11 +136,14 @@ def test_failures_are_one_line(command, status, message):
 
 
 def test_amplification_beats_the_plug_in_on_sparse_samples():
-    found = amplification.amplification_study(trials=4)
+    found = estimator_errors.amplification_study(Run(trials=4))
     sparse = [row for row in found if row["n"] == 1000]
-    for errors in amplification.errors_by_setting(sparse, "entropy"):
+    for errors in estimator_errors.errors_by_setting(sparse, "entropy"):
         assert max(errors["amplification"], errors["nsb"]) < errors["plug-in"]
-    assert [row["settings"] for row in amplification.amplification_summary(found)[:2]] == [30, 10]
+    assert [row["settings"] for row in estimator_errors.amplification_summary(found)[:2]] == [
+        30,
+        10,
+    ]
     panels = draw_amplification(found).axes
     assert len(panels) == 18
     assert panels[0].get_ylim()[0] > 1e-9  # although pml is exact on the uniform law

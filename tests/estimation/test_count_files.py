@@ -4,7 +4,7 @@ import random
 import pytest
 
 from lsazip import InputError, LsazipError
-from lsazip.estimation.count_input import Reading, load_sample
+from lsazip.estimation.sample_files import ReadOptions, load_sample
 from lsazip.text.count_files import looks_like_counts, read_counts, read_weights
 
 pytestmark = pytest.mark.filterwarnings("ignore:took line")
@@ -177,8 +177,8 @@ def test_weights(saved, content):
 def test_counts_are_not_read_as_prose(saved, content):
     path = saved(content, "counts.txt")
     with pytest.raises(InputError, match="--input"):
-        load_sample(path, Reading())
-    assert load_sample(path, Reading("text")).facts["tokenizer"] == "words"
+        load_sample(path, ReadOptions())
+    assert load_sample(path, ReadOptions("text")).facts["tokenizer"] == "words"
 
 
 @pytest.mark.parametrize("name", ["kjv.txt", "alice29.txt", "news", "progc", "world192.txt"])
@@ -187,7 +187,7 @@ def test_prose_is_not_taken_for_counts(shared, name):
 
 
 def test_the_suffix_under_compression_gives_the_format(saved):
-    loaded = load_sample(saved(gzip.compress(b"120 1\n40 2\n"), "a.NR.gz"), Reading())
+    loaded = load_sample(saved(gzip.compress(b"120 1\n40 2\n"), "a.NR.gz"), ReadOptions())
     assert (loaded.facts["columns"], loaded.facts["tokens"]) == ("nr,r", 200)
 
 
@@ -207,14 +207,14 @@ def test_any_bytes_give_a_sample_or_our_error(saved):
         format = generator.choice(["counts", "counts", "nhist", "nr"])
         columns = generator.choice([None] * 6 + ["count", "count,word", "r,nr", "-,count,id"])
         for read in (
-            lambda: load_sample(path, Reading(format, columns, encoding="utf-8")),  # noqa: B023
+            lambda: load_sample(path, ReadOptions(format, columns, encoding="utf-8")),  # noqa: B023
             lambda: read_weights(path, encoding="utf-8"),  # noqa: B023
         ):
             try:
                 outcomes.add(type(read()).__name__)
             except LsazipError:
                 outcomes.add("error")
-    assert outcomes == {"Loaded", "WeightFile", "error"}
+    assert outcomes == {"SampleFile", "WeightFile", "error"}
 
 
 def test_counts_on_one_line_are_told_to_stand_in_a_column(saved):

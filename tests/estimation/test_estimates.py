@@ -10,7 +10,8 @@ from scipy import stats
 
 from lsazip import InputError, LsazipError, Profile, estimate
 from lsazip.estimation import amplification, properties
-from lsazip.estimation.estimates import METHODS, OPTION_OF
+from lsazip.estimation.estimates import OPTION_OF
+from lsazip.estimation.methods import METHODS
 from lsazip.estimation.pml import pml_law
 from lsazip.estimation.remez import best_polynomial
 
@@ -63,7 +64,7 @@ def test_l1_by_look_up_is_the_sum_of_coefficients(s0):
     random = np.random.default_rng(0)
     law = random.dirichlet(np.full(300, 0.5))
     counts = random.multinomial(900, law)
-    t, last = amplification.settings(properties.Uniformity, 900, None, s0)
+    t, last = amplification.tuning(properties.Uniformity, 900, None, s0)
     terms = [
         amplification.coefficient(properties.Uniformity(q), 900, v, max(t / 1.5 ** (v - 1), 1.5))
         if v <= last

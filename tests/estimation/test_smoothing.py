@@ -6,8 +6,8 @@ from nltk.probability import FreqDist, SimpleGoodTuringProbDist
 
 import lsazip
 from lsazip import HeldOut, InputError, Profile, smooth
-from lsazip.estimation.smooth import NEED_ALPHABET
-from lsazip.estimation.smoothing import GOOD_TURING
+from lsazip.estimation.good_turing import GOOD_TURING
+from lsazip.estimation.smoothing import NEED_ALPHABET
 
 
 @pytest.fixture(scope="module")

@@ -7,10 +7,9 @@ import numpy as np
 import pytest
 
 from lsazip import Profile, estimate
-from lsazip.estimation import amplification, properties, smoothing
+from lsazip.estimation import amplification, good_turing, held_out, properties, smoothing
 from lsazip.estimation.pml import pml_law
 from lsazip.estimation.remez import best_polynomial
-from lsazip.estimation.sample import Sample
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
@@ -78,7 +77,7 @@ def good_toulmin(given):
 
 
 def simple_good_turing(given):
-    result = smoothing.smooth_counts(Sample.of(given["data"]), "simple-good-turing", given["z"])
+    result = smoothing.smooth(given["data"], z=given["z"])
     expected_counts = [
         result.prob_of_count(r) * given["data"].tokens for r in given.get("at_r", [])
     ]
@@ -88,8 +87,8 @@ def simple_good_turing(given):
 
 def curve(method):
     def run(given):
-        result = smoothing.smooth_counts(Sample.of(given["data"]), method)
-        adjusted = smoothing.adjusted_counts(given["data"], method)
+        result = smoothing.smooth(given["data"], method)
+        adjusted = good_turing.adjusted_counts(given["data"], method)
         return {"r_star_raw": adjusted, "p": result.probabilities, **result.details}
 
     return run
@@ -97,7 +96,7 @@ def curve(method):
 
 def additive(method):
     def run(given):
-        result = smoothing.smooth_counts(Sample.of(given["data"], given["k"]), method)
+        result = smoothing.smooth(given["data"], method, alphabet=given["k"])
         return [result.prob(symbol) for symbol in range(given["k"])]
 
     return run
@@ -138,7 +137,7 @@ ESTIMATORS = {
     "good_turing_parabolic": curve("local-parabola"),
     "ele": additive("ele"),
     "add_tiny": additive("add-tiny"),
-    "rms_log_error": lambda given: smoothing.rms_log_error(given["estimated"], given["true"]),
+    "rms_log_error": lambda given: held_out.rms_log_error(given["estimated"], given["true"]),
 }
 
 

@@ -9,7 +9,7 @@ from scipy import stats
 import lsazip
 from lsazip.models.empirical_bayes import EmpiricalBayes
 from lsazip.models.rate_law import RateGrid, fit_free, fit_smooth
-from lsazip.paper.benchmark import LOSSES
+from lsazip.paper.losses import LOSSES
 
 
 def grid_for(rates, seed=0):

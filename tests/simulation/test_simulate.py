@@ -10,7 +10,7 @@ import pytest
 from scipy import stats
 
 import lsazip
-from lsazip.simulation import scaling
+from lsazip.simulation import scaling_law
 from lsazip.simulation.sampling import Sampler
 from lsazip.simulation.targets import Target
 
@@ -97,8 +97,8 @@ def test_sampled_symbols_match_the_scaling_laws_count():
 
 
 def test_the_naming_factor_is_continuous_at_the_critical_ratio():
-    assert scaling.naming_factor(scaling.CRITICAL_RATIO - 1e-6) == pytest.approx(1)
-    assert scaling.naming_factor(scaling.LEAST_RATIO) > scaling.naming_factor(1) > 1
+    assert scaling_law.naming_factor(scaling_law.CRITICAL_RATIO - 1e-6) == pytest.approx(1)
+    assert scaling_law.naming_factor(scaling_law.LEAST_RATIO) > scaling_law.naming_factor(1) > 1
 
 
 def test_draws_from_the_prior_have_the_spread_of_their_depth():

@@ -17,7 +17,7 @@ from lsazip.errors import LsazipError
 from lsazip.text.table_doubts import NO_ANSWERS
 
 if TYPE_CHECKING:
-    from lsazip.estimation.count_input import Loaded, Reading
+    from lsazip.estimation.sample_files import ReadOptions, SampleFile
     from lsazip.text.reading import Source
 
 Result = TypeVar("Result")
@@ -53,7 +53,7 @@ count_options = stack(
 
 
 def choose_source(
-    file: str | None, corpus: str | None, reading: Reading, other: str | None = None
+    file: str | None, corpus: str | None, reading: ReadOptions, other: str | None = None
 ) -> Source:
     """FILE or the corpus, once the options are known to apply to it or to the `other` sample."""
     if (file is None) == (corpus is None):
@@ -100,7 +100,7 @@ def run_methods(
 def write_results(
     rows: Sequence[dict[str, Any]],
     output_format: str,
-    loaded: Loaded,
+    loaded: SampleFile,
     notes: Sequence[str] = (),
     *,
     per_word: bool = False,

@@ -28,7 +28,7 @@ _SUMMARY = ("entropy", "sample-coverage", "support", "new-symbols")
 
 
 def _complete_method(ctx: click.Context, param: click.Parameter, typed: str) -> list[str]:
-    from lsazip.estimation.estimates import METHODS
+    from lsazip.estimation.methods import METHODS
 
     properties = ctx.params.get("properties") or METHODS
     names = {method for name in properties for method in METHODS[name]}
@@ -97,10 +97,11 @@ def command(
       lsazip estimate book.txt --property new-symbols --more-draws 1e6
       sort words | uniq -c | lsazip estimate - --input counts
     """
-    from lsazip.estimation.count_input import Reading, load_law, load_sample
-    from lsazip.estimation.estimates import METHODS, OPTION_OF, estimate
+    from lsazip.estimation.estimates import OPTION_OF, estimate
+    from lsazip.estimation.methods import METHODS
+    from lsazip.estimation.sample_files import ReadOptions, load_law, load_sample
 
-    reading = Reading(**how)
+    reading = ReadOptions(**how)
     source = choose_source(file, corpus, reading)
     options: dict[str, Any] = {"draws": draws, "more_draws": more_draws, "power": power, "law": law}
     given = [name for name, value in options.items() if value is not None]
@@ -134,7 +135,8 @@ def _choose_properties(
     properties: tuple[str, ...], methods: tuple[str, ...], given: list[str]
 ) -> tuple[str, ...]:
     """The properties that were named, or else those that the options and methods imply."""
-    from lsazip.estimation.estimates import METHODS, OPTION_OF, check_names
+    from lsazip.estimation.estimates import OPTION_OF
+    from lsazip.estimation.methods import METHODS, check_names
 
     named = [method for method in methods if method != "all"]
     fitting = [name for name in METHODS if set(named) <= set(METHODS[name])]

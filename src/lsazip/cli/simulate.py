@@ -17,7 +17,8 @@ from lsazip.cli.workers import worker_options
 from lsazip.models.registry import ENTRIES
 
 if TYPE_CHECKING:
-    from lsazip.simulation.simulate import Row, Simulation
+    from lsazip.rows import Row
+    from lsazip.simulation.simulation import Simulation
     from lsazip.text.table_doubts import Answers
 
 SETTING = ("target", "alphabet", "tokens")
@@ -211,7 +212,8 @@ def prior(alphabet: int, depth: int, draws: int, seed: int, output_format: str) 
       lsazip simulate prior -d 24 --depth 4 --format csv
     """
     from lsazip.report.table import write_rows
-    from lsazip.simulation.targets import check_size, draw_prior
+    from lsazip.simulation.limits import check_size
+    from lsazip.simulation.targets import draw_prior
 
     check_size("--alphabet times --draws, to be printed,", max(1, alphabet * draws), 10**6)
     rows = [
@@ -245,7 +247,7 @@ def _report(
     from lsazip.report.curves import draw_simulation
     from lsazip.report.figures import check_figure_path, save_figure
     from lsazip.report.table import write_rows
-    from lsazip.simulation.simulate import Simulation
+    from lsazip.simulation.simulation import Simulation
     from lsazip.simulation.targets import Target
     from lsazip.system.workers import open_executor
 

@@ -12,14 +12,13 @@ from lsazip.cli.messages import say
 from lsazip.cli.options import completions, format_option
 
 if TYPE_CHECKING:
-    from lsazip.estimation.smooth import HeldOut
+    from lsazip.estimation.held_out import HeldOut
     from lsazip.estimation.smoothing import Smoothed
-
-Row = dict[str, Any]
+    from lsazip.rows import Row
 
 
 def _complete_method(ctx: click.Context, param: click.Parameter, typed: str) -> list[str]:
-    from lsazip.estimation.smooth import METHODS
+    from lsazip.estimation.smoothing import METHODS
 
     return completions(["all", *METHODS])(ctx, param, typed)
 
@@ -69,12 +68,13 @@ def command(
       lsazip smooth counts.csv --per-word --format csv
       lsazip smooth train.txt --held-out test.txt --alphabet 100000
     """
-    from lsazip.estimation import smooth as smoothing
-    from lsazip.estimation.count_input import Reading, load_sample
-    from lsazip.estimation.smoothing import GOOD_TURING
+    from lsazip.estimation import smoothing
+    from lsazip.estimation.good_turing import GOOD_TURING
+    from lsazip.estimation.held_out import HeldOut
+    from lsazip.estimation.sample_files import ReadOptions, load_sample
     from lsazip.report.figures import check_figure_path, save_figure
 
-    reading = Reading(**how)
+    reading = ReadOptions(**how)
     source = choose_source(file, corpus, reading, held_out)
     if per_word and held_out is not None:
         raise click.UsageError("give --per-word or --held-out, not both")
@@ -94,11 +94,13 @@ def command(
     results = run_methods(run, [*optional, *named] or GOOD_TURING[:1], named)
     check = None
     if second is not None:
-        check = smoothing.HeldOut.of(loaded.sample, second.sample)
+        check = HeldOut.of(loaded.sample, second.sample)
         if second.sample.words is None:
             say("warning: the files have no words, so their symbols are matched row by row")
-        rows = sorted((_score(x, check) for x in results), key=lambda row: row["rms_log_error"])
-        notes = [f"Held out: {second.description}", _SCORES]
+        rows = sorted(
+            (_held_out_row(x, check) for x in results), key=lambda row: row["rms_log_error"]
+        )
+        notes = [f"Held out: {second.description}", _HELD_OUT_NOTE]
     else:
         rows = [row for x in results for row in (_word_rows if per_word else _count_rows)(x)]
         notes = [_summary(result) for result in results]
@@ -109,13 +111,13 @@ def command(
     write_results(rows, output_format, loaded, notes, per_word=per_word)
 
 
-_SCORES = (
+_HELD_OUT_NOTE = (
     "rms_log_error compares predicted and held-out shares of the symbols seen 0 to 10 times, one "
     "class for each count: 0.1 is an error of about 10%. Skipped classes had no held-out token."
 )
 
 
-def _score(result: Smoothed, check: HeldOut) -> Row:
+def _held_out_row(result: Smoothed, check: HeldOut) -> Row:
     return {
         "method": result.method,
         "rms_log_error": check.error(result),
@@ -127,7 +129,7 @@ def _score(result: Smoothed, check: HeldOut) -> Row:
 
 
 def _count_rows(result: Smoothed) -> list[Row]:
-    from lsazip.estimation.smoothing import averaged_sizes
+    from lsazip.estimation.good_turing import averaged_sizes
 
     profile, known = result.profile, result.profile.alphabet is not None
     columns = zip(

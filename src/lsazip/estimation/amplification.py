@@ -30,11 +30,11 @@ _SHRINK = 1.5
 _CHUNK = 1 << 15
 
 
-def settings(
+def tuning(
     kind: type[Property], tokens: float, t: float | None = None, s0: float | None = None
 ) -> tuple[float, int]:
     """The factor t and the threshold s0: those given, or the property's defaults."""
-    scale, exponent, threshold = kind.tuning
+    scale, exponent, threshold = kind.default_tuning
     log_tokens = math.log(max(tokens, 1))
     t = scale * log_tokens**exponent + 1 if t is None else t
     s0 = threshold * log_tokens**0.2 if s0 is None else s0
@@ -46,22 +46,22 @@ def settings(
 
 
 def amplified(
-    target: Property, profile: Profile, t: float | None = None, s0: float | None = None
+    quantity: Property, profile: Profile, t: float | None = None, s0: float | None = None
 ) -> float:
     """The working estimator: the whole sample is used once, and t shrinks as the count rises."""
     tokens = profile.tokens
-    t, s0 = settings(type(target), tokens, t, s0)
-    terms = target.terms(profile.counts / tokens)
+    t, s0 = tuning(type(quantity), tokens, t, s0)
+    terms = quantity.terms(profile.counts / tokens)
     for row, count in enumerate(profile.counts[profile.counts <= s0].tolist()):
-        terms[row] = coefficient(target, tokens, count, _shrunk(t, count))
-    return target.offset + float((profile.sizes * terms).sum())
+        terms[row] = coefficient(quantity, tokens, count, _shrunk(t, count))
+    return quantity.offset + float((profile.sizes * terms).sum())
 
 
 @lru_cache(maxsize=4096)
-def coefficient(target: Property, tokens: float, count: int, t: float) -> float:
+def coefficient(quantity: Property, tokens: float, count: int, t: float) -> float:
     """What one symbol seen `count` times adds to the estimate."""
     with _precision(count, t) as context:
-        terms = (exact_term(target, u, tokens, t, context.prec) for u in range(1, count + 1))
+        terms = (_amplified_term(quantity, u, tokens, t, context.prec) for u in range(1, count + 1))
         return float(sum(w * term for w, term in zip(_weights(count, t), terms, strict=True)))
 
 
@@ -74,7 +74,7 @@ def amplified_l1(
     each count, a symbol's overlap is a piecewise linear function of its q, so the
     work for each symbol is a look-up.
     """
-    t, s0 = settings(Uniformity, tokens, t, s0)
+    t, s0 = tuning(Uniformity, tokens, t, s0)
     width = s0 + 2
     knots_per_unit = np.zeros(width)
     levels, slopes = np.zeros((2, width, width))
@@ -98,7 +98,7 @@ def amplified_l1(
 
 
 def as_printed(
-    target: Property,
+    quantity: Property,
     counts: ArrayLike,
     second_counts: ArrayLike | None = None,
     *,
@@ -128,7 +128,7 @@ def as_printed(
         mean_tokens = (first.sum(dtype=float) + second.sum(dtype=float)) / 2
     if not 0 < mean_tokens < math.inf:
         raise ValueError(f"mean_tokens must be positive, not {mean_tokens}")
-    t, s0 = settings(type(target), mean_tokens, t, s0)
+    t, s0 = tuning(type(quantity), mean_tokens, t, s0)
     if t > 2:
         warnings.warn(f"the printed estimator is unstable for t > 2, and t = {t:.3g}", stacklevel=2)
     rare = Profile.from_counts(first[second <= s0])
@@ -137,17 +137,17 @@ def as_printed(
             f"a symbol that is rare in the second sample has a count above {MAX_PRINTED_COUNT} "
             "in the first: they are not from one source"
         )
-    value = target.offset + float(
-        target.terms(first[(second > s0) & (first > 0)] / mean_tokens).sum()
+    value = quantity.offset + float(
+        quantity.terms(first[(second > s0) & (first > 0)] / mean_tokens).sum()
     )
     for count, size in zip(rare.counts.tolist(), rare.sizes.tolist(), strict=True):
-        value += size * printed_coefficient(target, mean_tokens, count, t, s0)
+        value += size * printed_coefficient(quantity, mean_tokens, count, t, s0)
     if not math.isfinite(value):
         raise InputError("the printed estimator overflows on these counts: lower t")
     return value
 
 
-def printed_coefficient(target: Property, tokens: float, count: int, t: float, s0: int) -> float:
+def printed_coefficient(quantity: Property, tokens: float, count: int, t: float, s0: int) -> float:
     """`coefficient` with the paper's truncation, and its damping by a Poisson tail."""
     last = min(count, math.floor(2 * s0 * t + 2 * s0 - 1))
     with _precision(count, t):
@@ -159,7 +159,7 @@ def printed_coefficient(target: Property, tokens: float, count: int, t: float, s
         total = Decimal(0)
         for u, weight in zip(range(1, last + 1), _weights(count, t), strict=False):
             share = min(Decimal(1), u / (Decimal(tokens) * Decimal(t)))
-            total += weight * target.exact_term(share) * tails[count + u]
+            total += weight * quantity.exact_term(share) * tails[count + u]
         return float(total)
 
 
@@ -182,6 +182,6 @@ def _weights(count: int, t: float) -> Iterator[Decimal]:
 
 
 @lru_cache(maxsize=4096)
-def exact_term(target: Property, u: int, tokens: float, t: float, digits: int) -> Decimal:
+def _amplified_term(quantity: Property, u: int, tokens: float, t: float, digits: int) -> Decimal:
     with localcontext(Context(prec=digits)):
-        return target.exact_term(u / (Decimal(tokens) * Decimal(t)))
+        return quantity.exact_term(u / (Decimal(tokens) * Decimal(t)))

@@ -10,9 +10,9 @@ import math
 from collections.abc import Callable
 
 import numpy as np
-from scipy.special import digamma, zeta
+from scipy.special import digamma, gammaln, zeta
 
-from lsazip.estimation.gamma import log_beta
+from lsazip.gamma import log_gamma_ratios
 from lsazip.profile import Floats, Profile
 
 _NEGLIGIBLE = 40.0  # nats below the peak
@@ -25,7 +25,7 @@ _COUNTS_AT_ONCE = 256
 
 def nsb(profile: Profile) -> float:
     """The posterior mean of the entropy. The profile must have an alphabet."""
-    alphabet = profile.unseen + profile.distinct
+    alphabet = profile.known_alphabet
     if alphabet == 1:
         return 0.0
     grid = np.arange(-math.log(alphabet) - 40, math.log(profile.tokens) + 40, 4.0)
@@ -56,9 +56,16 @@ def _log_weights(profile: Profile, alphabet: int, beta: Floats) -> Floats:
         (1 - 1 / k) / (2 * beta**2) - (1 - 1 / k**2) / (6 * beta**3),
         k * zeta(2, k * beta + 1) - zeta(2, beta + 1),
     )
-    evidence = log_beta(k * beta, profile.tokens) - _sum_over_seen(profile, beta, log_beta)
+    evidence = _log_beta(k * beta, profile.tokens) - _sum_over_seen(profile, beta, _log_beta)
     log_weights: Floats = np.log(prior * beta) + evidence
     return log_weights
+
+
+def _log_beta(a: Floats, b: Floats | int) -> Floats:
+    """ln B(a, b). scipy's `betaln` loses digits when one argument is far above the other."""
+    small = np.minimum(a, b)
+    result: Floats = gammaln(small) - log_gamma_ratios(np.maximum(a, b), small)
+    return result
 
 
 def _sum_over_seen(

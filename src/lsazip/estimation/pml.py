@@ -12,22 +12,22 @@ import numpy as np
 from scipy.special import gammaln
 
 from lsazip.errors import InputError, LimitError
-from lsazip.estimation.gamma import log_rising
 from lsazip.estimation.properties import Property, Support
+from lsazip.gamma import log_gamma_ratios
 from lsazip.profile import Floats, Profile
 
 MAX_BLOCKS = 10**9
 _ROWS_AT_ONCE = 32
 
 
-def pml_estimate(target: Property, profile: Profile) -> float:
-    """The value of `target` for the fitted law."""
+def pml_estimate(quantity: Property, profile: Profile) -> float:
+    """The value of `quantity` for the fitted law."""
     multiplicities, probabilities = pml_law(profile)
     if math.isinf(multiplicities[0]):
-        if isinstance(target, Support):
+        if isinstance(quantity, Support):
             return math.inf
         raise InputError("pml finds no bound on the number of unseen symbols: give --alphabet")
-    return target.of_law(probabilities, multiplicities)
+    return quantity.of_law(probabilities, multiplicities)
 
 
 def pml_law(profile: Profile) -> tuple[Floats, Floats]:
@@ -80,7 +80,7 @@ def _best_cuts(profile: Profile, symbols: Floats, draws: Floats) -> tuple[Floats
 def _first_scores(symbols: Floats, draws: Floats, unseen: Floats) -> Floats:
     finite = np.isfinite(unseen)
     unseen = np.where(finite, unseen, 0)
-    gain = log_rising(unseen + 1, symbols) - draws * np.log(symbols + unseen)
+    gain = log_gamma_ratios(unseen + 1, symbols) - draws * np.log(symbols + unseen)
     return draws * np.log(draws) + np.where(finite, gain, 0)
 
 

@@ -20,7 +20,7 @@ from lsazip.profile import Floats, Profile
 
 def wu_yang_entropy(profile: Profile) -> float:
     """Wu and Yang (2016). Every unseen symbol adds to it, so the alphabet must be tight."""
-    tokens, alphabet = profile.tokens, profile.unseen + profile.distinct
+    tokens, alphabet = profile.tokens, profile.known_alphabet
     if alphabet < 2:
         raise InputError("wu-yang needs an alphabet of at least 2")
     degree, width = int(1.6 * math.log(alphabet)), 3.5 * math.log(alphabet)
@@ -52,7 +52,7 @@ def jvhw(profile: Profile) -> float:
 
 def wu_yang_support(profile: Profile) -> float:
     """Wu and Yang (2019), for a law in which no probability lies between 0 and 1/alphabet."""
-    alphabet = profile.unseen + profile.distinct
+    alphabet = profile.known_alphabet
     degree, right = int(0.45 * math.log(alphabet)), 0.5 * math.log(alphabet)
     left = profile.tokens / alphabet
     if left >= right or not degree:

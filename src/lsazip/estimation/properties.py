@@ -18,7 +18,7 @@ class Property(ABC):
 
     offset: ClassVar[float] = 0.0
     # (a, b, c): amplification's defaults are t = a (ln n)^b + 1 and s0 = c (ln n)^0.2.
-    tuning: ClassVar[tuple[float, float, float]]
+    default_tuning: ClassVar[tuple[float, float, float]]
 
     @abstractmethod
     def terms(self, p: Floats) -> Floats:
@@ -39,7 +39,7 @@ class Property(ABC):
 
 @dataclass(frozen=True)
 class Entropy(Property):
-    tuning = (2, 0.8, 16)
+    default_tuning = (2, 0.8, 16)
 
     def terms(self, p: Floats) -> Floats:
         return -p * np.log(p)
@@ -50,7 +50,7 @@ class Entropy(Property):
 
 @dataclass(frozen=True)
 class Support(Property):
-    tuning = (1, 0.7, 16)
+    default_tuning = (1, 0.7, 16)
 
     def terms(self, p: Floats) -> Floats:
         return np.ones_like(p)
@@ -64,7 +64,7 @@ class ExpectedTypes(Property):
     """The mean number of different symbols in a Poisson(`draws`) number of draws."""
 
     draws: float
-    tuning = (1, 0.8, 8)
+    default_tuning = (1, 0.8, 8)
 
     def terms(self, p: Floats) -> Floats:
         return -np.expm1(-self.draws * p)
@@ -76,7 +76,7 @@ class ExpectedTypes(Property):
 @dataclass(frozen=True)
 class PowerSum(Property):
     power: float
-    tuning = (1, 1, 4)
+    default_tuning = (1, 1, 4)
 
     def terms(self, p: Floats) -> Floats:
         return p**self.power
@@ -91,7 +91,7 @@ class Uniformity(Property):
 
     share: float
     offset = 1.0
-    tuning = (1, 0.7, 4)
+    default_tuning = (1, 0.7, 4)
 
     def terms(self, p: Floats) -> Floats:
         return np.abs(p - self.share) - self.share

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from lsazip.estimation.gamma import log_rising
+from lsazip.gamma import log_gamma_ratios
 from lsazip.profile import Profile
 
 
@@ -26,6 +26,8 @@ def _rarefied(profile: Profile, draws: int) -> float:
     counts = profile.counts[missable]
     # C(n - count, draws) / C(n, draws) is symmetric in the two; the shorter product is more exact.
     few, many = np.minimum(counts, draws), np.maximum(counts, draws)
-    log_missed = log_rising(tokens - many - few + 1, few) - log_rising(tokens - few + 1, few)
+    log_missed = log_gamma_ratios(tokens - many - few + 1, few) - log_gamma_ratios(
+        tokens - few + 1, few
+    )
     found = -(profile.sizes[missable] * np.expm1(log_missed)).sum()
     return float(found + profile.sizes[~missable].sum())

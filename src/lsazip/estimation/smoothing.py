@@ -1,32 +1,29 @@
-"""Good-Turing and additive estimates of each symbol's probability.
-
-As in Gale and Sampson (1995), r is a count, n_r the number of symbols with
-that count, and r* the count after smoothing.
-"""
+"""`smooth`, by a classical method or any predictor."""
 
 from __future__ import annotations
 
 import math
-import warnings
 from collections.abc import Hashable
 from dataclasses import dataclass, field
-from functools import cache, partial
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
 
 from lsazip.errors import InputError
-from lsazip.estimation.sample import Sample
-from lsazip.estimation.species import unseen_mass
+from lsazip.estimation.good_turing import GOOD_TURING, good_turing
+from lsazip.estimation.good_turing import (
+    averaged_sizes as averaged_sizes,  # the manual names it here
+)
+from lsazip.estimation.sample import Counts, Sample
+from lsazip.estimation.species import warn_if_filtered
+from lsazip.models.registry import ENTRIES, name_of
+from lsazip.models.rule import Rule
+from lsazip.models.settings import Settings
 from lsazip.profile import Floats, Profile
 
-GOOD_TURING = ("simple-good-turing", "turing", "piecewise-linear", "local-parabola")
 ADDITIVE = ("ele", "add-tiny")
+METHODS = (*GOOD_TURING, *ADDITIVE, *(name for name in ENTRIES if name != "mix"))
+NEED_ALPHABET = (*ADDITIVE, "lsa", "empirical-bayes")
 DEFAULT_Z = 1.65
-_FEW_COUNTS = 5
-_WINDOW = 9
-
-_warn = partial(warnings.warn, stacklevel=2)
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,96 +67,58 @@ class Smoothed:
         return {word: of_count[count] for word, count in self.sample.count_of.items() if count}
 
 
-def smooth_counts(sample: Sample, method: str, z: float = DEFAULT_Z) -> Smoothed:
-    """Apply one of `GOOD_TURING` or `ADDITIVE`."""
-    profile = sample.profile
+def smooth(
+    counts: Counts,
+    method: str | Rule = GOOD_TURING[0],
+    *,
+    alphabet: int | None = None,
+    z: float = DEFAULT_Z,
+) -> Smoothed:
+    """The probability of each symbol, seen or not, of the source behind `counts`.
+
+    `counts` is as for `estimate`. The methods are simple-good-turing, turing,
+    piecewise-linear and local-parabola, and with an `alphabet` also ele, add-tiny
+    and any count-based predictor, such as lsa or your own `Rule`. Simple Good-Turing
+    keeps Turing's estimates while they are more than `z` standard deviations from its fitted line.
+
+    >>> smooth({"to": 2, "be": 2, "or": 1, "not": 1}, "ele", alphabet=8).prob("be")
+    0.25
+    """
+    if not isinstance(method, Rule):
+        check_method(method)
+    name = method.name if isinstance(method, Rule) else method
+    if not 0 <= z < math.inf:
+        raise ValueError(f"z must be a number from 0 up, not {z}")
+    sample = Sample.of(counts, alphabet)
+    if method not in GOOD_TURING and sample.profile.alphabet is None:
+        raise InputError(f"{name} needs the size of the alphabet: give --alphabet")
+    warn_if_filtered(sample.profile)
+    if method in GOOD_TURING:
+        return Smoothed(name, sample, *good_turing(sample.profile, name, z))
     if method in ADDITIVE:
-        alphabet = profile.unseen + profile.distinct
-        added = 0.5 if method == "ele" else 1 / alphabet
-        total = profile.tokens + alphabet * added
-        probabilities = (profile.counts + added) / total
-        return Smoothed(method, sample, probabilities, profile.unseen * added / total)
-    _check_spread(profile)
-    details: dict[str, float] = {}
-    if method == "simple-good-turing":
-        adjusted, details = _simple_good_turing(profile, z)
-    else:
-        adjusted = adjusted_counts(profile, method)
-    unseen, total = unseen_mass(profile), float((profile.sizes * adjusted).sum())
-    if not total:
-        raise InputError("turing gives every symbol probability 0, as no two counts are adjacent")
-    details["total_before_renormalising"] = unseen + total / profile.tokens
-    return Smoothed(method, sample, (1 - unseen) * adjusted / total, unseen, details)
+        return Smoothed(name, sample, *_additive(sample.profile, name))
+    from lsazip.models.from_profile import probabilities
+
+    unseen = sample.profile.unseen
+    found = probabilities(method, sample.profile)
+    return Smoothed(name, sample, found[1:], unseen * float(found[0]))
 
 
-def averaged_sizes(profile: Profile) -> Floats:
-    """Z_r: each n_r spread over the gap between its neighbouring counts."""
-    counts = profile.counts
-    below = np.append(0, counts[:-1])
-    above = np.append(counts[1:], 2 * counts[-1] - below[-1])
-    averaged: Floats = 2 * profile.sizes / (above - below)
-    return averaged
+def check_method(method: str) -> None:
+    """Raise ValueError, with the choices, unless `method` can smooth counts."""
+    if method in GOOD_TURING + ADDITIVE:
+        return
+    try:
+        if name_of(Settings.parse(method).predictor) != "mix":
+            return
+    except ValueError:
+        if name_of(method) in METHODS:
+            raise  # the fault is in its options
+    raise ValueError(f"{method!r} does not smooth counts: choose from {', '.join(METHODS)}")
 
 
-def adjusted_counts(profile: Profile, method: str) -> Floats:
-    """r* = (r + 1) s(r + 1) / s(r), where s is n_r as `method` smooths it."""
-    curve = {"turing": Profile.size, "piecewise-linear": _line, "local-parabola": _parabola}[method]
-    counts = profile.counts
-    adjusted: Floats = (counts + 1.0) * curve(profile, counts + 1) / curve(profile, counts)
-    return adjusted
-
-
-def rms_log_error(estimated: ArrayLike, true: ArrayLike) -> float:
-    """The root mean square of ln(estimated / true). It is infinite if an estimate is 0."""
-    with np.errstate(divide="ignore"):
-        return math.sqrt(np.mean(np.log(np.divide(estimated, true)) ** 2))
-
-
-def _check_spread(profile: Profile) -> None:
-    different = profile.counts.size
-    if different == 1:
-        raise InputError(
-            f"every symbol has the count {profile.counts[0]:,}, and Good-Turing needs at least "
-            "two different counts: use more data, or --method ele"
-        )
-    if different < _FEW_COUNTS:
-        _warn(f"there are only {different} different counts, too few to trust Good-Turing")
-
-
-def _simple_good_turing(profile: Profile, z: float) -> tuple[Floats, dict[str, float]]:
-    """Turing's r* while it differs significantly from a fitted power law's, then the law's."""
-    counts, sizes = profile.counts, profile.sizes
-    x = np.log1p((counts - counts[0]) / counts[0])  # tells apart even huge, adjacent counts
-    y = np.log(averaged_sizes(profile))
-    slope = float(((x - x.mean()) * y).sum() / ((x - x.mean()) ** 2).sum())
-    intercept = float(y.mean() - slope * (x.mean() + math.log(counts[0])))
-    if slope >= -1:
-        _warn(f"the fitted slope is {slope:.3g}; Simple Good-Turing presumes one below -1")
-    fitted = counts * np.exp((slope + 1) * np.log1p(1 / counts))
-    ratios = profile.size(counts + 1) / sizes
-    turing = (counts + 1) * ratios
-    deviations = (counts + 1) * np.sqrt(ratios / sizes * (1 + ratios))
-    # The last count has no successor, so there always is a first that fails.
-    switch = int(np.argmin((ratios > 0) & (np.abs(turing - fitted) > z * deviations)))
-    details = {"slope": slope, "intercept": intercept, "first_smoothed_count": int(counts[switch])}
-    return np.append(turing[:switch], fitted[switch:]), details
-
-
-def _line(profile: Profile, counts: NDArray[np.int64]) -> Floats:
-    return np.interp(counts, profile.counts, averaged_sizes(profile))
-
-
-def _parabola(profile: Profile, counts: NDArray[np.int64]) -> Floats:
-    """Good's smoothing: the root of Z_r is nearly a parabola over any nine counts."""
-    starts = np.maximum(counts - _WINDOW // 2, 1)
-    roots = np.sqrt(_line(profile, starts[:, None] + np.arange(_WINDOW)))
-    fitted = (_parabola_weights()[counts - starts] * roots).sum(axis=1)
-    return np.where(fitted > 0, fitted**2, _line(profile, counts))
-
-
-@cache
-def _parabola_weights() -> Floats:
-    """Row i gives the least-squares parabola at the window's point i."""
-    powers = np.vander(np.arange(_WINDOW, dtype=float), 3)
-    weights: Floats = powers @ np.linalg.pinv(powers)
-    return weights
+def _additive(profile: Profile, method: str) -> tuple[Floats, float]:
+    """The probability of one symbol with each count, and the unseen mass."""
+    added = 0.5 if method == "ele" else 1 / profile.known_alphabet
+    total = profile.tokens + profile.known_alphabet * added
+    return (profile.counts + added) / total, profile.unseen * added / total

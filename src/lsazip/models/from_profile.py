@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lsazip.errors import LimitError
+from lsazip.gamma import log_rising
 from lsazip.models import registry
 from lsazip.models.factory import predictor, python_rule
 from lsazip.models.lsa import Mixture
@@ -52,16 +53,7 @@ def profile_bits(spec: str | Rule, profile: Profile) -> float | None:
     if beta is None:
         return None
     classes = zip(profile.counts.tolist(), profile.sizes.tolist(), strict=True)
-    nats = _log_rising(beta * (profile.distinct + profile.unseen), profile.tokens) - math.fsum(
-        size * _log_rising(beta, count) for count, size in classes
+    nats = log_rising(beta * profile.known_alphabet, profile.tokens) - math.fsum(
+        size * log_rising(beta, count) for count, size in classes
     )
     return max(0.0, nats / math.log(2))
-
-
-def _log_rising(start: float, terms: int) -> float:
-    """ln of start (start + 1) ..., by Stirling's series where lgamma's difference would cancel."""
-    if start < 1e4:
-        return math.lgamma(start + terms) - math.lgamma(start)
-    end = start + terms
-    main = (start - 0.5) * math.log1p(terms / start) + terms * (math.log(end) - 1)
-    return main + (1 / end - 1 / start) / 12

@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 
 from lsazip.models.lsa import default_max_depth, depth_bits
-from lsazip.paper.items import Item, Run, exact, only, select
+from lsazip.paper.agreement import exact
+from lsazip.paper.items import Item, Run, only, select
 from lsazip.profile import Profile
+from lsazip.rows import Row
 from lsazip.scoring.compare import compare
-from lsazip.simulation.simulate import Row
 from lsazip.text.vocabulary import Ids
 
 ALPHABET = 100_000

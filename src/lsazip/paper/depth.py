@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from lsazip.paper.items import Item, Run, best_of, error_scale, only, sampled, select
-from lsazip.simulation.simulate import Row
+from lsazip.paper.agreement import best_of, error_scale, sampled
+from lsazip.paper.items import Item, Run, only, select
+from lsazip.rows import Row
 from lsazip.simulation.targets import draw_prior
 
 TRIALS = 40

@@ -10,11 +10,10 @@ from functools import partial
 from typing import Any
 
 from lsazip.errors import InputError
-from lsazip.paper import benchmark, bible, depth, scaling_laws
-from lsazip.paper.amplification import amplification_study
+from lsazip.paper import bible, depth, estimator_errors, losses, scaling
 from lsazip.paper.items import Item, Run
-from lsazip.simulation.simulate import MAX_TRIALS, Row
-from lsazip.simulation.targets import check_seed, check_size
+from lsazip.rows import Row
+from lsazip.simulation.limits import MAX_TRIALS, check_seed, check_size
 from lsazip.system.workers import Progress, no_progress
 from lsazip.text.corpora import Corpus
 from lsazip.text.tokens import Tokens, tokenize
@@ -23,24 +22,10 @@ NO_BIBLE = (
     "the King James Bible: add --corpus kjv to download it from Project Gutenberg, "
     "or --kjv FILE for a copy of their eBook 10"
 )
-
-
-def _amplification(run: Run) -> list[Row]:
-    return amplification_study(
-        trials=run.trials or 100, seed=run.seed, executor=run.executor, progress=run.progress
-    )
-
-
-_AMPLIFICATION = Item(
-    "amplification",
-    "Data amplification",
-    "The error of estimates from counts, on six laws. This experiment is from another paper, "
-    "which prints no values to compare with.",
-    _amplification,
-)
 ITEMS = {
     item.name: item
-    for item in [*depth.ITEMS, *scaling_laws.ITEMS, *benchmark.ITEMS, *bible.ITEMS, _AMPLIFICATION]
+    for part in (depth, scaling, losses, bible, estimator_errors)
+    for item in part.ITEMS
 }
 
 

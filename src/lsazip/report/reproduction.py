@@ -6,7 +6,7 @@ import io
 from collections.abc import Iterable
 from pathlib import Path
 
-from lsazip.paper.amplification import amplification_summary
+from lsazip.paper.estimator_errors import amplification_summary
 from lsazip.paper.items import Item, Run
 from lsazip.report import page
 from lsazip.report.curves import grouped
@@ -15,7 +15,7 @@ from lsazip.report.figures import save_figure
 from lsazip.report.paper_figures import FIGURES
 from lsazip.report.table import Row as AnyRow
 from lsazip.report.table import write_rows
-from lsazip.simulation.simulate import Row
+from lsazip.rows import Row
 from lsazip.system.new_file import write_output
 
 PAGE = "reproduction.html"

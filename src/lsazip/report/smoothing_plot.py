@@ -8,16 +8,17 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from lsazip.estimation.smoothing import Smoothed, averaged_sizes
+from lsazip.estimation.good_turing import averaged_sizes
+from lsazip.estimation.smoothing import Smoothed
+from lsazip.estimation.species import RARE
 from lsazip.report.escaping import visible
 from lsazip.report.figures import COLORS, MARKERS, house_style, new_figure
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-    from lsazip.estimation.smooth import HeldOut
+    from lsazip.estimation.held_out import HeldOut
 
-_LAST_RARE_COUNT = 10
 _WIDEST_RATIO = 5
 
 
@@ -33,7 +34,7 @@ def draw_smoothing(results: Sequence[Smoothed], held_out: HeldOut | None, title:
         tokens, shares, where = profile.tokens, counts * sizes / profile.tokens, "the sample"
     else:
         tokens, shares, where = held_out.tokens, held_out.shares, "the held-out text"
-    rare = (counts <= _LAST_RARE_COUNT) & (shares > 0)
+    rare = (counts <= RARE) & (shares > 0)
     observed = tokens * shares / sizes
     for result, color, marker in zip(results, cycle(COLORS), cycle(MARKERS)):
         style: dict[str, Any] = {"color": color, "marker": marker, "label": visible(result.method)}

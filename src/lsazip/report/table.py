@@ -9,7 +9,6 @@ import math
 import numbers
 import shutil
 import textwrap
-import unicodedata
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, TextIO
 
@@ -77,7 +76,7 @@ def _aligned(
     for name in column_names(rows):
         head = heading(visible(name))
         cells = [*head, *(visible(cell_text(row.get(name), styles.get(name))) for row in rows)]
-        widths = [_width(cell) for cell in cells]
+        widths = list(map(_width, cells))
         width, right = max(widths), is_numeric(rows, name)
         padded = [
             " " * (width - used) + cell if right else cell + " " * (width - used)
@@ -135,11 +134,11 @@ def _is_number(value: object) -> bool:
 
 
 def _width(text: str) -> int:
-    """The columns that `text` takes on a terminal."""
     if text.isascii():
         return len(text)
-    spacing = (char for char in text if unicodedata.category(char) not in ("Mn", "Me", "Cf"))
-    return sum(1 + (unicodedata.east_asian_width(char) in "WF") for char in spacing)
+    from rich.cells import cell_len  # not its Table, which takes fifty times as long for a row
+
+    return cell_len(text)
 
 
 def _json_value(value: Any) -> Any:

@@ -14,6 +14,8 @@ Integers = NDArray[np.int64]
 
 
 class Draw(NamedTuple):
+    """One sample, and what only the target can tell of it."""
+
     profile: Profile
     masses: Floats  # the true probability of all unseen symbols, then of those with each count
     true_bits: float  # -log2 p(sample)
@@ -22,7 +24,7 @@ class Draw(NamedTuple):
     def sequence(self, random: np.random.Generator) -> NDArray[np.uint32]:
         """The tokens in a random order and under random ids."""
         profile = self.profile
-        ids = random.choice(profile.distinct + profile.unseen, profile.distinct, replace=False)
+        ids = random.choice(profile.known_alphabet, profile.distinct, replace=False)
         tokens = np.repeat(ids.astype(np.uint32), np.repeat(profile.counts, profile.sizes))
         random.shuffle(tokens)
         return tokens

@@ -11,24 +11,15 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lsazip.errors import InputError, LimitError
+from lsazip.errors import InputError
 from lsazip.models.registry import MAX_DEPTH
 from lsazip.models.settings import in_range
 from lsazip.profile import Floats
+from lsazip.simulation.limits import MAX_ALPHABET, MAX_DRAWN_NUMBERS, check_seed, check_size
 from lsazip.text.count_files import read_weights
 from lsazip.text.reading import source_name
 from lsazip.text.table_doubts import NO_ANSWERS, Answers
 from lsazip.text.table_entries import SUM_TOLERANCE
-
-MAX_ALPHABET = 10**7  # a target is held as one probability for each symbol
-MAX_DRAWN_NUMBERS = 10**8
-
-
-def check_size(what: str, value: int, most: int) -> int:
-    """`value` as a plain int from 1 to `most`. Past that is a LimitError."""
-    if value > most:
-        raise LimitError(f"{what} is limited to {most:,} in a simulation, not {value:,}")
-    return in_range(what, value, 1, most)
 
 
 def _ranks(alphabet: int) -> Floats:
@@ -161,10 +152,6 @@ def _number(text: str) -> float | None:
         return float(numerator) / (float(denominator) if slash else 1)
     except (ValueError, ZeroDivisionError):
         return None
-
-
-def check_seed(seed: int) -> int:
-    return in_range("--seed", seed, 0, 2**64 - 1)
 
 
 def draw_prior(alphabet: int, depth: int, draws: int = 1, *, seed: int = 0) -> Floats:

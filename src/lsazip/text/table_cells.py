@@ -12,7 +12,7 @@ from lsazip.text.table_numbers import is_number
 if TYPE_CHECKING:
     from _csv import Reader
 
-Row: TypeAlias = tuple[int, list[str]]  # a line number and its cells
+Line: TypeAlias = tuple[int, list[str]]  # a line number and its cells
 
 DELIMITERS = ("\t", ";", "|", ",")  # on a tie the first wins, as commas also stand in numbers
 BLANKS = " "
@@ -69,7 +69,7 @@ def split_line(line: str, separator: str) -> list[str]:
         return line.split(separator)
 
 
-def split_rows(lines: Sequence[str], separator: str) -> Iterator[Row]:
+def split_rows(lines: Sequence[str], separator: str) -> Iterator[Line]:
     """The rows that hold anything."""
     if separator not in DELIMITERS:
         rows = ((number, split_line(line, separator)) for number, line in enumerate(lines, 1))

@@ -10,7 +10,7 @@ from typing import TypeVar
 from lsazip.errors import InputError
 from lsazip.text.table_doubts import Answers, rows_to_drop
 from lsazip.text.table_header import doubt_header
-from lsazip.text.table_layout import Layout
+from lsazip.text.table_layout import TableLayout
 from lsazip.text.table_numbers import NumberColumn, shown
 from lsazip.text.table_totals import doubt_totals
 
@@ -22,7 +22,7 @@ SUM_TOLERANCE = 1e-3  # room for probabilities that were rounded to be printed
 class Entries:
     """The rows of `layout`, by column. A `strict` format holds nothing but data."""
 
-    def __init__(self, layout: Layout, answers: Answers, strict: bool = False) -> None:
+    def __init__(self, layout: TableLayout, answers: Answers, strict: bool = False) -> None:
         self.layout, self.answers, self.strict = layout, answers, strict
         self.header_line = layout.header_line
         self.lines: list[int] = []

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from lsazip.errors import InputError
 from lsazip.text import table_cells as cells
-from lsazip.text.table_cells import Row
+from lsazip.text.table_cells import Line
 from lsazip.text.table_header import role_of
 from lsazip.text.table_numbers import is_number, shown
 
@@ -23,7 +23,7 @@ _CODE_FENCE = re.compile(r"^```[a-z]*(?=\r?$)", re.MULTILINE)
 _HEAD_ROWS = 30
 
 
-class Layout(NamedTuple):
+class TableLayout(NamedTuple):
     """`rows` yields the data, each row with exactly one cell for each of `roles`.
 
     After a `sure_header`, no other line can be one.
@@ -33,7 +33,7 @@ class Layout(NamedTuple):
     separator: str
     header_line: int | None
     sure_header: bool
-    rows: Iterator[Row]
+    rows: Iterator[Line]
 
 
 def parse_columns(columns: str, value: str) -> list[str]:
@@ -53,7 +53,7 @@ def parse_columns(columns: str, value: str) -> list[str]:
 
 def find_layout(
     text: str, value: str, roles: list[str] | None, strict: bool = False, has_header: bool = False
-) -> Layout:
+) -> TableLayout:
     """Find the layout of `text`, as far as `roles` does not give it.
 
     In a `strict` format, no line that holds a digit is passed over as a title. With
@@ -73,7 +73,9 @@ def find_layout(
         raise _no_numbers(value)
     margin = min(_margin(row) for row in sample) if separator in cells.DELIMITERS else 0
     sample = [row[margin:] for row in sample]
-    rows: Iterator[Row] = ((line, row[margin:]) for line, row in cells.split_rows(lines, separator))
+    rows: Iterator[Line] = (
+        (line, row[margin:]) for line, row in cells.split_rows(lines, separator)
+    )
     head = list(islice(rows, _HEAD_ROWS))
     numeric = _numeric_columns(sample, separator)
     titles, header, data = _split_head(head, numeric, strict)
@@ -101,7 +103,7 @@ def find_layout(
         )
     sure = forced or any(role_of(name) in ("count", "probability") for name in names)
     fitted = _fitted(chain(data, rows), roles, ragged=bool(names))
-    return Layout(roles, separator, header[0] if header else None, sure, fitted)
+    return TableLayout(roles, separator, header[0] if header else None, sure, fitted)
 
 
 def _no_numbers(value: str) -> InputError:
@@ -151,8 +153,8 @@ def _numeric_columns(sample: list[list[str]], separator: str) -> list[bool]:
 
 
 def _split_head(
-    head: list[Row], numeric: list[bool], strict: bool
-) -> tuple[list[Row], Row | None, list[Row]]:
+    head: list[Line], numeric: list[bool], strict: bool
+) -> tuple[list[Line], Line | None, list[Line]]:
     """The titles, the header and the first rows of data."""
     places = [place for place, is_numeric in enumerate(numeric) if is_numeric]
 
@@ -217,7 +219,7 @@ def _infer_roles(numeric: list[bool], named: list[str | None], value: str) -> li
     return [roles.get(place, "-") for place in range(len(numeric))]
 
 
-def _fitted(rows: Iterator[Row], roles: list[str], ragged: bool) -> Iterator[Row]:
+def _fitted(rows: Iterator[Line], roles: list[str], ragged: bool) -> Iterator[Line]:
     """Under a header, a row may leave out the last columns if nobody reads them."""
     width = len(roles)
     needed = len(_trimmed([role.strip("-") for role in roles])) if ragged else width

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import warnings
 from collections import defaultdict
-from concurrent.futures import Executor
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,9 +14,12 @@ from scipy.special import gammaln, softmax
 from lsazip.estimation import properties
 from lsazip.estimation.estimates import estimate
 from lsazip.estimation.sample import Sample
+from lsazip.paper.items import Item, Run
 from lsazip.profile import Floats
-from lsazip.system.workers import Progress, no_progress, run_tasks
+from lsazip.rows import Row
+from lsazip.system.workers import run_tasks
 
+TRIALS = 100
 ALPHABET = 10_000
 SIZES = (1_000, 3_162, 10_000, 31_623, 100_000)
 LAWS = ("uniform", "dirichlet", "zipf", "binomial", "poisson", "geometric")
@@ -51,33 +54,27 @@ GOALS = {
 }
 
 
-class Cell(NamedTuple):
+class _Setting(NamedTuple):
     law: str
     size: int
     trials: int
     seed: int
 
 
-def amplification_study(
-    *,
-    trials: int = 100,
-    seed: int = 0,
-    executor: Executor | None = None,
-    progress: Progress = no_progress,
-) -> list[dict[str, Any]]:
+def amplification_study(run: Run) -> list[Row]:
     """One row for each property, law, sample size and method, with its root mean squared error.
 
     Estimates are taken raw: clipping support to the true alphabet would give the answer away.
     """
-    if trials < 1:
-        raise ValueError(f"there must be at least one trial, not {trials}")
-    cells = [Cell(law, size, trials, seed) for law in LAWS for size in SIZES]
-    with progress("amplification", len(cells)) as advance:
-        rows = [row for found in run_tasks(cell_errors, cells, executor, advance) for row in found]
+    settings = [
+        _Setting(law, size, run.trials or TRIALS, run.seed) for law in LAWS for size in SIZES
+    ]
+    with run.progress("amplification", len(settings)) as advance:
+        rows = list(chain(*run_tasks(_setting_errors, settings, run.executor, advance)))
     return sorted(rows, key=lambda row: list(GOALS).index(row["property"]))
 
 
-def amplification_summary(rows: list[dict[str, Any]]) -> list[dict[str, Any]]:
+def amplification_summary(rows: list[Row]) -> list[Row]:
     """For each property, in how many settings amplification beats or ties each plug-in."""
     summary = []
     for name in GOALS:
@@ -90,7 +87,7 @@ def amplification_summary(rows: list[dict[str, Any]]) -> list[dict[str, Any]]:
     return summary
 
 
-def errors_by_setting(rows: list[dict[str, Any]], name: str) -> list[dict[str, float]]:
+def errors_by_setting(rows: list[Row], name: str) -> list[dict[str, float]]:
     """Each method's error, for every law and size at which the property can be estimated."""
     settings: dict[tuple[str, int], dict[str, float]] = defaultdict(dict)
     for row in rows:
@@ -99,16 +96,18 @@ def errors_by_setting(rows: list[dict[str, Any]], name: str) -> list[dict[str, f
     return list(settings.values())
 
 
-def cell_errors(cell: Cell) -> list[dict[str, Any]]:
+def _setting_errors(setting: _Setting) -> list[Row]:
     """The rows of one law at one sample size."""
-    law = _law(cell.law, cell.seed)
+    law = _law(setting.law, setting.seed)
     truths = _truths(law)
     found: dict[tuple[str, str, str], list[float]] = defaultdict(list)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", UserWarning)  # poor settings are part of the experiment
-        for trial in range(cell.trials):
-            random = np.random.default_rng([cell.seed, LAWS.index(cell.law), cell.size, trial])
-            samples = _growing_samples(law, cell.size, random)
+        for trial in range(setting.trials):
+            random = np.random.default_rng(
+                [setting.seed, LAWS.index(setting.law), setting.size, trial]
+            )
+            samples = _growing_samples(law, setting.size, random)
             for name, goal in GOALS.items():
                 runs = [(method, method, samples[0]) for method in ("amplification", *goal.rivals)]
                 runs += [(label, "plug-in", x) for label, x in zip(PLUG_INS, samples, strict=True)]
@@ -116,9 +115,9 @@ def cell_errors(cell: Cell) -> list[dict[str, Any]]:
                     result = estimate(sample, goal.property, method, **goal.options)
                     found[name, label, result.unit].append(result.raw - truths[name])
     return [
-        {"property": name, "law": cell.law, "n": cell.size, "method": label}
+        {"property": name, "law": setting.law, "n": setting.size, "method": label}
         | _statistics(np.array(errors))
-        | {"truth": truths[name], "unit": unit, "trials": cell.trials}
+        | {"truth": truths[name], "unit": unit, "trials": setting.trials}
         for (name, label, unit), errors in found.items()
     ]
 
@@ -154,8 +153,8 @@ def _law(name: str, seed: int) -> Floats:
 def _truths(law: Floats) -> dict[str, float]:
     positive = law[law > 0]
 
-    def value(target: properties.Property) -> float:
-        return target.of_law(positive, np.ones_like(positive))
+    def value(quantity: properties.Property) -> float:
+        return quantity.of_law(positive, np.ones_like(positive))
 
     entropy = value(properties.Entropy()) / math.log(2)
     return {
@@ -168,3 +167,14 @@ def _truths(law: Floats) -> dict[str, float]:
         "l1": float(np.abs(law - _REFERENCE).sum()),
         "kl": -float((law * np.log2(_REFERENCE)).sum()) - entropy,
     }
+
+
+ITEMS = [
+    Item(
+        "amplification",
+        "Data amplification",
+        "The error of estimates from counts, on six laws. This experiment is from another paper, "
+        "which prints no values to compare with.",
+        amplification_study,
+    ),
+]

@@ -13,27 +13,27 @@ from lsazip.models.lsa import depth_bits
 from lsazip.models.rule import Rule
 from lsazip.profile import Floats
 from lsazip.simulation.sampling import Draw
-from lsazip.simulation.scaling import naming_bits
+from lsazip.simulation.scaling_law import naming_bits
 
 Spec = str | Rule
 
 
-def regret_scores(
-    predictors: Sequence[Spec], depths: Sequence[int], sample: Draw, random: np.random.Generator
+def regret_outcomes(
+    predictors: Sequence[Spec], depths: Sequence[int], drawn: Draw, random: np.random.Generator
 ) -> list[float]:
     """K, log2 C(d, K), the sample's luck, then the regret of each predictor and of each depth.
 
     Regret is taken against the sample's own true codelength, which has the
     entropy as its mean. The luck is the difference, which this keeps out.
     """
-    profile = sample.profile
-    tokens, alphabet = profile.tokens, profile.distinct + profile.unseen
+    profile = drawn.profile
+    tokens, alphabet = profile.tokens, profile.known_alphabet
     ids = None
     bits = []
     for spec in predictors:
         cost = profile_bits(spec, profile)
         if cost is None:
-            ids = sample.sequence(random) if ids is None else ids
+            ids = drawn.sequence(random) if ids is None else ids
             cost = codelength(ids, predictor(spec, alphabet))
         bits.append(cost)
     if depths:
@@ -41,30 +41,30 @@ def regret_scores(
     return [
         profile.distinct,
         naming_bits(alphabet, profile.distinct),
-        sample.true_bits / tokens - sample.entropy,
-        *((cost - sample.true_bits) / tokens for cost in bits),
+        drawn.true_bits / tokens - drawn.entropy,
+        *((cost - drawn.true_bits) / tokens for cost in bits),
     ]
 
 
-def loss_scores(
-    predictors: Sequence[Spec], sample: Draw, random: np.random.Generator
+def loss_outcomes(
+    predictors: Sequence[Spec], drawn: Draw, random: np.random.Generator
 ) -> list[float]:
     """D(target || next prediction): the oracle's, then each predictor's."""
-    sizes = np.append(sample.profile.unseen, sample.profile.sizes)
-    occurs = (sizes > 0) & (sample.masses > 0)
-    masses = sample.masses[occurs]
+    sizes = np.append(drawn.profile.unseen, drawn.profile.sizes)
+    occurs = (sizes > 0) & (drawn.masses > 0)
+    masses = drawn.masses[occurs]
 
     def loss(prediction: Floats) -> float:
-        return max(0.0, -float((masses * np.log2(prediction)).sum()) - sample.entropy)
+        return max(0.0, -float((masses * np.log2(prediction)).sum()) - drawn.entropy)
 
-    predictions = (probabilities(spec, sample.profile)[occurs] for spec in predictors)
+    predictions = (probabilities(spec, drawn.profile)[occurs] for spec in predictors)
     return [loss(masses / sizes[occurs]), *map(loss, predictions)]
 
 
-def posterior_scores(
-    depths: Sequence[int], sample: Draw, random: np.random.Generator
+def posterior_outcomes(
+    depths: Sequence[int], drawn: Draw, random: np.random.Generator
 ) -> list[float]:
     """The probability of each depth given the sample, when all were equally likely."""
-    bits = depth_bits(sample.profile, depths)
+    bits = depth_bits(drawn.profile, depths)
     weights = np.exp2(bits.min() - bits)
     return list(weights / weights.sum())

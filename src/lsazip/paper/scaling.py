@@ -5,19 +5,11 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lsazip.paper.items import (
-    Item,
-    Run,
-    best_of,
-    error_scale,
-    exact,
-    only,
-    sampled,
-    select,
-)
+from lsazip.paper.agreement import best_of, error_scale, exact, sampled
+from lsazip.paper.items import Item, Run, only, select
 from lsazip.profile import Floats
-from lsazip.simulation.scaling import CRITICAL_RATIO, naming_factor
-from lsazip.simulation.simulate import Row
+from lsazip.rows import Row
+from lsazip.simulation.scaling_law import CRITICAL_RATIO, naming_factor
 
 TRIALS = 5_000
 ALPHAS = (1.5, 2, 3, 4)

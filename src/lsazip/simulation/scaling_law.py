@@ -6,7 +6,7 @@ import math
 
 import numpy as np
 
-from lsazip.simulation.targets import MAX_ALPHABET, check_size
+from lsazip.simulation.limits import MAX_ALPHABET, check_size
 
 CRITICAL_RATIO = 1 / (1 - np.euler_gamma)  # c*: from depth c* ln d up, naming costs no extra
 LEAST_RATIO = 0.05

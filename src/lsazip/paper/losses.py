@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from itertools import zip_longest
 
-from lsazip.paper.items import Item, Run, error_scale, only, sampled
-from lsazip.simulation.simulate import Row
+from lsazip.paper.agreement import error_scale, sampled
+from lsazip.paper.items import Item, Run, only
+from lsazip.rows import Row
 
 TRIALS = 20
 ALPHABET = 10_000

@@ -22,7 +22,7 @@ _HEAD_CHARACTERS = 1 << 16
 _LAW_ANSWERS = Answers(header=False, totals=False)  # a law has no options: its sum settles both
 
 
-class Reading(NamedTuple):
+class ReadOptions(NamedTuple):
     """How to read a file. With no `input`, its suffix decides."""
 
     input: str | None = None
@@ -37,7 +37,7 @@ class Reading(NamedTuple):
         return self.input or by_suffix or ("counts" if self.columns else "text")
 
 
-class Loaded(NamedTuple):
+class SampleFile(NamedTuple):
     """A sample and how it was read: as `facts` for rows, and in a sentence."""
 
     sample: Sample
@@ -46,18 +46,18 @@ class Loaded(NamedTuple):
 
 
 def load_sample(
-    source: Source, reading: Reading, alphabet: int | None = None, with_words: bool = True
-) -> Loaded:
+    source: Source, options: ReadOptions, alphabet: int | None = None, with_words: bool = True
+) -> SampleFile:
     """Read `source`. Spelling out a text's words takes time, so it can be left out."""
-    name, format = source_name(source), reading.format_of(source)
+    name, format = source_name(source), options.format_of(source)
     facts: dict[str, Any] = {"file": name, "input": format, "columns": None, "tokenizer": None}
     if format == "text":
-        sample, facts["tokenizer"], encoding = _load_text(source, reading, with_words)
+        sample, facts["tokenizer"], encoding = _load_text(source, options, with_words)
         how = f"text, tokenizer {facts['tokenizer']}"
     else:
         if not isinstance(source, str | os.PathLike):
             raise ValueError("a corpus is text, so it takes no --input or --columns")
-        table = read_counts(source, format, reading.columns, reading.encoding, reading.answers)
+        table = read_counts(source, format, options.columns, options.encoding, options.answers)
         if table.sizes is None:
             counts = np.array(table.counts, np.int64)
             sample = Sample(Profile.from_counts(counts), counts, table.words)
@@ -73,7 +73,7 @@ def load_sample(
     facts |= {"encoding": encoding, "tokens": tokens, "distinct": distinct, "alphabet": alphabet}
     how += f", {encoding}" if encoding else ""
     description = f"{name} ({how}): {tokens:,} token{'s' * (tokens > 1)}, {distinct:,} distinct."
-    return Loaded(sample, facts, description)
+    return SampleFile(sample, facts, description)
 
 
 def load_law(path: str, columns: str | None, encoding: str | None) -> BySymbol:
@@ -87,13 +87,13 @@ def load_law(path: str, columns: str | None, encoding: str | None) -> BySymbol:
 
 
 def _load_text(
-    source: Source, reading: Reading, with_words: bool
+    source: Source, options: ReadOptions, with_words: bool
 ) -> tuple[Sample, str, str | None]:
     with ExitStack() as stack:
-        unsure = reading.input is None and reading.tokens not in ("ids", "bytes")
+        unsure = options.input is None and options.tokens not in ("ids", "bytes")
         if unsure and isinstance(source, str | os.PathLike):
             stream = stack.enter_context(open_bytes(source))
-            if _starts_like_counts(stream.peek(), reading.encoding):
+            if _starts_like_counts(stream.peek(), options.encoding):
                 raise InputError(
                     f"{source_name(source)}: looks like a list of counts, not prose: "
                     "give --input counts (or nhist or nr), or --input text to tokenize it anyway"
@@ -101,7 +101,7 @@ def _load_text(
             if source == "-" or not Path(source).is_file():
                 source = stream  # a pipe cannot be read twice
         found = count_tokens(
-            source, reading.tokens, lowercase=reading.lowercase, encoding=reading.encoding
+            source, options.tokens, lowercase=options.lowercase, encoding=options.encoding
         )
     spell, ids = found.vocabulary.text, found.ids.tolist()
     words = None
