@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import unicodedata
 from collections.abc import Hashable, Sequence
 from itertools import compress
 from typing import TypeVar
 
 from lsazip.errors import InputError
+from lsazip.text.cleaning import composed
 from lsazip.text.table_doubts import Answers, rows_to_drop
 from lsazip.text.table_header import doubt_header
 from lsazip.text.table_layout import TableLayout
@@ -100,7 +100,7 @@ class Entries:
 
 def _tidied(words: list[str]) -> list[str]:
     """Without padding and in NFC, as tokenizers give them, unless that would merge two words."""
-    tidy = [unicodedata.normalize("NFC", word.strip() or word) for word in words]
+    tidy = [word if word.isascii() else composed(word) for word in (x.strip() or x for x in words)]
     return tidy if tidy == words or len(set(tidy)) == len(set(words)) else words
 
 
