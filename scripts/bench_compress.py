@@ -1,14 +1,13 @@
-"""Sizes and CPU times of lsazip beside zpaq, bzip3, xz, zstd, bzip2 and PPMd.
+"""Sizes and CPU times of lsazip on each file, in B and on one thread.
 
-    python scripts/bench_compress.py [FILE...] [--runs 5] [--no-peers] [--plot PATH]
+    python scripts/bench_compress.py FOLDER [--runs 3] [--peers] [--plot PATH] [--only hard]
 
-Times are in B, the CPU time of bz2 at level 9 on the same file, on one thread. It exits with 1
-if lsazip misses a target on the usual files. A peer that is not installed is skipped.
+--peers adds those of zpaq, PPMd, bzip3, xz and zstd that are installed, which is far slower.
+The part `hard` times inputs that are made to be slow.
 """
 
 import argparse
 import bz2
-import gzip
 import itertools
 import random
 import resource
@@ -24,13 +23,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from size_plot import Point, draw_sizes
-from timing import CORPORA, GCIDE, cpu_seconds, unit_seconds
+from timing import cpu_seconds, main_text, new_parser, read, report, run_parts, unit_seconds
 
 import lsazip
 
-MOST_B = {"mix": 3.0, "mix:effort=fast": 1.5}
-MOST_SLOWDOWN = 5.0  # per byte, of any input against the Bible
-MOST_SMALL_SECONDS = 0.001
+LEVELS = {"lsazip": {}, "lsazip --fast": {"fast": True}}
+MOST_B = {"lsazip": 3.0, "lsazip --fast": 1.5}  # on the main text
+MOST_SLOWDOWN = 5.0  # per byte, of any input against the main text
 FILTERS = ["bzip3 -b 16", "xz -9e -T1", "zstd -19 -T1"]
 
 
@@ -48,16 +47,17 @@ def in_process(
     data: bytes,
     runs: int,
 ) -> Result:
-    blob = compress(data)
-    if decompress(blob) != data:
+    blobs, restored = [], []
+    packing = cpu_seconds(lambda: blobs.append(compress(data)), runs)
+    unpacking = cpu_seconds(lambda: restored.append(decompress(blobs[0])), runs)
+    if restored[0] != data:
         sys.exit(f"{name} did not return the original")
-    times = cpu_seconds(lambda: compress(data), runs), cpu_seconds(lambda: decompress(blob), runs)
-    return Result(name, len(blob), *times)
+    return Result(name, len(blobs[0]), packing, unpacking)
 
 
-def ours(predictor: str, data: bytes, runs: int) -> Result:
-    compress = partial(lsazip.compress, predictor=predictor, threads=1)
-    return in_process(predictor, compress, partial(lsazip.decompress, threads=1), data, runs)
+def ours(level: str, data: bytes, runs: int) -> Result:
+    compress = partial(lsazip.compress, **LEVELS[level], threads=1)
+    return in_process(level, compress, partial(lsazip.decompress, threads=1), data, runs)
 
 
 def run(command: str, data: bytes = b"", folder: str | None = None) -> tuple[bytes, float]:
@@ -94,13 +94,13 @@ def peers(data: bytes) -> Iterator[Result]:
     yield in_process("bzip2 -9", bz2.compress, bz2.decompress, data, 1)
 
 
-def compare(path: Path, runs: int, with_peers: bool) -> list[Point]:
+def file_table(path: Path, runs: int, with_peers: bool) -> list[Point]:
     """Print one file's table."""
-    data = gzip.decompress(path.read_bytes()) if path.suffix == ".dz" else path.read_bytes()
+    data = read(path)
     unit, points = unit_seconds(data, runs), []
     print(f"\n{path.name}: {len(data):,} bytes, B = {unit:.3f} s")
     print(f"{'':18}{'bytes':>12}{'compress B':>12}{'decompress B':>14}")
-    results = (ours(predictor, data, runs) for predictor in MOST_B)
+    results = (ours(level, data, runs) for level in LEVELS)
     others = peers(data) if with_peers else ()
     for name, size, packing, unpacking in itertools.chain(results, others):
         print(f"{name:18}{size:12,}{packing / unit:12.2f}{unpacking / unit:14.2f}", flush=True)
@@ -125,53 +125,35 @@ def hard_inputs(size: int) -> dict[str, bytes]:
     }
 
 
-def check_hard_inputs(bible: bytes, runs: int) -> list[str]:
-    missed = []
-    inputs = hard_inputs(len(bible))
-    for predictor in MOST_B:
-        usual = ours(predictor, bible, runs)
-        print(f"\n{predictor}: time per byte against the Bible's (compress, decompress)")
-        for name, data in inputs.items():
-            result = ours(predictor, data, 1)
-            scale = len(bible) / len(data)
-            packing = scale * result.compress_seconds / usual.compress_seconds
-            unpacking = scale * result.decompress_seconds / usual.decompress_seconds
-            print(f"{name:22}{packing:8.2f}{unpacking:8.2f}", flush=True)
-            if max(packing, unpacking) > MOST_SLOWDOWN:
-                missed.append(f"{predictor} on {name}: over {MOST_SLOWDOWN} times the Bible")
-    return missed
-
-
-def check_small_input(data: bytes) -> list[str]:
-    seconds = cpu_seconds(lambda: lsazip.compress(data), 101)
-    print(f"\nlsazip.compress on {len(data):,} bytes: {seconds * 1000:.2f} ms")
-    return ["a small input: over 1 ms"] * (seconds > MOST_SMALL_SECONDS)
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("files", nargs="*", type=Path)
-    parser.add_argument("--runs", type=int, default=5)
-    parser.add_argument("--no-peers", action="store_true")
-    parser.add_argument("--plot", type=Path, help="draw size against speed")
-    options = parser.parse_args()
-    usual = [CORPORA / "kjv.txt", CORPORA / "warpeace.txt", *[GCIDE] * GCIDE.exists()]
-    paths = options.files or usual
-    points = {path: compare(path, options.runs, not options.no_peers) for path in paths}
-    missed = [
-        f"{point.name} on {path.name}: over {MOST_B[point.name]} B"
-        for path in usual
-        for point in points.get(path, [])
-        if point.name in MOST_B and max(point.compress, point.decompress) > MOST_B[point.name]
-    ]
+def each_file(options: argparse.Namespace) -> None:
+    points = {path: file_table(path, options.runs, options.peers) for path in options.files}
     if options.plot:
         draw_sizes({path.name: found for path, found in points.items()}, options.plot)
-    if not options.files:
-        missed += check_hard_inputs(usual[0].read_bytes(), options.runs)
-        missed += check_small_input((CORPORA / "xargs.1").read_bytes())
-    if missed:
-        sys.exit("\nmissed: " + "\nmissed: ".join(missed))
+    text = main_text(options.files)
+    print()
+    for name, _, *times in points[text]:
+        if name in MOST_B:
+            report(f"{name} on {text.name}, the slower way", max(times), "B", most=MOST_B[name])
+
+
+def hard(options: argparse.Namespace) -> None:
+    text = read(main_text(options.files))
+    inputs = hard_inputs(len(text))
+    print("Time per byte against the main text's, the slower way")
+    for level in LEVELS:
+        usual = ours(level, text, options.runs)
+        for name, data in inputs.items():
+            result = ours(level, data, 1)
+            ratio = max(
+                result.compress_seconds / usual.compress_seconds,
+                result.decompress_seconds / usual.decompress_seconds,
+            )
+            report(f"{level}, {name}", ratio * len(text) / len(data), "x", most=MOST_SLOWDOWN)
 
 
 if __name__ == "__main__":
-    main()
+    parser = new_parser(__doc__)
+    parser.add_argument("--runs", type=int, default=3)
+    parser.add_argument("--peers", action="store_true")
+    parser.add_argument("--plot", type=Path, help="draw size against speed")
+    run_parts(parser, {"files": each_file}, {"hard": hard})

@@ -1,16 +1,18 @@
-"""Speed and accuracy of the estimates from counts. Exits with 1 if a target is missed.
+"""Speed and accuracy of the estimates from counts.
 
-python scripts/bench_estimates.py [speed|accuracy]
+    python scripts/bench_estimates.py FOLDER [--only accuracy]
+
+The samples are synthetic: the folder's main text only sets B.
 """
 
-import sys
+import argparse
 import warnings
 from collections.abc import Callable, Iterator
 from functools import partial
 
 import numpy as np
 from nltk.probability import FreqDist, SimpleGoodTuringProbDist
-from timing import CORPORA, cpu_seconds, unit_seconds
+from timing import cpu_seconds, main_text, new_parser, read, report, run_parts, unit_seconds
 
 import lsazip
 from lsazip.estimation import amplification, remez
@@ -62,46 +64,42 @@ def nltk_from_array(counts: np.ndarray) -> object:
     return SimpleGoodTuringProbDist(table, SIZE)
 
 
-def speed() -> bool:
-    unit, data = unit_seconds((CORPORA / "kjv.txt").read_bytes()), samples()
-    print(f"Time in B from an array of counts, n = k = {SIZE:,} (target: at most {MAX_B})")
+def speed(options: argparse.Namespace) -> None:
+    unit, data = unit_seconds(read(main_text(options.files))), samples()
+    print(f"Time in B from an array of counts, n = k = {SIZE:,}")
     print(f"{'':38}", *(f"{name:>20}" for name in data))
     worst = 0.0
     for name, job in methods():
-        times = [cpu_seconds(partial(without_caches, job, x)) / unit for x in data.values()]
+        times = [cpu_seconds(partial(without_caches, job, x), 3) / unit for x in data.values()]
         worst = max(worst, *times)
         print(f"{name:38}", *(f"{time:20.3f}" for time in times))
     ratios = [
-        cpu_seconds(partial(nltk_from_array, x)) / cpu_seconds(partial(lsazip.smooth, x))
+        cpu_seconds(partial(nltk_from_array, x), 3) / cpu_seconds(partial(lsazip.smooth, x))
         for x in data.values()
     ]
     print(f"{'Simple Good-Turing, times NLTK speed':38}", *(f"{x:20.1f}" for x in ratios))
-    print(f"slowest {worst:.3f} B; at least {min(ratios):.1f} times NLTK (target {MIN_TIMES_NLTK})")
-    return worst <= MAX_B and min(ratios) >= MIN_TIMES_NLTK
+    report("the slowest", worst, "B", most=MAX_B)
+    report("Simple Good-Turing against NLTK's, at worst", min(ratios), "x", least=MIN_TIMES_NLTK)
 
 
-def accuracy() -> bool:
+def accuracy(_: argparse.Namespace) -> None:
     rows = study.amplification_study(Run())
     print("Settings in which amplification beats or ties:", "; ".join(study.PLUG_INS))
     for row in study.amplification_summary(rows):
         counts = (f"{row[name]:4}" for name in study.PLUG_INS)
         print(f"{row['property']:16}", *counts, f" of {row['settings']}")
+    for name, goal in study.GOALS.items():
+        for rival in goal.rivals:
+            wins = sum(x[rival] < x["amplification"] for x in study.errors_by_setting(rows, name))
+            print(f"{name}: {rival} has less error than amplification in {wins}")
     settings = study.errors_by_setting([x for x in rows if x["n"] in ENTROPY_SIZES], "entropy")
-    met = True
     for default in ("chao-wang-jost", "nsb"):
         ratios = np.array([errors[default] / errors["amplification"] for errors in settings])
         wins = int((ratios <= study.TIE).sum())
-        print(
-            f"{default} beats amplification in {(ratios < 1).sum()} of {ratios.size} settings, and "
-            f"beats or ties it in {wins} (target {MIN_ENTROPY_WINS}); "
-            f"worst ratio {ratios.max():.2f}"
-        )
-        met &= wins >= MIN_ENTROPY_WINS
-    return met
+        what = f"{default} beats or ties amplification, of {ratios.size}"
+        report(what, wins, "", least=MIN_ENTROPY_WINS)
 
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore", UserWarning)
-    parts = {"speed": speed, "accuracy": accuracy}
-    results = [parts[name]() for name in sys.argv[1:] or parts]
-    sys.exit(0 if all(results) else 1)
+    run_parts(new_parser(__doc__), {"speed": speed}, {"accuracy": accuracy})

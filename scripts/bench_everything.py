@@ -1,20 +1,21 @@
-"""Time every command and public function on a tiny, a usual and a ten-times input.
+"""Time every command and public function, on 4 KB and 3 MB of the folder's text.
 
-The text is WordNet (Debian's dict-wn), on which nothing was tuned. Each cell is one run in a
-fresh process: CPU seconds and peak memory. A command's time includes start-up; a function's
-does not. The output is the table in docs/performance.md.
+    python scripts/bench_everything.py FOLDER [--large] [--peers] [--job WORD]
 
-    python scripts/bench_everything.py [WORD ...]    # only the jobs whose name has a WORD
+Each cell is one run in a fresh process: CPU time and peak memory. A command's time includes
+start-up; a function's does not. The output is in Markdown.
 """
 
-import gzip
+import argparse
 import subprocess
-import sys
 import tempfile
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
-WORDNET = Path("/usr/share/dictd/wn.dict.dz")
-SIZES = (4_000, 3_000_000, 30_000_000)
+from timing import LSAZIP, Cost, command_cost, long_text, new_parser, run_parts, statement_cost
+
+SIZES = {"4 KB": 4_000, "3 MB": 3_000_000, "30 MB": 30_000_000}
 
 # Each runs in a folder that holds `text`. {n} is its length over 5: about its number of words.
 COMMANDS = {
@@ -100,69 +101,49 @@ FUNCTIONS = {
     "Simulation.regret": ("", "lsazip.Simulation('zipf:1.5', {n}, 10**4, trials=20).regret('lsa')"),
     "draw_prior": ("", "lsazip.draw_prior({n}, 10)"),
     "predicted_regret": ("", "lsazip.predicted_regret(2, 10**5, {n})"),
-    "reproduce": ("", "lsazip.reproduce('table5', trials=2 + {n} // 30_000)"),
 }
 
-TIMED_STATEMENT = """import resource, time, numpy, lsazip
-[getattr(lsazip, name) for name in lsazip.__all__ if 'lsazip.' + name in {statement!r}]
-{setup}
-start = time.thread_time()
-{statement}
-print(time.thread_time() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)
-"""
-TIMED_COMMAND = """import resource, subprocess, sys
-subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
-used = resource.getrusage(resource.RUSAGE_CHILDREN)
-print(used.ru_utime + used.ru_stime, used.ru_maxrss)
-"""
+
+def command(name: str, folder: Path, words: int) -> Cost:
+    program, *arguments = COMMANDS[name].replace("{n}", str(words)).split()
+    return command_cost(*(LSAZIP if program == "lsazip" else [program]), *arguments, folder=folder)
 
 
-def command_program(command: str) -> list[str]:
-    words = command.split()
-    if words[0] == "lsazip":
-        words[:1] = [sys.executable, "-m", "lsazip"]
-    return [TIMED_COMMAND, *words]
-
-
-def function_program(needs: str, statement: str) -> list[str]:
+def function(name: str, folder: Path, words: int) -> Cost:
+    needs, statement = FUNCTIONS[name]
     setup = "\n".join(SETUP[need] for need in needs.split())
-    return [TIMED_STATEMENT.format(setup=setup, statement=statement)]
+    return statement_cost(setup, statement.replace("{n}", str(words)), folder)
 
 
-def cell(program: list[str], folder: Path) -> str:
-    words = str((folder / "text").stat().st_size // 5)
-    arguments = [part.replace("{n}", words) for part in program]
-    output = subprocess.check_output([sys.executable, "-c", *arguments], cwd=folder)
-    seconds, kilobytes = map(float, output.split())
+def cell(cost: Cost) -> str:
+    seconds = cost.seconds
     time = f"{seconds * 1000:.2g} ms" if seconds < 0.0995 else f"{seconds:.2f} s"
-    return f"{time}, {kilobytes / 1024:.0f} MB"
+    return f"{time}, {cost.megabytes:.0f} MB"
 
 
-def make_folders(root: Path) -> list[Path]:
-    folders = [root / str(size) for size in SIZES]
-    for folder, size in zip(folders, SIZES, strict=True):
-        folder.mkdir()
-        with gzip.open(WORDNET) as source, (folder / "text").open("wb") as text:
-            for _ in range(size // 1000):  # in pieces: a child's peak starts from its parent's
-                text.write(source.read(1000))
-        subprocess.run([sys.executable, "-m", "lsazip", "text"], cwd=folder, check=True)
-    return folders
-
-
-def main() -> None:
-    tables = {
-        "Command": {name: command_program(command) for name, command in COMMANDS.items()},
-        "Python": {name: function_program(*job) for name, job in FUNCTIONS.items()},
-    }
+def print_table(
+    title: str, names: list[str], job: Callable[[str, Path, int], Cost], options: argparse.Namespace
+) -> None:
+    sizes = dict(list(SIZES.items())[: 3 if options.large else 2])
+    print(f"\n| {title} | {' | '.join(sizes)} |\n| --- |{' ---: |' * len(sizes)}")
     with tempfile.TemporaryDirectory() as root:
-        folders = make_folders(Path(root))
-        for title, programs in tables.items():
-            print(f"\n| {title} | 4 KB | 3 MB | 30 MB |\n| --- | ---: | ---: | ---: |")
-            for name, program in programs.items():
-                if not sys.argv[1:] or any(word in name for word in sys.argv[1:]):
-                    cells = " | ".join(cell(program, folder) for folder in folders)
-                    print(f"| {name} | {cells} |", flush=True)
+        for label, size in sizes.items():
+            Path(root, label).mkdir()
+            Path(root, label, "text").write_bytes(long_text(options.files, size))
+            subprocess.run([*LSAZIP, "text"], cwd=Path(root, label), check=True)
+        for name in names:
+            if options.job in name and (options.peers or not name.startswith("peer")):
+                costs = (job(name, Path(root, label), size // 5) for label, size in sizes.items())
+                print(f"| {name} | {' | '.join(map(cell, costs))} |", flush=True)
 
 
 if __name__ == "__main__":
-    main()
+    parser = new_parser(__doc__)
+    parser.add_argument("--large", action="store_true", help="also on 30 MB")
+    parser.add_argument("--peers", action="store_true", help="also xz, bzip3, PPMd and NLTK")
+    parser.add_argument("--job", default="", metavar="WORD", help="only the jobs with this word")
+    parts = {
+        "commands": partial(print_table, "Command", list(COMMANDS), command),
+        "python": partial(print_table, "Python", list(FUNCTIONS), function),
+    }
+    run_parts(parser, parts)

@@ -1,58 +1,67 @@
 """Time the paper's experiments in B, and hold empirical-bayes against Good-Turing and the LSA.
 
-Give "speed" or "accuracy" to run one half. The accuracy does not depend on the machine.
+    python scripts/bench_experiments.py FOLDER [--only reproduce] [--only accuracy]
+
+The accuracy does not depend on the machine. It takes the main text's words as one more law.
 """
 
-import resource
-import subprocess
+import argparse
 import sys
 import tempfile
+from pathlib import Path
 
 import numpy as np
 from scipy import stats
-from timing import CORPORA, cpu_seconds, unit_seconds
+from timing import (
+    BIBLE,
+    LSAZIP,
+    command_cost,
+    cpu_seconds,
+    main_text,
+    new_parser,
+    read,
+    report,
+    run_parts,
+    unit_seconds,
+)
 
 import lsazip
 from lsazip.paper.losses import ALPHABET, COLUMNS, DEEPEST, LOSSES
 from lsazip.report.table import write_rows
 
-BIBLE = CORPORA / "kjv.txt"
 TRIALS, SEED = 200, 2026  # the rule's constants were chosen on other samples
-MARGIN = 0.001
 
 
-def verdict(label: str, value: float, target: float, unit: str) -> None:
-    print(f"{label:52}{value:8.2f} {'<=' if value <= target else 'MISSES'} {target:g} {unit}")
-
-
-def speed() -> None:
-    unit = unit_seconds(BIBLE.read_bytes())
+def speed(options: argparse.Namespace) -> None:
+    text = main_text(options.files)
+    unit = unit_seconds(read(text))
     predictors = [name for name in COLUMNS if name != "oracle"]
-    cell = lsazip.Simulation("zipf:1.5", 20_000, ALPHABET, trials=20)
-    seconds = cpu_seconds(lambda: cell.loss(predictors))
-    verdict("Zipf 1.5, n = 20,000, 20 trials, all of Table 5", seconds / unit, 3, "B")
-
-    ids = lsazip.tokenize(BIBLE, "kjv").ids
-    model = lsazip.predictor("empirical-bayes", 100_000)
+    simulation = lsazip.Simulation("zipf:1.5", 20_000, ALPHABET, trials=20)
+    seconds = cpu_seconds(lambda: simulation.loss(predictors))
+    report("Table 5's row for Zipf 1.5", seconds / unit, "B", most=3)
+    ids = lsazip.tokenize(text).ids
+    model = lsazip.predictor("empirical-bayes", max(100_000, int(ids.max()) + 1))
     seconds = cpu_seconds(lambda: lsazip.codelength(ids, model), runs=1)
-    print(f"{'empirical-bayes over the Bible':52}{seconds / unit:8.2f} B")
+    report(f"empirical-bayes over {text.name}", seconds / unit, "B")
 
+
+def reproduce(options: argparse.Namespace) -> None:
+    text = main_text(options.files)
+    bible = ["--kjv", text] if text.name == BIBLE else []
     with tempfile.TemporaryDirectory() as folder:
-        arguments = ["reproduce", "all", "--kjv", BIBLE, "--out", folder]
-        subprocess.run([sys.executable, "-m", "lsazip", *arguments], check=True)
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    verdict("reproduce all, the whole process", (usage.ru_utime + usage.ru_stime) / unit, 1000, "B")
-    verdict("its peak memory", usage.ru_maxrss * 1024 / 1e9, 2, "GB")
+        cost = command_cost(*LSAZIP, "reproduce", "all", *bible, "--out", folder)
+    report("reproduce all", cost.seconds / unit_seconds(read(text)), "B", most=1000)
+    report("reproduce all, peak memory", cost.megabytes, "MB", most=2000)
 
 
-def held_out_laws() -> dict[str, np.ndarray]:
+def held_out_laws(text: Path) -> dict[str, np.ndarray]:
     """Laws that played no part in the rule's design."""
     ranks = np.arange(ALPHABET)
     log_normal = stats.lognorm.ppf((ranks + 0.5) / ALPHABET, 2)
     return {
         "log-normal, sigma 2": log_normal / log_normal.sum(),
         "binomial, p 0.3": stats.binom.pmf(ranks, ALPHABET - 1, 0.3),
-        "Madame Bovary's words": np.bincount(lsazip.tokenize(CORPORA / "fr_bovary.txt").ids),
+        text.name: np.bincount(lsazip.tokenize(text).ids),
     }
 
 
@@ -77,20 +86,18 @@ def excesses(targets: object) -> list[dict]:
     return list(table.values())
 
 
-def accuracy() -> None:
-    designed, held_out = excesses(list(LOSSES)), excesses(held_out_laws())
+def accuracy(options: argparse.Namespace) -> None:
+    designed, held_out = excesses(list(LOSSES)), excesses(held_out_laws(main_text(options.files)))
     styles = dict.fromkeys(["ours", "error", "good-turing", "lsa", "behind"], ".5f")
     notes = [
         "Bits above the oracle. Behind is against the better rival, ratio against Good-Turing."
     ]
     write_rows(designed + held_out, "table", sys.stdout, notes, styles={**styles, "ratio": ".2f"})
     worst = max(line["behind"] for line in designed)
-    verdict("furthest behind the better rival", worst * 1000, MARGIN * 1000, "millibits")
+    report("furthest behind the better rival", worst, "bits", most=0.001)
     halved = sum(line["ratio"] <= 0.5 for line in designed if line["n"] == 20_000)
-    label = "targets with at most half of Good-Turing's excess"
-    print(f"{label:52}{halved:8} {'>=' if halved >= 7 else 'MISSES'} 7")
+    report("targets with at most half of Good-Turing's excess", halved, "", least=7)
 
 
 if __name__ == "__main__":
-    for name in sys.argv[1:] or ["speed", "accuracy"]:
-        {"speed": speed, "accuracy": accuracy}[name]()
+    run_parts(new_parser(__doc__), {"speed": speed}, {"reproduce": reproduce, "accuracy": accuracy})

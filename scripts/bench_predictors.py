@@ -1,19 +1,33 @@
-"""Time the count-based predictors on the King James Bible's ids, in B, beside their targets.
+"""Time the count-based predictors on the ids of the folder's main text, in B.
 
-NLTK's estimators are the peer. They do not learn online, so to follow a stream
-they are built again at every token, which is timed on its first 10,000.
+    python scripts/bench_predictors.py FOLDER [--only scale]
+
+NLTK's estimators are the peer. They do not learn online, so to follow a stream they are built
+again at every token. The part `scale` times a huge alphabet and ten times the tokens.
 """
 
-import gzip
+import argparse
 import math
-import subprocess
-import sys
 import tempfile
+from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 
 import numpy as np
 from nltk import probability as nltk
-from timing import CORPORA, GCIDE, cpu_seconds, unit_seconds
+from timing import (
+    BIBLE,
+    Cost,
+    cpu_seconds,
+    long_text,
+    main_text,
+    new_parser,
+    read,
+    report,
+    run_parts,
+    statement_cost,
+    unit_seconds,
+)
 
 import lsazip
 from lsazip.models.registry import DEFAULT_COMPARISON
@@ -24,7 +38,7 @@ JOBS = ("codelength", "encode", "decode")
 PEERS = {"laplace": nltk.LaplaceProbDist, "kt": nltk.ELEProbDist}
 
 
-def seconds(ids: np.ndarray, model: lsazip.Predictor, runs: int = 5) -> list[float]:
+def seconds(ids: np.ndarray, model: lsazip.Predictor, runs: int = 3) -> list[float]:
     blob = lsazip.encode(ids, model)
     return [
         cpu_seconds(lambda: lsazip.codelength(ids, model), runs),
@@ -33,15 +47,19 @@ def seconds(ids: np.ndarray, model: lsazip.Predictor, runs: int = 5) -> list[flo
     ]
 
 
-def show(label: str, values: list[float], targets: tuple[float, ...] = ()) -> None:
-    cells = [f"{value:6.2f}" for value in values]
-    for place, target in enumerate(targets):
-        cells[place] += f" {'<=' if values[place] <= target else 'MISSES'} {target:g}"
-    print(f"{label:44}" + "".join(f"{cell:20}" for cell in cells).rstrip(), flush=True)
+def report_jobs(
+    what: str, times: Sequence[float], bases: Sequence[float], unit: str, most: Sequence[float]
+) -> None:
+    for job, time, base, target in zip(JOBS, times, bases, most, strict=False):
+        report(f"{what}: {job}", time / base, unit, most=target)
 
 
-def ratios(times: list[float], base: list[float], scale: float = 1) -> list[float]:
-    return [time / reference / scale for time, reference in zip(times, base, strict=True)]
+@cache
+def ids_and_unit(text: Path) -> tuple[np.ndarray, float]:
+    ids = lsazip.tokenize(text, "kjv" if text.name == BIBLE else "words").ids % ALPHABET
+    unit = unit_seconds(read(text))
+    print(f"{text.name}: {ids.size:,} tokens, B = {unit:.3f} s")
+    return ids, unit
 
 
 def step_through(ids: list[int], name: str) -> float:
@@ -60,76 +78,68 @@ def step_through_nltk(ids: list[int], name: str) -> float:
     return bits
 
 
-def first_call(ids: np.ndarray, job: str, **options: object) -> tuple[float, float]:
-    """CPU seconds and peak MB in a fresh process, where no kernel row is known yet."""
-    program = (
-        "import sys, time, numpy; from lsazip import codelength, decode, encode, predictor; "
-        f"ids, model = numpy.load(sys.argv[1]), predictor('lsa', {ALPHABET}, **{options}); "
-        f"start = time.thread_time(); {job}; print(time.thread_time() - start, "
-        "open('/proc/self/status').read().split('VmHWM:')[1].split()[0])"
-    )
+def first_call(ids: np.ndarray, statement: str, options: dict) -> Cost:
+    """In a fresh process, where no kernel row is known yet."""
+    setup = f"ids, model = numpy.load('ids.npy'), lsazip.predictor('lsa', {ALPHABET}, **{options})"
     with tempfile.TemporaryDirectory() as folder:
-        np.save(path := Path(folder, "ids.npy"), ids)
-        spent, kilobytes = subprocess.check_output([sys.executable, "-c", program, path]).split()
-    return float(spent), int(kilobytes) / 1024
+        np.save(Path(folder, "ids.npy"), ids)
+        return statement_cost(setup, statement, Path(folder))
 
 
-def main() -> None:
-    unit = unit_seconds((CORPORA / "kjv.txt").read_bytes())
-    ids = lsazip.tokenize(CORPORA / "kjv.txt", tokens="kjv").ids
-    print(f"B = {unit:.3f} s\n{'':44}" + "".join(f"{job:20}" for job in JOBS))
-    spread = np.random.default_rng(0).choice(2**32, ids.max() + 1, replace=False)[ids]
+def models(options: argparse.Namespace) -> None:
+    ids, unit = ids_and_unit(main_text(options.files))
     for name in DEFAULT_COMPARISON:
-        times = seconds(ids, lsazip.predictor(name, ALPHABET))
-        show(
-            f"{name}, B",
-            ratios(times, [unit] * 3),
-            (0.5, 1, 1) if name == "lsa" else (0.1, 0.5, 0.5),
-        )
-        if name in ("kt", "lsa"):
-            wide = seconds(spread, lsazip.predictor(name, 2**32))
-            show("  d = 2^32, cost per token", ratios(wide, times), (2, 2, 2))
-            long = seconds(np.tile(ids, 10), lsazip.predictor(name, ALPHABET), runs=3)
-            show("  ten times the tokens, cost per token", ratios(long, times, 10), (2, 2, 2))
-
-    top = seconds(ids, lsazip.predictor("lsa", ALPHABET, contexts="top:256"))
-    show("lsa top:256, B", ratios(top, [unit] * 3), (3, 3, 3))
-    chain = seconds(ids, lsazip.predictor("lsa", ALPHABET, order=2))
-    show("lsa chain at order 2, B", ratios(chain, [unit] * 3), (3, 10, 10))
-    show("  peak MB", [first_call(ids, "decode(encode(ids, model), model)", order=2)[1]], (300,))
-    if GCIDE.exists():
-        with tempfile.NamedTemporaryFile() as file:
-            file.write(gzip.decompress(GCIDE.read_bytes()))
-            file.flush()
-            long_ids = lsazip.tokenize(file.name, encoding="latin-1").ids[: 10 * ids.size]
-        long = seconds(long_ids, lsazip.predictor("lsa", 10**6, order=2), runs=1)
-        show(
-            "  dict-gcide, cost per token", ratios(long, chain, long_ids.size / ids.size), (3, 3, 3)
-        )
-
-    for options, targets in [
-        ({}, (0.5, 1)),
-        ({"contexts": "top:256"}, (3, 3)),
-        ({"order": 2}, (3, 10)),
+        if name != "lsa":
+            times = seconds(ids, lsazip.predictor(name, ALPHABET))
+            report_jobs(name, times, [unit] * 3, "B", (0.1, 0.5, 0.5))
+    for what, scheme, most in [
+        ("lsa", {}, (0.5, 1, 1)),
+        ("lsa top:256", {"contexts": "top:256"}, (3, 3, 3)),
+        ("lsa chain at order 2", {"order": 2}, (3, 10, 10)),
     ]:
-        cold = [first_call(ids, f"{job}(ids, model)", **options)[0] / unit for job in JOBS[:2]]
-        show(f"lsa {options}, first call, B", cold, targets)
+        times = seconds(ids, lsazip.predictor("lsa", ALPHABET, **scheme))
+        report_jobs(what, times, [unit] * 3, "B", most)
+        cold = [first_call(ids, f"lsazip.{job}(ids, model)", scheme).seconds for job in JOBS[:2]]
+        report_jobs(f"{what}, first call", cold, [unit] * 2, "B", most)
+    both = first_call(ids, "lsazip.decode(lsazip.encode(ids, model), model)", {"order": 2})
+    report("lsa chain at order 2: peak memory", both.megabytes, "MB", most=300)
 
+
+def steps(options: argparse.Namespace) -> None:
+    ids, unit = ids_and_unit(main_text(options.files))
     first = ids[:STEPS].tolist()
-    show(
-        "lsa, 10,000 exact steps, B",
-        [cpu_seconds(lambda: step_through(first, "lsa")) / unit],
-        (30,),
-    )
-    print(f"\n{'times faster than NLTK':44}{'step by step':20}whole array")
+    exact = cpu_seconds(lambda: step_through(first, "lsa"), 3)
+    report("lsa, 10,000 exact steps", exact / unit, "B", most=30)
     for name in PEERS:
         assert math.isclose(step_through(first, name), step_through_nltk(first, name))
         model = lsazip.predictor(name, ALPHABET)
         peer = cpu_seconds(lambda name=name: step_through_nltk(first, name))
-        steps = cpu_seconds(lambda name=name: step_through(first, name))
+        stepped = cpu_seconds(lambda name=name: step_through(first, name))
         whole = cpu_seconds(lambda model=model: lsazip.codelength(ids[:STEPS], model))
-        show(name, [peer / steps, peer / whole])
+        report(f"{name}, speed against NLTK: step by step", peer / stepped, "x")
+        report(f"{name}, speed against NLTK: a whole array", peer / whole, "x")
+
+
+def scale(options: argparse.Namespace) -> None:
+    ids, _ = ids_and_unit(main_text(options.files))
+    spread = np.random.default_rng(0).choice(2**32, ids.max() + 1, replace=False)[ids]
+    for name in ("kt", "lsa"):
+        usual = seconds(ids, lsazip.predictor(name, ALPHABET))
+        wide = seconds(spread, lsazip.predictor(name, 2**32))
+        report_jobs(f"{name} at d = 2^32, per token", wide, usual, "x", (2, 2, 2))
+        long = np.divide(seconds(np.tile(ids, 10), lsazip.predictor(name, ALPHABET)), 10)
+        report_jobs(f"{name} on ten times the tokens, per token", long, usual, "x", (2, 2, 2))
+    # A repeated text would add no contexts, so a chain reads the other files.
+    with tempfile.NamedTemporaryFile() as file:
+        file.write(long_text(options.files, sum(len(read(path)) for path in options.files)))
+        file.flush()
+        every = lsazip.tokenize(file.name).ids
+    usual = seconds(ids, lsazip.predictor("lsa", ALPHABET, order=2))
+    long = seconds(every, lsazip.predictor("lsa", 10**7, order=2), runs=1)
+    times = every.size / ids.size
+    what = f"the chain on {times:.1f} times the tokens, per token"
+    report_jobs(what, np.divide(long, times), usual, "x", (3, 3, 3))
 
 
 if __name__ == "__main__":
-    main()
+    run_parts(new_parser(__doc__), {"models": models, "steps": steps}, {"scale": scale})

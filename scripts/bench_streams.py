@@ -1,11 +1,9 @@
 """Start-up, threads and long pipes: what the container adds to the codec.
 
-python scripts/bench_streams.py [start-up] [threads] [pipe] [--gigabytes 1] [--fast]
+python scripts/bench_streams.py FOLDER [--megabytes 160] [--fast]
 """
 
 import argparse
-import gzip
-import os
 import statistics
 import subprocess
 import sys
@@ -15,11 +13,11 @@ import time
 import zlib
 from pathlib import Path
 
-from timing import CORPORA, GCIDE, cpu_seconds
+from timing import LSAZIP, cpu_seconds, long_text, new_parser, report, run_parts
 
 import lsazip
 
-LSAZIP = [sys.executable, "-m", "lsazip"]
+SMALL, LONG = 4_000, 40_000_000
 CHUNK = 2**20
 
 
@@ -32,32 +30,23 @@ def wall_seconds(command: list[str], runs: int) -> float:
     return statistics.median(times)
 
 
-def report(what: str, value: float, unit: str, *, most: float = 0, least: float = 0) -> bool:
-    met = value <= most if most else value >= least
-    target = f"at most {most:g}" if most else f"at least {least:g}"
-    print(f"{what:<46}{value:9.3f} {unit:<3} {target:<14}{'' if met else 'MISSED'}".rstrip())
-    return met
-
-
-def start_up(folder: Path, options: argparse.Namespace) -> list[bool]:
-    data = (CORPORA / "xargs.1").read_bytes()
-    plain, archive = folder / "small", folder / "small.lsz"
+def start_up(options: argparse.Namespace) -> None:
+    data = long_text(options.files, SMALL)
+    plain, archive = options.folder / "small", options.folder / "small.lsz"
     plain.write_bytes(data)
     archive.write_bytes(lsazip.compress(data))
     bare = wall_seconds([sys.executable, "-c", "pass"], 15)
-    results = []
     for command, path in (("compress", plain), ("decompress", archive)):
         extra = wall_seconds([*LSAZIP, command, "-c", str(path)], 15) - bare
-        results.append(report(f"4 KB, {command}, above python -c pass", extra, "s", most=0.15))
+        report(f"4 KB, {command}, above python -c pass", extra, "s", most=0.15)
     call = cpu_seconds(lambda: lsazip.compress(data), 201)
-    return [*results, report("4 KB, lsazip.compress", 1000 * call, "ms", most=1)]
+    report("4 KB, lsazip.compress", 1000 * call, "ms", most=1)
 
 
-def threads(folder: Path, options: argparse.Namespace) -> list[bool]:
-    plain, archive = folder / "gcide", folder / "gcide.lsz"
-    plain.write_bytes(gzip.decompress(GCIDE.read_bytes()))
+def threads(options: argparse.Namespace) -> None:
+    plain, archive = options.folder / "long", options.folder / "long.lsz"
+    plain.write_bytes(long_text(options.files, LONG))
     subprocess.run([*LSAZIP, "compress", "-q", *options.model, str(plain)], check=True)
-    results = []
     for command in (["compress", *options.model, str(plain)], ["decompress", str(archive)]):
         # In turns, so that a machine whose speed drifts favours neither.
         pairs = [
@@ -65,9 +54,8 @@ def threads(folder: Path, options: argparse.Namespace) -> list[bool]:
             for _ in range(options.runs)
         ]
         one, two = map(statistics.median, zip(*pairs, strict=True))
-        what = f"gcide, {command[0]}, {one:.1f} s to {two:.1f} s on two"
-        results.append(report(what, one / two, "x", least=1.7))
-    return results
+        what = f"40 MB, {command[0]}, {one:.1f} s to {two:.1f} s on two threads"
+        report(what, one / two, "x", least=1.7)
 
 
 def peak_megabytes(process: subprocess.Popen[bytes]) -> float:
@@ -76,10 +64,10 @@ def peak_megabytes(process: subprocess.Popen[bytes]) -> float:
     return int(status.partition("VmHWM:")[2].split()[0]) * 1024 / 1e6
 
 
-def pipe(folder: Path, options: argparse.Namespace) -> list[bool]:
-    """Send gcide round and round through `compress | decompress`, and watch both."""
-    text = memoryview(gzip.decompress(GCIDE.read_bytes()))
-    total = int(options.gigabytes * 1e9)
+def pipe(options: argparse.Namespace) -> None:
+    """Send the text round and round through `compress | decompress`, and watch both."""
+    text = memoryview(long_text(options.files, LONG))
+    total = options.megabytes * 10**6
     common = ["-q", "-T", str(options.threads)]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     compress = subprocess.Popen([*LSAZIP, "compress", *common, *options.model], **pipes)
@@ -106,34 +94,20 @@ def pipe(folder: Path, options: argparse.Namespace) -> list[bool]:
     sender.join()
     if compress.wait() or decompress.wait() or (received, check) != (total, sent_check):
         sys.exit("the data did not come back")
-    results = []
     for name, half, end in zip(
         ("compress", "decompress"), peaks[len(peaks) // 2], peaks[-1], strict=True
     ):
-        what = f"{options.gigabytes:g} GB pipe, {name}"
-        results.append(report(f"{what}, peak per thread", end / options.threads, "MB", most=300))
-        results.append(report(f"{what}, second half's growth", end / half, "x", most=1.1))
-    return results
-
-
-def main() -> None:
-    parts = {"start-up": start_up, "threads": threads, "pipe": pipe}
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("parts", nargs="*", metavar="PART", help=f"of {', '.join(parts)}")
-    parser.add_argument("--fast", dest="model", action="store_const", const=["--fast"], default=[])
-    parser.add_argument("--gigabytes", type=float, default=1, help="through the pipe")
-    parser.add_argument("--threads", type=int, default=1, help="at each end of the pipe")
-    parser.add_argument("--runs", type=int, default=3, help="of each command on gcide")
-    options = parser.parse_args()
-    if unknown := set(options.parts) - set(parts):
-        parser.error(f"no such part: {', '.join(unknown)}")
-    print(f"{len(os.sched_getaffinity(0))} cores; processes are timed by the clock")
-    with tempfile.TemporaryDirectory() as folder:
-        results = [
-            met for name in options.parts or parts for met in parts[name](Path(folder), options)
-        ]
-    sys.exit(not all(results))
+        what = f"{options.megabytes:,} MB pipe, {name}"
+        report(f"{what}, peak per thread", end / options.threads, "MB", most=300)
+        report(f"{what}, second half's growth", end / half, "x", most=1.1)
 
 
 if __name__ == "__main__":
-    main()
+    parser = new_parser(__doc__)
+    parser.add_argument("--fast", dest="model", action="store_const", const=["--fast"], default=[])
+    parser.add_argument("--megabytes", type=int, default=160, help="through the pipe")
+    parser.add_argument("--threads", type=int, default=1, help="at each end of the pipe")
+    parser.add_argument("--runs", type=int, default=1, help="of each command on the long text")
+    with tempfile.TemporaryDirectory() as folder:
+        parser.set_defaults(folder=Path(folder))
+        run_parts(parser, {"start-up": start_up, "threads": threads, "pipe": pipe})

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from lsazip.report.figures import COLORS, MARKERS, house_style, new_figure, save_figure
 
-LABELS = {"mix": "lsazip", "mix:effort=fast": "lsazip --fast"}
 STYLES = [*zip(COLORS, MARKERS, strict=False), ("saddlebrown", "<")]
 
 
@@ -18,11 +17,12 @@ class Point(NamedTuple):
 
 @house_style()
 def draw_sizes(points_by_file: dict[str, list[Point]], path: Path) -> None:
-    figure, panels = new_figure((len(points_by_file) + 1) // 2, 2, size=(10, 7))
+    rows = (len(points_by_file) + 1) // 2
+    figure, panels = new_figure(rows, 2, size=(10, 1 + 3 * rows))
     for panel, (file, points) in zip(panels, points_by_file.items(), strict=False):
         for place, point in enumerate(points):
-            color, marker = STYLES[place]
-            height, label = point.bits_per_byte, LABELS.get(point.name, point.name)
+            color, marker = STYLES[place % len(STYLES)]
+            height, label = point.bits_per_byte, point.name
             panel.plot([point.compress, point.decompress], [height] * 2, color=color, linewidth=0.6)
             panel.plot(
                 point.decompress, height, marker, color=color, fillstyle="none", markersize=8
