@@ -5,9 +5,13 @@ import struct
 import subprocess
 import sys
 import zlib
+from collections import namedtuple
+
+import lsazip
 
 LSAZIP = [sys.executable, "-m", "lsazip"]
-LAST, STORED = 1, 2
+LAST, STORED = 1, 2  # flags of version 1
+PLAIN, END = b"\x89LSZ\1\2", b"\1\0"  # the shortest header and the shortest end of version 2
 
 
 def run(*args, input=b"", **options):
@@ -29,9 +33,24 @@ def header(model=b"mix", version=1, flags=0):
 
 
 def block(data, flags=LAST | STORED, payload=None, size=None):
+    """A block of version 1."""
     payload = data if payload is None else payload
     size = len(data) if size is None else size
     return struct.pack("<BIII", flags, size, len(payload), zlib.crc32(data)) + payload
+
+
+def small(data, last=True, codec=0, payload=b""):
+    head = struct.pack("<BHH", codec << 4 | last << 3, len(data) - 1, len(payload))
+    return head + bytes([zlib.crc32(data) & 255]) + (payload if codec else data)
+
+
+def full(data, flags=0x08, codec=0, payload=None, size=None, place=None):
+    payload = data if payload is None else payload
+    size = len(data) if size is None else size
+    head = bytes([4 | flags | 0x40 * bool(place)]) + size.to_bytes(3, "little")
+    head += bytes([codec]) + len(payload).to_bytes(3, "little")
+    head += struct.pack("<I", zlib.crc32(data)) + (struct.pack("<IQ", *place) if place else b"")
+    return head + struct.pack("<I", zlib.crc32(head)) + payload
 
 
 def seal(*frames):
@@ -40,10 +59,46 @@ def seal(*frames):
     return b"".join(f + struct.pack("<I", c) for f, c in zip(frames, checks, strict=True))
 
 
+Head = namedtuple("Head", "length size payload_size")
+
+
+def head_of(frame, version=2):
+    def number(start, end):
+        return int.from_bytes(frame[start:end], "little")
+
+    if version == 1:
+        return Head(13, number(1, 5), number(5, 9))
+    if frame[0] % 2 == 1:
+        return Head(2, number(0, 2) // 128, number(0, 2) // 2 % 64)
+    if frame[0] % 4 == 2:
+        return Head(4, number(0, 4) // 2**17, number(0, 4) // 4 % 2**15)
+    if frame[0] % 8 == 0:
+        return Head(6, number(1, 3) + 1, number(3, 5) if frame[0] >= 16 else number(1, 3) + 1)
+    return Head(28 if frame[0] & 0x40 else 16, number(1, 4), number(5, 8))
+
+
 def split(archive):
     """The frames of one archive, each with its check."""
     frames, start, end = [], 0, 5 + archive[4] + 4
     while end < len(archive):
         frames.append(archive[start:end])
-        start, end = end, end + 13 + struct.unpack_from("<I", archive, end + 5)[0] + 4
+        head = head_of(archive[end : end + 13], archive[5])
+        start, end = end, end + head.length + head.payload_size + 4
     return [*frames, archive[start:]]
+
+
+def as_version_1(data, **options):
+    """What release 0.1.0 wrote: the same payloads, in the older frames."""
+    options.setdefault("predictor", "mix:effort=fast" if options.pop("fast", False) else "mix")
+    first, *frames = split(lsazip.compress(data, **options))
+    blocks = []
+    for number, frame in enumerate(frames, 1):
+        head = head_of(frame)
+        piece, data = data[: head.size], data[head.size :]
+        flags = LAST * (number == len(frames)) | STORED * (head.size == head.payload_size)
+        blocks.append(block(piece, flags, frame[head.length : -4]))
+    return seal(header(first[7:-4] or options["predictor"].encode()), *blocks)
+
+
+def flip(archive, at, mask=0x10):
+    return archive[:at] + bytes([archive[at] ^ mask]) + archive[at:][1:]

@@ -5,13 +5,11 @@ import json
 import random
 import re
 import textwrap
-from unittest import mock
 
 import numpy as np
-from archive_kit import LAST, STORED, block, header, seal, split
+from archive_kit import LAST, STORED, as_version_1, block, header, seal, split
 from frozen_kit import FOLDER, INDEX, INDEX_PATH, model_of, sha256, write
 
-import lsazip
 from lsazip.models import coding
 
 RULES = "add:beta=0.1 laplace kt braess-sauer ristad good-turing absolute-discount lsa"
@@ -127,12 +125,11 @@ def good_streams():
 def built_archives():
     """Those that `compress` does not write: name, bytes, and the data of a good one."""
     data = varied(200, 100) + random.Random(1).randbytes(1000)
-    with mock.patch("lsazip.codecs.levels.Level.largest_block", 800):
-        whole = lsazip.compress(data)
+    whole = as_version_1(data, block_size=800)
     head, first, second, *rest = split(whole)
     yield "good-short-blocks", whole, data
     yield "good-padded", whole + b"\0", data
-    yield "good-joined", whole + lsazip.compress(data, "kt"), data + data
+    yield "good-joined", whole + as_version_1(data, predictor="kt"), data + data
     payload, start = first[13:-4], data[:800]
     for name, archive in {
         "damaged-empty": b"",

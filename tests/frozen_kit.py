@@ -4,6 +4,8 @@ import hashlib
 import json
 from pathlib import Path
 
+from archive_kit import as_version_1
+
 import lsazip
 
 FOLDER = Path(__file__).parent / "frozen"
@@ -40,4 +42,4 @@ def read(blob, facts):
 def write(data, facts):
     if "model" in facts:
         return lsazip.encode(data, model_of(facts))
-    return lsazip.compress(data, **facts["options"])
+    return as_version_1(data, **facts["options"])

@@ -20,12 +20,15 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
-from archive_kit import LAST, block, header, seal, split
+from archive_kit import LAST, as_version_1, block, flip, header, prose, seal, split
 from frozen_kit import INDEX, contents, model_of, named
 
 import lsazip
 from lsazip.archive.blocks import block_memory, codec_of
 from lsazip.archive.frame_reader import FrameReader
+from lsazip.archive.reading import read_data
+from lsazip.archive.salvage import Lost, salvage
+from lsazip.archive.summary import summarize
 from lsazip.codecs.levels import choose_level
 from lsazip.models import coding
 from lsazip.text import count_files
@@ -139,26 +142,73 @@ def read_forged(codec, data, payload, size):
         assert lsazip.decompress(archive) == data
 
 
+@cache
+def containers():
+    """Small archives with every form of frame, and their data."""
+    data = prose(700) + random.Random(0).randbytes(300) + prose(700)
+    compressor, flushed = lsazip.Compressor(fast=True, block_size=900), b""
+    for piece in data.splitlines(keepends=True):
+        flushed += compressor.compress(piece) + compressor.flush(lsazip.FLUSH_BLOCK)
+    archives = [contents(f"good-{name}.lsz") for name in ("short-blocks", "stored", "empty")]
+    archives += [contents("good-fast-bytes.lsz"), flushed + compressor.flush()]
+    for options in ({}, {"block_size": 400}, {"predictor": "kt", "block_size": 999}):
+        archives.append(lsazip.compress(data, **options))
+    return [(archive, lsazip.decompress(archive)) for archive in archives]
+
+
+def resealed(rng, frame):
+    """An altered frame, whose head keeps a sound check if it had one."""
+    frame, checked = mutated(rng, frame), 24 if frame[0] & 0x40 else 12
+    if frame and frame[0] & 7 == 4:
+        check = struct.pack("<I", zlib.crc32(frame[:checked]))
+        return frame[:checked] + check + frame[checked + 4 :]
+    return frame
+
+
 def fuzz_container(rng):
-    """Altered frames, with or without sound checks, read whole and in pieces."""
-    small = ["short-blocks", "stored", "empty", "fast-bytes"]
-    original = contents(f"good-{rng.choice(small)}.lsz")
+    """Altered frames, with or without sound checks, read in every way that there is."""
+    original, _ = rng.choice(containers())
     frames = [frame[:-4] for frame in split(original)]
     at = rng.randrange(len(frames))
     words = [b" order=9", b" order=2 contexts=all", b":depth=1", b" alphabet=0", b"lsa", b"=", b" "]
+    model = mutated(rng, b"mix", words)[:250]
     archive = rng.choice(
         [
             mutated(rng, original),
-            seal(*frames[:at], mutated(rng, frames[at]), *frames[at + 1 :]),
+            seal(*frames[:at], resealed(rng, frames[at]), *frames[at + 1 :]),
             seal(*rng.choices(frames, k=3)),
-            seal(header(mutated(rng, b"mix", words)[:250]), *frames[1:]),
+            seal(header(model, original[5], rng.choice([0, 0, 1, 2])), *frames[1:]),
         ]
     )
     decompressor, step, pieces = lsazip.Decompressor(), rng.randint(1, 900), []
     with suppress(lsazip.LsazipError, EOFError):
         for start in range(0, len(archive), step):
             pieces.append(decompressor.decompress(archive[start : start + step]))
-    assert lsazip.decompress(archive).startswith(b"".join(pieces))
+    with suppress(lsazip.LsazipError):
+        list(salvage(io.BytesIO(archive), 1))
+    with suppress(lsazip.LsazipError):
+        part = b"".join(read_data(io.BytesIO(archive), start=step))
+    data = lsazip.decompress(archive)
+    assert data.startswith(b"".join(pieces)) and part == data[step:]
+    assert summarize(io.BytesIO(archive))["original_bytes"] == len(data)
+
+
+def fuzz_salvage(rng):
+    """After accidents, salvage gives only true data, and at its true offset while it knows that."""
+    archive, data = rng.choice(containers())
+    damaged = rng.choice([mutated(rng, archive), flip(archive, rng.randrange(len(archive)))])
+    offset, losses = 0, 0
+    for item in salvage(io.BytesIO(damaged), 1):
+        if isinstance(item, Lost):
+            losses += 1
+            offset = None if None in (offset, item.size) else offset + item.size
+        elif offset is None:
+            assert item in data
+        else:
+            assert item == data[offset : offset + len(item)]
+            offset += len(item)
+    assert losses or offset == len(data)
+    lsazip.decompress(damaged)
 
 
 def fuzz_altered_block(rng):
@@ -199,7 +249,7 @@ def fuzz_odd_archive(rng):
     options = any_model(rng)
     codec = choose_level(**options).codecs[-1]
     with within(block_memory(codec, len(data))):
-        archive = lsazip.compress(data, **options)
+        archive = as_version_1(data, **options)
     with no_refusal():
         assert lsazip.decompress(archive) == data
     read_forged(codec, data, mutated(rng, split(archive)[1][13:-4]), len(data))
@@ -257,7 +307,7 @@ def no_refusal():
 
 TARGETS = [
     *[fuzz_container, fuzz_count_file] * 3,
-    *[fuzz_altered_block, fuzz_foreign_block, fuzz_altered_stream] * 2,
+    *[fuzz_altered_block, fuzz_foreign_block, fuzz_altered_stream, fuzz_salvage] * 2,
     fuzz_odd_archive,
     fuzz_odd_stream,
 ]

@@ -19,8 +19,9 @@ _HOMES = {
     "estimation.held_out": "HeldOut",
     "estimation.smoothing": "Smoothed smooth",
     "archive.files": "LsazipFile open",
-    "archive.reading": "Decompressor decompress",
-    "archive.writing": "Compressor compress",
+    "archive.decompressor": "Decompressor",
+    "archive.reading": "decompress",
+    "archive.writing": "Compressor FLUSH_BLOCK FLUSH_FRAME compress",
     "integrations.register": "register",
     "errors": "DamagedError InputError LimitError LsazipError MissingExtraError NewerVersionError",
     "estimation.estimates": "Estimate estimate",
@@ -36,10 +37,12 @@ _HOMES = {
 _HOME_OF = {name: home for home, names in _HOMES.items() for name in names.split()}
 
 if TYPE_CHECKING:
+    from lsazip.archive.decompressor import Decompressor as Decompressor
     from lsazip.archive.files import LsazipFile as LsazipFile
     from lsazip.archive.files import open as open
-    from lsazip.archive.reading import Decompressor as Decompressor
     from lsazip.archive.reading import decompress as decompress
+    from lsazip.archive.writing import FLUSH_BLOCK as FLUSH_BLOCK
+    from lsazip.archive.writing import FLUSH_FRAME as FLUSH_FRAME
     from lsazip.archive.writing import Compressor as Compressor
     from lsazip.archive.writing import compress as compress
     from lsazip.errors import DamagedError as DamagedError

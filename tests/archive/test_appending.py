@@ -7,7 +7,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from archive_kit import prose, split
+from archive_kit import flip, prose, split
 from frozen_kit import contents
 
 import lsazip
@@ -93,7 +93,7 @@ def test_torn_bytes_are_never_overwritten_and_stay_as_private(path):
 
 def test_damage_before_sound_blocks_moves_nothing(path, small_blocks):
     for whole in (lsazip.compress(prose(1500)), contents("good-short-blocks.lsz")):
-        flipped = [whole[:at] + bytes([whole[at] ^ 4]) + whole[at + 1 :] for at in (0, 6, 20, 99)]
+        flipped = [flip(whole, at) for at in (0, 6, 20, 99)]
         for damaged in [*flipped, flipped[-1][:-1], whole[:-30] + lsazip.compress(b"later")]:
             path.write_bytes(damaged)
             with pytest.warns(UserWarning, match="Nothing was moved"):

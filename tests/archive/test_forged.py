@@ -3,7 +3,7 @@
 import random
 
 import pytest
-from archive_kit import LAST, block, header, prose, seal, split
+from archive_kit import LAST, as_version_1, block, header, prose, seal, split
 
 import lsazip
 from lsazip.archive.blocks import block_memory
@@ -37,7 +37,7 @@ def alter(payload, rng):
 )
 def test_the_right_data_or_damage(size, trials, model):
     rng, data = random.Random(size), prose(size)
-    head, frame = split(lsazip.compress(data, **model))
+    head, frame = split(as_version_1(data, **model))
     assert frame[0] == LAST
     for _ in range(trials):
         claimed = rng.choice([size, size, size - 1, 2 * size])

@@ -4,9 +4,24 @@ import io
 import itertools
 import random
 import sys
+import zlib
 
 import pytest
-from archive_kit import LAST, STORED, block, header, prose, seal, split
+from archive_kit import (
+    END,
+    LAST,
+    PLAIN,
+    STORED,
+    as_version_1,
+    block,
+    full,
+    head_of,
+    header,
+    prose,
+    seal,
+    small,
+    split,
+)
 
 import lsazip
 from lsazip import DamagedError, LimitError, NewerVersionError
@@ -14,29 +29,43 @@ from lsazip.archive.reading import read_data
 
 
 def test_writes_the_documented_bytes():
-    assert lsazip.compress(b"") == seal(header(), block(b""))
-    assert lsazip.compress(b"x") == seal(header(), block(b"x"))
-    assert lsazip.compress(b"x", fast=True) == seal(header(b"mix:effort=fast"), block(b"x"))
+    assert lsazip.compress(b"") == seal(PLAIN, END)
+    assert lsazip.compress(b"x") == lsazip.compress(b"x", fast=True) == seal(PLAIN, small(b"x"))
     chained = lsazip.compress(b"x", "kt", order=2, alphabet=5000)
-    assert chained == seal(header(b"kt order=2 contexts=chain alphabet=5000"), block(b"x"))
+    assert chained == seal(header(b"kt order=2 contexts=chain alphabet=5000", 2), small(b"x"))
+    text = prose(400)
+    payload = split(as_version_1(text, fast=True))[1][13:-4]
+    assert lsazip.compress(text, "mix:effort=fast") == seal(PLAIN, small(text, True, 2, payload))
+
+
+def test_writes_the_documented_bytes_of_large_blocks():
+    data = random.Random(1).randbytes(100_000)
+    assert lsazip.compress(data) == seal(PLAIN, full(data))
+    first, second = data[:70_000], data[70_000:]
+    expected = seal(PLAIN, full(first, 0), full(second, place=(zlib.crc32(first), 70_000)))
+    assert lsazip.compress(data, block_size=70_000) == expected
+
+
+@pytest.mark.parametrize("size", [1, 100, 4096, 65_536, 65_537])
+def test_framing_is_never_more_than_in_version_1(size):
+    for data in (prose(size), random.Random(size).randbytes(size)):
+        saved = len(as_version_1(data)) - len(lsazip.compress(data, "mix"))
+        assert 31 - saved == (20 if size <= 65_536 else 30)
 
 
 def test_reads_blocks_of_any_sizes():
-    archive = seal(header(), block(b"one ", STORED), block(b"", STORED), block(b"two"))
-    assert lsazip.decompress(archive) == b"one two"
+    old = seal(header(), block(b"one ", STORED), block(b"", STORED), block(b"two"))
+    new = seal(PLAIN, full(b" three", 0), full(b"", 0), small(b" four", last=False), END)
+    assert lsazip.decompress(old + new) == b"one two three four"
 
 
-def test_random_bytes_are_stored():
-    data = random.Random(1).randbytes(100_000)
-    assert lsazip.compress(data) == seal(header(), block(data))
-
-
-@pytest.fixture
-def sample(small_blocks):
+@pytest.fixture(params=[1, 2], ids=["version 1", "version 2"])
+def sample(request, small_blocks):
     """Coded and stored blocks."""
     data = prose(1000) + random.Random(2).randbytes(100)
-    archive = lsazip.compress(data)
-    assert [frame[0] for frame in split(archive)[1:]] == [0, 0, LAST | STORED]
+    archive = as_version_1(data) if request.param == 1 else lsazip.compress(data, "mix")
+    heads = [head_of(frame, request.param) for frame in split(archive)[1:]]
+    assert [head.size == head.payload_size for head in heads] == [False, False, True]
     return data, archive
 
 
@@ -74,8 +103,10 @@ def test_dropped_repeated_and_swapped_blocks_are_damage(sample):
 
 def test_a_block_from_another_archive_is_damage(sample):
     data, archive = sample
-    ours, theirs = split(archive), split(lsazip.compress(prose(1100, seed=9)))
-    assert_damaged(b"".join([*ours[:2], *theirs[2:]]), data)
+    write = as_version_1 if archive[5] == 1 else lsazip.compress
+    other = write(data[:500] + prose(600, seed=9), predictor="mix")
+    ours, theirs = split(archive), split(other)
+    assert_damaged(b"".join([*ours[:3], *theirs[3:]]), data)
 
 
 @pytest.mark.parametrize("garbage", [b"\0\1", b"\n", b"\x89", b"\x89LSZ", b"junk" * 10])
@@ -96,10 +127,13 @@ def test_all_before_the_damage_is_released(sample, threads):
 
 def test_wrong_data_under_sound_frames_is_damage():
     text = prose(400)
-    payload = split(lsazip.compress(text))[1][13:-4]
+    payload = split(as_version_1(text))[1][13:-4]
     assert lsazip.decompress(seal(header(), block(text, LAST, payload))) == text
     assert_damaged(seal(header(), block(text.upper(), LAST, payload)), b"")
     assert_damaged(seal(header(), block(b"abc", payload=b"abd")), b"")
+    assert lsazip.decompress(seal(PLAIN, small(text, True, 1, payload))) == text
+    assert_damaged(seal(PLAIN, small(text.upper(), True, 1, payload)), b"")
+    assert_damaged(seal(PLAIN, full(text.upper(), 8, 1, payload)), b"")
 
 
 @pytest.mark.parametrize(
@@ -111,6 +145,12 @@ def test_wrong_data_under_sound_frames_is_damage():
         [header(), block(b"abc", size=4)],
         [header(), block(b"abc", LAST)],
         [header(), block(b"", LAST)],
+        [header(b"short", 2, flags=1), END],
+        [header(b"\x80", 2, flags=2), END],
+        [PLAIN, full(b"abc", size=4)],
+        [PLAIN, full(b"abc", codec=1)],
+        [PLAIN, full(b"abc", place=(0, 1))],
+        [PLAIN, b"\x03\0x"],
     ],
 )
 def test_sound_frames_that_no_version_writes_are_damage(frames):
@@ -129,8 +169,14 @@ FUTURE_MODELS = [
     b"\x1b[2J\xff",
 ]
 FUTURE = [
-    [header(version=2), b"whatever follows"],
-    [b"\x89LSZ\x01\x02"],
+    [header(version=3), b"whatever follows"],
+    [b"\x89LSZ\x01\x03"],
+    [header(b"", 2, flags=0x80), END],
+    [header(b"oracle", 2), END],
+    [PLAIN, full(b"", 0x88)],
+    [PLAIN, full(b"abc", codec=254, payload=b"a")],
+    [PLAIN, full(b"abc", 0x18, codec=1, payload=b"a")],
+    [PLAIN, full(b"", codec=1, payload=b"tiny", size=2**24 - 1)],
     [header(flags=0x80), block(b"")],
     [header(), block(b"", LAST | STORED | 0x04)],
     [header(), block(b"", LAST, b"tiny", size=2**32 - 1)],

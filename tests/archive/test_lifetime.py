@@ -41,6 +41,13 @@ LEFT_OPEN = {
         class Footer:
             def __del__(self): self.log.write("two\\n"); self.log.close()
         footer = Footer(); footer.log = lsazip.open(path, "wt"); footer.log.write("one\\n")""",
+    "opened by an exit handler": """
+        def late(): sys.log = lsazip.open(path, "wt"); sys.log.write("one two")
+        atexit.register(late)""",
+    "a child of multiprocessing": """
+        import multiprocessing
+        job = "import sys, lsazip; sys.log = lsazip.open(path, 'wt'); sys.log.write('one two')"
+        multiprocessing.Process(target=exec, args=(job, {"path": path})).start()""",
     "a collected cycle": """
         cycle = [lsazip.open(path, "wt")]; cycle.append(cycle); cycle[0].write("one\\ntwo\\n")
         del cycle; gc.collect(); os._exit(0)""",

@@ -208,7 +208,7 @@ def test_damage_leaves_no_output_and_replaces_nothing():
     refused("decompress -f --rm book.lsz", "book.lsz: damaged")
     refused("test book.lsz", "damaged")
     refused("info book.lsz", "damaged")
-    Path("book.lsz").write_bytes(seal(header(version=2), block(b"")))
+    Path("book.lsz").write_bytes(seal(header(version=3), block(b"")))
     refused("test book.lsz", "newer version")
 
 
@@ -339,5 +339,6 @@ def test_info():
         "archives": 2,
         "blocks": 2,
         "stored_blocks": 1,
-        "model": "kt order=1 contexts=chain; mix",
+        "model": "kt order=1 contexts=chain",
+        "version": 2,
     }

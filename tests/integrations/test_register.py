@@ -198,7 +198,9 @@ def test_pandas_does_not_seek_while_it_writes(pandas, table):
 
 def test_pandas_with_a_buffer_and_options(pandas, table):
     table.to_csv(file := io.BytesIO(), index=False, compression={"method": "lsz", "preset": 1})
-    assert file.getvalue() == lsazip.compress(table.to_csv(index=False).encode(), preset=1)
+    expected = lsazip.Compressor(preset=1)  # pandas flushes before it closes
+    expected.compress(table.to_csv(index=False).encode())
+    assert file.getvalue() == expected.flush(lsazip.FLUSH_BLOCK) + expected.flush()
     file.seek(0)
     assert pandas.read_csv(file, compression="lsz").equals(table)
 

@@ -12,10 +12,11 @@ from itertools import count
 from pathlib import Path
 from typing import IO
 
-from lsazip.archive.frame_reader import FrameReader
-from lsazip.archive.frames import MAGIC, Frame
+from lsazip.archive import version2
+from lsazip.archive.frame_reader import FrameReader, frames_from
+from lsazip.archive.frames import CHECK, MAGIC
 from lsazip.archive.parser import end_after, within_archive
-from lsazip.archive.search import sound_frames
+from lsazip.archive.search import short_frame_follows, sound_frames
 from lsazip.archive.transfer import read_at, read_chunks, write_all
 from lsazip.errors import DamagedError, LsazipError, NewerVersionError
 from lsazip.system import locks
@@ -40,28 +41,33 @@ class AppendedFile(io.FileIO):
             self.close()
             raise
         self._kept = self._end = os.fstat(self.fileno()).st_size
-        self._ending = b""
+        self._added = self._last_check = b""
 
-    def add(self, data: bytes) -> None:
-        view = memoryview(data)
+    def add(self, frames: bytes) -> None:
+        view = memoryview(frames)
         while view:
             written = self.write(view)
             self._end += written
             view = view[written:]
+        self._added = frames[-CHECK.size :] or self._added
 
-    def keep(self, ending: bytes = b"") -> None:
-        """All that was added so far stays. If need be, `ending` makes it a whole archive."""
-        self._kept, self._ending = self._end, ending
+    def keep(self, whole: bool) -> None:
+        """All that was added so far stays. It need not yet be a `whole` archive."""
+        self._kept, self._last_check = self._end, b"" if whole else self._added
 
     def take_back(self) -> None:
         # A program that ignores the lock may have added more, which is not ours to remove.
         if os.fstat(self.fileno()).st_size == self._end:
             self.truncate(self._kept)
-            write_all(self, self._ending)
+            self._end = self._kept
+            if self._last_check:
+                self.add(version2.end_after(*CHECK.unpack(self._last_check)))
 
     def _take_turn(self, path: Path) -> None:
         if not locks.lock(self.fileno(), LOCK_WAIT):
-            message = f"another writer has kept it open for appending for over {LOCK_WAIT} s"
+            message = (
+                f"another writer, in this process or another, has had it open for {LOCK_WAIT} s"
+            )
             raise TimeoutError(errno.ETIMEDOUT, message, str(path))
         self.had_data = os.fstat(self.fileno()).st_size > 0
         # What we may not read, or what only a later release can, is left as it is.
@@ -72,11 +78,11 @@ class AppendedFile(io.FileIO):
                 self.had_data = _has_data(file)
 
     def _repair(self, file: IO[bytes], path: Path) -> None:
-        frames = _frames_from(file, 0)
+        frames = frames_from(file, 0)
         if _all_sound(frames):
             return
         start = frames.position
-        if any(sound_frames(file, start)):
+        if any(sound_frames(file, start)) or short_frame_follows(file, start):
             _warn(
                 f"{path} is damaged at byte {start:,}, before sound blocks. Nothing was moved, and"
                 " what follows the damage can be read only by lsazip decompress --salvage"
@@ -94,11 +100,6 @@ class AppendedFile(io.FileIO):
         _warn(message)
 
 
-def _frames_from(file: IO[bytes], position: int, before: Frame | None = None) -> FrameReader:
-    file.seek(position)
-    return FrameReader(file, position, before)
-
-
 def _all_sound(frames: FrameReader) -> bool:
     with suppress(DamagedError):
         for _ in frames:
@@ -112,13 +113,13 @@ def _ends_well(file: IO[bytes], reach: int) -> bool:
     start = file.seek(0, os.SEEK_END) - reach
     if start > 0:
         for position, frame in sound_frames(file, start):
-            return _all_sound(_frames_from(file, position + frame.length, frame))
+            return _all_sound(frames_from(file, position + frame.length, frame))
     return False
 
 
 def _has_data(file: IO[bytes]) -> bool:
     try:
-        return any(frame.size for frame in _frames_from(file, 0))
+        return any(frame.size for frame in frames_from(file, 0))
     except LsazipError:
         return file.seek(0, os.SEEK_END) > 0
 

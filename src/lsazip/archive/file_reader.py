@@ -5,10 +5,14 @@ from __future__ import annotations
 import io
 import os
 import sys
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
+from lsazip.archive.decoding import Decoder
+from lsazip.archive.frame_reader import FrameReader
 from lsazip.archive.guard import Forked, Guard
-from lsazip.archive.reading import read_data
+from lsazip.archive.reading import decode_frames
+from lsazip.archive.seeking import Index, Mark
 from lsazip.archive.transfer import is_seekable, path_of
 from lsazip.system.forks import ForkWatcher
 
@@ -39,25 +43,22 @@ class _UnsharedFile(io.FileIO):
 
 
 class FileReader(io.RawIOBase, ForkWatcher):
-    def __init__(self, file: File, threads: int | None, memlimit: int | None) -> None:
+    _owned = False
+
+    def __init__(self, file: File, new_decoder: Callable[[], Decoder]) -> None:
         path = path_of(file, "read")
         self.file: Any = file
         if path is not None:
             regular = sys.platform != "win32" and os.path.isfile(path)  # noqa: PTH113
             self.file = (_UnsharedFile if regular else io.FileIO)(path)
             self._owned = True
-        self._limits = threads, memlimit
-        self._start = self.file.tell() if self.seekable() else 0
+        self._new_decoder = new_decoder
         self._guard = Guard()
-        self._begin()
-        ForkWatcher.__init__(self)
-
-    _owned = False
-
-    def _begin(self) -> None:
-        self._blocks = read_data(self.file, *self._limits)
+        self._index = Index(self.file) if self.seekable() else None
+        self._blocks = decode_frames(FrameReader(self.file), new_decoder())
         self._block = memoryview(b"")
         self._block_start = self._position = 0
+        ForkWatcher.__init__(self)
 
     def readable(self) -> bool:
         return True
@@ -81,17 +82,19 @@ class FileReader(io.RawIOBase, ForkWatcher):
     def seek(self, offset: int, whence: int = io.SEEK_SET, /) -> int:
         if whence not in (io.SEEK_SET, io.SEEK_CUR, io.SEEK_END):
             raise ValueError(f"invalid whence: {whence}")
+        if self._index is None:
+            raise io.UnsupportedOperation("the archive's file cannot seek")
         with self._guard:
             if whence == io.SEEK_END:
-                self._skip_to(sys.maxsize)
-            target = max(offset if whence == io.SEEK_SET else self._position + offset, 0)
-            if target < self._block_start:
-                self._blocks.close()
-                self.file.seek(self._start)
-                self._begin()
-            self._position = min(self._position, target)
-            self._skip_to(target)
-            return self._position
+                offset += self._index.find(sys.maxsize)[0]
+            target = max(offset + (self._position if whence == io.SEEK_CUR else 0), 0)
+            block_end = self._block_start + len(self._block)
+            if not self._block_start <= target <= block_end:
+                target, mark = self._index.find(target)
+                if not mark.offset <= block_end <= target:  # or else reading on gets there as soon
+                    self._restart(mark, target)
+            self._position = target
+            return target
 
     def close(self) -> None:
         if hasattr(self, "_blocks") and not isinstance(self._guard.failure, Forked):
@@ -104,17 +107,20 @@ class FileReader(io.RawIOBase, ForkWatcher):
         if not isinstance(self.file, _UnsharedFile | io.BytesIO):
             self._guard.failure = Forked("reading the file would move the parent's position in it")
 
-    def _skip_to(self, target: int) -> None:
-        while self._position < target and self._advance(target - self._position):
-            pass
+    def _restart(self, mark: Mark, target: int) -> None:
+        self._blocks.close()
+        frames, first = mark.frames(self.file), target - mark.offset
+        self._blocks = decode_frames(frames, self._new_decoder(), pause_at=first)
+        self._block, self._block_start = memoryview(b""), mark.offset
 
     def _advance(self, size: int) -> memoryview:
         """The next bytes, at most `size`, and none only at the end."""
-        while self._position == self._block_start + len(self._block):
+        while self._position >= self._block_start + len(self._block):
             data = next(self._blocks, None)
             if data is None:
                 break
-            self._block, self._block_start = memoryview(data), self._position
+            self._block_start += len(self._block)
+            self._block = memoryview(data)
         piece = self._block[self._position - self._block_start :][:size]
         self._position += len(piece)
         return piece

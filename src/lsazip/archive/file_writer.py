@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from lsazip.archive.appending import AppendedFile
 from lsazip.archive.guard import Forked, Guard
 from lsazip.archive.transfer import byte_view, is_seekable, path_of, write_all
-from lsazip.archive.writing import Compressor, stored_archive
+from lsazip.archive.writing import FLUSH_BLOCK, Compressor, stored_archive
 from lsazip.system import locks
 from lsazip.system.forks import ForkWatcher
 from lsazip.system.signals import HeldSignals
@@ -42,7 +42,7 @@ class FileWriter(ForkWatcher):
         self._lines = bytearray()
         self._gathering = True
         self._passed = 0
-        self._ended = self._closed = False
+        self._ending = self._ended = self._closed = False
         super().__init__()
 
     def tell(self) -> int:
@@ -62,14 +62,21 @@ class FileWriter(ForkWatcher):
             return len(view)
 
     def flush(self) -> None:
-        pass
+        if self._ending or isinstance(self._guard.failure, Forked):
+            return
+        with self._guard.lock, HeldSignals(), self._guard:
+            if not self._ended:
+                self._put(self._compress_lines() + self._compressor.flush(FLUSH_BLOCK))
+                self._keep()
 
     def expect_end(self) -> None:
-        """The end is next, so a flush need do nothing."""
+        """The end is next, so a flush would only cost bytes."""
+        self._ending = True
 
     def end(self) -> None:
         """Complete the archive. Later writes, as from finalizers at exit, become archives of
         their own."""
+        self.expect_end()
         with self._guard.lock:
             try:
                 # After a failure data is missing, so the archive is left without its end.
@@ -127,7 +134,7 @@ class FileWriter(ForkWatcher):
 
     def _keep(self) -> None:
         if isinstance(self.file, AppendedFile):
-            self.file.keep()
+            self.file.keep(whole=self._ended)
 
     def _stop(self) -> None:
         self._gathering = False

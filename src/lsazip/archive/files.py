@@ -5,9 +5,11 @@ from __future__ import annotations
 import gc
 import io
 from contextlib import ExitStack, suppress
+from functools import partial
 from typing import IO, TYPE_CHECKING, Any, Literal, Unpack, cast, overload
 from weakref import WeakKeyDictionary
 
+from lsazip.archive.decoding import Decoder
 from lsazip.archive.file_reader import FileReader
 from lsazip.archive.file_writer import FileWriter
 from lsazip.archive.writing import Compressor, Options
@@ -50,9 +52,10 @@ class LsazipFile(io.BufferedIOBase):
         if not mode.startswith("r"):
             self._writer = FileWriter(filename, mode[0] + "b", Compressor(predictor, **options))
             _WRITERS[self] = self._writer
+            after_exit_handlers(_end_open_files)
         elif predictor is None and options.keys() <= {"threads", "memlimit"}:
-            raw = FileReader(filename, options.get("threads"), options.get("memlimit"))
-            self._reader = io.BufferedReader(raw, BUFFER_SIZE)
+            new_decoder = partial(Decoder, options.get("threads"), options.get("memlimit"))
+            self._reader = io.BufferedReader(FileReader(filename, new_decoder), BUFFER_SIZE)
         else:
             raise ValueError(
                 "an archive names its own model: reading takes only threads and memlimit"
@@ -165,9 +168,6 @@ def _flush_wrappers(file: io.IOBase) -> None:
             _flush_wrappers(wrapper)
             with suppress(ValueError):  # detached, or not to be written by this process
                 wrapper.flush()
-
-
-after_exit_handlers(_end_open_files)
 
 
 @overload

@@ -2,11 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from typing import IO
 
-from lsazip.archive.frames import Frame
-from lsazip.archive.parser import parse_frame, within_archive
-from lsazip.archive.transfer import CHUNK, Source, is_seekable, read_ready, read_some
+from lsazip.archive import version2
+from lsazip.archive.frames import CHECK, Frame
+from lsazip.archive.parser import measure_frame, parse_frame, within_archive
+from lsazip.archive.transfer import (
+    CHUNK,
+    Source,
+    is_seekable,
+    read_at,
+    read_ready,
+    read_some,
+    will_give,
+)
 from lsazip.errors import DamagedError
 
 READ_AHEAD = 2**16
@@ -22,8 +33,11 @@ class FrameBuffer:
         self.missing = 1  # bytes that `data` lacks, after `take` gave None
 
     def take(self) -> Frame | None:
+        return self._advance(lambda: parse_frame(self.data, self.before))
+
+    def _advance(self, parse: Callable[[], Frame | int]) -> Frame | None:
         try:
-            frame = parse_frame(self.data, self.before)
+            frame = parse()
         except DamagedError as error:
             raise DamagedError(f"{error} at byte {self.position:,}") from None
         if isinstance(frame, int):
@@ -47,24 +61,49 @@ class FrameReader(FrameBuffer):
         self._takes_time = not is_seekable(source)
         self._caught_up = False
 
-    @property
-    def paused(self) -> bool:
-        """Whether the next frame may be long in coming, as from a writer that is still at work."""
-        return self._caught_up and not self.data
+    def is_coming(self) -> bool:
+        """False if the input pauses before the next frame is whole, as when it is being written."""
+        with suppress(DamagedError):
+            while self._takes_time and len(self.data) < (
+                size := measure_frame(self.data, self.before)
+            ):
+                self.missing = size - len(self.data)
+                if not will_give(self._source, guess=bool(self.data) or not self._caught_up):
+                    return False
+                if not self._fill():
+                    break
+        return True
 
     def __iter__(self) -> Iterator[Frame]:
         return iter(self.read, None)
 
-    def read(self) -> Frame | None:
-        """The next frame, or None at the end of a sound file."""
+    def read(self, skim: bool = False) -> Frame | None:
+        """The next frame, or None at the end of a sound file.
+
+        With `skim`, a payload may be passed over unread, if its head has a check of its own.
+        """
         while True:
             if self.before and self.before.last and self.data.startswith(b"\0"):
                 self._drop_padding()
-            if frame := self.take():
+            if frame := self.take() or (self._skim() if skim else None):
                 return frame
             if not self._fill():
                 self._check_end()
                 return None
+
+    def _skim(self) -> Frame | None:
+        before, source = within_archive(self.before), self._source
+        if not before or self.missing < READ_AHEAD or not is_seekable(source):
+            return None
+        if before.header.version == 1 or self.data[0] & version2.FORM != version2.IS_FULL:
+            return None
+        here = source.tell()
+        check = read_at(source, here + self.missing - CHECK.size, CHECK.size)
+        if len(check) < CHECK.size:
+            source.seek(here)
+            return None
+        head = memoryview(self.data[: version2.head_size(self.data[0])])
+        return self._advance(lambda: version2.unpack(head, CHECK.unpack(check)[0], before))
 
     def _fill(self) -> bool:
         wanted = max(self.missing, READ_AHEAD)
@@ -88,3 +127,8 @@ class FrameReader(FrameBuffer):
             raise DamagedError(f"damaged: the archive is cut short at byte {end:,}")
         if self.before is None:
             raise DamagedError("empty, so not an lsazip archive, or damaged")
+
+
+def frames_from(file: IO[bytes], position: int, before: Frame | None = None) -> FrameReader:
+    file.seek(position)
+    return FrameReader(file, position, before)

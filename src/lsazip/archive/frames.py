@@ -14,7 +14,8 @@ CHECK = struct.Struct("<I")
 MAX_PAYLOAD = 2**24  # bounds what is buffered on the word of a length that is not yet checked
 
 STORED = 0  # the codec of a payload that is the data itself
-NAMED = 1  # the codec that the header names
+NAMED = 1  # the codec that the header names, or else that of the table
+ONE_PASS = 5  # the codec of blocks that continue the one before
 WHOLE_CHECK = 0xFFFFFFFF
 
 Bytes = bytes | bytearray | memoryview
@@ -23,6 +24,8 @@ Bytes = bytes | bytearray | memoryview
 class Header(NamedTuple):
     version: int
     model: str = ""  # a codec's name
+    dictionary: bytes = b""  # the start of its hash
+    window: int = 0  # how far back a block may copy from
 
 
 class Frame(NamedTuple):
@@ -38,8 +41,11 @@ class Frame(NamedTuple):
     data_check: int = 0  # the CRC-32 of the data
     checked_bits: int = 0  # the mask of the bits of `data_check` that the frame gives
     last: bool = False
+    continues: bool = False  # the model of the block before. Its data check covers their run
+    has_copies: bool = False  # of earlier data, so that its codec has only the rest
     is_header: bool = False
     offset: int = 0  # of the data in its archive
+    archive: int = 0  # the id of its archive
     length: int = 0  # of the frame in the file
     check: int = 0  # its last four bytes
 

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import zlib
 
-from lsazip.archive import version1
+from lsazip.archive import version1, version2
 from lsazip.archive.frames import CHECK, MAGIC, PREFIX_SIZE, Bytes, Frame, too_new
 from lsazip.errors import DamagedError
 
-VERSIONS = {1: version1}
+VERSIONS = {1: version1, 2: version2}
 
 
 def parse_frame(data: Bytes, before: Frame | None) -> Frame | int:
@@ -66,5 +66,5 @@ def unpack_frame(body: memoryview, check: int, before: Frame | None) -> Frame:
 
 def end_after(before: Frame) -> bytes:
     """The frame that ends the archive of `before`, and adds no data."""
-    frame: bytes = VERSIONS[before.header.version].end_after(before)
+    frame: bytes = VERSIONS[before.header.version].end_after(before.check)
     return frame

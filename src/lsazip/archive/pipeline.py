@@ -68,7 +68,17 @@ class Pipeline(ForkWatcher, Generic[Result]):
         threaded = size >= WORTH_A_THREAD and self._threads > 1
         jobs.append(_Job(work, memory, self._submit(work) if threaded else None))
         # One job more than there are threads may wait, so that none idles while we read.
-        while jobs and (not jobs[0].future or jobs[0].future.done() or len(jobs) > self._threads):
+        while len(jobs) > 1 and len(jobs) > self._threads:
+            yield self._take()
+        yield from self.finished()
+
+    @property
+    def busy(self) -> bool:
+        return bool(self._jobs)
+
+    def finished(self) -> Iterator[Result]:
+        """The results that no thread keeps us waiting for."""
+        while self._jobs and (not (future := self._jobs[0].future) or future.done()):
             yield self._take()
 
     def drain(self) -> Iterator[Result]:

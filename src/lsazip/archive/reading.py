@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 import io
-import operator
+import sys
+from collections import deque
 from collections.abc import Generator, Iterator
+from contextlib import closing
 from typing import TYPE_CHECKING
 
-from lsazip.archive.blocks import block_memory, codec_of, decode_block
-from lsazip.archive.frame_reader import FrameBuffer, FrameReader
+from lsazip.archive.decoding import Decoded, Decoder, sound_data
+from lsazip.archive.frame_reader import FrameReader
 from lsazip.archive.frames import Frame
-from lsazip.archive.guard import Guard
-from lsazip.archive.pipeline import Pipeline, Progress
-from lsazip.archive.transfer import Source, byte_view
-from lsazip.codecs.codec import Checkpoint, Codec
+from lsazip.archive.pipeline import Progress
+from lsazip.archive.seeking import Index, needs_earlier_data
+from lsazip.archive.transfer import Source, is_seekable
 from lsazip.errors import LsazipError
 
 if TYPE_CHECKING:
@@ -25,42 +26,74 @@ def read_data(
     threads: int | None = None,
     memlimit: int | None = None,
     progress: Progress | None = None,
+    *,
+    start: int = 0,
+    length: int | None = None,
 ) -> Generator[bytes, None, None]:
-    """The checked data of `source`, a block at a time. Closing the generator stops its threads."""
-    return _decode_all(FrameReader(source), Pipeline(threads, memlimit), progress)
+    """The checked data of `source`, a block at a time. Closing the generator stops its threads.
+
+    `start` and `length` choose a part. Blocks that it does not need are not decoded.
+    """
+    decoder = Decoder(threads, memlimit, progress)
+    frames, offset = FrameReader(source), 0
+    if start and is_seekable(source):
+        start, mark = Index(source).find(start)
+        frames, offset = mark.frames(source), mark.offset
+    stop = sys.maxsize if length is None else start + length
+    return decode_frames(frames, decoder, start - offset, stop - offset)
 
 
-def _decode_all(
-    frames: FrameReader, pipeline: Pipeline[bytes], progress: Progress | None
+def decode_frames(
+    frames: FrameReader,
+    decoder: Decoder,
+    start: int = 0,
+    stop: int = sys.maxsize,
+    *,
+    pause_at: int = -1,
 ) -> Generator[bytes, None, None]:
-    try:
+    """Bytes `start` to `stop` of the data of `frames`.
+
+    No later block is begun until the one that holds byte `pause_at` has been used.
+    """
+    offsets: deque[int] = deque()  # of the frames in the decoder
+
+    def wanted(results: Iterator[Decoded]) -> Iterator[bytes]:
+        for data in sound_data(results):
+            offset = offsets.popleft()
+            if part := data[max(start - offset, 0) : stop - offset]:
+                yield part
+
+    with closing(decoder):
+        needed = _needed(frames, start, stop)
         while True:
             try:
-                frame = frames.read()
-                codec = frame and codec_of(frame)
+                offset, frame = next(needed, (0, None))
+                if frame is None:
+                    break
+                results = decoder.add(frame)
             except LsazipError:
-                yield from pipeline.drain()  # what precedes the damage is sound
+                yield from wanted(decoder.drain())  # what precedes the damage is sound
                 raise
-            if frame is None:
-                break
-            yield from _decode(frame, codec or None, pipeline, progress)
-            if frames.paused:
-                yield from pipeline.drain()
-        yield from pipeline.drain()
-    finally:
-        pipeline.close()
+            offsets.append(offset)
+            yield from wanted(results)
+            if offset <= pause_at < offset + frame.size:
+                yield from wanted(decoder.drain())
+            while decoder.busy and not frames.is_coming():
+                yield from wanted(decoder.finished())
+        yield from wanted(decoder.drain())
 
 
-def _decode(
-    frame: Frame, codec: Codec | None, pipeline: Pipeline[bytes], progress: Progress | None
-) -> Iterator[bytes]:
-    def work(checkpoint: Checkpoint) -> bytes:
-        data = decode_block(frame, codec, checkpoint)
-        if progress:
-            progress(frame.length)
-        return data
-
-    return pipeline.add(work, frame.size, block_memory(codec, frame.size))
+def _needed(frames: FrameReader, start: int, stop: int) -> Iterator[tuple[int, Frame]]:
+    """The frames that must be decoded for a part of the data, each with its offset there."""
+    offset, passed = 0, None
+    while offset < stop and (frame := frames.read()):
+        if passed and frame.continues:
+            yield passed
+        passed = offset, frame
+        if offset + frame.size > start or offset >= start or needs_earlier_data(frame):
+            yield passed
+            passed = None
+        offset += frame.size
 
 
 def decompress(data: Buffer, *, threads: int | None = None, memlimit: int | None = None) -> bytes:
@@ -71,62 +104,3 @@ def decompress(data: Buffer, *, threads: int | None = None, memlimit: int | None
     if data is None:  # which BytesIO would take for no bytes
         raise TypeError("a bytes-like object is required, not 'NoneType'")
     return b"".join(read_data(io.BytesIO(data), threads, memlimit))
-
-
-class Decompressor:
-    """Decompresses one archive that comes in pieces, as `lzma.LZMADecompressor` does.
-
-    A block that needs more than `memlimit` bytes of memory raises LimitError.
-    """
-
-    def __init__(self, *, memlimit: int | None = None) -> None:
-        self._pipeline: Pipeline[bytes] = Pipeline(1, memlimit)
-        self._guard = Guard(self._pipeline.close)
-        self._frames = FrameBuffer()
-        self._ready = memoryview(b"")
-
-    @property
-    def eof(self) -> bool:
-        """Whether all of the archive's data has been returned. Until then it may be cut short."""
-        return self._finished and not self._ready and not self._guard.failure
-
-    @property
-    def needs_input(self) -> bool:
-        """False if `decompress(b"")` may return more."""
-        return not self._ready and self._frames.missing > 0
-
-    @property
-    def unused_data(self) -> bytes:
-        """What followed the end of the archive."""
-        return bytes(self._frames.data) if self.eof else b""
-
-    def decompress(self, data: Buffer, max_length: int = -1) -> bytes:
-        """Take more of the archive. Return checked data: at most `max_length` bytes, if that is
-        not negative."""
-        room = operator.index(max_length)
-        if self.eof:
-            raise EOFError("already at the end of the archive")
-        with byte_view(data) as view, self._guard:
-            self._frames.data += view
-            pieces = []
-            while self._refill() and room:
-                piece = self._ready if room < 0 else self._ready[:room]
-                self._ready = self._ready[len(piece) :]
-                room -= len(piece)
-                pieces.append(piece)
-            return b"".join(pieces)
-
-    @property
-    def _finished(self) -> bool:
-        return bool(self._frames.before and self._frames.before.last)
-
-    def _refill(self) -> bool:
-        """Decode blocks until there is data to return, if the input so far holds any."""
-        while not self._ready and not self._finished:
-            block = self._frames.take()
-            if block is None:
-                break
-            self._ready = memoryview(
-                b"".join(_decode(block, codec_of(block), self._pipeline, None))
-            )
-        return bool(self._ready)

@@ -13,6 +13,7 @@ def summarize(source: Source) -> dict[str, object]:
     """Sizes, counts and models. Every frame is checked, but nothing is decoded."""
     totals: Counter[str] = Counter()
     models: dict[str, None] = {}
+    versions: set[int] = set()
     memory = 0
     counted = Counted(source)
     for frame in FrameReader(counted):
@@ -21,7 +22,9 @@ def summarize(source: Source) -> dict[str, object]:
             totals.update(
                 original=frame.size, archives=int(frame.last), blocks=1, stored=int(not codec)
             )
-        models[frame.header.model] = None
+        if name := codec.name if codec else frame.header.model:
+            models[name] = None
+        versions.add(frame.header.version)
         memory = max(memory, block_memory(codec, frame.size))
     original, compressed = totals["original"], counted.size
     return {
@@ -32,5 +35,6 @@ def summarize(source: Source) -> dict[str, object]:
         "blocks": totals["blocks"],
         "stored_blocks": totals["stored"],
         "memory_bytes": memory,
-        "model": "; ".join(models),
+        "model": "; ".join(models) or "stored",
+        "version": max(versions),
     }

@@ -5,6 +5,8 @@ from __future__ import annotations
 import errno
 import io
 import os
+import select
+import time
 from collections.abc import Generator
 from typing import IO, TYPE_CHECKING, Any, Protocol, TypeGuard, cast
 
@@ -14,6 +16,7 @@ if TYPE_CHECKING:
     File = str | bytes | os.PathLike[str] | os.PathLike[bytes] | IO[bytes]
 
 CHUNK = 2**20
+MOMENT = 0.005  # seconds
 
 
 class Source(Protocol):
@@ -68,6 +71,16 @@ def read_ready(source: Source, size: int) -> bytes:
         return cast(io.BufferedIOBase, source).read1(size)
     except (AttributeError, io.UnsupportedOperation):
         return b""
+
+
+def will_give(source: Any, guess: bool) -> bool:
+    """Whether `source` has more, or ends, within a moment. Where the system cannot tell, `guess`
+    is the answer."""
+    try:
+        return bool(select.select([source.fileno()], [], [], MOMENT)[0])
+    except (AttributeError, OSError, ValueError):
+        time.sleep(0 if guess else MOMENT)
+        return guess
 
 
 def is_seekable(source: object) -> TypeGuard[IO[bytes]]:

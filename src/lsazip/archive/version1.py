@@ -6,7 +6,6 @@ import struct
 
 from lsazip.archive.frames import (
     CHECK,
-    MAGIC,
     MAX_PAYLOAD,
     NAMED,
     STORED,
@@ -62,21 +61,5 @@ def unpack(body: memoryview, check: int, before: Frame) -> Frame:
     )
 
 
-def end_after(before: Frame) -> bytes:
-    """The frame that ends an archive and adds no data."""
-    return seal(HEAD.pack(IS_LAST | IS_STORED, 0, 0, 0), check=before.check)[0]
-
-
-class Packer:
-    """Turns the blocks of one archive, in order, into its bytes."""
-
-    def __init__(self, header: Header) -> None:
-        body = bytes([1, 0]) + header.model.encode("ascii")
-        self._waiting, self._check = seal(MAGIC, bytes([len(body)]), body)
-
-    def pack(self, block: Frame) -> bytes:
-        flags = IS_LAST * block.last | IS_STORED * (block.codec == STORED)
-        head = HEAD.pack(flags, block.size, len(block.payload), block.data_check)
-        frame, self._check = seal(head, block.payload, check=self._check)
-        header, self._waiting = self._waiting, b""
-        return header + frame
+def end_after(check: int) -> bytes:
+    return seal(HEAD.pack(IS_LAST | IS_STORED, 0, 0, 0), check=check)[0]

@@ -7,17 +7,19 @@ import zlib
 from collections.abc import Generator, Iterable, Iterator
 from typing import TYPE_CHECKING, TypedDict, Unpack
 
-from lsazip.archive.blocks import block_memory, encode_block
+from lsazip.archive.blocks import block_memory, encode_block, named_model
 from lsazip.archive.frames import Frame, Header
 from lsazip.archive.guard import Guard
 from lsazip.archive.pipeline import Pipeline, Progress
 from lsazip.archive.transfer import byte_view
-from lsazip.archive.version1 import Packer
+from lsazip.archive.version2 import Packer
 from lsazip.codecs.codec import BLOCK_SIZE, Checkpoint
 from lsazip.codecs.levels import choose_level
 
 if TYPE_CHECKING:
     from typing_extensions import Buffer
+
+FLUSH_BLOCK, FLUSH_FRAME = 1, 2  # as in compression.zstd, whose frame is our archive
 
 
 class Options(TypedDict, total=False):
@@ -29,6 +31,7 @@ class Options(TypedDict, total=False):
     order: int | None
     contexts: str | None
     alphabet: int | None
+    block_size: int | None
     threads: int | None
     memlimit: int | None
     progress: Progress | None
@@ -37,12 +40,14 @@ class Options(TypedDict, total=False):
 class Compressor:
     """Compresses data that comes in pieces, as `lzma.LZMACompressor` does.
 
-    `predictor` (by default "mix"), `order`, `contexts` and `alphabet` choose the model, and
-    `fast=True` is the lighter setting of the default. `threads` is by default what suits the
-    machine, and `memlimit` bounds the bytes that they use together. The archive depends on
-    neither, nor on how the data is cut into pieces. `progress` is called, on any thread, with the
-    size of each block that is done.
+    `fast`, `best` or a `preset` from 0 to 9 choose a level; or `predictor`, `order`, `contexts`
+    and `alphabet` choose a model. A smaller `block_size` makes seeking cheaper. `threads` is by
+    default what suits the machine, and `memlimit` bounds the bytes that they use together. The
+    archive depends on neither, nor on how the data is cut into pieces. `progress` is called, on
+    any thread, with the size of each block that is done.
     """
+
+    FLUSH_BLOCK, FLUSH_FRAME = FLUSH_BLOCK, FLUSH_FRAME
 
     def __init__(
         self,
@@ -54,6 +59,7 @@ class Compressor:
         order: int | None = None,
         contexts: str | None = None,
         alphabet: int | None = None,
+        block_size: int | None = None,
         threads: int | None = None,
         memlimit: int | None = None,
         progress: Progress | None = None,
@@ -62,65 +68,75 @@ class Compressor:
             predictor,
             fast=fast,
             best=best,
-            preset=preset and operator.index(preset),
+            preset=None if preset is None else operator.index(preset),
             order=order,
             contexts=contexts,
             alphabet=alphabet,
         )
         self._block_size = self._level.largest_block
+        if block_size is not None:
+            if operator.index(block_size) < 1:
+                raise ValueError(f"--block-size must be at least 1, not {block_size:,}")
+            self._block_size = min(block_size, self._block_size)
+        self._header = Header(2, named_model(self._level))
         self._pipeline: Pipeline[Frame] = Pipeline(threads, memlimit)
         self._guard = Guard(self._pipeline.close)
         self._progress = progress
-        self._header = Header(1, self._level.codecs[-1].name)
-        self._frames = Packer(self._header)
+        self._packer = Packer(self._header)
         self._buffer = bytearray()
-        self._flushed = False
+        self._ended = False
 
     def compress(self, data: Buffer) -> bytes:
         """Take more data. Return the archive's next bytes, which are none until a block is done."""
         with byte_view(data) as view, self._guard:
             return self._pack(self._fill(view))
 
-    def flush(self) -> bytes:
-        """End the archive, and return the rest of it."""
+    def flush(self, mode: int = FLUSH_FRAME) -> bytes:
+        """End the archive, and return the rest of it. With FLUSH_BLOCK end only the block, so
+        that all data so far can be decoded, and more may follow."""
+        if mode not in (FLUSH_BLOCK, FLUSH_FRAME):
+            raise ValueError(f"mode must be FLUSH_BLOCK or FLUSH_FRAME, not {mode!r}")
         with self._guard:
-            rest = self._pack(self._finish())
-            self._flushed = True
-        self._pipeline.close()
-        return rest
+            rest = self._pack(self._flush(last=mode == FLUSH_FRAME))
+            if mode == FLUSH_FRAME:
+                self.cancel()
+            return rest
 
     def cancel(self) -> None:
         """Give up the archive, and stop the threads that work on it."""
-        self._flushed = True
+        self._ended = True
         self._pipeline.close()
 
     def _pack(self, blocks: Iterable[Frame]) -> bytes:
-        if self._flushed:
+        if self._ended:
             raise ValueError("the compressor has been flushed")
-        return b"".join(map(self._frames.pack, blocks))
+        return b"".join(map(self._packer.pack, blocks))
 
     def _fill(self, view: memoryview) -> Iterator[Frame]:
         start = 0
         while start < len(view):
             if len(self._buffer) == self._block_size:  # and now known not to be the last
-                yield from self._start_block(last=False)
+                yield from self._start_block(self._take_buffer(), last=False)
             end = start + self._block_size - len(self._buffer)
             self._buffer += view[start:end]
             start = end
 
-    def _finish(self) -> Iterator[Frame]:
-        yield from self._start_block(last=True)
+    def _flush(self, last: bool) -> Iterator[Frame]:
+        if self._buffer or last:
+            yield from self._start_block(self._take_buffer(), last)
         yield from self._pipeline.drain()
 
-    def _start_block(self, last: bool) -> Iterator[Frame]:
+    def _take_buffer(self) -> bytes:
         data = bytes(self._buffer)
         self._buffer.clear()
+        return data
 
+    def _start_block(self, data: bytes, last: bool) -> Iterator[Frame]:
         def work(checkpoint: Checkpoint) -> Frame:
-            block = encode_block(data, self._header, self._level, checkpoint)._replace(last=last)
+            block = encode_block(data, self._header, self._level, checkpoint)
             if self._progress:
                 self._progress(block.size)
-            return block
+            return block._replace(last=last)
 
         return self._pipeline.add(work, len(data), block_memory(self._level, len(data)))
 
@@ -134,9 +150,11 @@ def compress(data: Buffer, predictor: str | None = None, **options: Unpack[Optio
 def compress_chunks(
     chunks: Iterable[bytes], compressor: Compressor
 ) -> Generator[bytes, None, None]:
-    """The archive of `chunks`, in pieces. Closing the generator stops the compressor's threads."""
+    """The archive of `chunks`, in pieces. An empty chunk asks for a flush. Closing the generator
+    stops the compressor's threads."""
     try:
-        yield from map(compressor.compress, chunks)
+        for chunk in chunks:
+            yield compressor.compress(chunk) if chunk else compressor.flush(FLUSH_BLOCK)
         yield compressor.flush()
     finally:
         compressor.cancel()
@@ -144,8 +162,7 @@ def compress_chunks(
 
 def stored_archive(data: memoryview) -> bytes:
     """`data` as an archive, without a thread or an import."""
-    header = Header(1, "mix")
-    packer = Packer(header)
+    header = Header(2)
     pieces = [bytes(data[at : at + BLOCK_SIZE]) for at in range(0, len(data), BLOCK_SIZE)]
     blocks = [Frame(header, len(p), payload=p, data_check=zlib.crc32(p)) for p in pieces]
-    return b"".join(map(packer.pack, [*blocks, Frame(header, last=True)]))
+    return b"".join(map(Packer(header).pack, [*blocks, Frame(header, last=True)]))

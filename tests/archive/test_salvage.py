@@ -1,0 +1,139 @@
+import io
+import random
+
+import pytest
+from archive_kit import as_version_1, flip, prose, split
+
+import lsazip
+from lsazip.archive.salvage import Lost, salvage
+
+BLOCK = 300
+DATA = prose(3 * BLOCK) + random.Random(0).randbytes(BLOCK) + prose(100, seed=1)
+BLOCKS = [DATA[at : at + BLOCK] for at in range(0, len(DATA), BLOCK)]
+
+
+def saved(archive, kind=io.BytesIO, **options):
+    """The data, and the start and size of each loss."""
+    items = list(salvage(kind(archive), **options))
+    losses = [item[:2] for item in items if isinstance(item, Lost)]
+    return b"".join(item for item in items if isinstance(item, bytes)), losses
+
+
+def without(*numbers, filler=b""):
+    return b"".join(filler * len(b) if n in numbers else b for n, b in enumerate(BLOCKS))
+
+
+@pytest.fixture(params=[as_version_1, lsazip.compress])
+def write(request):
+    return request.param
+
+
+@pytest.fixture
+def archive(write):
+    return write(DATA, fast=True, block_size=BLOCK)
+
+
+def test_a_sound_file_loses_nothing(archive):
+    assert saved(archive + bytes(9) + archive) == (DATA + DATA, [])
+
+
+@pytest.mark.parametrize("number", range(len(BLOCKS)))
+def test_a_damaged_payload_costs_its_block(archive, number):
+    end = sum(map(len, split(archive)[: number + 2]))
+    damaged, loss = flip(archive, end - 30), [(number * BLOCK, len(BLOCKS[number]))]
+    assert saved(damaged) == (without(number), loss)
+    assert saved(damaged, fill_gaps=True, threads=2) == (without(number, filler=b"\0"), loss)
+
+
+def test_no_flipped_bit_costs_more_than_its_block(archive):
+    start = 0
+    for number, frame in enumerate(split(archive), -1):
+        for at in [*range(min(len(frame), 29)), *range(len(frame) - 4, len(frame))]:
+            data, losses = saved(flip(archive, start + at, 1 << at % 8))
+            if data == DATA:
+                assert losses and not any(size for _, size in losses)
+            else:
+                [(first, size)] = losses
+                assert at < len(frame) - 4
+                assert (data, first) == (without(number), number * BLOCK)
+                # Nothing guards the size of a last block in version 1.
+                assert size in (len(BLOCKS[number]), None) or (archive[5], number) == (1, 4)
+        start += len(frame)
+
+
+@pytest.mark.parametrize("cut", [1, 2, 3, 4])
+@pytest.mark.parametrize("size", [50, 300, 1300])
+def test_a_block_whose_check_is_cut_is_saved(write, cut, size):
+    archive = write(DATA[:size], block_size=BLOCK)
+    assert saved(archive[:-cut]) == (DATA[:size], [(size, 0)])
+
+
+def test_a_cut_file_gives_its_whole_blocks(archive):
+    frames = split(archive)
+    assert saved(archive[:-20]) == (without(4), [(1200, 100)])
+    assert saved(b"".join(frames[:4])[:-20]) == (DATA[:600], [(600, None)])
+    assert saved(b"".join(frames[:4])[:-3]) == (DATA[:900], [(900, None)])
+
+
+def test_an_archive_after_a_cut_one_is_found(archive):
+    for cut in (20, 200, 500):
+        data, [(start, size)] = saved(archive[:-cut] + archive)
+        assert (data, size) == (DATA[:start] + DATA, None)
+
+
+def test_a_wiped_start_costs_only_the_blocks_in_it(archive):
+    data, [(start, size)] = saved(bytes(100) + archive[100:])
+    assert (data, start, size) == (without(0), 0, BLOCK if archive[5] == 2 else None)
+
+
+@pytest.mark.parametrize("options", [{}, {"fast": True}])
+def test_a_wiped_header_is_guessed(write, options):
+    archive = write(DATA, block_size=BLOCK, **options)
+    assert saved(bytes(10) + archive[10:]) == (DATA, [(0, 0)])
+
+
+def test_offsets_survive_wiped_missing_and_misplaced_bytes():
+    archive = lsazip.compress(DATA, fast=True, block_size=BLOCK)
+    head, *frames = split(archive)
+    start, end = len(head + frames[0]), len(b"".join([head, *frames[:3]]))
+    for damaged in (
+        archive[:start] + bytes(end - start) + archive[end:],
+        archive[: start + 40] + archive[end - 2 :],
+        archive[: start + 40] + bytes(99_000) + archive[end - 40 :],
+        b"".join([head, frames[0], *frames[3:]]),
+        b"".join([head, frames[0], frames[3], frames[1], frames[4]]),
+    ):
+        data, losses = saved(damaged, fill_gaps=True)
+        assert (data, losses[0]) == (without(1, 2, filler=b"\0"), (BLOCK, 2 * BLOCK))
+
+
+def test_an_archive_inside_a_damaged_stored_block_is_not_taken_for_data():
+    noise = random.Random(0).randbytes(9000)
+    inner = lsazip.compress(noise[:900], block_size=200)
+    data = noise[:4000] + inner + noise[4000:]
+    archive = lsazip.compress(data, block_size=3000)
+    second = len(b"".join(split(archive)[:2]))
+    for at in (second + 2, second + 100):
+        assert saved(flip(archive, at)) == (data[:3000] + data[6000:], [(3000, 3000)])
+
+
+def test_a_pipe_is_salvaged_too(archive):
+    class Pipe(io.BytesIO):
+        def seekable(self):
+            return False
+
+    assert saved(flip(archive, 100), Pipe) == (without(0), [(0, BLOCK)])
+
+
+@pytest.mark.parametrize("junk", [b"", b"text", b"\0\xff\xff\x0f\0\xf0\xf0\1" * 40_000], ids=len)
+def test_what_is_no_archive_is_refused(junk):
+    with pytest.raises(lsazip.DamagedError, match="not an lsazip archive"):
+        saved(junk)
+
+
+def test_a_loss_names_its_range():
+    assert str(Lost(1000, 500, 70)) == (
+        "damaged at byte 70: lost bytes 1,000 to 1,499 of the data (500 bytes)"
+    )
+    assert "unknown amount of data from byte 1,000" in str(Lost(1000, None, 70))
+    assert "no data is lost" in str(Lost(1000, 0, 70))
