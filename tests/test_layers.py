@@ -20,7 +20,7 @@ LAYERS = [
     "text",
     "estimation",
     "training",
-    "scoring simulation",
+    "dictionaries scoring simulation",
     "paper",
     "report",
     "cli integrations",

@@ -23,6 +23,7 @@ _HOMES = {
     "archive.reading": "decompress",
     "archive.writing": "Compressor FLUSH_BLOCK FLUSH_FRAME compress",
     "integrations.register": "register",
+    "dictionaries.dictionary": "Dictionary",
     "errors": "DamagedError InputError LimitError LsazipError MissingExtraError NewerVersionError",
     "estimation.estimates": "Estimate estimate",
     "models.predictor": "Predictor State",
@@ -45,6 +46,7 @@ if TYPE_CHECKING:
     from lsazip.archive.writing import FLUSH_FRAME as FLUSH_FRAME
     from lsazip.archive.writing import Compressor as Compressor
     from lsazip.archive.writing import compress as compress
+    from lsazip.dictionaries.dictionary import Dictionary as Dictionary
     from lsazip.errors import DamagedError as DamagedError
     from lsazip.errors import InputError as InputError
     from lsazip.errors import LimitError as LimitError

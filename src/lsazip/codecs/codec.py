@@ -4,6 +4,10 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from lsazip.priors.prior import Prior
 
 Checkpoint = Callable[[], None]  # called many times a second in long work; it raises to cancel
 
@@ -23,6 +27,10 @@ class Codec(ABC):
 
     def __repr__(self) -> str:
         return f"<codec {self.name}>"
+
+    def with_prior(self, prior: Prior) -> Codec:
+        """This codec, starting from a user's prior. Itself, if it has no use for that kind."""
+        return self
 
     @abstractmethod
     def memory(self, size: int) -> int:

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from lsazip.codecs import table
 from lsazip.codecs.codec import Checkpoint, Codec
+
+if TYPE_CHECKING:
+    from lsazip.priors.prior import Prior
 
 # Each block is offered to these in turn, so the specialists come first.
 LEVELS = {
@@ -14,25 +17,48 @@ LEVELS = {
     "best": ("mix",),
 }
 PRESETS = ["fast"] * 4 + ["default"] * 5 + ["best"]  # by xz's number
+MOST_FOR_RIVAL = 1 << 20  # a larger block learns by itself all that a dictionary could tell it
 
 
 class Level(NamedTuple):
     codecs: tuple[Codec, ...]
+    rival: Codec | None = None  # is tried as well, and wins if its payload is shorter
+
+    def with_prior(self, prior: Prior) -> Level:
+        """The level with a user's prior or dictionary, or a ValueError if it has no use for it."""
+        codecs = tuple(codec.with_prior(prior) for codec in self.codecs)
+        if codecs != self.codecs:
+            return Level(codecs)
+        plain = _codec("one-pass", None, None, None)
+        if (rival := plain.with_prior(prior)) is plain:
+            raise ValueError(f"{prior.source} is a {prior.kind.name}, which this level cannot use")
+        return Level(codecs, rival)
 
     @property
     def largest_block(self) -> int:
         return min(codec.largest_block for codec in self.codecs)
 
     def memory(self, size: int) -> int:
-        return max(codec.memory(size) for codec in self.codecs)
+        of_rival = self.rival.memory(min(size, MOST_FOR_RIVAL)) if self.rival else 0
+        return max(of_rival, *(codec.memory(size) for codec in self.codecs))
 
     def encode(self, block: bytes, checkpoint: Checkpoint) -> tuple[Codec, bytes] | None:
-        """The first codec that shrinks the block, and its payload. None if it is better stored."""
-        for codec in self.codecs if block else ():
-            payload = codec.encode(block, checkpoint)
-            if payload is not None and len(payload) < len(block):
-                return codec, payload
-        return None
+        """The codec that takes the block, and its payload. None if it is better stored."""
+        found = _first_taker(self.codecs, block, len(block), checkpoint)
+        if self.rival and len(block) <= MOST_FOR_RIVAL:
+            to_beat = len(found[1] if found else block)
+            return _first_taker((self.rival,), block, to_beat, checkpoint) or found
+        return found
+
+
+def _first_taker(
+    codecs: tuple[Codec, ...], block: bytes, to_beat: int, checkpoint: Checkpoint
+) -> tuple[Codec, bytes] | None:
+    for codec in codecs if block else ():
+        payload = codec.encode(block, checkpoint)
+        if payload is not None and len(payload) < to_beat:
+            return codec, payload
+    return None
 
 
 def choose_level(

@@ -18,6 +18,7 @@ class Entry(NamedTuple):
 CODECS = [
     Entry(1, "mix", "lsazip.codecs.mix:Mix"),
     Entry(2, "mix:effort=fast", "lsazip.codecs.mix:FastMix"),
+    Entry(5, "one-pass", "lsazip.codecs.one_pass:OnePass"),
 ]
 
 

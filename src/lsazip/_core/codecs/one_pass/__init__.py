@@ -1,0 +1,1 @@
+"""The one-pass model of flushed streams and small records. Behaviour frozen."""

@@ -1,0 +1,1 @@
+"""Small records, each compressed alone under a trained model."""

@@ -1,0 +1,1 @@
+"""Building language models, dictionaries and priors."""

@@ -1,0 +1,69 @@
+"""From samples to a dictionary's arrays, and a fair figure for what they achieve."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+from lsazip.codecs.one_pass import Arrays
+from lsazip.errors import InputError
+from lsazip.training.dictionaries.lessons import Lessons, size_of
+from lsazip.training.dictionaries.schema import likely_schemas
+
+LEAST_SAMPLES = 20
+SAMPLES_PER_BYTE = 10  # of room: a dictionary cannot keep what more would teach it
+SAMPLE_BYTES = range(4 << 20, 64 << 20)
+TRIAL_BYTES = 150_000
+HELD_OUT_SHARE, LATE_SHARE = 0.08, 0.22
+MOST_HELD_OUT = 1000
+
+
+def gather(records: Iterable[bytes], room: int, piece_size: int) -> list[bytes]:
+    """As many as are of use, evenly spread and in order. A long record gives several pieces."""
+    most = min(max(SAMPLES_PER_BYTE * room, SAMPLE_BYTES.start), SAMPLE_BYTES.stop)
+    pieces = (
+        record[start : start + piece_size]
+        for record in records
+        for start in range(0, len(record), piece_size)
+    )
+    kept: list[bytes] = []
+    size, stride = 0, 1
+    for number, piece in enumerate(pieces):
+        if number % stride == 0:
+            kept.append(piece)
+            size += len(piece) + 32  # Python's own cost of a short one
+            if size > most:
+                kept, stride = kept[::2], 2 * stride
+                size = size_of(kept) + 31 * len(kept)
+    if len(kept) < LEAST_SAMPLES:
+        raise InputError(
+            f"a dictionary needs at least {LEAST_SAMPLES} samples that are not empty, and there are"
+            f" {len(kept)}: give more, ideally a thousand, or split them with --records lines"
+        )
+    return kept
+
+
+def train(samples: Sequence[bytes], room: int) -> tuple[Arrays, Arrays, Sequence[bytes]]:
+    """The final arrays; those from before the last samples were learnt; and those samples.
+
+    Later samples judge what earlier ones taught, since records drift with time, and a dictionary
+    is used on records that come later still.
+    """
+    held_from = len(samples) - min(max(int(HELD_OUT_SHARE * len(samples)), 1), MOST_HELD_OUT)
+    late_from = held_from - int(LATE_SHARE * len(samples))
+    seen, late, held_out = samples[:held_from], samples[late_from:held_from], samples[held_from:]
+    schema = min(likely_schemas(seen), key=lambda schema: _trial(seen, schema, room))
+    lessons = Lessons(seen, schema, room)
+    lessons.study(samples[:late_from], weigh=True)
+    lessons.calibrate(late)
+    lessons.study(late)
+    draft = lessons.arrays()
+    lessons.study(held_out)
+    return lessons.arrays(), draft, held_out
+
+
+def _trial(samples: Sequence[bytes], schema: bytes, room: int) -> int:
+    few = samples[:: max(min(size_of(samples) // TRIAL_BYTES, len(samples) // LEAST_SAMPLES), 1)]
+    cut = len(few) * 3 // 4
+    lessons = Lessons(few, schema, min(room, 1 << 20))
+    lessons.study(few[:cut], weigh=True)
+    return lessons.cost(few[cut:])
