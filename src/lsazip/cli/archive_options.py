@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 import warnings
 
 import click
@@ -11,15 +10,9 @@ import click
 from lsazip.archive.pipeline import MAX_DEFAULT_THREADS, MAX_THREADS
 from lsazip.cli.options import stack
 from lsazip.cli.request import SUFFIX
+from lsazip.cli.sizes import byte_range, size
 
 FILE = click.Path(readable=False, allow_dash=True)  # unchecked, so that one bad file stops no other
-
-
-def memory_size(text: str) -> int:
-    match = re.fullmatch(r"(\d{1,12}(?:\.\d+)?) *(?:([kmg])i?)?b?", text.strip().lower())
-    if match is None:
-        raise ValueError(f"{text!r} is not a size such as 500M or 2G")
-    return int(float(match[1]) * {None: 1, "k": 2**10, "m": 2**20, "g": 2**30}[match[2]])
 
 
 def suffix(text: str) -> str:
@@ -59,7 +52,7 @@ work_options = stack(
     click.option(
         "-M",
         "--memlimit",
-        type=memory_size,
+        type=size,
         metavar="SIZE",
         help="Memory for all threads together, such as 500M.",
     ),
@@ -83,4 +76,33 @@ output_options = stack(
     ),
     click.option("--rm", is_flag=True, help="Remove FILE once its output is synced and checked."),
     click.option("-k", "--keep", is_flag=True, help="Keep FILE, as is the default."),
+)
+
+block_options = stack(
+    click.option(
+        "--block-size",
+        type=size,
+        metavar="SIZE",
+        help="Smaller blocks, such as 1M: a larger file, but a quicker --range.",
+    ),
+    click.option(
+        "--flush-timeout",
+        type=click.IntRange(0, 10**9),
+        default=0,
+        metavar="MS",
+        help="When the input pauses, write out what has waited this long.",
+    ),
+)
+
+part_options = stack(
+    click.option(
+        "--range",
+        type=byte_range,
+        metavar="START:LENGTH",
+        help="Decompress only these bytes of the data, to standard output or -o.",
+    ),
+    click.option(
+        "--salvage", is_flag=True, help="Decompress what is sound, and name what is lost."
+    ),
+    click.option("--fill-gaps", is_flag=True, help="With --salvage, write zeros for what is lost."),
 )

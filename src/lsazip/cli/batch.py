@@ -74,7 +74,8 @@ def advice_on_damage(head: bytes) -> Iterator[None]:
     except DamagedError as error:
         if not head:
             raise
-        raise DamagedError(describe_foreign(head) or str(error)) from None
+        advice = f"{error}; lsazip decompress --salvage recovers any blocks that are sound"
+        raise DamagedError(describe_foreign(head) or advice) from None
 
 
 def progress_through(

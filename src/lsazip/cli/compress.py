@@ -8,7 +8,13 @@ from typing import Any
 import click
 
 from lsazip.archive.writing import Compressor
-from lsazip.cli.archive_options import input_options, output_options, work_options
+from lsazip.cli.archive_options import (
+    block_options,
+    input_options,
+    output_options,
+    part_options,
+    work_options,
+)
 from lsazip.cli.convert import convert_files
 from lsazip.cli.directions import Compression, Decompression
 from lsazip.cli.habits import LikeXz, ignored_options, level_options, mode_options
@@ -23,6 +29,8 @@ from lsazip.cli.request import Request
 @work_options
 @level_options
 @model_options()
+@block_options
+@part_options
 @ignored_options
 def command(mode: str | None, level: str | None, **options: Any) -> None:
     """Compress each FILE to FILE.lsz, and keep FILE.
@@ -37,6 +45,7 @@ def command(mode: str | None, level: str | None, **options: Any) -> None:
       pg_dump shop | lsazip -9 > shop.sql.lsz
     """
     request = Request(**{name: options.pop(name) for name in options.keys() & Request._fields})
+    request.check(decompressing=mode == "decompress")
     if mode == "list":
         from lsazip.cli.info import list_files
 

@@ -30,6 +30,8 @@ from lsazip.system.access import Access
 from lsazip.system.new_file import named_errors
 from lsazip.system.sync import sync
 
+RM_NEEDS = "--rm works only from one regular file to another"
+
 Direction = Compression | Decompression
 
 
@@ -51,9 +53,10 @@ def _convert(direction: Direction, destinations: Destinations, name: str) -> Non
         like = Access.of(file.fileno()) if name != STANDARD and file_status(file) else None
         # Removing a link would free nothing, and it might be one such as /dev/stdin.
         removable = like is not None and not Path(name).is_symlink()
-        remove = wants_removal and removable and not target.in_place
-        job = Job(file, to_stdout=target.path is None)
-        with destinations.open(target, like, durable=remove) as sink:
+        remove = wants_removal and removable and not target.in_place and not request.is_partial
+        live = bool(request.flush_timeout) and destinations.compressing and not file.seekable()
+        job = Job(name, file, to_stdout=target.path is None, live=live)
+        with destinations.open(target, like, durable=remove, live=live) as sink:
             with progress_through(file, name, request.quiet or sink.isatty()) as advance:
                 written = _copy(direction.convert(job, advance), sink, target.label)
             if remove:
@@ -61,14 +64,17 @@ def _convert(direction: Direction, destinations: Destinations, name: str) -> Non
                     synced = sync(sink.fileno())
                 _verify(direction, sink, name, job.data)
     if request.verbose:
-        say(f"{label(name)}: {job.source.size:,} -> {written:,} bytes")
+        size = like.status.st_size if like and request.is_partial else job.source.size
+        say(f"{label(name)}: {size:,} -> {written:,} bytes")
     if remove and like:
         if not synced:
             raise InputError(f"is kept: {target.label} is complete, but cannot be synced there")
         _remove_unchanged(Path(name), like.status)
     elif wants_removal:
-        message = f"{name} is kept: --rm works only from one regular file to another"
-        warnings.warn(message, stacklevel=1)
+        cause = "--range and --salvage remove nothing" if request.is_partial else RM_NEEDS
+        warnings.warn(f"{name} is kept: {cause}", stacklevel=1)
+    if job.damaged:
+        raise DamagedError(f"what could be salvaged is in {target.label}")
 
 
 def _verify(direction: Direction, output: BinaryIO, name: str, expected: Fingerprint) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from lsazip.cli.archive_options import input_options, output_options, work_options
+from lsazip.cli.archive_options import input_options, output_options, part_options, work_options
 from lsazip.cli.convert import convert_files
 from lsazip.cli.directions import Decompression
 from lsazip.cli.habits import ignored_options
@@ -17,6 +17,7 @@ from lsazip.cli.request import Request
 @input_options
 @output_options
 @click.option("-d", "--decompress", is_flag=True, hidden=True, expose_value=False)
+@part_options
 @work_options
 @ignored_options
 def command(**options: Any) -> None:
@@ -29,5 +30,9 @@ def command(**options: Any) -> None:
     Examples:
       lsazip decompress book.txt.lsz
       lsazip decompress -c book.txt.lsz | grep whale    # or: lszcat book.txt.lsz
+      lsazip decompress --range 25M:100 big.log.lsz
+      lsazip decompress --salvage --fill-gaps hurt.tar.lsz
     """
-    convert_files(Decompression(Request(**options)))
+    request = Request(**options)
+    request.check(decompressing=True)
+    convert_files(Decompression(request))

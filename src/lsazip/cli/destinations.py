@@ -33,17 +33,12 @@ class Destinations:
     """Chooses and opens each file's output: never an input, nor an earlier output of the run."""
 
     def __init__(self, request: Request, files: Sequence[str], *, compressing: bool) -> None:
-        output, stdout = request.output, request.stdout
-        if output is not None and stdout:
-            raise click.UsageError("give -o or -c, not both")
-        if output not in (None, STANDARD) and len(files) > 1:
+        self._output = STANDARD if request.to_stream else request.output
+        if self._output not in (None, STANDARD) and len(files) > 1:
             raise click.UsageError("-o takes one FILE; to join several, use -c")
-        if output == "":
-            raise click.UsageError("-o needs a path")
-        self._output = STANDARD if stdout else output
         self._request = request
         self._force = request.force
-        self._compressing = compressing
+        self.compressing = compressing
         self._protected: set[tuple[int, int]] = set()
         for name in files:
             with suppress(OSError):
@@ -63,7 +58,10 @@ class Destinations:
         return Destination(path, in_place=path.exists() and not path.is_file())
 
     @contextmanager
-    def open(self, target: Destination, like: Access | None, durable: bool) -> Iterator[BinaryIO]:
+    def open(
+        self, target: Destination, like: Access | None, *, durable: bool, live: bool
+    ) -> Iterator[BinaryIO]:
+        """A `live` output has its name from the start, so that what is flushed outlives us."""
         self._check(target)
         path = target.path
         if path is None:
@@ -75,8 +73,12 @@ class Destinations:
             if self._output is not None:
                 path = through_link(path)  # only a link that the user names is followed
             with new_file(path, like, overwrite=self._force, durable=durable) as file:
-                yield file
+                if not live:
+                    yield file
             self._protected.add(_identity(path.stat()))
+            if live:
+                with path.open("ab", buffering=0) as file:
+                    yield file
 
     def _beside(self, source: Path) -> Path:
         mode = source.stat().st_mode
@@ -85,7 +87,7 @@ class Destinations:
         if not stat.S_ISREG(mode):
             raise InputError("is not a regular file; use -o or -c")
         suffix = self._request.suffix_of(source.name)
-        if self._compressing:
+        if self.compressing:
             if suffix and not self._force:
                 raise InputError(f"already ends in {suffix}; use -f to compress it again")
             return source.with_name(source.name + self._request.suffix)
@@ -113,7 +115,7 @@ class Destinations:
                 raise already_exists(path)
 
     def _unless_terminal(self, file: BinaryIO) -> BinaryIO:
-        if self._compressing and file.isatty() and not self._force:
+        if self.compressing and file.isatty() and not self._force:
             raise InputError("compressed data is not written to a terminal; use a file, or -f")
         return file
 

@@ -12,7 +12,9 @@ from lsazip.archive.frames import MAGIC
 from lsazip.archive.reading import read_data
 from lsazip.archive.transfer import Counted, read_chunks
 from lsazip.archive.writing import Compressor, compress_chunks
-from lsazip.cli.batch import advice_on_damage, first_bytes
+from lsazip.cli.batch import advice_on_damage, first_bytes, label
+from lsazip.cli.messages import say
+from lsazip.cli.pauses import chunks_and_pauses
 from lsazip.cli.progress import Advance
 from lsazip.cli.request import Request
 
@@ -35,11 +37,14 @@ class Fingerprint:
 class Job:
     """One file on its way, and what is known of it afterwards."""
 
-    def __init__(self, file: BufferedReader, *, to_stdout: bool) -> None:
+    def __init__(self, name: str, file: BufferedReader, *, to_stdout: bool, live: bool) -> None:
+        self.name = name
         self.file = file
         self.to_stdout = to_stdout
+        self.live = live  # the input may pause, and its data is then flushed
         self.source = Counted(file)
         self.data = Fingerprint()
+        self.damaged = False
 
 
 class Compression(NamedTuple):
@@ -47,8 +52,10 @@ class Compression(NamedTuple):
     new_compressor: Callable[..., Compressor]
 
     def convert(self, job: Job, advance: Advance | None) -> Pieces:
-        chunks = job.data.follow(read_chunks(job.source))
-        return compress_chunks(chunks, self.new_compressor(progress=advance))
+        chunks: Iterator[bytes] = read_chunks(job.source)
+        if job.live:
+            chunks = chunks_and_pauses(job.source, self.request.flush_timeout / 1000)
+        return compress_chunks(job.data.follow(chunks), self.new_compressor(progress=advance))
 
     def read_back(self, output: BinaryIO, advance: Advance | None) -> Pieces:
         return read_data(output, self.request.threads, self.request.memlimit, advance)
@@ -60,12 +67,34 @@ class Decompression(NamedTuple):
     def convert(self, job: Job, advance: Advance | None) -> Pieces:
         request, head = self.request, first_bytes(job.file)
         # The start of our magic alone is a cut archive, which must not pass for plain data.
-        if request.force and job.to_stdout and not (head and MAGIC.startswith(head)):
+        plain = not (head and MAGIC.startswith(head))
+        if request.salvage:
+            yield from self._salvage(job, advance)
+        elif plain and request.force and job.to_stdout and not request.range:
             yield from read_chunks(job.source)
-            return
-        pieces = read_data(job.source, request.threads, request.memlimit, advance)
-        with advice_on_damage(head), closing(pieces):
-            yield from job.data.follow(pieces)
+        else:
+            start, length = request.range or (0, None)
+            limits = request.threads, request.memlimit
+            with (
+                advice_on_damage(head),
+                closing(
+                    read_data(job.source, *limits, advance, start=start, length=length)
+                ) as data,
+            ):
+                yield from job.data.follow(data)
+
+    def _salvage(self, job: Job, advance: Advance | None) -> Pieces:
+        from lsazip.archive.salvage import Lost, salvage
+
+        request = self.request
+        items = salvage(job.source, request.threads, request.memlimit, advance, request.fill_gaps)
+        with closing(items):
+            for item in items:
+                if isinstance(item, Lost):
+                    say(f"{label(job.name)}: {item}")
+                    job.damaged = True
+                else:
+                    yield item
 
     def read_back(self, output: BinaryIO, advance: Advance | None) -> Pieces:
         return read_chunks(output)
