@@ -10,7 +10,7 @@ import numpy as np
 from archive_kit import LAST, STORED, as_version_1, block, header, seal, split
 from frozen_kit import FOLDER, INDEX, INDEX_PATH, model_of, sha256, write
 
-from lsazip.models import coding
+from lsazip.models.frozen import frame
 
 RULES = "add:beta=0.1 laplace kt braess-sauer ristad good-turing absolute-discount lsa"
 SCHEMES = [
@@ -161,7 +161,7 @@ def bad_streams():
     whole = write(numbers(200, 100), facts)
 
     def sealed(body):
-        return body + coding._seal(body, model_of(facts))
+        return body + frame.seal(body, model_of(facts).settings, model_of(facts).tokens)
 
     yield "damaged-cut", whole[:-1], facts
     yield "damaged-other-model", whole, {"model": {"spec": "laplace", "alphabet": 100}}

@@ -30,7 +30,7 @@ from lsazip.archive.reading import read_data
 from lsazip.archive.salvage import Lost, salvage
 from lsazip.archive.summary import summarize
 from lsazip.codecs.levels import choose_level
-from lsazip.models import coding
+from lsazip.models.frozen import frame
 from lsazip.text import count_files
 from lsazip.varint import pack_varint
 
@@ -257,7 +257,9 @@ def fuzz_odd_archive(rng):
 
 def read_forged_stream(rng, stream, model):
     body = mutated(rng, stream[:-3])
-    ids = lsazip.decode(body + coding._seal(body, model), model, max_tokens=50_000)
+    ids = lsazip.decode(
+        body + frame.seal(body, model.settings, model.tokens), model, max_tokens=50_000
+    )
     assert ids.size == 0 or int(ids.max()) < model.alphabet
     assert struct.pack("<I", zlib.crc32(ids.astype("<u4"))) in body
 

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 import lsazip._core
-from lsazip.models.registry import default_max_depth
+from lsazip.models.frozen.lsa_options import default_max_depth
 
 MODULES = sorted(Path(lsazip._core.__file__).parent.rglob("*.so"))
 INEXACT = re.compile(

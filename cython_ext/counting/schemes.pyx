@@ -98,9 +98,9 @@ cdef class Histories(Scheme):
 cdef class Listed(Scheme):
     """A table for each of the listed tokens, and one for all others."""
 
-    def __init__(self, states):
+    def __init__(self, listed):
         Scheme.__init__(self, START)
-        for token in states:
+        for token in listed:
             child(self, START, token)
 
     cdef int advance(self, uint32_t token, uint64_t occurrences) except -1 nogil:

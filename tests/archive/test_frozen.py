@@ -11,6 +11,7 @@ from lsazip._core.runtime.range_coder import Decoder
 from lsazip.archive.frame_reader import FrameReader
 from lsazip.codecs import words
 from lsazip.models import registry
+from lsazip.models.frozen.entry import name_of
 
 
 @pytest.mark.parametrize("name", named("good"))
@@ -38,11 +39,11 @@ def blocks(name):
 
 
 def test_every_predictor_has_an_archive_and_a_stream():
-    built_in = set(filter(registry.is_built_in, registry.ENTRIES))
+    built_in = set(registry.names_with("portable"))
     archived = [blocks(name)[0].header.model.split()[0] for name in named("good", ".lsz")]
     streamed = [INDEX[name]["model"]["spec"] for name in named("good", ".stream")]
-    assert set(map(registry.name_of, archived)) == built_in
-    assert set(map(registry.name_of, streamed)) == built_in
+    assert set(map(name_of, archived)) == built_in
+    assert set(map(name_of, streamed)) == built_in
 
 
 @pytest.mark.parametrize("name", named("good-mix", ".lsz") + named("good-fast", ".lsz"))

@@ -1,6 +1,5 @@
 import math
 import pickle
-import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -152,21 +151,6 @@ def test_a_rule_in_python(order, scheme):
 def test_a_rule_that_gives_no_distribution(beta):
     with pytest.raises(ValueError, match="HalfAdded gave the weight"):
         lsazip.codelength([1, 2], lsazip.predictor(HalfAdded(beta), 5))
-
-
-def test_a_rule_by_entry_point(tmp_path, monkeypatch):
-    (folder := tmp_path / "plug-1.dist-info").mkdir()
-    (folder / "METADATA").write_text("Name: plug\nVersion: 1\n")
-    (folder / "entry_points.txt").write_text("[lsazip.rules]\nplus = plug_rules:HalfAdded\n")
-    monkeypatch.syspath_prepend(tmp_path)
-    with pytest.raises(lsazip.LsazipError, match="plus does not load"):
-        lsazip.predictor("plus", 50)
-    monkeypatch.setitem(sys.modules, "plug_rules", sys.modules[__name__])
-    ids = text_like(300, 50)
-    expected = lsazip.codelength(ids, lsazip.predictor("laplace", 50))
-    assert lsazip.codelength(ids, lsazip.predictor("plus:beta=1", 50)) == pytest.approx(expected)
-    with pytest.raises(ValueError, match="plus"):
-        lsazip.compress(b"text", predictor="plus")
 
 
 def test_threads_can_share_a_model():

@@ -8,7 +8,8 @@ from reference_models import text_like
 import lsazip
 from lsazip._core.lsa.kernel import log_kernel
 from lsazip.models import from_profile
-from lsazip.models.lsa import Mixture, default_max_depth, depth_bits
+from lsazip.models.frozen.lsa_options import default_max_depth
+from lsazip.models.lsa import Mixture, depth_bits
 from lsazip.models.packing import pack_profile
 
 ALPHABET = 100_000

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 import click
 
 from lsazip.cli.number_lists import WholeNumber
-from lsazip.models.registry import ENTRIES
+from lsazip.models.frozen.predictors import PREDICTORS
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -44,7 +44,7 @@ def model_options(
         "predictors" if repeated else "predictor",
         metavar=PREDICTOR,
         multiple=repeated,
-        shell_complete=completions(ENTRIES),
+        shell_complete=completions(PREDICTORS),
         default=default,
         show_default=default is not None,
         help=f"A predictor, {EXAMPLES}." + (" Repeat it for several." if repeated else ""),

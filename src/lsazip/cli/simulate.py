@@ -14,7 +14,7 @@ from lsazip.cli.options import PREDICTOR, Command, completions, format_option, s
 from lsazip.cli.progress import progress
 from lsazip.cli.table_options import table_options
 from lsazip.cli.workers import worker_options
-from lsazip.models.registry import ENTRIES
+from lsazip.models.registry import names_with
 
 if TYPE_CHECKING:
     from lsazip.rows import Row
@@ -85,7 +85,7 @@ def contender_options(command: Command) -> Command:
             "predictors",
             metavar=PREDICTOR,
             multiple=True,
-            shell_complete=completions([name for name in ENTRIES if name != "mix"]),
+            shell_complete=completions(names_with("from_counts")),
             help="A predictor. Repeat it for several.  "
             "[default: laplace, kt, braess-sauer, ristad, good-turing, lsa]",
         ),

@@ -91,12 +91,15 @@ def choose_level(
 
 def _codec(name: str, order: int | None, contexts: str | None, alphabet: int | None) -> Codec:
     listed = next((entry for entry in table.CODECS if entry.name == name.lower()), None)
+    portable = True
     if listed is None or order or contexts is not None or alphabet is not None:
         from lsazip.codecs.model_names import spell
+        from lsazip.models.registry import entry_of
         from lsazip.models.settings import Settings
 
+        portable = entry_of(name).portable
         name = spell(Settings.parse(name, order, contexts, alphabet))
-    codec = table.by_name(name.lower())
+    codec = table.by_name(name.lower()) if portable else None
     if codec is None:
         raise ValueError(
             f"{name} cannot write archives, which must decode on any machine;"

@@ -15,13 +15,12 @@ from lsazip.estimation.good_turing import (
 )
 from lsazip.estimation.sample import Counts, Sample
 from lsazip.estimation.species import warn_if_filtered
-from lsazip.models.registry import ENTRIES, name_of
+from lsazip.models import registry
 from lsazip.models.rule import Rule
-from lsazip.models.settings import Settings
 from lsazip.profile import Floats, Profile
 
 ADDITIVE = ("ele", "add-tiny")
-METHODS = (*GOOD_TURING, *ADDITIVE, *(name for name in ENTRIES if name != "mix"))
+METHODS = (*GOOD_TURING, *ADDITIVE, *registry.names_with("from_counts"))
 NEED_ALPHABET = (*ADDITIVE, "lsa", "empirical-bayes")
 DEFAULT_Z = 1.65
 
@@ -108,13 +107,10 @@ def check_method(method: str) -> None:
     """Raise ValueError, with the choices, unless `method` can smooth counts."""
     if method in GOOD_TURING + ADDITIVE:
         return
-    try:
-        if name_of(Settings.parse(method).predictor) != "mix":
-            return
-    except ValueError:
-        if name_of(method) in METHODS:
-            raise  # the fault is in its options
-    raise ValueError(f"{method!r} does not smooth counts: choose from {', '.join(METHODS)}")
+    entry = registry.find(method)
+    if entry is None or not entry.from_counts:
+        raise ValueError(f"{method!r} does not smooth counts: choose from {', '.join(METHODS)}")
+    entry.values(method)  # which checks its options
 
 
 def _additive(profile: Profile, method: str) -> tuple[Floats, float]:

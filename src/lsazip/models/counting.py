@@ -14,13 +14,13 @@ from lsazip._core.coding.forest import Forest
 from lsazip._core.runtime.range_coder import Decoder, Encoder
 from lsazip.errors import LimitError
 from lsazip.models import rule as python_rules
-from lsazip.models.engines import chunks, new_engine
+from lsazip.models.frozen.engines import chunks, follows_schedule, new_engine
+from lsazip.models.frozen.token_stream import TokenStream
+from lsazip.models.frozen.top_list import list_bits, most_frequent
 from lsazip.models.ids import Ids, unseen_id
 from lsazip.models.learner import MAX_TOKENS, Learner, NextToken, Notes
 from lsazip.models.packing import unpack_profile
 from lsazip.models.settings import Settings
-from lsazip.models.state_list import most_frequent, state_bits
-from lsazip.models.token_stream import TokenStream
 
 _ROOT, _SHARED = 0, 2  # as in the core's tables
 _COPIED_BYTES_PER_TOKEN = 512  # in the time that it takes to note and take back one token
@@ -32,8 +32,7 @@ class CountingLearner(Learner):
         super().__init__(settings)
         self.order, self.contexts = settings.order, settings.contexts
         self._weigh = None if rule is None else partial(python_rules.weigh, rule)
-        # Where the refresh schedule is part of the model, learning has to follow it.
-        self._scheduled = self.contexts == "chain" or rule is not None
+        self._scheduled = follows_schedule(settings, self._weigh)
         self._listed: list[int] = []
         self._engine = new_engine(settings, self._weigh)
         self._forest: Forest | None = None  # the coder's trees, kept from one state to the next
@@ -64,7 +63,7 @@ class CountingLearner(Learner):
     def fit(self, ids: Ids) -> None:
         self._listed = most_frequent(ids.data, self.settings)
         self._engine = new_engine(self.settings, self._weigh, self._listed)
-        self._forest, self.header_bits = None, state_bits(self.settings, self._listed)
+        self._forest, self.header_bits = None, list_bits(self.settings, self._listed)
 
     def _probabilities(self, ids: Ids) -> NDArray[np.float64]:
         probabilities = np.empty(ids.size)
@@ -126,8 +125,8 @@ class CountingLearner(Learner):
 
     def _stream(self, stream: Encoder | Decoder) -> TokenStream:
         trained = (self._engine, self._forest) if self.tokens else None
-        states = self._listed if isinstance(stream, Encoder) else ()
-        return TokenStream(stream, self.settings, states=states, weigh=self._weigh, trained=trained)
+        listed = self._listed if isinstance(stream, Encoder) else ()
+        return TokenStream(stream, self.settings, listed=listed, weigh=self._weigh, trained=trained)
 
     def encode(self, ids: Ids, encoder: Encoder, drain: Callable[[], None]) -> None:
         self._stream(encoder).encode(ids.data, drain)
@@ -175,10 +174,10 @@ class CountingLearner(Learner):
                 continue
             if packed := self._engine.tables.packed_profile(table):
                 if packed not in facts:
-                    facts[packed] = self._state_facts(packed)
+                    facts[packed] = self._table_facts(packed)
                 rows.append({"state": history, **facts[packed]})
         return sorted(rows, key=lambda row: row["count"] or 0, reverse=True)
 
-    def _state_facts(self, packed: bytes) -> dict[str, int]:
+    def _table_facts(self, packed: bytes) -> dict[str, int]:
         profile = unpack_profile(packed, self.alphabet)
         return {"count": profile.tokens, "distinct": profile.distinct}

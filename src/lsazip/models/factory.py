@@ -8,14 +8,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lsazip.errors import InputError
-from lsazip.models import registry
 from lsazip.models.counting import CountingLearner
+from lsazip.models.frozen.entry import Entry, load, name_of
+from lsazip.models.frozen.predictors import PREDICTORS
 from lsazip.models.ids import checked_ids
 from lsazip.models.learner import Learner
-from lsazip.models.lsa import ExactLsa
 from lsazip.models.predictor import Predictor
+from lsazip.models.registry import entry_of
 from lsazip.models.rule import Rule
-from lsazip.models.settings import MAX_ALPHABET, Settings, in_range, parse_contexts
+from lsazip.models.settings import Settings
 from lsazip.models.sharing import Handle
 from lsazip.profile import whole_numbers
 
@@ -33,55 +34,58 @@ def predictor(
     "chain" (the default with an `order`), "all", "top:M" or "online[:N]". At
     order 0 the model can start from `counts`, an array by id or a mapping.
     """
+    entry = entry_of(spec)
+    if entry.needs_text:
+        raise ValueError(f"{spec} reads text, not token ids: give it to measure or compare")
     if alphabet is None:
         raise TypeError("a predictor needs the size of its alphabet: give alphabet=")
-    alphabet = in_range("--alphabet", alphabet, 1, MAX_ALPHABET)
-    if isinstance(spec, Rule):
-        settings = Settings(spec.name, *parse_contexts(order, contexts), alphabet)
+    settings = Settings.parse(spec, order, contexts, alphabet)
+    learner: Learner
+    if entry.from_counts:
+        learner = load(entry.learner)(settings, python_rule(spec))
     else:
-        settings = Settings.parse(spec, order, contexts, alphabet)
-    rule = python_rule(spec if isinstance(spec, Rule) else settings.predictor)
-    name = None if rule is not None else registry.name_of(settings.predictor)
-    model: Learner
-    if name == "mix":
-        model = registry.load(name)(settings)
-    elif name == "lsa" and settings.contexts != "chain":
-        model = ExactLsa(settings)
-    else:
-        model = CountingLearner(settings, rule)
+        learner = load(entry.learner)(settings, **entry.arguments(settings.predictor))
     if counts is not None:
-        _start_from(model, counts)
-    return Predictor(settings, name == "mix" or settings.scheme[0] == "top", Handle(model))
+        _start_from(learner, counts)
+    return Predictor(settings, entry.two_pass or settings.scheme[0] == "top", Handle(learner))
 
 
 def python_rule(spec: str | Rule) -> Rule | None:
-    """The rule behind `spec`, if it is written in Python."""
+    """The rule behind `spec`, if it has one that is written in Python."""
     if isinstance(spec, Rule):
         return spec
-    if registry.is_built_in(spec):
+    entry = entry_of(spec)
+    if entry.rule is None or _is_compiled(entry, spec):
         return None
-    name = registry.canonical(spec)
-    options = {key.replace("-", "_"): value for key, value in registry.options_of(name).items()}
     try:
-        rule = registry.load(name)(**options)
+        rule = load(entry.rule)(**entry.arguments(spec))
     except TypeError as error:
-        raise ValueError(f"cannot make the predictor {name}: {error}") from error
+        raise ValueError(f"cannot make the predictor {spec}: {error}") from error
     if not isinstance(rule, Rule):
-        raise ValueError(f"the plugin {name} is not a lsazip.Rule")
+        raise ValueError(f"the plugin {spec} is not a lsazip.Rule")
     return rule
 
 
-def _start_from(model: Learner, counts: ArrayLike | Mapping[int, int]) -> None:
-    if not isinstance(model, CountingLearner) or model.order:
+def _is_compiled(entry: Entry, spec: str) -> bool:
+    """Only a built-in rule can be."""
+    if entry.rule is None or entry is not PREDICTORS.get(name_of(spec)):
+        return False
+    make = load(entry.rule)
+    return not (isinstance(make, type) and issubclass(make, Rule))
+
+
+def _start_from(learner: Learner, counts: ArrayLike | Mapping[int, int]) -> None:
+    if not isinstance(learner, CountingLearner) or learner.order:
         raise ValueError("counts= needs a count-based predictor at order 0")
+    alphabet = learner.alphabet
     if hasattr(counts, "items"):  # a mapping, or a pandas Series with ids as its index
         pairs = list(counts.items())
-        ids = checked_ids([token for token, _ in pairs], model.alphabet)
+        ids = checked_ids([token for token, _ in pairs], alphabet)
         values = whole_numbers([count for _, count in pairs])
     else:
         values = whole_numbers(counts)
-        if values.size > model.alphabet:
-            raise InputError(f"{values.size:,} counts do not fit an alphabet of {model.alphabet:,}")
+        if values.size > alphabet:
+            raise InputError(f"{values.size:,} counts do not fit an alphabet of {alphabet:,}")
         ids = np.flatnonzero(values).astype(np.uint32)
         values = values[ids]
-    model.add_counts(ids, values)
+    learner.add_counts(ids, values)

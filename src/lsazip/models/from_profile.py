@@ -9,10 +9,9 @@ from numpy.typing import NDArray
 
 from lsazip.errors import LimitError
 from lsazip.gamma import log_rising
-from lsazip.models import registry
 from lsazip.models.factory import predictor, python_rule
-from lsazip.models.lsa import Mixture
-from lsazip.models.packing import pack_profile
+from lsazip.models.frozen.entry import load
+from lsazip.models.registry import entry_of
 from lsazip.models.rule import Rule, checked_weights
 from lsazip.profile import Profile
 
@@ -21,17 +20,16 @@ _MAX_LISTED = 20_000_000  # a compiled rule works on a table that lists every sy
 
 def probabilities(spec: str | Rule, profile: Profile) -> NDArray[np.float64]:
     """The probability of one unseen symbol (0 if there is none), then of one with each count."""
-    counts = np.append(0, profile.counts)
+    entry = entry_of(spec)
+    if not entry.from_counts:
+        raise ValueError(f"{spec} does not predict from counts alone")
     sizes = np.append(profile.unseen, profile.sizes)
     if profile.tokens == 0:
         weights = np.ones(1)
     elif (rule := python_rule(spec)) is not None:
-        weights = checked_weights(rule, counts, profile)
-    elif registry.name_of(str(spec)) == "lsa":
-        mixture = Mixture.for_profile(str(spec), profile)
-        weights = np.array(mixture.evaluate(pack_profile(profile), counts.tolist()).probabilities)
-    elif registry.name_of(str(spec)) == "mix":
-        raise ValueError("mix does not predict from counts alone")
+        weights = checked_weights(rule, np.append(0, profile.counts), profile)
+    elif entry.profile_weights is not None:
+        weights = np.array(load(entry.profile_weights)(spec, profile))
     elif profile.distinct > _MAX_LISTED:
         raise LimitError(f"{spec} is limited to profiles of {_MAX_LISTED:,} different symbols")
     else:
@@ -44,14 +42,12 @@ def probabilities(spec: str | Rule, profile: Profile) -> NDArray[np.float64]:
 
 def profile_bits(spec: str | Rule, profile: Profile) -> float | None:
     """The codelength, or None if it depends on the order of the tokens."""
-    if isinstance(spec, Rule) or not registry.is_built_in(spec):
-        return None
-    name = registry.name_of(spec)
-    if name == "lsa":
-        return Mixture.for_profile(spec, profile).evaluate(pack_profile(profile)).bits
-    beta = {**registry.ENTRIES[name].fixed, **registry.options_of(spec)}.get("beta")
-    if beta is None:
-        return None
+    formula = entry_of(spec).profile_bits
+    return None if formula is None else float(load(formula)(spec, profile))
+
+
+def add_constant_bits(spec: str, profile: Profile) -> float:
+    beta = entry_of(spec).arguments(spec)["beta"]
     classes = zip(profile.counts.tolist(), profile.sizes.tolist(), strict=True)
     nats = log_rising(beta * profile.known_alphabet, profile.tokens) - math.fsum(
         size * log_rising(beta, count) for count, size in classes

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lsazip._core.runtime.range_coder import Decoder, Encoder
-from lsazip.models.engines import CHUNK
+from lsazip.models.frozen.engines import CHUNK
 from lsazip.models.ids import Ids, unseen_id
 from lsazip.models.settings import Settings
 
@@ -67,11 +67,11 @@ class Learner(ABC):
 
         Call `drain` now and then. No step may have a size of 2^24 - 1.
         """
-        raise NotImplementedError
+        raise ValueError(f"{self.settings.predictor} can measure a text, but not encode it")
 
     def decode(self, decoder: Decoder, count: int) -> Ids:
         """The reverse of `encode`, on a learner that need not be fitted."""
-        raise NotImplementedError
+        raise ValueError(f"{self.settings.predictor} can measure a text, but not decode it")
 
     # With these three, a state needs no copy of its model.
 

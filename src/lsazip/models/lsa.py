@@ -14,15 +14,14 @@ from numpy.typing import NDArray
 from lsazip._core.lsa import posterior
 from lsazip.errors import LimitError
 from lsazip.models.counting import CountingLearner
-from lsazip.models.engines import chunks
+from lsazip.models.frozen.engines import chunks
+from lsazip.models.frozen.lsa_options import MAX_DEPTH, depth_range
 from lsazip.models.ids import Ids
 from lsazip.models.learner import MAX_TOKENS, Learner, Notes
 from lsazip.models.packing import COUNT_CLASS, pack_profile
-from lsazip.models.registry import MAX_DEPTH, default_max_depth, depth_range
+from lsazip.models.rule import Rule
 from lsazip.models.settings import MAX_ALPHABET, Settings, in_range
 from lsazip.profile import Profile
-
-__all__ = ["MAX_DEPTH", "Mixture", "default_max_depth", "depth_bits"]
 
 # The refreshed weights are a bit or so off in all, which would show on a short text.
 _ALWAYS_EXACT = 300
@@ -69,6 +68,21 @@ def depth_bits(profile: Profile, depths: Iterable[int]) -> NDArray[np.float64]:
     alphabet, packed = _checked_alphabet(profile), pack_profile(profile)
     checked = [in_range("a depth", depth, 0, MAX_DEPTH) for depth in depths]
     return np.array([Mixture(alphabet, depth, depth).evaluate(packed).bits for depth in checked])
+
+
+def profile_bits(spec: str, profile: Profile) -> float:
+    return Mixture.for_profile(spec, profile).evaluate(pack_profile(profile)).bits
+
+
+def profile_weights(spec: str, profile: Profile) -> list[float]:
+    """For one unseen symbol, and then for one with each of the profile's counts."""
+    counts = [0, *profile.counts.tolist()]
+    return Mixture.for_profile(spec, profile).evaluate(pack_profile(profile), counts).probabilities
+
+
+def new_learner(settings: Settings, _rule: Rule | None) -> CountingLearner:
+    """A chain has no formula, so there the refreshed weights are the model."""
+    return CountingLearner(settings) if settings.contexts == "chain" else ExactLsa(settings)
 
 
 class ExactLsa(CountingLearner):
@@ -167,9 +181,9 @@ class ExactLsa(CountingLearner):
             return super().details(bits)
         return {"best_depth": self._mixture.best_depth(self._evaluate())}
 
-    def _state_facts(self, packed: bytes) -> dict[str, int]:
+    def _table_facts(self, packed: bytes) -> dict[str, int]:
         best_depth = self._mixture.best_depth(self._mixture.evaluate(packed))
-        return {**super()._state_facts(packed), "best_depth": best_depth}
+        return {**super()._table_facts(packed), "best_depth": best_depth}
 
     def depth_posterior(self) -> dict[int, float] | None:
         if self.order:

@@ -15,7 +15,6 @@ from lsazip._core.mixing.bit_coder import BitCoder
 from lsazip._core.mixing.effort import Effort
 from lsazip._core.runtime.range_coder import Decoder, Encoder
 from lsazip.errors import LimitError
-from lsazip.models import registry
 from lsazip.models.ids import Ids
 from lsazip.models.learner import Learner, NextToken
 from lsazip.models.settings import Settings
@@ -27,9 +26,9 @@ _COPIED_BYTES_PER_TOKEN = 2048  # in the time that it takes to note and take bac
 class Mix(Learner):
     """It pickles as its header and its past, from which the tables are rebuilt when needed."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, effort: str = "full") -> None:
         super().__init__(settings)
-        self._fast = registry.options_of(settings.predictor).get("effort") == "fast"
+        self._fast = effort == "fast"
         self._clear(b"")
 
     @property

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import operator
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from lsazip.models import registry
+from lsazip.models.frozen.entry import Entry
+
+if TYPE_CHECKING:
+    from lsazip.models.rule import Rule
 
 MAX_ALPHABET = 2**32
-MAX_ORDER = 8
 MAX_STATES = 1_000_000
 MAX_THRESHOLD = 10**9
 DEFAULT_THRESHOLD = 64
@@ -25,16 +28,15 @@ class Settings(NamedTuple):
     @classmethod
     def parse(
         cls,
-        predictor: str,
+        spec: str | Rule,
         order: int | None = None,
         contexts: str | None = None,
         alphabet: int | None = None,
     ) -> Settings:
         """Check the options as a user gives them; a ValueError names what is wrong."""
-        order, contexts = parse_contexts(order, contexts)
-        predictor = registry.canonical(predictor)
-        if order and not registry.takes_contexts(predictor):
-            raise ValueError(f"{predictor} takes no --order or --contexts")
+        entry = registry.entry_of(spec)
+        predictor = registry.canonical(spec, entry) if isinstance(spec, str) else spec.name
+        order, contexts = _fit_contexts(predictor, entry, order, contexts)
         if alphabet is not None:
             alphabet = in_range("--alphabet", alphabet, 1, MAX_ALPHABET)
         return cls(predictor, order, contexts, alphabet)
@@ -54,12 +56,28 @@ def in_range(what: str, value: int, least: int, most: int) -> int:
     return value
 
 
-def parse_contexts(order: int | None, contexts: str | None) -> tuple[int, str | None]:
+def _fit_contexts(
+    predictor: str, entry: Entry, order: int | None, contexts: str | None
+) -> tuple[int, str | None]:
     """The order and the scheme, each filled in from the other. Order 0 has no scheme."""
+    if not entry.max_order and (order or contexts is not None):
+        raise ValueError(f"{predictor} takes no --order or --contexts")
     if order is not None:
-        order = in_range("--order", order, 0, MAX_ORDER)
+        order = in_range("--order", order, 0, entry.max_order)
     if contexts is None:
-        return (order, "chain") if order else (0, None)
+        if not (order and entry.schemes):
+            return order or 0, None
+        contexts = entry.schemes[0]
+    order, contexts = _parse_contexts(order, contexts)
+    if contexts.partition(":")[0] not in entry.schemes:
+        takes = (
+            f"only --contexts {' or '.join(entry.schemes)}" if entry.schemes else "no --contexts"
+        )
+        raise ValueError(f"{predictor} takes {takes}")
+    return order, contexts
+
+
+def _parse_contexts(order: int | None, contexts: str) -> tuple[int, str]:
     scheme, colon, number = str(contexts).strip().lower().partition(":")
     if scheme in ("chain", "all") and not colon:
         if order == 0:

@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from lsazip.models.lsa import default_max_depth, depth_bits
+from lsazip.models.frozen.lsa_options import default_max_depth
+from lsazip.models.lsa import depth_bits
 from lsazip.paper.agreement import exact
 from lsazip.paper.items import Item, Run, only, select
 from lsazip.profile import Profile

@@ -10,6 +10,8 @@ from collections.abc import Iterable, Sequence
 from itertools import groupby
 from typing import TYPE_CHECKING, NamedTuple, TextIO
 
+from lsazip.models.frozen.entry import name_of
+from lsazip.models.registry import names_with
 from lsazip.report.columns import TitledRows, column_of, one_under_another, pick
 from lsazip.report.escaping import visible
 from lsazip.report.table import Row, note_lines, table_lines, write_lines
@@ -190,8 +192,10 @@ def _setting(rows: Sequence[Row]) -> list[str]:
     facts += [f"alphabet {row['alphabet']:,}", f"order {row['order']}"]
     if row["contexts"]:
         facts.append(f"contexts {row['contexts']}")
-    if any(row["predictor"].partition(":")[0] == "mix" for row in rows):
-        facts[-1] += " (mix has contexts of its own)"
+    names = {name_of(row["predictor"]) for row in rows}
+    for name in names_with("own_contexts"):
+        if name in names:
+            facts[-1] += f" ({name} has contexts of its own)"
     lines = [", ".join(facts)]
     if "train" in row:
         then = "frozen" if row["frozen"] else "adapting"

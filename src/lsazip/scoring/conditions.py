@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from lsazip.models.registry import name_of
+from lsazip.models.registry import entry_of
 from lsazip.models.settings import MAX_ALPHABET, in_range
 from lsazip.scoring.prefixes import Row, Scorer, checked_batches, checked_prefixes
 from lsazip.text.batches import Batch, TokenReader, join_ids
@@ -106,11 +106,11 @@ class Conditions:
 def _blank_scorers(
     specs: list[str | Rule], alphabet: int, order: int | None, contexts: str | None
 ) -> list[Scorer]:
-    """Beside other predictors, mix keeps its own contexts. Alone, it refuses the options."""
-    is_mix = [isinstance(spec, str) and name_of(spec) == "mix" for spec in specs]
+    """One with contexts of its own keeps them beside others. Alone, it refuses the options."""
+    has_own = [entry_of(spec).own_contexts for spec in specs]
     return [
         Scorer(spec, alphabet)
-        if mix and not all(is_mix)
+        if own and not all(has_own)
         else Scorer(spec, alphabet, order, contexts)
-        for spec, mix in zip(specs, is_mix, strict=True)
+        for spec, own in zip(specs, has_own, strict=True)
     ]

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from lsazip.errors import InputError
-from lsazip.models.lsa import MAX_DEPTH
+from lsazip.models.frozen.lsa_options import MAX_DEPTH
 from lsazip.models.settings import in_range
 from lsazip.simulation.limits import MAX_ALPHABET, check_size
 from lsazip.simulation.outcomes import Spec

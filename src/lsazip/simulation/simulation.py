@@ -12,7 +12,8 @@ from numpy.typing import ArrayLike
 from lsazip.errors import LimitError
 from lsazip.models.factory import predictor
 from lsazip.models.from_profile import profile_bits
-from lsazip.models.lsa import MAX_DEPTH, default_max_depth
+from lsazip.models.frozen.lsa_options import MAX_DEPTH, default_max_depth
+from lsazip.models.registry import entry_of
 from lsazip.profile import Floats, Profile
 from lsazip.rows import Row
 from lsazip.simulation import scaling_law
@@ -156,10 +157,9 @@ class Simulation:
 
     def _names(self, specs: Sequence[Spec]) -> list[str]:
         """Canonical names, with a number on any that is taken. It refuses a wrong predictor."""
-        models = [predictor(spec, self.settings[0][1]) for spec in specs]
-        if two_pass := [model.name for model in models if model.two_pass]:
-            raise ValueError(f"a simulation needs count-based predictors, unlike {two_pass[0]}")
-        names = [model.name for model in models]
+        if unfit := [spec for spec in specs if not entry_of(spec).from_counts]:
+            raise ValueError(f"a simulation needs count-based predictors, unlike {unfit[0]}")
+        names = [predictor(spec, self.settings[0][1]).name for spec in specs]
         return [
             f"{name} ({names[: index + 1].count(name)})" if name in names[:index] else name
             for index, name in enumerate(names)

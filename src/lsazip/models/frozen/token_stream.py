@@ -1,7 +1,8 @@
-"""A count-based model's header and tokens, through the range coder. Needs no numpy."""
+"""A count-based model's header and tokens, through the range coder."""
 
 from __future__ import annotations
 
+import math
 from array import array
 from collections.abc import Callable, Sequence
 
@@ -9,16 +10,16 @@ from lsazip._core.coding.forest import Forest
 from lsazip._core.coding.token_coder import TokenCoder
 from lsazip._core.counting.engine import Engine
 from lsazip._core.runtime.range_coder import Decoder, Encoder
-from lsazip.models.engines import Weigh, chunks, new_engine
-from lsazip.models.settings import MAX_STATES, Settings
-from lsazip.models.state_list import code_states
+from lsazip.models.frozen.engines import Weigh, chunks, new_engine
+from lsazip.models.frozen.top_list import code_list
+from lsazip.models.settings import Settings
 
 
 class TokenStream:
     """Encodes to, or decodes from, one stream.
 
     It starts from `trained`, which it uses up, or else from nothing: then top:M
-    codes its states first, and an encoder must be given them.
+    codes its list first, and an encoder must be given that.
     """
 
     def __init__(
@@ -26,16 +27,16 @@ class TokenStream:
         stream: Encoder | Decoder,
         settings: Settings,
         *,
-        states: Sequence[int] = (),
-        most_states: int = MAX_STATES,
+        listed: Sequence[int] = (),
+        most_listed: float = math.inf,
         weigh: Weigh | None = None,
         trained: tuple[Engine, Forest | None] | None = None,
         numbered: bool = False,
     ) -> None:
         self._coder = TokenCoder(stream, numbered)
         if trained is None and settings.scheme[0] == "top":
-            states = code_states(self._coder.code_bit, settings, states, most_states)
-        self._coder.attach(*trained or (new_engine(settings, weigh, states), None))
+            listed = code_list(self._coder.code_bit, settings, listed, most_listed)
+        self._coder.attach(*trained or (new_engine(settings, weigh, listed), None))
 
     def encode(self, ids: memoryview, checkpoint: Callable[[], None]) -> None:
         for part in chunks(len(ids)):

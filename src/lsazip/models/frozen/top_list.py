@@ -1,4 +1,4 @@
-"""The states of top:M: choosing them, and their code, which is that model's header."""
+"""The tokens that top:M lists: choosing them, and their code, which is that model's header."""
 
 from __future__ import annotations
 
@@ -6,8 +6,8 @@ import math
 from collections.abc import Callable, Sequence
 
 from lsazip.errors import DamagedError
-from lsazip.models.engines import chunks, new_engine
-from lsazip.models.settings import MAX_STATES, Settings
+from lsazip.models.frozen.engines import chunks, new_engine
+from lsazip.models.settings import Settings
 
 # Codes one bit, given the probability of a 1, and returns it. A decoder ignores the bit given.
 CodeBit = Callable[[float, bool], bool]
@@ -24,24 +24,24 @@ def most_frequent(ids: memoryview, settings: Settings) -> list[int]:
     return sorted(tokens[place] for place in ranked[: settings.scheme[1]])
 
 
-def code_states(
-    code_bit: CodeBit, settings: Settings, states: Sequence[int] = (), limit: int = MAX_STATES
+def code_list(
+    code_bit: CodeBit, settings: Settings, listed: Sequence[int] = (), limit: float = math.inf
 ) -> list[int]:
-    """Code how many states there are and the gaps between them: about log2 C(d, M) bits.
+    """Code how many tokens there are and the gaps between them: about log2 C(d, M) bits.
 
-    A few bits can stand for a million states, so more than `limit` count as damage.
+    A few bits can stand for a million listed, so more than `limit` count as damage.
     """
     assert settings.alphabet is not None
     most = min(settings.scheme[1], settings.alphabet)
     size = sum(
-        code_bit(0.5, bool(len(states) >> bit & 1)) << bit for bit in range(most.bit_length())
+        code_bit(0.5, bool(len(listed) >> bit & 1)) << bit for bit in range(most.bit_length())
     )
     if size > min(most, limit):
         raise DamagedError("the list of states is damaged")
     coded, start = [], 0
     for place in range(size):
         spare = settings.alphabet - start - (size - place)
-        gap = states[place] - start if states else 0
+        gap = listed[place] - start if listed else 0
         start += _code_gap(code_bit, gap, spare, spare / (settings.alphabet - start))
         coded.append(start)
         start += 1
@@ -61,12 +61,12 @@ def _code_gap(code_bit: CodeBit, gap: int, most: int, miss: float) -> int:
     return coded
 
 
-def state_bits(settings: Settings, states: Sequence[int]) -> float:
+def list_bits(settings: Settings, listed: Sequence[int]) -> float:
     costs = []
 
     def count_bit(p_one: float, bit: bool) -> bool:
         costs.append(-math.log2(p_one if bit else 1 - p_one))
         return bit
 
-    code_states(count_bit, settings, states)
+    code_list(count_bit, settings, listed)
     return math.fsum(costs)

@@ -1,4 +1,4 @@
-"""The token stream of an archive's block under a count-based model. Needs no numpy.
+"""The token stream of an archive's block under a count-based model.
 
 Its first byte is the base-2 logarithm of the alphabet, or 0 if the settings give one.
 """
@@ -12,9 +12,9 @@ from typing import TYPE_CHECKING
 from lsazip._core.coding.token_coder import count_numbered
 from lsazip._core.runtime.range_coder import Decoder, Encoder
 from lsazip.errors import DamagedError, InputError
+from lsazip.models.frozen.token_stream import TokenStream
+from lsazip.models.frozen.top_list import most_frequent
 from lsazip.models.settings import Settings
-from lsazip.models.state_list import most_frequent
-from lsazip.models.token_stream import TokenStream
 
 if TYPE_CHECKING:
     from typing_extensions import Buffer
@@ -38,8 +38,8 @@ def pack_tokens(ids: Buffer, settings: Settings, checkpoint: Callable[[], None])
             f"a block has {distinct:,} different tokens, more than --alphabet {settings.alphabet}"
         )
     encoder = Encoder()
-    states = most_frequent(numbers, settings) if settings.scheme[0] == "top" else ()
-    TokenStream(encoder, settings, states=states, numbered=True).encode(numbers, checkpoint)
+    listed = most_frequent(numbers, settings) if settings.scheme[0] == "top" else ()
+    TokenStream(encoder, settings, listed=listed, numbered=True).encode(numbers, checkpoint)
     return bytes([alphabet_bits]) + encoder.finish()
 
 
@@ -51,6 +51,6 @@ def unpack_tokens(
         raise DamagedError("a block's alphabet is damaged")
     settings = settings._replace(alphabet=settings.alphabet or 1 << view[0])
     decoder = Decoder(view[1:])
-    ids = TokenStream(decoder, settings, most_states=count, numbered=True).decode(count, checkpoint)
+    ids = TokenStream(decoder, settings, most_listed=count, numbered=True).decode(count, checkpoint)
     decoder.finish()
     return ids

@@ -1,0 +1,52 @@
+"""The built-in predictors. Lines are added here, and a name never changes its meaning."""
+
+from __future__ import annotations
+
+from lsazip.models.frozen.entry import Entry
+from lsazip.models.frozen.lsa_options import LSA_OPTIONS
+from lsazip.models.frozen.options import Keywords, Option, Values, choice
+
+
+def _check_add(values: Values) -> None:
+    if not values:
+        raise ValueError("add needs its constant, as in add:beta=0.1")
+
+
+def _classical(name: str) -> Entry:
+    return Entry(f"lsazip._core.counting.classical_rules:{name}", portable=True)
+
+
+_BETA = Option(float, lambda beta: 1e-12 <= beta <= 1e12, "a number from 1e-12 to 1e12")
+_ADD = _classical("AddConstant")._replace(
+    profile_bits="lsazip.models.from_profile:add_constant_bits"
+)
+
+PREDICTORS = {
+    "add": _ADD._replace(options=Keywords({"beta": _BETA}, _check_add)),
+    "laplace": _ADD._replace(fixed={"beta": 1.0}),
+    "kt": _ADD._replace(fixed={"beta": 0.5}),
+    "braess-sauer": _classical("BraessSauer"),
+    "ristad": _classical("Ristad"),
+    "good-turing": _classical("GoodTuring"),
+    "absolute-discount": _classical("AbsoluteDiscount"),
+    "lsa": Entry(
+        "lsazip.models.frozen.engines:lsa_rule",
+        "lsazip.models.lsa:new_learner",
+        LSA_OPTIONS,
+        profile_bits="lsazip.models.lsa:profile_bits",
+        profile_weights="lsazip.models.lsa:profile_weights",
+        portable=True,
+    ),
+    "empirical-bayes": Entry(
+        "lsazip.models.empirical_bayes:EmpiricalBayes", max_order=0, schemes=()
+    ),
+    "mix": Entry(
+        learner="lsazip.models.mix:Mix",
+        options=Keywords({"effort": choice("full", "fast")}),
+        max_order=0,
+        schemes=(),
+        own_contexts=True,
+        two_pass=True,
+        portable=True,
+    ),
+}
