@@ -11,19 +11,9 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
+import timing
 from scipy import stats
-from timing import (
-    BIBLE,
-    LSAZIP,
-    command_cost,
-    cpu_seconds,
-    main_text,
-    new_parser,
-    read,
-    report,
-    run_parts,
-    unit_seconds,
-)
+from timing import cpu_seconds, main_text, read, report, unit_seconds
 
 import lsazip
 from lsazip.paper.losses import ALPHABET, COLUMNS, DEEPEST, LOSSES
@@ -47,9 +37,9 @@ def speed(options: argparse.Namespace) -> None:
 
 def reproduce(options: argparse.Namespace) -> None:
     text = main_text(options.files)
-    bible = ["--kjv", text] if text.name == BIBLE else []
+    bible = ["--kjv", text] if text.name == timing.BIBLE else []
     with tempfile.TemporaryDirectory() as folder:
-        cost = command_cost(*LSAZIP, "reproduce", "all", *bible, "--out", folder)
+        cost = timing.command_cost(*timing.LSAZIP, "reproduce", "all", *bible, "--out", folder)
     report("reproduce all", cost.seconds / unit_seconds(read(text)), "B", most=1000)
     report("reproduce all, peak memory", cost.megabytes, "MB", most=2000)
 
@@ -100,4 +90,6 @@ def accuracy(options: argparse.Namespace) -> None:
 
 
 if __name__ == "__main__":
-    run_parts(new_parser(__doc__), {"speed": speed}, {"reproduce": reproduce, "accuracy": accuracy})
+    timing.run_parts(
+        timing.new_parser(__doc__), {"speed": speed}, {"reproduce": reproduce, "accuracy": accuracy}
+    )

@@ -9,19 +9,8 @@ import statistics
 import tempfile
 from pathlib import Path
 
-from timing import (
-    BIBLE,
-    LSAZIP,
-    command_cost,
-    cpu_seconds,
-    long_text,
-    main_text,
-    new_parser,
-    read,
-    report,
-    run_parts,
-    unit_seconds,
-)
+import timing
+from timing import cpu_seconds, main_text, read, report, unit_seconds
 
 import lsazip
 from lsazip.report.per_token import write_per_token
@@ -31,7 +20,9 @@ SMALL_FILES, SMALL_CHARACTERS = 1000, 4000
 
 
 def command_seconds(*arguments: object, runs: int = 3) -> float:
-    return statistics.median(command_cost(*LSAZIP, *arguments).seconds for _ in range(runs))
+    return statistics.median(
+        timing.command_cost(*timing.LSAZIP, *arguments).seconds for _ in range(runs)
+    )
 
 
 def split_with_re(path: Path) -> list[int]:
@@ -50,7 +41,7 @@ def one_text(options: argparse.Namespace) -> None:
             write_per_token(lsazip.measure(text, per_token=True).per_token, "csv", stream)
 
     print(f"{text.name}: B = {unit:.3f} s")
-    if text.name == BIBLE:
+    if text.name == timing.BIBLE:
         table = command_seconds("compare", text, "--tokens", "kjv", "--prefixes", TABLE_7)
         report("Table 7, the whole process", table / unit, "B", most=8)
     report("tokenising by words", cpu_seconds(lambda: lsazip.tokenize(text)) / unit, "B", most=1.5)
@@ -62,9 +53,9 @@ def one_text(options: argparse.Namespace) -> None:
 def long(options: argparse.Namespace) -> None:
     text, size = main_text(options.files), options.megabytes * 10**6
     with tempfile.NamedTemporaryFile() as file:
-        file.write(long_text([text], size))
+        file.write(timing.long_text([text], size))
         file.flush()
-        cost = command_cost(*LSAZIP, "measure", file.name)
+        cost = timing.command_cost(*timing.LSAZIP, "measure", file.name)
     per_byte = cpu_seconds(lambda: lsazip.measure(text)) / text.stat().st_size
     what = f"{options.megabytes} MB of text"
     report(f"{what}, cost per byte", cost.seconds / size / per_byte, "x", most=1.5)
@@ -92,6 +83,6 @@ def small_files(options: argparse.Namespace) -> None:
 
 
 if __name__ == "__main__":
-    parser = new_parser(__doc__)
+    parser = timing.new_parser(__doc__)
     parser.add_argument("--megabytes", type=int, default=400, help="the size of the long text")
-    run_parts(parser, {"text": one_text, "long": long, "small": small_files})
+    timing.run_parts(parser, {"text": one_text, "long": long, "small": small_files})

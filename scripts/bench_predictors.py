@@ -14,20 +14,9 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
+import timing
 from nltk import probability as nltk
-from timing import (
-    BIBLE,
-    Cost,
-    cpu_seconds,
-    long_text,
-    main_text,
-    new_parser,
-    read,
-    report,
-    run_parts,
-    statement_cost,
-    unit_seconds,
-)
+from timing import cpu_seconds, main_text, read, report, unit_seconds
 
 import lsazip
 from lsazip.models.registry import DEFAULT_COMPARISON
@@ -56,7 +45,7 @@ def report_jobs(
 
 @cache
 def ids_and_unit(text: Path) -> tuple[np.ndarray, float]:
-    ids = lsazip.tokenize(text, "kjv" if text.name == BIBLE else "words").ids % ALPHABET
+    ids = lsazip.tokenize(text, "kjv" if text.name == timing.BIBLE else "words").ids % ALPHABET
     unit = unit_seconds(read(text))
     print(f"{text.name}: {ids.size:,} tokens, B = {unit:.3f} s")
     return ids, unit
@@ -78,12 +67,12 @@ def step_through_nltk(ids: list[int], name: str) -> float:
     return bits
 
 
-def first_call(ids: np.ndarray, statement: str, options: dict) -> Cost:
+def first_call(ids: np.ndarray, statement: str, options: dict) -> timing.Cost:
     """In a fresh process, where no kernel row is known yet."""
     setup = f"ids, model = numpy.load('ids.npy'), lsazip.predictor('lsa', {ALPHABET}, **{options})"
     with tempfile.TemporaryDirectory() as folder:
         np.save(Path(folder, "ids.npy"), ids)
-        return statement_cost(setup, statement, Path(folder))
+        return timing.statement_cost(setup, statement, Path(folder))
 
 
 def models(options: argparse.Namespace) -> None:
@@ -131,7 +120,7 @@ def scale(options: argparse.Namespace) -> None:
         report_jobs(f"{name} on ten times the tokens, per token", long, usual, "x", (2, 2, 2))
     # A repeated text would add no contexts, so a chain reads the other files.
     with tempfile.NamedTemporaryFile() as file:
-        file.write(long_text(options.files, sum(len(read(path)) for path in options.files)))
+        file.write(timing.long_text(options.files, sum(len(read(path)) for path in options.files)))
         file.flush()
         every = lsazip.tokenize(file.name).ids
     usual = seconds(ids, lsazip.predictor("lsa", ALPHABET, order=2))
@@ -142,4 +131,6 @@ def scale(options: argparse.Namespace) -> None:
 
 
 if __name__ == "__main__":
-    run_parts(new_parser(__doc__), {"models": models, "steps": steps}, {"scale": scale})
+    timing.run_parts(
+        timing.new_parser(__doc__), {"models": models, "steps": steps}, {"scale": scale}
+    )

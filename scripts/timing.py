@@ -124,7 +124,7 @@ def report(
     if (most and value > most) or (least and value < least):
         _missed.append(what.strip())
         target += "  MISSED"
-    print(f"{what:<56}{value:9.3f} {unit:<4}{target}".rstrip(), flush=True)
+    print(f"{what:<56}{value:9.3f} {unit:<5}{target}".rstrip(), flush=True)
 
 
 def _cost(program: list[str], folder: Path | None) -> Cost:
