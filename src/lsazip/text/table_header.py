@@ -20,13 +20,13 @@ _ROLE_OF = {name: role for role, names in _NAMES.items() for name in names.split
 # What else heads a column of labels, with or without "_id" or "_name".
 _OTHER_HEADINGS = """
     words tokens species taxon taxa genus otu asv gene feature sample category row_labels
+    id site plot year
     wort begriff mot terme espèce palabra palavra especie espécie parola specie woord soort
     słowo gatunek slovo sana laji kelime слово вид 词 词语 単語 단어
 """
 _HEADINGS = {*_NAMES["word"].split(), *_OTHER_HEADINGS.split()}
 _DATE = re.compile(r"(1[89]|20)\d\d((0[1-9]|1[0-2])([0-3]\d)?)?")  # 2024, 202401 or 20240131
 _DATE_DWARFS = 4  # in a text, the commonest word is seldom three times the next
-_LEAST_ID = 1000
 _ID_DWARFS = 10
 _FEWEST_IN_ORDER = 5
 _NEXT_ROWS = 30
@@ -70,22 +70,29 @@ def _are_positions(cells: list[str]) -> bool:
 
 
 def _stands_apart(cells: list[str], labels: Sequence[str], values: Sequence[float]) -> bool:
-    if len(values) < 2:
-        return False
+    """Whether the first number reads as a date or as a sample's id."""
     first, rest = values[0], values[1:]
-    if first < _LEAST_ID:
+    if first < 1000 or not rest:
         return False
-    largest, half = max(rest), sum(rest) / 2  # a total among the rest is half of them
+    largest, several = max(rest), len(rest) > 2
+    half = sum(rest) / 2 if len(rest) > 3 else None  # a total among the rest is half of them
+    unlike_a_word = not labels[0] or labels[0][0].isupper()
+    odd_label = unlike_a_word and "".join(labels[1 : _NEXT_ROWS + 1]).islower()
     if _DATE.fullmatch(f"{first:.12g}") and (
         first > _DATE_DWARFS * largest
-        or (largest == half and len(rest) > 3)
+        or odd_label
+        or largest == half
         or any(f"{first + step:.12g}" in cells for step in (-1, 1))
         or _alone_out_of_order(values)
         or _alone_out_of_order(labels)
     ):
         return True
-    lone_capital = labels[0][:1].isupper() and "".join(labels[1 : _NEXT_ROWS + 1]).islower()
-    return (lone_capital and first > _ID_DWARFS * largest) or (rest[-1] == half and len(rest) > 3)
+    like_an_id = several and first < 10**6 and first % 100 != 0
+    return (
+        rest[-1] == half
+        or (odd_label and first > _ID_DWARFS * largest)
+        or (like_an_id and first > _ID_DWARFS**2 * largest)
+    )
 
 
 def _alone_out_of_order(column: Sequence[float] | Sequence[str]) -> bool:

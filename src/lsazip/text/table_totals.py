@@ -8,7 +8,7 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Iterator, Sequence
-from itertools import accumulate, product, takewhile
+from itertools import accumulate, islice, product, takewhile
 
 from lsazip.text.table_doubts import Doubt, is_sorted
 from lsazip.text.table_numbers import shown
@@ -20,9 +20,8 @@ _NAMES = """
     итог итого всего разом усього общо σύνολο مجموع المجموع الإجمالي جمع סה"כ कुल tổng รวม
 """
 _WORDS = frozenset(_NAMES.split())
-_ENDING = re.compile(
-    "[合总總総小集][计計]$|汇总$|[합총소]계$"
-)  # where no space sets the name apart
+# In these scripts no space sets the name apart.
+_ENDING = re.compile("([合总總総小集][计計]|汇总|[합총소]계)$")
 _LAST_LABELS = ("", "All", "(all)")  # of a sum typed below a column, and of pandas' and R's margins
 _FEWEST_OTHERS = 3
 _DEEPEST_GROUPS = 3
@@ -40,6 +39,8 @@ def doubt_totals(labels: Sequence[str], values: Sequence[float], slack: float = 
 
 
 class _Rows:
+    """Each public method is one reading. `named_top` has the largest count, and a total's name."""
+
     def __init__(self, labels: Sequence[str], values: Sequence[float], slack: float) -> None:
         self.labels, self.values, self.slack = labels, values, slack
         self.last, self.sum = len(values) - 1, sum(values)
@@ -98,7 +99,9 @@ class _Rows:
         sums_a_run = any(
             self._same(total, value)
             for run in (self.values[:top][::-1], self.values[top + 1 :])
-            for total in takewhile(lambda total: total < 2 * value, accumulate(run))
+            for total in takewhile(
+                lambda total: total < 2 * value, islice(accumulate(run), 1, None)
+            )
         )
         if top == self.last or sums_a_run or value > _NEARLY_ALL * (self.sum - value):
             return self._doubt(self._named_rows(top), "has the largest count, under such a name")
