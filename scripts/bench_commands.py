@@ -79,7 +79,7 @@ def memory(options: argparse.Namespace) -> None:
         cost = {
             "-1": command_cost(*shell(f"-1c {noise} > {noise}.lsz")),
             "-dcf, plain": command_cost(*shell(f"-dcf {noise}")),
-            "--range": command_cost(*shell(f"-d --range {size - 100}: {noise}.lsz")),
+            "--range": command_cost(*shell(f"-d --range {size // 2}:100 {noise}.lsz")),
         }
         flip_a_bit(noise.with_suffix(".lsz"))
         costs.append(cost | {"--salvage": command_cost(*shell(f"-dc --salvage {noise}.lsz", 1))})

@@ -17,7 +17,7 @@ from archive_kit import run
 from command_kit import TEXT, call, contents, refused
 
 import lsazip
-from lsazip.cli import compress
+from lsazip.cli import compression
 
 pytestmark = pytest.mark.usefixtures("book")
 ARCHIVE = lsazip.compress(TEXT)
@@ -50,7 +50,7 @@ def test_levels(monkeypatch, flags, level):
         return lsazip.Compressor(**options)
 
     asked = []
-    monkeypatch.setattr(compress, "Compressor", record)
+    monkeypatch.setattr(compression, "Compressor", record)
     output = call(f"{flags} -c book").stdout_bytes
     assert (asked[-1], output) == (level, lsazip.compress(TEXT, **level))
     assert call(f"{flags} -d", input=output).stdout_bytes == TEXT  # as tar -I does

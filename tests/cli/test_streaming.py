@@ -1,5 +1,6 @@
 """Parts of an archive, damaged archives, and streams that are still being written."""
 
+import io
 import json
 import os
 import select
@@ -9,6 +10,7 @@ import sys
 import time
 from contextlib import contextmanager
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from archive_kit import LSAZIP, run
@@ -16,7 +18,11 @@ from command_kit import TEXT, call, contents, refused
 
 import lsazip
 from lsazip.archive import decoding
+from lsazip.cli.convert import convert_files
+from lsazip.cli.decompression import Decompression
+from lsazip.cli.request import Request
 from lsazip.cli.sizes import size
+from lsazip.system import resources
 
 pytestmark = pytest.mark.usefixtures("book")
 needs_select = pytest.mark.skipif(sys.platform == "win32", reason="waits on pipes")
@@ -145,17 +151,17 @@ def test_salvage_passes_no_file_through_for_its_damaged_magic(archive):
     assert result.stdout_bytes.endswith(TEXT[1000:])
 
 
-@needs_select
-def test_head_costs_one_block(archive, decoded, monkeypatch):
-    from lsazip.cli import convert, main
+def test_head_costs_one_block_on_many_cores(decoded, monkeypatch):
+    class Head(io.BufferedIOBase):
+        def write(self, data):
+            raise BrokenPipeError
 
-    def closed_pipe(*_):
-        raise BrokenPipeError
-
-    monkeypatch.setattr(convert, "write_all", closed_pipe)
-    monkeypatch.setattr(main, "_leave_closed_pipe", sys.exit)
-    call("-dc book.lsz")
-    assert sum(decoded) == 1000
+    Path("big.lsz").write_bytes(lsazip.compress(50 * TEXT, fast=True, block_size=70_000))
+    monkeypatch.setattr(resources, "usable_cores", lambda: 8)
+    monkeypatch.setattr(sys, "stdout", SimpleNamespace(buffer=Head()))
+    with pytest.raises(BrokenPipeError):
+        convert_files(Decompression(Request(["big.lsz"], stdout=True)))
+    assert sum(decoded) == 70_000
 
 
 @contextmanager

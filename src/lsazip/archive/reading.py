@@ -29,10 +29,12 @@ def read_data(
     *,
     start: int = 0,
     length: int | None = None,
+    first_alone: bool = False,
 ) -> Generator[bytes, None, None]:
     """The checked data of `source`, a block at a time. Closing the generator stops its threads.
 
-    `start` and `length` choose a part. Blocks that it does not need are not decoded.
+    `start` and `length` choose a part. Blocks that it does not need are not decoded. With
+    `first_alone`, no later block is begun until the first has been used.
     """
     decoder = Decoder(threads, memlimit, progress)
     frames, offset = FrameReader(source), 0
@@ -40,7 +42,8 @@ def read_data(
         start, mark = Index(source).find(start)
         frames, offset = mark.frames(source), mark.offset
     stop = sys.maxsize if length is None else start + length
-    return decode_frames(frames, decoder, start - offset, stop - offset)
+    pause_at = start - offset if first_alone else -1
+    return decode_frames(frames, decoder, start - offset, stop - offset, pause_at=pause_at)
 
 
 def decode_frames(

@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-from functools import partial
 from typing import Any
 
 import click
 
-from lsazip.archive.writing import Compressor
 from lsazip.cli.archive_options import (
     block_options,
     input_options,
@@ -16,7 +14,6 @@ from lsazip.cli.archive_options import (
     work_options,
 )
 from lsazip.cli.convert import convert_files
-from lsazip.cli.directions import Compression, Decompression
 from lsazip.cli.habits import LikeXz, ignored_options, level_options, mode_options
 from lsazip.cli.options import model_options
 from lsazip.cli.request import Request
@@ -55,12 +52,12 @@ def command(mode: str | None, level: str | None, **options: Any) -> None:
 
         test_files(request)
     elif mode == "decompress":
+        from lsazip.cli.decompression import Decompression
+
         convert_files(Decompression(request))
     else:
+        from lsazip.cli.compression import Compression
+
         if level:
             options |= {"preset": int(level)} if level.isdecimal() else {level: True}
-        new_compressor = partial(
-            Compressor, threads=request.threads, memlimit=request.memlimit, **options
-        )
-        new_compressor()  # a wrong model is wrong usage, whatever the files
-        convert_files(Compression(request, new_compressor))
+        convert_files(Compression(request, options))

@@ -22,8 +22,8 @@ from lsazip.cli.batch import (
     progress_through,
 )
 from lsazip.cli.destinations import Destinations
-from lsazip.cli.directions import Compression, Decompression, Fingerprint, Job, Pieces
 from lsazip.cli.folders import files_of
+from lsazip.cli.job import Direction, Fingerprint, Job, Pieces
 from lsazip.cli.messages import say
 from lsazip.errors import DamagedError, InputError
 from lsazip.system.access import Access
@@ -32,11 +32,9 @@ from lsazip.system.sync import sync
 
 RM_NEEDS = "--rm works only from one regular file to another"
 
-Direction = Compression | Decompression
-
 
 def convert_files(direction: Direction) -> None:
-    request, compressing = direction.request, isinstance(direction, Compression)
+    request, compressing = direction.request, direction.compressing
     # A folder that goes to one stream goes whole, if every kind of file can.
     whole = request.to_stream and (compressing or request.force)
     archives = None if whole else not compressing
@@ -54,9 +52,9 @@ def _convert(direction: Direction, destinations: Destinations, name: str) -> Non
         # Removing a link would free nothing, and it might be one such as /dev/stdin.
         removable = like is not None and not Path(name).is_symlink()
         remove = wants_removal and removable and not target.in_place and not request.is_partial
-        live = bool(request.flush_timeout) and destinations.compressing and not file.seekable()
-        job = Job(name, file, to_stdout=target.path is None, live=live)
+        live = bool(request.flush_timeout) and direction.compressing and not file.seekable()
         with destinations.open(target, like, durable=remove, live=live) as sink:
+            job = Job(name, file, sink, to_stdout=target.path is None, live=live)
             with progress_through(file, name, request.quiet or sink.isatty()) as advance:
                 written = _copy(direction.convert(job, advance), sink, target.label)
             if remove:

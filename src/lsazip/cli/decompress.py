@@ -8,7 +8,7 @@ import click
 
 from lsazip.cli.archive_options import input_options, output_options, part_options, work_options
 from lsazip.cli.convert import convert_files
-from lsazip.cli.directions import Decompression
+from lsazip.cli.decompression import Decompression
 from lsazip.cli.habits import ignored_options
 from lsazip.cli.request import Request
 

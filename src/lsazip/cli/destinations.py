@@ -38,7 +38,7 @@ class Destinations:
             raise click.UsageError("-o takes one FILE; to join several, use -c")
         self._request = request
         self._force = request.force
-        self.compressing = compressing
+        self._compressing = compressing
         self._protected: set[tuple[int, int]] = set()
         for name in files:
             with suppress(OSError):
@@ -87,7 +87,7 @@ class Destinations:
         if not stat.S_ISREG(mode):
             raise InputError("is not a regular file; use -o or -c")
         suffix = self._request.suffix_of(source.name)
-        if self.compressing:
+        if self._compressing:
             if suffix and not self._force:
                 raise InputError(f"already ends in {suffix}; use -f to compress it again")
             return source.with_name(source.name + self._request.suffix)
@@ -115,7 +115,7 @@ class Destinations:
                 raise already_exists(path)
 
     def _unless_terminal(self, file: BinaryIO) -> BinaryIO:
-        if self.compressing and file.isatty() and not self._force:
+        if self._compressing and file.isatty() and not self._force:
             raise InputError("compressed data is not written to a terminal; use a file, or -f")
         return file
 

@@ -8,7 +8,6 @@ import click
 
 from lsazip import __version__
 from lsazip.errors import LsazipError
-from lsazip.report.escaping import visible
 
 FAILURES = (LsazipError, OSError, EOFError, MemoryError)  # the job failed; the usage was right
 
@@ -16,6 +15,8 @@ version_option = click.version_option(__version__, "-V", "--version", message="l
 
 
 def say(message: str) -> None:
+    from lsazip.report.escaping import visible  # a run without a message starts sooner
+
     print(f"lsazip: {visible(message)}", file=sys.stderr)
 
 

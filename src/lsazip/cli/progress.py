@@ -8,8 +8,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Protocol
 
-from lsazip.report.escaping import visible
-
 PATIENCE = 1.0  # seconds before a bar appears; quick work never pays for importing rich
 REFRESH = 0.1
 
@@ -33,6 +31,8 @@ def progress(description: str, total: float | None, *, in_bytes: bool = False) -
             return
         from rich import progress as bars
         from rich.console import Console
+
+        from lsazip.report.escaping import visible
 
         bar = bars.Progress(
             bars.TextColumn("{task.description}", markup=False),

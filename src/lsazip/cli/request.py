@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import click
 
@@ -30,6 +30,10 @@ class Request(NamedTuple):
     memlimit: int | None = None
     verbose: bool = False
     quiet: bool = False
+
+    @property
+    def limits(self) -> dict[str, Any]:
+        return {"threads": self.threads, "memlimit": self.memlimit}
 
     @property
     def to_stream(self) -> bool:

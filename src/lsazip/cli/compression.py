@@ -1,0 +1,49 @@
+"""What comes out of a file that is compressed."""
+
+from __future__ import annotations
+
+import select
+import time
+from collections.abc import Iterator
+from functools import partial
+from typing import Any, BinaryIO
+
+from lsazip.archive.transfer import CHUNK, Counted, read_chunks
+from lsazip.archive.writing import Compressor, compress_chunks
+from lsazip.cli.job import Job, Pieces
+from lsazip.cli.progress import Advance
+from lsazip.cli.request import Request
+
+
+class Compression:
+    compressing = True
+
+    def __init__(self, request: Request, options: dict[str, Any]) -> None:
+        self.request = request
+        self._new_compressor = partial(Compressor, **request.limits, **options)
+        self._new_compressor()  # a wrong model is wrong usage, whatever the files
+
+    def convert(self, job: Job, advance: Advance | None) -> Pieces:
+        timeout = self.request.flush_timeout / 1000
+        chunks = _chunks_and_pauses(job.source, timeout) if job.live else read_chunks(job.source)
+        return compress_chunks(job.data.follow(chunks), self._new_compressor(progress=advance))
+
+    def read_back(self, output: BinaryIO, advance: Advance | None) -> Pieces:
+        from lsazip.archive.reading import read_data
+
+        return read_data(output, progress=advance, **self.request.limits)
+
+
+def _chunks_and_pauses(source: Counted, timeout: float) -> Iterator[bytes]:
+    """The input as it comes, and b"" once data has waited `timeout` seconds and none follows."""
+    deadline = None
+    while True:
+        wait = None if deadline is None else max(deadline - time.monotonic(), 0)
+        if not select.select([source], [], [], wait)[0]:
+            deadline = None
+            yield b""
+        elif chunk := source.read1(CHUNK):  # which keeps nothing back that select would miss
+            deadline = deadline or time.monotonic() + timeout
+            yield chunk
+        else:
+            return

@@ -1,0 +1,52 @@
+"""One file on its way through compress or decompress."""
+
+from __future__ import annotations
+
+import zlib
+from collections.abc import Generator, Iterable, Iterator
+from io import BufferedReader
+from typing import BinaryIO, Protocol
+
+from lsazip.archive.transfer import Counted
+from lsazip.cli.progress import Advance
+from lsazip.cli.request import Request
+
+Pieces = Generator[bytes, None, None]
+
+
+class Fingerprint:
+    """The length and the CRC-32 of the data that passes through `follow`."""
+
+    def __init__(self) -> None:
+        self.value = (0, 0)
+
+    def follow(self, pieces: Iterable[bytes]) -> Iterator[bytes]:
+        for piece in pieces:
+            size, check = self.value
+            self.value = size + len(piece), zlib.crc32(piece, check)
+            yield piece
+
+
+class Job:
+    def __init__(
+        self, name: str, file: BufferedReader, sink: BinaryIO, *, to_stdout: bool, live: bool
+    ) -> None:
+        self.name = name
+        self.file = file
+        self.sink = sink
+        self.to_stdout = to_stdout
+        self.live = live  # the input may pause, and its data is then flushed
+        self.source = Counted(file)
+        self.data = Fingerprint()
+        self.damaged = False
+
+
+class Direction(Protocol):
+    request: Request
+    compressing: bool
+
+    def convert(self, job: Job, advance: Advance | None) -> Pieces:
+        """The output. The uncompressed side of it passes through `job.data`."""
+
+    def read_back(self, output: BinaryIO, advance: Advance | None) -> Pieces:
+        """The uncompressed side again, from the output that was written."""
