@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import re
 import signal
@@ -151,6 +152,7 @@ def lszcat() -> None:
 
 def main(*first: str) -> None:
     """Run the command line as a process, with `first` before the user's arguments."""
+    gc.freeze()  # searching the loaded modules for garbage is much of a short run
     _replace_closed_streams()
     args = [*first, *sys.argv[1:]]
     if sys.platform == "win32":
