@@ -2,6 +2,9 @@
 #
 # Table ROOT is the vocabulary. Its symbols are token ids, and an id's place in it, which
 # is its order of first appearance, is the symbol in every other table.
+#
+# A large table indexes its own entries, in four bytes a slot and next to them in memory. With one
+# IntMap for all tables instead, the classical rules score the Bible about 10% more slowly.
 
 cimport cython
 from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t

@@ -57,9 +57,14 @@ def results(ids, model):
     )
 
 
+def always_lend(monkeypatch):
+    for learner in (CountingLearner, Mix):
+        monkeypatch.setattr(learner, "size", 10**15)
+
+
 def never_lend(monkeypatch):
     for learner in (CountingLearner, Mix):
-        monkeypatch.setattr(learner, "allowance", 0)
+        monkeypatch.setattr(learner, "size", None)
 
 
 @every_model
@@ -79,8 +84,7 @@ def test_long_borrowed_texts_are_taken_back(options, monkeypatch):
     """They cross the growth of tables, refreshes, and rounds of pooling."""
     model, texts = trained(options, 500), documents(3, 2500)
     untouched = pickle.loads(pickle.dumps(model))
-    for learner in (CountingLearner, Mix):
-        monkeypatch.setattr(learner, "allowance", 10**9)
+    always_lend(monkeypatch)
     borrowed = [results(ids, model) for ids in texts]
     never_lend(monkeypatch)
     assert borrowed == [results(ids, untouched) for ids in texts]
@@ -151,7 +155,8 @@ def test_a_state_keeps_its_ids_and_not_the_callers_array():
     assert state.prob(3) == expected
 
 
-def test_a_failure_leaves_model_and_state_as_they_were(monkeypatch):
+def test_a_call_that_fails_on_borrowed_tables_is_taken_back(monkeypatch):
+    always_lend(monkeypatch)
     model, (first, second) = trained((HalfAdded(), 2, None)), documents(2, 60)
     state = model.start().extend(first)
     expected = [results(second, origin) for origin in (model, state)]
@@ -181,4 +186,8 @@ def test_short_texts_copy_nothing(options, monkeypatch):
         meters.append(lsazip.Meter(start))
         meters[-1].feed(ids)
     assert all(meter.bits > 0 for meter in meters)
+    states = [model.start() for _ in range(3)]
+    for token in ids[:20]:
+        for state in states:
+            state.update(token)
     assert not copies

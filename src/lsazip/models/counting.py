@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import copy
 from collections import Counter
 from collections.abc import Callable, Iterable
 from functools import partial
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,8 +24,6 @@ from lsazip.models.packing import unpack_profile
 from lsazip.models.settings import Settings
 
 _ROOT, _SHARED = 0, 2  # as in the core's tables
-_COPIED_BYTES_PER_TOKEN = 512  # in the time that it takes to note and take back one token
-_LEAST_ALLOWANCE = 256
 
 
 class CountingLearner(Learner):
@@ -40,13 +39,19 @@ class CountingLearner(Learner):
     def __getstate__(self) -> dict[str, Any]:
         return {**vars(self), "_forest": None}
 
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        twin = copy.copy(self)
+        twin._engine = copy.deepcopy(self._engine, memo)
+        twin._weigh = copy.deepcopy(self._weigh, memo)
+        return twin
+
     @property
     def tokens(self) -> int:
         return self._engine.tokens
 
     @property
-    def allowance(self) -> int:
-        return _LEAST_ALLOWANCE + self._engine.size // _COPIED_BYTES_PER_TOKEN
+    def size(self) -> int | None:
+        return self._engine.size
 
     def mark(self) -> None:
         if self._forest is None or self._forest.tokens != self.tokens:

@@ -76,9 +76,9 @@ class Learner(ABC):
     # With these three, a state needs no copy of its model.
 
     @property
-    def allowance(self) -> int:
-        """How many tokens it can learn and take back for about the price of a copy."""
-        return 0
+    def size(self) -> int | None:
+        """Roughly how many bytes a copy takes, or None if it cannot be marked."""
+        return None
 
     def mark(self) -> None:
         """Note every change from now on. It is never copied or fitted while it is marked."""

@@ -20,7 +20,6 @@ from lsazip.models.learner import Learner, NextToken
 from lsazip.models.settings import Settings
 
 MAX_TOKENS = 10**8
-_COPIED_BYTES_PER_TOKEN = 2048  # in the time that it takes to note and take back one token
 
 
 class Mix(Learner):
@@ -56,11 +55,11 @@ class Mix(Learner):
         return twin
 
     @property
-    def allowance(self) -> int:
-        if not self._tokens:
-            return 0
+    def size(self) -> int | None:
+        if not self._tokens:  # a decoder would replace the engine
+            return None
         self._engine = self._take_engine()
-        return self._engine.size // _COPIED_BYTES_PER_TOKEN
+        return self._engine.size
 
     def mark(self) -> None:
         self._engine = self._take_engine()

@@ -25,6 +25,7 @@ class Predictor:
         self.settings, self.two_pass, self._handle = settings, two_pass, handle
         self.name, self.order, self.contexts = settings[:3]
         self.alphabet: int = settings.alphabet
+        self.fitted = not two_pass or handle.ask(lambda learner: learner.header_bits is not None)
 
     def __repr__(self) -> str:
         contexts = f", order={self.order}, contexts={self.contexts!r}" if self.order else ""
@@ -34,11 +35,6 @@ class Predictor:
     def tokens(self) -> int:
         """How many tokens the model has learned from."""
         return self._handle.ask(lambda learner: learner.tokens)
-
-    @property
-    def fitted(self) -> bool:
-        """False for a two-pass model that has not had its first pass."""
-        return not self.two_pass or self._handle.ask(lambda it: it.header_bits is not None)
 
     @property
     def header_bits(self) -> float:
@@ -56,14 +52,14 @@ class Predictor:
         checked = checked_ids(ids, self.alphabet)
         if self.two_pass:
             self._handle.tell(lambda learner: learner.fit(checked), MAX_TOKENS)  # never on loan
+            self.fitted = True
         return self
 
     def prob(self, token: int) -> float:
         """The probability that `token` comes next."""
-        token = checked_id(token, self.alphabet)
-        if self.two_pass:
+        if not self.fitted:
             self._check_fitted()
-        return self._handle.ask(lambda learner: learner.prob(token))
+        return self._handle.prob(checked_id(token, self.alphabet))
 
     def distribution(self) -> NDArray[np.float64]:
         """The probability of every id."""
@@ -101,10 +97,11 @@ class Predictor:
 
     def update(self, token: int, count: int = 1) -> None:
         """Learn that `token` came next, `count` times in a row."""
-        token, count = checked_id(token, self.alphabet), in_range("count", count, 0, MAX_TOKENS)
-        if self.two_pass:
+        if type(count) is not int or count != 1:  # the usual step is spared a call
+            count = in_range("count", count, 0, MAX_TOKENS)
+        if not self.fitted:
             self._check_fitted()
-        self._handle.tell(lambda learner: learner.repeat(token, count), count)
+        self._handle.repeat(checked_id(token, self.alphabet), count)
 
     def extend(self, ids: ArrayLike) -> Self:
         """Learn from each of `ids` in turn. An unfitted two-pass model is fitted to them first."""

@@ -2,7 +2,7 @@
 
 A state borrows its model's learner, and keeps its own text as a list of steps. On its turn the
 learner is rewound to what the model knows, and takes those steps, unless they are still the last
-that it took. Once that has cost as much as a copy would, the state gets a copy. So a text costs in
+that it took. Once that costs more than a copy would, the state gets a copy. So a text costs in
 proportion to its length, and a long one runs at full speed, beside the others.
 """
 
@@ -11,6 +11,7 @@ from __future__ import annotations
 import copy
 import threading
 from collections.abc import Callable
+from operator import methodcaller
 from typing import TypeVar
 from weakref import WeakSet
 
@@ -20,14 +21,21 @@ from lsazip.models.learner import Learner
 Result = TypeVar("Result")
 Steps = list[Callable[[Learner], object]]
 
-_TOKENS_PER_CALL = 8  # what a step costs over and above its tokens
+# Costs are counted in tokens that are noted and taken back.
+_TOKENS_PER_STEP = 4  # over and above those that it reads
+_TOKENS_PER_COPY = 256  # of however small a learner
+_COPIED_BYTES_PER_TOKEN = 4096
+# A copy takes memory too, so states that take turns repeat themselves for several times its price.
+_REPEATS = 8
 
 
 class _Loan:
     """A learner that has been lent."""
 
     def __init__(self, learner: Learner) -> None:
-        self.learner, self.allowance = learner, learner.allowance
+        self.learner, size = learner, learner.size
+        # What a borrower may cost before a copy would have been cheaper.
+        self.allowance = 0 if size is None else _TOKENS_PER_COPY + size // _COPIED_BYTES_PER_TOKEN
         self.lock = threading.Lock()
         self.borrowers: WeakSet[Handle] = WeakSet()
         # The steps that it has taken since its mark, or None if it is not marked. While it is
@@ -55,17 +63,16 @@ class Handle:
         self._loan: _Loan | None = None
         self._steps: Steps | None = None  # None unless it is borrowing
         self._length = 0  # of the steps, in tokens
-        self._spent = 0  # tokens that the learner has had to take for it, and for its forks
+        self._repeated = 0  # tokens of those steps that were taken again, for it or for its forks
 
     def ask(self, question: Callable[[Learner], Result]) -> Result:
         """The answer to a question that teaches the learner nothing."""
         with self._lock:
-            if self._loan is not None:
-                self._leave_if_dear()
+            self._leave_if_dear()
             if self._loan is None:
                 return question(self._learner)
             with self._loan.lock:
-                self._take_turn(self._loan)
+                self._take_turn(self._loan, self._steps or None)
                 return question(self._learner)
 
     def tell(self, step: Callable[[Learner], Result], tokens: int | None) -> Result:
@@ -73,19 +80,18 @@ class Handle:
         with self._lock:
             if self._loan is None:
                 return step(self._learner)
-            length = 0 if tokens is None else tokens + _TOKENS_PER_CALL
+            length = 0 if tokens is None else tokens + _TOKENS_PER_STEP
             loan, steps = self._loan, self._steps
-            if steps is None or self._spent + length >= loan.allowance:
+            if steps is None or self._is_dear(loan, length):
                 self._leave(loan)
                 return step(self._learner)
             with loan.lock:
-                self._take_turn(loan)
+                self._take_turn(loan, steps)
                 loan.taken = []
                 result = step(self._learner)
                 steps.append(step)
                 loan.taken = steps
             self._length += length
-            self._spent += length
             return result
 
     def feed(self, step: Callable[[Learner, Ids], Result], ids: Ids) -> Result:
@@ -95,10 +101,25 @@ class Handle:
             ids = ids.copy()
         return self.tell(lambda learner: step(learner, ids), ids.size)
 
+    # Two cases of `ask` and `tell` that run once a token, where making a step would take a third
+    # of the time.
+
+    def prob(self, token: int) -> float:
+        with self._lock:
+            if self._loan is None:
+                return self._learner.prob(token)
+        return float(self.ask(methodcaller("prob", token)))
+
+    def repeat(self, token: int, count: int) -> None:
+        with self._lock:
+            if self._loan is None:
+                return self._learner.repeat(token, count)
+        self.tell(methodcaller("repeat", token, count), count)
+
     def fork(self) -> Handle:
         """A borrower that starts where this is. Neither will see what the other is told."""
         with self._lock:
-            self._spent += self._length  # which the fork will have to repeat
+            self._repeated += self._length
             self._leave_if_dear()
             loan = self._loan = self._loan or _Loan(self._learner)
             fork = Handle(self._learner)
@@ -111,13 +132,16 @@ class Handle:
         with self._lock:
             return self._copy(self._loan) if self._loan else copy.deepcopy(self._learner)
 
-    def _take_turn(self, loan: _Loan) -> None:
-        if loan.taken is not self._steps:
-            self._spent += self._length
-            loan.turn_to(self._steps)
+    def _take_turn(self, loan: _Loan, steps: Steps | None) -> None:
+        if loan.taken is not steps:
+            self._repeated += self._length
+            loan.turn_to(steps)
+
+    def _is_dear(self, loan: _Loan, more: int = 0) -> bool:
+        return max(self._length + more, self._repeated // _REPEATS) >= loan.allowance
 
     def _leave_if_dear(self) -> None:
-        if self._loan and self._steps is not None and self._spent >= self._loan.allowance:
+        if self._loan and self._steps is not None and self._is_dear(self._loan):
             self._leave(self._loan)
 
     def _leave(self, loan: _Loan) -> None:

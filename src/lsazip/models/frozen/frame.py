@@ -1,4 +1,4 @@
-"""The frame that `encode` puts around a range-coded stream. See docs/python.md.
+"""The frame that `encode` puts around a range-coded stream. See docs/internals/models.md.
 
     version (1 byte) | token count (LEB128) | check of the ids (4) | stream | seal (3)
 
