@@ -1,0 +1,60 @@
+"""Time short texts under a small model and a large one, which should cost about the same.
+
+The large model learns the main text, and the small one a hundredth of it. Each then scores the same
+held-out texts of 20 tokens. The first text is not timed, since it may build what the others share.
+"""
+
+import argparse
+import time
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+from timing import main_text, new_parser, report, run_parts
+
+import lsazip
+
+TEXTS, LENGTH = 100, 20
+MOST_GROWTH = 5  # for a model a hundred times the size, whose tables no longer fit in the cache
+MODELS = {
+    "kt": {"spec": "kt"},
+    "lsa": {"spec": "lsa"},
+    "lsa, top:256": {"spec": "lsa", "contexts": "top:256"},
+    "good-turing, all at order 2": {"spec": "good-turing", "order": 2, "contexts": "all"},
+    "lsa, order 3": {"spec": "lsa", "order": 3},
+    "mix": {"spec": "mix"},
+}
+JOBS = {
+    "codelength": lsazip.codelength,
+    "frozen": partial(lsazip.codelength, frozen=True),
+    "surprisal": lsazip.surprisal,
+    "encode": lsazip.encode,
+}
+
+
+def milliseconds(job: Callable[..., object], texts: list[np.ndarray], start: lsazip.State) -> float:
+    job(texts[0], start)
+    began = time.process_time()
+    for ids in texts[1:]:
+        job(ids, start)
+    return 1000 * (time.process_time() - began) / (len(texts) - 1)
+
+
+def short_texts(options: argparse.Namespace) -> None:
+    tokens = lsazip.tokenize(main_text(options.files))
+    training, held_out = np.split(tokens.ids, [-TEXTS * LENGTH])
+    texts = np.array_split(held_out, TEXTS)
+    for name, settings in MODELS.items():
+        small, large = (
+            lsazip.predictor(**settings, alphabet=10**6).extend(ids).start()
+            for ids in (training[: training.size // 100], training)
+        )
+        for what, job in JOBS.items():
+            cost = milliseconds(job, texts, large)
+            report(f"{name}: {what}", cost, "ms")
+            growth = cost / milliseconds(job, texts, small)
+            report("  against the small model", growth, "x", most=MOST_GROWTH)
+
+
+if __name__ == "__main__":
+    run_parts(new_parser(__doc__), {"short-texts": short_texts})
