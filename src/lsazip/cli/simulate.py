@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from itertools import chain
 from typing import TYPE_CHECKING, Any
 
@@ -133,6 +133,7 @@ def loss(predictors: tuple[str, ...], depths: list[int], **options: Any) -> None
     """
     _report(
         lambda simulation: simulation.loss(predictors or None, depths),
+        _curves(predictors, depths),
         ["predictor", "loss", "error", "above_oracle", "above_oracle_error"],
         ["loss", "above_oracle"],
         "Loss is D(target || prediction) in bits. The oracle knows the target, "
@@ -153,6 +154,7 @@ def regret(predictors: tuple[str, ...], depths: list[int], **options: Any) -> No
     """
     _report(
         lambda simulation: simulation.regret(predictors or None, depths),
+        _curves(predictors, depths),
         ["predictor", "regret", "error", "above_best", "above_best_error"],
         ["regret"],
         "Regret is in bits per token, over the whole sample.",
@@ -172,6 +174,7 @@ def posterior(depths: list[int], **options: Any) -> None:
     """
     _report(
         lambda simulation: simulation.posterior(depths),
+        [],
         ["depth", "probability", "error"],
         ["probability"],
         f"The mean posterior. Depths below {LEAST_SHOWN} are only in --format csv and json.",
@@ -191,6 +194,7 @@ def scaling(ratios: list[float], **options: Any) -> None:
     """
     _report(
         lambda simulation: simulation.scaling(ratios) if ratios else simulation.scaling(),
+        _curves([], [1] * len(ratios)),  # a depth for each ratio
         ["depth", "regret", "error", "predicted", "distinct", "expected_distinct"],
         ["regret"],
         "Regret, measured and predicted, is in bits per token. Distinct counts the symbols found.",
@@ -224,8 +228,13 @@ def prior(alphabet: int, depth: int, draws: int, seed: int, output_format: str) 
     write_rows(rows, output_format, sys.stdout)
 
 
+def _curves(predictors: Sequence[str], depths: list[int]) -> list[str]:
+    return [*predictors, *(f"lsa:depth={depth}" for depth in depths)] or ["lsa"]
+
+
 def _report(
     measure: Callable[[Simulation], list[Row]],
+    curves: list[str],
     shown: list[str],
     plotted: list[str],
     note: str,
@@ -244,7 +253,7 @@ def _report(
     scheduler: str | None,
     output_format: str,
 ) -> None:
-    from lsazip.report.curves import draw_simulation
+    from lsazip.report.curves import draw_simulation, plan_panels
     from lsazip.report.figures import check_figure_path, save_figure
     from lsazip.report.table import write_rows
     from lsazip.simulation.simulation import Simulation
@@ -260,6 +269,11 @@ def _report(
     simulation = Simulation(
         laws, sizes or 1000, alphabets or None, trials=trials, seed=seed, progress=progress
     )
+    if plot:
+        settings = [
+            {"target": t.name, "alphabet": d, "tokens": n} for t, d, n in simulation.settings
+        ]
+        plan_panels(settings, curves, plotted)
     with open_executor(jobs, scheduler) as simulation.executor:
         printed = rows = measure(simulation)
     if output_format == "table":  # a terminal has room for the main columns only

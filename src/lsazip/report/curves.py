@@ -64,12 +64,12 @@ def draw_simulation(rows: Sequence[Row], *quantities: str) -> Figure:
 
     Each predictor is a curve, and every other setting has a panel for each quantity.
     """
-    rows = [_with_depth(row) for row in rows]
-    x = _choose_x(rows)
-    fixed = [key for key in ("alphabet", "tokens") if key != x]
+    rows = [{"depth": _single_depth(row.get("predictor", "")), **row} for row in rows]
+    first = next(iter(grouped(rows, "target", "alphabet", "tokens").values()))
+    x, fixed = plan_panels(
+        rows, [row["predictor"] for row in first if "predictor" in row], quantities
+    )
     plots = list(product(grouped(rows, "target", *fixed).values(), quantities))
-    if len(plots) > MAX_PANELS:
-        raise ValueError(f"a plot is limited to {MAX_PANELS} panels, not {len(plots)}")
     columns = min(3 if len(quantities) == 1 else 4, len(plots))
     lines = -(-len(plots) // columns)
     size = (min(3 + 3.6 * columns, 13.5), (3.1 if columns < 4 else 2.8) * lines + 1.2)
@@ -83,6 +83,25 @@ def draw_simulation(rows: Sequence[Row], *quantities: str) -> Figure:
     if "predictor" in rows[0]:
         shared_legend(figure, panels[0], 3 if columns == 1 else 5)
     return with_trials(figure, rows)
+
+
+def plan_panels(
+    settings: Sequence[Row], predictors: Sequence[str], quantities: Sequence[str]
+) -> tuple[str, list[str]]:
+    """The key along x, and those that each panel fixes. Call it before long work: it may refuse.
+
+    A posterior has no `predictors`.
+    """
+    depths = sum(_single_depth(name) is not None for name in predictors)
+    varying = [key for key in ("tokens", "alphabet") if len(grouped(settings, key)) > 1]
+    if not predictors or depths > len(COLORS):
+        x = "depth"
+    else:
+        x = varying[0] if varying else "depth" if depths > 1 else "tokens"
+    fixed = [key for key in ("alphabet", "tokens") if key != x]
+    if (panels := len(grouped(settings, "target", *fixed)) * len(quantities)) > MAX_PANELS:
+        raise ValueError(f"a plot is limited to {MAX_PANELS} panels, not {panels}")
+    return x, fixed
 
 
 def with_trials(figure: Figure, rows: Sequence[Row]) -> Figure:
@@ -120,15 +139,6 @@ def _curve_name(row: Row, x: str) -> str:
     return f"c = {row['ratio']:.4g}" if "ratio" in row else visible(row["predictor"])
 
 
-def _with_depth(row: Row) -> Row:
-    _, is_single, depth = row.get("predictor", "").partition("lsa:depth=")
-    return {"depth": int(depth) if is_single and depth.isdecimal() else None, **row}
-
-
-def _choose_x(rows: Sequence[Row]) -> str:
-    first = next(iter(grouped(rows, "target", "alphabet", "tokens").values()))
-    depths = sum(row["depth"] is not None for row in first)
-    if "predictor" not in rows[0] or depths > len(COLORS):
-        return "depth"
-    varying = [key for key in ("tokens", "alphabet") if len(grouped(rows, key)) > 1]
-    return varying[0] if varying else "depth" if depths > 1 else "tokens"
+def _single_depth(predictor: str) -> int | None:
+    _, is_single, depth = predictor.partition("lsa:depth=")
+    return int(depth) if is_single and depth.isdecimal() else None
