@@ -4,6 +4,7 @@ python scripts/bench_measure.py FOLDER [--megabytes 400]
 """
 
 import argparse
+import io
 import re
 import statistics
 import tempfile
@@ -82,7 +83,26 @@ def small_files(options: argparse.Namespace) -> None:
         report("1,000 files, d = 2^32 against 10,000", ratio, "x", most=1.5)
 
 
+def trained(options: argparse.Namespace) -> None:
+    path = timing.main_text(options.files)
+    words = timing.read(path).split()
+    starts = (number * len(words) // SMALL_FILES for number in range(SMALL_FILES))
+    lines = [b" ".join(words[start : start + 20]) for start in starts]
+
+    def seconds(count: int, frozen: bool) -> float:
+        def run() -> None:
+            texts = map(io.BytesIO, lines[:count])
+            lsazip.compare(texts, "lsa", train=path, order=2, frozen=frozen)
+
+        return timing.cpu_seconds(run, runs=3)
+
+    for name, frozen in [("adapting", False), ("frozen", True)]:
+        ratio = seconds(SMALL_FILES, frozen) / seconds(1, frozen)
+        timing.report(f"--train, {name}: 1,000 short texts against one", ratio, "x", most=2)
+
+
 if __name__ == "__main__":
     parser = timing.new_parser(__doc__)
     parser.add_argument("--megabytes", type=int, default=400, help="the size of the long text")
-    timing.run_parts(parser, {"text": one_text, "long": long, "small": small_files})
+    parts = {"text": one_text, "long": long, "small": small_files, "trained": trained}
+    timing.run_parts(parser, parts)

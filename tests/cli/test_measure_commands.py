@@ -1,4 +1,6 @@
 import csv
+import errno
+import gzip
 import io
 import json
 import re
@@ -9,6 +11,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from click.testing import CliRunner
+from tokenizers import Tokenizer, models, pre_tokenizers
 
 from lsazip.cli.main import cli
 
@@ -178,6 +181,14 @@ def test_plots(name, magic):
         ("measure a.txt --per-token - --costliest 3", 2, "name a file"),
         ("measure a.txt --prefixes 0", 2, "positive"),
         ("simulate -t zipf --plot absent/p.png", 1, "no such folder"),
+        ("measure a.txt --train a.txt --train ids.csv", 2, "--train is given more than once"),
+        ("compare a.txt --order 1 --order 2", 2, "--order is given more than once"),
+        ("compare a.txt --tokens chars --tokens words", 2, "--tokens is given more than once"),
+        ("estimate a.txt --tokens chars --tokens words", 2, "--tokens is given more than once"),
+        ("measure a.txt -p kt -p lsa", 2, "--predictor is given more than once"),
+        ("compare a.txt --prefixes 5 --prefixes 9", 2, "--prefixes is given more than once"),
+        ("simulate -t uniform -d 10-99 -n 5,6 --trials 1e5 --plot p.png", 2, "60 panels, not 180"),
+        ("simulate regret -t uniform -n 1-99 --depths 1-9 --trials 1e5 --plot p.png", 2, "not 99"),
         ("measure a.txt --frozen", 2, "--train"),
         ("measure a.txt --frozen --train a.txt --coded", 2, "--coded"),
         ("measure a.txt --states", 2, "--contexts"),
@@ -243,3 +254,89 @@ def test_an_interrupted_list_of_tokens_leaves_the_old_file(monkeypatch):
     monkeypatch.setattr("lsazip.report.per_token.format_lines", interrupt)
     assert CliRunner().invoke(cli, ["measure", "a.txt", "--per-token", "t.csv"]).exit_code == 130
     assert (Path("t.csv").read_text(), set(Path().iterdir())) == ("old", before)
+
+
+@pytest.mark.parametrize(
+    "line", ["measure {0}/deep/b.txt", "compare {0}/deep {0}/a.txt {0}/other/a.txt"]
+)
+def test_a_report_names_no_folder_above_its_inputs(line, tmp_path):
+    for name in ("deep/b.txt", "deep/inner/c.txt", "other/a.txt"):
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
+        Path(name).write_text("the dog saw the cat")
+    Tokenizer(models.WordLevel({"?": 0}, "?")).save("t.json")
+    options = "--train {0}/other/a.txt --tokens hf:{0}/t.json --report r.html --plot p.svg"
+    run(f"{line} -p kt {options}".format(tmp_path))
+    for page in (Page("r.html"), Page("p.svg")):
+        assert tmp_path.parent.name not in page.text
+        assert "b.txt" in page.text
+        assert "hf:t.json" in page.text
+    if line.startswith("compare"):
+        assert all(name in Page("r.html").text for name in ("deep/inner/c.txt", "other/a.txt"))
+    else:
+        assert tmp_path.name not in Page("r.html").text
+
+
+def test_unseen_words_show_their_whole_cost():
+    Path("b.txt").write_text("the fox fox fox fox fox")
+    line = "measure b.txt --train a.txt --frozen -p laplace --alphabet 40"
+    seen, unseen = -np.log2(121 / 400), -5 * np.log2(1 / 400)
+    [row] = rows(f"{line} --costliest 1")
+    assert row["unseen_bits_share"] == pytest.approx(unseen / (seen + unseen))
+    for shown in (run(f"{line} --report r.html"), Page("r.html").text):
+        assert f"{row['unseen_bits_share']:.1%}" in shown
+        assert "irst occurrences" not in shown
+
+
+def test_the_share_of_unknown_tokens_is_reported():
+    tokenizer = Tokenizer(models.WordLevel({"[UNK]": 0, "red": 1, "green": 5, "blue": 9}, "[UNK]"))
+    tokenizer.pre_tokenizer = pre_tokenizers.Whitespace()
+    tokenizer.save("t.json")
+    Path("b.txt").write_text("red blue green")
+    Path("c.txt").write_text("red bluegreen green blue")
+    options = "-p laplace --tokens hf:t.json"
+    known, unknown, total = rows(f"compare b.txt c.txt {options}")
+    assert (known["alphabet"], known["bits"]) == (10, pytest.approx(np.log2(10 * 11 * 12)))
+    assert [row["unknown_share"] for row in (known, unknown, total)] == [0, 1 / 4, 1 / 7]
+    for command in ("measure", "compare"):
+        assert "25.00%" in run(f"{command} c.txt {options}")
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["measure few.txt", "measure many.txt --train few.txt", "compare few.txt many.txt a.txt"],
+)
+def test_the_alphabet_that_an_error_names_is_the_least_that_works(line, monkeypatch):
+    monkeypatch.setattr("lsazip.text.pieces.PIECE_CHARS", 20)
+    Path("few.txt").write_text(" ".join(f"f{number}" for number in range(50)))
+    Path("many.txt").write_text(" ".join(f"m{number}" for number in range(70)))
+    error = CliRunner().invoke(cli, f"{line} --alphabet 9".split()).stderr
+    needed = int(re.search(r"--alphabet (\d+)", error)[1])
+    run(f"{line} --alphabet {needed}")
+    assert CliRunner().invoke(cli, f"{line} --alphabet {needed - 1}".split()).exit_code == 1
+
+
+@pytest.mark.parametrize("named", [False, True])
+def test_compare_reports_what_it_cannot_read_and_finishes_the_rest(named, monkeypatch):
+    Path("folder").mkdir()
+    for name in ("a.txt", "forbidden.txt", "z.txt"):
+        Path("folder", name).write_text("the dog saw the cat")
+    Path("folder/cut.txt.gz").write_bytes(gzip.compress(b"some words " * 99)[:-9])
+    Path("folder/mixed.txt").write_bytes("déjà l'été ".encode() + b"\xe9 x")
+    inputs, broken = ["folder"], ["cut.txt.gz", "forbidden.txt", "mixed.txt"]
+    if named:
+        inputs = sorted(map(str, Path("folder").iterdir()))
+    else:
+        Path("folder/link.txt").symlink_to("nowhere")
+        broken.append("link.txt")
+
+    def open_unless_forbidden(path, *arguments, original=Path.open):
+        if path.name == "forbidden.txt":  # no mode would keep out the superuser
+            raise PermissionError(errno.EACCES, "Permission denied", str(path))
+        return original(path, *arguments)
+
+    monkeypatch.setattr(Path, "open", open_unless_forbidden)
+    result = CliRunner().invoke(cli, ["compare", *inputs, "-p", "kt", "--format", "json"])
+    assert result.exit_code == 1
+    files = [Path(row["file"]).name for row in json.loads(result.stdout)]
+    assert files == ["a.txt", "z.txt", "(total)"]
+    assert all(result.stderr.count(name) == 1 for name in broken)

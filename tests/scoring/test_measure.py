@@ -193,6 +193,7 @@ def test_per_token_results_do_not_depend_on_the_size_of_their_parts(format, monk
     assert results() == whole
 
 
+@pytest.mark.parametrize("frozen", [False, True])
 @pytest.mark.parametrize("predictor", ["lsa", "good-turing", AddHalf()])
 @pytest.mark.parametrize(
     "scheme",
@@ -203,9 +204,28 @@ def test_per_token_results_do_not_depend_on_the_size_of_their_parts(format, monk
         {"contexts": "online:4"},
     ],
 )
-def test_texts_that_share_a_frozen_model_are_scored_as_if_alone(predictor, scheme):
+def test_texts_that_share_a_trained_model_are_scored_as_if_alone(predictor, scheme, frozen):
     texts = [zipf(size, size) for size in (300, 1, 2, 500)]
-    options = {"alphabet": 5000, "train": zipf(5000), "frozen": True, **scheme}
+    options = {"alphabet": 5000, "train": zipf(5000), "frozen": frozen, **scheme}
     alone = [lsazip.measure(ids, predictor, **options)["bits"] for ids in texts]
     together = lsazip.compare(texts, predictor, **options).rows
     assert [row["bits"] for row in together] == pytest.approx(alone, rel=1e-12)
+
+
+@pytest.mark.parametrize("frozen", [False, True])
+@pytest.mark.parametrize("scheme", [{"order": 1}, {"contexts": "all"}, {"contexts": "top:4"}])
+def test_the_end_of_the_training_text_is_no_context(scheme, frozen):
+    def bits(train):
+        options = {"alphabet": 50, "frozen": frozen, **scheme}
+        alone = lsazip.measure(text("b"), "laplace", train=text(train), per_token=True, **options)
+        [row] = lsazip.compare(text("b"), "laplace", train=text(train), **options).rows
+        assert row["bits"] == alone["bits"] == pytest.approx(alone.per_token.bits.sum())
+        return row["bits"]
+
+    train = "a b c " * 99  # where only "a" is followed by "b"
+    assert bits(train + "c a") == pytest.approx(bits(train + "a c"))
+
+
+def test_a_misspelt_option_is_an_error():
+    with pytest.raises(TypeError, match="ordr"):
+        lsazip.measure(text("a"), ordr=2)

@@ -14,6 +14,7 @@ from lsazip.cli.options import format_option, model_options
 from lsazip.cli.progress import progress
 from lsazip.cli.text_options import text_options
 from lsazip.cli.workers import worker_options
+from lsazip.errors import LsazipError
 
 
 @click.command()
@@ -49,7 +50,7 @@ def command(
       lsazip compare book.txt --prefixes 1000,10000,100000 --plot book.png
       lsazip compare texts/ -p lsa -p good-turing --order 1 --baselines --report all.html
     """
-    from lsazip.report.summary import summarize_comparison, write_summary
+    from lsazip.report.summary import left_out, summarize_comparison, write_summary
     from lsazip.report.table import write_rows
     from lsazip.scoring.compare import compare
     from lsazip.system.workers import open_executor
@@ -77,10 +78,12 @@ def command(
             **options,
         )
     if plot or report:
-        shared.save_pictures(result, plot, report, shared.COSTLIEST)
+        shared.save_pictures(result, [*files, options["train"]], plot, report)
     if output_format == "table":
         write_summary(summarize_comparison(result), sys.stdout)
     else:
         # A script may read the keys of a predictor's row from any row.
         baselines = [dict.fromkeys(result.rows[0]) | row for row in result.baselines]
         write_rows([*result.rows, *result.totals, *baselines], output_format, sys.stdout)
+    if result.unreadable:
+        raise LsazipError(left_out(result))

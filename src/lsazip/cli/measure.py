@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from lsazip.cli import scoring_options as shared
-from lsazip.cli.options import format_option, model_options
+from lsazip.cli.options import format_option, model_options, single_option
 from lsazip.cli.progress import progress
 from lsazip.cli.text_options import corpus_option, text_options
 from lsazip.system.new_file import open_output
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 @model_options("lsa")
 @text_options
 @shared.scoring_options
-@click.option(
+@single_option(
     "--per-token",
     metavar="PATH",
     help="Write every token's bits as .csv, .jsonl or .npy; - prints them in place of the table.",
@@ -70,9 +70,10 @@ def command(
     token_format = "jsonl" if output_format == "json" else "csv"
     if per_token not in (None, "-"):
         token_format = per_token_format(per_token or "")
-    shared.check_inputs([file, options["train"]])
+    inputs = [file, options["train"]]
+    shared.check_inputs(inputs)
     shared.check_pictures(plot, report)
-    shared.check_outputs([per_token, plot, report], [file, options["train"]])
+    shared.check_outputs([per_token, plot, report], inputs)
 
     with progress(f"Measuring {file or corpus}", None):
         result = measure(
@@ -87,7 +88,7 @@ def command(
         with output as stream:
             write_per_token(result.per_token, token_format, stream)
     if plot or report:
-        shared.save_pictures(result, plot, report, listed)
+        shared.save_pictures(result, inputs, plot, report, listed)
     if per_token != "-":
         _print(result, output_format, (costliest or 0) if output_format == "csv" else listed)
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any, TypeVar
 
 import click
@@ -27,6 +28,23 @@ def stack(*options: Callable[[Command], Command]) -> Callable[[Command], Command
     return add
 
 
+def single_option(
+    *names: str, default: str | None = None, **settings: Any
+) -> Callable[[Command], Command]:
+    """An option that refuses a second value, where click would drop the first in silence."""
+
+    def only(_: click.Context, option: click.Parameter, values: tuple[Any, ...]) -> Any:
+        if any(value != values[0] for value in values):
+            raise click.UsageError(
+                f"{option.opts[-1]} is given more than once, but takes one value"
+            )
+        return values[0] if values else None
+
+    if default is not None:
+        settings |= {"default": [default], "show_default": True}
+    return click.option(*names, multiple=True, callback=only, **settings)
+
+
 def completions(words: Iterable[str]) -> Callable[[click.Context, click.Parameter, str], list[str]]:
     return lambda _context, _parameter, typed: [word for word in words if word.startswith(typed)]
 
@@ -38,27 +56,26 @@ def model_options(
 
     What the user left out is None. `Settings.parse` checks the values.
     """
-    predictor = click.option(
+    option: Any = partial(click.option, multiple=True) if repeated else single_option
+    predictor = option(
         "-p",
         "--predictor",
         "predictors" if repeated else "predictor",
         metavar=PREDICTOR,
-        multiple=repeated,
         shell_complete=completions(PREDICTORS),
         default=default,
-        show_default=default is not None,
         help=f"A predictor, {EXAMPLES}." + (" Repeat it for several." if repeated else ""),
     )
     return stack(
         predictor,
-        click.option("--order", type=int, metavar="K", help="Predict from the last K tokens."),
-        click.option(
+        single_option("--order", type=int, metavar="K", help="Predict from the last K tokens."),
+        single_option(
             "--contexts",
             metavar="SCHEME",
             shell_complete=completions(["chain", "all", "top:", "online"]),
             help="Which counts a context uses: chain, all, top:M or online[:N].",
         ),
-        click.option(
+        single_option(
             "--alphabet", type=WholeNumber(), metavar="D", help="The number of possible tokens."
         ),
     )

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 import click
 
 from lsazip.cli.number_lists import NumberList
-from lsazip.cli.options import stack
+from lsazip.cli.options import single_option, stack
 from lsazip.system.new_file import write_output
 
 if TYPE_CHECKING:
@@ -22,22 +22,22 @@ COSTLIEST = 10  # how many tokens a report lists
 
 
 scoring_options = stack(
-    click.option(
+    single_option(
         "--prefixes",
         metavar="N,N,...",
         type=NumberList(),
         help="Score the first N tokens, for each N.",
     ),
     click.option("--coded", is_flag=True, help="Also range-code the ids, and give the real size."),
-    click.option("--train", metavar="FILE", help="Learn from this text first."),
+    single_option("--train", metavar="FILE", help="Learn from this text first."),
     click.option("--frozen", is_flag=True, help="Stop learning after the --train text."),
 )
 
 picture_options = stack(
-    click.option(
+    single_option(
         "--plot", metavar="PATH", help="Plot redundancy and depth, as .png, .svg or .pdf."
     ),
-    click.option("--report", metavar="PATH", help="Write one self-contained .html page."),
+    single_option("--report", metavar="PATH", help="Write one self-contained .html page."),
 )
 
 
@@ -67,21 +67,32 @@ def check_outputs(outputs: Iterable[str | None], inputs: Iterable[str | Path | N
             raise FileNotFoundError(errno.ENOENT, "no such folder", str(path.parent))
         if path.is_dir():
             raise IsADirectoryError(errno.EISDIR, os.strerror(errno.EISDIR), str(path))
+        if not path.exists() and not os.access(path.parent, os.W_OK):
+            raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), str(path))
     if existing := [path for path in paths if path.exists()]:
         for source in filter(None, inputs):
-            status = os.fstat(0) if source == "-" else Path(source).stat()
+            try:
+                status = os.fstat(0) if source == "-" else Path(source).stat()
+            except OSError:
+                continue  # reading it will fail too, and say why
             for path in existing:
                 if os.path.samestat(status, path.stat()):
                     raise ValueError(f"{path} is an input, so it cannot also be an output")
 
 
 def save_pictures(
-    result: Measurement | Comparison, plot: str | None, report: str | None, costliest: int
+    result: Measurement | Comparison,
+    inputs: Iterable[str | None],
+    plot: str | None,
+    report: str | None,
+    costliest: int = COSTLIEST,
 ) -> None:
     from lsazip.report.figures import save_figure
+    from lsazip.report.names import without_folders
     from lsazip.report.redundancy_plot import draw_result
     from lsazip.report.text_page import text_page
 
+    result = without_folders(result, filter(None, inputs))
     figure = draw_result(result)
     if plot:
         save_figure(figure, plot)

@@ -41,6 +41,8 @@ _COLUMNS = {
     "cross_entropy": Column("cross-entropy", ".3f", _PER_TOKEN),
     "perplexity": Column("perplexity", ",.1f"),
     "unseen_share": Column("unseen", ".2%", "of tokens are not in the training text"),
+    "unseen_bits_share": Column("cost of unseen", ".1%", "of the bits"),
+    "unknown_share": Column("unknown", ".2%", "of tokens are the tokenizer's unknown token"),
     "first_occurrence_share": Column("first occurrences", ".1%", "of the bits"),
     "coded_bytes": Column("coded bytes"),
     "share": Column("share", ".1%"),

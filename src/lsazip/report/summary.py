@@ -32,7 +32,7 @@ class Summary(NamedTuple):
 _TEXT = ("tokens", "distinct", "entropy")
 _SCORE = ("bits", "bits_per_token", "redundancy", "coded_bytes", "best_depth", "header_bits")
 _CONTEXT = ("bits_per_transition", "conditional_entropy", "state_coverage")
-_HELD_OUT = ("cross_entropy", "perplexity", "unseen_share")
+_HELD_OUT = ("cross_entropy", "perplexity", "unseen_share", "unseen_bits_share")
 _RANKED = ("rank", "predictor", "bits_per_token", "redundancy", "bits_per_transition", "perplexity")
 
 
@@ -50,7 +50,9 @@ def write_summary(summary: Summary, stream: TextIO) -> None:
 
 def summarize_measurement(result: Measurement, costliest: int = 0) -> Summary:
     last = result.rows[-1]
-    names = (*_TEXT, *_SCORE, *_CONTEXT, *_HELD_OUT, "first_occurrence_share")
+    names = [*_TEXT, "unknown_share", *_SCORE, *_CONTEXT, *_HELD_OUT]
+    if not last.get("frozen"):  # where a later occurrence costs as much as the first
+        names.append("first_occurrence_share")
     if len(result.rows) > 1:
         tables = [TitledRows("", pick(result.rows, names))]
     else:
@@ -95,6 +97,10 @@ def summarize_comparison(result: Comparison) -> Summary:
             "Each file is coded on its own. The interval on a gap is rough: it takes the files "
             "as independent draws."
         )
+    if (unknown := (result.totals or rows)[-1].get("unknown_share")) is not None:
+        notes.append(f"{unknown:.2%} of the tokens are the tokenizer's unknown token.")
+    if result.unreadable:
+        notes.append(f"{left_out(result)}.")
     if result.baselines:
         overall = [row for row in result.baselines if row["file"] == result.baselines[-1]["file"]]
         overall.sort(key=lambda row: row["compressed_bytes"])
@@ -106,6 +112,11 @@ def summarize_comparison(result: Comparison) -> Summary:
             "out, so do not compare the two."
         )
     return Summary(title, _setting(rows), tables, notes)
+
+
+def left_out(result: Comparison) -> str:
+    count = len(result.unreadable)
+    return f"{count:,} {'file is' if count == 1 else 'files are'} left out as unreadable"
 
 
 def cost_tables(costs: PerToken, count: int) -> list[TitledRows]:
@@ -210,6 +221,11 @@ def _notes(rows: Sequence[Row]) -> list[str]:
     ]
     if "coded_bytes" in rows[0]:
         notes.append("Coded bytes are real range-coded streams. They hold token ids only.")
+    if spelling := dict.fromkeys(row["predictor"] for row in rows if "includes_spelling" in row):
+        notes.append(
+            f"The bits of {' and '.join(spelling)} pay for the text itself. A model of token ids "
+            "pays for no spelling or white space."
+        )
     if any("best_depth" in row for row in rows):
         notes.append(
             "Best depth is the LSA's likeliest depth: 1 is Laplace, and deeper is sparser."

@@ -14,7 +14,9 @@ from lsazip.report.summary import cost_tables, summarize_comparison, summarize_m
 from lsazip.scoring.compare import Comparison
 
 if TYPE_CHECKING:
+    import numpy as np
     from matplotlib.figure import Figure
+    from numpy.typing import NDArray
 
     from lsazip.scoring.measure import Measurement
     from lsazip.scoring.per_token import PerToken
@@ -34,6 +36,10 @@ def text_page(result: Measurement | Comparison, figure: Figure, costliest: int) 
     else:
         summary, predictor = summarize_measurement(result), result["predictor"]
     first, count = costs.passage.position, len(costs.passage.pieces)
+    if result.rows[0].get("frozen"):
+        marked, meaning = costs.unseen, "Tokens that the training text lacks"
+    else:
+        marked, meaning = costs.new, "First occurrences"
     parts = [
         *map(html_paragraph, summary.setting),
         *_tables(summary.tables),
@@ -42,10 +48,10 @@ def text_page(result: Measurement | Comparison, figure: Figure, costliest: int) 
         html_heading("Where the bits go"),
         html_paragraph(
             f"Tokens {first:,} to {first + count - 1:,} of {file}, shaded by their cost under "
-            f"{predictor}. Point at one for its bits. First occurrences are underlined; over the "
-            f"whole text they take {costs.first_occurrence_share:.1%} of the bits."
+            f"{predictor}. Point at one for its bits. {meaning} are underlined; over the "
+            f"whole text they take {costs.share_of(marked):.1%} of the bits."
         ),
-        _passage(costs),
+        _passage(costs, marked),
     ]
     if costliest:
         pair = "".join(f"<div>{table}</div>" for table in _tables(cost_tables(costs, costliest)))
@@ -60,9 +66,9 @@ def _tables(tables: Iterable[TitledRows]) -> Iterator[str]:
         yield heading + (body if table.has_header else f'<div class="facts">{body}</div>')
 
 
-def _passage(costs: PerToken) -> str:
+def _passage(costs: PerToken, marked: NDArray[np.bool_]) -> str:
     first, pieces = costs.passage
-    bits, new = costs.bits[first : first + len(pieces)], costs.new[first : first + len(pieces)]
+    bits, new = costs.bits[first : first + len(pieces)], marked[first : first + len(pieces)]
     top = _KEY_STEPS * max(math.ceil(bits.max() / _KEY_STEPS), 1)
 
     def shade(cost: float) -> str:

@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from typing import Protocol
 
 import lsazip
-from lsazip.scoring.prefixes import Row
+from lsazip.rows import Row
 from lsazip.scoring.ranking import TOTAL
 
 _STEP_BYTES = 1 << 18  # between chances for Ctrl-C

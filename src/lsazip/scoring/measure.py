@@ -2,19 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from lsazip.scoring.conditions import Conditions
+from lsazip.rows import Row
+from lsazip.scoring.contenders import Spec, choose_contenders
+from lsazip.scoring.documents import Documents
+from lsazip.scoring.options import Options
 from lsazip.scoring.per_token import PerToken, Recording
-from lsazip.scoring.prefixes import Row
+from lsazip.scoring.scorers import new_scorer
+from lsazip.scoring.scores import Extras
 from lsazip.text.folders import Text
-from lsazip.text.tokens import default_tokenizer
 from lsazip.text.vocabulary import Vocabulary
-
-if TYPE_CHECKING:
-    from lsazip import Rule
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,58 +32,40 @@ class Measurement:
 
 def measure(
     text: Text,
-    predictor: str | Rule = "lsa",
+    predictor: Spec = "lsa",
     *,
-    order: int | None = None,
-    contexts: str | None = None,
-    alphabet: int | None = None,
-    tokens: str | None = None,
-    lowercase: bool = False,
-    encoding: str | None = None,
-    prefixes: Iterable[int] | None = None,
-    coded: bool = False,
-    train: Text | None = None,
-    frozen: bool = False,
     per_token: bool = False,
     exact: bool = False,
     states: bool = False,
     curve: bool = False,
+    **options: Any,
 ) -> Measurement:
     """The codelength and redundancy of a path, corpus, binary stream or array of ids.
 
-    The options are those of `lsazip measure`. There is one row for each of
+    The `options` are those of `lsazip measure`. There is one row for each of
     `prefixes`. `per_token` and `states` fill the attributes of those names, for
     the longest prefix. `curve` fills `curve` and `posteriors`, which plots draw.
     """
-    conditions = Conditions(
-        [predictor],
-        order=order,
-        contexts=contexts,
-        alphabet=alphabet,
-        tokens=tokens or default_tokenizer(text),
-        lowercase=lowercase,
-        encoding=encoding,
-        prefixes=prefixes,
-        coded=coded,
-        train=train,
-        frozen=frozen,
-    )
-    [(name, scorer)] = conditions.scorers.items()
-    if states and scorer.untrained().contexts in (None, "chain"):
+    asked = Options(**options)
+    documents = Documents([text], asked)
+    [contender] = choose_contenders([predictor], asked, documents.alphabet)
+    if states and contender.contexts in (None, "chain"):
         raise ValueError("--states needs --contexts top:M, online or all")
+    terms = documents.read_terms()
 
-    reader = conditions.reader(text, locate=per_token)
-    recording = Recording(reader, conditions.limit) if per_token else None
-    scores = scorer.score(
-        conditions.ids(recording or reader, reader.name), curve=curve, states=states
+    [text] = documents
+    reader, batches = documents.open(text, per_token or contender.needs_text)
+    recording = Recording(reader.vocabulary, terms)
+    scores = new_scorer(contender, terms).score(
+        map(recording.keep, batches) if per_token else batches,
+        Extras(curve, states, per_token, exact),
     )
-    conditions.warn_if_short(reader.name, scores.rows[-1]["tokens"])
-    costs = recording.costs(scorer, exact) if recording else None
+    costs = recording.with_bits(scores)
     if costs is not None:
-        scores.rows[-1]["first_occurrence_share"] = costs.first_occurrence_share
+        scores.rows[-1] |= costs.shares()
     return Measurement(
-        conditions.label(scores.rows, reader.name, reader.encoding, name),
-        conditions.label(scores.curve, reader.name, reader.encoding, name),
+        terms.label(scores.rows, contender, reader.name, reader.encoding),
+        terms.label(scores.curve, contender, reader.name, reader.encoding),
         scores.posteriors,
         _spelled(scores.states, reader.vocabulary),
         costs,

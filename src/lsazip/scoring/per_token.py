@@ -12,8 +12,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lsazip._core.tokenize.id_counter import IdCounter
-from lsazip.scoring.prefixes import Row, Scorer, is_among
-from lsazip.text.batches import Batch, TokenReader
+from lsazip.rows import Row
+from lsazip.scoring.scores import Scores, is_among
+from lsazip.scoring.terms import Terms
+from lsazip.text.batches import Batch
 from lsazip.text.decimal_ids import DecimalIds
 from lsazip.text.vocabulary import Ids, Places, Vocabulary
 
@@ -37,7 +39,7 @@ class PerToken:
     bits: NDArray[np.float64]
     vocabulary: Vocabulary
     passage: Passage
-    trained_types: Ids
+    trained_types: Ids  # ascending
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -45,10 +47,10 @@ class PerToken:
     @cached_property
     def types(self) -> Ids:
         """The different ids, ascending."""
-        tally = IdCounter()
+        counter = IdCounter()
         for part in self.parts():
-            tally.add(self.ids[part])
-        return np.sort(tally.totals()[0])
+            counter.add(self.ids[part])
+        return np.sort(counter.totals()[0])
 
     def parts(self) -> Iterator[slice]:
         """The positions in stretches, so that no temporary array is as long as the text."""
@@ -71,11 +73,22 @@ class PerToken:
             seen[added] = new[part][places[first]] = True
         return new
 
-    @property
-    def first_occurrence_share(self) -> float:
-        """The share of the tokens' bits that new tokens take."""
+    @cached_property
+    def unseen(self) -> NDArray[np.bool_]:
+        """Whether each token is of a type that the training text lacks."""
+        lacking = ~is_among(self.types, self.trained_types)
+        return np.concatenate([lacking[self.type_of(part)] for part in self.parts()])
+
+    def share_of(self, tokens: NDArray[np.bool_]) -> float:
+        """The share of the bits that these `tokens` take."""
         total = float(self.bits.sum())
-        return float(self.bits[self.new].sum()) / total if total else 0.0
+        return float(self.bits[tokens].sum()) / total if total else 0.0
+
+    def shares(self) -> Row:
+        shares = {"first_occurrence_share": self.share_of(self.new)}
+        if len(self.trained_types):
+            shares["unseen_bits_share"] = self.share_of(self.unseen)
+        return shares
 
     def costliest(self, count: int = 10) -> list[Row]:
         """The `count` single tokens that cost most."""
@@ -121,34 +134,38 @@ def _largest(values: NDArray[np.float64], count: int) -> list[int]:
 
 
 class Recording:
-    """Passes on the batches of a reader that locates, keeping what `PerToken` needs."""
+    """Keeps what `PerToken` needs of the batches of a reader that locates."""
 
-    def __init__(self, reader: TokenReader, limit: int | None) -> None:
-        self._reader, self._limit, self._length = reader, limit, 0
+    def __init__(self, vocabulary: Vocabulary, terms: Terms) -> None:
+        self._vocabulary, self._training, self._length = vocabulary, terms.training, 0
         self._ids, self._offsets = bytearray(), bytearray()  # these grow without a second copy
         self._passages: list[Passage] = []
 
-    def __iter__(self) -> Iterator[Batch]:
-        for batch in self._reader:
-            assert batch.offsets is not None
-            wanted = slice(None if self._limit is None else self._limit - self._length)
-            if size := len(batch.ids[wanted]):
-                self._ids += batch.ids[wanted].data
-                self._offsets += batch.offsets[wanted].data
-                self._passages.append(self._middle(batch, size))
-                self._length += size
-            yield batch
+    def keep(self, batch: Batch) -> Batch:
+        assert batch.offsets is not None
+        self._ids += batch.ids.data
+        self._offsets += batch.offsets.data
+        if len(batch.ids):
+            self._passages.append(self._middle(batch))
+        self._length += len(batch.ids)
+        return batch
 
-    def costs(self, scorer: Scorer, exact: bool = False) -> PerToken:
-        ids, offsets = np.frombuffer(self._ids, np.uint32), np.frombuffer(self._offsets, np.int64)
-        passage = self._passages[(len(self._passages) - 1) // 2]
-        bits = scorer.surprisal(ids, exact)
-        return PerToken(ids, offsets, bits, self._reader.vocabulary, passage, scorer.trained_types)
+    def with_bits(self, scores: Scores) -> PerToken | None:
+        if scores.token_bits is None:
+            return None
+        return PerToken(
+            np.frombuffer(self._ids, np.uint32),
+            np.frombuffer(self._offsets, np.int64),
+            scores.token_bits,
+            self._vocabulary,
+            self._passages[(len(self._passages) - 1) // 2],
+            self._training.types if self._training else np.empty(0, np.uint32),
+        )
 
-    def _middle(self, batch: Batch, size: int) -> Passage:
+    def _middle(self, batch: Batch) -> Passage:
+        size, vocabulary = len(batch.ids), self._vocabulary
         first = max(0, (size - PASSAGE_TOKENS) // 2)
         end = min(size, first + PASSAGE_TOKENS)
-        vocabulary = self._reader.vocabulary
         if batch.text is None or batch.starts is None:
             gap = " " if isinstance(vocabulary, DecimalIds) else ""
             pieces = [vocabulary.text(id) + gap for id in batch.ids[first:end].tolist()]

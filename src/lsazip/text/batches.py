@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike, NDArray
 from lsazip.errors import InputError, LimitError
 from lsazip.text.cleaning import Cleaner
 from lsazip.text.decimal_ids import DecimalIds
+from lsazip.text.folders import Text
 from lsazip.text.offsets import ByteOffsets
 from lsazip.text.pieces import read_pieces
 from lsazip.text.reading import (
@@ -39,6 +40,13 @@ class Batch(NamedTuple):
     text: str | None = None  # as the tokenizer saw it
     starts: Places | None = None  # in `text`
 
+    def head(self, size: int) -> Batch:
+        """The first `size` tokens, and the text up to the next."""
+        ids, offsets, text, starts = self
+        if text is not None and starts is not None and size < len(ids):
+            text, starts = text[: starts[size]], starts[:size]
+        return Batch(ids[:size], None if offsets is None else offsets[:size], text, starts)
+
 
 class TokenReader:
     """Iterate over it once, for batches of the tokens of `source`.
@@ -48,7 +56,7 @@ class TokenReader:
 
     def __init__(
         self,
-        source: Source | NDArray[np.integer],
+        source: Text,
         vocabulary: Vocabulary,
         *,
         lowercase: bool = False,
@@ -59,7 +67,7 @@ class TokenReader:
             raise ValueError(f"--lowercase does not apply to --tokens {vocabulary.name}")
         if isinstance(source, np.ndarray) and not isinstance(vocabulary, DecimalIds):
             raise ValueError(f"an array holds ids, so its tokens cannot be {vocabulary.name}")
-        self.name = "(array)" if isinstance(source, np.ndarray) else source_name(source)
+        self.name = text_name(source)
         self.vocabulary = vocabulary
         self.encoding: str | None = None
         self._source, self._given_encoding, self._locate = source, encoding, locate
@@ -127,6 +135,10 @@ class TokenReader:
             raise type(error)(f"{self.name}: {error}") from None
 
 
+def text_name(text: Text) -> str:
+    return "(array)" if isinstance(text, np.ndarray) else source_name(text)
+
+
 def _as_ids(values: ArrayLike) -> Ids:
     array = np.atleast_1d(np.squeeze(values))
     if array.ndim != 1 or (array.size and array.dtype.kind not in "iu"):
@@ -138,3 +150,16 @@ def _as_ids(values: ArrayLike) -> Ids:
 
 def join_ids(parts: list[Ids]) -> Ids:
     return parts[0] if len(parts) == 1 else np.concatenate([np.empty(0, np.uint32), *parts])
+
+
+def join_batches(batches: list[Batch]) -> Batch:
+    """One batch with the ids of all, and their text if they hold it."""
+    ids = join_ids([batch.ids for batch in batches])
+    texts, starts, length = [], [], 0
+    for batch in batches:
+        if batch.text is None or batch.starts is None:
+            return Batch(ids)
+        texts.append(batch.text)
+        starts.append(length + batch.starts)
+        length += len(batch.text)
+    return Batch(ids, None, "".join(texts), np.concatenate(starts))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import io
 import os
+import stat
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TypeAlias, cast
@@ -35,11 +36,18 @@ def find_texts(texts: Text | Iterable[Text]) -> list[tuple[Text, bool]]:
 
 
 def files_in(folder: Path) -> Iterator[Path]:
-    """The files in and below `folder`, by name, without hidden ones or links to folders."""
+    """The files in and below `folder`, by name, without hidden ones or links to folders.
+
+    What cannot be examined is among them, so that it fails in its turn and is not missed.
+    """
     for path in sorted(folder.iterdir()):
         if path.name.startswith("."):
             continue
-        if path.is_file():
+        try:
+            mode = path.stat().st_mode
+            if stat.S_ISREG(mode):
+                yield path
+            elif stat.S_ISDIR(mode) and not path.is_symlink():
+                yield from files_in(path)
+        except OSError:
             yield path
-        elif path.is_dir() and not path.is_symlink():
-            yield from files_in(path)

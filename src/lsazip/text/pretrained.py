@@ -26,16 +26,17 @@ class Pretrained(Vocabulary):
 
     cuts = (r"(?<=\S)\s", BEFORE_CHARACTER)
 
-    def __init__(self, location: str) -> None:
+    def __init__(self, location: str, definition: bytes | None = None) -> None:
+        """`definition` is the content of a tokenizer.json, in place of that at `location`."""
         self.name, self._context = f"hf:{location}", ""
-        self._tokenizer, self.alphabet, self.unknown = _load(location)
+        self.tokenizer, self.alphabet, self.unknown = _load(location, definition)
 
     def can_cut(self, before: str, after: str) -> bool:
         for size in range(_CONTEXT_CHARS, _CONTEXT_CHARS + _PHASES):
             ending = self._encode(before[-size:]).ids
             if self._encode(before[-size:] + after[:size]).ids[: len(ending)] != ending:
                 return False
-        if type(self._tokenizer.model).__name__ != "Unigram":
+        if type(self.tokenizer.model).__name__ != "Unigram":
             return True
         # It breaks ties by how a sum over the whole word was rounded, so no word may be cut.
         words = self._encode(before[-size:] + after, offsets=True).word_ids
@@ -57,19 +58,19 @@ class Pretrained(Vocabulary):
         return np.array(encoding.ids[skipped:], np.uint32), (starts - len(self._context)).clip(0)
 
     def text(self, id: int) -> str:
-        decoded: str = self._tokenizer.decode([id], skip_special_tokens=False)
+        decoded: str = self.tokenizer.decode([id], skip_special_tokens=False)
         is_readable = self._is_byte_level() and decoded and "\ufffd" not in decoded
-        return decoded if is_readable else str(self._tokenizer.id_to_token(id))
+        return decoded if is_readable else str(self.tokenizer.id_to_token(id))
 
     def _is_byte_level(self) -> bool:
-        space = self._tokenizer.token_to_id("Ġ")
-        return space is not None and self._tokenizer.decode([space]) == " "
+        space = self.tokenizer.token_to_id("Ġ")
+        return space is not None and self.tokenizer.decode([space]) == " "
 
     def _encode(self, text: str, offsets: bool = False) -> Any:
         try:
             if offsets:
-                return self._tokenizer.encode(text, add_special_tokens=False)
-            return self._tokenizer.encode_batch_fast([text], add_special_tokens=False)[0]
+                return self.tokenizer.encode(text, add_special_tokens=False)
+            return self.tokenizer.encode_batch_fast([text], add_special_tokens=False)[0]
         except Exception as error:  # the package has no narrower class
             raise InputError(f"the tokenizer {self.name} cannot read it: {error}") from error
 
@@ -80,11 +81,13 @@ class _Loaded(NamedTuple):
     unknown: int | None
 
 
-def _load(location: str) -> _Loaded:
+def _load(location: str, definition: bytes | None) -> _Loaded:
     if not require("tokenizers", "hf").__version__.startswith("0."):
         raise MissingExtraError('tokenizers 1 gives no offsets: run  pip install "tokenizers<1"')
     path = Path(location).expanduser()
     try:
+        if definition is not None:
+            return _from_json(definition)
         if path.exists() or path.suffix == ".json":
             return _from_json((path / "tokenizer.json" if path.is_dir() else path).read_bytes())
         return _from_hub(location)

@@ -1,0 +1,48 @@
+"""What is the same for every predictor and text of a run. It is plain data, which can travel."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from lsazip.rows import Row
+from lsazip.scoring.contenders import Contender
+from lsazip.text.vocabulary import Ids
+
+
+class Training(NamedTuple):
+    name: str
+    ids: Ids
+    types: Ids  # the different ids, ascending
+    frozen: bool
+
+
+class Terms(NamedTuple):
+    tokenizer: str
+    lowercase: bool
+    alphabet: int
+    unknown: int | None  # the tokenizer's id for what it does not know
+    prefixes: tuple[int, ...]  # ascending; none means the whole text
+    coded: bool
+    training: Training | None
+
+    def label(
+        self, rows: list[Row], contender: Contender, file: str, encoding: str | None
+    ) -> list[Row]:
+        """`rows` with the columns that say what was measured."""
+        head = {
+            "file": file,
+            "predictor": contender.name,
+            "order": contender.order,
+            "contexts": contender.contexts,
+            "alphabet": self.alphabet,
+        }
+        tail: Row = {
+            "unit": "bits",
+            "tokenizer": self.tokenizer,
+            "lowercase": self.lowercase,
+            "encoding": encoding,
+        }
+        if self.training:
+            name, ids, _, frozen = self.training
+            tail |= {"train": name, "train_tokens": len(ids), "frozen": frozen}
+        return [head | row | tail for row in rows]

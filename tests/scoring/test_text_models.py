@@ -1,0 +1,62 @@
+import io
+import json
+import re
+
+import pytest
+from click.testing import CliRunner
+
+import lsazip
+from lsazip.cli.main import cli
+from lsazip.models.frozen.entry import Entry
+from lsazip.models.frozen.predictors import PREDICTORS
+from lsazip.text import pieces
+
+TEXT = "one  three,\r\nfive\n"
+
+
+class ByLetter:
+    """Pays a bit for each character, in units that start with their spaces."""
+
+    name = "by-letter"
+
+    def span_bits(self, text):
+        units = list(re.finditer(r" *\w+|.", text, re.DOTALL))
+        return [unit.end() for unit in units], [len(unit[0]) for unit in units]
+
+
+def stream():
+    return io.BytesIO(TEXT.encode())
+
+
+@pytest.mark.parametrize("piece", [4, 1000])
+def test_its_bits_are_shared_among_the_tokens(piece, monkeypatch):
+    monkeypatch.setattr(pieces, "PIECE_CHARS", piece)
+    result = lsazip.measure(stream(), ByLetter(), per_token=True)
+    assert result.per_token.bits.tolist() == [3, 7, 2, 5]
+    assert (result["predictor"], result["tokens"], result["bits"]) == ("by-letter", 4, 17)
+    rows = lsazip.measure(stream(), ByLetter(), prefixes=[2, 3]).rows
+    assert [row["bits"] for row in rows] == [10, 12]
+
+
+def test_it_is_ranked_beside_models_of_ids_and_spared_their_options():
+    options = {"order": 1, "coded": True, "per_token": True}
+    result = lsazip.compare([stream(), stream()], ["kt", ByLetter()], train=stream(), **options)
+    alone = lsazip.measure(stream(), "kt", train=stream(), **options)
+    assert [row["bits"] for row in result.totals] == [2 * alone["bits"], 34]
+    assert (result.best, result.per_token.bits.sum()) == ("by-letter", 17)
+
+
+@pytest.mark.parametrize(
+    "options", [{"order": 1}, {"coded": True}, {"train": stream()}, {"tokens": "bytes"}]
+)
+def test_alone_it_refuses_what_it_cannot_do(options):
+    with pytest.raises(ValueError, match=f"by-letter .* --{next(iter(options))}"):
+        lsazip.measure(stream(), ByLetter(), **options)
+
+
+def test_the_registry_gives_it_a_name_on_the_command_line(monkeypatch):
+    monkeypatch.setitem(PREDICTORS, "letters", Entry(learner=ByLetter, needs_text=True))
+    printed = CliRunner().invoke(cli, "measure - -p letters --format json", input=TEXT).stdout
+    assert json.loads(printed)[0]["bits"] == 17
+    table = CliRunner().invoke(cli, "compare - -p letters -p kt", input=TEXT).stdout
+    assert "The bits of letters pay for the text itself" in table
