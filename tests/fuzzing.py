@@ -153,6 +153,7 @@ def containers():
     archives += [contents("good-fast-bytes.lsz"), flushed + compressor.flush()]
     for options in ({}, {"block_size": 400}, {"predictor": "kt", "block_size": 999}):
         archives.append(lsazip.compress(data, **options))
+    archives.append(lsazip.compress(data * 4, fast=True, long=2**16, block_size=2500))
     return [(archive, lsazip.decompress(archive)) for archive in archives]
 
 

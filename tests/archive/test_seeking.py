@@ -2,6 +2,7 @@
 
 import io
 import random
+from contextlib import suppress
 
 import pytest
 from archive_kit import as_version_1, flip, prose, split
@@ -9,6 +10,7 @@ from archive_kit import as_version_1, flip, prose, split
 import lsazip
 from lsazip.archive import decoding
 from lsazip.archive.reading import read_data
+from lsazip.archive.transfer import Counted
 
 BLOCK = 5000
 DATA = prose(8 * BLOCK)
@@ -78,11 +80,19 @@ def test_any_part_of_joined_flushed_and_padded_archives(archive):
         )
 
 
+@pytest.mark.parametrize("kind", [io.BytesIO, Pipe])
+def test_a_damaged_payload_is_no_obstacle_to_later_data(kind):
+    archive = lsazip.compress(DATA, fast=True, block_size=BLOCK)
+    damaged = kind(flip(archive, len(archive) // 3))
+    assert b"".join(read_data(damaged, start=7 * BLOCK)) == DATA[7 * BLOCK :]
+
+
 def test_large_payloads_are_not_even_read():
     data = random.Random(0).randbytes(4_000_000)
     archive = lsazip.compress(data, block_size=500_000)
-    unread = flip(archive, 1_250_000)
-    assert b"".join(read_data(io.BytesIO(unread), start=3_999_000)) == data[3_999_000:]
+    source = Counted(io.BytesIO(archive))
+    assert b"".join(read_data(source, start=3_999_000)) == data[3_999_000:]
+    assert source.size < len(archive) / 2
     frames = split(archive)
     for wrong in (b"".join(frames[:3] + frames[4:]), flip(archive, 500_032), archive[:1_250_000]):
         with pytest.raises(lsazip.DamagedError):
@@ -94,5 +104,5 @@ def test_no_flipped_bit_moves_the_data():
     for write in (as_version_1, lsazip.compress):
         archive = write(data, block_size=20) * 2
         for at in range(len(archive)):
-            with pytest.raises(lsazip.DamagedError):
-                list(read_data(io.BytesIO(flip(archive, at, 1)), start=100))
+            with suppress(lsazip.DamagedError):
+                assert b"".join(read_data(io.BytesIO(flip(archive, at, 1)), start=100)) == data[40:]

@@ -341,4 +341,6 @@ def test_info():
         "stored_blocks": 1,
         "model": "kt order=1 contexts=chain",
         "version": 2,
+        "window_bytes": 0,
+        "dictionary": None,
     }

@@ -1,54 +1,128 @@
-"""Frames in, checked data out, in the same order."""
+"""Frames in, checked data out, in the same order.
+
+What a block holds by itself is decoded on any thread. What it takes from the data before it, a
+run's model or copies, is added when its turn comes.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
+from typing import TYPE_CHECKING, cast
 
-from lsazip.archive.blocks import block_memory, codec_of, decode_block
+from lsazip.archive.blocks import block_memory, check_data, codec_of, decode_block
+from lsazip.archive.dictionaries import load_prior, require
 from lsazip.archive.frames import Frame
 from lsazip.archive.pipeline import Pipeline, Progress
-from lsazip.codecs.codec import Checkpoint
+from lsazip.archive.repeats import Parts, decode_parts, parts_memory
+from lsazip.archive.runs import Run
+from lsazip.codecs.codec import Checkpoint, Codec
 from lsazip.errors import DamagedError
 
+if TYPE_CHECKING:
+    from lsazip._core.codecs.repeats.window import Window
+    from lsazip.archive.dictionaries import Dictionary
+
 Decoded = tuple[Frame, bytes | DamagedError]
+_Begun = tuple[Frame, Codec | None, bytes | Parts | DamagedError]
+
+
+def frame_memory(frame: Frame, codec: Codec | None) -> int:
+    """The most bytes that decoding `frame` takes, beside its archive's window."""
+    return (parts_memory if frame.has_copies else block_memory)(codec, frame.size)
 
 
 class Decoder:
     """Damage comes out as a result, so that the caller may go on after it. Call `close`."""
 
     def __init__(
-        self, threads: int | None, memlimit: int | None, progress: Progress | None = None
+        self,
+        threads: int | None = None,
+        memlimit: int | None = None,
+        progress: Progress | None = None,
+        dictionary: Dictionary | None = None,
     ) -> None:
-        self._pipeline: Pipeline[Decoded] = Pipeline(threads, memlimit)
+        self._pipeline: Pipeline[_Begun] = Pipeline(threads, memlimit)
         self._progress = progress
+        self._prior = load_prior(dictionary)
+        self._with_prior: dict[Codec, Codec] = {}
+        self._run: Run | None = None
+        self._window: Window | None = None
+        self._end = 0  # of the latest data, in its archive
 
     def add(self, frame: Frame) -> Iterator[Decoded]:
         """Start on `frame`, and yield the results that are ready or in its way."""
         codec = codec_of(frame)
+        memory = frame_memory(frame, codec)
+        if frame.header.dictionary:
+            prior = require(frame.header.dictionary, self._prior)
+            if codec and codec not in self._with_prior:
+                self._with_prior[codec] = codec.with_prior(prior)
+            codec = codec and self._with_prior[codec]
 
-        def work(checkpoint: Checkpoint) -> Decoded:
+        def work(checkpoint: Checkpoint) -> _Begun:
             try:
-                return frame, decode_block(frame, codec, checkpoint)
+                if frame.continues:
+                    return frame, codec, b""
+                decode = decode_parts if frame.has_copies else decode_block
+                return frame, codec, decode(frame, codec, checkpoint)
             except DamagedError as error:
-                return frame, error
+                return frame, codec, error
             finally:
                 if self._progress:
                     self._progress(frame.length)
 
-        return self._pipeline.add(work, frame.size, block_memory(codec, frame.size))
+        self._pipeline.kept = frame.header.window
+        return map(
+            self._finish, self._pipeline.add(work, frame.size * (not frame.continues), memory)
+        )
 
     @property
     def busy(self) -> bool:
         return self._pipeline.busy
 
     def finished(self) -> Iterator[Decoded]:
-        return self._pipeline.finished()
+        return map(self._finish, self._pipeline.finished())
 
     def drain(self) -> Iterator[Decoded]:
-        return self._pipeline.drain()
+        return map(self._finish, self._pipeline.drain())
 
     def close(self) -> None:
         self._pipeline.close()
+        self._run = self._window = None
+
+    def _finish(self, begun: _Begun) -> Decoded:
+        frame, codec, data = begun
+        run, self._run = self._run if frame.offset == self._end else None, None
+        window = self._window_at(frame)
+        try:
+            if isinstance(data, DamagedError):
+                raise data
+            if frame.continues and run and codec:
+                data = run.decode(codec, frame)
+            elif isinstance(data, Parts) and window:
+                data = window.expand(*data, frame.size)
+                check_data(frame, data)
+            elif frame.continues or frame.has_copies:
+                raise DamagedError("damaged: a block lacks the data that it builds on")
+        except DamagedError as error:
+            return frame, error
+        data = cast(bytes, data)
+        self._run = run if frame.continues else Run(data) if data else None
+        self._end = frame.end
+        if window:
+            window.append(data)
+        return frame, data
+
+    def _window_at(self, frame: Frame) -> Window | None:
+        if not frame.header.window or frame.is_header:
+            self._window = None
+            return None
+        if not self._window or self._window.end > frame.offset:
+            from lsazip._core.codecs.repeats.window import Window
+
+            self._window = Window(frame.header.window)
+        self._window.skip_to(frame.offset)
+        return self._window
 
 
 def sound_data(results: Iterator[Decoded]) -> Iterator[bytes]:

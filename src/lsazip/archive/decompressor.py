@@ -13,6 +13,8 @@ from lsazip.archive.transfer import byte_view
 if TYPE_CHECKING:
     from typing_extensions import Buffer
 
+    from lsazip.archive.dictionaries import Dictionary
+
 
 class Decompressor:
     """Decompresses one archive that comes in pieces, as `lzma.LZMADecompressor` does.
@@ -20,8 +22,10 @@ class Decompressor:
     A block that needs more than `memlimit` bytes of memory raises LimitError.
     """
 
-    def __init__(self, *, memlimit: int | None = None) -> None:
-        self._decoder = Decoder(1, memlimit)
+    def __init__(
+        self, *, memlimit: int | None = None, dictionary: Dictionary | None = None
+    ) -> None:
+        self._decoder = Decoder(1, memlimit, None, dictionary)
         self._guard = Guard(self._decoder.close)
         self._frames = FrameBuffer()
         self._ready = memoryview(b"")

@@ -10,6 +10,7 @@ from typing import IO, TYPE_CHECKING, Any, Literal, Unpack, cast, overload
 from weakref import WeakKeyDictionary
 
 from lsazip.archive.decoding import Decoder
+from lsazip.archive.dictionaries import load_prior
 from lsazip.archive.file_reader import FileReader
 from lsazip.archive.file_writer import FileWriter
 from lsazip.archive.writing import Compressor, Options
@@ -53,12 +54,13 @@ class LsazipFile(io.BufferedIOBase):
             self._writer = FileWriter(filename, mode[0] + "b", Compressor(predictor, **options))
             _WRITERS[self] = self._writer
             after_exit_handlers(_end_open_files)
-        elif predictor is None and options.keys() <= {"threads", "memlimit"}:
-            new_decoder = partial(Decoder, options.get("threads"), options.get("memlimit"))
+        elif predictor is None and options.keys() <= {"threads", "memlimit", "dictionary"}:
+            limits = options.get("threads"), options.get("memlimit")
+            new_decoder = partial(Decoder, *limits, None, load_prior(options.get("dictionary")))
             self._reader = io.BufferedReader(FileReader(filename, new_decoder), BUFFER_SIZE)
         else:
             raise ValueError(
-                "an archive names its own model: reading takes only threads and memlimit"
+                "an archive names its own model: reading takes threads, memlimit and dictionary"
             )
         self.mode = "wb" if self._writer else "rb"
 
@@ -206,7 +208,7 @@ def open(
     """Open an archive by its path or as a binary file object, as `lzma.open` does.
 
     `mode` is r, w, x or a, then b (the default) or t. Writing takes the options of `Compressor`,
-    and reading takes `threads` and `memlimit`. An archive is complete only once it is closed.
+    and reading takes `threads`, `memlimit` and `dictionary`.
     """
     if mode not in TEXT_MODES:
         if mode in BINARY_MODES and (encoding, errors, newline) != (None, None, None):

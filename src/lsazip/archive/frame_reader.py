@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import partial
 from typing import IO
 
 from lsazip.archive import version2
@@ -58,13 +59,13 @@ class FrameReader(FrameBuffer):
     def __init__(self, source: Source, position: int = 0, before: Frame | None = None) -> None:
         super().__init__(position, before)
         self._source = source
-        self._takes_time = not is_seekable(source)
+        self.can_seek = is_seekable(source)
         self._caught_up = False
 
     def is_coming(self) -> bool:
         """False if the input pauses before the next frame is whole, as when it is being written."""
         with suppress(DamagedError):
-            while self._takes_time and len(self.data) < (
+            while not self.can_seek and len(self.data) < (
                 size := measure_frame(self.data, self.before)
             ):
                 self.missing = size - len(self.data)
@@ -77,37 +78,39 @@ class FrameReader(FrameBuffer):
     def __iter__(self) -> Iterator[Frame]:
         return iter(self.read, None)
 
-    def read(self, skim: bool = False) -> Frame | None:
+    def read(self, skim: int = 0) -> Frame | None:
         """The next frame, or None at the end of a sound file.
 
-        With `skim`, a payload may be passed over unread, if its head has a check of its own.
+        A block of at most `skim` bytes is taken on the word of its head, if that has a check of
+        its own. Its payload is then not checked, nor even read if the source can seek.
         """
         while True:
             if self.before and self.before.last and self.data.startswith(b"\0"):
                 self._drop_padding()
-            if frame := self.take() or (self._skim() if skim else None):
+            if frame := self._advance(partial(self._skim, skim)) if skim else self.take():
                 return frame
             if not self._fill():
                 self._check_end()
                 return None
 
-    def _skim(self) -> Frame | None:
-        before, source = within_archive(self.before), self._source
-        if not before or self.missing < READ_AHEAD or not is_seekable(source):
-            return None
-        if before.header.version == 1 or self.data[0] & version2.FORM != version2.IS_FULL:
-            return None
-        here = source.tell()
-        check = read_at(source, here + self.missing - CHECK.size, CHECK.size)
+    def _skim(self, most: int) -> Frame | int:
+        before, length = within_archive(self.before), measure_frame(self.data, self.before)
+        if not before or before.header.version == 1 or not version2.vouches(self.data, most):
+            return parse_frame(self.data, self.before)
+        check = bytes(self.data[length - CHECK.size : length])
+        if len(self.data) < length and is_seekable(self._source):
+            here = self._source.tell()
+            check = read_at(self._source, here + length - len(self.data) - CHECK.size, CHECK.size)
+            if len(check) < CHECK.size:
+                self._source.seek(here)
         if len(check) < CHECK.size:
-            source.seek(here)
-            return None
-        head = memoryview(self.data[: version2.head_size(self.data[0])])
-        return self._advance(lambda: version2.unpack(head, CHECK.unpack(check)[0], before))
+            return length
+        body = memoryview(self.data[: length - CHECK.size])
+        return version2.unpack(body, CHECK.unpack(check)[0], before)
 
     def _fill(self) -> bool:
         wanted = max(self.missing, READ_AHEAD)
-        if not self._takes_time:
+        if self.can_seek:
             piece = read_some(self._source, wanted)
         elif piece := read_ready(self._source, CHUNK):
             self._caught_up = len(piece) < CHUNK

@@ -12,6 +12,8 @@ MAGIC = b"\x89LSZ"
 PREFIX_SIZE = len(MAGIC) + 1  # the last byte gives the length of the header's body
 CHECK = struct.Struct("<I")
 MAX_PAYLOAD = 2**24  # bounds what is buffered on the word of a length that is not yet checked
+MAX_WINDOW = 2**32
+HASH_SIZE = 6  # bytes that name a dictionary
 
 STORED = 0  # the codec of a payload that is the data itself
 NAMED = 1  # the codec that the header names, or else that of the table

@@ -52,18 +52,16 @@ class Pipeline(ForkWatcher, Generic[Result]):
         self._jobs: deque[_Job[Result]] = deque()
         self._pool: ThreadPoolExecutor | None = None
         self._closed = False
+        self.kept = 0  # bytes of a window, which jobs cannot use
         super().__init__()
 
     def add(self, work: Callable[[Checkpoint], Result], size: int, memory: int) -> Iterator[Result]:
         """Start `work` on `size` bytes, and yield the results that are ready or in its way."""
-        if memory > self._memlimit:
+        if memory + self.kept > self._memlimit:
             yield from self.drain()
-            raise LimitError(
-                f"a block needs {-(-memory // 2**20):,} MiB of memory,"
-                f" and --memlimit allows {self._memlimit // 2**20:,} MiB"
-            )
+            self.check_fit(memory)
         jobs = self._jobs
-        while jobs and memory + sum(job.memory for job in jobs) > self._budget:
+        while jobs and memory + self.kept + sum(job.memory for job in jobs) > self._budget:
             yield self._take()
         threaded = size >= WORTH_A_THREAD and self._threads > 1
         jobs.append(_Job(work, memory, self._submit(work) if threaded else None))
@@ -71,6 +69,14 @@ class Pipeline(ForkWatcher, Generic[Result]):
         while len(jobs) > 1 and len(jobs) > self._threads:
             yield self._take()
         yield from self.finished()
+
+    def check_fit(self, memory: int) -> None:
+        if memory + self.kept > self._memlimit:
+            what = "a block and the window of --long need" if self.kept else "a block needs"
+            raise LimitError(
+                f"{what} {-(-(memory + self.kept) // 2**20):,} MiB of memory,"
+                f" and --memlimit allows {self._memlimit // 2**20:,} MiB"
+            )
 
     @property
     def busy(self) -> bool:

@@ -20,6 +20,8 @@ from lsazip.errors import LsazipError
 if TYPE_CHECKING:
     from typing_extensions import Buffer
 
+    from lsazip.archive.dictionaries import Dictionary
+
 
 def read_data(
     source: Source,
@@ -30,13 +32,14 @@ def read_data(
     start: int = 0,
     length: int | None = None,
     first_alone: bool = False,
+    dictionary: Dictionary | None = None,
 ) -> Generator[bytes, None, None]:
     """The checked data of `source`, a block at a time. Closing the generator stops its threads.
 
     `start` and `length` choose a part. Blocks that it does not need are not decoded. With
     `first_alone`, no later block is begun until the first has been used.
     """
-    decoder = Decoder(threads, memlimit, progress)
+    decoder = Decoder(threads, memlimit, progress, dictionary)
     frames, offset = FrameReader(source), 0
     if start and is_seekable(source):
         start, mark = Index(source).find(start)
@@ -89,7 +92,9 @@ def decode_frames(
 def _needed(frames: FrameReader, start: int, stop: int) -> Iterator[tuple[int, Frame]]:
     """The frames that must be decoded for a part of the data, each with its offset there."""
     offset, passed = 0, None
-    while offset < stop and (frame := frames.read()):
+    while offset < stop and (
+        frame := frames.read(0 if frames.can_seek else max(start - offset, 0))
+    ):
         if passed and frame.continues:
             yield passed
         passed = offset, frame
@@ -99,11 +104,17 @@ def _needed(frames: FrameReader, start: int, stop: int) -> Iterator[tuple[int, F
         offset += frame.size
 
 
-def decompress(data: Buffer, *, threads: int | None = None, memlimit: int | None = None) -> bytes:
+def decompress(
+    data: Buffer,
+    *,
+    threads: int | None = None,
+    memlimit: int | None = None,
+    dictionary: Dictionary | None = None,
+) -> bytes:
     """The data of an archive, or of several that are joined end to end.
 
     `memlimit` bounds the decoder's memory and not the result. To bound that too, use `open`.
     """
     if data is None:  # which BytesIO would take for no bytes
         raise TypeError("a bytes-like object is required, not 'NoneType'")
-    return b"".join(read_data(io.BytesIO(data), threads, memlimit))
+    return b"".join(read_data(io.BytesIO(data), threads, memlimit, dictionary=dictionary))

@@ -6,7 +6,7 @@ import tempfile
 from collections import deque
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import ExitStack, closing
-from typing import IO, NamedTuple
+from typing import IO, TYPE_CHECKING, NamedTuple
 
 from lsazip.archive.decoding import Decoded, Decoder
 from lsazip.archive.frames import Header
@@ -14,6 +14,9 @@ from lsazip.archive.pipeline import Progress
 from lsazip.archive.survey import Found, Gap, survey
 from lsazip.archive.transfer import CHUNK, Source, is_seekable, read_chunks
 from lsazip.errors import DamagedError
+
+if TYPE_CHECKING:
+    from lsazip.archive.dictionaries import Dictionary
 
 USUAL_MODELS = ["mix", "mix:effort=fast"]  # of version 1, whose blocks do not name theirs
 
@@ -41,13 +44,14 @@ def salvage(
     memlimit: int | None = None,
     progress: Progress | None = None,
     fill_gaps: bool = False,
+    dictionary: Dictionary | None = None,
 ) -> Generator[bytes | Lost, None, None]:
     """The data that passes its checks, and each loss, in order.
 
     With `fill_gaps`, zeros follow a loss of known size, so that later data keeps its offset.
     """
     with ExitStack() as stack:
-        decoder = stack.enter_context(closing(Decoder(threads, memlimit, progress)))
+        decoder = stack.enter_context(closing(Decoder(threads, memlimit, progress, dictionary)))
         if is_seekable(source):
             file = source
         else:

@@ -53,7 +53,7 @@ class Index:
     def _walk_past(self, target: int) -> None:
         offset, position, before = self._reached
         frames = self._reached.frames(self._file)
-        while offset <= target and (frame := frames.read(skim=True)):
+        while offset <= target and (frame := frames.read(skim=target - offset)):
             if not needs_earlier_data(frame) and offset >= self._marks[-1].offset + SPACING:
                 self._marks.append(_light_mark(offset, position, before))
             offset, position, before = offset + frame.size, frames.position, frame

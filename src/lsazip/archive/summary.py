@@ -2,39 +2,41 @@
 
 from __future__ import annotations
 
-from collections import Counter
-
-from lsazip.archive.blocks import block_memory, codec_of
+from lsazip.archive.blocks import codec_of
+from lsazip.archive.decoding import frame_memory
 from lsazip.archive.frame_reader import FrameReader
-from lsazip.archive.transfer import Counted, Source
+from lsazip.archive.frames import Header
+from lsazip.archive.transfer import Source
 
 
 def summarize(source: Source) -> dict[str, object]:
     """Sizes, counts and models. Every frame is checked, but nothing is decoded."""
-    totals: Counter[str] = Counter()
+    original = archives = blocks = stored = memory = 0
     models: dict[str, None] = {}
-    versions: set[int] = set()
-    memory = 0
-    counted = Counted(source)
-    for frame in FrameReader(counted):
-        codec = codec_of(frame)
-        if not frame.is_header:
-            totals.update(
-                original=frame.size, archives=int(frame.last), blocks=1, stored=int(not codec)
-            )
-        if name := codec.name if codec else frame.header.model:
+    headers: dict[Header, None] = {}
+    frames = FrameReader(source)
+    for frame in frames:
+        codec, header = codec_of(frame), frame.header
+        if frame.is_header:
+            archives += 1
+            headers[header] = None
+        else:
+            original, blocks = original + frame.size, blocks + 1
+            stored += len(frame.payload) == frame.size > 0
+        if name := codec.name if codec else header.model:
             models[name] = None
-        versions.add(frame.header.version)
-        memory = max(memory, block_memory(codec, frame.size))
-    original, compressed = totals["original"], counted.size
+        memory = max(memory, header.window + frame_memory(frame, codec))
+    dictionaries = {header.dictionary.hex() for header in headers if header.dictionary}
     return {
-        "compressed_bytes": compressed,
+        "compressed_bytes": frames.position,
         "original_bytes": original,
-        "ratio": compressed / original if original else None,
-        "archives": totals["archives"],
-        "blocks": totals["blocks"],
-        "stored_blocks": totals["stored"],
+        "ratio": frames.position / original if original else None,
+        "archives": archives,
+        "blocks": blocks,
+        "stored_blocks": stored,
         "memory_bytes": memory,
         "model": "; ".join(models) or "stored",
-        "version": max(versions),
+        "version": max(header.version for header in headers),
+        "window_bytes": max(header.window for header in headers),
+        "dictionary": "; ".join(sorted(dictionaries)) or None,
     }

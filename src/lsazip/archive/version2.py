@@ -7,7 +7,9 @@ import zlib
 
 from lsazip.archive.frames import (
     CHECK,
+    HASH_SIZE,
     MAGIC,
+    MAX_WINDOW,
     ONE_PASS,
     STORED,
     WHOLE_CHECK,
@@ -21,7 +23,6 @@ from lsazip.errors import DamagedError
 from lsazip.varint import pack_varint, unpack_varint
 
 HAS_DICTIONARY, HAS_WINDOW = 0x01, 0x02  # flags of the header
-HASH_SIZE = 6
 
 LINE = struct.Struct("<H")  # bits: 1, six of the payload's size, nine of the data's
 PIECE = struct.Struct("<I")  # bits: 10, fifteen of the payload's size, fifteen of the data's
@@ -45,6 +46,8 @@ def unpack_header(fields: bytes) -> Header:
     at += len(dictionary)
     if flags & HAS_WINDOW:
         window, at = unpack_varint(fields, at)
+    if window > MAX_WINDOW:
+        raise too_new(f"a window of {window:,} bytes")
     return Header(2, fields[at:].decode("latin-1"), dictionary, window)
 
 
@@ -109,6 +112,13 @@ def unpack(body: memoryview, check: int, before: Frame) -> Frame:
         length=head + payload_size + CHECK.size,
         check=check,
     )
+
+
+def vouches(data: Bytes, most: int) -> bool:
+    """Whether `data` starts with a whole head of full form, for at most `most` bytes."""
+    if not data or data[0] & FORM != IS_FULL or len(data) < head_size(data[0]):
+        return False
+    return _sizes(data)[0] <= most
 
 
 def place_of(head: Bytes) -> tuple[int, int]:

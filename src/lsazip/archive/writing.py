@@ -7,17 +7,21 @@ import zlib
 from collections.abc import Generator, Iterable, Iterator
 from typing import TYPE_CHECKING, TypedDict, Unpack
 
-from lsazip.archive.blocks import block_memory, encode_block, named_model
+from lsazip.archive.dictionaries import load_prior
+from lsazip.archive.encoding import Encoder
 from lsazip.archive.frames import Frame, Header
 from lsazip.archive.guard import Guard
 from lsazip.archive.pipeline import Pipeline, Progress
+from lsazip.archive.repeats import window_size
 from lsazip.archive.transfer import byte_view
 from lsazip.archive.version2 import Packer
-from lsazip.codecs.codec import BLOCK_SIZE, Checkpoint
+from lsazip.codecs.codec import BLOCK_SIZE
 from lsazip.codecs.levels import choose_level
 
 if TYPE_CHECKING:
     from typing_extensions import Buffer
+
+    from lsazip.archive.dictionaries import Dictionary
 
 FLUSH_BLOCK, FLUSH_FRAME = 1, 2  # as in compression.zstd, whose frame is our archive
 
@@ -32,6 +36,8 @@ class Options(TypedDict, total=False):
     contexts: str | None
     alphabet: int | None
     block_size: int | None
+    long: bool | int | None
+    dictionary: Dictionary | None
     threads: int | None
     memlimit: int | None
     progress: Progress | None
@@ -41,10 +47,13 @@ class Compressor:
     """Compresses data that comes in pieces, as `lzma.LZMACompressor` does.
 
     `fast`, `best` or a `preset` from 0 to 9 choose a level; or `predictor`, `order`, `contexts`
-    and `alphabet` choose a model. A smaller `block_size` makes seeking cheaper. `threads` is by
-    default what suits the machine, and `memlimit` bounds the bytes that they use together. The
-    archive depends on neither, nor on how the data is cut into pieces. `progress` is called, on
-    any thread, with the size of each block that is done.
+    and `alphabet` choose a model. A smaller `block_size` makes seeking cheaper. `long` removes
+    repeats within 256 MiB, or within the bytes that it gives. A `dictionary`, or its path, is
+    needed again to decompress.
+
+    `threads` is by default what suits the machine, and `memlimit` bounds the bytes that they use
+    together. The archive depends on neither, nor on how the data is cut into pieces. `progress` is
+    called, on any thread, with the size of each block that is done.
     """
 
     FLUSH_BLOCK, FLUSH_FRAME = FLUSH_BLOCK, FLUSH_FRAME
@@ -60,11 +69,13 @@ class Compressor:
         contexts: str | None = None,
         alphabet: int | None = None,
         block_size: int | None = None,
+        long: bool | int | None = False,
+        dictionary: Dictionary | None = None,
         threads: int | None = None,
         memlimit: int | None = None,
         progress: Progress | None = None,
     ) -> None:
-        self._level = choose_level(
+        level = choose_level(
             predictor,
             fast=fast,
             best=best,
@@ -73,22 +84,24 @@ class Compressor:
             contexts=contexts,
             alphabet=alphabet,
         )
-        self._block_size = self._level.largest_block
+        self._block_size = level.largest_block
         if block_size is not None:
             if operator.index(block_size) < 1:
                 raise ValueError(f"--block-size must be at least 1, not {block_size:,}")
             self._block_size = min(block_size, self._block_size)
-        self._header = Header(2, named_model(self._level))
-        self._pipeline: Pipeline[Frame] = Pipeline(threads, memlimit)
-        self._guard = Guard(self._pipeline.close)
-        self._progress = progress
-        self._packer = Packer(self._header)
+        window, pipeline = window_size(long), Pipeline[Frame](threads, memlimit)
+        self._encoder = Encoder(
+            level, load_prior(dictionary), self._block_size, window, pipeline, progress
+        )
+        self._guard = Guard(self._encoder.close)
+        self._packer = Packer(self._encoder.header)
         self._buffer = bytearray()
         self._ended = False
 
     def compress(self, data: Buffer) -> bytes:
         """Take more data. Return the archive's next bytes, which are none until a block is done."""
         with byte_view(data) as view, self._guard:
+            self._check_open()
             return self._pack(self._fill(view))
 
     def flush(self, mode: int = FLUSH_FRAME) -> bytes:
@@ -97,7 +110,8 @@ class Compressor:
         if mode not in (FLUSH_BLOCK, FLUSH_FRAME):
             raise ValueError(f"mode must be FLUSH_BLOCK or FLUSH_FRAME, not {mode!r}")
         with self._guard:
-            rest = self._pack(self._flush(last=mode == FLUSH_FRAME))
+            self._check_open()
+            rest = self._pack(self._encoder.flush(self._take_buffer(), mode == FLUSH_FRAME))
             if mode == FLUSH_FRAME:
                 self.cancel()
             return rest
@@ -105,40 +119,28 @@ class Compressor:
     def cancel(self) -> None:
         """Give up the archive, and stop the threads that work on it."""
         self._ended = True
-        self._pipeline.close()
+        self._encoder.close()
 
-    def _pack(self, blocks: Iterable[Frame]) -> bytes:
+    def _check_open(self) -> None:
         if self._ended:
             raise ValueError("the compressor has been flushed")
+
+    def _pack(self, blocks: Iterable[Frame]) -> bytes:
         return b"".join(map(self._packer.pack, blocks))
 
     def _fill(self, view: memoryview) -> Iterator[Frame]:
         start = 0
         while start < len(view):
             if len(self._buffer) == self._block_size:  # and now known not to be the last
-                yield from self._start_block(self._take_buffer(), last=False)
+                yield from self._encoder.add(self._take_buffer())
             end = start + self._block_size - len(self._buffer)
             self._buffer += view[start:end]
             start = end
-
-    def _flush(self, last: bool) -> Iterator[Frame]:
-        if self._buffer or last:
-            yield from self._start_block(self._take_buffer(), last)
-        yield from self._pipeline.drain()
 
     def _take_buffer(self) -> bytes:
         data = bytes(self._buffer)
         self._buffer.clear()
         return data
-
-    def _start_block(self, data: bytes, last: bool) -> Iterator[Frame]:
-        def work(checkpoint: Checkpoint) -> Frame:
-            block = encode_block(data, self._header, self._level, checkpoint)
-            if self._progress:
-                self._progress(block.size)
-            return block._replace(last=last)
-
-        return self._pipeline.add(work, len(data), block_memory(self._level, len(data)))
 
 
 def compress(data: Buffer, predictor: str | None = None, **options: Unpack[Options]) -> bytes:

@@ -1,0 +1,1 @@
+"""Copies of earlier data, which --long takes out of blocks. Behaviour frozen."""

@@ -1,0 +1,125 @@
+"""Blocks of data in, frames out, in the same order."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple, cast
+
+from lsazip.archive.blocks import block_memory, named_model
+from lsazip.archive.dictionaries import hash_of
+from lsazip.archive.frames import ONE_PASS, Frame, Header
+from lsazip.archive.pipeline import Pipeline, Progress
+from lsazip.archive.repeats import Parts, encode_parts, parts_memory
+from lsazip.archive.runs import Run
+from lsazip.codecs import table
+from lsazip.codecs.codec import Checkpoint, Codec
+from lsazip.codecs.levels import Level
+
+if TYPE_CHECKING:
+    from lsazip.priors.prior import Prior
+
+# A flush of few bytes continues the run, and one of many is better off with the level's codecs.
+# In between it depends on the data, so now and then both are tried.
+FEW_BYTES, MANY_BYTES = 2**11, 2**20
+FLUSHES_PER_TRIAL = 16
+RESTART_COST = 64  # bytes of frames, to end a run and to place a block
+
+
+class _Verdict(NamedTuple):
+    continues: bool
+    flushes_left: int
+
+
+class Encoder:
+    """Call `close` in the end."""
+
+    def __init__(
+        self,
+        level: Level,
+        prior: Prior | None,
+        block_size: int,
+        window: int,
+        pipeline: Pipeline[Frame],
+        progress: Progress | None,
+    ) -> None:
+        self.header = Header(2, named_model(level), hash_of(prior) if prior else b"", window)
+        self._level = level.with_prior(prior) if prior else level
+        self._prior, self._block_size = prior, block_size
+        self._pipeline, self._progress = pipeline, progress
+        self._run: Run | None = None
+        self._verdicts: dict[int, _Verdict] = {}  # by the number of bits in a piece's size
+        self._finder = None
+        if window:
+            from lsazip._core.encoders.repeat_finder import RepeatFinder
+
+            pipeline.kept = RepeatFinder.memory(window, block_size)
+            pipeline.check_fit(0)
+            self._finder = RepeatFinder(window, block_size)
+
+    def add(self, data: bytes) -> Iterator[Frame]:
+        """Start on a block that was cut by size. Yield the frames that are ready or in its way."""
+        self._run = None
+        return self._start(data, self._split(data), False, self._progress)
+
+    def flush(self, data: bytes, last: bool) -> list[Frame]:
+        """All frames that are still due, up to that of `data`."""
+        if not data and not last:
+            return list(self._pipeline.drain())
+        parts = self._split(data)
+        frame = self._continue(self._run, data, parts, last) if self._run and data else None
+        if frame and self._progress:
+            self._progress(len(data))
+        frames = [frame] if frame else self._finish(data, parts, last, self._progress)
+        if not frames[-1].continues:
+            self._run = None if last else Run(data)
+        return frames
+
+    def close(self) -> None:
+        self._pipeline.close()
+        self._run = self._finder = None
+
+    def _continue(self, run: Run, data: bytes, parts: Parts, last: bool) -> Frame | None:
+        """None if `data` should start afresh, and has not been coded that way yet."""
+        size = len(data)
+        if size >= MANY_BYTES or run.size + size > self._block_size:
+            return None
+        if not run.has_room(self._one_pass, size):
+            return None
+        if size < FEW_BYTES:
+            return run.encode(self._one_pass, data, self.header, last)
+        continues, left = self._verdicts.get(size.bit_length(), (True, 0))
+        if left and not last:
+            self._verdicts[size.bit_length()] = _Verdict(continues, left - 1)
+            return run.encode(self._one_pass, data, self.header, last) if continues else None
+        piece = run.encode(self._one_pass, data, self.header, last)
+        (block,) = self._finish(data, parts, last, None)
+        continues = len(piece.payload) <= len(block.payload) + RESTART_COST
+        self._verdicts[size.bit_length()] = _Verdict(continues, FLUSHES_PER_TRIAL - 1)
+        return piece if continues else block
+
+    @cached_property
+    def _one_pass(self) -> Codec:
+        codec = cast(Codec, table.by_id(ONE_PASS))
+        self._pipeline.check_fit(block_memory(codec, MANY_BYTES))
+        return codec.with_prior(self._prior) if self._prior else codec
+
+    def _split(self, data: bytes) -> Parts:
+        return Parts(*self._finder.split(data)) if self._finder else Parts(b"", data)
+
+    def _finish(
+        self, data: bytes, parts: Parts, last: bool, progress: Progress | None
+    ) -> list[Frame]:
+        return [*self._start(data, parts, last, progress), *self._pipeline.drain()]
+
+    def _start(
+        self, data: bytes, parts: Parts, last: bool, progress: Progress | None
+    ) -> Iterator[Frame]:
+        def work(checkpoint: Checkpoint) -> Frame:
+            block = encode_parts(data, parts, self.header, self._level, checkpoint)
+            if progress:
+                progress(block.size)
+            return block._replace(last=last)
+
+        memory = (parts_memory if parts.copies else block_memory)(self._level, len(data))
+        return self._pipeline.add(work, len(data), memory)

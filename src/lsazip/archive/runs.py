@@ -1,0 +1,61 @@
+"""A run: a block, and the flushed pieces after it, which go on with one model."""
+
+from __future__ import annotations
+
+import zlib
+from typing import TYPE_CHECKING, cast
+
+from lsazip.archive.blocks import check_data
+from lsazip.archive.frames import ONE_PASS, STORED, Frame, Header
+from lsazip.codecs.codec import Codec
+from lsazip.errors import DamagedError
+
+if TYPE_CHECKING:
+    from lsazip._core.codecs.one_pass.pieces import Run as Model
+    from lsazip.codecs.one_pass import OnePass
+
+LEARNT_OF_FIRST = 2**20  # the last bytes of the first block, from which the model starts
+
+
+class Run:
+    """Most blocks are never continued, so the model is made only when the first piece comes."""
+
+    def __init__(self, first: bytes) -> None:
+        self.size = len(first)  # of its data
+        self._primer = first[-LEARNT_OF_FIRST:]
+        self._learnt = len(self._primer)
+        self._model: Model | None = None
+        self._check = 0  # of its pieces
+
+    def has_room(self, codec: Codec, size: int) -> bool:
+        return self._learnt + size <= codec.largest_block
+
+    def encode(self, codec: Codec, piece: bytes, header: Header, last: bool) -> Frame:
+        payload = self._take(codec, len(piece)).encode(piece, _go_on)
+        wire_id, payload = (ONE_PASS, payload) if len(payload) < len(piece) else (STORED, piece)
+        self._check = zlib.crc32(piece, self._check)
+        return Frame(header, len(piece), wire_id, payload, self._check, last=last, continues=True)
+
+    def decode(self, codec: Codec, frame: Frame) -> bytes:
+        if not self.has_room(codec, frame.size):
+            raise DamagedError("damaged: a run of flushed blocks is too long")
+        piece = frame.payload
+        if frame.codec != STORED:
+            piece = self._take(codec, frame.size).decode(frame.payload, frame.size, _go_on)
+        elif piece:
+            self._take(codec, frame.size).learn(piece, _go_on)
+        self._check = check_data(frame, piece, self._check)
+        return piece
+
+    def _take(self, codec: Codec, size: int) -> Model:
+        """The model, for a piece of `size` bytes."""
+        if self._model is None:
+            self._model = cast("OnePass", codec).start()
+            self._model.learn(self._primer, _go_on)
+        self.size += size
+        self._learnt += size
+        return self._model
+
+
+def _go_on() -> None:
+    """A run is coded on the caller's thread, which only a signal can stop."""

@@ -1,0 +1,68 @@
+"""Archives that name a user's dictionary."""
+
+import io
+
+import pytest
+from archive_kit import flip, split
+
+import lsazip
+from lsazip.archive.salvage import salvage
+from lsazip.archive.summary import summarize
+
+RECORDS = [
+    b'{"user": %d, "action": "signed in", "from": "host-%d"}\n' % (n, n % 7) for n in range(300)
+]
+
+
+@pytest.fixture(scope="module")
+def dictionary():
+    return lsazip.Dictionary.train(RECORDS[:200])
+
+
+def test_every_way_in_and_out(dictionary, tmp_path):
+    path, data = tmp_path / "events.dict", RECORDS[250]
+    dictionary.save(path)
+    archive = lsazip.compress(data, dictionary=dictionary)
+    assert len(archive) < len(lsazip.compress(data)) - 20
+    assert split(archive)[0][5:-4] == b"\2\1" + bytes.fromhex(dictionary.name[:12])
+    assert summarize(io.BytesIO(archive))["dictionary"] == dictionary.name[:12]
+    for given in (dictionary, dictionary.prior, path, str(path)):
+        assert lsazip.compress(data, dictionary=given) == archive
+        assert lsazip.decompress(archive + lsazip.compress(data), dictionary=given) == data * 2
+        assert lsazip.Decompressor(dictionary=given).decompress(archive) == data
+        assert lsazip.open(io.BytesIO(archive), dictionary=given).read() == data
+    assert list(salvage(io.BytesIO(flip(archive, 9)), dictionary=path))[-1] == data
+
+
+def test_flushed_lines_start_from_it(dictionary):
+    sizes = []
+    for given in (dictionary, None):
+        target = io.BytesIO()
+        with lsazip.open(target, "w", dictionary=given) as file:
+            for record in [b"start\n", *RECORDS[290:]]:
+                file.write(record)
+                file.flush()
+        data = lsazip.decompress(target.getvalue(), dictionary=given)
+        assert data == b"".join([b"start\n", *RECORDS[290:]])
+        sizes.append(target.tell())
+    assert sizes[0] < sizes[1] - 20
+
+
+def test_a_missing_or_wrong_one_is_named(dictionary):
+    archive = lsazip.compress(RECORDS[0], dictionary=dictionary)
+    other = lsazip.Dictionary.train(RECORDS[100:])
+    with pytest.raises(lsazip.InputError, match=f"needs the dictionary {dictionary.name[:12]}.*-D"):
+        lsazip.decompress(archive)
+    with pytest.raises(
+        lsazip.InputError, match=f"{dictionary.name[:12]}, but .* {other.name[:12]}"
+    ):
+        lsazip.decompress(archive, dictionary=other)
+
+
+def test_what_is_no_dictionary_leaves_the_file_alone(tmp_path):
+    path = tmp_path / "precious.lsz"
+    path.write_bytes(b"precious")
+    for wrong in (b"raw bytes", tmp_path / "missing", path):
+        with pytest.raises((TypeError, FileNotFoundError, lsazip.DamagedError)):
+            lsazip.open(path, "w", dictionary=wrong)
+    assert path.read_bytes() == b"precious"
