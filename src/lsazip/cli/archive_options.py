@@ -7,6 +7,7 @@ import warnings
 
 import click
 
+from lsazip.archive.dictionaries import load_prior
 from lsazip.archive.pipeline import MAX_DEFAULT_THREADS, MAX_THREADS
 from lsazip.cli.options import stack
 from lsazip.cli.request import SUFFIX
@@ -41,6 +42,14 @@ input_options = stack(
 )
 
 work_options = stack(
+    click.option(
+        "-D",
+        "--dictionary",
+        type=click.Path(readable=False),
+        callback=lambda context, _, path: None if context.resilient_parsing else load_prior(path),
+        metavar="DICT",
+        help="Start from this dictionary. Reading the archive then needs it too.",
+    ),
     click.option(
         "-T",
         "--threads",

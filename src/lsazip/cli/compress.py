@@ -14,7 +14,7 @@ from lsazip.cli.archive_options import (
     work_options,
 )
 from lsazip.cli.convert import convert_files
-from lsazip.cli.habits import LikeXz, ignored_options, level_options, mode_options
+from lsazip.cli.habits import LikeXz, ignored_options, level_options, long_option, mode_options
 from lsazip.cli.options import model_options
 from lsazip.cli.request import Request
 
@@ -25,6 +25,7 @@ from lsazip.cli.request import Request
 @mode_options
 @work_options
 @level_options
+@long_option(ignored=False)
 @model_options()
 @block_options
 @part_options

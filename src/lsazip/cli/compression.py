@@ -20,7 +20,7 @@ class Compression:
 
     def __init__(self, request: Request, options: dict[str, Any]) -> None:
         self.request = request
-        self._new_compressor = partial(Compressor, **request.limits, **options)
+        self._new_compressor = partial(Compressor, **request.shared, **options)
         self._new_compressor()  # a wrong model is wrong usage, whatever the files
 
     def convert(self, job: Job, advance: Advance | None) -> Pieces:
@@ -31,7 +31,7 @@ class Compression:
     def read_back(self, output: BinaryIO, advance: Advance | None) -> Pieces:
         from lsazip.archive.reading import read_data
 
-        return read_data(output, progress=advance, **self.request.limits)
+        return read_data(output, progress=advance, **self.request.shared)
 
 
 def _chunks_and_pauses(source: Counted, timeout: float) -> Iterator[bytes]:

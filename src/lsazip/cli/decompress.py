@@ -9,16 +9,17 @@ import click
 from lsazip.cli.archive_options import input_options, output_options, part_options, work_options
 from lsazip.cli.convert import convert_files
 from lsazip.cli.decompression import Decompression
-from lsazip.cli.habits import ignored_options
+from lsazip.cli.habits import LikeXz, ignored_options, long_option
 from lsazip.cli.request import Request
 
 
-@click.command()
+@click.command(cls=LikeXz)
 @input_options
 @output_options
 @click.option("-d", "--decompress", is_flag=True, hidden=True, expose_value=False)
 @part_options
 @work_options
+@long_option(ignored=True)
 @ignored_options
 def command(**options: Any) -> None:
     """Decompress each FILE.lsz to FILE, and keep FILE.lsz.

@@ -47,14 +47,14 @@ class Decompression:
             start=start,
             length=length,
             first_alone=first_alone,
-            **request.limits,
+            **request.shared,
         )
 
     def _salvage(self, job: Job, advance: Advance | None) -> Pieces:
         from lsazip.archive.salvage import Lost, salvage
 
         request = self.request
-        items = salvage(job.source, progress=advance, fill_gaps=request.fill_gaps, **request.limits)
+        items = salvage(job.source, progress=advance, fill_gaps=request.fill_gaps, **request.shared)
         with closing(items):
             for item in items:
                 if isinstance(item, Lost):

@@ -40,6 +40,9 @@ class Destinations:
         self._force = request.force
         self._compressing = compressing
         self._protected: set[tuple[int, int]] = set()
+        self._dictionary = request.dictionary and _identity(Path(request.dictionary.source).stat())
+        if self._dictionary:
+            self._protected.add(self._dictionary)
         for name in files:
             with suppress(OSError):
                 status = file_status(sys.stdin.buffer) if name == STANDARD else Path(name).stat()
@@ -48,6 +51,12 @@ class Destinations:
 
     def choose(self, name: str) -> Destination:
         output = self._output
+        if (
+            self._dictionary
+            and name != STANDARD
+            and _identity(Path(name).stat()) == self._dictionary
+        ):
+            raise InputError("is the dictionary, without which no archive of it could be read")
         if output is None and name != STANDARD:
             return Destination(self._beside(Path(name)), in_place=False)
         if output is None or output == STANDARD or is_standard_output(output):

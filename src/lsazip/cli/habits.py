@@ -9,16 +9,45 @@ import click
 
 from lsazip.cli.messages import version_option
 from lsazip.cli.options import Command, stack
+from lsazip.cli.sizes import size
 
 LEVELS = "0123456789"
 
 
 class LikeXz(click.Command):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        # zstd's levels from -10 up ask for small files, but -12 would read as -1 and then -2.
         end = args.index("--") if "--" in args else len(args)
-        options = [re.sub(r"^-[12]\d(?=[A-Za-z]|$)", "-9", word) for word in args[:end]]
-        return super().parse_args(ctx, options + args[end:])
+        return super().parse_args(ctx, [*map(_spell_out, args[:end]), *args[end:]])
+
+
+def _spell_out(word: str) -> str:
+    if word == "--long":  # click would take the next word for its size
+        return "--long="
+    # zstd's levels from -10 up ask for small files, but -12 would read as -1 and then -2.
+    return re.sub(r"^-[12]\d(?=[A-Za-z]|$)", "-9", word)
+
+
+class _Long(click.Option):
+    def get_help_record(self, ctx: click.Context) -> tuple[str, str] | None:
+        return None if self.hidden else ("--long[=SIZE]", self.help or "")
+
+
+def _window(text: str) -> bool | int:
+    """True is the default. A bare number up to 32 is a power of two, as in zstd."""
+    if not text:
+        return True
+    return 2 ** int(text) if text.isdecimal() and int(text) <= 32 else size(text)
+
+
+def long_option(*, ignored: bool) -> Callable[[Command], Command]:
+    return click.option(
+        "--long",
+        cls=_Long,
+        type=_window,
+        hidden=ignored,
+        expose_value=not ignored,
+        help="Find repeats as far back as SIZE, or 256M.",
+    )
 
 
 def _choice(name: str, value: str, *flags: str, help: str = "") -> Callable[[Command], Command]:

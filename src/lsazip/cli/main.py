@@ -100,7 +100,7 @@ def _implies_compress(first: str) -> bool:
 def _late_command(args: list[str]) -> str | None:
     """A subcommand after an option, as in `lsazip --rm test FILE`, which must not compress FILE."""
     for before, word in pairwise(args):
-        is_value = re.fullmatch(r"-[a-z\d]*[oS]|--output|--suffix", before)
+        is_value = re.fullmatch(r"-[a-z\d]*[oSD]|--output|--suffix|--dictionary", before)
         if word in COMMANDS and not is_value and not os.path.lexists(word):
             return word
     return None

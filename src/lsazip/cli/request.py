@@ -4,11 +4,14 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import click
 
 from lsazip.cli.sizes import ByteRange
+
+if TYPE_CHECKING:
+    from lsazip.priors.prior import Prior
 
 SUFFIX = ".lsz"
 
@@ -26,14 +29,16 @@ class Request(NamedTuple):
     salvage: bool = False
     fill_gaps: bool = False
     flush_timeout: int = 0  # milliseconds; 0 is never
+    dictionary: Prior | None = None
     threads: int = 0
     memlimit: int | None = None
     verbose: bool = False
     quiet: bool = False
 
     @property
-    def limits(self) -> dict[str, Any]:
-        return {"threads": self.threads, "memlimit": self.memlimit}
+    def shared(self) -> dict[str, Any]:
+        """The options that both writing and reading take."""
+        return {"dictionary": self.dictionary, "threads": self.threads, "memlimit": self.memlimit}
 
     @property
     def to_stream(self) -> bool:

@@ -43,7 +43,7 @@ def test_files(request: Request) -> None:
             open_input(name) as file,
             advice_on_damage(first_bytes(file)),
             progress_through(file, name, request.quiet) as advance,
-            closing(read_data(file, progress=advance, **request.limits)) as pieces,
+            closing(read_data(file, progress=advance, **request.shared)) as pieces,
         ):
             size = sum(map(len, pieces))
         if request.verbose:
