@@ -42,6 +42,7 @@ check_install() (
     check_files
     bash -c "$first_job"
     .venv/bin/lsazip compress "$work/source/README.md" -o readme.lsz
+    .venv/bin/lszcat readme.lsz | cmp - "$work/source/README.md"
     .venv/bin/lsazip decompress readme.lsz
     cmp readme "$work/source/README.md"
 )

@@ -76,7 +76,7 @@ def test_t_and_l_change_nothing(archive):
     refused("-tf book", "not an lsazip archive")
 
 
-@pytest.mark.parametrize("suffix", [".z", "_z", ".lsz.1", "test"])
+@pytest.mark.parametrize("suffix", [".z", "_z", ".lsz.1", "test", "-12"])
 def test_another_suffix(archive, suffix):
     call(f"-S {suffix} --rm book")
     refused(f"-S {suffix} book{suffix}", f"already ends in {suffix}")

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
+from itertools import pairwise
 
 import click
 
 from lsazip.cli.messages import version_option
 from lsazip.cli.options import Command, stack
 from lsazip.cli.sizes import size
+from lsazip.cli.words import takes_a_name
 
 LEVELS = "0123456789"
 
@@ -17,7 +19,11 @@ LEVELS = "0123456789"
 class LikeXz(click.Command):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         end = args.index("--") if "--" in args else len(args)
-        return super().parse_args(ctx, [*map(_spell_out, args[:end]), *args[end:]])
+        words = [
+            word if takes_a_name(before) else _spell_out(word)
+            for before, word in pairwise(["", *args[:end]])
+        ]
+        return super().parse_args(ctx, words + args[end:])
 
 
 def _spell_out(word: str) -> str:

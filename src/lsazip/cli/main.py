@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import gc
 import os
-import re
 import signal
 import sys
 import warnings
@@ -15,6 +14,7 @@ from typing import NoReturn
 import click
 
 from lsazip.cli.messages import FAILURES, describe, say, version_option
+from lsazip.cli.words import expand_wildcards, takes_a_name
 
 # Each is `command` in the module of its name. The summaries are here so that --help imports none.
 COMMANDS: dict[str, str] = {
@@ -100,8 +100,7 @@ def _implies_compress(first: str) -> bool:
 def _late_command(args: list[str]) -> str | None:
     """A subcommand after an option, as in `lsazip --rm test FILE`, which must not compress FILE."""
     for before, word in pairwise(args):
-        is_value = re.fullmatch(r"-[a-z\d]*[oSD]|--output|--suffix|--dictionary", before)
-        if word in COMMANDS and not is_value and not os.path.lexists(word):
+        if word in COMMANDS and not takes_a_name(before) and not os.path.lexists(word):
             return word
     return None
 
@@ -156,8 +155,6 @@ def main(*first: str) -> None:
     _replace_closed_streams()
     args = [*first, *sys.argv[1:]]
     if sys.platform == "win32":
-        from lsazip.cli.wildcards import expand_wildcards
-
         args = [name for word in args for name in expand_wildcards(word)]
     try:
         cli(args, prog_name="lsazip")
