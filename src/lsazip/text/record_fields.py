@@ -1,0 +1,110 @@
+"""Takes one field from each record of JSON lines or of CSV."""
+
+from __future__ import annotations
+
+import csv
+import json
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+from typing import Any
+
+from lsazip.errors import InputError
+
+Record = tuple[str, str]  # its text, and all its characters in the file
+
+_DELIMITERS = ",;\t|"
+_TITLE_LINES = 50  # how far down the header may be
+_LISTED_NAMES = 12
+_BYTE_ORDER_MARK = "\ufeff"  # which `cat` leaves at the start of a line
+
+
+def json_records(lines: Iterable[str], field: str) -> Iterator[Record]:
+    """Blank lines are no records. `field` may be a path, such as "page.text"."""
+    decode = json.JSONDecoder(strict=False, parse_int=float).decode
+    for number, line in enumerate(lines, 1):
+        if line.isspace():
+            continue
+        try:
+            record = decode(line.removeprefix(_BYTE_ORDER_MARK))
+        except json.JSONDecodeError as error:
+            fault = f"{error.msg}, at character {error.pos + 1}"
+            raise InputError(f"line {number} is not one whole JSON record: {fault}") from None
+        except RecursionError:
+            raise InputError(f"line {number} is nested too deeply") from None
+        if not isinstance(record, dict):
+            raise InputError(f"line {number} is not a JSON object: each line must hold one")
+        text = record[field] if field in record else _nested(record, field, number)
+        if not isinstance(text, str):
+            raise InputError(f"line {number}: the field {field!r} does not hold a string")
+        yield text, line
+
+
+def _nested(record: dict[str, Any], field: str, number: int) -> object:
+    value: object = record
+    for key in field.split("."):
+        if not isinstance(value, dict) or key not in value:
+            raise InputError(f"line {number} has no field {field!r}: {_choices(record)}")
+        value = value[key]
+    return value
+
+
+def csv_records(lines: Iterator[str], field: str, longest: int) -> tuple[str, Iterator[Record]]:
+    """The header, which is the first line that names `field`, and the rows below it."""
+    csv.field_size_limit(max(csv.field_size_limit(), longest))
+    top = list(islice(lines, _TITLE_LINES))
+    for index, line in enumerate(top):
+        for delimiter, names in _readings(line):
+            if (column := _column(names, field)) is not None:
+                below = chain(top[index + 1 :], lines)
+                return line, _rows(below, index + 2, delimiter, column, len(names))
+    if filled := [line for line in top if not line.isspace()]:
+        names = max((_readings(line)[0][1] for line in filled[:5]), key=len)
+        raise InputError(f"no column is named {field!r}: {_choices(names)}")
+    return "", iter(())
+
+
+def _readings(line: str) -> list[tuple[str, list[str]]]:
+    """The line's cells under each delimiter, those with the most cells first."""
+    readings = [
+        (delimiter, next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), []))
+        for delimiter in _DELIMITERS
+    ]
+    return sorted(readings, key=lambda reading: -len(reading[1]))
+
+
+def _column(names: list[str], field: str) -> int | None:
+    exact = [place for place, name in enumerate(names) if name == field]
+    wanted = field.strip().casefold()
+    alike = [place for place, name in enumerate(names) if name.strip().casefold() == wanted]
+    if len(places := exact or alike) > 1:
+        raise InputError(f"{len(places)} columns are named {field!r}")
+    return places[0] if places else None
+
+
+def _rows(
+    lines: Iterable[str], number: int, delimiter: str, column: int, width: int
+) -> Iterator[Record]:
+    taken: list[str] = []
+
+    def take(line: str) -> str:
+        taken.append(line)
+        return line
+
+    # Strict, or a stray quote would silently join rows.
+    rows = csv.reader(map(take, lines), delimiter=delimiter, skipinitialspace=True, strict=True)
+    try:
+        for cells in rows:
+            raw = "".join(taken)
+            if raw.strip(f"{delimiter} \r\n"):
+                if len(cells) <= column or any(cells[width:]):
+                    raise csv.Error(f"it has {len(cells)} cells, and the header has {width}")
+                yield cells[column], raw
+            number += len(taken)
+            taken.clear()
+    except csv.Error as error:
+        raise InputError(f"line {number} is not a row of the table: {error}") from None
+
+
+def _choices(names: Iterable[str]) -> str:
+    listed = ", ".join(repr(name[:40]) for name in islice(names, _LISTED_NAMES))
+    return f"choose --field from {listed}" if listed else "it has none"

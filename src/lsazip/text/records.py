@@ -1,0 +1,186 @@
+"""Reads a file as records: lines, paragraphs, the whole, or a field of JSON lines or of CSV."""
+
+from __future__ import annotations
+
+import io
+import re
+import warnings
+from collections.abc import Iterable, Iterator
+from itertools import chain, repeat
+from typing import NamedTuple, cast
+
+from lsazip.errors import InputError, LimitError
+from lsazip.text.folders import find_texts
+from lsazip.text.reading import (
+    NoTextError,
+    Source,
+    encoding_of,
+    open_text,
+    plain_suffix,
+    source_name,
+)
+from lsazip.text.record_fields import Record, csv_records, json_records
+
+PLAIN_KINDS = ("lines", "paragraphs", "files")
+KINDS = (*PLAIN_KINDS, "jsonl", "csv")
+BATCH_CHARS = 1 << 18
+MAX_RECORD_CHARS = 1 << 28
+_KIND_OF_SUFFIX = {
+    ".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "jsonl", ".csv": "csv", ".tsv": "csv",
+}  # fmt: skip
+_JSON_START = re.compile(r'\s*\{\s*"[^"\n]*"\s*:')
+
+
+class RecordFormat(NamedTuple):
+    """How to read files. Without a `kind`, a file's name, its first line or `field` decides."""
+
+    kind: str | None = None
+    field: str | None = None
+    encoding: str | None = None
+    usual_kind: str = "lines"  # for plain text, such as those that a model was trained with
+    usual_field: str = "text"
+    longest: int = MAX_RECORD_CHARS
+
+    def check(self) -> None:
+        if self.kind not in (None, *KINDS):
+            raise ValueError(f"--records must be one of {', '.join(KINDS)}, not {self.kind!r}")
+        if self.field is not None and self.kind in PLAIN_KINDS:
+            raise ValueError(f"--field goes with --records jsonl or csv, not {self.kind}")
+
+
+class Batch(NamedTuple):
+    """Consecutive records: the `texts` to model, and `raw`, all their characters in the file."""
+
+    texts: list[str]
+    raw: list[str] | str  # a string is of whole lines, which few readers need apart
+
+    def raw_records(self) -> list[str]:
+        return _lines(self.raw) if isinstance(self.raw, str) else self.raw
+
+
+class RecordReader:
+    """Iterate over it once, for batches. The first one settles `kind`, `encoding` and `header`."""
+
+    def __init__(self, source: Source, format: RecordFormat) -> None:
+        format.check()
+        self.name = source_name(source)
+        self.kind = format.kind or _KIND_OF_SUFFIX.get(plain_suffix(source))
+        self.field = format.usual_field if format.field is None else format.field
+        self.encoding = "utf-8"
+        self.header = ""  # the line of a CSV file that names its columns
+        self._source, self._format = source, format
+
+    def __iter__(self) -> Iterator[Batch]:
+        with open_text(self._source, self._format.encoding) as text:
+            self.encoding = encoding_of(text)
+            try:
+                yield from self._batches(self._blocks(text))
+            except (InputError, LimitError) as error:
+                raise type(error)(f"{self.name}: {error}") from None
+
+    def _batches(self, blocks: Iterator[str]) -> Iterator[Batch]:
+        first = next(blocks, "")
+        blocks = chain([first], blocks) if first else blocks
+        self.kind = self.kind or self._kind_of(first)
+        if self.kind == "lines":
+            return (Batch(_folded(block).removesuffix("\n").split("\n"), block) for block in blocks)
+        if self.kind == "files":
+            whole = "".join(self._bounded(blocks))
+            return iter([Batch([_folded(whole).removesuffix("\n")], [whole])])
+        lines = chain.from_iterable(map(_lines, blocks))
+        if self.kind == "paragraphs":
+            return _batched(self._paragraphs(lines))
+        if self.kind == "jsonl":
+            return _batched(json_records(lines, self.field))
+        self.header, records = csv_records(lines, self.field, self._format.longest)
+        return _batched(records)
+
+    def _kind_of(self, first: str) -> str:
+        if _JSON_START.match(first):
+            return "jsonl"
+        if self._format.field is not None:
+            return "csv"
+        return self._format.usual_kind if self._format.usual_kind in PLAIN_KINDS else "lines"
+
+    def _blocks(self, text: io.TextIOWrapper) -> Iterator[str]:
+        """Whole lines."""
+        while block := text.read(BATCH_CHARS):
+            rest = text.readline(self._format.longest)
+            self._check_length(len(rest))
+            yield block + rest
+
+    def _paragraphs(self, lines: Iterable[str]) -> Iterator[Record]:
+        """Each takes the blank lines that follow it."""
+        filled: list[str] = []
+        blank: list[str] = []
+        size = 0
+        for line in lines:
+            if line.isspace():
+                blank += [line] if filled else []
+                continue
+            if blank:
+                yield _paragraph(filled, blank)
+                filled, blank, size = [], [], 0
+            filled.append(line)
+            self._check_length(size := size + len(line))
+        if filled:
+            yield _paragraph(filled, blank)
+
+    def _bounded(self, blocks: Iterable[str]) -> Iterator[str]:
+        size = 0
+        for block in blocks:
+            self._check_length(size := size + len(block))
+            yield block
+
+    def _check_length(self, size: int) -> None:
+        if size >= self._format.longest:
+            more = "" if self._format.longest == MAX_RECORD_CHARS else ", or a higher --memlimit"
+            raise LimitError(
+                f"a record has over {self._format.longest:,} characters: use shorter ones{more}"
+            )
+
+
+def read_records(
+    sources: Iterable[Source], format: RecordFormat
+) -> Iterator[tuple[RecordReader, Batch]]:
+    """The batches of files and folders. What is not text in a folder is skipped, with a warning."""
+    for source, in_folder in find_texts(sources):
+        reader = RecordReader(cast(Source, source), format)
+        try:
+            yield from zip(repeat(reader), reader)
+        except NoTextError as error:
+            if not in_folder:
+                raise
+            warnings.warn(f"skipped {error}", stacklevel=2)
+
+
+def text_batches(texts: Iterable[str]) -> Iterator[list[str]]:
+    """Strings in lists of about BATCH_CHARS characters."""
+    return (batch.texts for batch in _batched((text, text) for text in texts))
+
+
+def _batched(records: Iterable[Record]) -> Iterator[Batch]:
+    texts, raws, size = [], [], 0
+    for text, raw in records:
+        texts.append(text)
+        raws.append(raw)
+        size += len(raw) + 1
+        if size >= BATCH_CHARS:
+            yield Batch(texts, raws)
+            texts, raws, size = [], [], 0
+    if texts:
+        yield Batch(texts, raws)
+
+
+def _paragraph(filled: list[str], blank: list[str]) -> Record:
+    raw = "".join(filled)
+    return _folded(raw).removesuffix("\n"), raw + "".join(blank)
+
+
+def _lines(block: str) -> list[str]:
+    """With their ends. `str.splitlines` would also cut at form feeds and the like."""
+    return io.StringIO(block, newline="").readlines()
+
+
+def _folded(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
