@@ -18,7 +18,7 @@ LAYERS = [
     "codecs",
     "archive",
     "text",
-    "estimation",
+    "estimation ngrams",
     "training",
     "dictionaries scoring simulation",
     "paper",
@@ -40,7 +40,8 @@ CORE_MAY_USE = {
     "codecs": "runtime mixing",
     "encoders": "runtime mixing codecs",
     "tokenize": "runtime",
-    "lookup": "runtime counting lsa tokenize",
+    "lookup": "runtime tokenize",
+    "ngrams": "runtime counting lsa lookup",
 }
 
 

@@ -31,6 +31,9 @@ _HOMES = {
     "models.factory": "predictor",
     "models.rule": "Rule",
     "models.codelengths": "Meter codelength surprisal",
+    "ngrams.model": "LanguageModel",
+    "scoring.language_models": "load",
+    "training.ngrams.train": "train",
     "profile": "Profile",
     "text.corpora": "Corpus",
     "text.tokens": "Tokens tokenize",
@@ -68,10 +71,12 @@ if TYPE_CHECKING:
     from lsazip.models.predictor import Predictor as Predictor
     from lsazip.models.predictor import State as State
     from lsazip.models.rule import Rule as Rule
+    from lsazip.ngrams.model import LanguageModel as LanguageModel
     from lsazip.paper.reproduce import reproduce as reproduce
     from lsazip.profile import Profile as Profile
     from lsazip.scoring.compare import Comparison as Comparison
     from lsazip.scoring.compare import compare as compare
+    from lsazip.scoring.language_models import load as load
     from lsazip.scoring.measure import Measurement as Measurement
     from lsazip.scoring.measure import measure as measure
     from lsazip.simulation.scaling_law import predicted_regret as predicted_regret
@@ -80,6 +85,7 @@ if TYPE_CHECKING:
     from lsazip.text.corpora import Corpus as Corpus
     from lsazip.text.tokens import Tokens as Tokens
     from lsazip.text.tokens import tokenize as tokenize
+    from lsazip.training.ngrams.train import train as train
 else:
     __all__ = sorted(_HOME_OF)
 

@@ -15,6 +15,7 @@ from lsazip.cli.progress import progress
 from lsazip.cli.text_options import text_options
 from lsazip.cli.workers import worker_options
 from lsazip.errors import LsazipError
+from lsazip.models.registry import DEFAULT_COMPARISON
 
 
 @click.command()
@@ -23,6 +24,9 @@ from lsazip.errors import LsazipError
     "--corpus", "corpora", multiple=True, metavar="NAME", help="A corpus: see lsazip corpus list."
 )
 @model_options(repeated=True)
+@click.option(
+    "--model", "models", multiple=True, metavar="PATH", help="Add a trained language model."
+)
 @text_options
 @shared.scoring_options
 @click.option("--baselines", is_flag=True, help="Add gzip, bzip2, xz and lsazip, in bits per byte.")
@@ -32,6 +36,7 @@ from lsazip.errors import LsazipError
 def command(
     files: tuple[str, ...],
     corpora: tuple[str, ...],
+    models: tuple[str, ...],
     plot: str | None,
     report: str | None,
     output_format: str,
@@ -53,6 +58,7 @@ def command(
     from lsazip.report.summary import left_out, summarize_comparison, write_summary
     from lsazip.report.table import write_rows
     from lsazip.scoring.compare import compare
+    from lsazip.scoring.language_models import load
     from lsazip.system.workers import open_executor
     from lsazip.text.corpora import Corpus
     from lsazip.text.folders import files_in
@@ -60,13 +66,15 @@ def command(
     def inputs() -> Iterator[str | Path | None]:
         for file in files:
             yield from files_in(Path(file)) if Path(file).is_dir() else [file]
-        yield options["train"]
+        yield from (options["train"], *models)
 
     if not files and not corpora:
         raise click.UsageError("give a FILE, a folder, or --corpus NAME")
     shared.check_inputs([*files, options["train"]])
     shared.check_pictures(plot, report)
     shared.check_outputs([plot, report], inputs())
+    if models:
+        options["predictors"] = [*(options["predictors"] or DEFAULT_COMPARISON), *map(load, models)]
 
     with open_executor(jobs, scheduler) as executor:
         result = compare(

@@ -13,6 +13,8 @@ from lsazip.cli.batch import advice_on_damage, first_bytes, for_each_file, open_
 from lsazip.cli.folders import files_of
 from lsazip.cli.options import format_option
 from lsazip.cli.request import Request
+from lsazip.priors.prior import Prior
+from lsazip.priors.reading import HEAD_BYTES, is_prior
 from lsazip.report.table import write_rows
 
 
@@ -23,6 +25,7 @@ def command(output_format: str, **options: Any) -> None:
     """Show the sizes, the model and the memory needed for each FILE.
 
     It checks every byte of the archive, but decodes nothing; lsazip test does.
+    FILE may also be a language model or a dictionary.
 
     \b
     Example:
@@ -35,8 +38,13 @@ def list_files(request: Request, output_format: str) -> None:
     rows = []
 
     def add_row(name: str) -> None:
-        with open_input(name) as file, advice_on_damage(first_bytes(file)):
-            rows.append({"file": name, **summarize(file)})
+        with open_input(name) as file:
+            head = first_bytes(file)
+            if is_prior(file.peek(HEAD_BYTES)):
+                rows.append({"file": name, **Prior.from_file(file, None, name).describe()})
+                return
+            with advice_on_damage(head):
+                rows.append({"file": name, **summarize(file)})
 
     try:
         with files_of(request, archives=True) as names:

@@ -29,6 +29,11 @@ COMMANDS: dict[str, str] = {
     "compare": "Rank predictors on one text or many.",
     "corpus": "List and fetch named corpora.",
 
+    # language models
+    "train": "Train an n-gram language model.",
+    "score": "Score or filter records with a language model.",
+    "export": "Write a language model as ARPA.",
+
     # counts
     "estimate": "Estimate entropy, support and what is still unseen.",
     "smooth": "Turn counts into probabilities, by Good-Turing and others.",

@@ -7,7 +7,9 @@ from contextlib import nullcontext
 from typing import TYPE_CHECKING, Any
 
 import click
+from click.core import ParameterSource
 
+import lsazip
 from lsazip.cli import scoring_options as shared
 from lsazip.cli.options import format_option, model_options, single_option
 from lsazip.cli.progress import progress
@@ -22,6 +24,7 @@ if TYPE_CHECKING:
 @click.argument("file", required=False)
 @corpus_option
 @model_options("lsa")
+@single_option("--model", metavar="PATH", help="A trained language model, in place of -p.")
 @text_options
 @shared.scoring_options
 @single_option(
@@ -39,6 +42,7 @@ if TYPE_CHECKING:
 def command(
     file: str | None,
     corpus: str | None,
+    model: str | None,
     per_token: str | None,
     costliest: int | None,
     plot: str | None,
@@ -73,7 +77,11 @@ def command(
     inputs = [file, options["train"]]
     shared.check_inputs(inputs)
     shared.check_pictures(plot, report)
-    shared.check_outputs([per_token, plot, report], inputs)
+    shared.check_outputs([per_token, plot, report], [*inputs, model])
+    if model is not None:
+        if click.get_current_context().get_parameter_source("predictor") != ParameterSource.DEFAULT:
+            raise click.UsageError("give -p or --model, not both: compare takes several")
+        options["predictor"] = lsazip.load(model)
 
     with progress(f"Measuring {file or corpus}", None):
         result = measure(

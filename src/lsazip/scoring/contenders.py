@@ -15,7 +15,10 @@ from lsazip.scoring.options import Options
 
 @runtime_checkable
 class TextModel(Protocol):
-    """A model that reads the text itself, in units of its own, and neither trains nor codes."""
+    """A model that reads the text itself, in units of its own, and neither trains nor codes.
+
+    One that does not pay for the spelling of new words says so with `spells = False`.
+    """
 
     name: str
 

@@ -33,11 +33,12 @@ class TextScorer:
         whole = join_batches(list(batches))
         bits = self._token_bits(whole)
         scores, maker, spent = Scores(), RowMaker(self.terms), 0.0
+        marks = {"includes_spelling": True} if getattr(self._model, "spells", True) else {}
         for stretch in stretches([whole], self.terms, extras):
             maker.count(stretch.ids)
             spent += float(bits[stretch.end - len(stretch.ids) : stretch.end].sum())
             if stretch.needs_row:
-                scores.add(maker.row(spent, {"includes_spelling": True}), stretch, extras)
+                scores.add(maker.row(spent, marks), stretch, extras)
         scores.token_bits = bits if extras.token_bits else None
         return scores
 

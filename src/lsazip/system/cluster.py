@@ -17,6 +17,7 @@ from lsazip.extras import require
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
+Shared = TypeVar("Shared")
 
 CONNECT_SECONDS = 10
 WORKER_SECONDS = 60
@@ -24,7 +25,7 @@ _LOST = "lost the connection to the Dask scheduler"
 
 
 @contextmanager
-def open_cluster(address: str) -> Iterator[Executor]:
+def open_cluster(address: str) -> Iterator[_ClusterExecutor]:
     """Connect to a scheduler, and check that it has workers with this version of lsazip."""
     distributed = require("distributed", "dask")
     with _quiet_dask():
@@ -77,10 +78,18 @@ class _ClusterExecutor(Executor):
     def submit(
         self, fn: Callable[Arguments, Result], /, *args: Arguments.args, **kwargs: Arguments.kwargs
     ) -> Future[Result]:
+        return self._start(partial(fn, *args, **kwargs))
+
+    def sharing(self, value: Shared) -> Callable[[Callable[[Shared], Result]], Future[Result]]:
+        """Send `value` to each worker once. Returns what submits a function of it."""
+        [remote] = self._client.scatter([value], broadcast=True, hash=False)
+        return lambda function: self._start(function, remote)
+
+    def _start(self, function: Callable[..., Result], *remotes: Any) -> Future[Result]:
         if self._client.status != "running":
             raise LsazipError(_LOST)
         local: Future[Result] = Future()
-        remote = self._client.submit(partial(fn, *args, **kwargs), pure=False)
+        remote = self._client.submit(function, *remotes, pure=False)
         remote.add_done_callback(partial(_settle, local))
         return local
 

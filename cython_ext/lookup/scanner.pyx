@@ -1,0 +1,225 @@
+"""From strings straight to bits, for the tokenizers that split by the class of each character."""
+
+cimport cython
+from libc.math cimport log2
+from libc.stdint cimport int64_t, uint8_t, uint16_t, uint32_t, uint64_t
+from libc.string cimport memmove
+
+from ..runtime.buffer cimport Buffer
+from ..runtime.hints cimport prefetch
+from ..tokenize.characters cimport (
+    SPACE, Char, PyUnicode_DATA, PyUnicode_KIND, put_utf8, token_end
+)
+from .trie cimport BATCH, Trie
+from .word_index cimport BOUNDARY, UNKNOWN_WORD, WordIndex, key_of
+
+
+cdef extern from "Python.h":
+    bint PyUnicode_IS_ASCII(object text)
+
+cdef enum:
+    CODE_POINTS = 0x110000
+    UNASKED = 0  # of a character: nothing is known yet,
+    PLAIN = 1    # cleaning leaves it alone,
+    ALTERED = 2  # or cleaning may change it
+    END_KEY = 0  # stands for the end of a record
+    SHORT_TOKEN = 256
+    LONG_TEXT = 4096  # characters, from which it pays to let other threads run
+
+cdef double LEAST_PRODUCT = 1e-100
+
+
+cdef struct Text:
+    const void* data
+    Py_ssize_t length
+    int width  # the bytes of each character, or 0 for ASCII
+
+
+cdef struct Total:
+    double bits
+    int64_t tokens, unseen
+
+
+cdef struct Stream:  # tokens on their way through the index and the trie
+    uint64_t keys[BATCH]
+    uint32_t ids[BATCH]
+    size_t size, scored  # those already scored are the context of the rest
+    Total* total         # of the record that is being scored
+    double product       # of its probabilities that are not yet in its bits
+
+
+@cython.final
+cdef class Scanner:
+    cdef Trie trie
+    cdef WordIndex index
+    cdef object tokenizer
+    cdef uint8_t[::1] classes, cleaning
+    cdef bint ascii_is_plain
+
+    def __init__(self, Trie trie not None, WordIndex index not None, tokenizer, bytes ascii_traits):
+        """`tokenizer` has `clean(text)`, and `traits(char)`: its class, and whether cleaning may
+        change it. `ascii_traits` holds the answers for ASCII, so that most texts need no call.
+        """
+        if len(ascii_traits) != 2 * 128 or index.n_words != trie.n_words:
+            raise ValueError("its tokenizer does not fit")
+        self.trie, self.index, self.tokenizer = trie, index, tokenizer
+        self.classes, self.cleaning = bytearray(CODE_POINTS), bytearray(CODE_POINTS)
+        for code in range(128):
+            learn(self, code, ascii_traits[2 * code], ascii_traits[2 * code + 1])
+        # Only `chars` tells a carriage return from a line feed, which it may become.
+        self.ascii_is_plain = not any(
+            ascii_traits[2 * code + 1] for code in range(128) if self.classes[code] != SPACE)
+
+    def score(self, text):
+        """The bits of one record."""
+        cdef Total total = Total(0, 0, 0)
+        cdef Text view
+        text = prepare(self, text, &view)
+        if view.length < LONG_TEXT:
+            score_texts(self, &view, 1, &total)
+        else:
+            with nogil:
+                score_texts(self, &view, 1, &total)
+        return total.bits
+
+    def score_many(self, list texts not None):
+        """For each record its bits, tokens and unseen words: a double and two 64-bit integers."""
+        cdef Buffer views = Buffer()
+        cdef size_t n = len(texts), i
+        cdef bytearray totals = bytearray(n * sizeof(Total))
+        cdef Total* first = <Total*><char*>totals
+        cdef Text* view = <Text*>views.reset(n, sizeof(Text))
+        texts = texts[:n]
+        for i in range(n):
+            texts[i] = prepare(self, texts[i], view + i)
+        with nogil:
+            score_texts(self, view, n, first)
+        return totals
+
+
+cdef void learn(Scanner self, uint32_t code, uint8_t char_class, bint altered) noexcept:
+    self.classes[code], self.cleaning[code] = char_class, ALTERED if altered else PLAIN
+
+
+cdef object prepare(Scanner self, text, Text* view):
+    """Returns the clean text, which `view` points into."""
+    if not isinstance(text, str):
+        raise TypeError(f"a record is a str, not {type(text).__name__}")
+    view[0] = view_of(text)
+    if (view.width or not self.ascii_is_plain) and survey(self, view):
+        text = <str?>self.tokenizer.clean(text)
+        view[0] = view_of(text)
+        survey(self, view)
+    return text
+
+
+cdef inline Text view_of(text) except *:
+    cdef Py_ssize_t length = len(<str>text)
+    cdef int width = 0 if PyUnicode_IS_ASCII(text) else PyUnicode_KIND(text)
+    return Text(PyUnicode_DATA(text), length, width)
+
+
+cdef int survey(Scanner self, const Text* view) except -1:
+    """Learn the traits of new characters. Returns whether the text may need cleaning."""
+    if view.width <= 1:
+        return survey_chars(self, <const uint8_t*>view.data, view.length)
+    if view.width == 2:
+        return survey_chars(self, <const uint16_t*>view.data, view.length)
+    return survey_chars(self, <const uint32_t*>view.data, view.length)
+
+
+cdef int survey_chars(Scanner self, const Char* text, Py_ssize_t length) except -1:
+    cdef const uint8_t* cleaning = &self.cleaning[0]
+    cdef uint8_t found = 0
+    cdef Py_ssize_t at
+    for at in range(length):
+        if cleaning[text[at]] == UNASKED:
+            char_class, altered = self.tokenizer.traits(chr(text[at]))
+            learn(self, text[at], char_class, altered)
+        found |= cleaning[text[at]]
+    return found & ALTERED != 0
+
+
+cdef int score_texts(
+    Scanner self, const Text* texts, size_t n, Total* totals
+) except -1 nogil:
+    cdef Stream stream
+    cdef size_t i
+    stream.ids[0], stream.size, stream.scored = BOUNDARY, 1, 1
+    stream.total, stream.product = totals, 1
+    for i in range(n):
+        if texts[i].width <= 1:
+            scan(self, &stream, <const uint8_t*>texts[i].data, &texts[i])
+        elif texts[i].width == 2:
+            scan(self, &stream, <const uint16_t*>texts[i].data, &texts[i])
+        else:
+            scan(self, &stream, <const uint32_t*>texts[i].data, &texts[i])
+        push(self, &stream, END_KEY)
+    flush(self, &stream)
+    return 0
+
+
+cdef int scan(
+    Scanner self, Stream* stream, const Char* text, const Text* view
+) except -1 nogil:
+    cdef const uint8_t* classes = &self.classes[0]
+    cdef Py_ssize_t length = view.length, start = 0, end
+    cdef uint8_t[4 * SHORT_TOKEN + 8] spelling
+    cdef uint64_t key, seed = self.index.seed
+    while start < length:
+        if classes[text[start]] == SPACE:
+            start += 1
+            continue
+        end = token_end(text, start, length, classes)
+        if view.width == 0 and end + 7 <= length:
+            key = key_of(<const uint8_t*>(text + start), end - start, seed)
+        elif end - start <= SHORT_TOKEN:
+            key = key_of(spelling, put_utf8(text + start, end - start, spelling), seed)
+        else:
+            key = key_of_long(text + start, end - start, seed)
+        push(self, stream, key)
+        start = end + 1 if end < length and classes[text[end]] == SPACE else end
+    return 0
+
+
+cdef uint64_t key_of_long(const Char* token, size_t length, uint64_t seed) except? 0 with gil:
+    cdef Buffer memory = Buffer()
+    cdef uint8_t* spelling = <uint8_t*>memory.reset(length + 2, 4)
+    return key_of(spelling, put_utf8(token, length, spelling), seed)
+
+
+cdef inline void push(Scanner self, Stream* stream, uint64_t key) noexcept nogil:
+    prefetch(self.index.slots + (key & self.index.mask))
+    stream.keys[stream.size] = key
+    stream.size += 1
+    if stream.size == BATCH:
+        flush(self, stream)
+
+
+cdef void flush(Scanner self, Stream* stream) noexcept nogil:
+    """Score the tokens that wait, and keep the last few as context."""
+    cdef double[BATCH] chances
+    cdef uint8_t[BATCH] lengths
+    cdef uint32_t* ids = stream.ids
+    cdef size_t i, kept = min(stream.size, <size_t>self.trie.longest - 1)
+    cdef double product = stream.product
+    cdef Total* total = stream.total
+    for i in range(stream.scored, stream.size):
+        ids[i] = BOUNDARY if stream.keys[i] == END_KEY else self.index.find(stream.keys[i])
+        prefetch(self.trie.levels[0].slots + ids[i] * self.trie.levels[0].shape.stride)
+    self.trie.look_up(ids, stream.size, self.trie.longest, chances, lengths)
+    for i in range(stream.scored, stream.size):
+        total.tokens += 1
+        total.unseen += ids[i] == UNKNOWN_WORD
+        if self.trie.backs_off:
+            total.bits += self.trie.bits(chances[i])
+        else:
+            product *= chances[i]  # so that one logarithm serves for many tokens
+        if product < LEAST_PRODUCT or ids[i] == BOUNDARY:
+            total.bits -= log2(product)
+            product = 1
+            if ids[i] == BOUNDARY:
+                total.bits += total.unseen * self.trie.unknown_bits
+                total += 1
+    memmove(ids, ids + stream.size - kept, kept * sizeof(uint32_t))
+    stream.size, stream.scored, stream.total, stream.product = kept, kept, total, product

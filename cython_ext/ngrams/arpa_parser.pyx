@@ -1,0 +1,104 @@
+"""Reads the lines of an ARPA file's longer n-grams, and joins each n-gram to its context."""
+
+from libc.stdint cimport uint8_t, uint32_t
+from libc.string cimport memcmp
+
+from ..lookup.word_index cimport BOUNDARY, UNKNOWN_WORD, WordIndex, key_of
+
+
+cdef extern from "Python.h":
+    double PyOS_string_to_double(const char* text, char** end, void* overflow) except? -1
+
+
+def parse_lines(bytes text not None, WordIndex index not None, uint32_t[:, ::1] rows not None,
+                float[:, ::1] values not None):
+    """Write the ids of each line's n-gram in `rows`, from column 1, and its log probability and
+    backoff in `values`. Column 0 says whether a record can hold the n-gram.
+
+    Returns the number of rows. A ValueError carries the fault and its line, counted from 0.
+    """
+    cdef bytes padded = text + b"\n\0\0\0\0\0\0\0\0"
+    cdef char* at = padded
+    cdef char* end = at + len(text)
+    cdef Py_ssize_t n = 0, line = 0
+    try:
+        while at < end:
+            at = after_blanks(at)
+            if at[0] != c"\n":
+                at = parse_line(at, index, rows[n], values[n])
+                n += 1
+            at, line = at + 1, line + 1
+    except ValueError as error:
+        raise ValueError(str(error), line) from None
+    return n
+
+
+cdef char* parse_line(
+    char* at, WordIndex index, uint32_t[::1] row, float[::1] values
+) except NULL:
+    cdef Py_ssize_t length = row.shape[0] - 1, k
+    cdef char* word
+    values[0], values[1], row[0] = read_number(&at), 0, True
+    if values[0] > 0:
+        raise ValueError("its probability is above 1")
+    for k in range(1, length + 1):
+        word = at
+        while not is_blank(at[0]) and at[0] != c"\n":
+            at += 1
+        if at == word:
+            raise ValueError(f"it has fewer than {length} words")
+        row[k] = index.find(key_of(<uint8_t*>word, at - word, index.seed))
+        if row[k] == UNKNOWN_WORD:
+            spelling = word[:at - word]
+            if spelling in (b"<s>", b"</s>"):
+                row[k] = BOUNDARY
+                row[0] &= k == (1 if spelling == b"<s>" else length)
+            elif spelling not in (b"<unk>", b"<UNK>"):
+                raise ValueError(f"{spelling[:40].decode(errors='replace')!r} is not a 1-gram")
+        at = after_blanks(at)
+    if at[0] != c"\n":
+        values[1] = read_number(&at)
+    if at[0] != c"\n":
+        raise ValueError(f"it has more than {length} words")
+    return at
+
+
+cdef double read_number(char** at) except? -1:
+    cdef double value = 0
+    cdef char* start = at[0]
+    try:
+        value = PyOS_string_to_double(start, at, NULL)
+    except ValueError:
+        pass
+    if at[0] == start or not value < 1e38 or not (is_blank(at[0][0]) or at[0][0] == c"\n"):
+        raise ValueError("a number is missing")
+    at[0] = after_blanks(at[0])
+    return value
+
+
+cdef inline bint is_blank(char letter) noexcept:
+    return letter == c" " or letter == c"\t" or letter == c"\r"
+
+
+cdef inline char* after_blanks(char* at) noexcept:
+    while is_blank(at[0]):
+        at += 1
+    return at
+
+
+def count_extensions(const uint32_t[:, ::1] contexts not None, const uint32_t[:, ::1] rows not None,
+                     uint32_t[::1] sizes not None):
+    """Both are sorted rows with their ids from column 1. Returns the first of `rows` that has no
+    context or repeats the one before it, if there is one.
+    """
+    cdef size_t size = (contexts.shape[1] - 1) * sizeof(uint32_t)
+    cdef Py_ssize_t context = 0, n = min(contexts.shape[0], sizes.shape[0]), i
+    if rows.shape[1] != contexts.shape[1] + 1:
+        raise ValueError("the rows must be one word longer than the contexts")
+    for i in range(rows.shape[0]):
+        while context < n and memcmp(&contexts[context, 1], &rows[i, 1], size):
+            context += 1
+        if context == n or i and not memcmp(&rows[i - 1, 1], &rows[i, 1], size + sizeof(uint32_t)):
+            return i
+        sizes[context] += 1
+    return None

@@ -1,0 +1,164 @@
+"""Train and query a 5-gram beside KenLM.
+
+python scripts/bench_language_models.py [FOLDER] [--megabytes 10] [--only scale]
+
+It needs KenLM's Python module, and `lmplz` and `build_binary` on the PATH. The files are texts, or
+JSON lines with a `text`. They are cut into sentences, and the tenth that follows those trained on
+is the test.
+"""
+
+import argparse
+import math
+import re
+import tempfile
+from collections.abc import Callable, Iterator
+from itertools import islice
+from pathlib import Path
+
+import kenlm
+import timing
+from timing import LSAZIP, command_cost, cpu_seconds, report
+
+import lsazip
+from lsazip.text.records import RecordFormat, read_records
+
+TRAINING = [
+    timing.CORPORA.with_name("training") / f"{name}.jsonl.xz"
+    for name in ("novels", "science", "reports", "nonfiction", "speeches", "technical")
+]
+TRAIN = [*LSAZIP, "train", "train.txt", "--tokens", "whitespace"]
+KENLM = "lmplz -o 5 -S 100M -T . <train.txt >k.arpa 2>log && build_binary k.arpa k.bin 2>log"
+
+
+def sentences(files: list[Path]) -> Iterator[str]:
+    for _, batch in read_records(files, RecordFormat(usual_kind="files")):
+        for text in batch.texts:
+            spaced = " ".join(re.findall(r"\w+|[^\w\s]", text.lower()))
+            yield from re.split(r"(?<=[.!?]) ", spaced)
+
+
+def split(files: list[Path], megabytes: float, folder: Path) -> list[str]:
+    """Write train.txt, and return the sentences of the test."""
+    source, lines, size = sentences(files), [], 0
+    while size < megabytes * 1e6 and (line := next(source, None)) is not None:
+        lines.append(line)
+        size += len(line.encode()) + 1
+    test = list(islice(source, len(lines) // 10))
+    if not test:
+        lines, test = lines[: -len(lines) // 11], lines[-len(lines) // 11 :]
+    (folder / "train.txt").write_text("\n".join(lines) + "\n", "utf-8")
+    return test
+
+
+def open_kenlm(path: Path) -> kenlm.Model:
+    config = kenlm.Config()
+    config.show_progress, config.arpa_complain = False, kenlm.ARPALoadComplain.NONE
+    return kenlm.Model(str(path), config)
+
+
+def speedup(ours: Callable[[], object], theirs: Callable[[], object]) -> float:
+    """By turns, so that both meet the same load."""
+    times = [(cpu_seconds(ours, 1), cpu_seconds(theirs, 1)) for _ in range(9)]
+    return min(time for _, time in times) / min(time for time, _ in times)
+
+
+def perplexity(bits: list[float]) -> float:
+    return 2 ** (sum(bits) / len(bits))
+
+
+def our_bits(path: Path, test: list[str]) -> list[float]:
+    return [each.bits for scores in lsazip.load(path).details(test) for each in scores]
+
+
+def beside_kenlm(options: argparse.Namespace) -> None:
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        test = split(options.files, options.megabytes, folder)
+        theirs = command_cost("sh", "-c", KENLM, folder=folder)
+        ours = command_cost(*TRAIN, "-o", "full.lsm", folder=folder)
+        command_cost(*TRAIN, "--quantize", "-o", "small.lsm", folder=folder)
+        command_cost("sh", "-c", "build_binary -T . trie k.arpa k.trie 2>log", folder=folder)
+        size = {path.name: path.stat().st_size / 1e6 for path in folder.iterdir()}
+        print(
+            f"KenLM: {theirs.seconds:.1f} s, {size['k.bin']:.0f} MB, {size['k.trie']:.0f} MB trie"
+        )
+        report(
+            "training, against lmplz and build_binary", theirs.seconds / ours.seconds, "x", least=2
+        )
+        report("  its memory", ours.megabytes, "MB", most=300)
+        report("file, of KenLM's binary", size["full.lsm"] / size["k.bin"], "", most=1)
+        report("  quantized, of its trie", size["small.lsm"] / size["k.trie"], "", most=1)
+        accuracy(folder, test)
+        queries(folder, test)
+        if options.arpa:
+            arpa(folder, test)
+
+
+def kenlm_bits(path: Path, test: list[str]) -> tuple[list[float], list[bool]]:
+    """Of each token, and whether it was unseen."""
+    model = open_kenlm(path)
+    scores = [each for line in test for each in model.full_scores(line)]
+    return [-each[0] / math.log10(2) for each in scores], [each[2] for each in scores]
+
+
+def accuracy(folder: Path, test: list[str]) -> None:
+    theirs, unseen = kenlm_bits(folder / "k.bin", test)
+    ours, small = our_bits(folder / "full.lsm", test), our_bits(folder / "small.lsm", test)
+    report("perplexity, of KenLM's", perplexity(ours) / perplexity(theirs), "", most=0.99)
+    seen = [[b for b, new in zip(bits, unseen, strict=True) if not new] for bits in (ours, theirs)]
+    report("  without the unseen words", perplexity(seen[0]) / perplexity(seen[1]), "")
+    report("  quantized, of ours", perplexity(small) / perplexity(ours), "", most=1.005)
+
+
+def queries(folder: Path, test: list[str]) -> None:
+    report("loading", 1e3 * cpu_seconds(lambda: lsazip.load(folder / "full.lsm")), "ms", most=50)
+    ours, theirs = lsazip.load(folder / "full.lsm"), open_kenlm(folder / "k.bin")
+
+    def each(model: lsazip.LanguageModel | kenlm.Model, lines: list[str]) -> Callable[[], object]:
+        return lambda: [model.score(line) for line in lines]
+
+    many = speedup(lambda: ours.score_many(test), each(theirs, test))
+    report("score_many, against kenlm.Model.score", many, "x", least=2)
+    report("score, line by line", speedup(each(ours, test), each(theirs, test)), "x", least=1)
+    again = [test[len(test) // 2]] * 5000
+    report("  one line, repeated", speedup(each(ours, again), each(theirs, again)), "x", least=1)
+
+
+def arpa(folder: Path, test: list[str]) -> None:
+    command_cost(*LSAZIP, "export", "full.lsm", "-o", "full.arpa", folder=folder)
+    ours, read = our_bits(folder / "full.lsm", test), kenlm_bits(folder / "full.arpa", test)[0]
+    change = abs(perplexity(read) / perplexity(ours) - 1)
+    report("KenLM's perplexity from our ARPA differs by", 1e6 * change, "ppm", most=1000)
+    pairs = zip(
+        our_bits(folder / "k.arpa", test), kenlm_bits(folder / "k.bin", test)[0], strict=True
+    )
+    worst = max(abs(one - other) for one, other in pairs) * math.log10(2)
+    report("our scores from its ARPA differ by at most", 1e6 * worst, "e-6", most=100)
+
+
+def scale(options: argparse.Namespace) -> None:
+    """Time and memory for each n-gram, at one size and at ten times that."""
+    with tempfile.TemporaryDirectory() as name:
+        folder, costs = Path(name), []
+        for megabytes in options.megabytes, 10 * options.megabytes:
+            split(options.files, megabytes, folder)
+            cost = command_cost(*TRAIN, "-o", "m.lsm", folder=folder)
+            ngrams = sum(lsazip.load(folder / "m.lsm").settings["ngrams"])
+            size = (folder / "train.txt").stat().st_size / 1e6
+            print(
+                f"{size:.0f} MB: {ngrams:,} n-grams, {cost.seconds:.1f} s, {cost.megabytes:.0f} MB"
+            )
+            costs.append((cost.seconds / ngrams, cost.megabytes / ngrams))
+        report("time for each n-gram, of that at a tenth", costs[1][0] / costs[0][0], "", most=1)
+        report("memory for each n-gram", costs[1][1] / costs[0][1], "", most=1)
+        cost = command_cost(*TRAIN, "-o", "m.lsm", "--memlimit", "150M", folder=folder)
+        report("with --memlimit 150M", cost.megabytes * 1e6 / 2**20, "MiB", most=150)
+        report("  its time", cost.seconds, "s")
+
+
+if __name__ == "__main__":
+    parser = timing.new_parser(__doc__)
+    parser.set_defaults(paths=TRAINING)
+    parser.add_argument("--megabytes", type=float, default=10, help="of text to train on")
+    parser.add_argument("--arpa", action="store_true", help="also exchange ARPA files with KenLM")
+    timing.run_parts(parser, {"kenlm": beside_kenlm}, {"scale": scale})

@@ -1,0 +1,1 @@
+"""Queries of stored language models."""

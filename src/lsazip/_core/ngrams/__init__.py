@@ -1,0 +1,1 @@
+"""Counting, weighing and laying out the n-grams of a language model."""

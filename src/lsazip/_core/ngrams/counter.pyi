@@ -1,0 +1,9 @@
+from numpy import uint32
+from numpy.typing import NDArray
+
+HELD_OUT: int
+PRUNED: int
+
+class NgramCounter:
+    def __init__(self, n_words: int, thresholds: list[int]) -> None: ...
+    def count(self, rows: NDArray[uint32], last: bool) -> list[tuple[bytes, bytes]]: ...

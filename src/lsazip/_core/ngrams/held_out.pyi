@@ -1,0 +1,11 @@
+from numpy import int64, uint8, uint32
+from numpy.typing import NDArray
+
+from lsazip._core.ngrams.weigher import Weigher
+
+class HeldOut:
+    def __init__(self, n_tokens: int, longest: int, bands: NDArray[uint8]) -> None: ...
+    def hear(
+        self, weigher: Weigher, order: int, ngrams: NDArray[uint32], sightings: NDArray[int64]
+    ) -> None: ...
+    def learn(self) -> bytearray: ...

@@ -1,0 +1,53 @@
+"""lsazip export"""
+
+from __future__ import annotations
+
+import gzip
+import sys
+
+import click
+
+from lsazip.cli.progress import progress
+from lsazip.cli.scoring_options import check_outputs
+from lsazip.system.new_file import open_output
+
+_SUFFIXES = (".arpa", ".arpa.gz", ".lsm")
+
+
+@click.command()
+@click.argument("model")
+@click.option(
+    "-o",
+    "--output",
+    required=True,
+    metavar="PATH",
+    help="A name that ends in .arpa, .arpa.gz or .lsm; - prints ARPA.",
+)
+def command(model: str, output: str) -> None:
+    """Write a language model as ARPA, for KenLM, SRILM and speech decoders.
+
+    An ARPA file can also be written as .lsm, which loads at once.
+
+    \b
+    Examples:
+      lsazip export news.lsm -o news.arpa
+      lsazip export theirs.arpa.gz -o theirs.lsm
+    """
+    from lsazip.scoring.language_models import load
+    from lsazip.training.ngrams.arpa_writing import write_arpa
+
+    if output != "-" and not output.lower().endswith(_SUFFIXES):
+        raise click.UsageError(f"-o needs a name that ends in {', '.join(_SUFFIXES)}, not {output}")
+    check_outputs([output], [model])
+    with progress(f"Exporting {model}", None):
+        loaded = load(model)
+        if output == "-":
+            write_arpa(loaded, sys.stdout.buffer)
+        elif output.lower().endswith(".lsm"):
+            loaded.save(output)
+        elif output.lower().endswith(".gz"):
+            with open_output(output) as file, gzip.GzipFile("", "wb", 3, file, 0) as zipped:
+                write_arpa(loaded, zipped)
+        else:
+            with open_output(output) as file:
+                write_arpa(loaded, file)

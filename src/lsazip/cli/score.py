@@ -1,0 +1,128 @@
+"""lsazip score"""
+
+from __future__ import annotations
+
+import sys
+from contextlib import ExitStack, closing
+from pathlib import Path
+from typing import Any
+
+import click
+
+from lsazip.cli.options import format_option
+from lsazip.cli.progress import progress
+from lsazip.cli.record_options import named_or_piped, record_options
+from lsazip.cli.scoring_options import check_inputs, check_outputs
+from lsazip.system.new_file import open_output
+
+_TOKEN_FORMATS = {".csv": "csv", ".jsonl": "jsonl"}
+
+
+@click.command()
+@click.argument("model")
+@click.argument("files", nargs=-1, metavar="[FILE]...")
+@record_options
+@click.option("--summary", is_flag=True, help="Give one row for all the records together.")
+@click.option(
+    "--keep-below",
+    type=click.FloatRange(0),
+    metavar="PERPLEXITY",
+    help="Print the records with a lower perplexity, unchanged, in place of rows.",
+)
+@click.option(
+    "--keep-above", type=click.FloatRange(0), metavar="PERPLEXITY", help="Or with a higher one."
+)
+@click.option(
+    "--per-token",
+    metavar="PATH",
+    help="Write every token's bits as .csv or .jsonl; - prints them in place of the rows.",
+)
+@click.option("--encoding", metavar="NAME", help="The text's encoding, if it is not detected.")
+@click.option("--tokens", metavar="NAME", help="For an ARPA file: split so, and not at spaces.")
+@click.option("--lowercase", is_flag=True, help="For an ARPA file: fold the text to lower case.")
+@click.option(
+    "-j", "--jobs", default=1, metavar="N", help="Threads to run on; 0 is one for each core."
+)
+@click.option("--scheduler", metavar="ADDRESS", help="Run on the Dask cluster at this address.")
+@format_option
+def command(
+    model: str,
+    files: tuple[str, ...],
+    records: str | None,
+    field: str | None,
+    summary: bool,
+    keep_below: float | None,
+    keep_above: float | None,
+    per_token: str | None,
+    encoding: str | None,
+    tokens: str | None,
+    lowercase: bool,
+    output_format: str,
+    **workers: Any,
+) -> None:
+    """Score each record of files, folders or standard input with a language model.
+
+    MODEL is a file from lsazip train, or an ARPA file. FILE may be .gz, .bz2, .xz or .lsz.
+
+    \b
+    Examples:
+      lsazip score news.lsm test.txt --summary
+      lsazip score news.lsm crawl.jsonl.gz --field text --format csv
+      lsazip score news.lsm crawl.jsonl.gz --keep-below 500 > clean.jsonl
+    """
+    from lsazip.report.record_scores import RecordFilter, RowWriter, Summary, TokenWriter
+    from lsazip.report.table import write_rows
+    from lsazip.scoring.language_models import load
+    from lsazip.scoring.record_scores import score_records
+    from lsazip.text.records import RecordFormat, read_records
+
+    filters = keep_below is not None or keep_above is not None
+    if summary + filters + (per_token == "-") > 1:
+        raise click.UsageError(
+            "each of --summary, --keep-below or --keep-above, and --per-token - fills the output"
+        )
+    if keep_below is not None and not (keep_above or 0) < keep_below:
+        raise click.UsageError("no perplexity lies above --keep-above and below --keep-below")
+    token_format = _token_format(per_token, output_format)
+    files = named_or_piped(files)
+    check_inputs(files)
+    check_outputs([per_token], [*files, model if Path(model).exists() else None])
+    record_format = RecordFormat(records, field, encoding)
+    record_format.check()
+    scorer = load(model, tokens=tokens, lowercase=lowercase)
+    batches = read_records(
+        files, record_format._replace(usual_kind=scorer.records, usual_field=scorer.field)
+    )
+
+    named, out = len(files) > 1 or Path(files[0]).is_dir(), sys.stdout.buffer
+    rows, total = RowWriter(out, output_format, named), Summary()
+    writers: list[RowWriter | Summary | RecordFilter | TokenWriter] = []
+    if filters:
+        writers.append(RecordFilter(out, keep_above, keep_below))
+    elif per_token != "-":
+        writers.append(total if summary else rows)
+    with ExitStack() as stack:
+        if per_token:
+            stream = out if per_token == "-" else stack.enter_context(open_output(per_token))
+            writers.append(TokenWriter(stream, token_format, named))
+        advance = None
+        if summary or not sys.stdout.isatty():  # a bar would tear the rows
+            advance = stack.enter_context(progress("Scoring", None, in_bytes=True))
+        results = score_records(scorer, batches, per_token=bool(per_token), **workers)
+        for scored in stack.enter_context(closing(results)):
+            for writer in writers:
+                writer.write(scored)
+            if advance:
+                advance(scored.scores.sizes.sum())
+    if summary:
+        write_rows([total.row()], output_format, sys.stdout)
+    elif rows in writers:
+        rows.finish()
+
+
+def _token_format(path: str | None, output_format: str) -> str:
+    if path is None or path == "-":
+        return "jsonl" if output_format == "json" else "csv"
+    if (suffix := Path(path).suffix.lower()) not in _TOKEN_FORMATS:
+        raise click.UsageError(f"--per-token needs a name that ends in .csv or .jsonl, not {path}")
+    return _TOKEN_FORMATS[suffix]

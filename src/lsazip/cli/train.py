@@ -1,0 +1,115 @@
+"""lsazip train"""
+
+from __future__ import annotations
+
+import sys
+from contextlib import nullcontext
+from pathlib import Path
+from typing import Any
+
+import click
+
+from lsazip.cli.number_lists import NumberList, WholeNumber
+from lsazip.cli.progress import progress
+from lsazip.cli.record_options import named_or_piped, record_options
+from lsazip.cli.scoring_options import check_inputs, check_outputs
+from lsazip.cli.sizes import size
+from lsazip.cli.text_options import text_options
+from lsazip.priors.reading import HEAD_BYTES, is_prior
+from lsazip.system.new_file import already_exists, is_standard_output, open_output
+
+
+@click.command()
+@click.argument("files", nargs=-1, metavar="[FILE]...")
+@click.option("-o", "--output", required=True, metavar="PATH", help="Write the model to PATH.")
+@click.option("-f", "--force", is_flag=True, help="Overwrite PATH even if it is not a model.")
+@click.option(
+    "-p",
+    "--predictor",
+    default="lsa",
+    show_default=True,
+    metavar="NAME",
+    help="A count-based predictor, such as lsa, absolute-discount or good-turing.",
+)
+@click.option(
+    "--order",
+    default=4,
+    show_default=True,
+    metavar="K",
+    help="Predict from the last K tokens, so 4 makes a 5-gram.",
+)
+@click.option("--contexts", type=click.Choice(["chain"]), expose_value=False, hidden=True)
+@click.option(
+    "--alphabet",
+    type=WholeNumber(),
+    metavar="D",
+    help="The number of possible tokens. Default: those seen, the end and the unknown word.",
+)
+@text_options
+@record_options
+@click.option(
+    "--min-count", default=1, metavar="N", help="Treat words seen fewer than N times as unknown."
+)
+@click.option(
+    "--prune",
+    type=NumberList(),
+    default="0",
+    metavar="N[,N...]",
+    help="Drop n-grams seen at most N times, or give a count for each length, as in 0,0,1.",
+)
+@click.option("--quantize", is_flag=True, help="Store each probability in one byte, not four.")
+@click.option(
+    "-M", "--memlimit", type=size, metavar="SIZE", help="Memory to stay in, such as 500M."
+)
+@click.option("--temp-dir", metavar="FOLDER", help="Where to spill. Default: the folder of PATH.")
+@click.option("-q", "--quiet", is_flag=True, help="Show no progress.")
+def command(
+    files: tuple[str, ...],
+    output: str,
+    force: bool,
+    tokens: str | None,
+    lowercase: bool,
+    encoding: str | None,
+    records: str | None,
+    field: str | None,
+    memlimit: int | None,
+    temp_dir: str | None,
+    quiet: bool,
+    **options: Any,
+) -> None:
+    """Train an n-gram language model on files, folders or standard input.
+
+    FILE may be .gz, .bz2, .xz or .lsz.
+
+    \b
+    Examples:
+      lsazip train corpus/ -o news.lsm
+      lsazip train crawl.jsonl.gz --field text --min-count 2 --prune 1 --quantize -o small.lsm
+    """
+    from lsazip.ngrams.tokenizer import Tokenizer
+    from lsazip.text.records import RecordFormat
+    from lsazip.training.ngrams.train import Trainer, no_stages
+    from lsazip.training.ngrams.workspace import Workspace
+
+    files, path = named_or_piped(files), Path(output)
+    check_inputs(files)
+    check_outputs([output], files)
+    is_stream = output == "-" or is_standard_output(path) or (path.exists() and not path.is_file())
+    if output == "-" and sys.stdout.isatty():
+        raise click.UsageError("a model is not written to a terminal")
+    if not (force or is_stream or _is_replaceable(path)):
+        raise already_exists(path)
+    with Workspace(memlimit, temp_dir or (None if is_stream else path.parent)) as workspace:
+        tokenizer = Tokenizer(tokens or "words", lowercase)
+        trainer = Trainer(workspace, RecordFormat(records, field, encoding), tokenizer, **options)
+        with nullcontext(sys.stdout.buffer) if output == "-" else open_output(path) as file:
+            trainer.write(trainer.file_batches(files), file, no_stages if quiet else progress)
+
+
+def _is_replaceable(path: Path) -> bool:
+    """A slip such as `-o *.txt` must not cost a text."""
+    if not path.exists():
+        return True
+    with path.open("rb") as file:
+        head = file.read(HEAD_BYTES)
+    return not head or is_prior(head)

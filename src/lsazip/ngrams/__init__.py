@@ -1,0 +1,1 @@
+"""Stored n-gram language models: their file, their tokenizer and their scores."""

@@ -1,0 +1,210 @@
+"""A stored n-gram model. Loading one and scoring ASCII with it need no numpy."""
+
+from __future__ import annotations
+
+import os
+import re
+from functools import cached_property
+from itertools import pairwise
+from typing import TYPE_CHECKING, Any
+
+from lsazip._core.lookup.scanner import Scanner
+from lsazip._core.lookup.word_index import BOUNDARY, UNKNOWN_WORD
+from lsazip.ngrams.layout import END, open_index, open_trie, read_words
+from lsazip.ngrams.scores import TOTALS, Scorer, TokenScore, check_texts
+from lsazip.priors.prior import Prior
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+    from lsazip.ngrams.tokenizer import Tokenizer
+
+State = tuple[int, ...]
+
+_RECORDS = {"lines": r".*\n|.+", "paragraphs": r"(?m)(?:^[^\S\n]*\S.*\n?)+", "files": r"(?s).+"}
+
+
+class _LazyTokenizer:
+    """Stands for a model's `Tokenizer`, whose imports take longer than loading the model."""
+
+    def __init__(self, prior: Prior) -> None:
+        definition = bytes(prior.arrays.get("tokenizer", b""))
+        self._recipe = prior.setting("tokens", str), prior.setting("lowercase", bool), definition
+        if self._recipe[0].lower().startswith("hf:") != bool(definition):
+            raise ValueError("its tokenizer is missing")  # a file must never make us fetch one
+
+    @cached_property
+    def real(self) -> Tokenizer:
+        from lsazip.ngrams.tokenizer import Tokenizer
+
+        return Tokenizer(*self._recipe)
+
+    def traits(self, char: str) -> tuple[int, bool]:
+        return self.real.traits(char)
+
+    def clean(self, text: str) -> str:
+        return self.real.clean(text)
+
+
+class LanguageModel(Scorer):
+    """An n-gram model from `lsazip.train` or `lsazip.load`: strings go in, and bits come out.
+
+    It never changes, so threads may share it. `settings` says how it was made.
+    """
+
+    spells = False
+
+    def __init__(self, prior: Prior) -> None:
+        self.prior, self.settings = prior, prior.settings
+        self.name = os.path.basename(prior.source)  # noqa: PTH119
+        self.records = prior.setting("records", str)
+        self.field = str(self.settings.get("field") or self.field)
+        try:
+            self.trie = open_trie(prior)
+            self._index = open_index(prior, self.trie.n_words)
+            self._tokenizer = _LazyTokenizer(prior)
+            self._scanner = None
+            if traits := bytes(prior.arrays.get("traits", b"")):
+                self._scanner = Scanner(self.trie, self._index, self._tokenizer, traits)
+                self.score = self._scanner.score  # type: ignore[method-assign]
+        except (ValueError, OverflowError) as error:
+            raise prior.damaged(str(error)) from None
+        self.order = self.trie.longest - 1
+
+    def __repr__(self) -> str:
+        return f"<lsazip.LanguageModel of order {self.order}, {self.trie.n_words - 2:,} words>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return LanguageModel, (self.prior,)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        self.prior.save(path)
+
+    @cached_property
+    def words(self) -> list[str]:
+        """The vocabulary, after "</s>" and "<unk>"."""
+        return read_words(self.prior, self.trie.n_words)
+
+    def totals(self, texts: list[str]) -> NDArray[np.void]:
+        import numpy as np
+
+        if self._scanner:
+            return np.frombuffer(self._scanner.score_many(texts), TOTALS)
+        totals = np.zeros(len(texts), TOTALS)
+        if texts:
+            ids, starts, _ = self._read(texts)
+            totals["bits"] = np.add.reduceat(self._score_ids(ids)[0], starts[:-1])
+            totals["unseen"] = np.add.reduceat(ids == UNKNOWN_WORD, starts[:-1], dtype=np.int64)
+            totals["tokens"] = np.diff(starts)
+        return totals
+
+    def details(self, texts: list[str]) -> list[list[TokenScore]]:
+        if not texts:
+            return []
+        ids, starts, tokens = self._read(texts)
+        columns = tokens, *self._score_ids(ids), ids == UNKNOWN_WORD
+        scores = list(map(TokenScore, *(column.tolist() for column in columns)))
+        return [scores[start:end] for start, end in pairwise(starts.tolist())]
+
+    def span_bits(self, text: str) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
+        """For a text of many records, where each token ends and its bits. `measure` uses this."""
+        import numpy as np
+
+        tokenizer = self._tokenizer.real
+        vocabulary = tokenizer.new_vocabulary()
+        records = list(re.finditer(_RECORDS.get(self.records, _RECORDS["lines"]), text))
+        texts = [record[0].removesuffix("\n") for record in records]
+        ends = [
+            np.append(record.start() + tokenizer.ends(vocabulary, each), record.end())
+            for record, each in zip(records, texts, strict=True)
+        ]
+        if not texts:
+            return np.zeros(0, np.int64), np.zeros(0)
+        return np.concatenate(ends), self._score_ids(self._read(texts)[0])[0]
+
+    def start(self, text: str = "") -> State:
+        """The state of a record that begins with `text`. States are hashable, and two that are
+        equal predict alike.
+        """
+        state: State = (BOUNDARY,)[: self.order]
+        for id in self._ids(text)[-self.trie.longest :] if text else ():
+            state, _ = self.trie.step(state, id)
+        return state
+
+    def step(self, state: State, word: str) -> tuple[State, float]:
+        """The state after `word`, and the word's bits. The word "</s>" ends the record."""
+        id = BOUNDARY if word == END else self._index.id(word)
+        if id != UNKNOWN_WORD:
+            return self.trie.step(state, id)
+        total = 0.0
+        for id in self._ids(word):  # the tokenizer may fold it, or split it
+            state, bits = self.trie.step(state, id)
+            total += bits
+        return state, total
+
+    def top(self, text: str = "", k: int = 10) -> list[tuple[str, float]]:
+        """The `k` likeliest tokens to follow `text`, with their bits.
+
+        "<unk>" stands for all the unseen words together.
+        """
+        import numpy as np
+
+        if k < 0:
+            raise ValueError(f"k must not be negative, not {k}")
+        chances = self._distribution(self.start(text))
+        ids = np.argpartition(-chances, min(k, len(chances) - 1))[:k]
+        ids = ids[np.lexsort((ids, -chances[ids]))]
+        with np.errstate(divide="ignore"):
+            bits = -np.log2(chances[ids])
+        return [(self.words[id], cost) for id, cost in zip(ids, bits.tolist(), strict=True)]
+
+    def sample(self, text: str = "", max_tokens: int = 100, seed: int | None = None) -> str:
+        """Draw the rest of a record that begins with `text`, from the words that have been seen."""
+        import numpy as np
+
+        random, state = np.random.default_rng(seed), self.start(text)
+        words: list[str] = []
+        while len(words) < max_tokens:
+            chances = self._distribution(state)
+            chances[UNKNOWN_WORD] = 0
+            sums = chances.cumsum()
+            id = int(sums.searchsorted(random.random() * sums[-1], "right"))
+            if id == BOUNDARY or id == len(sums):
+                break
+            words.append(self.words[id])
+            state, _ = self.trie.step(state, id)
+        return self._tokenizer.real.join(words)
+
+    def _distribution(self, state: State) -> NDArray[np.float64]:
+        import numpy as np
+
+        chances = np.empty(self.trie.n_words)
+        self.trie.distribution(state, chances)
+        return chances
+
+    def _ids(self, text: str) -> list[int]:
+        ids: list[int] = self._read([text])[0][:-1].tolist()
+        return ids
+
+    def _read(self, texts: list[str]) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any]]:
+        """The ids of the tokens and ends of `texts`, where each record starts, and the tokens."""
+        import numpy as np
+
+        check_texts(texts)
+        tokenizer = self._tokenizer.real
+        vocabulary = tokenizer.new_vocabulary()
+        numbers, ends = tokenizer.split(vocabulary, texts)
+        types, type_of = np.unique(numbers, return_inverse=True)
+        spellings = tokenizer.spell(vocabulary, types)
+        ids = np.array([*map(self._index.id, spellings), BOUNDARY], np.uint32)
+        type_of = np.insert(type_of, ends, len(types))
+        starts = np.append(0, ends) + np.arange(len(ends) + 1)
+        return ids[type_of], starts, np.array([*spellings, END], object)[type_of]
+
+    def _score_ids(self, ids: NDArray[np.uint32]) -> tuple[NDArray[np.float64], NDArray[np.uint8]]:
+        import numpy as np
+
+        bits, lengths = np.empty(len(ids) + 1), np.empty(len(ids) + 1, np.uint8)
+        self.trie.score(np.insert(ids, 0, BOUNDARY), bits, lengths)
+        return bits[1:], lengths[1:]

@@ -1,0 +1,175 @@
+"""What `lsazip score` prints, a batch at a time: rows, tokens, or the records themselves."""
+
+from __future__ import annotations
+
+import codecs
+import csv
+import io
+import json
+import math
+from collections import Counter
+from typing import IO, Any
+
+import numpy as np
+
+from lsazip._core.lookup.number_rows import format_rows
+from lsazip.errors import InputError
+from lsazip.ngrams.scores import perplexity
+from lsazip.report.escaping import spreadsheet_text, visible
+from lsazip.scoring.record_scores import Scored
+
+# Each column's places after the point, and its width, in a table.
+_COLUMNS = {
+    "record": (0, 8),
+    "tokens": (0, 6),
+    "unseen": (0, 6),
+    "bits": (2, 10),
+    "perplexity": (2, 12),
+    "bits_per_byte": (4, 13),
+}
+_DATA_PLACES = 9
+_TOKEN_COLUMNS = ["record", "position", "token", "bits", "ngram", "unseen"]
+
+
+class RowWriter:
+    """One row for each record, as a "table", "csv" or "json". With `named`, it has the file."""
+
+    def __init__(self, stream: IO[bytes], format: str, named: bool) -> None:
+        self._stream, self._format, self._named = stream, format, named
+        self._started = False
+
+    def write(self, scored: Scored) -> None:
+        totals, sizes, _ = scores = scored.scores
+        numbers = scored.first + np.arange(len(totals))
+        counts = numbers, totals["tokens"], totals["unseen"]
+        values = np.column_stack(
+            [*counts, totals["bits"], scores.perplexities, totals["bits"] / sizes]
+        )
+        befores, end = self._around(scored.reader.name)
+        columns = [
+            (_bytes(before), places, width)
+            if self._format == "table"
+            else (_bytes(before), places and _DATA_PLACES, 0)
+            for before, (places, width) in zip(befores, _COLUMNS.values(), strict=True)
+        ]
+        rows = format_rows(values, columns, _bytes(end), b"null" if self._is_json else b"inf")
+        if not self._started:
+            rows = self._header() + (rows.removeprefix(b",") if self._is_json else rows)
+        self._stream.write(rows)
+        self._started = True
+
+    def finish(self) -> None:
+        header = b"" if self._started else self._header()
+        self._stream.write(header + (b"\n]\n" if self._is_json else b""))
+
+    @property
+    def _is_json(self) -> bool:
+        return self._format == "json"
+
+    def _header(self) -> bytes:
+        if self._format == "table":
+            names = [name.rjust(width) for name, (_, width) in _COLUMNS.items()]
+            names += ["file"] * self._named
+            return _bytes(f"{'  '.join(names)}\n{'  '.join('-' * len(name) for name in names)}\n")
+        return b"[" if self._is_json else _csv([["file"] * self._named + [*_COLUMNS]])
+
+    def _around(self, file: str) -> tuple[list[str], str]:
+        """What comes before each number of a row, and after the last."""
+        others = len(_COLUMNS) - 1
+        if self._format == "table":
+            return ["", *["  "] * others], f"  {visible(file)}\n" if self._named else "\n"
+        if self._is_json:
+            first, *rest = (f'"{name}": ' for name in _COLUMNS)
+            named = f'"file": {json.dumps(file)}, ' if self._named else ""
+            return [f",\n  {{{named}{first}", *(f", {name}" for name in rest)], "}"
+        named = _csv([[spreadsheet_text(file), ""]]).decode()[:-1] if self._named else ""
+        return [named, *[","] * others], "\n"
+
+
+class TokenWriter:
+    """One row for each token, as "csv" or "jsonl"."""
+
+    def __init__(self, stream: IO[bytes], format: str, named: bool) -> None:
+        self._stream, self._format, self._named = stream, format, named
+        self._columns = ["file"] * named + _TOKEN_COLUMNS
+        if format == "csv":
+            stream.write(_csv([self._columns]))
+
+    def write(self, scored: Scored) -> None:
+        spell = spreadsheet_text if self._format == "csv" else str
+        file = [spell(scored.reader.name)] * self._named
+        rows = [
+            [*file, record, position, spell(token), *rest]
+            for record, scores in enumerate(scored.scores.details or (), scored.first)
+            for position, (token, *rest) in enumerate(scores, 1)
+        ]
+        if self._format == "csv":
+            self._stream.write(_csv(rows))
+        else:
+            objects = (dict(zip(self._columns, row, strict=True)) for row in rows)
+            self._stream.write(_bytes("".join(f"{json.dumps(each)}\n" for each in objects)))
+
+
+class RecordFilter:
+    """Passes on the records with a perplexity between two bounds, in their file's own encoding."""
+
+    def __init__(self, stream: IO[bytes], above: float | None, below: float | None) -> None:
+        self._stream, self._above, self._below = stream, above, below
+        self._header: str | None = None
+        self._encoders: dict[str, codecs.IncrementalEncoder] = {}
+        self._reader: object = None
+        self._last = ""  # the record that was written last
+
+    def write(self, scored: Scored) -> None:
+        reader, perplexities = scored.reader, scored.scores.perplexities
+        chosen = perplexities > (-math.inf if self._above is None else self._above)
+        if self._below is not None:
+            chosen &= perplexities < self._below
+        raws = scored.batch.raw_records()
+        kept = [raws[index] for index in np.flatnonzero(chosen).tolist()]
+        if self._header is None:
+            self._header = reader.header
+            kept.insert(0, reader.header)
+        elif reader.header.rstrip() != self._header.rstrip():
+            raise InputError(f"{reader.name} has other columns than the files before it")
+        if text := "".join(kept):
+            if reader is not self._reader and self._last:
+                text = _missing_break(self._last, reader.kind == "paragraphs") + text
+            self._reader, self._last = reader, kept[-1]
+            encoder = codecs.getincrementalencoder(reader.encoding)()
+            self._stream.write(self._encoders.setdefault(reader.encoding, encoder).encode(text))
+
+
+def _missing_break(record: str, blank_line: bool) -> str:
+    """What keeps the last record of one file apart from the first of the next."""
+    ending = record[len(record.rstrip()) :].replace("\r\n", "\n").replace("\r", "\n")
+    return "\n" * (1 + blank_line - ending.count("\n"))
+
+
+class Summary:
+    def __init__(self) -> None:
+        self._sums: Counter[str] = Counter()
+
+    def write(self, scored: Scored) -> None:
+        totals, sizes, _ = scored.scores
+        self._sums.update(
+            {name: totals[name].sum().item() for name in ("tokens", "unseen", "bits")}
+        )
+        self._sums.update(records=len(totals), bytes=int(sizes.sum()))
+
+    def row(self) -> dict[str, object]:
+        sums = self._sums
+        return {name: sums[name] for name in ("records", "tokens", "unseen", "bits")} | {
+            "perplexity": perplexity(sums["bits"], sums["tokens"]) if sums["tokens"] else None,
+            "bits_per_byte": sums["bits"] / sums["bytes"] if sums["bytes"] else None,
+        }
+
+
+def _csv(rows: list[list[Any]]) -> bytes:
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows(rows)
+    return _bytes(text.getvalue())
+
+
+def _bytes(text: str) -> bytes:
+    return text.encode("utf-8", "backslashreplace")

@@ -1,0 +1,118 @@
+"""Scores the records of files in order, as they are read: here, on threads or on a cluster."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from functools import partial
+from itertools import chain, islice
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lsazip.ngrams.scores import Scorer, TokenScore
+from lsazip.system.resources import usable_cores
+from lsazip.system.workers import MAX_JOBS
+from lsazip.text.records import Batch, RecordReader
+
+_CLUSTER_BATCHES = 8  # in one task, which must be worth sending
+_CLUSTER_AHEAD = 32  # tasks
+
+
+class Scores(NamedTuple):
+    """Of each record of a batch. Its size is its bytes in UTF-8, and one for its end."""
+
+    totals: NDArray[np.void]
+    sizes: NDArray[np.int64]
+    details: list[list[TokenScore]] | None
+
+    @property
+    def perplexities(self) -> NDArray[np.float64]:
+        with np.errstate(over="ignore"):
+            return np.asarray(np.exp2(self.totals["bits"] / self.totals["tokens"]))
+
+
+class Scored(NamedTuple):
+    reader: RecordReader
+    first: int  # the number of the batch's first record in its file, from 1
+    batch: Batch
+    scores: Scores
+
+
+Task = Callable[[Scorer], list[Scores]]
+
+
+class _Workers(NamedTuple):
+    submit: Callable[[Task], Future[list[Scores]]]
+    ahead: int  # how many tasks may wait for their results to be used
+    batches: int = 1  # in a task
+
+
+def score_records(
+    model: Scorer,
+    batches: Iterable[tuple[RecordReader, Batch]],
+    *,
+    per_token: bool = False,
+    jobs: int = 1,
+    scheduler: str | None = None,
+) -> Generator[Scored, None, None]:
+    """`jobs` is a number of threads, or 0 for one on each core."""
+    latest, first = None, 1
+    with _open_workers(model, jobs, scheduler) as workers:
+        for (reader, batch), scores in _in_order(iter(batches), workers, per_token):
+            if reader is not latest:
+                latest, first = reader, 1
+            yield Scored(reader, first, batch, scores)
+            first += len(batch.texts)
+
+
+def _in_order(
+    batches: Iterator[tuple[RecordReader, Batch]], workers: _Workers, per_token: bool
+) -> Iterator[tuple[tuple[RecordReader, Batch], Scores]]:
+    waiting: deque[tuple[list[tuple[RecordReader, Batch]], Future[list[Scores]]]] = deque()
+    for group in chain(iter(lambda: list(islice(batches, workers.batches)), []), [None]):
+        if group:
+            task = partial(_score, [batch.texts for _, batch in group], per_token)
+            waiting.append((group, workers.submit(task)))
+        while len(waiting) > (workers.ahead if group else 0):
+            done, future = waiting.popleft()
+            yield from zip(done, future.result(), strict=True)
+
+
+def _score(batches: list[list[str]], per_token: bool, model: Scorer) -> list[Scores]:
+    return [
+        Scores(model.totals(texts), sizes_of(texts), model.details(texts) if per_token else None)
+        for texts in batches
+    ]
+
+
+def sizes_of(texts: list[str]) -> NDArray[np.int64]:
+    sizes = [len(text if text.isascii() else text.encode(errors="replace")) for text in texts]
+    return np.array(sizes, np.int64) + 1
+
+
+@contextmanager
+def _open_workers(model: Scorer, jobs: int, scheduler: str | None) -> Iterator[_Workers]:
+    if not 0 <= jobs <= MAX_JOBS:
+        raise ValueError(f"--jobs must be from 0 to {MAX_JOBS}, not {jobs}")
+    if scheduler is not None:
+        if jobs != 1:
+            raise ValueError("give --jobs or --scheduler, not both")
+        from lsazip.system.cluster import open_cluster
+
+        with open_cluster(scheduler) as cluster:
+            yield _Workers(cluster.sharing(model), _CLUSTER_AHEAD, _CLUSTER_BATCHES)
+    elif (threads := jobs or usable_cores()) == 1:
+        yield _Workers(partial(_run_here, model), 0)
+    else:
+        with ThreadPoolExecutor(threads) as pool:
+            yield _Workers(lambda task: pool.submit(task, model), 2 * threads)
+
+
+def _run_here(model: Scorer, task: Task) -> Future[list[Scores]]:
+    future: Future[list[Scores]] = Future()
+    future.set_result(task(model))
+    return future

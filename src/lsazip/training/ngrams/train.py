@@ -1,0 +1,186 @@
+"""`lsazip.train`: from records to a language model."""
+
+from __future__ import annotations
+
+import math
+import os
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from itertools import groupby
+from typing import Any, BinaryIO
+
+from lsazip.errors import InputError
+from lsazip.models.factory import python_rule
+from lsazip.models.registry import entry_of, names_with
+from lsazip.models.rule import Rule
+from lsazip.models.settings import Settings, in_range
+from lsazip.ngrams.model import LanguageModel
+from lsazip.ngrams.scores import check_texts
+from lsazip.ngrams.tokenizer import Tokenizer
+from lsazip.text.reading import Source
+from lsazip.text.records import MAX_RECORD_CHARS, RecordFormat, read_records, text_batches
+from lsazip.training.ngrams.counting import count_ngrams
+from lsazip.training.ngrams.storing import mapped, store
+from lsazip.training.ngrams.stream import Stream
+from lsazip.training.ngrams.weighing import weigh_levels
+from lsazip.training.ngrams.workspace import Workspace
+
+# Called with a description and the amount of work, if known; yields what to call with each amount.
+Stages = Callable[[str, int | None], AbstractContextManager[Callable[[int], object]]]
+
+DEFAULT_ORDER = 4
+_MOST_COUNT = 2**32
+_CHAR_BYTES = 24  # the memory for each character of a record, while it is split
+_LEAST_LONGEST = 1 << 20
+
+
+def no_stages(description: str, total: int | None) -> AbstractContextManager[Callable[[int], None]]:
+    return nullcontext(lambda _amount: None)
+
+
+def train(
+    texts: Iterable[str | os.PathLike[str]] | os.PathLike[str],
+    order: int = DEFAULT_ORDER,
+    predictor: str | Rule = "lsa",
+    *,
+    tokens: str = "words",
+    lowercase: bool = False,
+    min_count: int = 1,
+    prune: int | Sequence[int] = 0,
+    quantize: bool = False,
+    alphabet: int | None = None,
+    records: str | None = None,
+    field: str | None = None,
+    encoding: str | None = None,
+    memlimit: int | None = None,
+    temp_dir: str | os.PathLike[str] | None = None,
+) -> LanguageModel:
+    """Train a language model that predicts from the last `order` tokens.
+
+    Each string of `texts` is one record. A `pathlib.Path` is a file or a folder, which is read as
+    `records`, `field` and `encoding` say. The other options are those of `lsazip train`.
+    """
+    if isinstance(texts, str | bytes) or _are_file_names(texts):
+        raise TypeError("train takes a list of records as strings, or files as pathlib.Path")
+    with Workspace(memlimit, temp_dir) as workspace:
+        trainer = Trainer(
+            workspace,
+            RecordFormat(records, field, encoding),
+            Tokenizer(tokens, lowercase),
+            predictor,
+            order,
+            alphabet=alphabet,
+            min_count=min_count,
+            prune=prune,
+            quantize=quantize,
+        )
+        batches = trainer.batches([texts] if isinstance(texts, os.PathLike) else texts)
+        return mapped(lambda file: trainer.write(batches, file), workspace)
+
+
+def _are_file_names(texts: object) -> bool:
+    """Which would silently be taken for the text."""
+    names = texts if isinstance(texts, list | tuple) else ()
+    return bool(names) and all(
+        isinstance(name, str) and "." in name[1:] and os.path.isfile(name)  # noqa: PTH113
+        for name in names
+    )
+
+
+class Trainer:
+    """Checks the options when it is made, before any text is read."""
+
+    def __init__(
+        self,
+        workspace: Workspace,
+        format: RecordFormat,
+        tokenizer: Tokenizer,
+        predictor: str | Rule,
+        order: int,
+        *,
+        alphabet: int | None,
+        min_count: int,
+        prune: int | Sequence[int],
+        quantize: bool,
+    ) -> None:
+        format.check()
+        longest = min(max(workspace.spare_bytes // _CHAR_BYTES, _LEAST_LONGEST), MAX_RECORD_CHARS)
+        self._workspace, self._format = workspace, format._replace(longest=longest)
+        self._tokenizer, self._quantize = tokenizer, bool(quantize)
+        if not entry_of(predictor).from_counts:
+            known = ", ".join(names_with("from_counts"))
+            raise ValueError(f"train needs a count-based predictor: choose from {known}")
+        self._settings = Settings.parse(predictor, order, alphabet=alphabet)
+        self._rule = python_rule(predictor)
+        self._min_count = in_range("--min-count", min_count, 1, _MOST_COUNT)
+        self._thresholds = _thresholds(prune, order + 1)
+        self._kinds: Counter[str | None] = Counter()
+
+    def file_batches(self, sources: Iterable[Source]) -> Iterator[list[str]]:
+        for reader, batch in read_records(sources, self._format):
+            self._kinds[reader.kind] += len(batch.texts)
+            yield batch.texts
+
+    def batches(self, texts: Iterable[Any]) -> Iterator[list[str]]:
+        """Of strings, each of which is a record, and of paths."""
+        for kind, group in groupby(texts, type):
+            if issubclass(kind, os.PathLike):
+                yield from self.file_batches(group)
+            elif issubclass(kind, str):
+                yield from text_batches(group)
+            else:
+                check_texts([next(group)])
+
+    def write(
+        self,
+        batches: Iterable[list[str]],
+        file: BinaryIO,
+        stages: Stages = no_stages,
+    ) -> None:
+        workspace = self._workspace
+        with stages("Reading", None) as advance:
+            stream = Stream(batches, self._tokenizer, self._min_count, workspace, advance)
+        n_words = stream.words.size
+        alphabet = self._settings.alphabet or n_words
+        if alphabet < n_words:
+            raise InputError(
+                f"--alphabet {alphabet:,} is too small for {n_words - 2:,} words, the end token "
+                "and the unknown word: raise it, or leave it out"
+            )
+        with stages("Counting", 2 * len(stream)) as advance:
+            counts = count_ngrams(stream, self._thresholds, workspace, advance)
+        with stages("Weighing", sum(len(level.ngrams) for level in counts)) as advance:
+            model = self._settings._replace(alphabet=alphabet)
+            levels = weigh_levels(stream, counts, model, self._rule, workspace, advance)
+        # The unknown word's probability is shared among all the words that it stands for.
+        n_unknown = max(stream.n_folded, 1) + alphabet - n_words
+        settings = {
+            "predictor": model.predictor,
+            "alphabet": alphabet,
+            "records": max(self._kinds, key=self._kinds.__getitem__, default="lines"),
+            "field": self._format.field,
+            "min_count": self._min_count,
+            "prune": self._thresholds,
+            "quantized": self._quantize,
+            "trained_records": stream.n_records,
+            "trained_tokens": len(stream),
+            "unseen_bits": round(math.log2(n_unknown), 9),
+            "backs_off": False,
+        }
+        with stages("Writing", None):
+            store(file, settings, self._tokenizer, stream.words, levels, workspace)
+
+
+def _thresholds(prune: int | Sequence[int], longest: int) -> list[int]:
+    """One for each length. As in KenLM, a list starts at 1-grams, and its last number repeats."""
+    listed = prune if isinstance(prune, Sequence) else [prune]
+    given = [in_range("--prune", count, 0, _MOST_COUNT) for count in listed]
+    if len(given) == 1:
+        given = [0, *given][:longest]
+    if not given or given[0] or given != sorted(given) or len(given) > longest:
+        raise ValueError(
+            f"--prune takes one count, or up to {longest} that start with 0 and never fall, such "
+            "as 0,0,1 (--min-count drops rare words)"
+        )
+    return given + given[-1:] * (longest - len(given))
