@@ -7,6 +7,7 @@ from .hashing cimport table_bits
 @cython.final
 cdef class Effort:
     """How hard one stream is modelled. A codec's efforts are part of its format."""
+    cdef object model  # a subclass of TreeModel
     cdef int n_contexts
     cdef int symbols_per_line  # of the table of histories
     cdef int most_line_bits

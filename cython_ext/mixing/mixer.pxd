@@ -18,7 +18,7 @@ from .histories cimport N_HISTORIES, SLOT_LEVELS, HistoryTables
 
 cdef enum:
     NODE_INPUT = 0   # the node's own history
-    GUESS_INPUT = 1  # 2 * the strength of the guess, less 1 if it says 1; or 0
+    GUESS_INPUT = 1  # see guess_input
     FIRST_CONTEXT = 2
     N_TERMS = 4      # the inputs of `add`
     N_INPUTS = 8     # the most for `weigh`
@@ -57,6 +57,11 @@ cdef inline int32_t code_odds(
     else:
         write_bit(coder, zero_size, bit[0])
     return zero_size - <int32_t>(TOTAL & (bit[0] - 1))
+
+
+cdef inline uint32_t guess_input(uint32_t strength, bint bit) noexcept nogil:
+    """The "history" that stands for a guess at the bit."""
+    return 2 * strength - (bit & (strength != 0))
 
 
 cdef inline Quad spread(float value) noexcept nogil:

@@ -4,11 +4,10 @@ from libc.stdint cimport int32_t, uint8_t, uint32_t
 from ..runtime.buffer cimport Buffer
 from ..runtime.hints cimport prefetch
 from ..runtime.journal cimport Journal
-from .bit_coder cimport BitCoder
-from .code_tree cimport Code, CodeTree
 from .hashing cimport CACHE_LINE
 from .histories cimport HistoryTables
 from .mixer cimport Mixer
+from .tree_model cimport TreeModel
 
 cdef enum:
     FEW_CONTEXTS = 2   # their logits are added, not weighed
@@ -18,20 +17,8 @@ cdef enum:
 
 
 @cython.final
-cdef class SymbolModel:
-    """Codes symbols as paths in a code tree, mixing what several contexts have seen."""
-    # The caller sets these before each symbol.
-    cdef uint32_t contexts[MOST_CONTEXTS]  # hashes
-    cdef uint32_t expected                 # a guess at the symbol
-    cdef uint32_t strength                 # the kind of guess, below 128; 0 if there is none
-    cdef uint8_t last_class                # of the symbol before, to predict a new one's
-
-    cdef BitCoder coder
-    cdef CodeTree tree
-    cdef int n_contexts
-    cdef bint in_order    # symbols are numbered by first appearance, so new ones need no name
-    cdef bint open_ended  # once all have appeared, the escape is a symbol like any other
-    cdef uint32_t n_seen
+cdef class SymbolModel(TreeModel):
+    """Mixes the histories of a few contexts, in one layer."""
     cdef Mixer mixers[N_STAGES]
     cdef HistoryTables histories
     cdef const int32_t* zero_sizes
@@ -40,19 +27,12 @@ cdef class SymbolModel:
     cdef int shift
     cdef Journal journal  # if not None, walks save to it the slots and nodes that they change
 
-    # Call once, with the symbols to come if the tree is to be planned, and the table's size.
-    cdef int start(self, const uint32_t* symbols, size_t count, int line_bits) except -1 nogil
-    # Any damage gives a symbol in range, or DamagedError.
-    cdef int code(self, uint32_t symbol) except -1 nogil
     # What `code` would cost, without learning. The coder must be a measuring one.
     cdef double cost(self, uint32_t symbol, Journal scratch) except -1
 
     cdef inline void expect(self, int which, uint32_t context) noexcept nogil:
         """Start fetching what the next symbol will need for one of its contexts."""
         prefetch(line_of(self, key_of(context, which, 0)))
-
-    cdef inline Code* code_of(self, uint32_t symbol) noexcept nogil:
-        return <Code*>self.tree.codes.data + symbol
 
 
 cdef inline uint32_t key_of(uint32_t context, int which, uint32_t prefix) noexcept nogil:

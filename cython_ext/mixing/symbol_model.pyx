@@ -6,7 +6,7 @@ from libc.stdint cimport uint8_t, uint32_t, uint64_t
 from ..runtime.buffer cimport Buffer
 from ..runtime.hints cimport prefetch, unlikely
 from ..runtime.journal cimport Journal
-from .bit_coder cimport DECODING, BitCoder, fail, tick
+from .bit_coder cimport DECODING, BitCoder, tick
 from .code_tree cimport LEAF, MAX_DEPTH, CodeTree, Node
 from .hashing cimport CACHE_LINE, aligned_table
 from .histories cimport BUCKET_SIZE, SLOT_LEVELS, claim_slot, fill_history_tables
@@ -18,10 +18,12 @@ from .mixer cimport (
     Mixer,
     Weights,
     add,
+    guess_input,
     start_mixer,
     weigh,
     zero_sizes,
 )
+from .tree_model cimport TreeModel, path_of
 
 cdef enum Role:
     WRITE
@@ -71,7 +73,7 @@ cdef inline void walk_slot(
                 model.tree.weights, <Weights*>model.tree.weights.data + walk.link, sizeof(Weights))
         bit, guess = walk.path >> 63, walk.guess_path >> 63
         histories[NODE_INPUT] = node.history
-        histories[GUESS_INPUT] = 2 * walk.strength - (guess & (walk.strength != 0))
+        histories[GUESS_INPUT] = guess_input(walk.strength, guess)
         for i in range(n_contexts):
             histories[FIRST_CONTEXT + i] = slots[i][place]
         if unlikely(node.links[1] == 0):
@@ -118,12 +120,6 @@ cdef inline uint32_t walk_tree(
     return walk.link - LEAF
 
 
-cdef inline uint64_t path_of(SymbolModel model, uint32_t symbol) noexcept nogil:
-    """The escape stands in for a symbol with no code."""
-    cdef uint64_t path = model.code_of(symbol).path
-    return path | model.code_of(model.tree.escape).path & -<uint64_t>(path == 0)
-
-
 cdef inline uint32_t walk_as(SymbolModel model, Role role, uint64_t path) noexcept nogil:
     """Constant arguments give each number of contexts its own unrolled code."""
     if model.n_contexts == FEW_CONTEXTS:
@@ -149,31 +145,10 @@ cdef uint32_t read_symbol(SymbolModel model) noexcept nogil:
     return walk_as(model, READ, 0)
 
 
-cdef int admit(SymbolModel model, uint32_t symbol) except -1 nogil:
-    """After an escape: code which symbol is new, and where it goes in the tree."""
-    cdef uint32_t escape = model.tree.escape
-    if model.n_seen == escape:
-        return escape if model.open_ended else fail("it has more symbols than it declares")
-    symbol = model.n_seen if model.in_order else model.coder.code_below(symbol, escape - 1)
-    model.n_seen += 1
-    model.tree.add(symbol, model.last_class)
-    if not model.code_of(symbol).path:
-        return symbol
-    # These contexts will know it again.
-    if model.journal is None:
-        walk_as(model, LEARN, model.code_of(symbol).path)
-    else:
-        walk_saving(model, LEARN, symbol)
-    return symbol
-
-
 @cython.final
-cdef class SymbolModel:
-    def __cinit__(
-        self, BitCoder coder not None, CodeTree tree not None, int n_contexts, bint in_order
-    ):
+cdef class SymbolModel(TreeModel):
+    def __cinit__(self, BitCoder coder, CodeTree tree, int n_contexts, bint in_order):
         cdef int stage
-        self.coder, self.tree, self.n_contexts, self.in_order = coder, tree, n_contexts, in_order
         self.memory, self.zero_sizes = Buffer(), zero_sizes()
         fill_history_tables(&self.histories)
         for stage in range(N_STAGES):
@@ -193,7 +168,14 @@ cdef class SymbolModel:
             leaf = walk_saving(self, READ if decoding else WRITE, symbol)
         else:
             leaf = read_symbol(self) if decoding else write_symbol(self, symbol)
-        return admit(self, symbol) if leaf == self.tree.escape else leaf
+        return self.admit(symbol) if leaf == self.tree.escape else leaf
+
+    cdef int learn(self, uint32_t symbol) except -1 nogil:
+        if self.journal is None:
+            walk_as(self, LEARN, path_of(self, symbol))
+        else:
+            walk_saving(self, LEARN, symbol)
+        return 0
 
     cdef double cost(self, uint32_t symbol, Journal scratch) except -1:
         cdef Journal journal = self.journal

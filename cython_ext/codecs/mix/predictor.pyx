@@ -15,6 +15,7 @@ from ...mixing.effort cimport Effort
 from ...mixing.hashing cimport CACHE_LINE
 from ...mixing.matcher cimport Sighting
 from ...mixing.symbol_model cimport SymbolModel
+from ...mixing.tree_model cimport code_of
 from ...runtime.buffer cimport Buffer
 from ...runtime.int_map cimport IntMap
 from ...runtime.journal cimport Journal
@@ -159,7 +160,7 @@ cdef class MixEngine:
         cdef uint32_t place = self.place_of.get(id, id)
         place = first + coder.code_below(place - first, <uint32_t>(self.alphabet - 1 - first))
         id = self.id_at.get(place, place)
-        if symbol != self.model.symbols.tree.escape and self.model.symbols.code_of(symbol).path:
+        if symbol != self.model.symbols.tree.escape and code_of(self.model.symbols, symbol).path:
             if self.journal is not None:
                 self.journal.save_key(self.numbers, id)
             self.numbers.add(id, symbol + 1)
@@ -276,4 +277,4 @@ cdef int save_for_token(MixEngine engine) except -1:
     journal.save(None, model.matcher.pending, sizeof(Sighting))
     journal.save(model.followers, <uint32_t*>model.followers.data + model.last, sizeof(uint32_t))
     journal.save(engine.ids, <uint32_t*>engine.ids.data + new, sizeof(uint32_t))
-    return journal.save(model.symbols.tree.codes, model.symbols.code_of(new), sizeof(Code))
+    return journal.save(model.symbols.tree.codes, code_of(model.symbols, new), sizeof(Code))

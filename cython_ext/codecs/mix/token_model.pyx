@@ -11,6 +11,7 @@ from ...mixing.gate cimport Gate, code_hit, is_open, update_gate
 from ...mixing.hashing cimport aligned_table, combine, table_bits
 from ...mixing.matcher cimport follow_match, match_strength, start_matcher
 from ...mixing.symbol_model cimport SymbolModel
+from ...mixing.tree_model cimport code_of
 from ...runtime.buffer cimport Buffer
 from ...runtime.hints cimport prefetch
 from ..words.parsed_text cimport ParsedText
@@ -64,10 +65,11 @@ cdef class TokenModel:
         self.symbols.expected = ids[self.matcher.position]
 
     cdef void move_past(self, uint32_t token) noexcept nogil:
-        cdef uint32_t last = token if self.symbols.code_of(token).path else self.symbols.tree.escape
+        cdef bint has_code = code_of(self.symbols, token).path != 0
+        cdef uint32_t last = token if has_code else self.symbols.tree.escape
         self.pair, self.last = combine(self.last, last), last
         fetch(self, last, self.pair)
-        self.symbols.last_class = self.symbols.code_of(token).group
+        self.symbols.last_class = code_of(self.symbols, token).group
         self.classes = self.classes << CLASS_WIDTH | self.symbols.last_class
 
     cdef int code(self, uint32_t* ids, uint32_t position) except -1 nogil:

@@ -12,7 +12,7 @@ from ...mixing.bit_coder cimport code_bit
 from ...mixing.gate cimport Gate, code_hit, is_open, update_gate
 from ...mixing.hashing cimport combine
 from ...mixing.histories cimport SLOT_LEVELS, fill_history_tables
-from ...mixing.mixer cimport zero_sizes
+from ...mixing.mixer cimport guess_input, zero_sizes
 from ...runtime.buffer cimport Buffer
 from ...runtime.hints cimport prefetch
 from ...runtime.range_coder cimport TOTAL
@@ -21,7 +21,7 @@ from .knowledge cimport Knowledge
 from .line_state cimport N_CONTEXTS, N_KNOWN, NEWLINE, pass_byte, set_contexts, template_key
 from .recall cimport Cursor, Guess, Recall, advance, consider, entry_of, guess_at
 from .sparse_table cimport SparseTable, history_in, line_of, pair_of, put_history
-from .weights cimport FIRST_GUESS, HIT_NODE, Blend, choose_sets, descend, guess_input, odds_of
+from .weights cimport FIRST_GUESS, HIT_NODE, Blend, choose_sets, descend, odds_of
 
 cdef enum:
     END_NODE = HIT_NODE + 1

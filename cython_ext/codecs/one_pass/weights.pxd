@@ -36,10 +36,6 @@ cdef struct Blend:
     Quad weights[N_QUADS]
 
 
-cdef inline uint32_t guess_input(uint32_t strength, bint bit) noexcept nogil:
-    return 2 * strength - (bit & (strength != 0))
-
-
 cdef inline void choose_sets(Blend* blend, uint32_t node, uint32_t field) noexcept nogil:
     cdef const uint32_t* histories = blend.histories
     cdef uint32_t seen = (

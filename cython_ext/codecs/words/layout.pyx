@@ -12,7 +12,8 @@ from ...mixing.code_tree cimport CodeTree
 from ...mixing.effort cimport Effort
 from ...mixing.gate cimport Gate, code_hit, is_open, update_gate
 from ...mixing.hashing cimport combine
-from ...mixing.symbol_model cimport MOST_CONTEXTS, SymbolModel
+from ...mixing.symbol_model cimport MOST_CONTEXTS
+from ...mixing.tree_model cimport TreeModel
 from ...runtime.buffer cimport Buffer
 from ...runtime.range_coder cimport TOTAL
 from ...runtime.string_table cimport StringTable
@@ -87,8 +88,8 @@ cdef inline void update_habit(Habit* habit, uint32_t symbol) noexcept nogil:
 cdef class Layout:
     cdef BitCoder coder
     cdef Effort effort
-    cdef SymbolModel gap_model
-    cdef SymbolModel case_model
+    cdef TreeModel gap_model
+    cdef TreeModel case_model
     cdef Buffer token_memory, gap_memory, case_memory
     cdef Shape* tokens
     cdef Shape* spaces
@@ -108,8 +109,8 @@ cdef class Layout:
     def __cinit__(self, BitCoder coder, ParsedText text, Effort effort):
         cdef int n_contexts = effort.n_contexts
         self.coder, self.effort = coder, effort
-        self.gap_model = SymbolModel(coder, CodeTree(coder, text.spaces.size, 0), n_contexts, True)
-        self.case_model = SymbolModel(coder, CodeTree(coder, N_CASES, 0), n_contexts, False)
+        self.gap_model = effort.model(coder, CodeTree(coder, text.spaces.size, 0), n_contexts, True)
+        self.case_model = effort.model(coder, CodeTree(coder, N_CASES, 0), n_contexts, False)
         self.token_memory, self.gap_memory, self.case_memory = Buffer(), Buffer(), Buffer()
         self.ids, self.n_tokens = <uint32_t*>text.ids.data, text.n_tokens
 
@@ -155,7 +156,7 @@ cdef class Layout:
         else:
             contexts[0] = combine(kinds + crowding, self.last_break)
             contexts[1] = combine(combine(left, right), crowding)
-            if self.effort.n_contexts == MOST_CONTEXTS:
+            if self.effort.n_contexts >= MOST_CONTEXTS:
                 contexts[2] = combine(reach, self.tokens[left].glues | self.tokens[right].glued)
                 contexts[3] = combine(combine(right, self.id_at(i + 1)), self.id_at(i + 2))
                 contexts[4] = combine(combine(left, self.id_at(i - 2)),
@@ -200,7 +201,7 @@ cdef class Layout:
         else:
             contexts[0] = combine(setting, shape.cases << 4 | self.recent_cases & 15)
             contexts[1] = combine(combine(word, left), self.recent_cases & 3)
-            if self.effort.n_contexts == MOST_CONTEXTS:
+            if self.effort.n_contexts >= MOST_CONTEXTS:
                 contexts[2] = combine(word, self.tokens[left].kind == WORD)
                 contexts[3] = combine(word, self.id_at(i + 1))
                 contexts[4] = combine(combine(left, self.id_at(i - 2)), gap)

@@ -1,13 +1,14 @@
-"""Spells out a vocabulary. The tokens are known by now, so a word can see the one before it."""
+"""Spells out a vocabulary. The tokens are known by now, so a word can see its neighbours."""
 
-from libc.stdint cimport uint8_t, uint32_t
+from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
 from ...mixing.bit_coder cimport DECODING, BitCoder, fail
 from ...mixing.code_tree cimport CodeTree
 from ...mixing.effort cimport Effort
 from ...mixing.hashing cimport combine
 from ...mixing.matcher cimport Matcher, follow_match, match_strength, start_matcher
-from ...mixing.symbol_model cimport FEW_CONTEXTS, SymbolModel
+from ...mixing.symbol_model cimport FEW_CONTEXTS, MOST_CONTEXTS
+from ...mixing.tree_model cimport TreeModel
 from ...runtime.buffer cimport Buffer
 from ...runtime.string_table cimport StringTable
 from .parsed_text cimport LONGEST_STRING, ParsedText
@@ -18,7 +19,7 @@ cdef enum:
 
 
 cdef class Speller:
-    cdef SymbolModel model
+    cdef TreeModel model
     cdef StringTable vocabulary
     cdef Effort effort
     cdef uint32_t longest_word  # the second context is the string so far, up to this size
@@ -29,7 +30,7 @@ cdef class Speller:
     cdef Buffer match_memory
 
     def __cinit__(self, BitCoder coder, StringTable vocabulary, uint32_t count, Effort effort):
-        self.model = SymbolModel(coder, CodeTree(coder, END + 1, 0), effort.n_contexts, False)
+        self.model = effort.model(coder, CodeTree(coder, END + 1, 0), effort.n_contexts, False)
         self.vocabulary, self.count, self.effort = vocabulary, count, effort
         self.longest_word = 3 if effort.n_contexts == FEW_CONTEXTS else LONGEST_STRING
         self.stream, self.match_memory = Buffer(), Buffer()
@@ -54,10 +55,11 @@ cdef class Speller:
             recent = recent << 8 | self.vocabulary.spelling(id)[i]
         return recent
 
-    cdef int code_string(self, uint32_t before, uint32_t ending) except -1 nogil:
+    cdef int code_string(self, uint32_t before, uint32_t ending, uint32_t after) except -1 nogil:
         cdef uint32_t* stream = <uint32_t*>self.stream.data
         cdef uint32_t* contexts = self.model.contexts
         cdef uint32_t recent = ending << 8 | 0x20, word = 0, size = 0, symbol = 0
+        cdef uint64_t longer = 0
         cdef uint8_t[LONGEST_STRING + 1] string
         while symbol != END:
             if size > LONGEST_STRING or self.position == self.count:
@@ -68,13 +70,22 @@ cdef class Speller:
             contexts[3] = combine(0, recent & 0xFFFFFF)
             contexts[4] = combine(0, recent)
             contexts[5] = combine(before, recent & 0xFFFF if size > 1 else word)
+            if self.model.n_contexts > MOST_CONTEXTS:
+                contexts[6] = combine(after, recent & 0xFFFF if size > 1 else word)
+                contexts[7] = combine(ending & 0xFFFF, recent & 0xFFFF if size > 1 else word)
+                contexts[8] = combine(longer >> 32 & 0xFF, <uint32_t>longer)
+                contexts[9] = combine(longer >> 32 & 0xFFFF, <uint32_t>longer)
+                contexts[10] = combine(longer >> 32, <uint32_t>longer)
+                contexts[11] = combine(before, min(size, 12U) + 16 * (recent & 0xC0))
+                contexts[12] = combine(after, min(size, 12U) + 16 * (recent & 0xC0))
+                contexts[13] = combine(self.position >> 11, word)
             self.model.expected = stream[self.matcher.position]
             self.model.strength = match_strength(&self.matcher)
             stream[self.position] = symbol = self.model.code(stream[self.position])
             string[size] = <uint8_t>symbol
             self.position += 1
             size += 1
-            recent = recent << 8 | <uint8_t>symbol
+            recent, longer = recent << 8 | <uint8_t>symbol, longer << 8 | <uint8_t>symbol
             word = combine(word, symbol)
             follow_match(&self.matcher, stream, self.position, combine(0, recent), ENOUGH_MATCH)
         if self.model.coder.direction == DECODING:
@@ -94,7 +105,7 @@ cdef int spell(
     size_t most_bytes, Effort effort,
 ) except -1:
     """`ids`, if any, bring the strings in one by one. These may hold `most_bytes` in all."""
-    cdef uint32_t n_bytes = coder.code_number(<uint32_t>vocabulary.text.size), id
+    cdef uint32_t n_bytes = coder.code_number(<uint32_t>vocabulary.text.size), id, after
     if n_bytes > most_bytes:
         fail("its vocabulary is longer than its text")
     cdef Speller speller = Speller(coder, vocabulary, n_bytes + n_strings, effort)
@@ -104,10 +115,11 @@ cdef int spell(
         for id in range(n_strings):
             while at < n_ids and ids[at] < id:
                 at += 1
+            after = ids[at + 1] if at + 1 < n_ids else 0
             if 0 < at < n_ids and ids[at - 1] < id:
-                speller.code_string(ids[at - 1], speller.ending(ids[at - 1]))
+                speller.code_string(ids[at - 1], speller.ending(ids[at - 1]), after)
             else:
-                speller.code_string(0, 0)
+                speller.code_string(0, 0, after)
     if vocabulary.text.size != n_bytes:
         fail("its vocabulary is not as long as it declares")
     return 0

@@ -5,11 +5,10 @@ The ids have a stream of their own, which comes first, after its length.
 
 from __future__ import annotations
 
-from lsazip._core.codecs.mix.efforts import FULL
 from lsazip._core.codecs.words.parsed_text import ParsedText
 from lsazip._core.codecs.words.streams import set_tokens
 from lsazip._core.mixing.bit_coder import BitCoder
-from lsazip.codecs.codec import BLOCK_SIZE, Checkpoint, Codec
+from lsazip.codecs.codec import BLOCK_SIZE, Checkpoint
 from lsazip.codecs.mix import Mix
 from lsazip.codecs.words import Limits, read_payload
 from lsazip.models.frozen.block_tokens import memory_per_token, unpack_tokens
@@ -17,9 +16,7 @@ from lsazip.models.settings import Settings
 from lsazip.varint import unpack_varint
 
 
-class Counted(Codec):
-    efforts = FULL
-
+class Counted(Mix):
     def __init__(self, name: str, settings: Settings) -> None:
         super().__init__(name)
         self.settings = settings
@@ -31,7 +28,7 @@ class Counted(Codec):
 
     def memory(self, size: int) -> int:
         limits = self.limits(size)
-        return limits.memory(Mix.largest_tables) + memory_per_token(self.settings) * limits.tokens
+        return limits.memory(self.largest_tables) + memory_per_token(self.settings) * limits.tokens
 
     def encode(self, block: bytes, checkpoint: Checkpoint) -> bytes | None:
         from lsazip.codecs.encoders.counted import encode
@@ -45,4 +42,6 @@ class Counted(Codec):
         def read_ids(_coder: BitCoder, text: ParsedText) -> None:
             set_tokens(text, unpack_tokens(ids, text.n_tokens, self.settings, checkpoint))
 
-        return read_payload(rest, self.limits(size), self.efforts, read_ids, checkpoint)
+        return read_payload(
+            rest, self.limits(size), self.efforts, read_ids, self.code_bytes, checkpoint
+        )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from lsazip._core.codecs.mix.byte_model import code_bytes
 from lsazip._core.codecs.mix.efforts import FAST, FULL
 from lsazip._core.codecs.mix.token_model import code_tokens
 from lsazip._core.codecs.words.parsed_text import ParsedText
@@ -23,13 +24,18 @@ class Mix(Codec):
     def code_ids(self, coder: BitCoder, text: ParsedText) -> None:
         code_tokens(coder, text, self.efforts.tokens)
 
+    def code_bytes(self, coder: BitCoder, block: bytes) -> bytes:
+        return code_bytes(coder, block, self.efforts.bytes)
+
     def encode(self, block: bytes, checkpoint: Checkpoint) -> bytes | None:
         from lsazip.codecs.encoders.mix import encode
 
         return encode(self, block, checkpoint)
 
     def decode(self, payload: bytes, size: int, checkpoint: Checkpoint) -> bytes:
-        return read_payload(payload, self.limits(size), self.efforts, self.code_ids, checkpoint)
+        return read_payload(
+            payload, self.limits(size), self.efforts, self.code_ids, self.code_bytes, checkpoint
+        )
 
 
 class FastMix(Mix):

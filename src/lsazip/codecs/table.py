@@ -19,6 +19,7 @@ CODECS = [
     Entry(1, "mix", "lsazip.codecs.mix:Mix"),
     Entry(2, "mix:effort=fast", "lsazip.codecs.mix:FastMix"),
     Entry(5, "one-pass", "lsazip.codecs.one_pass:OnePass"),
+    Entry(6, "deep", "lsazip.codecs.deep:Deep"),
 ]
 
 

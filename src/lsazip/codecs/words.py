@@ -1,4 +1,4 @@
-"""The payload that `mix` and the count-based codecs share: a block as words, or else as bytes.
+"""The payload that `mix` and the codecs built on it share: a block as words, or else as bytes.
 
 They differ in how they code the words' ids. docs/internals/compression.md has the fields.
 """
@@ -22,6 +22,7 @@ from lsazip.errors import DamagedError
 AS_BYTES, AS_WORDS, AS_NOISE = range(3)  # noise is bytes, with the least effort
 
 CodeIds = Callable[[BitCoder, ParsedText], None]
+CodeBytes = Callable[[BitCoder, bytes], bytes]  # returns the block. A decoder passes as many zeros
 
 
 class Limits(NamedTuple):
@@ -44,19 +45,23 @@ def code_words(coder: BitCoder, text: ParsedText, efforts: Efforts, code_ids: Co
     code_layout(coder, text, efforts.layout)
 
 
-def code_as_bytes(coder: BitCoder, block: bytes, efforts: Efforts, method: int) -> bytes:
-    """Code a block in either direction. A decoder passes as many zeros."""
-    return code_bytes(coder, block, (FAST if method == AS_NOISE else efforts).bytes)
+def code_noise(coder: BitCoder, block: bytes) -> bytes:
+    return code_bytes(coder, block, FAST.bytes)
 
 
 def read_payload(
-    payload: bytes, limits: Limits, efforts: Efforts, code_ids: CodeIds, checkpoint: Checkpoint
+    payload: bytes,
+    limits: Limits,
+    efforts: Efforts,
+    code_ids: CodeIds,
+    code_block: CodeBytes,
+    checkpoint: Checkpoint,
 ) -> bytes:
     decoder = Decoder(payload)
     coder = BitCoder(decoder, checkpoint)
     method = coder.code_number(0)
     if method in (AS_BYTES, AS_NOISE):
-        block = code_as_bytes(coder, bytes(limits.size), efforts, method)
+        block = (code_block if method == AS_BYTES else code_noise)(coder, bytes(limits.size))
     elif method == AS_WORDS:
         text = ParsedText(*limits)
         code_words(coder, text, efforts, code_ids)

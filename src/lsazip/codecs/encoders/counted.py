@@ -19,6 +19,6 @@ def encode(codec: Counted, block: bytes, checkpoint: Checkpoint) -> bytes | None
     writer = PayloadWriter(codec.efforts, checkpoint)
     text = writer.split(block, codec.limits(len(block)))
     if text is None:
-        return pack_varint(0) + writer.write_bytes(block)
+        return pack_varint(0) + writer.write_bytes(block, codec.code_bytes)
     ids = pack_tokens(text.token_ids(), codec.settings, checkpoint)
     return pack_varint(len(ids)) + ids + writer.write_words(text, lambda _coder, _text: None)

@@ -10,11 +10,33 @@ from lsazip._core.encoders.randomness import looks_random
 from lsazip._core.mixing.bit_coder import BitCoder
 from lsazip._core.runtime.range_coder import Encoder
 from lsazip.codecs.codec import Checkpoint
-from lsazip.codecs.words import AS_BYTES, AS_WORDS, CodeIds, Limits, code_as_bytes, code_words
+from lsazip.codecs.words import (
+    AS_BYTES,
+    AS_NOISE,
+    AS_WORDS,
+    CodeBytes,
+    CodeIds,
+    Limits,
+    code_noise,
+    code_words,
+)
+
+LEAST_NOISE_VALUES = 20
+MOST_CONTROL_SHARE = 0.02
+CONTROLS = bytes(range(1, 8)) + bytes(range(14, 27))  # not NUL, which pads text in a tar file
 
 
 def is_incompressible(block: bytes) -> bool:
     return looks_random(block, 256)
+
+
+def is_noise(block: bytes) -> bool:
+    return looks_random(block, LEAST_NOISE_VALUES)
+
+
+def looks_binary(block: bytes) -> bool:
+    sample = block[::61]
+    return len(sample.translate(None, CONTROLS)) < (1 - MOST_CONTROL_SHARE) * len(sample)
 
 
 class PayloadWriter:
@@ -35,7 +57,10 @@ class PayloadWriter:
         code_words(self._coder, text, self._efforts, code_ids)
         return bytes(self._encoder.finish())
 
-    def write_bytes(self, block: bytes, method: int = AS_BYTES) -> bytes:
+    def write_bytes(self, block: bytes, code_block: CodeBytes, method: int = AS_BYTES) -> bytes:
         self._coder.code_number(method)
-        code_as_bytes(self._coder, block, self._efforts, method)
+        code_block(self._coder, block)
         return bytes(self._encoder.finish())
+
+    def write_noise(self, block: bytes) -> bytes:
+        return self.write_bytes(block, code_noise, AS_NOISE)

@@ -1,0 +1,73 @@
+# Two layers of mixing. Several judges each weigh all the inputs, with weights chosen by a
+# context of their own, and a chair weighs their verdicts. Logits are in nats.
+#
+# Floats are only added and multiplied, in a fixed order, so every machine gets the same bits.
+
+cimport cython
+from libc.stdint cimport int32_t, uint32_t
+
+from ..runtime.buffer cimport Buffer
+from ..runtime.range_coder cimport TOTAL
+from ..runtime.vectors cimport Quad, quad_add, quad_multiply, quad_sum, rounded
+from .mixer cimport N_ODDS, ODDS_PER_NAT, spread
+
+cdef enum:
+    MOST_INPUTS = 64
+    N_JUDGES = 6
+    N_CHAIRS = 16
+    N_SETS = 1024
+
+
+@cython.final
+cdef class Panel:
+    # The caller sets these before each decision.
+    cdef float inputs[MOST_INPUTS]
+    cdef uint32_t choices[N_JUDGES]  # of a set of weights
+    cdef uint32_t chair
+
+    cdef int n_quads
+    cdef Buffer memory  # by judge and set: a quad whose first lane is the rate, then the weights
+    cdef float* chosen[N_JUDGES]
+    cdef float verdicts[8]
+    cdef float chairs[N_CHAIRS][8]
+    cdef int32_t zero_size
+    cdef const int32_t* zero_sizes
+
+    # The range coder's interval for a 0.
+    cdef int32_t predict(self) noexcept nogil
+    cdef void learn(self, bint bit) noexcept nogil
+
+
+cdef inline float clipped(float value, float limit) noexcept nogil:
+    """Even a NaN comes out as a number, and as the same one everywhere."""
+    value = value if value > -limit else -limit
+    return value if value < limit else limit
+
+
+cdef inline int32_t zero_size_of(const int32_t* zero_sizes, float logit) noexcept nogil:
+    cdef float odds = clipped(logit * <float>ODDS_PER_NAT, N_ODDS // 2 - 1)
+    return zero_sizes[<uint32_t>(rounded(odds) + N_ODDS // 2)]
+
+
+cdef inline float error_of(int32_t zero_size, bint bit) noexcept nogil:
+    """The bit less its probability."""
+    return <float>(zero_size - (TOTAL & (bit - 1))) * <float>(1.0 / TOTAL)
+
+
+cdef inline float dot(const float* a, const float* b, int n_quads) noexcept nogil:
+    """Of an even number of quads."""
+    cdef Quad even = spread(0), odd = spread(0)
+    cdef int i
+    for i in range(0, n_quads, 2):
+        even = quad_add(even, quad_multiply((<Quad*>a)[i], (<Quad*>b)[i]))
+        odd = quad_add(odd, quad_multiply((<Quad*>a)[i + 1], (<Quad*>b)[i + 1]))
+    return quad_sum(quad_add(even, odd))
+
+
+cdef inline void add_times(float* sums, const float* terms, float by, int n_quads) noexcept nogil:
+    """Of an even number of quads."""
+    cdef Quad factor = spread(by)
+    cdef int i, j
+    for i in range(0, n_quads, 2):
+        for j in range(i, i + 2):
+            (<Quad*>sums)[j] = quad_add((<Quad*>sums)[j], quad_multiply((<Quad*>terms)[j], factor))

@@ -1,0 +1,1 @@
+"""The contexts of `deep`, the slow and strong codec for any data. Behaviour frozen."""

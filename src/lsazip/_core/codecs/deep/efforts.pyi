@@ -1,0 +1,3 @@
+from lsazip._core.codecs.mix.efforts import Efforts
+
+DEEP: Efforts

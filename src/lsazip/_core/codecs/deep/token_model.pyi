@@ -1,0 +1,5 @@
+from lsazip._core.codecs.words.parsed_text import ParsedText
+from lsazip._core.mixing.bit_coder import BitCoder
+from lsazip._core.mixing.effort import Effort
+
+def code_tokens(coder: BitCoder, text: ParsedText, effort: Effort) -> None: ...
