@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
+import csv
 import re
 from collections.abc import Iterator
-from itertools import accumulate, islice, pairwise, takewhile
+from itertools import accumulate, islice, pairwise, takewhile, zip_longest
 from typing import NamedTuple
 
 from lsazip.errors import InputError
-from lsazip.text.scanned import blank
 from lsazip.text.vocabulary import ID_LIMIT
 
 CELL = re.compile(r"[^\s,;\[\]]+")
@@ -17,7 +17,8 @@ _NUMBER = re.compile(r'("?)((0|[1-9][0-9]{0,9})(\.0)?|[0-9](\.[0-9]+)?[eE]\+0?[0
 _NAME = re.compile(r'"?(?!(na|n/a|nan|null|none|inf)\b)(#|[^\W\d])', re.IGNORECASE)
 _LINE = re.compile(r"[^\r\n]+")
 _SEPARATOR = re.compile(r"[,;\t]")
-_FIRST_CELL = re.compile(r"(?<=[\r\n])[^,;\t\r\n]+")
+_ID_NAME = re.compile(r"\s*((token|input)[ _.-]?)?ids?\s*", re.IGNORECASE)
+_INDEXED_LINE = re.compile(r"(?<=[\r\n])[^,;\t\r\n]+(?P<ids>[^\r\n]*)")
 _TWO_CELLS = re.compile(r"[0-9]{1,10}+\"?(?:[,;]|[^\S\r\n])++\"?[0-9]+")
 _R_VECTOR = re.compile(r"\s*\[1\] +[0-9]")
 _HEAD_CHARS, _HEAD_ROWS = 1 << 16, 100  # how much of a file shows its layout
@@ -26,17 +27,21 @@ _ADVICE = "remove these numbers or, if they are ids, write all the ids on one li
 
 class IdLayout(NamedTuple):
     start: int = 0  # of the text under the header
-    has_index: bool = False
+    line: re.Pattern[str] | None = None  # with the group "ids", if lines also hold other cells
     is_column: bool = False
 
     def only_ids(self, piece: str) -> str:
-        """`piece` with spaces in place of the header and the index."""
+        """`piece` with spaces in place of the header and of the other cells."""
         piece = " " * self.start + piece[self.start :]
-        if self.has_index:
-            piece = _FIRST_CELL.sub(blank, piece)
+        if self.line:
+            piece = self.line.sub(_ids_in_place, piece)
         if self.is_column and (two := _TWO_CELLS.search(piece)):
             raise InputError(f"its header names one column of ids, but a line has two: {two[0]!r}")
         return piece
+
+
+def _ids_in_place(line: re.Match[str]) -> str:
+    return line["ids"].rjust(line.end("ids") - line.start()).ljust(len(line[0]))
 
 
 class _Row(NamedTuple):
@@ -51,6 +56,11 @@ class _Row(NamedTuple):
     @property
     def has_an_id(self) -> bool:
         return set(self.ids) != {None}
+
+    @property
+    def names_ids(self) -> bool:
+        names = _SEPARATOR.split(self.line.replace('"', ""))
+        return len(names) > 1 and any(map(_ID_NAME.fullmatch, names))
 
     @property
     def counts_columns(self) -> bool:
@@ -72,15 +82,14 @@ def find_layout(head: str) -> IdLayout:
         raise InputError(f"its lines start with positions, such as [1]: {_ADVICE}")
     rows = list(_first_rows(head))
     titles = list(takewhile(lambda row: _NAME.match(row.cells[0]), rows))
+    if (named := next((at for at, row in enumerate(titles) if row.names_ids), None)) is not None:
+        titles = titles[: named + 1]  # the rows under it may start with words too
     body = rows[len(titles) :]
     if len(body) > 1 and body[0].counts_columns and _heads_an_index(body[0], body[1:]):
-        return IdLayout(body[1].start - 1, True, len(body[0].cells) == 1)  # as pandas names them
+        # These are the names that pandas makes up for columns.
+        return IdLayout(body[1].start - 1, _INDEXED_LINE, len(body[0].cells) == 1)
     if titles and body and body[0].has_an_id and not titles[-1].has_an_id:
-        has_index = _heads_an_index(titles[-1], body)
-        if len(body[0].cells) > 1 + has_index:
-            header = titles[-1].line[:60]
-            raise InputError(f"under {header!r} it has several columns: keep only the ids")
-        return IdLayout(body[0].start - 1, has_index, True)
+        return IdLayout(body[0].start - 1, _line_under(titles[-1], body), True)
     if len(rows) > 1 and not any(None in row.ids for row in rows):
         _refuse_numbering(rows)
     return IdLayout()
@@ -96,6 +105,26 @@ def _first_rows(head: str) -> Iterator[_Row]:
 def _heads_an_index(header: _Row, body: list[_Row]) -> bool:
     """pandas and R leave the name of their index empty."""
     return header.lacks_first_cell and not any(row.lacks_first_cell for row in body)
+
+
+def _line_under(header: _Row, body: list[_Row]) -> re.Pattern[str] | None:
+    """Finds the id in a line. Among several columns, its own has the name and the only numbers."""
+    has_index = _heads_an_index(header, body)
+    if len(body[0].cells) == 1 + has_index:
+        return _INDEXED_LINE if has_index else None
+    if found := _SEPARATOR.search(header.line):
+        gap = found[0]
+        names, *table = csv.reader([row.line for row in (header, *body)], delimiter=gap)
+        numeric = [
+            place
+            for place, cells in enumerate(zip_longest(*table, fillvalue=""))
+            if has_index <= place < len(names) and None not in map(id_in, map(str.strip, cells))
+        ]
+        if len(numeric) == 1 and _ID_NAME.fullmatch(names[numeric[0]]):
+            cell = rf'(?:(?:"[^"]*")++|(?!")[^{gap}\r\n]*+)'
+            before = f"(?:{cell}{gap}){{{numeric[0]}}}"
+            return re.compile(rf"(?<=[\r\n]){before}(?P<ids>{cell})(?:{gap}{cell})*+")
+    raise InputError(f"under {header.line[:60]!r} it has several columns: keep only the ids")
 
 
 def _refuse_numbering(rows: list[_Row]) -> None:

@@ -71,7 +71,7 @@ def _class_cache(tokenizer: str) -> bytearray:
     return bytearray(CODE_POINTS)
 
 
-def blank(match: re.Match[str]) -> str:
+def _blank(match: re.Match[str]) -> str:
     """Spaces in place of `match`, so that the tokens after it keep their offsets."""
     return " " * len(match[0])
 
@@ -142,7 +142,7 @@ class Kjv(Scanned):
             if end := self._END.search(piece):
                 piece = piece[: end.start()]
             for pattern in self._DROPPED:
-                piece = pattern.sub(blank, piece)
+                piece = pattern.sub(_blank, piece)
             yield raw, piece
             if end:
                 return
