@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+from array import array
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import cast
 
+import numpy as np
+
 import lsazip
 from lsazip.scoring.contenders import Contender
-from lsazip.scoring.scores import Extras, RowMaker, Scores, stretches
+from lsazip.scoring.scores import Extras, RowMaker, Scores, TokenBits, stretches
 from lsazip.scoring.terms import Terms
-from lsazip.text.batches import Batch, join_ids
+from lsazip.text.batches import Batch
 from lsazip.text.vocabulary import Ids
 
 
@@ -39,28 +42,27 @@ class IdScorer:
         training = self.terms.training
         frozen = bool(training and training.frozen and self.contender.trains)
         running = lsazip.Meter(start, frozen) if start.fitted else None
-        scores, maker, kept = Scores(), RowMaker(self.terms), []
+        scores, maker, kept = Scores(), RowMaker(self.terms), array("I")
         for stretch in stretches(batches, self.terms, extras):
             maker.count(stretch.ids)
             if running is None or coded or extras.token_bits:
-                kept.append(stretch.ids)
+                kept.frombytes(stretch.ids.tobytes())  # it grows without a second copy
             if running is not None:
                 running.feed(stretch.ids)
             if not stretch.needs_row:
                 continue
-            meter = running or self._fitted_meter(join_ids(kept))
+            meter = running or self._fitted_meter(np.array(kept))
             row = maker.row(meter.bits, meter.details())
             if coded and stretch.ends_prefix:
-                row["coded_bytes"] = len(lsazip.encode(join_ids(kept), start))
+                row["coded_bytes"] = len(lsazip.encode(np.array(kept), start))
             scores.add(row, stretch, extras)
             if extras.curve and (posterior := meter.depth_posterior()):
                 scores.posteriors[stretch.end] = posterior
         if extras.states:
             scores.states = meter.states()
         if extras.token_bits:
-            ids = join_ids(kept)
-            kept.clear()  # before the bits take twice that memory
-            scores.token_bits = lsazip.surprisal(ids, start, extras.exact, frozen)
+            ids = np.frombuffer(kept, np.uint32)
+            scores.token_bits = TokenBits(ids, lsazip.surprisal(ids, start, extras.exact, frozen))
         return scores
 
     def _fitted_meter(self, ids: Ids) -> lsazip.Meter:

@@ -138,12 +138,11 @@ class Recording:
 
     def __init__(self, vocabulary: Vocabulary, terms: Terms) -> None:
         self._vocabulary, self._training, self._length = vocabulary, terms.training, 0
-        self._ids, self._offsets = bytearray(), bytearray()  # these grow without a second copy
+        self._offsets = bytearray()  # it grows without a second copy
         self._passages: list[Passage] = []
 
     def keep(self, batch: Batch) -> Batch:
         assert batch.offsets is not None
-        self._ids += batch.ids.data
         self._offsets += batch.offsets.data
         if len(batch.ids):
             self._passages.append(self._middle(batch))
@@ -154,9 +153,9 @@ class Recording:
         if scores.token_bits is None:
             return None
         return PerToken(
-            np.frombuffer(self._ids, np.uint32),
+            scores.token_bits.ids,
             np.frombuffer(self._offsets, np.int64),
-            scores.token_bits,
+            scores.token_bits.bits,
             self._vocabulary,
             self._passages[(len(self._passages) - 1) // 2],
             self._training.types if self._training else np.empty(0, np.uint32),

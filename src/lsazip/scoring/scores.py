@@ -37,6 +37,11 @@ class Stretch(NamedTuple):
     needs_row: bool  # for a prefix, or for the curve alone
 
 
+class TokenBits(NamedTuple):
+    ids: Ids
+    bits: NDArray[np.float64]
+
+
 @dataclass
 class Scores:
     """What one predictor did on one text."""
@@ -45,7 +50,7 @@ class Scores:
     curve: list[Row] = field(default_factory=list)  # those, and any others for a plot
     posteriors: dict[int, dict[int, float]] = field(default_factory=dict)  # by prefix length
     states: list[Row] = field(default_factory=list)
-    token_bits: NDArray[np.float64] | None = None
+    token_bits: TokenBits | None = None
 
     def add(self, row: Row, stretch: Stretch, extras: Extras) -> None:
         if stretch.ends_prefix:

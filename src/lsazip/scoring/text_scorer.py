@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from lsazip.models import registry
 from lsazip.scoring.contenders import Contender, TextModel
-from lsazip.scoring.scores import Extras, RowMaker, Scores, stretches
+from lsazip.scoring.scores import Extras, RowMaker, Scores, TokenBits, stretches
 from lsazip.scoring.terms import Terms
 from lsazip.text.batches import Batch, join_batches
 
@@ -39,7 +39,7 @@ class TextScorer:
             spent += float(bits[stretch.end - len(stretch.ids) : stretch.end].sum())
             if stretch.needs_row:
                 scores.add(maker.row(spent, marks), stretch, extras)
-        scores.token_bits = bits if extras.token_bits else None
+        scores.token_bits = TokenBits(whole.ids, bits) if extras.token_bits else None
         return scores
 
     def _token_bits(self, whole: Batch) -> NDArray[np.float64]:
