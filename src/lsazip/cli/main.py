@@ -23,6 +23,7 @@ COMMANDS: dict[str, str] = {
     "decompress": "Decompress files, or standard input.",
     "test": "Check that archives decode.",
     "info": "Show what archives hold.",
+    "dictionary": "Train a dictionary for small records.",
 
     # measuring
     "measure": "Measure one predictor on a text, in bits per token.",
