@@ -66,6 +66,19 @@ def test_blocks_in_threads_are_completed_at_exit(tmp_path):
     assert run_script(tmp_path, script) == (b"z" * 199 + b" ") * 7000
 
 
+def test_a_file_that_is_collected_on_its_own_worker_is_completed(tmp_path):
+    script = """
+        import threading
+        forgotten, collected = threading.Event(), threading.Event()
+        def progress(size):
+            if forgotten.wait() and gc.collect(): collected.set()
+        gc.collect(); gc.disable()
+        cycle = [lsazip.open(path, "w", block_size=70_000, threads=2, progress=progress)]
+        cycle.append(cycle); cycle[0].write(bytes(70_001)); del cycle
+        forgotten.set(); os._exit(not collected.wait(30))"""
+    assert run_script(tmp_path, script) == bytes(70_001)
+
+
 class Signalling(io.BytesIO):
     """A file that is sent the next of `signals` in the middle of each write."""
 

@@ -31,12 +31,12 @@ def test_what_tar_writes(tmp_path, tar, target):
         pytest.skip(f"needs {tar} and the lsazip command")
     environment = {**os.environ, "PATH": f"{folder}{os.pathsep}{os.environ['PATH']}"}
 
-    def run(*arguments, input=None):
-        command = [tar, "--use-compress-program=lsazip", *arguments]
+    def run(*arguments, input=None, program="lsazip"):
+        command = [tar, f"--use-compress-program={program}", *arguments]
         return subprocess.check_output(command, input=input, cwd=tmp_path, env=environment)
 
     (tmp_path / "book").write_bytes(prose(3000))
     archive = run("-cf", target, "book") or (tmp_path / target).read_bytes()
     assert prose(3000) in lsazip.decompress(archive)
-    if tar == "tar":  # bsdtar calls the program without -d
-        assert run("-xOf", "-", input=archive + bytes(512)) == prose(3000)
+    program = "lsazip" if tar == "tar" else "lsazip -d"  # bsdtar does not add the -d
+    assert run("-xOf", target, input=archive, program=program) == prose(3000)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+import threading
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -51,6 +52,7 @@ class Pipeline(ForkWatcher, Generic[Result]):
         )
         self._jobs: deque[_Job[Result]] = deque()
         self._pool: ThreadPoolExecutor | None = None
+        self._workers: set[int] = set()
         self._closed = False
         self.kept = 0  # bytes of a window, which jobs cannot use
         super().__init__()
@@ -109,6 +111,7 @@ class Pipeline(ForkWatcher, Generic[Result]):
     def after_fork(self) -> None:
         """The threads are gone, so their jobs are done again when their turn comes."""
         self._pool = None
+        self._workers.clear()
         for place, job in enumerate(self._jobs.copy()):
             self._jobs[place] = job._replace(future=None)
 
@@ -127,13 +130,19 @@ class Pipeline(ForkWatcher, Generic[Result]):
         with suppress(RuntimeError, ImportError):
             from concurrent.futures import ThreadPoolExecutor
 
-            self._pool = self._pool or ThreadPoolExecutor(self._threads, "lsazip")
+            self._pool = self._pool or ThreadPoolExecutor(self._threads, "lsazip", self._enlist)
             return self._pool.submit(work, self._checkpoint)
         return None
 
     def _take(self) -> Result:
         job = self._jobs.popleft()
-        return job.future.result() if job.future else job.work(self._checkpoint)
+        # The collector may close a forgotten file on a worker, which cannot wait for itself.
+        if job.future and threading.get_ident() not in self._workers:
+            return job.future.result()
+        return job.work(self._checkpoint)
+
+    def _enlist(self) -> None:
+        self._workers.add(threading.get_ident())
 
     def _checkpoint(self) -> None:
         if self._closed:

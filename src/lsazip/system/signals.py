@@ -10,7 +10,7 @@ from contextlib import ExitStack
 from itertools import compress
 from types import FrameType
 
-SIGNALS = sorted(_signal.valid_signals()) if sys.platform != "win32" else [2, 15, 21]
+SIGNALS = sorted(_signal.valid_signals())
 
 
 class HeldSignals:
