@@ -67,7 +67,8 @@ def perplexity(bits: list[float]) -> float:
 
 
 def our_bits(path: Path, test: list[str]) -> list[float]:
-    return [each.bits for scores in lsazip.load(path).details(test) for each in scores]
+    model = lsazip.load(path)
+    return [bits for line in test for _, bits in model.surprisal(line)]
 
 
 def beside_kenlm(options: argparse.Namespace) -> None:

@@ -1,6 +1,7 @@
 """From strings straight to bits, for the tokenizers that split by the class of each character."""
 
 cimport cython
+from cpython.unicode cimport PyUnicode_Substring
 from libc.math cimport log2
 from libc.stdint cimport int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 from libc.string cimport memmove
@@ -82,6 +83,16 @@ cdef class Scanner:
                 score_texts(self, &view, 1, &total)
         return total.bits
 
+    def split(self, text):
+        """The tokens of one record, as strings."""
+        cdef Text view
+        clean = prepare(self, text, &view)
+        if view.width <= 1:
+            return split_chars(self, <const uint8_t*>view.data, view.length, clean)
+        if view.width == 2:
+            return split_chars(self, <const uint16_t*>view.data, view.length, clean)
+        return split_chars(self, <const uint32_t*>view.data, view.length, clean)
+
     def score_many(self, list texts not None):
         """For each record its bits, tokens and unseen words: a double and two 64-bit integers."""
         cdef Buffer views = Buffer()
@@ -138,6 +149,18 @@ cdef int survey_chars(Scanner self, const Char* text, Py_ssize_t length) except 
             learn(self, text[at], char_class, altered)
         found |= cleaning[text[at]]
     return found & ALTERED != 0
+
+
+cdef list split_chars(Scanner self, const Char* chars, Py_ssize_t length, text):
+    cdef Py_ssize_t start = 0, end
+    cdef list tokens = []
+    while start < length:
+        end = start + 1
+        if self.classes[chars[start]] != SPACE:
+            end = token_end(chars, start, length, &self.classes[0])
+            tokens.append(PyUnicode_Substring(text, start, end))
+        start = end
+    return tokens
 
 
 cdef int score_texts(

@@ -1,7 +1,7 @@
 """Builds and opens the index of a stored model's words."""
 
 cimport cython
-from libc.stdint cimport uint8_t, uint32_t, uint64_t
+from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
 
 
 @cython.final
@@ -14,20 +14,23 @@ cdef class WordIndex:
         self.slots = &slots[0]
 
     def id(self, str word not None):
-        return self.find(key_of_word(word, self.seed)) if word else UNKNOWN_WORD
+        cdef bytes spelling = word.encode("utf-8", "surrogatepass")
+        cdef bytes padded = spelling + b"\0\0\0\0\0\0\0"
+        if not spelling:
+            return UNKNOWN_WORD
+        return self.find(key_of(<const uint8_t*><char*>padded, len(spelling), self.seed))
 
 
-def add_words(uint64_t[::1] slots not None, uint64_t seed, list words not None, ids):
-    """Index `words[id]` for each of `ids`. Those that come first are the quickest to find."""
-    cdef uint64_t mask = slots.shape[0] - 1, key, at, id
-    for id in ids:
-        key = key_of_word(words[id], seed)
+def add_words(uint64_t[::1] slots not None, uint64_t seed, bytes spellings not None,
+              const int64_t[:] starts not None, const int64_t[:] ends not None,
+              const uint32_t[:] ids not None):
+    """Index each of `ids`, spelled from its start to its end. The first are the quickest found."""
+    cdef uint64_t mask = slots.shape[0] - 1, key, at
+    cdef bytes padded = spellings + bytes(8)
+    cdef Py_ssize_t i
+    for i in range(ids.shape[0]):
+        key = key_of(<const uint8_t*><char*>padded + starts[i], max(ends[i] - starts[i], 1), seed)
         at = key & mask
         while slots[at]:
             at = (at + 1) & mask
-        slots[at] = key & ~mask | id
-
-
-cdef uint64_t key_of_word(str word, uint64_t seed) except? 0:
-    cdef bytes padded = (word + "\0\0\0\0\0\0\0").encode("utf-8", "surrogatepass")
-    return key_of(<const uint8_t*><char*>padded, max(len(padded) - 7, 1), seed)
+        slots[at] = key & ~mask | ids[i]

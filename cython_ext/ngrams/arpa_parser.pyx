@@ -1,6 +1,6 @@
 """Reads the lines of an ARPA file's longer n-grams, and joins each n-gram to its context."""
 
-from libc.stdint cimport uint8_t, uint32_t
+from libc.stdint cimport int64_t, uint8_t, uint32_t
 from libc.string cimport memcmp
 
 from ..lookup.word_index cimport BOUNDARY, UNKNOWN_WORD, WordIndex, key_of
@@ -21,11 +21,13 @@ def parse_lines(bytes text not None, WordIndex index not None, uint32_t[:, ::1] 
     cdef char* at = padded
     cdef char* end = at + len(text)
     cdef Py_ssize_t n = 0, line = 0
+    if min(len(rows), len(values)) < text.count(b"\n") + (not text.startswith(b"\n")):
+        raise IndexError("the arrays are too short")
     try:
         while at < end:
             at = after_blanks(at)
             if at[0] != c"\n":
-                at = parse_line(at, index, rows[n], values[n])
+                at = parse_line(at, index, &rows[n, 0], rows.shape[1] - 1, &values[n, 0])
                 n += 1
             at, line = at + 1, line + 1
     except ValueError as error:
@@ -34,9 +36,9 @@ def parse_lines(bytes text not None, WordIndex index not None, uint32_t[:, ::1] 
 
 
 cdef char* parse_line(
-    char* at, WordIndex index, uint32_t[::1] row, float[::1] values
+    char* at, WordIndex index, uint32_t* row, Py_ssize_t length, float* values
 ) except NULL:
-    cdef Py_ssize_t length = row.shape[0] - 1, k
+    cdef Py_ssize_t k
     cdef char* word
     values[0], values[1], row[0] = read_number(&at), 0, True
     if values[0] > 0:
@@ -64,16 +66,36 @@ cdef char* parse_line(
 
 
 cdef double read_number(char** at) except? -1:
-    cdef double value = 0
     cdef char* start = at[0]
-    try:
-        value = PyOS_string_to_double(start, at, NULL)
-    except ValueError:
-        pass
+    cdef double value = read_decimal(at)
+    if not (is_blank(at[0][0]) or at[0][0] == c"\n"):
+        try:
+            value = PyOS_string_to_double(start, at, NULL)
+        except ValueError:
+            at[0] = start
     if at[0] == start or not value < 1e38 or not (is_blank(at[0][0]) or at[0][0] == c"\n"):
         raise ValueError("a number is missing")
     at[0] = after_blanks(at[0])
     return value
+
+
+cdef inline double read_decimal(char** at) noexcept:
+    """Up to 15 digits, such as -1.25, several times as fast as a full parser."""
+    cdef char* digits = at[0] + (at[0][0] == c"-")
+    cdef char* end = digits
+    cdef char* point = NULL
+    cdef int64_t whole = 0, scale = 1
+    while end - digits < 15 and (c"0" <= end[0] <= c"9" or end[0] == c"." and point == NULL):
+        if end[0] == c".":
+            point = end
+        else:
+            whole, scale = 10 * whole + (end[0] - c"0"), 10 * scale if point != NULL else 1
+        end += 1
+    if digits != at[0]:
+        whole = -whole
+    if end - digits > (point != NULL):
+        at[0] = end
+    return whole / <double>scale
 
 
 cdef inline bint is_blank(char letter) noexcept:

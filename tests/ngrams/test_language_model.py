@@ -62,8 +62,8 @@ def test_a_step_folds_and_splits_as_the_tokenizer_does():
     assert bits == pytest.approx(sum(each for _, each in model.surprisal("hello ,")[:2]))
 
 
-def test_details_give_the_match_and_what_was_unseen():
-    [scores] = lsazip.train(["a b c d"], 2).details(["a b c x d"])
+def test_token_scores_give_the_match_and_what_was_unseen():
+    scores = lsazip.train(["a b c d"], 2).token_scores("a b c x d")
     assert [(each.token, each.ngram, each.unseen) for each in scores] == [
         ("a", 2, False),
         ("b", 3, False),
@@ -106,7 +106,7 @@ def test_every_tokenizer_splits_as_it_does_elsewhere(tokens, pieces):
     totals = model.totals(AWKWARD)
     assert not totals["unseen"].any()
     assert totals["bits"] == pytest.approx(
-        [sum(each.bits for each in scores) for scores in model.details(AWKWARD)]
+        [sum(each.bits for each in scores) for scores in map(model.token_scores, AWKWARD)]
     )
     for text, count in zip(AWKWARD[:4], totals["tokens"], strict=False):
         read = lsazip.tokenize(BytesIO(text.encode()), tokens, lowercase=lowercase, encoding="utf8")
@@ -131,7 +131,7 @@ def test_spans_cover_a_text_of_many_records():
     model = lsazip.train(["ab é"], lowercase=True)
     ends, bits = model.span_bits("AB  e\u0301\n\nab")
     assert ends.tolist() == [4, 6, 7, 8, 10, 10]
-    assert bits.sum() == pytest.approx(model.score_many(["ab é", "", "ab"]).sum())
+    assert sum(bits) == pytest.approx(model.score_many(["ab é", "", "ab"]).sum())
 
 
 def test_it_is_saved_pickled_and_shared(model, tmp_path):

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import os
 import re
+from array import array
+from collections.abc import Sized
 from functools import cached_property
-from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
 from lsazip._core.lookup.scanner import Scanner
 from lsazip._core.lookup.word_index import BOUNDARY, UNKNOWN_WORD
-from lsazip.ngrams.layout import END, open_index, open_trie, read_words
+from lsazip.ngrams.layout import END, START, open_index, open_trie, read_words
 from lsazip.ngrams.scores import TOTALS, Scorer, TokenScore, check_texts
 from lsazip.priors.prior import Prior
 
@@ -91,44 +92,45 @@ class LanguageModel(Scorer):
 
         if self._scanner:
             return np.frombuffer(self._scanner.score_many(texts), TOTALS)
-        totals = np.zeros(len(texts), TOTALS)
+        check_texts(texts)
+        totals, tokenizer = np.zeros(len(texts), TOTALS), self._tokenizer.real
         if texts:
-            ids, starts, _ = self._read(texts)
-            totals["bits"] = np.add.reduceat(self._score_ids(ids)[0], starts[:-1])
-            totals["unseen"] = np.add.reduceat(ids == UNKNOWN_WORD, starts[:-1], dtype=np.int64)
-            totals["tokens"] = np.diff(starts)
+            vocabulary = tokenizer.new_vocabulary()
+            numbers, ends = tokenizer.split(vocabulary, texts)
+            types, type_of = np.unique(numbers, return_inverse=True)
+            ids = np.fromiter(map(self._index.id, tokenizer.spell(vocabulary, types)), np.uint32)
+            ids = np.insert(ids[type_of], np.append(0, ends), BOUNDARY)
+            totals["tokens"] = np.diff(ends, prepend=0) + 1
+            starts = totals["tokens"].cumsum() - totals["tokens"] + 1
+            totals["bits"] = np.add.reduceat(self._score_ids(ids)[0], starts)
+            totals["unseen"] = np.add.reduceat(ids == UNKNOWN_WORD, starts, dtype=np.int64)
         return totals
 
-    def details(self, texts: list[str]) -> list[list[TokenScore]]:
-        if not texts:
-            return []
-        ids, starts, tokens = self._read(texts)
-        columns = tokens, *self._score_ids(ids), ids == UNKNOWN_WORD
-        scores = list(map(TokenScore, *(column.tolist() for column in columns)))
-        return [scores[start:end] for start, end in pairwise(starts.tolist())]
+    def token_scores(self, text: str) -> list[TokenScore]:
+        tokens = self._split(text)
+        ids = array("I", [BOUNDARY, *map(self._index.id, tokens), BOUNDARY])
+        columns = [START, *tokens, END], *self._score_ids(ids), map(UNKNOWN_WORD.__eq__, ids)
+        return list(map(TokenScore._make, zip(*columns, strict=True)))[1:]
 
-    def span_bits(self, text: str) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
+    def span_bits(self, text: str) -> tuple[array[int], array[float]]:
         """For a text of many records, where each token ends and its bits. `measure` uses this."""
-        import numpy as np
-
         tokenizer = self._tokenizer.real
         vocabulary = tokenizer.new_vocabulary()
-        records = list(re.finditer(_RECORDS.get(self.records, _RECORDS["lines"]), text))
-        texts = [record[0].removesuffix("\n") for record in records]
-        ends = [
-            np.append(record.start() + tokenizer.ends(vocabulary, each), record.end())
-            for record, each in zip(records, texts, strict=True)
-        ]
-        if not texts:
-            return np.zeros(0, np.int64), np.zeros(0)
-        return np.concatenate(ends), self._score_ids(self._read(texts)[0])[0]
+        ends, bits = array("q"), array("d")
+        for record in re.finditer(_RECORDS.get(self.records, _RECORDS["lines"]), text):
+            inside = record[0].removesuffix("\n")
+            ends.extend(
+                [*(record.start() + tokenizer.ends(vocabulary, inside)).tolist(), record.end()]
+            )
+            bits.extend(each.bits for each in self.token_scores(inside))
+        return ends, bits
 
     def start(self, text: str = "") -> State:
         """The state of a record that begins with `text`. States are hashable, and two that are
         equal predict alike.
         """
         state: State = (BOUNDARY,)[: self.order]
-        for id in self._ids(text)[-self.trie.longest :] if text else ():
+        for id in self._ids(text)[-self.trie.longest :]:
             state, _ = self.trie.step(state, id)
         return state
 
@@ -184,27 +186,17 @@ class LanguageModel(Scorer):
         return chances
 
     def _ids(self, text: str) -> list[int]:
-        ids: list[int] = self._read([text])[0][:-1].tolist()
-        return ids
+        return list(map(self._index.id, self._split(text)))
 
-    def _read(self, texts: list[str]) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any]]:
-        """The ids of the tokens and ends of `texts`, where each record starts, and the tokens."""
-        import numpy as np
-
-        check_texts(texts)
+    def _split(self, text: str) -> list[str]:
+        if self._scanner:
+            return self._scanner.split(text)
+        check_texts([text])
         tokenizer = self._tokenizer.real
         vocabulary = tokenizer.new_vocabulary()
-        numbers, ends = tokenizer.split(vocabulary, texts)
-        types, type_of = np.unique(numbers, return_inverse=True)
-        spellings = tokenizer.spell(vocabulary, types)
-        ids = np.array([*map(self._index.id, spellings), BOUNDARY], np.uint32)
-        type_of = np.insert(type_of, ends, len(types))
-        starts = np.append(0, ends) + np.arange(len(ends) + 1)
-        return ids[type_of], starts, np.array([*spellings, END], object)[type_of]
+        return tokenizer.spell(vocabulary, tokenizer.split(vocabulary, [text])[0])
 
-    def _score_ids(self, ids: NDArray[np.uint32]) -> tuple[NDArray[np.float64], NDArray[np.uint8]]:
-        import numpy as np
-
-        bits, lengths = np.empty(len(ids) + 1), np.empty(len(ids) + 1, np.uint8)
-        self.trie.score(np.insert(ids, 0, BOUNDARY), bits, lengths)
-        return bits[1:], lengths[1:]
+    def _score_ids(self, ids: Sized) -> tuple[array[float], bytearray]:
+        bits, lengths = array("d", [0]) * len(ids), bytearray(len(ids))
+        self.trie.score(ids, bits, lengths)
+        return bits, lengths

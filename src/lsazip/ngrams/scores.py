@@ -32,8 +32,8 @@ class Scorer(ABC):
         """The `bits`, `tokens` and `unseen` tokens of each text, as a structured array."""
 
     @abstractmethod
-    def details(self, texts: list[str]) -> list[list[TokenScore]]:
-        """For each text, each token with its bits, its n-gram's length, and if it was unseen."""
+    def token_scores(self, text: str) -> list[TokenScore]:
+        """Each token of one record, with its bits, its n-gram's length, and if it was unseen."""
 
     def score(self, text: str) -> float:
         """The bits of one record."""
@@ -57,7 +57,7 @@ class Scorer(ABC):
 
     def surprisal(self, text: str) -> list[tuple[str, float]]:
         """Each token of one record with its bits, which add up to `score(text)`."""
-        return [(each.token, each.bits) for each in self.details([text])[0]]
+        return [(each.token, each.bits) for each in self.token_scores(text)]
 
 
 def perplexity(bits: float, tokens: int) -> float:

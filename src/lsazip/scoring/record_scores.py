@@ -83,13 +83,13 @@ def _in_order(
 
 
 def _score(batches: list[list[str]], per_token: bool, model: Scorer) -> list[Scores]:
-    return [
-        Scores(model.totals(texts), sizes_of(texts), model.details(texts) if per_token else None)
-        for texts in batches
-    ]
+    def details(texts: list[str]) -> list[list[TokenScore]] | None:
+        return list(map(model.token_scores, texts)) if per_token else None
+
+    return [Scores(model.totals(texts), _sizes(texts), details(texts)) for texts in batches]
 
 
-def sizes_of(texts: list[str]) -> NDArray[np.int64]:
+def _sizes(texts: list[str]) -> NDArray[np.int64]:
     sizes = [len(text if text.isascii() else text.encode(errors="replace")) for text in texts]
     return np.array(sizes, np.int64) + 1
 

@@ -104,7 +104,7 @@ def _unigrams(pieces: Iterable[_Piece], count: int) -> tuple[Words, Values]:
     boundary = listed.pop(END)[0], listed.pop(START)[1]
     unknown = listed.pop(UNKNOWN, (_MISSING_UNKNOWN, 0))
     spellings = sorted(listed, key=listed.__getitem__, reverse=True)
-    words = Words(spellings)
+    words = Words(len(spellings), lambda ranks: [spellings[rank] for rank in ranks.tolist()])
     by_id = np.empty((words.size, 2), np.float32)
     by_id[BOUNDARY], by_id[UNKNOWN_WORD] = boundary, unknown
     by_id[words.ids] = np.reshape([listed[word] for word in spellings], (-1, 2))

@@ -13,10 +13,10 @@ from lsazip.errors import InputError, LimitError
 from lsazip.ngrams.tokenizer import Tokenizer
 from lsazip.text.vocabulary import Ids
 from lsazip.training.ngrams.words import Words
-from lsazip.training.ngrams.workspace import BLOCK, Workspace
+from lsazip.training.ngrams.workspace import BLOCK, START_BYTES, Workspace
 
-WORD_BYTES = 256  # the memory that each different word takes, at the peak
-_PARTS, _HELD_OUT_PARTS = 20, (4, 9, 14, 19)
+WORD_BYTES = 200  # the memory that each different word takes, at the peak
+_PARTS, _HELD_OUT_PARTS = 20, (4, 9, 14, 19)  # of the stream, for learning the pooling
 
 
 class Stream:
@@ -49,11 +49,11 @@ class Stream:
         if vocabulary.unknown is not None:
             counts[vocabulary.unknown + 1 : vocabulary.unknown + 2] = 0
         kept = np.flatnonzero(counts[1:] >= min_count)
-        kept = kept[np.argsort(-counts[1:][kept], kind="stable")]
-        self.n_folded = n_types - len(kept)  # the words that became the unknown word
-        self.words = Words(tokenizer.spell(vocabulary, kept.astype(np.uint32)))
+        common = kept[np.argsort(-counts[1:][kept], kind="stable")].astype(np.uint32)
+        self.n_folded = n_types - len(common)  # the words that became the unknown word
+        self.words = Words(len(common), lambda ranks: tokenizer.spell(vocabulary, common[ranks]))
         self._ids = np.full(len(counts), UNKNOWN_WORD, np.uint32)
-        self._ids[0], self._ids[kept + 1] = BOUNDARY, self.words.ids
+        self._ids[0], self._ids[common + 1] = BOUNDARY, self.words.ids
         size = len(self) // _PARTS
         self.held_out = [range(part * size, (part + 1) * size) for part in _HELD_OUT_PARTS]
 
@@ -82,7 +82,7 @@ class Stream:
 
 def _tallied(counts: NDArray[np.int64], numbers: Ids, memlimit: int) -> NDArray[np.int64]:
     if (needed := int(numbers.max()) + 1) > len(counts):
-        if needed * WORD_BYTES > max(memlimit, 1 << 26):
+        if needed * WORD_BYTES > memlimit - START_BYTES:
             raise LimitError(
                 f"the vocabulary has passed {needed:,} words, which is more than fit in "
                 f"{memlimit >> 20:,} MiB of memory: raise --memlimit"

@@ -24,7 +24,7 @@ from lsazip.training.ngrams.counting import count_ngrams
 from lsazip.training.ngrams.storing import mapped, store
 from lsazip.training.ngrams.stream import Stream
 from lsazip.training.ngrams.weighing import weigh_levels
-from lsazip.training.ngrams.workspace import Workspace
+from lsazip.training.ngrams.workspace import START_BYTES, Workspace
 
 # Called with a description and the amount of work, if known; yields what to call with each amount.
 Stages = Callable[[str, int | None], AbstractContextManager[Callable[[int], object]]]
@@ -32,7 +32,6 @@ Stages = Callable[[str, int | None], AbstractContextManager[Callable[[int], obje
 DEFAULT_ORDER = 4
 _MOST_COUNT = 2**32
 _CHAR_BYTES = 24  # the memory for each character of a record, while it is split
-_LEAST_LONGEST = 1 << 20
 
 
 def no_stages(description: str, total: int | None) -> AbstractContextManager[Callable[[int], None]]:
@@ -105,7 +104,7 @@ class Trainer:
         quantize: bool,
     ) -> None:
         format.check()
-        longest = min(max(workspace.spare_bytes // _CHAR_BYTES, _LEAST_LONGEST), MAX_RECORD_CHARS)
+        longest = min((workspace.memlimit - START_BYTES) // _CHAR_BYTES, MAX_RECORD_CHARS)
         self._workspace, self._format = workspace, format._replace(longest=longest)
         self._tokenizer, self._quantize = tokenizer, bool(quantize)
         if not entry_of(predictor).from_counts:

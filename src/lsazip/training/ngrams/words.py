@@ -3,30 +3,34 @@
 from __future__ import annotations
 
 import zlib
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from itertools import chain
 
 import numpy as np
 
 from lsazip._core.lookup.word_index import WordIndex, add_words
 from lsazip.ngrams.layout import END, SEPARATOR, UNKNOWN
+from lsazip.text.vocabulary import Places
 
+_PART = 1 << 14  # words that are strings at one time
 _GOLDEN = np.uint32(0x9E3779B9)
 
 
 class Words:
-    """`ids` are those of `spellings`, which are distinct and come commonest first."""
+    """`ids` are those of `count` distinct words by rank, commonest first. `spell` takes ranks."""
 
-    def __init__(self, spellings: list[str]) -> None:
+    def __init__(self, count: int, spell: Callable[[Places], list[str]]) -> None:
+        self.size = count + 2
         # Multiples of the golden ratio spread the common words most evenly among the ids.
-        order = np.argsort(np.arange(len(spellings), dtype=np.uint32) * _GOLDEN)
-        words = [END, UNKNOWN, *(spellings[rank] for rank in order.tolist())]
-        self.size = len(words)
-        self.ids = np.empty(len(spellings), np.uint32)
-        self.ids[order] = np.arange(2, self.size)
-        spelled = SEPARATOR.join(word.encode("utf-8", "surrogatepass") for word in words)
+        ranks = np.argsort(np.arange(count, dtype=np.uint32) * _GOLDEN)
+        self.ids = np.empty(count, np.uint32)
+        self.ids[ranks] = np.arange(2, self.size)
+        parts = (spell(ranks[start : start + _PART]) for start in range(0, count, _PART))
+        spelled = SEPARATOR.join(map(_joined, chain([[END, UNKNOWN]], parts)))
+        ends = np.flatnonzero(np.frombuffer(spelled + SEPARATOR, np.uint8) == ord(SEPARATOR))
         seed = zlib.crc32(spelled)  # so that no text can aim its words at one slot
         slots = np.zeros(1 << (2 * self.size).bit_length(), np.uint64)
-        add_words(slots, seed, words, self.ids)
+        add_words(slots, seed, spelled, ends[self.ids - 1] + 1, ends[self.ids], self.ids)
         self.index = WordIndex(slots.data, seed, self.size)
         self.arrays = {
             "spellings": memoryview(spelled),
@@ -37,3 +41,7 @@ class Words:
     def spell(self, ids: Iterable[int]) -> list[str]:
         spellings = bytes(self.arrays["spellings"]).split(SEPARATOR)
         return [spellings[id].decode(errors="replace") for id in ids]
+
+
+def _joined(words: list[str]) -> bytes:
+    return SEPARATOR.join(word.encode("utf-8", "surrogatepass") for word in words)

@@ -16,7 +16,9 @@ from lsazip.system.resources import usable_memory
 
 PIECE_BYTES = 1 << 20
 BLOCK = 1 << 17  # rows or n-grams that are handled at once
-_FIXED_BYTES = 96 << 20  # Python, numpy, the LSA's tables and the blocks in hand
+START_BYTES = 48 << 20  # Python and numpy
+_FIXED_BYTES = 96 << 20  # and the LSA's tables, and the blocks in hand
+_LEAST_LIMIT = 128 << 20
 
 
 class Spool:
@@ -59,7 +61,8 @@ class Workspace(ExitStack):
         self, memlimit: int | None = None, folder: str | os.PathLike[str] | None = None
     ) -> None:
         super().__init__()
-        self.memlimit = min(memlimit, usable_memory()) if memlimit else usable_memory() // 2
+        asked = usable_memory() // 2 if memlimit is None else min(memlimit, usable_memory())
+        self.memlimit = max(asked, _LEAST_LIMIT)
         self.folder = gettempdir() if folder is None else os.fspath(folder)
 
     @property
