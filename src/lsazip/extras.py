@@ -5,7 +5,12 @@ from types import ModuleType
 
 from lsazip.errors import MissingExtraError
 
-_PACKAGES = {"plot": "matplotlib", "hf": '"tokenizers<1"', "dask": '"dask[distributed]"'}
+_PACKAGES = {
+    "plot": "matplotlib",
+    "hf": '"tokenizers<1"',
+    "dask": '"dask[distributed]"',
+    "transformers": 'torch "transformers>=5"',
+}
 
 
 def require(module: str, extra: str) -> ModuleType:

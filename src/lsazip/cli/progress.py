@@ -8,6 +8,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Protocol
 
+from lsazip.system.watching import WATCHER
+
 PATIENCE = 1.0  # seconds before a bar appears; quick work never pays for importing rich
 REFRESH = 0.1
 
@@ -16,46 +18,71 @@ class Advance(Protocol):
     def __call__(self, amount: float = 1, /) -> None: ...
 
 
+class _Work:
+    def __init__(self, description: str, total: float | None) -> None:
+        self.description, self.total, self.done = description, total, 0.0
+
+    def advance(self, amount: float = 1, /) -> None:
+        self.done += amount
+
+
 @contextmanager
 def progress(description: str, total: float | None, *, in_bytes: bool = False) -> Iterator[Advance]:
     """Yield `advance(amount=1)`. `total` is None when the amount of work is unknown."""
-    done = 0.0
+    whole, part = _Work(description, total), _Work("", None)
     finished = threading.Event()
 
-    def advance(amount: float = 1, /) -> None:
-        nonlocal done
-        done += amount
+    @contextmanager
+    def watch(description: str, total: int) -> Iterator[Advance]:
+        """A second bar, for a slow part of the work."""
+        nonlocal part
+        part = _Work(description, total)
+        try:
+            yield part.advance
+        finally:
+            part = _Work("", None)
 
     def draw() -> None:
         if finished.wait(PATIENCE):
             return
         from rich import progress as bars
-        from rich.console import Console
+        from rich.console import Console, RenderableType
 
         from lsazip.report.escaping import visible
+
+        class TimeColumn(bars.ProgressColumn):
+            def render(self, task: bars.Task) -> RenderableType:
+                column = bars.TimeRemainingColumn() if task.total else bars.TimeElapsedColumn()
+                return column.render(task)
 
         bar = bars.Progress(
             bars.TextColumn("{task.description}", markup=False),
             bars.BarColumn(),
             bars.DownloadColumn() if in_bytes else bars.TaskProgressColumn(),
-            bars.TimeRemainingColumn() if total else bars.TimeElapsedColumn(),
+            TimeColumn(),
             console=Console(file=sys.stderr),
             auto_refresh=False,
             transient=True,
             redirect_stdout=False,
         )
-        task = bar.add_task(visible(description), total=total, completed=int(done))
+        task = bar.add_task(visible(description), total=total, completed=int(whole.done))
+        shown, subtask = None, bar.add_task("", visible=False)
         with bar:
             while not finished.wait(REFRESH):
-                bar.update(task, completed=done, refresh=True)
+                if shown is not part:
+                    shown, label = part, visible(part.description)
+                    bar.reset(subtask, total=shown.total, description=label, visible=bool(label))
+                bar.update(subtask, completed=shown.done)
+                bar.update(task, completed=whole.done, refresh=True)
 
-    if not sys.stderr.isatty():
-        yield advance
-        return
-    painter = threading.Thread(target=draw, daemon=True)
-    painter.start()
+    painter = threading.Thread(target=draw, daemon=True) if sys.stderr.isatty() else None
+    outer = WATCHER.set(watch)
+    if painter:
+        painter.start()
     try:
-        yield advance
+        yield whole.advance
     finally:
+        WATCHER.reset(outer)
         finished.set()
-        painter.join()
+        if painter:
+            painter.join()

@@ -106,3 +106,19 @@ class Keywords(AnyKeywords):
         if value is None or not option.allows(value):
             raise ValueError(f"{key} of {name} must be {option.expected}, not {text!r}")
         return value
+
+
+class ArgumentAndKeywords(Argument):
+    """A free value, and then known keys: `name:Models/a,b,window=512`."""
+
+    def __init__(self, key: str, example: str, keywords: Keywords) -> None:
+        super().__init__(key, example)
+        self._keywords = keywords
+
+    def parse(self, name: str, text: str) -> Values:
+        value, *rest = re.split(_NEXT_KEY, text, maxsplit=1)
+        return super().parse(name, value) | self._keywords.parse(name, "".join(rest))
+
+    def spell(self, values: Values) -> str:
+        rest = {key: value for key, value in values.items() if key != self._key}
+        return ",".join(filter(None, [super().spell(values), self._keywords.spell(rest)]))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from lsazip.models.frozen.entry import Entry
 from lsazip.models.frozen.lsa_options import LSA_OPTIONS
-from lsazip.models.frozen.options import Keywords, Option, Values, choice
+from lsazip.models.frozen.options import ArgumentAndKeywords, Keywords, Option, Values, choice
 
 
 def _check_add(values: Values) -> None:
@@ -17,6 +17,8 @@ def _classical(name: str) -> Entry:
 
 
 _BETA = Option(float, lambda beta: 1e-12 <= beta <= 1e12, "a number from 1e-12 to 1e12")
+_TOKENS = Option(int, lambda count: count > 0, "a positive number of tokens")
+_DEVICE = Option(str.lower, bool, "a device of torch, such as cuda", "cpu")
 _ADD = _classical("AddConstant")._replace(
     profile_bits="lsazip.models.from_profile:add_constant_bits"
 )
@@ -48,5 +50,19 @@ PREDICTORS = {
         own_contexts=True,
         two_pass=True,
         portable=True,
+    ),
+    "hf": Entry(
+        learner="lsazip.models.causal_lm:CausalLm",
+        options=ArgumentAndKeywords(
+            "model",
+            "distilbert/distilgpt2",
+            Keywords({"window": _TOKENS, "stride": _TOKENS, "device": _DEVICE}),
+        ),
+        max_order=0,
+        schemes=(),
+        own_contexts=True,
+        trainable=False,
+        needs_text=True,
+        codes=False,
     ),
 }
