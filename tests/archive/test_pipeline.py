@@ -42,6 +42,14 @@ def test_the_default_is_fewer_threads_where_memory_is_short(monkeypatch):
     assert most_at_once(Pipeline(None, None), memory=5000) == 1
 
 
+def test_a_slow_job_keeps_no_thread_from_a_second_one():
+    pipeline, last_began = Pipeline(4, None), threading.Event()
+    jobs = [lambda _: last_began.wait(10), *[lambda _: True] * 6, lambda _: not last_began.set()]
+    results = [result for job in jobs for result in pipeline.add(job, LARGE, 1)]
+    assert [*results, *pipeline.drain()] == [True] * 8
+    pipeline.close()
+
+
 def test_closing_cancels_running_work():
     started, stopped = threading.Event(), threading.Event()
 

@@ -67,8 +67,8 @@ class Pipeline(ForkWatcher, Generic[Result]):
             yield self._take()
         threaded = size >= WORTH_A_THREAD and self._threads > 1
         jobs.append(_Job(work, memory, self._submit(work) if threaded else None))
-        # One job more than there are threads may wait, so that none idles while we read.
-        while len(jobs) > 1 and len(jobs) > self._threads:
+        # Each thread may have a job in reserve, so that none idles behind a slow block.
+        while len(jobs) >= 2 * self._threads:
             yield self._take()
         yield from self.finished()
 
