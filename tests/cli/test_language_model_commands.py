@@ -2,6 +2,7 @@ import csv
 import gzip
 import io
 import json
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -175,6 +176,21 @@ def test_export_and_back(name):
 )
 def test_mistakes_are_named(line, status, message):
     assert message in run(line, status=status)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no polite kill")
+@pytest.mark.parametrize("line", ["train -o new.lsm", "score m.lsm -j 2 --per-token new.csv"])
+def test_a_polite_kill_leaves_no_unfinished_file(line):
+    before = set(Path().iterdir())
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, "-m", "lsazip", *line.split()], **pipes) as process:
+        process.stdin.write(b"more than a pipe holds\n" * 10_000)
+        assert any(Path().glob(".lsazip-*.part"))
+        process.terminate()
+        process.stdin.close()  # Python runs no handler in the middle of a buffered read
+        assert process.wait(30) == 128 + signal.SIGTERM
+        assert process.stderr.read() == b""
+    assert set(Path().iterdir()) == before
 
 
 def test_a_cluster_gets_the_model_once(monkeypatch):

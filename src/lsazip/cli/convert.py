@@ -3,11 +3,8 @@
 from __future__ import annotations
 
 import os
-import signal
-import sys
 import warnings
-from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, suppress
 from functools import partial
 from pathlib import Path
 from typing import BinaryIO
@@ -38,7 +35,7 @@ def convert_files(direction: Direction) -> None:
     # A folder that goes to one stream goes whole, if every kind of file can.
     whole = request.to_stream and (compressing or request.force)
     archives = None if whole else not compressing
-    with _exit_on_signals(), files_of(request, archives=archives) as names:
+    with files_of(request, archives=archives) as names:
         destinations = Destinations(request, names, compressing=compressing)
         for_each_file(names, partial(_convert, direction, destinations))
 
@@ -111,17 +108,3 @@ def _remove_unchanged(source: Path, before: os.stat_result) -> None:
         source.unlink()
     except OSError as error:
         raise InputError(f"its output is complete, but --rm failed: {error.strerror}") from None
-
-
-@contextmanager
-def _exit_on_signals() -> Iterator[None]:
-    """Let a polite kill unwind the stack, which removes the unfinished output."""
-    numbers = [getattr(signal, name, None) for name in ("SIGTERM", "SIGHUP", "SIGQUIT", "SIGXCPU")]
-    caught = [n for n in numbers if n and signal.getsignal(n) == signal.SIG_DFL]
-    for number in caught:
-        signal.signal(number, lambda number, _: sys.exit(128 + number))
-    try:
-        yield
-    finally:
-        for number in caught:
-            signal.signal(number, signal.SIG_DFL)

@@ -150,6 +150,17 @@ def _replace_closed_streams() -> None:
     sys.stderr = sys.stderr or os.fdopen(os.open(os.devnull, os.O_WRONLY), "w")
 
 
+def _exit_on_signals() -> None:
+    """Let a polite kill unwind the stack, which removes any unfinished output."""
+
+    def leave(number: int, _frame: object) -> NoReturn:
+        raise SystemExit(128 + number)
+
+    for name in ("SIGTERM", "SIGHUP", "SIGQUIT", "SIGXCPU"):
+        if (number := getattr(signal, name, None)) and signal.getsignal(number) == signal.SIG_DFL:
+            signal.signal(number, leave)
+
+
 def lszcat() -> None:
     """Run `lsazip decompress -c` as a process."""
     main("decompress", "--stdout")
@@ -159,6 +170,7 @@ def main(*first: str) -> None:
     """Run the command line as a process, with `first` before the user's arguments."""
     gc.freeze()  # searching the loaded modules for garbage is much of a short run
     _replace_closed_streams()
+    _exit_on_signals()
     args = [*first, *sys.argv[1:]]
     if sys.platform == "win32":
         args = [name for word in args for name in expand_wildcards(word)]
