@@ -7,8 +7,9 @@ import socket
 import subprocess
 import sys
 import time
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import nullcontext
+from types import SimpleNamespace
 
 import pytest
 from click.testing import CliRunner
@@ -43,6 +44,15 @@ def test_a_failure_does_not_wait_for_the_other_processes():
     with pytest.raises(ValueError, match="non-negative"), open_executor(2) as executor:
         run_tasks(time.sleep, [600, -1], executor)
     assert time.monotonic() - start < 300
+
+
+def test_windows_gets_no_more_processes_than_it_takes(monkeypatch):
+    for module in ("lsazip.system.workers", "concurrent.futures.process"):
+        monkeypatch.setattr(f"{module}.sys", SimpleNamespace(platform="win32"))
+    with pytest.raises(ValueError, match="61"):
+        ProcessPoolExecutor(62)
+    with open_executor(200) as executor:
+        assert run_tasks(abs, [-1], executor) == [1]
 
 
 def test_a_process_that_dies_is_reported():

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import warnings
 from contextlib import closing, suppress
 from functools import partial
@@ -24,6 +23,7 @@ from lsazip.cli.job import Direction, Fingerprint, Job, Pieces
 from lsazip.cli.messages import say
 from lsazip.errors import DamagedError, InputError
 from lsazip.system.access import Access
+from lsazip.system.identity import identity
 from lsazip.system.new_file import named_errors
 from lsazip.system.sync import sync
 
@@ -44,6 +44,7 @@ def _convert(direction: Direction, destinations: Destinations, name: str) -> Non
     request = direction.request
     target = destinations.choose(name)
     wants_removal = request.rm and not request.keep and name != STANDARD
+    version = _version(name) if wants_removal else None
     with open_input(name) as file:
         like = Access.of(file.fileno()) if name != STANDARD and file_status(file) else None
         # Removing a link would free nothing, and it might be one such as /dev/stdin.
@@ -61,10 +62,10 @@ def _convert(direction: Direction, destinations: Destinations, name: str) -> Non
     if request.verbose:
         size = like.status.st_size if like and request.is_partial else job.source.size
         say(f"{label(name)}: {size:,} -> {written:,} bytes")
-    if remove and like:
+    if remove:
         if not synced:
             raise InputError(f"is kept: {target.label} is complete, but cannot be synced there")
-        _remove_unchanged(Path(name), like.status)
+        _remove_unchanged(name, version)
     elif wants_removal:
         cause = "--range and --salvage remove nothing" if request.is_partial else RM_NEEDS
         warnings.warn(f"{name} is kept: {cause}", stacklevel=1)
@@ -98,13 +99,16 @@ def _copy(pieces: Pieces, sink: BinaryIO, name: str) -> int:
     return written
 
 
-def _remove_unchanged(source: Path, before: os.stat_result) -> None:
-    def version(status: os.stat_result) -> object:
-        return status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns
+def _version(name: str) -> object:
+    """By name both times, since Windows may describe an open file differently."""
+    status = Path(name).stat()
+    return identity(name), status.st_size, status.st_mtime_ns
 
-    if version(source.stat()) != version(before):
+
+def _remove_unchanged(name: str, before: object) -> None:
+    if _version(name) != before:
         raise InputError("changed while it was read, so it is kept")
     try:
-        source.unlink()
+        Path(name).unlink()
     except OSError as error:
         raise InputError(f"its output is complete, but --rm failed: {error.strerror}") from None

@@ -17,6 +17,7 @@ from lsazip.cli.batch import STANDARD, file_status
 from lsazip.cli.request import Request
 from lsazip.errors import InputError
 from lsazip.system.access import Access
+from lsazip.system.identity import Identity, identity
 from lsazip.system.new_file import already_exists, is_standard_output, new_file, through_link
 
 
@@ -39,23 +40,21 @@ class Destinations:
         self._request = request
         self._force = request.force
         self._compressing = compressing
-        self._protected: set[tuple[int, int]] = set()
-        self._dictionary = request.dictionary and _identity(Path(request.dictionary.source).stat())
+        self._protected: set[Identity] = set()
+        self._dictionary = request.dictionary and identity(request.dictionary.source)
         if self._dictionary:
             self._protected.add(self._dictionary)
         for name in files:
             with suppress(OSError):
-                status = file_status(sys.stdin.buffer) if name == STANDARD else Path(name).stat()
-                if status and not (stat.S_ISCHR(status.st_mode) or stat.S_ISSOCK(status.st_mode)):
-                    self._protected.add(_identity(status))
+                if name == STANDARD:
+                    if file_status(sys.stdin.buffer):
+                        self._protected.add(identity(sys.stdin.fileno()))
+                elif not (Path(name).is_char_device() or Path(name).is_socket()):
+                    self._protected.add(identity(name))
 
     def choose(self, name: str) -> Destination:
         output = self._output
-        if (
-            self._dictionary
-            and name != STANDARD
-            and _identity(Path(name).stat()) == self._dictionary
-        ):
+        if self._dictionary and name != STANDARD and identity(name) == self._dictionary:
             raise InputError("is the dictionary, without which no archive of it could be read")
         if output is None and name != STANDARD:
             return Destination(self._beside(Path(name)), in_place=False)
@@ -84,7 +83,7 @@ class Destinations:
             with new_file(path, like, overwrite=self._force, durable=durable) as file:
                 if not live:
                     yield file
-            self._protected.add(_identity(path.stat()))
+            self._protected.add(identity(path))
             if live:
                 with path.open("ab", buffering=0) as file:
                     yield file
@@ -111,12 +110,12 @@ class Destinations:
     def _check(self, target: Destination) -> None:
         path = target.path
         if path is None:
-            existing = file_status(sys.stdout.buffer)
+            existing = identity(sys.stdout.fileno()) if file_status(sys.stdout.buffer) else None
         else:
-            existing = path.stat() if path.exists() else None
-        if existing and _identity(existing) in self._protected:
+            existing = identity(path) if path.exists() else None
+        if existing in self._protected:
             raise InputError(f"the output {target.label} is an input or an earlier output")
-        if existing and stat.S_ISDIR(existing.st_mode):
+        if path and path.is_dir():
             raise InputError(f"the output {path} is a folder")
         if path and not self._force:
             holds_data = path.is_block_device() if target.in_place else os.path.lexists(path)
@@ -127,7 +126,3 @@ class Destinations:
         if self._compressing and file.isatty() and not self._force:
             raise InputError("compressed data is not written to a terminal; use a file, or -f")
         return file
-
-
-def _identity(status: os.stat_result) -> tuple[int, int]:
-    return status.st_dev, status.st_ino

@@ -12,6 +12,7 @@ import click
 
 from lsazip.cli.number_lists import NumberList
 from lsazip.cli.options import single_option, stack
+from lsazip.system.identity import identity
 from lsazip.system.new_file import write_output
 
 if TYPE_CHECKING:
@@ -69,15 +70,14 @@ def check_outputs(outputs: Iterable[str | None], inputs: Iterable[str | Path | N
             raise IsADirectoryError(errno.EISDIR, os.strerror(errno.EISDIR), str(path))
         if not path.exists() and not os.access(path.parent, os.W_OK):
             raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), str(path))
-    if existing := [path for path in paths if path.exists()]:
+    if existing := {identity(path): path for path in paths if path.exists()}:
         for source in filter(None, inputs):
             try:
-                status = os.fstat(0) if source == "-" else Path(source).stat()
+                same = existing.get(identity(0 if source == "-" else source))
             except OSError:
                 continue  # reading it will fail too, and say why
-            for path in existing:
-                if os.path.samestat(status, path.stat()):
-                    raise ValueError(f"{path} is an input, so it cannot also be an output")
+            if same:
+                raise ValueError(f"{same} is an input, so it cannot also be an output")
 
 
 def save_pictures(

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from lsazip.system.access import Access, set_access, set_mode
+from lsazip.system.identity import identity
 from lsazip.system.sync import sync, sync_folder
 
 UNFINISHED = ".lsazip-{}.part"
@@ -36,7 +37,7 @@ def named_errors(name: object) -> Iterator[None]:
 def is_standard_output(path: str | os.PathLike[str]) -> bool:
     """Such as /dev/stdout, which must be written to and not replaced."""
     try:
-        return os.path.samestat(Path(path).stat(), os.fstat(sys.stdout.fileno()))
+        return identity(path) == identity(sys.stdout.fileno())
     except (OSError, AttributeError, ValueError):  # or standard output is no file, or closed
         return False
 

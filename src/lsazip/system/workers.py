@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import signal
+import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
@@ -20,6 +21,7 @@ Result = TypeVar("Result")
 Progress = Callable[[str, int], AbstractContextManager[Callable[[], object]]]
 
 MAX_JOBS = 256
+MOST_ON_WINDOWS = 61  # processes in a pool; more is a ValueError there
 TASKS_IN_FLIGHT = 512  # enough to keep a cluster busy, and a bound on the tasks held in memory
 
 
@@ -96,6 +98,8 @@ def _process_pool(processes: int) -> Iterator[Executor]:
     import multiprocessing
     from concurrent.futures import ProcessPoolExecutor
 
+    if sys.platform == "win32":
+        processes = min(processes, MOST_ON_WINDOWS)
     others = set(multiprocessing.active_children())
     # Forking is unsafe once the progress bar's thread runs.
     context = multiprocessing.get_context("spawn")
