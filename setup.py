@@ -1,8 +1,11 @@
 """Builds cython_ext/FOLDER/NAME.pyx into lsazip._core.FOLDER.NAME."""
 
 import os
+import platform
+import shlex
 import shutil
 import sys
+import sysconfig
 from pathlib import Path
 
 from Cython.Build import cythonize
@@ -13,12 +16,40 @@ SOURCES = Path("cython_ext")
 STAGE = Path("build", "checked" if CHECKED else "cython")
 CORE = STAGE / "lsazip" / "_core"
 SHARED = "lsazip._core._cython"  # Cython's memoryview code, compiled once for all modules
+WORKERS = min(os.cpu_count() or 1, 61)  # the most processes that Windows allows a pool
 
+# These follow CFLAGS, so they win. Many Pythons and distributions give -O2 or nothing, which
+# leaves the hot loops slow. scripts/builds.py replaces them to check other builds.
+OPTIMISATION = shlex.split(os.environ.get("LSAZIP_OPTIMISATION", "-O3 -DNDEBUG -fwrapv"))
 # A fused multiply-add rounds differently, and archives must decode on every machine.
 EXACT_FLOATS = ["-ffp-contract=off", "-fno-fast-math", "-fno-math-errno"]
-FLAGS = ["/fp:strict"] if sys.platform == "win32" else EXACT_FLOATS
-# Many Pythons are built with -O2, which leaves the hot loops unvectorised.
-os.environ.setdefault("CFLAGS", "-O3 -DNDEBUG -fwrapv")
+if sys.platform == "win32":  # whose compiler ignores CFLAGS, and always gets /O2
+    FLAGS = {"extra_compile_args": ["/fp:strict"]}
+else:  # the linker too gets CFLAGS, and with -Ofast it would add code that flushes small floats
+    FLAGS = dict.fromkeys(["extra_compile_args", "extra_link_args"], OPTIMISATION + EXACT_FLOATS)
+
+DEPENDENCIES = [
+    "chardet>=7.8",
+    "click>=8.4",
+    "numpy>=1.26",
+    "platformdirs>=4",
+    "regex>=2023.12.25",
+    "rich>=13",
+    "scipy>=1.11",
+]
+# It comes only as wheels. Elsewhere the core's own encoder writes the same words.
+CONSTRICTION = (
+    "constriction>=0.4.2,<0.6; implementation_name == 'cpython' and python_version < '3.15' and ("
+    "sys_platform == 'darwin' or sys_platform == 'linux' and platform_machine == 'x86_64' or "
+    "sys_platform == 'win32' and platform_machine == 'AMD64')"
+)
+
+
+def dependencies() -> list[str]:
+    """No marker can tell musl, a 32-bit Python or free threading, so the build does."""
+    musl = sys.platform == "linux" and platform.libc_ver()[0] != "glibc"
+    unusual = musl or sys.maxsize < 2**32 or sysconfig.get_config_var("Py_GIL_DISABLED")
+    return DEPENDENCIES if unusual else [*DEPENDENCIES, CONSTRICTION]
 
 
 def stage_sources() -> None:
@@ -34,18 +65,15 @@ def stage_sources() -> None:
 def extension(source: Path) -> Extension:
     name = ".".join(source.relative_to(STAGE).with_suffix("").parts)
     headers = [str(header) for header in CORE.rglob("*.h")]
-    return Extension(name, [str(source)], [str(CORE)], depends=headers, extra_compile_args=FLAGS)
+    return Extension(name, [str(source)], [str(CORE)], depends=headers, **FLAGS)
 
 
-stage_sources()
-setup(
-    packages=[*find_packages("src"), "lsazip._corpora"],
-    package_dir={"": "src", "lsazip._corpora": "corpora"},
-    package_data={"": ["py.typed", "*.pyi", "*.bin", "*.toml", "*.css", "*.csv"]},
-    include_package_data=False,
-    options={"build_ext": {"parallel": os.cpu_count()}},
-    ext_modules=cythonize(
+def extensions() -> list[Extension]:
+    """The largest first, so that no core is left alone with one at the end."""
+    stage_sources()
+    modules = cythonize(
         [extension(source) for source in [*sorted(CORE.rglob("*.pyx")), CORE / "_cython.c"]],
+        nthreads=WORKERS if WORKERS > 1 else 0,
         include_path=[str(STAGE)],
         shared_utility_qualified_name=SHARED,
         compiler_directives={
@@ -55,5 +83,18 @@ setup(
             "wraparound": False,
             "cdivision": True,
         },
-    ),
-)
+    )
+    return sorted(modules, key=lambda module: -Path(module.sources[0]).stat().st_size)
+
+
+if __name__ == "__main__":  # where processes are spawned, each of Cython's imports this file
+    os.environ.setdefault("CFLAGS", "")  # in place of Python's own, whose -g slows the build
+    setup(
+        install_requires=dependencies(),
+        packages=[*find_packages("src"), "lsazip._corpora"],
+        package_dir={"": "src", "lsazip._corpora": "corpora"},
+        package_data={"": ["py.typed", "*.pyi", "*.bin", "*.toml", "*.css", "*.csv"]},
+        include_package_data=False,
+        options={"build_ext": {"parallel": WORKERS}},
+        ext_modules=extensions(),
+    )

@@ -11,6 +11,7 @@ ROOT = Path(__file__).resolve().parents[1]
 def build(name: str, **variables: str) -> dict[str, str]:
     """Build with these environment variables. Returns an environment that imports the result.
 
+    LSAZIP_OPTIMISATION replaces the flags that setup.py would put after CFLAGS.
     All builds share Cython's C files, and a second call compiles only what has changed.
     """
     folder = ROOT / "build" / "variants" / name

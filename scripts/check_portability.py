@@ -12,10 +12,10 @@ from pathlib import Path
 from builds import ROOT, build
 
 BUILDS = {
-    "gcc-O0": {"CC": "gcc", "CFLAGS": "-O0"},
-    "gcc-native": {"CC": "gcc", "CFLAGS": "-O3 -march=native"},
-    "clang": {"CC": "clang", "CFLAGS": "-O3 -march=native"},
-    "no-simd": {"CC": "gcc", "CFLAGS": "-O1 -DLSAZIP_NO_SIMD -funsigned-char"},
+    "gcc-O0": {"CC": "gcc", "LSAZIP_OPTIMISATION": "-O0"},
+    "gcc-native": {"CC": "gcc", "LSAZIP_OPTIMISATION": "-O3 -march=native"},
+    "clang": {"CC": "clang", "LSAZIP_OPTIMISATION": "-O3 -march=native"},
+    "no-simd": {"CC": "gcc", "LSAZIP_OPTIMISATION": "-O1 -DLSAZIP_NO_SIMD -funsigned-char"},
 }
 NO_FMA = {"GLIBC_TUNABLES": "glibc.cpu.hwcaps=-FMA,-FMA4,-AVX2,-AVX512F"}
 
@@ -37,7 +37,7 @@ def build_for_arm64(root: Path) -> tuple[list[str], dict[str, str]]:
         "arm64",
         CC="aarch64-linux-gnu-gcc",
         LDSHARED="aarch64-linux-gnu-gcc -shared",
-        CFLAGS=f"-O3 -I{root}/usr/include/{python} -idirafter {root}/usr/include",
+        CFLAGS=f"-I{root}/usr/include/{python} -idirafter {root}/usr/include",
         SETUPTOOLS_EXT_SUFFIX=".so",
     )
     return ["qemu-aarch64", "-L", str(root), f"{root}/usr/bin/{python}"], environment

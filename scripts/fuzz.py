@@ -9,13 +9,13 @@ import sys
 
 from builds import ROOT, build
 
-# Without -fwrapv, since a user's own CFLAGS may lack it.
+# Without -fwrapv, since not every compiler has it.
 SANITIZERS = "-fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all"
 
 
 def sanitized_environment() -> dict[str, str]:
     environment = build(
-        "sanitized", CC="gcc", CFLAGS=f"-O1 -g1 {SANITIZERS}", LSAZIP_BOUNDS_CHECKS="1"
+        "sanitized", CC="gcc", LSAZIP_OPTIMISATION=f"-O1 -g1 {SANITIZERS}", LSAZIP_BOUNDS_CHECKS="1"
     )
     runtime = subprocess.check_output(["gcc", "-print-file-name=libasan.so"], text=True)
     return environment | {

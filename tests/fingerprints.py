@@ -4,20 +4,17 @@ It decodes and writes again each good file of tests/frozen, codes a longer text 
 every scheme, and compresses the files that are named on the command line.
 """
 
-import importlib.util
 import json
 import sys
 from pathlib import Path
 
 import numpy as np
-from frozen_kit import INDEX, contents, model_of, named, read, sha256, write
+from frozen_kit import INDEX, contents, named, read, sha256, write
 
 import lsazip
-from lsazip._core.runtime.range_coder import Decoder, Encoder
 
 RULES = "add:beta=0.1 laplace kt braess-sauer ristad good-turing absolute-discount lsa lsa:depth=3"
 SCHEMES = [(0, None), (3, "chain"), (2, "all"), (1, "top:100"), (1, "online:8")]
-HAS_CONSTRICTION = importlib.util.find_spec("constriction") is not None
 
 
 def round_trip(data, facts):
@@ -26,19 +23,8 @@ def round_trip(data, facts):
     return sha256(blob)
 
 
-def bare_stream(ids, facts):
-    """What `encode` frames, but from the core's own range coder, so that it runs anywhere."""
-    encoder, model = Encoder(), model_of(facts).fit(ids)
-    model._handle.copy_learner().encode(ids, encoder, lambda: None)
-    stream = encoder.finish()
-    blank = model_of(facts)._handle.copy_learner()
-    assert np.array_equal(blank.decode(Decoder(stream), ids.size), ids), facts
-    assert not HAS_CONSTRICTION or write(ids, facts)[:-3].endswith(stream), facts
-    return sha256(stream)
-
-
 def fingerprints(paths):
-    for name in named("good", "" if HAS_CONSTRICTION else ".lsz"):
+    for name in named("good"):
         facts = INDEX[name]
         data = read(contents(name), facts)
         assert sha256(data) == facts["sha256"], name
@@ -53,7 +39,7 @@ def fingerprints(paths):
         name, scheme = f"{predictor} {contexts}", {"order": order, "contexts": contexts}
         yield f"archive {name}", round_trip(text, {"options": {"predictor": predictor, **scheme}})
         model = {"spec": predictor, "alphabet": 10**6, **scheme}
-        yield f"stream {name}", bare_stream(ids, {"model": model})
+        yield f"stream {name}", round_trip(ids, {"model": model})
 
     for path in paths:
         for options in ({}, {"fast": True}, {"predictor": "lsa", "order": 2}):

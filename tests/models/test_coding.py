@@ -1,6 +1,8 @@
+import subprocess
+import sys
 import zlib
+from pathlib import Path
 
-import constriction
 import numpy as np
 import pytest
 from reference_models import CLASSICAL, SCHEMES, text_like
@@ -32,6 +34,7 @@ def coded_bits(ids, model):
 
 
 def through_both_coders(steps):
+    constriction = pytest.importorskip("constriction")
     ours, theirs = Encoder(), constriction.stream.queue.RangeEncoder()
     for step in steps:
         ours.step(*step)
@@ -65,6 +68,21 @@ def test_our_coder_matches_constriction_word_for_word():
         sizes = np.minimum(2 ** random.uniform(0, 24, length), TOTAL - 2).astype(int)
         starts = (random.uniform(-0.1, 1.1, length).clip(0, 1) * (TOTAL - sizes)).astype(int)
         through_both_coders(list(zip(starts.tolist(), sizes.tolist(), strict=True)))
+
+
+def test_without_constriction_the_same_streams_are_written():
+    script = """if True:
+        import sys
+        sys.modules["constriction"] = None  # so it cannot be imported
+        from frozen_kit import INDEX, contents, named, read, write
+        from lsazip.cli.main import cli
+        names = named("good", ".stream")
+        for name in names:
+            assert write(read(contents(name), INDEX[name]), INDEX[name]) == contents(name), name
+        print(len(names))
+        cli("compare conftest.py --coded -p kt -p mix".split())"""
+    output = subprocess.check_output([sys.executable, "-c", script], cwd=Path(__file__).parents[1])
+    assert int(output.split()[0]) > 50
 
 
 @pytest.mark.parametrize("last_side", [0, 1])

@@ -1,8 +1,10 @@
-"""Token ids to bytes and back, through constriction's range coder."""
+"""Token ids to bytes and back, through constriction's range coder or its twin in the core."""
 
 from __future__ import annotations
 
-import constriction
+from importlib.util import find_spec
+from typing import TYPE_CHECKING
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -13,21 +15,18 @@ from lsazip.models.frozen.frame import Frame, check_of, pack_frame, unpack_frame
 from lsazip.models.ids import Ids
 from lsazip.models.predictor import Predictor
 
+if TYPE_CHECKING:
+    from constriction.stream.queue import RangeEncoder
+
 _TOTAL = 1 << 24
+_HAS_CONSTRICTION = find_spec("constriction") is not None  # it has wheels for only some platforms
 
 
 def encode(ids: ArrayLike, model: Predictor) -> bytes:
     """`ids` as bytes. The model does not change, and `decode` needs an equal one."""
     checked, state = prepared(ids, model)
-    recorder, coder = Encoder(recording=True), constriction.stream.queue.RangeEncoder()
-
-    def drain() -> None:
-        code_steps(coder, np.frombuffer(recorder.take_steps(), np.uint32).reshape(-1, 2))
-
     learned = state.tokens
-    state._handle.tell(lambda learner: learner.encode(checked, recorder, drain), checked.size)
-    drain()
-    stream = words_to_bytes(coder.get_compressed())
+    stream = (_constriction_stream if _HAS_CONSTRICTION else _core_stream)(checked, state)
     return pack_frame(Frame(checked.size, _check(checked), stream), state.settings, learned)
 
 
@@ -49,12 +48,33 @@ def _check(ids: Ids) -> bytes:
     return check_of(ids.astype("<u4", copy=False).data)
 
 
-def code_steps(coder: constriction.stream.queue.RangeEncoder, steps: Ids) -> None:
+def _core_stream(ids: Ids, state: Predictor) -> bytes:
+    encoder = Encoder()
+    state._handle.tell(lambda learner: learner.encode(ids, encoder, lambda: None), ids.size)
+    return encoder.finish()
+
+
+def _constriction_stream(ids: Ids, state: Predictor) -> bytes:
+    import constriction
+
+    recorder, coder = Encoder(recording=True), constriction.stream.queue.RangeEncoder()
+
+    def drain() -> None:
+        code_steps(coder, np.frombuffer(recorder.take_steps(), np.uint32).reshape(-1, 2))
+
+    state._handle.tell(lambda learner: learner.encode(ids, recorder, drain), ids.size)
+    drain()
+    return words_to_bytes(coder.get_compressed())
+
+
+def code_steps(coder: RangeEncoder, steps: Ids) -> None:
     """Have constriction code (start, size) steps exactly.
 
     It adds one unit to each of three symbols and scales the rest to fit, so
     weights of size - 1 that sum to 2^24 - 3 come out unrounded.
     """
+    import constriction
+
     if not steps.size:
         return
     rows = np.empty((len(steps), 3))
