@@ -7,6 +7,7 @@ from lsazip.errors import MissingExtraError
 
 _PACKAGES = {
     "plot": "matplotlib",
+    "notebook": "pandas matplotlib",
     "hf": '"tokenizers<1"',
     "dask": '"dask[distributed]"',
     "transformers": 'torch "transformers>=5"',

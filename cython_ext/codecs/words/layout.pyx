@@ -216,8 +216,14 @@ cdef class Layout:
         return case
 
 
-def code_layout(BitCoder coder not None, ParsedText text not None, Effort effort not None):
-    """Code the gaps and cases of a text whose tokens and vocabularies are known."""
+def code_layout(
+    BitCoder coder not None, ParsedText text not None, Effort effort not None, size_t n_free=0
+):
+    """Code the gaps and cases of a text whose tokens and vocabularies are known.
+
+    A coder that measures is not charged for the first `n_free` tokens, which only teach.
+    """
+    cdef double before = coder.bits
     cdef Layout layout = Layout(coder, text, effort)
     cdef uint32_t* gaps = <uint32_t*>text.gaps.data
     cdef uint8_t* cases = <uint8_t*>text.cases.data
@@ -229,3 +235,5 @@ def code_layout(BitCoder coder not None, ParsedText text not None, Effort effort
             gaps[i] = layout.code_gap(i, gaps[i])
             if layout.tokens[layout.ids[i]].has_case:
                 cases[i] = layout.code_case(i, gaps[i], cases[i])
+            if i < n_free:
+                coder.bits = before

@@ -93,18 +93,28 @@ cdef class Speller:
         return 0
 
 
-def code_spellings(BitCoder coder not None, ParsedText text not None, Effort effort not None):
-    """Code both vocabularies of a text whose tokens are known. A decoder's start empty."""
+def code_spellings(
+    BitCoder coder not None, ParsedText text not None, Effort effort not None,
+    uint32_t free_words=0, uint32_t free_spaces=0,
+):
+    """Code both vocabularies of a text whose tokens are known. A decoder's start empty.
+
+    A coder that measures is not charged for so many free strings, which come first and only teach.
+    """
     cdef uint32_t* ids = <uint32_t*>text.ids.data
-    spell(coder, text.words, text.n_words, ids, text.n_tokens, text.size, effort)
-    spell(coder, text.spaces, text.n_spaces, NULL, 0, text.size - text.words.text.size, effort)
+    spell(coder, text.words, text.n_words, free_words, ids, text.n_tokens, text.size, effort)
+    cdef size_t rest = text.size - text.words.text.size
+    spell(coder, text.spaces, text.n_spaces, free_spaces, NULL, 0, rest, effort)
 
 
 cdef int spell(
-    BitCoder coder, StringTable vocabulary, uint32_t n_strings, const uint32_t* ids, size_t n_ids,
-    size_t most_bytes, Effort effort,
+    BitCoder coder, StringTable vocabulary, uint32_t n_strings, uint32_t n_free,
+    const uint32_t* ids, size_t n_ids, size_t most_bytes, Effort effort,
 ) except -1:
     """`ids`, if any, bring the strings in one by one. These may hold `most_bytes` in all."""
+    if 0 < n_strings <= n_free:
+        return 0
+    cdef double before = coder.bits
     cdef uint32_t n_bytes = coder.code_number(<uint32_t>vocabulary.text.size), id, after
     if n_bytes > most_bytes:
         fail("its vocabulary is longer than its text")
@@ -120,6 +130,8 @@ cdef int spell(
                 speller.code_string(ids[at - 1], speller.ending(ids[at - 1]), after)
             else:
                 speller.code_string(0, 0, after)
+            if id < n_free:
+                coder.bits = before
     if vocabulary.text.size != n_bytes:
         fail("its vocabulary is not as long as it declares")
     return 0

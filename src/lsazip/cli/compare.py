@@ -10,9 +10,8 @@ from typing import Any
 import click
 
 from lsazip.cli import scoring_options as shared
-from lsazip.cli.options import format_option, model_options
+from lsazip.cli.options import FOR_PEOPLE, format_option, model_options
 from lsazip.cli.progress import progress
-from lsazip.cli.text_options import text_options
 from lsazip.cli.workers import worker_options
 from lsazip.errors import LsazipError
 from lsazip.models.registry import DEFAULT_COMPARISON
@@ -23,11 +22,10 @@ from lsazip.models.registry import DEFAULT_COMPARISON
 @click.option(
     "--corpus", "corpora", multiple=True, metavar="NAME", help="A corpus: see lsazip corpus list."
 )
-@model_options(repeated=True)
+@model_options(repeated=True, sweeps=True)
 @click.option(
     "--model", "models", multiple=True, metavar="PATH", help="Add a trained language model."
 )
-@text_options
 @shared.scoring_options
 @click.option("--baselines", is_flag=True, help="Add gzip, bzip2, xz and lsazip, in bits per byte.")
 @shared.picture_options
@@ -53,9 +51,12 @@ def command(
     Examples:
       lsazip compare --corpus python-docs --coded
       lsazip compare book.txt --prefixes 1000,10000,100000 --plot book.png
+      lsazip compare book.txt -p lsa -p ppm --order 0-4 --tokens words --tokens chars --plot p.png
+      lsazip compare test.txt --train train.txt --train-sizes 1e3,1e4,1e5 --frozen --format latex
       lsazip compare texts/ -p lsa -p good-turing --order 1 --baselines --report all.html
     """
-    from lsazip.report.summary import left_out, summarize_comparison, write_summary
+    from lsazip.report.comparison import left_out, summarize
+    from lsazip.report.summary import write_summary
     from lsazip.report.table import write_rows
     from lsazip.scoring.compare import compare
     from lsazip.scoring.language_models import load
@@ -66,11 +67,11 @@ def command(
     def inputs() -> Iterator[str | Path | None]:
         for file in files:
             yield from files_in(Path(file)) if Path(file).is_dir() else [file]
-        yield from (options["train"], *models)
+        yield from (*options["train"], *models)
 
     if not files and not corpora:
         raise click.UsageError("give a FILE, a folder, or --corpus NAME")
-    shared.check_inputs([*files, options["train"]])
+    shared.check_inputs([*files, *options["train"]])
     shared.check_pictures(plot, report)
     shared.check_outputs([plot, report], inputs())
     if models:
@@ -86,12 +87,12 @@ def command(
             **options,
         )
     if plot or report:
-        shared.save_pictures(result, [*files, options["train"]], plot, report)
-    if output_format == "table":
-        write_summary(summarize_comparison(result), sys.stdout)
+        shared.save_pictures(result, [*files, *options["train"]], plot, report)
+    if output_format in FOR_PEOPLE:
+        write_summary(summarize(result), output_format, sys.stdout)
     else:
         # A script may read the keys of a predictor's row from any row.
         baselines = [dict.fromkeys(result.rows[0]) | row for row in result.baselines]
         write_rows([*result.rows, *result.totals, *baselines], output_format, sys.stdout)
     if result.unreadable:
-        raise LsazipError(left_out(result))
+        raise LsazipError(left_out(len(result.unreadable)))

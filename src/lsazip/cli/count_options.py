@@ -10,7 +10,7 @@ import click
 
 from lsazip.cli.messages import say
 from lsazip.cli.number_lists import WholeNumber
-from lsazip.cli.options import stack
+from lsazip.cli.options import FOR_PEOPLE, stack
 from lsazip.cli.table_options import table_options
 from lsazip.cli.text_options import corpus_option, text_options
 from lsazip.errors import LsazipError
@@ -114,8 +114,8 @@ def write_results(
     alphabet = loaded.sample.profile.alphabet
     size = "No alphabet was given." if alphabet is None else f"The alphabet is {alphabet:,}."
     notes = [f"{loaded.description} {size}", *notes, INDEPENDENCE]
-    if output_format != "table" and per_word:
+    if output_format not in FOR_PEOPLE and per_word:
         say(notes[0])
-    elif output_format != "table":
+    elif output_format not in FOR_PEOPLE:
         rows = [row | loaded.facts for row in rows]
     write_rows(rows, output_format, sys.stdout, notes)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from lsazip.cli.count_options import choose_source, count_options, run_methods, write_results
-from lsazip.cli.options import completions, format_option
+from lsazip.cli.options import FOR_PEOPLE, completions, format_option
 
 if TYPE_CHECKING:
     from lsazip.estimation.estimates import Estimate
@@ -127,7 +127,7 @@ def command(
         results += (
             run_methods(partial(run, name), tried, named, f" for {name}") if tried else [run(name)]
         )
-    rows = [_row(result, output_format == "table") for result in results]
+    rows = [_row(result, output_format in FOR_PEOPLE) for result in results]
     write_results(rows, output_format, loaded, _notes(results))
 
 

@@ -11,9 +11,9 @@ from click.core import ParameterSource
 
 import lsazip
 from lsazip.cli import scoring_options as shared
-from lsazip.cli.options import format_option, model_options, single_option
+from lsazip.cli.options import FOR_PEOPLE, format_option, model_options, single_option
 from lsazip.cli.progress import progress
-from lsazip.cli.text_options import corpus_option, text_options
+from lsazip.cli.text_options import corpus_option
 from lsazip.system.new_file import open_output
 
 if TYPE_CHECKING:
@@ -23,9 +23,8 @@ if TYPE_CHECKING:
 @click.command()
 @click.argument("file", required=False)
 @corpus_option
-@model_options("lsa")
+@model_options("lsa", sweeps=True)
 @single_option("--model", metavar="PATH", help="A trained language model, in place of -p.")
-@text_options
 @shared.scoring_options
 @single_option(
     "--per-token",
@@ -63,7 +62,6 @@ def command(
     """
     from lsazip.report.per_token import per_token_format, write_per_token
     from lsazip.scoring.measure import measure
-    from lsazip.text.corpora import Corpus
 
     if (file is None) == (corpus is None):
         raise click.UsageError("give one FILE, or --corpus NAME")
@@ -71,10 +69,13 @@ def command(
         raise click.UsageError("CSV holds one table: give --costliest or --states, not both")
     if per_token == "-" and (costliest or options["states"]):
         raise click.UsageError("--per-token - fills the output: name a file to get lists as well")
+    swept = (options[name] or () for name in ("order", "tokens", "train", "train_sizes"))
+    if (per_token or costliest) and any(len(set(values)) > 1 for values in swept):
+        raise click.UsageError("--per-token and --costliest are for one model, not a sweep")
     token_format = "jsonl" if output_format == "json" else "csv"
     if per_token not in (None, "-"):
         token_format = per_token_format(per_token or "")
-    inputs = [file, options["train"]]
+    inputs = [file, *options["train"]]
     shared.check_inputs(inputs)
     shared.check_pictures(plot, report)
     shared.check_outputs([per_token, plot, report], [*inputs, model])
@@ -85,7 +86,7 @@ def command(
 
     with progress(f"Measuring {file or corpus}", None):
         result = measure(
-            Corpus.named(corpus or "") if file is None else file,
+            lsazip.Corpus.named(corpus or "") if file is None else file,
             per_token=bool(per_token or costliest or report),
             curve=bool(plot or report),
             **options,
@@ -103,10 +104,11 @@ def command(
 
 def _print(result: Measurement, output_format: str, costliest: int) -> None:
     from lsazip.report import summary
+    from lsazip.report.comparison import summarize
     from lsazip.report.table import write_rows
 
-    if output_format == "table":
-        summary.write_summary(summary.summarize_measurement(result, costliest), sys.stdout)
+    if output_format in FOR_PEOPLE:
+        summary.write_summary(summarize(result, costliest), output_format, sys.stdout)
         return
     lists: dict[str, Any] = {"states": result.states} if result.states else {}
     if result.per_token and costliest:

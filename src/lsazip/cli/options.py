@@ -8,13 +8,14 @@ from typing import Any, TypeVar
 
 import click
 
-from lsazip.cli.number_lists import WholeNumber
+from lsazip.cli.number_lists import NumberList, WholeNumber
 from lsazip.models.frozen.predictors import PREDICTORS
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
 PREDICTOR = "NAME[:key=value,...]"
 EXAMPLES = "such as lsa, lsa:depth=22, kt, good-turing or mix"
+FOR_PEOPLE = ("table", "markdown", "latex")  # the formats that round, and have notes
 
 
 def stack(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
@@ -50,11 +51,12 @@ def completions(words: Iterable[str]) -> Callable[[click.Context, click.Paramete
 
 
 def model_options(
-    default: str | None = None, *, repeated: bool = False
+    default: str | None = None, *, repeated: bool = False, sweeps: bool = False
 ) -> Callable[[Command], Command]:
     """Add `predictor` (or the tuple `predictors`), `order`, `contexts` and `alphabet`.
 
-    What the user left out is None. `Settings.parse` checks the values.
+    What the user left out is None. `Settings.parse` checks the values. With `sweeps`, `order` is
+    a list.
     """
     option: Any = partial(click.option, multiple=True) if repeated else single_option
     predictor = option(
@@ -66,9 +68,19 @@ def model_options(
         default=default,
         help=f"A predictor, {EXAMPLES}." + (" Repeat it for several." if repeated else ""),
     )
+    order = single_option("--order", type=int, metavar="K", help="Predict from the last K tokens.")
+    if sweeps:
+        order = click.option(
+            "--order",
+            type=NumberList(),
+            multiple=True,
+            callback=lambda _context, _option, lists: [k for orders in lists for k in orders],
+            metavar="K,K,...",
+            help="Predict from the last K tokens, for each K.",
+        )
     return stack(
         predictor,
-        single_option("--order", type=int, metavar="K", help="Predict from the last K tokens."),
+        order,
         single_option(
             "--contexts",
             metavar="SCHEME",
@@ -84,7 +96,7 @@ def model_options(
 format_option = click.option(
     "--format",
     "output_format",
-    type=click.Choice(["table", "csv", "json"], case_sensitive=False),
+    type=click.Choice(["table", "csv", "json", "markdown", "latex"], case_sensitive=False),
     default="table",
     show_default=True,
     help="How to print the results.",

@@ -3,20 +3,25 @@
 from __future__ import annotations
 
 import sys
+from collections.abc import Callable
 
 import click
 
-from lsazip.cli.options import stack
+from lsazip.cli.options import Command, stack
 
-record_options = stack(
-    click.option(
-        "--records",
-        type=click.Choice(["lines", "paragraphs", "files", "jsonl", "csv"], case_sensitive=False),
-        help="What one record is. The default is lines, or what .jsonl, .csv or --field suggests.",
-    ),
-    click.option(
-        "--field", metavar="NAME", help="The key or column that holds the text. Default: text."
-    ),
+
+def records_and_field(help: str) -> Callable[[Command], Command]:
+    kinds = click.Choice(["lines", "paragraphs", "files", "jsonl", "csv"], case_sensitive=False)
+    return stack(
+        click.option("--records", type=kinds, help=help),
+        click.option(
+            "--field", metavar="NAME", help="The key or column that holds the text. Default: text."
+        ),
+    )
+
+
+record_options = records_and_field(
+    "What one record is. The default is lines, or what .jsonl, .csv or --field suggests."
 )
 
 

@@ -81,6 +81,8 @@ def command(
         raise click.UsageError(
             "each of --summary, --keep-below or --keep-above, and --per-token - fills the output"
         )
+    if output_format in ("markdown", "latex") and not summary:
+        raise click.UsageError(f"--format {output_format} goes with --summary")
     if keep_below is not None and not (keep_above or 0) < keep_below:
         raise click.UsageError("no perplexity lies above --keep-above and below --keep-below")
     token_format = _token_format(per_token, output_format)

@@ -12,6 +12,8 @@ import click
 
 from lsazip.cli.number_lists import NumberList
 from lsazip.cli.options import single_option, stack
+from lsazip.cli.record_options import records_and_field
+from lsazip.cli.text_options import swept_text_options
 from lsazip.system.identity import identity
 from lsazip.system.new_file import write_output
 
@@ -23,6 +25,8 @@ COSTLIEST = 10  # how many tokens a report lists
 
 
 scoring_options = stack(
+    swept_text_options,
+    records_and_field("Read records, as score does. Each starts afresh, and its end is a token."),
     single_option(
         "--prefixes",
         metavar="N,N,...",
@@ -30,14 +34,23 @@ scoring_options = stack(
         help="Score the first N tokens, for each N.",
     ),
     click.option("--coded", is_flag=True, help="Also range-code the ids, and give the real size."),
-    single_option("--train", metavar="FILE", help="Learn from this text first."),
+    click.option(
+        "--per-byte", is_flag=True, help="Pay for the whole text, and give bits per byte of it."
+    ),
+    click.option(
+        "--train", multiple=True, metavar="FILE", help="Learn from it first. Repeat it to sweep."
+    ),
+    single_option(
+        "--train-sizes",
+        metavar="N,N,...",
+        type=NumberList(),
+        help="Learn from the first N tokens of --train, for each N: a learning curve.",
+    ),
     click.option("--frozen", is_flag=True, help="Stop learning after the --train text."),
 )
 
 picture_options = stack(
-    single_option(
-        "--plot", metavar="PATH", help="Plot redundancy and depth, as .png, .svg or .pdf."
-    ),
+    single_option("--plot", metavar="PATH", help="Plot the results, as .png, .svg or .pdf."),
     single_option("--report", metavar="PATH", help="Write one self-contained .html page."),
 )
 
@@ -49,6 +62,8 @@ def check_inputs(inputs: Iterable[str | None]) -> None:
 
 def check_pictures(plot: str | None, report: str | None) -> None:
     """Fail before the work, not after it."""
+    if plot is None and report is None:
+        return
     from lsazip.extras import require
     from lsazip.report.figures import check_figure_path
 

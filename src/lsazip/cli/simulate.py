@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from lsazip.cli.number_lists import NumberList, WholeNumber
-from lsazip.cli.options import PREDICTOR, Command, completions, format_option, stack
+from lsazip.cli.options import FOR_PEOPLE, PREDICTOR, Command, completions, format_option, stack
 from lsazip.cli.progress import progress
 from lsazip.cli.table_options import table_options
 from lsazip.cli.workers import worker_options
@@ -276,7 +276,7 @@ def _report(
         plan_panels(settings, curves, plotted)
     with open_executor(jobs, scheduler) as simulation.executor:
         printed = rows = measure(simulation)
-    if output_format == "table":  # a terminal has room for the main columns only
+    if output_format in FOR_PEOPLE:  # a page has room for the main columns only
         likely = [row for row in rows if row.get("probability", 1) >= LEAST_SHOWN]
         printed = [{key: row[key] for key in (*SETTING, *shown)} for row in likely]
     notes = [note, f"Each error is the standard error of {trials:,} trials, with seed {seed}."]

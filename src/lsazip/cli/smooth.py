@@ -102,7 +102,7 @@ def command(
         )
         notes = [f"Held out: {second.description}", _HELD_OUT_NOTE]
     else:
-        rows = [row for x in results for row in (_word_rows if per_word else _count_rows)(x)]
+        rows = [row for x in results for row in (x.word_rows if per_word else x.count_rows)()]
         notes = [_summary(result) for result in results]
     if plot is not None:
         from lsazip.report.smoothing_plot import draw_smoothing
@@ -126,40 +126,6 @@ def _held_out_row(result: Smoothed, check: HeldOut) -> Row:
         "unseen_mass": result.unseen_mass,
         "held_out_unseen": float(check.shares[0]),
     }
-
-
-def _count_rows(result: Smoothed) -> list[Row]:
-    from lsazip.estimation.good_turing import averaged_sizes
-
-    profile, known = result.profile, result.profile.alphabet is not None
-    columns = zip(
-        [0, *profile.counts.tolist()],
-        [profile.unseen if known else None, *profile.sizes.tolist()],
-        [None, *averaged_sizes(profile).tolist()],
-        [result.prob_of_count(0) if known else None, *result.probabilities.tolist()],
-        result.class_masses.tolist(),
-        strict=True,
-    )
-    return [
-        {
-            "method": result.method,
-            "r": count,
-            "n_r": size,
-            "z_r": averaged,
-            "smoothed_r": None if probability is None else probability * profile.tokens,
-            "probability": probability,
-            "mass": mass,
-        }
-        for count, size, averaged, probability, mass in columns
-    ]
-
-
-def _word_rows(result: Smoothed) -> list[Row]:
-    count_of, probabilities = result.sample.count_of, result.by_word()
-    return [
-        {"method": result.method, "word": word, "count": count_of[word], "probability": probability}
-        for word, probability in sorted(probabilities.items(), key=lambda x: -count_of[x[0]])
-    ]
 
 
 def _summary(result: Smoothed) -> str:

@@ -6,19 +6,18 @@ import click
 
 from lsazip.cli.options import single_option, stack
 
-text_options = stack(
-    single_option(
-        "--tokens",
-        metavar="NAME",
-        help="The tokenizer: words (the default), chars, bytes, whitespace, kjv, ids or "
-        "hf:NAME_OR_PATH.",
-    ),
+_TOKENS = (
+    "The tokenizer: words (the default), chars, bytes, whitespace, kjv, ids or hf:NAME_OR_PATH."
+)
+_others = stack(
     click.option("--lowercase", is_flag=True, help="Fold the text to lower case."),
-    single_option(
-        "--encoding",
-        metavar="NAME",
-        help="The text's encoding, if not detected.",
-    ),
+    single_option("--encoding", metavar="NAME", help="The text's encoding, if not detected."),
+)
+
+text_options = stack(single_option("--tokens", metavar="NAME", help=_TOKENS), _others)
+swept_text_options = stack(
+    click.option("--tokens", multiple=True, metavar="NAME", help=f"{_TOKENS} Repeat it to sweep."),
+    _others,
 )
 
 corpus_option = single_option(

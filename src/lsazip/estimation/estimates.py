@@ -6,19 +6,24 @@ import math
 import warnings
 from dataclasses import dataclass, field
 from functools import partial
+from typing import TYPE_CHECKING, ClassVar
 
 from lsazip.errors import InputError
 from lsazip.estimation import species
 from lsazip.estimation.methods import METHODS, Question, check_names, default_method
-from lsazip.estimation.sample import BySymbol, Counts, Sample
-from lsazip.profile import MAX_TOKENS
+from lsazip.estimation.sample import BySymbol, Counts, Sample, given_counts
+from lsazip.profile import MAX_TOKENS, Profile
+from lsazip.shown import Shown
+
+if TYPE_CHECKING:
+    from lsazip.text.in_memory import InMemory
 
 MAX_POWER = 1000
 NATS_PER_UNIT = {"bits": math.log(2), "nats": 1.0}
 
 
 @dataclass(frozen=True)
-class Estimate:
+class Estimate(Shown):
     """`value` is `raw` moved into the range that the property can have."""
 
     property: str
@@ -27,6 +32,9 @@ class Estimate:
     unit: str
     raw: float
     parameters: dict[str, float] = field(default_factory=dict)
+    profile: ClassVar[Profile | None] = (
+        None  # of the sample; no field, so `asdict` gives plain data
+    )
 
     def __float__(self) -> float:
         return self.value
@@ -52,10 +60,13 @@ OPTION_OF = {
 
 
 def estimate(
-    counts: Counts,
+    counts: Counts | None = None,
     property: str = "entropy",
     method: str | None = None,
     *,
+    text: InMemory | None = None,
+    tokens: str | None = None,
+    lowercase: bool = False,
     alphabet: int | None = None,
     unit: str = "bits",
     draws: float | None = None,
@@ -68,7 +79,8 @@ def estimate(
     """Estimate a property of the source from which `counts` were drawn independently.
 
     `counts` is an array with one count for each symbol, a Counter or other mapping,
-    a pandas Series, or a `Profile`. The properties are entropy, support,
+    a pandas Series, or a `Profile`. In its place, `text` is a string, a list of tokens or a
+    Series of documents, split as `tokens` and `lowercase` say. The properties are entropy, support,
     sample-coverage, expected-types (in `draws`; by default twice the sample),
     new-symbols (in `more_draws`; by default as many again), power-sum (of `power`;
     by default 2), uniformity, and l1 and kl (to `law`). `unit` is that of entropy
@@ -86,7 +98,7 @@ def estimate(
             raise ValueError(f"--{name.replace('_', '-')} does not apply to {property}")
     if law is None and OPTION_OF.get(property) == "law":
         raise ValueError(f"{property} needs a law to compare with: give --law")
-    sample = Sample.of(counts, alphabet)
+    sample = Sample.of(given_counts("estimate", counts, text, tokens, lowercase), alphabet)
     parameters = _parameters(property, sample.profile.tokens, draws, more_draws, power)
     asked = Question(sample, next(iter(parameters.values()), 0.0), law, t, s0)
     method = method or default_method(property, asked)
@@ -99,7 +111,9 @@ def estimate(
     _warn_if_unsound(property, method, asked, raw > high)
     scale = 1.0 if property in UNITS else NATS_PER_UNIT[unit]
     value = min(max(low, raw), high) / scale
-    return Estimate(property, method, value, UNITS.get(property, unit), raw / scale, parameters)
+    result = Estimate(property, method, value, UNITS.get(property, unit), raw / scale, parameters)
+    vars(result)["profile"] = sample.profile
+    return result
 
 
 def _parameters(

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import operator
+import reprlib
 from collections.abc import Collection, Hashable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -81,6 +82,26 @@ class Sample:
 Counts: TypeAlias = Sample | Profile | BySymbol
 
 
+def given_counts(
+    function: str, counts: Counts | None, text: object, tokens: str | None, lowercase: bool
+) -> Counts:
+    """The `counts` that a function was given, or those of its `text` in memory."""
+    if (counts is None) == (text is None):
+        raise TypeError(f"{function} takes counts or text=, and only one of them")
+    if isinstance(counts, str | bytes):
+        call = f"lsazip.{function}(text={reprlib.repr(counts)})"
+        raise TypeError(f"give counts, not text. For the text itself, write {call}")
+    if counts is not None:
+        if tokens is not None or lowercase:
+            raise TypeError("tokens= and lowercase= go with text=, not with counts")
+        return counts
+    from lsazip.estimation.sample_files import text_sample
+    from lsazip.text.in_memory import held
+    from lsazip.text.tokens import count_tokens
+
+    return text_sample(count_tokens(held(text, "(text)"), tokens, lowercase=lowercase))
+
+
 def _words_and_values(data: Any) -> tuple[Collection[Hashable] | None, ArrayLike]:
     if isinstance(data, Mapping):
         return list(data), list(data.values())
@@ -89,7 +110,7 @@ def _words_and_values(data: Any) -> tuple[Collection[Hashable] | None, ArrayLike
             raise InputError(f"{data.index[data.index.duplicated()][0]!r:.60} is listed twice")
         return data.index, data.infer_objects().to_numpy()
     if isinstance(data, str | bytes):
-        raise TypeError("give counts, not text: count its tokens with collections.Counter")
+        raise TypeError("give counts, not text: for the tokens of a text, write text=...")
     return None, data if hasattr(data, "__array__") else list(data)
 
 

@@ -16,7 +16,7 @@ from lsazip.profile import Profile
 from lsazip.text.count_files import FORMAT_OF_SUFFIX, looks_like_counts, read_counts, read_weights
 from lsazip.text.reading import Source, open_bytes, open_text, plain_suffix, source_name
 from lsazip.text.table_doubts import NO_ANSWERS, Answers
-from lsazip.text.tokens import count_tokens
+from lsazip.text.tokens import TokenCounts, count_tokens
 
 _HEAD_CHARACTERS = 1 << 16
 _LAW_ANSWERS = Answers(header=False, totals=False)  # a law has no options: its sum settles both
@@ -103,13 +103,16 @@ def _load_text(
         found = count_tokens(
             source, options.tokens, lowercase=options.lowercase, encoding=options.encoding
         )
+    return text_sample(found, with_words), found.vocabulary.name, found.encoding
+
+
+def text_sample(found: TokenCounts, with_words: bool = True) -> Sample:
     spell, ids = found.vocabulary.text, found.ids.tolist()
     words = None
     if with_words:
         numbered = found.vocabulary.name.startswith("hf:")  # two of its ids may be spelled alike
         words = [f"{id}:{spell(id)}" if numbered else spell(id) for id in ids]
-    sample = Sample(Profile.from_counts(found.counts), found.counts, words)
-    return sample, found.vocabulary.name, found.encoding
+    return Sample(Profile.from_counts(found.counts), found.counts, words)
 
 
 def _starts_like_counts(head: bytes, encoding: str | None) -> bool:

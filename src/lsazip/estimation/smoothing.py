@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Hashable
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -13,11 +14,16 @@ from lsazip.estimation.good_turing import GOOD_TURING, good_turing
 from lsazip.estimation.good_turing import (
     averaged_sizes as averaged_sizes,  # the manual names it here
 )
-from lsazip.estimation.sample import Counts, Sample
+from lsazip.estimation.sample import Counts, Sample, given_counts
 from lsazip.estimation.species import warn_if_filtered
 from lsazip.models import registry
 from lsazip.models.rule import Rule
 from lsazip.profile import Floats, Profile
+from lsazip.rows import Row
+from lsazip.shown import Shown
+
+if TYPE_CHECKING:
+    from lsazip.text.in_memory import InMemory
 
 ADDITIVE = ("ele", "add-tiny")
 METHODS = (*GOOD_TURING, *ADDITIVE, *registry.names_with("from_counts"))
@@ -26,7 +32,7 @@ DEFAULT_Z = 1.65
 
 
 @dataclass(frozen=True, eq=False)
-class Smoothed:
+class Smoothed(Shown):
     """A law in which one symbol seen `profile.counts[i]` times has `probabilities[i]`.
 
     With `unseen_mass`, which belongs to all unseen symbols together, it sums to 1.
@@ -65,17 +71,57 @@ class Smoothed:
         of_count = dict(zip(self.profile.counts.tolist(), self.probabilities.tolist(), strict=True))
         return {word: of_count[count] for word, count in self.sample.count_of.items() if count}
 
+    def count_rows(self) -> list[Row]:
+        """One for each count in the sample, and first for the unseen symbols."""
+        profile, known = self.profile, self.profile.alphabet is not None
+        columns = zip(
+            [0, *profile.counts.tolist()],
+            [profile.unseen if known else None, *profile.sizes.tolist()],
+            [None, *averaged_sizes(profile).tolist()],
+            [self.prob_of_count(0) if known else None, *self.probabilities.tolist()],
+            self.class_masses.tolist(),
+            strict=True,
+        )
+        return [
+            {
+                "method": self.method,
+                "r": count,
+                "n_r": size,
+                "z_r": averaged,
+                "smoothed_r": None if probability is None else probability * profile.tokens,
+                "probability": probability,
+                "mass": mass,
+            }
+            for count, size, averaged, probability, mass in columns
+        ]
+
+    def word_rows(self) -> list[Row]:
+        """One for each word seen, the most frequent first."""
+        count_of, probabilities = self.sample.count_of, self.by_word()
+        return [
+            {
+                "method": self.method,
+                "word": word,
+                "count": count_of[word],
+                "probability": probability,
+            }
+            for word, probability in sorted(probabilities.items(), key=lambda x: -count_of[x[0]])
+        ]
+
 
 def smooth(
-    counts: Counts,
+    counts: Counts | None = None,
     method: str | Rule = GOOD_TURING[0],
     *,
+    text: InMemory | None = None,
+    tokens: str | None = None,
+    lowercase: bool = False,
     alphabet: int | None = None,
     z: float = DEFAULT_Z,
 ) -> Smoothed:
     """The probability of each symbol, seen or not, of the source behind `counts`.
 
-    `counts` is as for `estimate`. The methods are simple-good-turing, turing,
+    `counts` and `text` are as for `estimate`. The methods are simple-good-turing, turing,
     piecewise-linear and local-parabola, and with an `alphabet` also ele, add-tiny
     and any count-based predictor, such as lsa or your own `Rule`. Simple Good-Turing
     keeps Turing's estimates while they are more than `z` standard deviations from its fitted line.
@@ -88,7 +134,7 @@ def smooth(
     name = method.name if isinstance(method, Rule) else method
     if not 0 <= z < math.inf:
         raise ValueError(f"z must be a number from 0 up, not {z}")
-    sample = Sample.of(counts, alphabet)
+    sample = Sample.of(given_counts("smooth", counts, text, tokens, lowercase), alphabet)
     if method not in GOOD_TURING and sample.profile.alphabet is None:
         raise InputError(f"{name} needs the size of the alphabet: give --alphabet")
     warn_if_filtered(sample.profile)

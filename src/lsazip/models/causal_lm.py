@@ -47,6 +47,11 @@ class CausalLm:
         )
         self.spells = echo == _PROBE  # or else its bits leave out what the tokenizer drops
 
+    @property
+    def tokenizer_json(self) -> str:
+        """From which figures per byte learn what the tokenizer drops."""
+        return str(self._tokenizer.backend_tokenizer.to_str())
+
     def span_bits(self, text: str) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
         """The index in `text` at which each of the model's tokens ends, and its bits."""
         encoding = self._encode(text)

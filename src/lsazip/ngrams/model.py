@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
+    from lsazip.ngrams.reading import Reading
     from lsazip.ngrams.tokenizer import Tokenizer
 
 State = tuple[int, ...]
@@ -112,18 +113,19 @@ class LanguageModel(Scorer):
         columns = [START, *tokens, END], *self._score_ids(ids), map(UNKNOWN_WORD.__eq__, ids)
         return list(map(TokenScore._make, zip(*columns, strict=True)))[1:]
 
-    def span_bits(self, text: str) -> tuple[array[int], array[float]]:
-        """For a text of many records, where each token ends and its bits. `measure` uses this."""
-        tokenizer = self._tokenizer.real
-        vocabulary = tokenizer.new_vocabulary()
-        ends, bits = array("q"), array("d")
-        for record in re.finditer(_RECORDS.get(self.records, _RECORDS["lines"]), text):
-            inside = record[0].removesuffix("\n")
-            ends.extend(
-                [*(record.start() + tokenizer.ends(vocabulary, inside)).tolist(), record.end()]
-            )
-            bits.extend(each.bits for each in self.token_scores(inside))
-        return ends, bits
+    def span_bits(self, text: str) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
+        """For a text of many records, where each token ends and its bits."""
+        found = self.read(text)
+        return found.ends, found.bits
+
+    def read(self, text: str, spans: list[tuple[int, int]] | None = None) -> Reading:
+        """The tokens of the records at `spans`, or of records like those of its training."""
+        from lsazip.ngrams.reading import read
+
+        if spans is None:
+            pattern = _RECORDS.get(self.records, _RECORDS["lines"])
+            spans = [record.span() for record in re.finditer(pattern, text)]
+        return read(text, spans, self._tokenizer.real, self._index.id, self._score_ids)
 
     def start(self, text: str = "") -> State:
         """The state of a record that begins with `text`. States are hashable, and two that are

@@ -6,6 +6,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
+from lsazip.shown import Shown
+
 if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
@@ -19,6 +21,10 @@ class TokenScore(NamedTuple):
     bits: float
     ngram: int | None  # the length of the longest n-gram that matched, this token included
     unseen: bool
+
+
+class Surprisal(list[tuple[str, float]], Shown):
+    """Tokens with their bits, which a notebook shows as shaded text."""
 
 
 class Scorer(ABC):
@@ -55,9 +61,9 @@ class Scorer(ABC):
         bits, tokens, _ = self.totals([text])[0].item()
         return perplexity(bits, tokens)
 
-    def surprisal(self, text: str) -> list[tuple[str, float]]:
+    def surprisal(self, text: str) -> Surprisal:
         """Each token of one record with its bits, which add up to `score(text)`."""
-        return [(each.token, each.bits) for each in self.token_scores(text)]
+        return Surprisal([(each.token, each.bits) for each in self.token_scores(text)])
 
 
 def perplexity(bits: float, tokens: int) -> float:

@@ -47,8 +47,8 @@ class Tokenizer:
         if lowercase and isinstance(self._blank, Bytes | IdWords):
             raise ValueError(f"--lowercase does not apply to --tokens {self._blank.name}")
         self.name, self.lowercase = self._blank.name, lowercase
-        self._cleaner = Cleaner(self._blank, lowercase)
-        self.clean = self._cleaner.clean
+        self.cleaner = Cleaner(self._blank, lowercase)
+        self.clean = self.cleaner.clean
 
     def arrays(self) -> dict[str, bytes]:
         """What a stored model needs beside the name. With `traits`, it can use a `Scanner`."""
@@ -85,14 +85,6 @@ class Tokenizer:
         if isinstance(vocabulary, Chars):
             return np.delete(ids, breaks[:-1]), breaks - np.arange(len(breaks))
         return ids, np.searchsorted(starts, breaks)
-
-    def ends(self, vocabulary: Vocabulary, text: str) -> Places:
-        """Where each token of one record ends in it, with any gap that follows."""
-        if isinstance(vocabulary, Bytes):
-            return np.cumsum(_utf8(text) >> 6 != 2)  # 2 marks the later bytes of a character
-        cleaned = self.clean(text := self._selected(text))
-        starts = self._cleaner.raw_places(text, cleaned, vocabulary.split(cleaned)[1])
-        return np.append(starts, len(text))[1:]
 
     def spell(self, vocabulary: Vocabulary, ids: Ids) -> list[str]:
         if isinstance(vocabulary, Pretrained):

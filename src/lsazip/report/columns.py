@@ -26,7 +26,7 @@ class TitledRows(NamedTuple):
         return {**(dict.fromkeys(inexact, self.style) if self.style else {}), **_STYLES}
 
 
-_PER_TOKEN = "bits per token"
+_PER_TOKEN, _PER_BYTE = "bits per token", "bits per byte"
 _COLUMNS = {
     "entropy": Column("entropy", ".3f", _PER_TOKEN),
     "bits": Column("bits", ",.1f"),
@@ -48,6 +48,10 @@ _COLUMNS = {
     "share": Column("share", ".1%"),
     "compressed_bytes": Column("compressed"),
     "bits_per_byte": Column("bits/byte", ".3f"),
+    "for_tokens": Column("for tokens", ".3f", _PER_BYTE),
+    "for_spelling": Column("for spelling", ".3f", _PER_BYTE),
+    "for_layout": Column("for layout", ".3f", _PER_BYTE),
+    "train": Column("trained on"),
 }
 _STYLES = {column.label: column.style for column in _COLUMNS.values() if column.style}
 

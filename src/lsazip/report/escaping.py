@@ -1,4 +1,4 @@
-"""Keeps users' text from being read as a command by a terminal, a spreadsheet or a browser."""
+"""Keeps users' text from being read as a command by a terminal, a spreadsheet or a page."""
 
 from __future__ import annotations
 
@@ -10,6 +10,17 @@ _UNSAFE = re.compile(
     "[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]",
 )
 _FORMULA = re.compile(r"['\s]*[=+\-@].")
+_MARKDOWN = {ord(char): f"\\{char}" for char in "\\`*_[]|~$"}
+_LATEX = {ord(char): f"\\{char}" for char in "&%$#_{}"}
+# After the end of a row, [ and * would be its options. The others form ligatures.
+_LATEX |= {ord(char): f"{{{char}}}" for char in "[]*`"}
+_LATEX |= {
+    ord(char): rf"\text{name}{{}}"
+    for char, name in {
+        "\\": "backslash", "~": "asciitilde", "^": "asciicircum", "<": "less", ">": "greater",
+        "|": "bar", "␣": "visiblespace",
+    }.items()
+}  # fmt: skip
 
 
 def visible(text: str) -> str:
@@ -21,6 +32,16 @@ def spreadsheet_text(text: str) -> str:
     """`visible(text)`, after an apostrophe if a spreadsheet would run it as a formula."""
     text = visible(text)
     return f"'{text}" if _FORMULA.match(text) else text
+
+
+def markdown_text(text: str) -> str:
+    """`visible(text)`, safe in a cell of a table, or after the start of a paragraph."""
+    return html.escape(visible(text), quote=False).translate(_MARKDOWN)
+
+
+def latex_text(text: str) -> str:
+    """`visible(text)`, with no character that LaTeX would obey."""
+    return re.sub("-(?=-)", "-{}", visible(text).translate(_LATEX))
 
 
 def html_text(text: str) -> str:

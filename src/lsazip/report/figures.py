@@ -21,7 +21,7 @@ FORMATS = (".png", ".svg", ".pdf")
 # Okabe and Ito's colours, which colour-blind readers can tell apart, then two greys.
 COLORS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#222222", "#999999")
 MARKERS = ("o", "s", "^", "D", "v", "P", "X", "*")
-_PANEL_INCHES = (5.6, 3.9)
+PANEL_INCHES = (5.6, 3.9)
 _STYLE = {
     "text.parse_math": False,  # a token or a file's name may hold dollar signs
     "text.usetex": False,
@@ -59,9 +59,11 @@ def new_figure(
     rows: int = 1, columns: int = 1, size: tuple[float, float] | None = None, **options: Any
 ) -> tuple[Figure, list[Any]]:
     """A figure and a flat list of its axes. `options` go to `Figure.subplots`."""
-    size = size or (_PANEL_INCHES[0] * columns, _PANEL_INCHES[1] * rows)
+    size = size or (PANEL_INCHES[0] * columns, PANEL_INCHES[1] * rows)
     with house_style():
-        figure = require("matplotlib.figure", "plot").Figure(figsize=size, layout="constrained")
+        from lsazip.report.shown_figure import ShownFigure
+
+        figure = ShownFigure(figsize=size, layout="constrained")
         return figure, list(figure.subplots(rows, columns, squeeze=False, **options).flat)
 
 
@@ -78,29 +80,33 @@ def check_figure_path(path: str | os.PathLike[str]) -> str:
 
 def save_figure(figure: Figure, path: str | os.PathLike[str]) -> None:
     """Write PNG, SVG or PDF, as the suffix of `path` says."""
-    write_output(path, _render(figure, check_figure_path(path)))
+    write_output(path, render(figure, check_figure_path(path)))
 
 
 def figure_svg(figure: Figure) -> str:
     """The figure as an <svg> element, to put inside a page."""
-    document = _render(figure, ".svg").decode()
+    document = render(figure, ".svg").decode()
     return document[document.index("<svg") :]
 
 
-def _render(figure: Figure, suffix: str) -> bytes:
-    for axes in figure.axes:
-        for axis in (axes.xaxis, axes.yaxis):
-            if axis.get_scale() != "linear":
-                _label_plainly(axis)
+def render(figure: Figure, suffix: str, dpi: int | None = None) -> bytes:
+    label_plainly(figure)
     output = io.BytesIO()
     with house_style(), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from")
-        figure.savefig(output, format=suffix[1:], metadata=_NO_DATES.get(suffix))
+        figure.savefig(output, format=suffix[1:], metadata=_NO_DATES.get(suffix), dpi=dpi)
     return output.getvalue()
 
 
-def _label_plainly(axis: Any) -> None:
-    """Replace a logarithmic axis's default labels, which are written in mathtext."""
+def label_plainly(figure: Figure) -> None:
+    """Replace the default labels of logarithmic axes, which are written in mathtext."""
+    for axes in figure.axes:
+        for axis in (axes.xaxis, axes.yaxis):
+            if axis.get_scale() != "linear":
+                _label_axis(axis)
+
+
+def _label_axis(axis: Any) -> None:
     from matplotlib import ticker
 
     if not isinstance(axis.get_major_formatter(), ticker.LogFormatter):

@@ -13,6 +13,8 @@ from lsazip.rows import Row
 from lsazip.scoring.compare import Comparison
 from lsazip.scoring.measure import Measurement
 
+_FILES, _MODELS = ("file", "train"), ("tokenizer", "predictor")
+
 
 def without_folders(
     result: Measurement | Comparison, inputs: Iterable[str]
@@ -26,19 +28,34 @@ def without_folders(
         origin = next((part for part in (path, *path.parents) if part in tails), None)
         return name if origin is None else str(tails[origin] / path.relative_to(origin))
 
-    tokenizer = result.rows[0]["tokenizer"]
-    kind, _, location = tokenizer.partition(":")
-    if location and Path(location).expanduser().exists():
-        tokenizer = f"{kind}:{Path(location).name}"
+    models = _local_models({row[key] for row in result.rows for key in _MODELS})
 
     def renamed(rows: list[Row]) -> list[Row]:
-        keys = rows[0].keys() & {"file", "train"} if rows else ()
-        extra = {"tokenizer": tokenizer}
-        return [row | {key: shorten(row[key]) for key in keys} | extra for row in rows]
+        return [
+            row
+            | {key: shorten(row[key]) for key in _FILES if row.get(key)}
+            | {key: models[row[key]] for key in _MODELS if row.get(key) in models}
+            for row in rows
+        ]
 
     if isinstance(result, Measurement):
         return replace(result, rows=renamed(result.rows), curve=renamed(result.curve))
-    return replace(result, rows=renamed(result.rows), curves=list(map(renamed, result.curves)))
+    return replace(
+        result,
+        rows=renamed(result.rows),
+        totals=renamed(result.totals),
+        curves=list(map(renamed, result.curves)),
+        ranking=renamed(result.ranking),
+    )
+
+
+def _local_models(names: set[str]) -> dict[str, str]:
+    """Short names for those of the form hf:PATH."""
+    places = {name: name.removeprefix("hf:") for name in names if name.startswith("hf:")}
+    paths = {name: Path(place) for name, place in places.items() if place[0] in "/~."}
+    paths |= {name: Path(place) for name, place in places.items() if Path(place).exists()}
+    tails = _tails(set(paths.values()))
+    return {name: f"hf:{tails[path]}" for name, path in paths.items()}
 
 
 def _tails(paths: set[Path]) -> dict[Path, Path]:

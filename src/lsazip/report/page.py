@@ -54,7 +54,11 @@ def html_figure(figure: Figure, caption: str = "") -> str:
 
 
 def html_table(
-    rows: Sequence[Row], notes: Iterable[str] = (), *, styles: Mapping[str, str] | None = None
+    rows: Sequence[Row],
+    notes: Iterable[str] = (),
+    *,
+    styles: Mapping[str, str] | None = None,
+    has_header: bool = True,
 ) -> str:
     """`rows` as `write_rows` would show them in a terminal."""
     names = column_names(rows)
@@ -66,7 +70,8 @@ def html_table(
 
     head = "".join(f"<th{align[name]}>{html_text(name)}</th>" for name in names)
     body = "\n".join(f"<tr>{''.join(cell(row, name) for name in names)}</tr>" for row in rows)
-    table = f"<table>\n<thead><tr>{head}</tr></thead>\n<tbody>\n{body}\n</tbody>\n</table>"
+    head = f"<thead><tr>{head}</tr></thead>\n" if has_header else ""
+    table = f"<table>\n{head}<tbody>\n{body}\n</tbody>\n</table>"
     noted = "".join(f'\n<p class="note">{html_text(note)}</p>' for note in notes)
     long = " long" if len(rows) > _LONG_TABLE else ""
     return f'<div class="scroll{long}">{table}</div>{noted}'

@@ -1,16 +1,20 @@
-"""Plots of a measurement or a comparison: redundancy by prefix, depths, and gaps."""
+"""The figure of a measurement or a comparison, and its panels along the text."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
-from itertools import cycle
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
-from lsazip.report.escaping import visible
-from lsazip.report.figures import MARKERS, house_style, new_figure
+from lsazip.report import sweep_panels
+from lsazip.report.curves import grouped, nth_style
+from lsazip.report.figures import house_style
+from lsazip.report.panels import GREY, Panel, draw_panels, short
+from lsazip.report.summary import setting_of
+from lsazip.report.sweeps import Sweep, compressors_beside
 from lsazip.report.table import Row
-from lsazip.scoring.compare import Comparison
+from lsazip.scoring.compare import CURVE_FILES, Comparison
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -18,55 +22,80 @@ if TYPE_CHECKING:
     from lsazip.scoring.measure import Measurement
 
 Posteriors = dict[int, dict[int, float]]
-Panel = Callable[[Any], None]
 
 _POSTERIORS_SHOWN = 4
-_NAME_LENGTH = 36
+_MOST_STRETCHES = 25
 
 
 @house_style()
 def draw_result(result: Measurement | Comparison) -> Figure:
-    """Needs a result made with `curve=True`."""
-    curves, totals = (
-        (result.curves, result.totals) if isinstance(result, Comparison) else ([result.curve], [])
-    )
-    panels: list[Panel] = [partial(_redundancy, curve) for curve in curves]
-    if result.posteriors:
+    """A sweep against what it varies; else any curves along the text; else the ranking."""
+    if isinstance(result, Comparison):
+        curves, totals, baselines = result.curves, result.totals, result.baselines
+    else:
+        curves, totals, baselines = [result.curve] if result.curve else [], [], []
+    sweep = Sweep(result.rows)
+    final = sweep.groups(totals or result.rows)[-1]
+    if not curves and not sweep.keys:  # rows for several prefixes are a curve too
+        by_file = list(grouped(result.rows, "file").values())[:CURVE_FILES]
+        curves = [list(map(dict, rows)) for rows in by_file if len(rows) > sweep.size]
+    panels: list[Panel] = [partial(sweep_panels.gaps, final, sweep)] if totals else []
+    for key, panel in [
+        ("order", sweep_panels.by_order),
+        ("train_size", sweep_panels.learning_curve),
+    ]:
+        if key in sweep.keys:
+            panels.append(partial(panel, final, sweep))
+    is_frozen = any(row.get("frozen") for row in final)
+    panels += (partial(_frozen_costs if is_frozen else _redundancy, curve) for curve in curves)
+    if result.posteriors and not is_frozen:
         panels.append(partial(_depths, result.posteriors, result.rows[0]["file"]))
-    if totals:
-        longest = [row for row in totals if row.get("prefix") == totals[-1].get("prefix")]
-        panels.insert(0, partial(_gaps, longest))
-    columns = min(2, len(panels))
-    figure, all_axes = new_figure(-(-len(panels) // columns), columns)
-    for panel, axes in zip(panels, all_axes, strict=False):
-        panel(axes)
-    for axes in all_axes[len(panels) :]:
-        axes.remove()
-    row = max(result.rows, key=lambda row: row["order"])
-    contexts = f", contexts {row['contexts']}" if row["contexts"] else ""
-    setting = f"alphabet {row['alphabet']:,}, order {row['order']}{contexts}"
-    figure.supxlabel(f"Tokenizer {_short(row['tokenizer'])}, {setting}", size=9, color="#59626e")
-    return figure
+    if not panels or "text_bits" in final[0]:
+        compressors = compressors_beside(baselines, final[0])
+        panels.insert(0, partial(sweep_panels.ranking, final, compressors, sweep))
+    return draw_panels(panels, ". ".join(short(line, 200) for line in setting_of(result.rows)))
 
 
 def _redundancy(curve: Sequence[Row], axes: Any) -> None:
-    names = list(dict.fromkeys(row["predictor"] for row in curve))
-    lines = []
-    for name, marker in zip(names, cycle(MARKERS)):
-        points = [(row["tokens"], row["redundancy"]) for row in curve if row["predictor"] == name]
-        lines += axes.plot(*zip(*points, strict=True), marker=marker)
+    lines = {}
+    for index, ((name,), rows) in enumerate(grouped(curve, "predictor").items()):
+        points = [(row["tokens"], row["redundancy"]) for row in rows]
+        [lines[name]] = axes.plot(*zip(*points, strict=True), **nth_style(index))
     values = [row["redundancy"] for row in curve]
     if min(values) <= 0:
-        axes.axhline(0, color="#59626e", linewidth=0.8)
+        axes.axhline(0, color=GREY, linewidth=0.8)
     elif max(values) > 10 * min(values):
         axes.set_yscale("log")
     axes.set(xscale="log", xlabel="Prefix length (tokens)", ylabel="Redundancy (bits per token)")
-    axes.set_title(f"Redundancy on {_short(curve[0]['file'])}")
-    # Good rules lie on top of each other, so the legend gives each one's last value.
-    ends = {row["predictor"]: row["redundancy"] for row in curve}
-    ranked = sorted(zip(lines, names, strict=True), key=lambda entry: -ends[entry[1]])
-    labels = [f"{_short(name)} ({ends[name]:.3f})" for _, name in ranked]
-    axes.legend([line for line, _ in ranked], labels)
+    axes.set_title(f"Redundancy on {short(curve[0]['file'])}")
+    _legend_by_value(axes, lines, {row["predictor"]: row["redundancy"] for row in curve})
+
+
+def _frozen_costs(curve: Sequence[Row], axes: Any) -> None:
+    """The cost of each stretch. A running mean would fall or rise as if the model were learning."""
+    lines = {}
+    for index, ((name,), rows) in enumerate(grouped(curve, "predictor").items()):
+        points, least = [(0, 0.0)], rows[-1]["tokens"] / _MOST_STRETCHES
+        for row in rows:
+            gaps = row["tokens"] - points[-1][0], rows[-1]["tokens"] - row["tokens"]
+            if min(gaps) >= least or row is rows[-1]:
+                points.append((row["tokens"], row["bits"]))
+        costs = [(b[1] - a[1]) / (b[0] - a[0]) for a, b in pairwise(points)]
+        style = {key: value for key, value in nth_style(index).items() if key != "marker"}
+        places = [place for place, _ in points]
+        [lines[name]] = axes.step(places, [*costs, costs[-1]], where="post", **style)
+    axes.set(xlabel="Position in the text (tokens)", ylabel="Bits per token, in each stretch")
+    axes.set(ylim=(0, 1.1 * axes.dataLim.y1 or 1), title=f"Frozen, along {short(curve[0]['file'])}")
+    axes.xaxis.set_major_formatter("{x:,.0f}")
+    axes.xaxis.get_major_locator().set_params(nbins=5, integer=True)
+    _legend_by_value(axes, lines, {row["predictor"]: row["bits_per_token"] for row in curve})
+
+
+def _legend_by_value(axes: Any, lines: dict[str, Any], values: dict[str, float]) -> None:
+    """Good rules lie on top of each other, so the legend gives each one's final value."""
+    ranked = sorted(lines, key=lambda name: -values[name])
+    labels = [f"{short(name)} ({values[name]:.3f})" for name in ranked]
+    axes.legend([lines[name] for name in ranked], labels)
 
 
 def _depths(posteriors: Posteriors, file: str, axes: Any) -> None:
@@ -75,25 +104,9 @@ def _depths(posteriors: Posteriors, file: str, axes: Any) -> None:
     steps = range(_POSTERIORS_SHOWN)
     for index in sorted({round(step * last / steps[-1]) for step in steps}):
         depths, shares = zip(*sorted(posteriors[lengths[index]].items()), strict=True)
-        [line] = axes.plot(depths, shares, marker=".", label=f"{lengths[index]:,} tokens")
+        [line] = axes.plot(depths, shares, marker=".", label=f"after {lengths[index]:,} tokens")
         axes.fill_between(depths, shares, color=line.get_color(), alpha=0.12, linewidth=0)
     axes.set(xlabel="Depth", ylabel="Posterior probability", ylim=(0, None))
     axes.xaxis.get_major_locator().set_params(integer=True)
-    axes.set_title(f"LSA depth on {_short(file)}")
-    axes.legend(title="After")
-
-
-def _gaps(totals: Sequence[Row], axes: Any) -> None:
-    ranked = sorted(totals, key=lambda row: -row["gap"])
-    places, gaps = range(len(ranked)), [row["gap"] for row in ranked]
-    margins = [row["gap_high"] - row["gap"] for row in ranked]
-    axes.axvline(0, color="#59626e", linewidth=0.8)
-    axes.errorbar(gaps, places, xerr=margins, fmt="o", capsize=3)
-    axes.set_yticks(places, [f"{_short(row['predictor'])}\n{row['gap']:.4f}" for row in ranked])
-    axes.set(xlabel="Bits per token, with rough 95% intervals", ylim=(-0.5, len(ranked) - 0.5))
-    axes.set_title(f"Gap to the best over {ranked[0]['files']:,} files")
-
-
-def _short(name: str) -> str:
-    name = visible(name)
-    return name if len(name) <= _NAME_LENGTH else f"…{name[1 - _NAME_LENGTH :]}"
+    axes.set_title(f"LSA depth on {short(file)}")
+    axes.legend()

@@ -11,6 +11,7 @@ import numpy as np
 from lsazip.estimation.good_turing import averaged_sizes
 from lsazip.estimation.smoothing import Smoothed
 from lsazip.estimation.species import RARE
+from lsazip.report.curves import shared_legend
 from lsazip.report.escaping import visible
 from lsazip.report.figures import COLORS, MARKERS, house_style, new_figure
 
@@ -48,13 +49,13 @@ def draw_smoothing(results: Sequence[Smoothed], held_out: HeldOut | None, title:
     frequencies.set(xscale="log", yscale="log", title=f"Mean count of a symbol in {where}")
     frequencies.set(xlabel="observed", ylabel="predicted")
     frequencies.axline((1, 1), (10, 10), color=COLORS[-1], linewidth=0.8, zorder=0)
-    frequencies.legend(markerscale=2)
     ratios.axhline(1, color=COLORS[-1], linewidth=0.8, zorder=0)
     ratios.set(yscale="log", title="The rare symbols", xticks=counts[rare])
     low, high = ratios.get_ylim()
     if held_out is not None:  # one wild method would flatten all the others
         ratios.set_ylim(max(low, 1 / _WIDEST_RATIO), min(high, _WIDEST_RATIO))
     ratios.set(xlabel="count r in the sample", ylabel="predicted / observed")
+    shared_legend(figure, ratios, 5)
     return figure
 
 
@@ -68,5 +69,5 @@ def _draw_sizes(raw: Any, averaged: Any, results: Sequence[Smoothed]) -> None:
     if fit := next((result.details for result in results if "slope" in result.details), None):
         ends = profile.counts[[0, -1]]
         line = np.exp(fit["intercept"] + fit["slope"] * np.log(ends))
-        averaged.plot(ends, line, color=COLORS[0], label=f"fitted slope {fit['slope']:.3f}")
-        averaged.legend()
+        averaged.plot(ends, line, color=COLORS[0])
+        averaged.set_title(f"The same, averaged over the gaps: slope {fit['slope']:.3f}")

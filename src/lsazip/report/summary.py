@@ -1,23 +1,20 @@
-"""Arranges a measurement or a comparison for people: a title, tables and notes.
+"""Arranges a measurement for people: a title, tables and notes.
 
 The terminal and the HTML page show the same arrangement.
 """
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterable, Sequence
-from itertools import groupby
 from typing import TYPE_CHECKING, NamedTuple, TextIO
 
-from lsazip.models.frozen.entry import name_of
-from lsazip.models.registry import names_with
-from lsazip.report.columns import TitledRows, column_of, one_under_another, pick
+from lsazip.report.columns import TitledRows, one_under_another, pick
 from lsazip.report.escaping import visible
-from lsazip.report.table import Row, note_lines, table_lines, write_lines
+from lsazip.report.markup import MARKUPS
+from lsazip.report.sweeps import Sweep, parts_per_byte
+from lsazip.report.table import Row, cells_of, note_lines, table_lines, write_lines
 
 if TYPE_CHECKING:
-    from lsazip.scoring.compare import Comparison
     from lsazip.scoring.measure import Measurement
     from lsazip.scoring.per_token import PerToken
 
@@ -29,14 +26,24 @@ class Summary(NamedTuple):
     notes: list[str]
 
 
-_TEXT = ("tokens", "distinct", "entropy")
+TEXT = ("tokens", "distinct", "entropy")
 _SCORE = ("bits", "bits_per_token", "redundancy", "coded_bytes", "best_depth", "header_bits")
 _CONTEXT = ("bits_per_transition", "conditional_entropy", "state_coverage")
 _HELD_OUT = ("cross_entropy", "perplexity", "unseen_share", "unseen_bits_share")
-_RANKED = ("rank", "predictor", "bits_per_token", "redundancy", "bits_per_transition", "perplexity")
+_BY_BYTE = ("bytes", "bits_per_byte", "for_tokens", "for_spelling", "for_layout")
 
 
-def write_summary(summary: Summary, stream: TextIO) -> None:
+def write_summary(summary: Summary, format: str, stream: TextIO) -> None:
+    """As a "table" for a terminal, or in "markdown" or "latex"."""
+    if markup := MARKUPS.get(format):
+        lines = [markup.heading(summary.title)]
+        lines += (line for text in summary.setting for line in markup.paragraph(text))
+        for table in summary.tables:
+            lines += [markup.heading(table.title)] if table.title else []
+            lines += [*markup.table(cells_of(table.rows, table.styles)), ""]
+        lines += (line for note in summary.notes for line in markup.paragraph(note))
+        write_lines(lines, stream, is_file=True)
+        return
     lines = [visible(summary.title), *note_lines(summary.setting)]
     for table in summary.tables:
         lines += ["", visible(table.title)] if table.title else [""]
@@ -49,74 +56,21 @@ def write_summary(summary: Summary, stream: TextIO) -> None:
 
 
 def summarize_measurement(result: Measurement, costliest: int = 0) -> Summary:
-    last = result.rows[-1]
-    names = [*_TEXT, "unknown_share", *_SCORE, *_CONTEXT, *_HELD_OUT]
+    rows = [row | parts_per_byte(row) if "text_bits" in row else row for row in result.rows]
+    last = rows[-1]
+    names = ["records", *TEXT, "unknown_share", *_SCORE, *_CONTEXT, *_HELD_OUT, *_BY_BYTE]
     if not last.get("frozen"):  # where a later occurrence costs as much as the first
         names.append("first_occurrence_share")
     if len(result.rows) > 1:
-        tables = [TitledRows("", pick(result.rows, names))]
+        tables = [TitledRows("", pick(rows, names))]
     else:
         tables = [TitledRows("", one_under_another(last, names), has_header=False)]
     if result.per_token is not None and costliest:
         tables += cost_tables(result.per_token, costliest)
     if result.states:
         tables.append(TitledRows("States", pick(spell_states(result.states))))
-    title = f"{last['predictor']} on {_file(last)}"
-    return Summary(title, _setting(result.rows), tables, _notes(result.rows))
-
-
-def summarize_comparison(result: Comparison) -> Summary:
-    folder, rows = _in_one_folder(result.rows) if result.totals else ("", result.rows)
-    last = rows[-1]
-    count = len({row["predictor"] for row in rows})
-    groups = [rows[start : start + count] for start in range(0, len(rows), count)]
-    notes, tables = _notes(rows), []
-    if len(groups) == 1:
-        title = (
-            f"{_file(last)}: {last['tokens']:,} tokens, {last['distinct']:,} distinct, "
-            f"entropy {last['entropy']:.3f} bits per token"
-        )
-        tables.append(TitledRows("", _ranking(rows)))
-        notes = _shared_by_all(rows) + notes
-    else:
-        title = f"{result.totals[-1]['files']:,} files{folder}" if result.totals else _file(last)
-        keys = ("file", *_TEXT) if result.totals else _TEXT
-        tables.append(_pivot("Redundancy, in bits per token", groups, keys, "redundancy"))
-        for name in ("bits_per_transition", "perplexity", "coded_bytes"):
-            if any(row.get(name) is not None for row in rows):
-                heading = column_of(name).label.replace("/", " per ").capitalize()
-                tables.append(_pivot(heading, groups, keys[:-2], name))
-    for prefix, same_prefix in groupby(result.totals, lambda row: row.get("prefix")):
-        totals = list(same_prefix)
-        extent = f", at most {prefix:,} from each file" if prefix else ""
-        tables.append(
-            TitledRows(f"Total over {totals[0]['tokens']:,} tokens{extent}", _ranking(totals))
-        )
-    if result.totals:
-        notes.append(
-            "Each file is coded on its own. The interval on a gap is rough: it takes the files "
-            "as independent draws."
-        )
-    if (unknown := (result.totals or rows)[-1].get("unknown_share")) is not None:
-        notes.append(f"{unknown:.2%} of the tokens are the tokenizer's unknown token.")
-    if result.unreadable:
-        notes.append(f"{left_out(result)}.")
-    if result.baselines:
-        overall = [row for row in result.baselines if row["file"] == result.baselines[-1]["file"]]
-        overall.sort(key=lambda row: row["compressed_bytes"])
-        heading = f"Compressors, on all {overall[0]['bytes']:,} bytes"
-        names = ("compressor", "compressed_bytes", "bits_per_byte")
-        tables.append(TitledRows(heading, pick(overall, names)))
-        notes.append(
-            "Compressors also store spelling and white space, which token codelengths leave "
-            "out, so do not compare the two."
-        )
-    return Summary(title, _setting(rows), tables, notes)
-
-
-def left_out(result: Comparison) -> str:
-    count = len(result.unreadable)
-    return f"{count:,} {'file is' if count == 1 else 'files are'} left out as unreadable"
+    title = f"{last['predictor']} on {file_of(last)}"
+    return Summary(title, setting_of(result.rows), tables, notes_on(result.rows))
 
 
 def cost_tables(costs: PerToken, count: int) -> list[TitledRows]:
@@ -142,92 +96,74 @@ def _show_spaces(token: str) -> str:
     return token.replace(" ", "␣")
 
 
-def _file(row: Row) -> str:
+def file_of(row: Row) -> str:
     return "standard input" if row["file"] == "-" else str(row["file"])
 
 
-def _in_one_folder(rows: Sequence[Row]) -> tuple[str, Sequence[Row]]:
-    """Words for the folder that all the files share, and the rows without it."""
-    first, last = min(row["file"] for row in rows), max(row["file"] for row in rows)
-    folder = first.rpartition(os.sep)[0]
-    while folder and not last.startswith(folder + os.sep):
-        folder = folder.rpartition(os.sep)[0]
-    if not folder:
-        return "", rows
-    return f" in {folder}", [{**row, "file": row["file"][len(folder) + 1 :]} for row in rows]
+def setting_of(rows: Sequence[Row]) -> list[str]:
+    def each(key: str, style: str = "") -> str:
+        return _in_words(format(row[key], style) for row in rows if row.get(key) is not None)
 
-
-def _ranking(rows: Sequence[Row]) -> list[dict[str, object]]:
-    shown = []
-    for row in sorted(rows, key=lambda row: row["rank"]):
-        is_behind = row["rank"] > 1
-        shown.append({**row, "gap": row["gap"] if is_behind else None})
-        if is_behind and "gap_low" in row:
-            shown[-1]["95% interval"] = f"{row['gap_low']:7.4f} to {row['gap_high']:.4f}"
-    return pick(shown, (*_RANKED, "gap", "95% interval", "coded_bytes", "best_depth"))
-
-
-def _pivot(
-    title: str, groups: Sequence[Sequence[Row]], keys: Sequence[str], name: str
-) -> TitledRows:
-    """A line for each text, and a column of `name` for each predictor."""
-    lines: list[Row] = []
-    for group in groups:
-        [line] = pick(group[:1], keys)
-        line |= {row["predictor"]: row.get(name) for row in group}
-        depths = [row["best_depth"] for row in group if row.get("best_depth") is not None]
-        if name == "redundancy" and len(depths) == 1:
-            line["best depth"] = depths[0]
-        lines.append(line)
-    return TitledRows(title, lines, style=column_of(name).style)
-
-
-def _shared_by_all(rows: Sequence[Row]) -> list[str]:
-    """Facts about the text that would repeat in every line of a ranking."""
-    facts = []
-    if row := next((row for row in rows if row.get("state_coverage") is not None), None):
-        facts.append(
-            f"States of their own cover {row['state_coverage']:.1%} of the transitions, and the "
-            f"conditional entropy is {row['conditional_entropy']:.3f} bits."
-        )
-    if "unseen_share" in rows[0]:
-        facts.append(f"{rows[0]['unseen_share']:.2%} of the tokens are not in the training text.")
-    return facts
-
-
-def _setting(rows: Sequence[Row]) -> list[str]:
-    row = max(rows, key=lambda row: row["order"])
-    facts = [f"Tokenizer {row['tokenizer']}" + (" in lower case" if row["lowercase"] else "")]
+    sweep, is_lowered = Sweep(rows), any(row["lowercase"] for row in rows)
+    facts = [f"Tokenizer {each('tokenizer')}" + (" in lower case" if is_lowered else "")]
     if encodings := sorted({row["encoding"] for row in rows} - {None}):
         facts.append(f"encoding {' and '.join(encodings)}")
-    facts += [f"alphabet {row['alphabet']:,}", f"order {row['order']}"]
-    if row["contexts"]:
-        facts.append(f"contexts {row['contexts']}")
-    names = {name_of(row["predictor"]) for row in rows}
-    for name in names_with("own_contexts"):
-        if name in names:
-            facts[-1] += f" ({name} has contexts of its own)"
+    if "tokenizer" not in sweep.keys:
+        facts.append(f"alphabet {each('alphabet', ',')}")
+    orders = sorted({row["order"] for row in rows if sweep.varies(row, "order")})
+    orders = orders or [max(row["order"] for row in rows)]
+    facts.append(f"order {_in_words(map(str, orders))}")
+    if contexts := each("contexts"):
+        facts.append(f"contexts {contexts}")
+    ordered = {row["predictor"] for row in rows if row["order"]}
+    spared = _in_words(row["predictor"] for row in rows if row["predictor"] not in ordered)
+    if ordered and spared:
+        facts[-1] += f" (not for {spared})"
     lines = [", ".join(facts)]
-    if "train" in row:
-        then = "frozen" if row["frozen"] else "adapting"
-        lines.append(f"Trained on {row['train']} ({row['train_tokens']:,} tokens), then {then}")
+    if trained := [row for row in rows if row.get("train") is not None]:
+        first = [row for row in trained if row["tokenizer"] == trained[0]["tokenizer"]]
+        lengths = {row["train"]: row["train_tokens"] for row in first}
+        texts = (f"{name} ({length:,} tokens)" for name, length in lengths.items())
+        then = "frozen" if trained[0]["frozen"] else "adapting"
+        lines.append(f"Trained on {_in_words(texts, 'or')}, then {then}")
+        if spared := _in_words(row["predictor"] for row in rows if row["train"] is None):
+            lines[-1] += f" (not {spared})"
     return lines
 
 
-def _notes(rows: Sequence[Row]) -> list[str]:
-    notes = [
-        "Redundancy is bits per token above the text's unigram entropy; "
-        "contexts can make it negative."
-    ]
-    if "coded_bytes" in rows[0]:
-        notes.append("Coded bytes are real range-coded streams. They hold token ids only.")
-    if spelling := dict.fromkeys(row["predictor"] for row in rows if "includes_spelling" in row):
+def notes_on(rows: Sequence[Row]) -> list[str]:
+    notes, is_by_byte = [], "text_bits" in rows[0]
+    if is_by_byte:
         notes.append(
-            f"The bits of {' and '.join(spelling)} pay for the text itself. A model of token ids "
-            "pays for no spelling or white space."
+            "Bits per byte pay for the whole text: its tokens, the spelling of new words, and "
+            "layout, which is white space, case and whatever else the tokenizer drops."
+        )
+    if len({row["tokenizer"] for row in rows}) > 1:
+        return notes
+    if not (is_by_byte and "rank" in rows[0]):
+        notes.append(
+            "Redundancy is bits per token above the text's unigram entropy; "
+            "contexts can make it negative."
+        )
+    if "records" in rows[0]:
+        notes.append("Each record starts afresh, and its end is a token.")
+    if any("coded_bytes" in row for row in rows):
+        notes.append("Coded bytes are real range-coded streams. They hold token ids only.")
+    if is_by_byte:
+        return notes
+    if spelling := _in_words(row["predictor"] for row in rows if "includes_spelling" in row):
+        notes.append(
+            f"The bits of {spelling} pay for the text itself. A model of token ids pays for no "
+            "spelling or white space, unless you add --per-byte."
         )
     if any("best_depth" in row for row in rows):
         notes.append(
             "Best depth is the LSA's likeliest depth: 1 is Laplace, and deeper is sparser."
         )
     return notes
+
+
+def _in_words(values: Iterable[str], last_link: str = "and") -> str:
+    """Each once, as in "0, 1 and 2"."""
+    listed = list(dict.fromkeys(values))
+    return f" {last_link} ".join(filter(None, [", ".join(listed[:-1]), *listed[-1:]]))

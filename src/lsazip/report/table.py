@@ -1,4 +1,4 @@
-"""Rows of results as an aligned table, CSV or JSON."""
+"""Rows of results as an aligned table, CSV, JSON, Markdown or LaTeX."""
 
 from __future__ import annotations
 
@@ -13,6 +13,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, TextIO
 
 from lsazip.report.escaping import spreadsheet_text, visible
+from lsazip.report.markup import MARKUPS, Cells
 
 Row = Mapping[str, Any]
 _GAP = "  "
@@ -27,7 +28,7 @@ def write_rows(
     *,
     styles: Mapping[str, str] | None = None,
 ) -> None:
-    """Write `rows` as "table", "csv" or "json". Rows may differ in their keys.
+    """Write `rows` as "table", "csv", "json", "markdown" or "latex". Rows may differ in their keys.
 
     `notes` follow a table, and `styles` gives its columns format specifications
     such as ".1%". CSV and JSON hold the rows alone, at full precision.
@@ -37,20 +38,37 @@ def write_rows(
         stream.write(json.dumps(plain, indent=2) + "\n")
     elif format == "csv":
         columns = column_names(rows)
-        if isinstance(stream, io.TextIOWrapper) and not stream.isatty():
-            stream.reconfigure(encoding="utf-8")  # a file of data must not depend on the locale
+        _use_utf8(stream)
         writer = csv.writer(stream, lineterminator="\n")
         writer.writerow(map(spreadsheet_text, columns))
         writer.writerows([_csv_value(row.get(name)) for name in columns] for row in rows)
     elif format == "table":
         lines, noted = table_lines(rows, styles, stream), note_lines(notes)
         write_lines([*lines, "", *noted] if noted else lines, stream)
+    elif markup := MARKUPS.get(format):
+        lines = markup.table(cells_of(rows, styles or {}))
+        noted = [line for note in notes for line in markup.paragraph(note)]
+        write_lines([*lines, "", *noted] if noted else lines, stream, is_file=True)
     else:
-        raise ValueError(f"the format must be table, csv or json, not {format!r}")
+        raise ValueError(f"the format must be table, csv, json, markdown or latex, not {format!r}")
 
 
-def write_lines(lines: Iterable[str], stream: TextIO) -> None:
+def cells_of(rows: Sequence[Row], styles: Mapping[str, str]) -> Cells:
+    names = column_names(rows)
+    lines = [[cell_text(row.get(name), styles.get(name)) for name in names] for row in rows]
+    return Cells(names, [is_numeric(rows, name) for name in names], lines)
+
+
+def _use_utf8(stream: TextIO) -> None:
+    """A file must not depend on the locale."""
+    if isinstance(stream, io.TextIOWrapper) and not stream.isatty():
+        stream.reconfigure(encoding="utf-8")
+
+
+def write_lines(lines: Iterable[str], stream: TextIO, is_file: bool = False) -> None:
     """Write `lines`, with escapes for characters that the stream's encoding lacks."""
+    if is_file:
+        _use_utf8(stream)
     encoding = getattr(stream, "encoding", None) or "utf-8"
     text = "".join(f"{line}\n" for line in lines)
     stream.write(text.encode(encoding, "backslashreplace").decode(encoding))

@@ -1,90 +1,76 @@
-"""The HTML report of `measure` and `compare`."""
+"""The results of `measure` and `compare` in HTML: as a report, and as its parts for a notebook."""
 
 from __future__ import annotations
 
-import math
-import re
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from lsazip.report.columns import TitledRows
+from lsazip.report.comparison import summarize
 from lsazip.report.escaping import html_text
-from lsazip.report.page import html_figure, html_heading, html_page, html_paragraph, html_table
-from lsazip.report.summary import cost_tables, summarize_comparison, summarize_measurement
+from lsazip.report.page import html_figure, html_page, html_paragraph, html_table
+from lsazip.report.shading import shaded_text
+from lsazip.report.summary import Summary, cost_tables
+from lsazip.report.sweeps import Sweep, most_trained
 from lsazip.scoring.compare import Comparison
 
 if TYPE_CHECKING:
-    import numpy as np
     from matplotlib.figure import Figure
-    from numpy.typing import NDArray
 
     from lsazip.scoring.measure import Measurement
     from lsazip.scoring.per_token import PerToken
 
-_KEY_STEPS = 4
-_DEEPEST_SHADE = 0.8
-_LONGEST_TOKEN = 200
-_TRAILING_SPACE = " \t\n"
-
 
 def text_page(result: Measurement | Comparison, figure: Figure, costliest: int) -> str:
     """The tables, the plots, and the costs of the tokens. Needs `per_token=True`."""
-    costs, file = result.per_token, result.rows[0]["file"]
+    costs, summary = result.per_token, summarize(result)
     assert costs is not None
-    if isinstance(result, Comparison):
-        summary, predictor = summarize_comparison(result), result.best
-    else:
-        summary, predictor = summarize_measurement(result), result["predictor"]
-    first, count = costs.passage.position, len(costs.passage.pieces)
-    if result.rows[0].get("frozen"):
-        marked, meaning = costs.unseen, "Tokens that the training text lacks"
-    else:
-        marked, meaning = costs.new, "First occurrences"
-    parts = [
-        *map(html_paragraph, summary.setting),
-        *_tables(summary.tables),
-        *(f'<p class="note">{html_text(note)}</p>' for note in summary.notes),
-        html_figure(figure),
-        html_heading("Where the bits go"),
-        html_paragraph(
-            f"Tokens {first:,} to {first + count - 1:,} of {file}, shaded by their cost under "
-            f"{predictor}. Point at one for its bits. {meaning} are underlined; over the "
-            f"whole text they take {costs.share_of(marked):.1%} of the bits."
-        ),
-        _passage(costs, marked),
-    ]
+    parts = [*summary_parts(summary), html_figure(figure), "<h2>Where the bits go</h2>"]
+    parts += passage_parts(result)
     if costliest:
         pair = "".join(f"<div>{table}</div>" for table in _tables(cost_tables(costs, costliest)))
         parts.append(f'<div class="pair">{pair}</div>')
     return html_page(summary.title, parts)
 
 
-def _tables(tables: Iterable[TitledRows]) -> Iterator[str]:
-    for table in tables:
-        heading = html_heading(table.title) if table.title else ""
-        body = html_table(table.rows, styles=table.styles)
-        yield heading + (body if table.has_header else f'<div class="facts">{body}</div>')
+def summary_parts(summary: Summary, heading: str = "h2") -> list[str]:
+    return [
+        *map(html_paragraph, summary.setting),
+        *_tables(summary.tables, heading),
+        *(f'<p class="note">{html_text(note)}</p>' for note in summary.notes),
+    ]
 
 
-def _passage(costs: PerToken, marked: NDArray[np.bool_]) -> str:
+def passage_parts(result: Measurement | Comparison) -> list[str]:
+    """The first text under the best trial, if the result has its tokens."""
+    if result.per_token is None:
+        return []
+    sweep = Sweep(result.rows)
+    last = result.ranking if isinstance(result, Comparison) else sweep.groups(result.rows)[-1]
+    best = min(most_trained(last), key=lambda row: row.get("rank", 0))
+    subject = f" of {result.rows[0]['file']}", f" under {sweep.label(best)}"
+    return shaded_passage(result.per_token, bool(best.get("frozen")), *subject)
+
+
+def shaded_passage(costs: PerToken, frozen: bool, of: str = "", under: str = "") -> list[str]:
     first, pieces = costs.passage
-    bits, new = costs.bits[first : first + len(pieces)], marked[first : first + len(pieces)]
-    top = _KEY_STEPS * max(math.ceil(bits.max() / _KEY_STEPS), 1)
+    part = slice(first, first + len(pieces))
+    if frozen:
+        marked, meaning = costs.unseen, "Tokens that the training text lacks"
+    else:
+        marked, meaning = costs.new, "First occurrences"
+    return [
+        html_paragraph(
+            f"Tokens {first:,} to {part.stop - 1:,}{of}, shaded by their cost{under}. "
+            f"Point at one for its bits. {meaning} are underlined; over the "
+            f"whole text they take {costs.share_of(marked):.1%} of the bits."
+        ),
+        shaded_text(pieces, costs.bits[part].tolist(), marked[part].tolist()),
+    ]
 
-    def shade(cost: float) -> str:
-        # Squaring keeps the many cheap tokens pale.
-        return f'style="--cost:{_DEEPEST_SHADE * (cost / top) ** 2:.2f}"'
 
-    spans = []
-    for piece, cost, is_new in zip(pieces, bits.tolist(), new.tolist(), strict=True):
-        token = piece.rstrip(_TRAILING_SPACE) or piece
-        gap = re.sub(r"\n\s*\n", "\n\n", piece[len(token) :][:_LONGEST_TOKEN])
-        shown = token if len(token) <= _LONGEST_TOKEN else f"{token[:_LONGEST_TOKEN]}…"
-        text = "".join(
-            part if part in "\t\n" else html_text(part) for part in re.split("([\t\n])", shown)
-        )
-        mark = ' class="new"' if is_new else ""
-        spans.append(f'<span{mark} {shade(cost)} title="{cost:.2f} bits">{text}</span>{gap}')
-    key = " ".join(f"<span {shade(c)}>{c}</span>" for c in range(0, top + 1, top // _KEY_STEPS))
-    passage = f'<div class="passage" dir="auto">{"".join(spans).rstrip()}</div>'
-    return f'<p class="note key">Bits: {key}</p>\n{passage}'
+def _tables(tables: Iterable[TitledRows], tag: str = "h2") -> Iterator[str]:
+    for table in tables:
+        heading = f"<{tag}>{html_text(table.title)}</{tag}>" if table.title else ""
+        body = html_table(table.rows, styles=table.styles, has_header=table.has_header)
+        yield heading + (body if table.has_header else f'<div class="facts">{body}</div>')

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import operator
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, field
 from functools import partial
@@ -15,17 +15,19 @@ from lsazip.errors import InputError
 from lsazip.models.registry import DEFAULT_COMPARISON
 from lsazip.rows import Row
 from lsazip.scoring import baselines as compressors
-from lsazip.scoring.contenders import Spec, choose_contenders
-from lsazip.scoring.documents import Documents
+from lsazip.scoring.contenders import Spec
 from lsazip.scoring.loading import Loaded, Loader
-from lsazip.scoring.options import Options
+from lsazip.scoring.options import Options, held_texts
 from lsazip.scoring.per_token import PerToken
-from lsazip.scoring.ranking import ranked_rows, total_rows
+from lsazip.scoring.ranking import last_rivals, ranked_rows, total_rows
 from lsazip.scoring.scorers import Scorer, new_scorer
 from lsazip.scoring.scores import Extras, Scores
+from lsazip.scoring.study import Study
+from lsazip.shown import Shown
 from lsazip.system.workers import Progress, no_progress, run_tasks
 from lsazip.text.batches import Batch
-from lsazip.text.folders import Text, find_texts
+from lsazip.text.folders import Text, find_texts, listed
+from lsazip.text.in_memory import InMemory, check_source
 
 CURVE_FILES = 2  # how many files get a curve
 _TASKS_IN_FLIGHT = 128
@@ -34,7 +36,7 @@ Task = Callable[[], list[Any]]  # a result for each text of a group
 
 
 @dataclass(frozen=True, eq=False)
-class Comparison:
+class Comparison(Shown):
     """The result of `compare`. `totals` is empty for one file."""
 
     rows: list[Row]
@@ -43,14 +45,17 @@ class Comparison:
     curves: list[list[Row]] = field(repr=False)  # for each of the first files
     posteriors: dict[int, dict[int, float]] = field(repr=False)  # of the first file and LSA
     per_token: PerToken | None = field(repr=False)  # of the first file, by `best`
-    best: str  # the predictor that needs the fewest bits, at the longest prefix
+    best: str  # the predictor of the first of `ranking`
     unreadable: dict[str, str]  # the files that are left out, and why
+    # Best first: over all the files, at the longest prefix, and after the most training.
+    ranking: list[Row] = field(repr=False)
 
 
 def compare(
-    texts: Text | Iterable[Text],
+    texts: Text | Iterable[Text] | None = None,
     predictors: Spec | Iterable[Spec] | None = None,
     *,
+    text: InMemory | Mapping[str, InMemory] | None = None,
     baselines: bool = False,
     per_token: bool = False,
     curve: bool = False,
@@ -60,32 +65,53 @@ def compare(
 ) -> Comparison:
     """Score every predictor on every text, each text from the same start.
 
-    A text is a path, folder, corpus, binary stream or array of ids, and the `options`
-    are those of `lsazip compare`. Texts are read here, and `executor` is sent their ids.
+    Each of `texts` is a path, folder, corpus, binary stream or array of ids. `text` is in memory:
+    a string, a list of tokens, a pandas Series of documents, or a mapping from names to those.
+    The `options` are those of `lsazip compare`, and lists for `order`, `tokens` and `train`
+    sweep. Texts are read here, and `executor` is sent their ids.
     """
-    asked, found = Options(**options), find_texts(texts)
-    documents = Documents([text for text, _ in found], asked)
-    contenders = choose_contenders(_listed(predictors), asked, documents.alphabet)
-    terms = documents.read_terms()
+    if (texts is None) == (text is None):
+        raise TypeError("compare takes files or text=, and only one of them")
+    asked, sources = Options(**options), held_texts(text, "(text)")
+    for source in () if texts is None else listed(texts):
+        check_source("compare", source)
+        sources.append(source)
+    found = find_texts(sources)
+    study = Study([text for text, _ in found], _listed(predictors), asked)
+    in_folder = [is_found for _, is_found in found]
+    return run_study(study, in_folder, baselines, per_token, curve, executor, progress)
 
-    needs_text = any(contender.needs_text for contender in contenders)
-    loader = Loader(documents, terms, text=needs_text, data=baselines, record=per_token)
-    scorers = {contender.name: new_scorer(contender, terms) for contender in contenders}
-    jobs = [partial(_scoring_task, scorer, curve) for scorer in scorers.values()]
+
+def run_study(
+    study: Study,
+    in_folder: list[bool],
+    baselines: bool = False,
+    per_token: bool = False,
+    curve: bool = False,
+    executor: Executor | None = None,
+    progress: Progress = no_progress,
+) -> Comparison:
+    """A sweep is plotted against what it varies, so it gets no `curve`."""
+    trials, loader = study.trials, Loader(study, data=baselines, record=per_token)
+    scorers = [new_scorer(contender, setting.terms) for setting, contender in trials]
+    extras = Extras(curve=curve and not study.is_sweep)
+    jobs = [partial(_scoring_task, *numbered, extras) for numbered in enumerate(scorers)]
     jobs += [partial(_compressing_task, name) for name in compressors.COMPRESSORS if baselines]
-    with progress("Comparing", len(found) * len(jobs)) as step:
-        results = _run(jobs, loader.groups([in_folder for _, in_folder in found]), executor, step)
+    with progress("Comparing", len(in_folder) * len(jobs)) as step:
+        results = _run(jobs, loader.groups(in_folder), executor, step)
     if not loader.files:
         raise InputError("none of the files has any text to compare")
     scores, sizes = results[: len(scorers)], results[len(scorers) :]
 
-    rows, curves = ranked_rows(terms, contenders, loader.files, scores)
-    totals = total_rows(terms, contenders, scores) if len(loader.files) > 1 else []
-    best = min((totals or rows)[-len(scorers) :], key=lambda row: row["rank"])["predictor"]
+    rows, curves = ranked_rows(trials, loader.files, scores)
+    totals = total_rows(trials, scores) if len(loader.files) > 1 else []
+    last = (totals or rows)[-len(trials) :]
+    places = sorted(range(len(trials))[last_rivals(trials)], key=lambda n: last[n]["rank"])
     costs = None
-    if loader.recorded:
-        recording, tokens = loader.recorded
-        costs = recording.with_bits(scorers[best].score([tokens], Extras(token_bits=True)))
+    if loader.first:
+        tokens, (tokenizer, terms, _) = loader.first.inputs[places[0]].tokens, trials[places[0]][0]
+        of_best = scorers[places[0]].score([tokens], Extras(token_bits=True))
+        costs = loader.recordings[tokenizer].with_bits(of_best, terms)
     return Comparison(
         rows,
         totals,
@@ -93,8 +119,9 @@ def compare(
         curves,
         max((by_file[0].posteriors for by_file in scores), key=_depths),
         costs,
-        best,
+        last[places[0]]["predictor"],
         loader.unreadable,
+        [last[place] for place in places],
     )
 
 
@@ -104,28 +131,30 @@ def _listed(predictors: Spec | Iterable[Spec] | None) -> list[Spec]:
     return list(DEFAULT_COMPARISON) if predictors is None else [predictors]
 
 
-def _scoring_task(scorer: Scorer, curve: bool, group: list[Loaded]) -> Task:
-    texts = [
-        (
-            text.tokens if scorer.contender.needs_text else Batch(text.tokens.ids),
-            Extras(curve=curve and text.number < CURVE_FILES),
-        )
-        for text in group
-    ]
-    return partial(_score_each, scorer, texts)
+def _scoring_task(
+    trial: int, scorer: Scorer, extras: Extras, group: list[Loaded], is_last: bool
+) -> Task:
+    texts = []
+    for text in group:
+        (tokens, rests), has_curve = text.inputs[trial], extras.curve and text.number < CURVE_FILES
+        texts.append((tokens, Extras(curve=has_curve, rests=rests)))
+    return partial(_score_each, scorer, texts, is_last)
 
 
-def _score_each(scorer: Scorer, texts: list[tuple[Batch, Extras]]) -> list[Scores]:
-    return [scorer.score([tokens], extras) for tokens, extras in texts]
+def _score_each(scorer: Scorer, texts: list[tuple[Batch, Extras]], is_last: bool) -> list[Scores]:
+    scores = [scorer.score([tokens], extras) for tokens, extras in texts]
+    if is_last:  # or a sweep would hold all its trained models at once
+        scorer.release()
+    return scores
 
 
-def _compressing_task(name: str, group: list[Loaded]) -> Task:
+def _compressing_task(name: str, group: list[Loaded], _is_last: bool) -> Task:
     return partial(compressors.compress_files, name, [(text.name, text.data) for text in group])
 
 
 def _run(
-    jobs: list[partial[Task]],
-    groups: Iterable[list[Loaded]],
+    jobs: Sequence[Callable[[list[Loaded], bool], Task]],
+    groups: Iterable[tuple[list[Loaded], bool]],
     executor: Executor | None,
     step: Callable[[], object],
 ) -> list[list[Any]]:
@@ -133,10 +162,10 @@ def _run(
     waiting: deque[int] = deque()  # the number of texts in each unfinished task
 
     def tasks() -> Iterator[Task]:
-        for group in groups:
+        for group, is_last in groups:
             for job in jobs:
                 waiting.append(len(group))
-                yield job(group)
+                yield job(group, is_last)
 
     def advance() -> None:
         for _ in range(waiting.popleft()):

@@ -17,7 +17,8 @@ from lsazip.scoring.options import Options
 class TextModel(Protocol):
     """A model that reads the text itself, in units of its own, and neither trains nor codes.
 
-    One that does not pay for the spelling of new words says so with `spells = False`.
+    One that does not pay for all of the text says so with `spells = False`. One whose units are
+    those of a Hugging Face tokenizer gives its definition as `tokenizer_json`.
     """
 
     name: str
@@ -40,46 +41,65 @@ class Contender(NamedTuple):
     own_contexts: bool = True
     trains: bool = False
     codes: bool = False
+    exchangeable: bool = False
 
 
 def choose_contenders(specs: Iterable[Spec], options: Options, alphabet: int) -> list[Contender]:
-    """Each predictor once. It is spared an option that it cannot take, if another takes it."""
-    chosen: dict[str, Contender] = {}
+    """Each predictor once at each order. It is spared an option that only the others can take."""
+    chosen: dict[str, list[Contender]] = {}
     for spec in specs:
-        contender = _contender(spec, options, alphabet)
-        if contender.name in chosen and not isinstance(spec, str):  # two objects of one class
-            contender = contender._replace(name=f"{contender.name} #{len(chosen) + 1}")
-        chosen.setdefault(contender.name, contender)
-    contenders = list(chosen.values())
-    for option, is_given, is_taken in [
+        same = _at_each_order(spec, options, alphabet)
+        if (name := same[0].name) in chosen and not isinstance(spec, str):  # two of one class
+            name = f"{name} #{len(chosen) + 1}"
+        chosen.setdefault(name, [each._replace(name=name) for each in same])
+    contenders = [each for same in chosen.values() for each in same]
+    for option, is_given, is_taken, cause in [
         (
             "--order or --contexts",
-            options.order or options.contexts,
+            any(options.orders) or options.contexts,
             not all(each.own_contexts for each in contenders),
+            "it has contexts of its own",
         ),
-        ("--train", options.train is not None, any(each.trains for each in contenders)),
-        ("--coded", options.coded, any(each.codes for each in contenders)),
+        (
+            "--train",
+            options.trainings,
+            any(each.trains for each in contenders),
+            "it cannot learn from another text",
+        ),
+        (
+            "--coded",
+            options.coded,
+            any(each.codes for each in contenders),
+            "it measures a text, but does not code its ids",
+        ),
     ]:
         if is_given and not is_taken:
-            raise ValueError(f"{contenders[0].name} takes no {option}")
+            raise ValueError(f"{contenders[0].name} takes no {option}: {cause}")
     return contenders
 
 
-def _contender(spec: Spec, options: Options, alphabet: int) -> Contender:
+def _at_each_order(spec: Spec, options: Options, alphabet: int) -> list[Contender]:
     if isinstance(spec, TextModel):
-        return Contender(spec.name, spec)
+        return [Contender(spec.name, spec)]
     entry = registry.entry_of(spec)
     if entry.needs_text:
-        return Contender(registry.canonical(str(spec), entry), spec)
-    scheme = (None, None) if entry.own_contexts else (options.order, options.contexts)
-    model = lsazip.predictor(spec, alphabet, *scheme)
-    return Contender(
-        model.name,
-        spec,
-        model.order,
-        model.contexts,
-        needs_text=False,
-        own_contexts=entry.own_contexts,
-        trains=entry.trainable,
-        codes=entry.codes,
-    )
+        return [Contender(registry.canonical(str(spec), entry), spec)]
+    schemes = [(order, options.contexts) for order in options.orders or (None,)]
+    if entry.own_contexts or (not entry.max_order and 0 in options.orders[:-1]):
+        schemes = [(None, None)]
+    elif 0 in options.orders[:-1]:  # where the other orders take the contexts
+        schemes[0] = (0, None)
+    return [
+        Contender(
+            model.name,
+            spec,
+            model.order,
+            model.contexts,
+            needs_text=False,
+            own_contexts=entry.own_contexts,
+            trains=entry.trainable,
+            codes=entry.codes,
+            exchangeable=entry.from_counts or entry.exchangeable,
+        )
+        for model in (lsazip.predictor(spec, alphabet, *scheme) for scheme in schemes)
+    ]

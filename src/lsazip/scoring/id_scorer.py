@@ -11,6 +11,7 @@ from typing import cast
 import numpy as np
 
 import lsazip
+from lsazip.models.by_record import by_record
 from lsazip.scoring.contenders import Contender
 from lsazip.scoring.scores import Extras, RowMaker, Scores, TokenBits, stretches
 from lsazip.scoring.terms import Terms
@@ -32,15 +33,20 @@ class IdScorer:
         model = lsazip.predictor(
             cast("str | lsazip.Rule", spec), self.terms.alphabet, order, contexts
         )
+        if self.terms.end is not None:
+            model = by_record(model, self.contender.own_contexts)
         if self.terms.training and self.contender.trains:
             model.extend(self.terms.training.ids)
         return model.start()
 
+    def release(self) -> None:
+        """Free the trained model."""
+        vars(self).pop("_start", None)
+
     def score(self, batches: Iterable[Batch], extras: Extras) -> Scores:
         """It keeps the ids only for a two-pass model, the coder or the bits of each token."""
         start, coded = self._start, self.terms.coded and self.contender.codes
-        training = self.terms.training
-        frozen = bool(training and training.frozen and self.contender.trains)
+        frozen = bool(self.contender.trains and self.terms.training and self.terms.training.frozen)
         running = lsazip.Meter(start, frozen) if start.fitted else None
         scores, maker, kept = Scores(), RowMaker(self.terms), array("I")
         for stretch in stretches(batches, self.terms, extras):
@@ -63,6 +69,8 @@ class IdScorer:
         if extras.token_bits:
             ids = np.frombuffer(kept, np.uint32)
             scores.token_bits = TokenBits(ids, lsazip.surprisal(ids, start, extras.exact, frozen))
+        refunds = self.contender.exchangeable
+        scores.add_rests([rest if refunds else rest._replace(id_bits=0.0) for rest in extras.rests])
         return scores
 
     def _fitted_meter(self, ids: Ids) -> lsazip.Meter:

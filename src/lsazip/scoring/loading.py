@@ -2,64 +2,92 @@
 
 from __future__ import annotations
 
-import io
 import warnings
 from collections.abc import Iterator
 from typing import NamedTuple
 
-import numpy as np
-
 from lsazip.errors import LsazipError
-from lsazip.scoring.documents import AlphabetError, Documents
+from lsazip.scoring.documents import AlphabetError, first_tokens
+from lsazip.scoring.per_byte import offsets_of, placed, rests_of_ids, row_lengths
 from lsazip.scoring.per_token import Recording
+from lsazip.scoring.scores import Rest
+from lsazip.scoring.study import Setting, Study
 from lsazip.scoring.terms import Terms
 from lsazip.text.batches import Batch, join_batches, text_name
 from lsazip.text.folders import Text
-from lsazip.text.reading import NoTextError, open_bytes
+from lsazip.text.offsets import character_places
+from lsazip.text.original import Original
+from lsazip.text.reading import NoTextError
+from lsazip.text.vocabulary import Ids, Places
 
 _GROUP_TOKENS, _GROUP_FILES = 1 << 18, 64
+
+
+class Input(NamedTuple):
+    """What one trial gets of a text."""
+
+    tokens: Batch
+    rests: tuple[Rest, ...]
+
+
+class File(NamedTuple):
+    name: str
+    encodings: list[str | None]  # by tokenizer
 
 
 class Loaded(NamedTuple):
     number: int  # among the texts that could be read
     name: str
-    tokens: Batch
+    inputs: list[Input]  # by trial
+    size: int  # in tokens, under all the tokenizers
     data: bytes  # only for the baselines
 
 
+class _Read(NamedTuple):
+    """A text under one tokenizer."""
+
+    tokens: Batch
+    offsets: Places | None  # and then the end, for figures per byte
+    encoding: str | None
+    recording: Recording
+
+
 class Loader:
-    """`files` has the name and encoding of each text so far, and `unreadable` each failure."""
+    """`files` has each text so far, and `unreadable` each failure. `first` is kept if asked for."""
 
-    def __init__(
-        self, documents: Documents, terms: Terms, *, text: bool, data: bool, record: bool
-    ) -> None:
-        """The flags say whether to keep each `text`, its bytes, and a recording of the first."""
-        self._documents, self._terms = documents, terms
-        self._keeps_text, self._keeps_data, self._records = text, data, record
-        self.files: list[tuple[str, str | None]] = []
+    def __init__(self, study: Study, *, data: bool = False, record: bool = False) -> None:
+        """The flags say whether to keep each text's bytes, and recordings of the first."""
+        self._study, self._keeps_data, self._records = study, data, record
+        self.files: list[File] = []
         self.unreadable: dict[str, str] = {}
-        self.recorded: tuple[Recording, Batch] | None = None
+        self.first: Loaded | None = None
+        self.recordings: list[Recording] = []  # of the first text, by tokenizer
 
-    def groups(self, in_folder: list[bool]) -> Iterator[list[Loaded]]:
-        """Small texts share a group. `in_folder` tells of each text whether it was not named."""
+    def groups(self, in_folder: list[bool]) -> Iterator[tuple[list[Loaded], bool]]:
+        """Each group, and whether it is known to be the last. Small texts share one.
+
+        `in_folder` tells of each text whether it was not named.
+        """
         most_tokens, most_files = _GROUP_TOKENS, _GROUP_FILES
-        if training := self._terms.training:  # a worker trains anew for each group
-            most_tokens, most_files = max(most_tokens, len(training.ids)), len(in_folder)
+        for trial in self._study.trials:
+            if training := trial.setting.terms.training:  # a worker trains anew for each group
+                most_tokens, most_files = max(most_tokens, len(training.ids)), len(in_folder)
         group: list[Loaded] = []
         tokens = 0
-        for text, is_found in zip(self._documents, in_folder, strict=True):
+        for count, (text, is_found) in enumerate(
+            zip(self._study.unread, in_folder, strict=True), 1
+        ):
             if loaded := self._try_to_load(text, is_found, is_alone=len(in_folder) == 1):
                 group.append(loaded)
-                tokens += len(loaded.tokens.ids)
-            if len(group) == most_files or tokens >= most_tokens:
-                yield group
+                tokens += loaded.size
+            is_last = count == len(in_folder)
+            if group and (is_last or len(group) == most_files or tokens >= most_tokens):
+                yield group, is_last
                 group, tokens = [], 0
-        if group:
-            yield group
 
     def _try_to_load(self, text: Text, is_found: bool, is_alone: bool) -> Loaded | None:
         try:
-            return self._load(text)
+            return self.load(text)
         except NoTextError as error:
             if not is_found:
                 raise
@@ -73,20 +101,60 @@ class Loader:
         warnings.warn(f"skipped {cause}", stacklevel=2)
         return None
 
-    def _load(self, text: Text) -> Loaded:
-        data = b""
-        if self._keeps_data:
-            if isinstance(text, np.ndarray):
-                raise ValueError("baselines compress files, and an array of ids is not one")
-            with open_bytes(text) as stream:  # once, as standard input allows no more
-                data, name = stream.read(), text_name(text)
-            text = io.BytesIO(data)
-            text.name = name
+    def load(self, text: Text) -> Loaded:
+        study, data, original = self._study, b"", None
+        if self._keeps_data or study.options.by_byte:
+            text = held = study.hold(text)
+            data = held.data if self._keeps_data else b""
+            original = Original(held, study.options.encoding) if study.options.by_byte else None
         records = self._records and not self.files
-        reader, batches = self._documents.open(text, locate=records or self._keeps_text)
-        recording = Recording(reader.vocabulary, self._terms)
-        tokens = join_batches(list(map(recording.keep, batches) if records else batches))
-        if records:
-            self.recorded = recording, tokens
-        self.files.append((reader.name, reader.encoding))
-        return Loaded(len(self.files) - 1, reader.name, tokens, data)
+        reads = [
+            self._read(index, text, original, records) for index in range(len(study.documents))
+        ]
+        inputs, shared = [], dict[tuple[int, bool], Input]()
+        for setting, contender in study.trials:
+            if (key := (id(setting), contender.needs_text)) not in shared:
+                shared[key] = _input(reads[setting.tokenizer], original, setting, key[1])
+            inputs.append(shared[key])
+        size = sum(len(read.tokens.ids) for read in reads)
+        loaded = Loaded(len(self.files), text_name(text), inputs, size, data)
+        if not self.files:
+            self.first = loaded if records else None
+            self.recordings = [read.recording for read in reads]
+        self.files.append(File(loaded.name, [read.encoding for read in reads]))
+        return loaded
+
+    def _read(self, index: int, text: Text, original: Original | None, records: bool) -> _Read:
+        documents, trials = self._study.documents[index], self._study.trials
+        needs_text = not original and any(trial.contender.needs_text for trial in trials)
+        # One more token tells where the longest prefix ends.
+        document = documents.open(text, records or needs_text or bool(original), bool(original))
+        recording, found = Recording(document.vocabulary), document.batches
+        if original and not records:
+            found = (batch._replace(text=None, starts=None) for batch in found)
+        batches = list(found)
+        offsets = offsets_of(batches, original)[1] if original else None
+        kept = first_tokens(batches, documents.limit)
+        kept = map(recording.keep, kept) if records else kept
+        tokens = join_batches([batch if needs_text else Batch(batch.ids) for batch in kept])
+        offsets = None if offsets is None else offsets[: len(tokens.ids) + 1]
+        return _Read(tokens, offsets, document.reader.encoding, recording)
+
+
+def _input(read: _Read, original: Original | None, setting: Setting, needs_text: bool) -> Input:
+    ids, offsets, (_, terms, primer) = read.tokens.ids, read.offsets, setting
+    if original is None or offsets is None:
+        return Input(read.tokens if needs_text else Batch(ids), ())
+    if needs_text:
+        return _as_written(original, ids, offsets, terms)
+    vocabulary = read.recording.vocabulary
+    return Input(Batch(ids), rests_of_ids(original, ids, offsets, vocabulary, terms, primer))
+
+
+def _as_written(original: Original, ids: Ids, offsets: Places, terms: Terms) -> Input:
+    """A model that reads text gets the original, whatever the tokenizer drops, and pays for it."""
+    data, _, bounds = placed(original, ids, offsets)
+    text, starts = data.decode("utf-8", "ignore"), character_places(data, bounds[:-1])
+    sizes = offsets[row_lengths(terms, len(ids))].tolist()
+    rests = tuple(Rest(size, layout_bits=original.line_end_bits(size)) for size in sizes)
+    return Input(Batch(ids, None, text, starts), rests)

@@ -11,10 +11,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from lsazip._core.tokenize.id_counter import IdCounter
 from lsazip.rows import Row
-from lsazip.scoring.scores import Scores, is_among
+from lsazip.scoring.scores import Scores, different, is_among
 from lsazip.scoring.terms import Terms
+from lsazip.shown import Shown
 from lsazip.text.batches import Batch
 from lsazip.text.decimal_ids import DecimalIds
 from lsazip.text.vocabulary import Ids, Places, Vocabulary
@@ -31,7 +31,7 @@ class Passage(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class PerToken:
+class PerToken(Shown):
     """One entry for each token. `bits` plus the model's header add up to the total."""
 
     ids: Ids
@@ -47,10 +47,7 @@ class PerToken:
     @cached_property
     def types(self) -> Ids:
         """The different ids, ascending."""
-        counter = IdCounter()
-        for part in self.parts():
-            counter.add(self.ids[part])
-        return np.sort(counter.totals()[0])
+        return np.sort(different(self.ids))
 
     def parts(self) -> Iterator[slice]:
         """The positions in stretches, so that no temporary array is as long as the text."""
@@ -136,8 +133,8 @@ def _largest(values: NDArray[np.float64], count: int) -> list[int]:
 class Recording:
     """Keeps what `PerToken` needs of the batches of a reader that locates."""
 
-    def __init__(self, vocabulary: Vocabulary, terms: Terms) -> None:
-        self._vocabulary, self._training, self._length = vocabulary, terms.training, 0
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        self.vocabulary, self._length = vocabulary, 0
         self._offsets = bytearray()  # it grows without a second copy
         self._passages: list[Passage] = []
 
@@ -149,20 +146,20 @@ class Recording:
         self._length += len(batch.ids)
         return batch
 
-    def with_bits(self, scores: Scores) -> PerToken | None:
+    def with_bits(self, scores: Scores, terms: Terms) -> PerToken | None:
         if scores.token_bits is None:
             return None
         return PerToken(
             scores.token_bits.ids,
             np.frombuffer(self._offsets, np.int64),
             scores.token_bits.bits,
-            self._vocabulary,
+            self.vocabulary,
             self._passages[(len(self._passages) - 1) // 2],
-            self._training.types if self._training else np.empty(0, np.uint32),
+            terms.training.types if terms.training else np.empty(0, np.uint32),
         )
 
     def _middle(self, batch: Batch) -> Passage:
-        size, vocabulary = len(batch.ids), self._vocabulary
+        size, vocabulary = len(batch.ids), self.vocabulary
         first = max(0, (size - PASSAGE_TOKENS) // 2)
         end = min(size, first + PASSAGE_TOKENS)
         if batch.text is None or batch.starts is None:

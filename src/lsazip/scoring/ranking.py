@@ -3,87 +3,114 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import groupby
 
 import numpy as np
 
 from lsazip.rows import Row
-from lsazip.scoring.contenders import Contender
+from lsazip.scoring.loading import File
 from lsazip.scoring.scores import Scores, held_out_columns
-from lsazip.scoring.terms import Terms
+from lsazip.scoring.study import Trial
 
 TOTAL = "(total)"
 CONFIDENCE = 0.95
-_TIE = 1e-9  # bits per token; the same code by two formulas differs by rounding
-_SUMMED = ("tokens", "bits", "header_bits", "coded_bytes")
+_TIE = 1e-9  # bits per token or byte; the same code by two formulas differs by rounding
+_SUMMED = ("tokens", "records", "bits", "header_bits", "coded_bytes")
+_BY_BYTE = ("bytes", "id_bits", "spelling_bits", "layout_bits", "text_bits")
 _MEANS = ("entropy", "bits_per_token", "redundancy", "unknown_share", "unseen_share")
 
 
 def ranked_rows(
-    terms: Terms,
-    contenders: list[Contender],
-    files: list[tuple[str, str | None]],
-    scores: list[list[Scores]],
+    trials: list[Trial], files: list[File], scores: list[list[Scores]]
 ) -> tuple[list[Row], list[list[Row]]]:
-    """The rows by file, prefix and predictor, and the curves of the files that have them."""
+    """The rows by file, prefix and trial, and the curves of the files that have them."""
     rows: list[Row] = []
     curves = []
     for file, *same_file in zip(files, *scores, strict=True):
-        pairs = list(zip(contenders, same_file, strict=True))
-        by_predictor = [terms.label(own.rows, contender, *file) for contender, own in pairs]
-        for same_prefix in zip(*by_predictor, strict=True):
-            _rank(same_prefix)
+        pairs = list(zip(trials, same_file, strict=True))
+        by_trial = [_label(own.rows, trial, file) for trial, own in pairs]
+        for same_prefix in zip(*by_trial, strict=True):
+            for rivals in _rivals(trials):
+                _rank(same_prefix[rivals])
             rows += same_prefix
-        if curve := [row for each, own in pairs for row in terms.label(own.curve, each, *file)]:
+        if curve := [row for trial, own in pairs for row in _label(own.curve, trial, file)]:
             curves.append(curve)
     return rows, curves
 
 
-def total_rows(terms: Terms, contenders: list[Contender], scores: list[list[Scores]]) -> list[Row]:
-    totals = []
-    for index, prefix in enumerate(terms.prefixes or [None]):
+def total_rows(trials: list[Trial], scores: list[list[Scores]]) -> list[Row]:
+    rows = []
+    for index, prefix in enumerate(trials[0].setting.terms.prefixes or [None]):
         # A file that is shorter than the prefix counts whole.
         at_prefix = [[own.rows[min(index, len(own.rows) - 1)] for own in each] for each in scores]
-        for contender, total in zip(contenders, _ranked_totals(at_prefix), strict=True):
+        totals = [row for rivals in _rivals(trials) for row in _ranked_totals(at_prefix[rivals])]
+        for trial, total in zip(trials, totals, strict=True):
             row = {"prefix": prefix, **total} if prefix else total
-            totals += terms.label([row], contender, TOTAL, None)
-    return totals
+            rows += trial.setting.terms.label([row], trial.contender, TOTAL, None)
+    return rows
+
+
+def last_rivals(trials: list[Trial]) -> slice:
+    """The trials with the most training."""
+    return list(_rivals(trials))[-1]
+
+
+def _rivals(trials: list[Trial]) -> Iterator[slice]:
+    """Trials are ranked among those with the same one of --train-sizes."""
+    start, trainings = 0, (trial.setting.terms.training for trial in trials)
+    for _, same in groupby(training and training.size for training in trainings):
+        yield slice(start, start := start + len(list(same)))
+
+
+def _label(rows: list[Row], trial: Trial, file: File) -> list[Row]:
+    (tokenizer, terms, _), contender = trial
+    return terms.label(rows, contender, file.name, file.encodings[tokenizer])
+
+
+def _units(row: Row) -> tuple[str, str]:
+    """The columns whose ratio ranks a row."""
+    return ("text_bits", "bytes") if "text_bits" in row else ("bits", "tokens")
 
 
 def _rank(rows: Sequence[Row]) -> None:
-    """Add `rank` and `gap`, in bits per token, to rows of different predictors on one text."""
-    costs = [row["bits_per_token"] for row in rows]
+    """Add `rank` and `gap` to the rows of different trials on one text."""
+    bits, length = _units(rows[0])
+    costs = [row[bits] / row[length] for row in rows]
     for row, cost in zip(rows, costs, strict=True):
         row["rank"] = 1 + sum(other < cost - _TIE for other in costs)
         row["gap"] = cost - min(costs) if row["rank"] > 1 else 0.0
 
 
-def _ranked_totals(rows_by_predictor: Sequence[Sequence[Row]]) -> list[Row]:
-    """A ranked total for each predictor, from its rows on the same two or more files."""
-    summed = [_total(rows) for rows in rows_by_predictor]
+def _ranked_totals(rows_by_trial: Sequence[Sequence[Row]]) -> list[Row]:
+    """A ranked total for each trial, from its rows on the same two or more files."""
+    summed = [_total(rows) for rows in rows_by_trial]
     _rank(summed)
-    bits = np.array([[row["bits"] for row in rows] for rows in rows_by_predictor])
-    tokens = np.array([row["tokens"] for row in rows_by_predictor[0]])
+    cost, length = _units(summed[0])
+    bits = np.array([[row[cost] for row in rows] for rows in rows_by_trial])
+    lengths = np.array([row[length] for row in rows_by_trial[0]])
     best = bits[bits.sum(axis=1).argmin()]
     for total, own in zip(summed, bits, strict=True):
         # Each file is one draw, and the gap is a ratio of two sums over them.
-        residuals = own - best - total["gap"] * tokens
-        error = residuals.std(ddof=1) / math.sqrt(len(tokens)) / tokens.mean()
-        margin = _student_quantile(len(tokens) - 1) * float(error)
+        residuals = own - best - total["gap"] * lengths
+        error = residuals.std(ddof=1) / math.sqrt(len(lengths)) / lengths.mean()
+        margin = _student_quantile(len(lengths) - 1) * float(error)
         total["gap_low"], total["gap_high"] = total["gap"] - margin, total["gap"] + margin
     return summed
 
 
 def _total(rows: Sequence[Row]) -> Row:
     total: Row = {"files": len(rows), "distinct": None}
-    total |= {name: sum(row[name] for row in rows) for name in _SUMMED if name in rows[0]}
+    total |= {key: sum(row[key] for row in rows) for key in (*_SUMMED, *_BY_BYTE) if key in rows[0]}
     for name in _MEANS:
-        if name in rows[0]:
+        if rows[0].get(name) is not None:
             total[name] = sum(row[name] * row["tokens"] for row in rows) / total["tokens"]
+    if "text_bits" in total:
+        total["bits_per_byte"] = total["text_bits"] / total["bytes"]
     if "includes_spelling" in rows[0]:
         total["includes_spelling"] = True
-    if "unseen_share" in total:
-        total |= held_out_columns(total["bits_per_token"], total["unseen_share"])
+    if "perplexity" in rows[0]:
+        total |= held_out_columns(total["bits_per_token"], total.get("unseen_share"))
     return total
 
 

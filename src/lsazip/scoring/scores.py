@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -17,6 +17,16 @@ from lsazip.text.batches import BATCH_TOKENS, Batch
 from lsazip.text.vocabulary import Ids
 
 _CURVE_STOPS = frozenset(step * 10**power for power in range(2, 13) for step in (1, 2, 5))
+_FROZEN_STOPS = frozenset(round(10 ** (step / 10)) for step in range(10, 121))
+
+
+class Rest(NamedTuple):
+    """What lies between the codelength of some tokens and that of the bytes that they stand for."""
+
+    size: int  # in bytes
+    id_bits: float = 0.0  # spent on picking the ids of new words, which their spelling makes idle
+    spelling_bits: float = 0.0
+    layout_bits: float = 0.0
 
 
 class Extras(NamedTuple):
@@ -26,6 +36,7 @@ class Extras(NamedTuple):
     states: bool = False
     token_bits: bool = False
     exact: bool = False
+    rests: tuple[Rest, ...] = ()  # one for each prefix, for figures per byte
 
 
 class Stretch(NamedTuple):
@@ -58,11 +69,18 @@ class Scores:
         if extras.curve:
             self.curve.append(row)
 
+    def add_rests(self, rests: Sequence[Rest]) -> None:
+        for row, (size, id_bits, spelling, layout) in zip(self.rows, rests, strict=bool(rests)):
+            whole = row["bits"] - id_bits + spelling + layout
+            row |= {"bytes": size, "id_bits": id_bits, "spelling_bits": spelling}
+            row |= {"layout_bits": layout, "text_bits": whole, "bits_per_byte": whole / size}
+
 
 def stretches(batches: Iterable[Batch], terms: Terms, extras: Extras) -> Iterator[Stretch]:
     """The ids of a text, cut wherever a row is due. The end of the text ends a prefix."""
     prefixes = set(terms.prefixes)
-    stops = prefixes | _CURVE_STOPS if extras.curve and len(prefixes) < 2 else prefixes
+    for_curve = _FROZEN_STOPS if terms.training and terms.training.frozen else _CURVE_STOPS
+    stops = prefixes | for_curve if extras.curve and len(prefixes) < 2 else prefixes
     ahead, end = sorted(stops, reverse=True), 0
     parts = (
         batch.ids[start : start + BATCH_TOKENS]
@@ -101,20 +119,30 @@ class RowMaker:
             "redundancy": per_token - profile.entropy,
             **details,
         }
+        if self._terms.end is not None:
+            row["records"] = int(counts[types == self._terms.end].sum())
         if (unknown := self._terms.unknown) is not None:
             row["unknown_share"] = int(counts[types == unknown].sum()) / profile.tokens
         if training := self._terms.training:
-            unseen = counts[~is_among(types, training.types)].sum()
-            row |= held_out_columns(per_token, int(unseen) / profile.tokens)
+            unseen = int(counts[~is_among(types, training.types)].sum()) / profile.tokens
+            row |= held_out_columns(per_token, None if training.name is None else unseen)
         return row
 
 
-def held_out_columns(bits_per_token: float, unseen_share: float) -> Row:
+def held_out_columns(bits_per_token: float, unseen_share: float | None) -> Row:
     return {
         "cross_entropy": bits_per_token,
         "perplexity": 2**bits_per_token if bits_per_token < 1024 else float("inf"),
         "unseen_share": unseen_share,
     }
+
+
+def different(ids: Ids) -> Ids:
+    """By first appearance."""
+    counter = IdCounter()
+    for start in range(0, len(ids), BATCH_TOKENS):
+        counter.add(ids[start : start + BATCH_TOKENS])
+    return counter.totals()[0]
 
 
 def is_among(ids: Ids, ascending: Ids) -> NDArray[np.bool_]:

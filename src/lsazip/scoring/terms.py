@@ -10,16 +10,18 @@ from lsazip.text.vocabulary import Ids
 
 
 class Training(NamedTuple):
-    name: str
+    name: str | None  # None, with no ids, for a predictor that is spared the training
     ids: Ids
     types: Ids  # the different ids, ascending
     frozen: bool
+    size: int | None = None  # the one of --train-sizes that it belongs to
 
 
 class Terms(NamedTuple):
     tokenizer: str
     lowercase: bool
-    alphabet: int
+    alphabet: int  # with the end of a record
+    end: int | None  # the id that ends each record, if the texts are records
     unknown: int | None  # the tokenizer's id for what it does not know
     prefixes: tuple[int, ...]  # ascending; none means the whole text
     coded: bool
@@ -43,6 +45,7 @@ class Terms(NamedTuple):
             "encoding": encoding,
         }
         if self.training:
-            name, ids, _, frozen = self.training
-            tail |= {"train": name, "train_tokens": len(ids), "frozen": frozen}
+            name, ids, _, frozen, size = self.training
+            tail |= {"train": name, "train_tokens": len(ids), "frozen": frozen and bool(name)}
+            tail |= {"train_size": size} if size else {}
         return [head | row | tail for row in rows]

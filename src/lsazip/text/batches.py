@@ -6,7 +6,7 @@ import io
 from collections.abc import Iterator
 from contextlib import contextmanager
 from tokenize import TokenError
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -15,6 +15,7 @@ from lsazip.errors import InputError, LimitError
 from lsazip.text.cleaning import Cleaner
 from lsazip.text.decimal_ids import DecimalIds
 from lsazip.text.folders import Text
+from lsazip.text.in_memory import HeldRecords, TokenList
 from lsazip.text.offsets import ByteOffsets
 from lsazip.text.pieces import read_pieces
 from lsazip.text.reading import (
@@ -27,7 +28,11 @@ from lsazip.text.reading import (
     plain_suffix,
     source_name,
 )
-from lsazip.text.vocabulary import ID_LIMIT, Bytes, Ids, Places, Vocabulary
+from lsazip.text.scanned import SEPARATOR, Whitespace, Words
+from lsazip.text.vocabulary import END, ID_LIMIT, Bytes, Ids, Places, Vocabulary
+
+if TYPE_CHECKING:
+    from lsazip.text.records import RecordFormat
 
 BATCH_TOKENS = 1 << 20
 
@@ -51,7 +56,9 @@ class Batch(NamedTuple):
 class TokenReader:
     """Iterate over it once, for batches of the tokens of `source`.
 
-    `source` may also be an array of ids. `encoding` is known after the first batch.
+    `source` may also be an array of ids. `encoding` is known after the first batch. Given a
+    format of `records`, each record ends with the id `END`, and offsets are in their texts, one to
+    a line.
     """
 
     def __init__(
@@ -62,21 +69,30 @@ class TokenReader:
         lowercase: bool = False,
         encoding: str | None = None,
         locate: bool = False,
+        records: RecordFormat | None = None,
     ) -> None:
         if lowercase and isinstance(vocabulary, Bytes | DecimalIds):
             raise ValueError(f"--lowercase does not apply to --tokens {vocabulary.name}")
         if isinstance(source, np.ndarray) and not isinstance(vocabulary, DecimalIds):
             raise ValueError(f"an array holds ids, so its tokens cannot be {vocabulary.name}")
-        self.name = text_name(source)
+        if isinstance(source, np.ndarray) and records:
+            raise ValueError("an array of ids has no records")
+        if isinstance(source, TokenList) and not isinstance(vocabulary, Words | Whitespace):
+            raise ValueError(f"a list of tokens cannot be split again as {vocabulary.name}")
+        self.name, self._records = text_name(source), records
         self.vocabulary = vocabulary
         self.encoding: str | None = None
         self._source, self._given_encoding, self._locate = source, encoding, locate
-        self._cleaner = Cleaner(vocabulary, lowercase)
+        self._lowercase, self._cleaner = lowercase, Cleaner(vocabulary, lowercase)
 
     def __iter__(self) -> Iterator[Batch]:
         source = self._source
         if isinstance(source, np.ndarray):
             return self._array_batches(source)
+        if isinstance(source, TokenList):
+            return iter([self._listed_batch(source)])
+        if isinstance(source, HeldRecords) or self._records:
+            return self._record_batches(source)
         if isinstance(self.vocabulary, Bytes):
             return self._byte_batches(source)
         if plain_suffix(source) != ".npy":
@@ -84,6 +100,33 @@ class TokenReader:
         if not isinstance(self.vocabulary, DecimalIds):
             raise NoTextError(f"{self.name}: is an array: use --tokens ids, or --tokens bytes")
         return self._saved_batches(source)
+
+    def _listed_batch(self, source: TokenList) -> Batch:
+        """Among records, the list is one."""
+        assert isinstance(self.vocabulary, Words | Whitespace)
+        raw, self.encoding = source.separated, source.encoding
+        text = raw.lower() if self._lowercase else raw
+        ids, starts = self.vocabulary.number(text)
+        if self._records:
+            ids, starts = np.append(ids, np.uint32(END)), np.append(starts, len(text))
+        if not self._locate:
+            return Batch(ids)
+        breaks = np.flatnonzero(np.frombuffer(raw.encode(), np.uint8) == ord(SEPARATOR))
+        offsets = np.concatenate([[0], breaks + 1, [len(source.data)]])[: len(ids)]
+        return Batch(ids, offsets, text.replace(SEPARATOR, " "), starts)
+
+    def _record_batches(self, source: Source) -> Iterator[Batch]:
+        from lsazip.text.record_tokens import record_texts, split_records
+
+        offset = 0
+        for texts, encoding in record_texts(source, self._records):
+            self.encoding = encoding
+            with self._naming_the_source():
+                batch = split_records(texts, self.vocabulary, self._cleaner, self._locate)
+            if batch.offsets is not None:
+                offsets = offset + batch.offsets
+                batch, offset = batch._replace(offsets=offsets), int(offsets[-1]) + 1
+            yield batch
 
     def _byte_batches(self, source: Source) -> Iterator[Batch]:
         offset = 0

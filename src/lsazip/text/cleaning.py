@@ -5,17 +5,21 @@ from __future__ import annotations
 import re
 import unicodedata
 from itertools import groupby
+from typing import TYPE_CHECKING
 
 import numpy as np
-import regex
 
 from lsazip._core.tokenize.characters import non_ascii_characters
 from lsazip.text.offsets import code_points, lengths_of, starts_of
+from lsazip.text.patterns import unicode_pattern
 from lsazip.text.vocabulary import Places, Vocabulary
 
+if TYPE_CHECKING:
+    import regex
+
 _DOTTED = ("i\u0307", "I\u0307")  # Turkish İ as `lower` leaves it, and decomposed
-_MAY_COMPOSE = regex.compile(r"[\P{NFC_Quick_Check=Yes}\p{M}]")
-_MANY_MARKS = regex.compile(r"\p{M}{12,}")
+_MAY_COMPOSE = r"[\P{NFC_Quick_Check=Yes}\p{M}]"
+_MANY_MARKS = r"\p{M}{12,}"
 _STRIDE = 32  # every run that is long enough to matter shows at this stride
 
 
@@ -36,7 +40,8 @@ class Cleaner:
         present = non_ascii_characters(piece)
         for char in self._ignored.findall(present):
             piece = piece.replace(char, "")
-        return composed(piece) if self._normalizes and _MAY_COMPOSE.search(present) else piece
+        may_compose = self._normalizes and unicode_pattern(_MAY_COMPOSE).search(present)
+        return composed(piece) if may_compose else piece
 
     def raw_places(self, piece: str, cleaned: str, places: Places) -> Places:
         """Where the characters at `places` of `cleaned` come from in `piece`."""
@@ -53,8 +58,9 @@ class Cleaner:
 
 def composed(text: str) -> str:
     """`text` in NFC. Python alone sorts a run of marks in quadratic time."""
-    if _MANY_MARKS.search(text[::_STRIDE]):
-        text = _MANY_MARKS.sub(_in_canonical_order, text)
+    many_marks = unicode_pattern(_MANY_MARKS)
+    if many_marks.search(text[::_STRIDE]):
+        text = many_marks.sub(_in_canonical_order, text)
     return unicodedata.normalize("NFC", text)
 
 

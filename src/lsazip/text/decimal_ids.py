@@ -17,7 +17,7 @@ from lsazip.text.vocabulary import BEFORE_SPACE, Ids, Places
 class DecimalIds(Scanned):
     """Ids apart by spaces or commas, perhaps in brackets, or a column under a header."""
 
-    name = "ids"
+    name, is_open = "ids", False
     cuts = (r"(?<!\r)\n|\r", BEFORE_SPACE, r"[,;]")
 
     def __init__(self, table: WordTable | None = None) -> None:

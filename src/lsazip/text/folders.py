@@ -18,11 +18,15 @@ from lsazip.text.reading import Source
 Text: TypeAlias = Source | NDArray[np.integer]
 
 
+def listed(texts: Text | Iterable[Text]) -> Iterable[Text]:
+    is_single = isinstance(texts, str | np.ndarray | io.IOBase) or not isinstance(texts, Iterable)
+    return cast("Iterable[Text]", [texts] if is_single else texts)
+
+
 def find_texts(texts: Text | Iterable[Text]) -> list[tuple[Text, bool]]:
     """Each text, and whether it was found in a folder."""
-    is_single = isinstance(texts, str | np.ndarray | io.IOBase) or not isinstance(texts, Iterable)
     found: list[tuple[Text, bool]] = []
-    for text in cast("Iterable[Text]", [texts] if is_single else texts):
+    for text in listed(texts):
         if not isinstance(text, str | os.PathLike) or text == "-":
             found.append((text, False))
         elif Path(text).is_dir():

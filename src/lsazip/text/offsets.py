@@ -43,6 +43,20 @@ class ByteOffsets:
         return len(self._encoder.encode(char, final=not self._is_shifting))
 
 
+def utf8_places(text: str, places: Places) -> Places:
+    """The bytes at which the characters at `places` start in UTF-8."""
+    if text.isascii():
+        return places
+    codes = code_points(text)
+    return starts_of(np.searchsorted([0, 0x80, 0x800, 0x10000], codes, "right"))[places]
+
+
+def character_places(data: bytes, places: Places) -> Places:
+    """The characters that hold the bytes at `places` of some UTF-8."""
+    later_bytes = np.flatnonzero(np.frombuffer(data, np.uint8) >> 6 == 2)
+    return places - np.searchsorted(later_bytes, places, "right")
+
+
 def code_points(text: str) -> Ids:
     return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<u4")
 

@@ -4,12 +4,10 @@ from __future__ import annotations
 
 import io
 from collections.abc import Callable, Iterator, Sequence
-from functools import cache
 from itertools import islice
 
-import regex
-
 from lsazip.errors import LimitError
+from lsazip.text.patterns import unicode_pattern
 
 PIECE_CHARS = 1 << 18
 MAX_TOKEN_CHARS = 1 << 24
@@ -43,10 +41,6 @@ def _places(text: str, cuts: Sequence[str]) -> Iterator[int]:
     """The last matches of each pattern, but none at the start."""
     start = max(1, len(text) - 2 * PIECE_CHARS)
     for cut in cuts:
-        for match in islice(_backwards(cut).finditer(text, start), _TRIES):
+        backwards = unicode_pattern(f"(?r){cut}")
+        for match in islice(backwards.finditer(text, start), _TRIES):
             yield match.start()
-
-
-@cache
-def _backwards(pattern: str) -> regex.Pattern[str]:
-    return regex.compile(pattern, regex.REVERSE)

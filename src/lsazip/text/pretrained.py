@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import copy
 import json
+import re
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple, Self
@@ -16,6 +17,11 @@ from lsazip.text.vocabulary import BEFORE_CHARACTER, Ids, Places, Vocabulary
 
 _CONTEXT_CHARS = 128  # more than the longest word that WordPiece splits
 _PHASES = 16  # a cut inside "-----" or "12345" may suit some lengths of context and not others
+_ONE_BYTE = re.compile("<0x([0-9A-F]{2})>")
+# A byte-level tokenizer writes a printable byte as itself, and the others from U+0100 on.
+_UNPRINTABLE = [*range(0x21), *range(0x7F, 0xA1), 0xAD]
+_BYTE_OF = {chr(byte): byte for byte in range(256) if byte not in _UNPRINTABLE}
+_BYTE_OF |= {chr(0x100 + index): byte for index, byte in enumerate(_UNPRINTABLE)}
 
 
 class Pretrained(Vocabulary):
@@ -61,6 +67,20 @@ class Pretrained(Vocabulary):
         decoded: str = self.tokenizer.decode([id], skip_special_tokens=False)
         is_readable = self._is_byte_level() and decoded and "\ufffd" not in decoded
         return decoded if is_readable else str(self.tokenizer.id_to_token(id))
+
+    def written(self, id: int) -> bytes:
+        token, model = self.tokenizer.id_to_token(id), self.tokenizer.model
+        if self._is_byte_level() and all(char in _BYTE_OF for char in token):
+            return bytes(map(_BYTE_OF.__getitem__, token))
+        if byte := _ONE_BYTE.fullmatch(token):
+            return bytes.fromhex(byte[1])
+        mark = getattr(model, "continuing_subword_prefix", None)
+        if mark and token.startswith(mark) and token != mark:
+            return str(token).removeprefix(mark).encode()
+        ending = getattr(model, "end_of_word_suffix", None) or ""
+        marks_starts = not mark and not ending and type(model).__name__ != "WordLevel"
+        word = str(token).removesuffix(ending).replace("▁", " ")
+        return (word if marks_starts else f" {word}").encode()
 
     def _is_byte_level(self) -> bool:
         space = self.tokenizer.token_to_id("Ġ")

@@ -34,6 +34,16 @@ class Openable(Protocol):
     def open(self) -> IO[bytes]: ...
 
 
+class Held:
+    """Bytes in memory, which can be read again. Their `encoding`, if known, overrides any other."""
+
+    def __init__(self, name: str, data: bytes, encoding: str | None = None) -> None:
+        self.name, self.data, self.encoding = name, data, encoding
+
+    def open(self) -> IO[bytes]:
+        return io.BytesIO(self.data)
+
+
 Source: TypeAlias = str | os.PathLike[str] | IO[bytes] | Openable
 
 
@@ -69,6 +79,8 @@ def open_bytes(source: Source) -> Iterator[io.BufferedReader]:
 def open_text(source: Source, encoding: str | None = None) -> Iterator[io.TextIOWrapper]:
     """The text of `source`, with its own line ends and without a byte order mark."""
     name = source_name(source)
+    if isinstance(source, Held):
+        encoding = source.encoding or encoding
     with open_bytes(source) as stream:
         codec = known_encoding(encoding) if encoding else _detected(stream.peek(), name)
         text = io.TextIOWrapper(stream, "utf-8-sig" if codec == "utf-8" else codec, newline="")

@@ -47,6 +47,12 @@ class RecordFormat(NamedTuple):
         if self.field is not None and self.kind in PLAIN_KINDS:
             raise ValueError(f"--field goes with --records jsonl or csv, not {self.kind}")
 
+    def for_training(self, source: Source) -> RecordFormat:
+        """A .txt file to learn from may be plain, though the texts to score have fields."""
+        if self.kind in PLAIN_KINDS or plain_suffix(source) != ".txt":
+            return self
+        return self._replace(kind=None, field=None, usual_field=self.field or self.usual_field)
+
 
 class Batch(NamedTuple):
     """Consecutive records: the `texts` to model, and `raw`, all their characters in the file."""

@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from enum import IntEnum
 from functools import cache
 from typing import Self
 
 import numpy as np
-import regex
 
 from lsazip._core.tokenize.word_table import WordTable
+from lsazip.text.patterns import unicode_pattern
 from lsazip.text.vocabulary import BEFORE_CHARACTER, BEFORE_SPACE, Ids, Places, Vocabulary
 
 CODE_POINTS = 0x110000
+SEPARATOR = "\0"
 # Scripts that put no spaces between words.
 _BY_CHARACTER = (
     r"\p{Han}\p{Hiragana}\p{Katakana}\u30fc\uff70"  # the last two lengthen a kana
@@ -44,6 +45,9 @@ class CharClass(IntEnum):
 class Scanned(Vocabulary):
     """Splits by the class of each character, and numbers tokens by first appearance."""
 
+    is_open = True
+    _gap = b" "  # the usual one between tokens
+
     def __init__(self, table: WordTable | None = None) -> None:
         self._table = WordTable() if table is None else table
 
@@ -55,20 +59,34 @@ class Scanned(Vocabulary):
         raise NotImplementedError
 
     def split(self, text: str) -> tuple[Ids, Places]:
+        return self._scan(text, self.name, self.classify)
+
+    def number(self, tokens: str) -> tuple[Ids, Places]:
+        """As `split`, for tokens that are apart by `SEPARATOR` and may hold anything else."""
+        return self._scan(tokens, SEPARATOR, _separate)
+
+    def _scan(self, text: str, rule: str, classify: Callable[[str], int]) -> tuple[Ids, Places]:
         ids, starts = np.empty(len(text), np.uint32), np.empty(len(text), np.int64)
-        count = self._table.scan(text, _class_cache(self.name), self.classify, ids, starts)
+        count = self._table.scan(text, _class_cache(rule), classify, ids, starts)
         return ids[:count].copy(), starts[:count]
 
     def text(self, id: int) -> str:
         return self._table.spelling(id)
+
+    def written(self, id: int) -> bytes:
+        return self._gap + self._table.spelling(id).encode("utf-8", "surrogatepass")
 
     def copy(self) -> Self:
         return type(self)(self._table.copy())
 
 
 @cache
-def _class_cache(tokenizer: str) -> bytearray:
+def _class_cache(rule: str) -> bytearray:
     return bytearray(CODE_POINTS)
+
+
+def _separate(char: str) -> CharClass:
+    return CharClass.SPACE if char == SEPARATOR else CharClass.RUN
 
 
 def _blank(match: re.Match[str]) -> str:
@@ -87,14 +105,18 @@ class Words(Scanned):
         BEFORE_SPACE,
         rf"[^\p{{L}}\p{{M}}\p{{N}}\n{_INVISIBLE}{_JOINERS}]|(?!\p{{M}})[{_BY_CHARACTER}]",
     )
-    _CLASSES = regex.compile(
+    _CLASSES = (
         rf"(?P<SINGLE>[{_BY_CHARACTER}])|(?P<LETTER>[\p{{L}}\p{{M}}])"
         rf"|(?P<RUN>\p{{N}})|(?P<JOINER>[{_JOINERS}])"
     )
 
     @staticmethod
     def classify(char: str) -> CharClass:
-        if match := Words._CLASSES.match(char):
+        if char.isascii() and not char.isspace():  # so most English never waits for `regex`
+            if char.isalnum():
+                return CharClass.LETTER if char.isalpha() else CharClass.RUN
+            return CharClass.JOINER if char in _JOINERS else CharClass.SINGLE
+        if not char.isascii() and (match := unicode_pattern(Words._CLASSES).match(char)):
             return CharClass[str(match.lastgroup)]
         return CharClass.SPACE if _is_space(char) else CharClass.SINGLE
 
@@ -108,8 +130,14 @@ class Whitespace(Scanned):
         return CharClass.SPACE if _is_space(char) else CharClass.RUN
 
 
+class Given(Whitespace):
+    """The default for a list of tokens, which is taken as it is."""
+
+    name = "given"
+
+
 class Chars(Scanned):
-    name, alphabet, normalizes = "chars", CODE_POINTS, True
+    name, alphabet, normalizes, _gap = "chars", CODE_POINTS, True, b""
     cuts = (BEFORE_SPACE, BEFORE_CHARACTER)  # a sigma's lower case depends on its neighbours
 
     @staticmethod

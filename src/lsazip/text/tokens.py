@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
 from lsazip._core.tokenize.id_counter import IdCounter
+from lsazip.shown import Shown
 from lsazip.text.batches import TokenReader, join_ids
 from lsazip.text.decimal_ids import DecimalIds
+from lsazip.text.in_memory import HeldRecords, InMemory, the_text
 from lsazip.text.pretrained import Pretrained
 from lsazip.text.reading import Source, plain_suffix
-from lsazip.text.scanned import Chars, Kjv, Whitespace, Words
-from lsazip.text.vocabulary import Bytes, Ids, Vocabulary
+from lsazip.text.scanned import Chars, Given, Kjv, Whitespace, Words
+from lsazip.text.vocabulary import END, Bytes, Ids, Vocabulary
 
 _BY_NAME: dict[str, type[Vocabulary]] = {
     kind.name: kind for kind in (Words, Bytes, Chars, Whitespace, Kjv, DecimalIds)
@@ -24,6 +27,8 @@ def new_vocabulary(tokenizer: str) -> Vocabulary:
     """An empty vocabulary for a name that --tokens takes."""
     if tokenizer.lower() in _BY_NAME:
         return _BY_NAME[tokenizer.lower()]()
+    if tokenizer == Given.name:
+        return Given()
     if tokenizer.lower().startswith("hf:") and tokenizer[3:]:
         return Pretrained(tokenizer[3:])
     names = ", ".join(_BY_NAME)
@@ -49,7 +54,7 @@ class _Read:
 
 
 @dataclass(frozen=True, eq=False)
-class Tokens(_Read):
+class Tokens(_Read, Shown):
     """A text as `ids`. `vocabulary.text(id)` spells one."""
 
     ids: Ids
@@ -73,20 +78,22 @@ class TokenCounts(_Read):
 
 
 def tokenize(
-    source: Source,
+    source: Source | None = None,
     tokens: str | None = None,
     *,
+    text: InMemory | None = None,
     lowercase: bool = False,
     encoding: str | None = None,
     vocabulary: Vocabulary | None = None,
 ) -> Tokens:
-    """Read a path, a corpus or a binary stream as token ids.
+    """Read a path, a corpus, a binary stream or a `text` in memory as token ids.
 
     `tokens` names the tokenizer, by default "words". To number a second text
     like a first, pass the first one's `vocabulary` instead, which then grows.
     """
+    source = the_text("tokenize", source, text)
     reader = _reader(source, tokens, lowercase, encoding, vocabulary)
-    ids = join_ids([batch.ids for batch in reader])
+    ids = join_ids(list(_ids(reader, source)))
     return Tokens(reader.vocabulary, reader.encoding, ids)
 
 
@@ -100,11 +107,17 @@ def count_tokens(
 ) -> TokenCounts:
     """As `tokenize`, but keep only counts, so that the text need not fit in memory."""
     reader, tally = _reader(source, tokens, lowercase, encoding, vocabulary), IdCounter()
-    for batch in reader:
-        tally.add(batch.ids)
+    for part in _ids(reader, source):
+        tally.add(part)
     ids, counts = tally.totals()
     order = np.argsort(ids)
     return TokenCounts(reader.vocabulary, reader.encoding, ids[order], counts[order])
+
+
+def _ids(reader: TokenReader, source: Source) -> Iterator[Ids]:
+    """Without the ends of records, which only a predictor needs."""
+    has_ends = isinstance(source, HeldRecords)
+    return (batch.ids[batch.ids != END] if has_ends else batch.ids for batch in reader)
 
 
 def _reader(

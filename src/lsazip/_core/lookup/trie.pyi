@@ -5,6 +5,7 @@ LONGEST: int
 N_CODES: int
 
 class Trie:
+    unknown_bits: float
     longest: int
     n_words: int
     def __init__(

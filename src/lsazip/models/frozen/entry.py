@@ -35,6 +35,7 @@ class Entry(NamedTuple):
     two_pass: bool = False  # under every scheme
     portable: bool = False  # its arithmetic gives the same bits everywhere, as archives need
     trainable: bool = True  # it can learn from one text before it scores another
+    exchangeable: bool = False  # it finds all unseen ids equally likely, as any rule does
     needs_text: bool = False  # it reads the text itself, and not token ids
     codes: bool = True  # it can encode and decode, and does not only measure
 

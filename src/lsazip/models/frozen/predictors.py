@@ -49,6 +49,7 @@ PREDICTORS = {
         schemes=(),
         own_contexts=True,
         two_pass=True,
+        exchangeable=True,
         portable=True,
     ),
     "hf": Entry(

@@ -110,6 +110,8 @@ class Trainer:
         if not entry_of(predictor).from_counts:
             known = ", ".join(names_with("from_counts"))
             raise ValueError(f"train needs a count-based predictor: choose from {known}")
+        if not entry_of(predictor).trainable:
+            raise ValueError(f"{predictor} cannot learn from one text to score another")
         self._settings = Settings.parse(predictor, order, alphabet=alphabet)
         self._rule = python_rule(predictor)
         self._min_count = in_range("--min-count", min_count, 1, _MOST_COUNT)
