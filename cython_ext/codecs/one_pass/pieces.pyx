@@ -4,10 +4,10 @@ cimport cython
 from libc.stdint cimport uint8_t, uint32_t
 
 from ...mixing.bit_coder cimport BitCoder, tick
+from ...mixing.short_stream cimport begin_reading, end_writing
 from ...runtime.buffer cimport Buffer
 from .knowledge cimport Knowledge
 from .model cimport Learning, OnePassModel
-from .short_stream cimport begin_reading, end_writing
 
 from lsazip._core.runtime.range_coder import Decoder, Encoder
 

@@ -5,12 +5,12 @@ from libc.stdint cimport uint8_t, uint32_t
 from libc.string cimport memcpy
 
 from ...mixing.bit_coder cimport BitCoder, code_bit, tick
+from ...mixing.short_stream cimport begin_reading, end_writing
 from ...runtime.buffer cimport Buffer
 from ...runtime.range_coder cimport TOTAL
 from .knowledge cimport Knowledge
 from .line_state cimport NEWLINE
 from .model cimport OnePassModel
-from .short_stream cimport begin_reading, end_writing
 
 from lsazip._core.runtime.range_coder import Decoder, Encoder
 

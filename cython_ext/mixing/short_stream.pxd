@@ -3,9 +3,9 @@
 
 from libc.stdint cimport UINT64_MAX, uint8_t, uint32_t, uint64_t
 
-from ...mixing.bit_coder cimport BitCoder
-from ...runtime.buffer cimport Buffer
-from ...runtime.range_coder cimport DecoderState, EncoderState, carry, read_word
+from ..runtime.buffer cimport Buffer
+from ..runtime.range_coder cimport DecoderState, EncoderState, carry, read_word
+from .bit_coder cimport BitCoder
 
 
 cdef inline int end_writing(BitCoder coder, Buffer out) except -1 nogil:
