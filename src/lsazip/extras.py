@@ -11,6 +11,7 @@ _PACKAGES = {
     "hf": '"tokenizers<1"',
     "dask": '"dask[distributed]"',
     "transformers": 'torch "transformers>=5"',
+    "train": "torch",
 }
 
 

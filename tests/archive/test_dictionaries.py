@@ -23,7 +23,7 @@ def test_every_way_in_and_out(dictionary, tmp_path):
     path, data = tmp_path / "events.dict", RECORDS[250]
     dictionary.save(path)
     archive = lsazip.compress(data, dictionary=dictionary)
-    assert len(archive) < len(lsazip.compress(data)) - 20
+    assert len(archive) < len(lsazip.compress(data, predictor="mix")) - 20
     assert split(archive)[0][5:-4] == b"\2\1" + bytes.fromhex(dictionary.name[:12])
     assert summarize(io.BytesIO(archive))["dictionary"] == dictionary.name[:12]
     for given in (dictionary, dictionary.prior, path, str(path)):

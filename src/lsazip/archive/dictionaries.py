@@ -28,7 +28,14 @@ def load_prior(dictionary: Dictionary | None) -> Prior | None:
     if not isinstance(prior, Prior):
         kind = type(dictionary).__name__
         raise TypeError(f"expected a dictionary or the path of one, not a {kind}")
-    return prior
+    return None if _is_shipped(prior) else prior
+
+
+def _is_shipped(prior: Prior) -> bool:
+    """Every reader has it, so an archive need not ask for it."""
+    from lsazip.codecs.english.codec import SHIPPED
+
+    return prior.name == SHIPPED["full"][1]
 
 
 def hash_of(prior: Prior) -> bytes:

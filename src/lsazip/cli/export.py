@@ -33,6 +33,7 @@ def command(model: str, output: str) -> None:
       lsazip export news.lsm -o news.arpa
       lsazip export theirs.arpa.gz -o theirs.lsm
     """
+    from lsazip.ngrams.model import LanguageModel
     from lsazip.scoring.language_models import load
     from lsazip.training.ngrams.arpa_writing import write_arpa
 
@@ -41,6 +42,8 @@ def command(model: str, output: str) -> None:
     check_outputs([output], [model])
     with progress(f"Exporting {model}", None):
         loaded = load(model)
+        if not isinstance(loaded, LanguageModel):
+            raise click.UsageError(f"{model} is a neural model, with no n-grams to export")
         if output == "-":
             write_arpa(loaded, sys.stdout.buffer)
         elif output.lower().endswith(".lsm"):

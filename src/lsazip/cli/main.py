@@ -24,6 +24,7 @@ COMMANDS: dict[str, str] = {
     "test": "Check that archives decode.",
     "info": "Show what archives hold.",
     "dictionary": "Train a dictionary for small records.",
+    "prior": "Train a prior for another language, to compress with -D.",
 
     # measuring
     "measure": "Measure one predictor on a text, in bits per token.",

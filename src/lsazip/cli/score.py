@@ -62,13 +62,14 @@ def command(
 ) -> None:
     """Score each record of files, folders or standard input with a language model.
 
-    MODEL is a file from lsazip train, or an ARPA file. FILE may be .gz, .bz2, .xz or .lsz.
+    MODEL is a file from lsazip train, an ARPA file, or english, which needs no training.
+    FILE may be .gz, .bz2, .xz or .lsz.
 
     \b
     Examples:
       lsazip score news.lsm test.txt --summary
       lsazip score news.lsm crawl.jsonl.gz --field text --format csv
-      lsazip score news.lsm crawl.jsonl.gz --keep-below 500 > clean.jsonl
+      lsazip score english crawl.jsonl.gz --keep-below 1000 > clean.jsonl
     """
     from lsazip.report.record_scores import RecordFilter, RowWriter, Summary, TokenWriter
     from lsazip.report.table import write_rows

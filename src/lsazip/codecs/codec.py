@@ -32,6 +32,10 @@ class Codec(ABC):
         """This codec, starting from a user's prior. Itself, if it has no use for that kind."""
         return self
 
+    def as_chosen(self) -> tuple[Codec, ...]:
+        """The codecs for a user who names this one. A specialist adds one for what it declines."""
+        return (self,)
+
     @abstractmethod
     def memory(self, size: int) -> int:
         """An upper bound on the working memory for a block of `size` bytes, either way."""

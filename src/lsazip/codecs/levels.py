@@ -13,8 +13,8 @@ if TYPE_CHECKING:
 # Each block is offered to these in turn, so the specialists come first.
 LEVELS = {
     "fast": ("mix:effort=fast",),
-    "default": ("mix",),
-    "best": ("deep",),
+    "default": ("english", "mix"),
+    "best": ("english", "deep"),
 }
 PRESETS = ["fast"] * 4 + ["default"] * 5 + ["best"]  # by xz's number
 MOST_FOR_RIVAL = 1 << 20  # a larger block learns by itself all that a dictionary could tell it
@@ -86,7 +86,8 @@ def choose_level(
     names = LEVELS[asked.pop() if asked else "default"] if predictor is None else (predictor,)
     if order or contexts is not None or alphabet is not None:
         names = names[-1:]  # model options are for the one that takes any data
-    return Level(tuple(_codec(name, order, contexts, alphabet) for name in names))
+    codecs = tuple(_codec(name, order, contexts, alphabet) for name in names)
+    return Level(codecs if predictor is None else codecs[0].as_chosen())
 
 
 def _codec(name: str, order: int | None, contexts: str | None, alphabet: int | None) -> Codec:

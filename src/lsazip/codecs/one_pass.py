@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
     from lsazip.priors.prior import Prior
 
-DICTIONARY = "dictionary"  # the kind of prior that this codec starts from
+DICTIONARY, VERSION = "dictionary", 1  # the kind of prior that this codec starts from
 ITEM_CODES = "HBhHBI"  # of the arrays, in order
 
 # A run's own memory. Without a dictionary it fits a core's cache, which matters more than size.
@@ -39,6 +39,9 @@ class Arrays(NamedTuple):
 
     @classmethod
     def of(cls, prior: Prior) -> Arrays:
+        from lsazip.priors.prior import Kind
+
+        prior.of_kind(Kind(DICTIONARY, VERSION))
         arrays = cls(*map(prior.array, cls._fields, ITEM_CODES))
         try:
             Knowledge(*arrays)

@@ -18,6 +18,7 @@ class Entry(NamedTuple):
 CODECS = [
     Entry(1, "mix", "lsazip.codecs.mix:Mix"),
     Entry(2, "mix:effort=fast", "lsazip.codecs.mix:FastMix"),
+    Entry(3, "english", "lsazip.codecs.english.codec:English"),
     Entry(5, "one-pass", "lsazip.codecs.one_pass:OnePass"),
     Entry(6, "deep", "lsazip.codecs.deep:Deep"),
 ]

@@ -11,16 +11,16 @@ from lsazip._core.codecs.one_pass.knowledge import Knowledge
 from lsazip._core.codecs.one_pass.records import RecordCoder
 from lsazip.archive.pipeline import WORTH_A_THREAD, Pipeline
 from lsazip.codecs.codec import Checkpoint
-from lsazip.codecs.one_pass import DICTIONARY, Arrays, OnePass
+from lsazip.codecs.english.codec import PRIOR, English
+from lsazip.codecs.one_pass import DICTIONARY, VERSION, Arrays, OnePass
 from lsazip.dictionaries.blobs import LONGEST_RECORD, LONGEST_SHORT, BlobCoder
 from lsazip.models.settings import in_range
 from lsazip.priors.prior import Kind, Prior
 
 if TYPE_CHECKING:
-    from functools import partial
-from typing_extensions import Buffer
+    from typing_extensions import Buffer
 
-KIND = Kind(DICTIONARY, 1)
+KIND = Kind(DICTIONARY, VERSION)
 DEFAULT_SIZE = 1_000_000
 LEAST_SIZE, MOST_SIZE = 50_000, 1 << 28
 FILE_OVERHEAD = 2048  # the header, and the padding between arrays
@@ -38,13 +38,12 @@ class Trial(NamedTuple):
 class Dictionary:
     """A trained model that compresses small records, each on its own.
 
-    Make one with `train` or `load`. Threads may share it, and it pickles.
+    Make one with `train`, `load` or `english`. Threads may share it, and it pickles.
     """
 
     def __init__(self, prior: Prior) -> None:
         self.prior = prior
-        arrays = Arrays.of(prior)
-        self._known, self._codec = Knowledge(*arrays), OnePass("one-pass", arrays)
+        self._new_coder = _prose_coders(prior) if prior.kind.name == PRIOR else _coders(prior)
         self._idle: list[BlobCoder] = []  # popping and appending need no lock
 
     @classmethod
@@ -62,8 +61,15 @@ class Dictionary:
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Dictionary:
-        """Map a file that `save` or `lsazip dictionary` wrote."""
-        return cls(Prior.load(path, KIND))
+        """Map a file that `save`, `lsazip dictionary` or `lsazip prior` wrote."""
+        return cls(Prior.load(path))
+
+    @classmethod
+    def english(cls) -> Dictionary:
+        """The shipped prior, for short messages in English. It needs no training."""
+        from lsazip.codecs.english.prior import shipped
+
+        return cls(shipped("full"))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write it, whole or not at all. The file holds pieces of the samples."""
@@ -77,6 +83,8 @@ class Dictionary:
     @property
     def held_out(self) -> Trial:
         """What training achieved on samples that it held out."""
+        if self.prior.kind.name == PRIOR:
+            raise AttributeError("a prior of a language was not tried on records")
         return Trial(*(self.prior.setting(f"held_out_{key}", int) for key in Trial._fields))
 
     def __repr__(self) -> str:
@@ -121,7 +129,20 @@ class Dictionary:
         try:
             return self._idle.pop()
         except IndexError:
-            return BlobCoder(RecordCoder(self._known), self._codec, self.name)
+            return self._new_coder()
+
+
+def _coders(prior: Prior) -> Callable[[], BlobCoder]:
+    arrays = Arrays.of(prior)
+    known, codec = Knowledge(*arrays), OnePass("one-pass", arrays)
+    return lambda: BlobCoder(RecordCoder(known), (codec,), prior.name)
+
+
+def _prose_coders(prior: Prior) -> Callable[[], BlobCoder]:
+    from lsazip.dictionaries.prose import ProseCoder
+
+    codec = English("english", eager=True).with_prior(prior)
+    return lambda: BlobCoder(ProseCoder(codec), (codec, OnePass("one-pass")), prior.name)
 
 
 def _as_bytes(record: Buffer) -> bytes:

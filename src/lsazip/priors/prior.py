@@ -53,14 +53,18 @@ class Prior:
     def _parsed(cls, data: memoryview, source: str, kind: Kind | None) -> Prior:
         description, arrays = parse(data, source)
         found = Kind(description["kind"], description["version"])
-        if kind and found.name != kind.name:
-            raise InputError(f"{source} is of the kind {found.name!r}, not {kind.name!r}")
-        if kind and found.version > kind.version:
-            raise newer_file(source)
         prior = cls(found, description["settings"], arrays)
         prior.source = source
         prior.name = description["name"]
-        return prior
+        return prior.of_kind(kind) if kind else prior
+
+    def of_kind(self, kind: Kind) -> Prior:
+        """Itself, if it is of that kind, and of that version or an older one."""
+        if self.kind.name != kind.name:
+            raise InputError(f"{self.source} is of the kind {self.kind.name!r}, not {kind.name!r}")
+        if self.kind.version > kind.version:
+            raise newer_file(self.source)
+        return self
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """The file appears whole or not at all. Equal priors give equal files."""

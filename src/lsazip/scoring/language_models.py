@@ -5,11 +5,13 @@ from __future__ import annotations
 import os
 import re
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal, overload
 
+from lsazip.codecs.english.codec import PRIOR
 from lsazip.errors import DamagedError, LimitError
 from lsazip.ngrams.layout import KIND
 from lsazip.ngrams.model import LanguageModel
+from lsazip.ngrams.scores import Scorer
 from lsazip.priors.prior import Prior
 from lsazip.priors.reading import HEAD_BYTES, is_prior
 
@@ -18,20 +20,36 @@ if TYPE_CHECKING:
 
 _ARPA_START = rb"(?m)^(\xef\xbb\xbf)?\\data\\\s"
 _KENLM_BINARY = b"mmap lm "
+_SHIPPED = {"english": "full", "english:effort=best": "best"}
 
 
+@overload
+def load(path: Literal["english"]) -> Scorer: ...  # type: ignore[overload-overlap]
+@overload
 def load(
     path: str | os.PathLike[str], *, tokens: str | None = None, lowercase: bool = False
-) -> LanguageModel:
+) -> LanguageModel: ...
+def load(
+    path: str | os.PathLike[str], *, tokens: str | None = None, lowercase: bool = False
+) -> Scorer:
     """Open a model that `lsazip.train` made, or an ARPA file, which may be compressed.
+
+    "english" is the shipped prior. It scores records, as a file from `lsazip prior` does.
 
     An ARPA file names no tokenizer. Its texts are split at spaces, as in KenLM, unless `tokens`
     or `lowercase` say otherwise.
     """
     name = os.fspath(path)
+    if name.lower() in _SHIPPED and not os.path.isfile(name):  # noqa: PTH113
+        from lsazip.codecs.english.prior import shipped
+
+        return _of_prior(shipped(_SHIPPED[name.lower()]), name.lower(), tokens or lowercase)
     with open(name, "rb") as file:  # noqa: PTH123
         if is_prior(file.peek(HEAD_BYTES)):
-            model = LanguageModel(Prior.from_file(file, KIND, name))
+            prior = Prior.from_file(file, None, name)
+            if prior.kind.name == PRIOR:
+                return _of_prior(prior, name, tokens or lowercase)
+            model = LanguageModel(prior.of_kind(KIND))
         else:
             model = _read(name if file.seekable() else file, name, tokens, lowercase)
     if tokens and tokens.lower() != model.settings["tokens"].lower():
@@ -39,6 +57,14 @@ def load(
     if lowercase and not model.settings["lowercase"]:
         raise ValueError(f"{name} was trained without --lowercase")
     return model
+
+
+def _of_prior(prior: Prior, name: str, has_options: object) -> Scorer:
+    from lsazip.scoring.english_records import PriorScorer
+
+    if has_options:
+        raise ValueError(f"{name} reads text as it is, so it takes no --tokens or --lowercase")
+    return PriorScorer(prior, name)
 
 
 def _read(source: Source, name: str, tokens: str | None, lowercase: bool) -> LanguageModel:

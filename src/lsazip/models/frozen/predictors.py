@@ -66,4 +66,14 @@ PREDICTORS = {
         needs_text=True,
         codes=False,
     ),
+    "english": Entry(
+        learner="lsazip.codecs.english.predictor:EnglishPredictor",
+        options=Keywords({"effort": choice("full", "best"), "prior": Option(str, bool, "a path")}),
+        max_order=0,
+        schemes=(),
+        own_contexts=True,
+        trainable=False,
+        needs_text=True,
+        codes=False,
+    ),
 }

@@ -1,0 +1,52 @@
+/* The vector of a node of the code tree, against the features of a network.
+ *
+ * These run at every decision, where a call would cost more than wider registers save. So they
+ * use only what every x86-64 processor has; on Arm, compilers find NEON for the plain twins. */
+#ifndef LSAZIP_NODE_VECTORS_H
+#define LSAZIP_NODE_VECTORS_H
+
+#include "lstm.h"
+
+enum { LANES = 32 }; /* a wider network gives a node several vectors in a row */
+
+typedef struct { int16_t lanes[LANES]; } NodeVector; /* Q13 */
+
+#ifdef HAS_SSE2
+
+#define EIGHT_LANES(values, j) _mm_loadu_si128((const __m128i *)(values) + (j))
+
+static inline int32_t product(const NodeVector *vector, const int16_t *features) {
+    __m128i parts[4];
+    for (int j = 0; j < 4; j++)
+        parts[j] = _mm_madd_epi16(EIGHT_LANES(vector, j), EIGHT_LANES(features, j));
+    __m128i sum = _mm_add_epi32(_mm_add_epi32(parts[0], parts[1]), _mm_add_epi32(parts[2], parts[3]));
+    sum = _mm_add_epi32(sum, _mm_shuffle_epi32(sum, 0x4E));
+    return _mm_cvtsi128_si32(_mm_add_epi32(sum, _mm_shuffle_epi32(sum, 0xB1)));
+}
+
+static inline void nudge(NodeVector *vector, const int16_t *features, int16_t step) {
+    for (int j = 0; j < 4; j++) {
+        __m128i twice = _mm_mulhi_epi16(EIGHT_LANES(features, j), _mm_set1_epi16(step));
+        __m128i change = _mm_srai_epi16(_mm_add_epi16(twice, _mm_set1_epi16(1)), 1);
+        _mm_storeu_si128((__m128i *)vector + j, _mm_add_epi16(EIGHT_LANES(vector, j), change));
+    }
+}
+
+#else
+
+/* Q24, modulo 2^32. */
+static inline int32_t product(const NodeVector *vector, const int16_t *features) {
+    uint32_t sum = 0;
+    for (int j = 0; j < LANES; j++) sum += (uint32_t)(vector->lanes[j] * features[j]);
+    return (int32_t)sum;
+}
+
+/* Adds the features times step / 2^19, rounded. */
+static inline void nudge(NodeVector *vector, const int16_t *features, int16_t step) {
+    for (int j = 0; j < LANES; j++)
+        vector->lanes[j] = (int16_t)(vector->lanes[j] + ((high_half(features[j], step) + 1) >> 1));
+}
+
+#endif
+
+#endif

@@ -1,0 +1,1 @@
+"""The parts of `english`, which starts from a prior. Behaviour frozen."""

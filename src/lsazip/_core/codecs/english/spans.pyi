@@ -1,0 +1,3 @@
+from lsazip._core.codecs.english.text import Text
+
+def spans(text: Text, costs: memoryview[float], start: int) -> tuple[bytes, bytes, bytes]: ...

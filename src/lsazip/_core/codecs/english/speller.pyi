@@ -1,0 +1,4 @@
+END: int
+GAP_START: int
+WORD_STARTS: int
+N_SPELLER_INPUTS: int

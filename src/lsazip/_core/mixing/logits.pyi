@@ -1,0 +1,1 @@
+STORED_SHIFT: int

@@ -1,0 +1,52 @@
+"""lsazip prior"""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import click
+
+from lsazip.cli.progress import progress
+from lsazip.extras import require
+from lsazip.system.new_file import already_exists, open_output
+from lsazip.training.neural.folders import read_texts
+
+
+@click.command()
+@click.argument(
+    "paths", nargs=-1, required=True, metavar="PATH...", type=click.Path(path_type=Path)
+)
+@click.option(
+    "-o", "--output", required=True, type=click.Path(path_type=Path), help="The prior's file."
+)
+@click.option(
+    "--epochs",
+    type=click.FloatRange(0.01, 1000),
+    help="Passes over the texts.  [default: 3 to 10, more for more text]",
+)
+@click.option("--best", is_flag=True, help="Train a larger and slower one, like that of --best.")
+@click.option("-f", "--force", is_flag=True, help="Overwrite the file, if it exists.")
+def command(
+    paths: tuple[Path, ...], output: Path, epochs: float | None, best: bool, force: bool
+) -> None:
+    """Train a prior like the English one, on files or folders of text in your language.
+
+    Give it all the prose that you can, in the encoding of the files that you will compress.
+    It needs PyTorch, and about ten minutes for 100 MB. Keep the file: an archive that was
+    written with a prior cannot be read without it.
+
+    \b
+    Examples:
+      lsazip prior novels/ articles/ -o french.prior
+      lsazip compress -D french.prior roman.txt
+    """
+    if output.is_file() and not force:  # archives may need the prior that is there
+        raise already_exists(output)
+    texts, torch = read_texts(paths, output), require("torch", "train")
+    torch.set_num_threads(1)  # the steps are too small to share
+    torch.set_flush_denormal(True)
+    from lsazip.training.neural.train import BEST, USUAL, train
+
+    # Opened first, so that a path that cannot be written costs no training.
+    with open_output(output) as file, progress("Training", 1) as advance:
+        file.write(train(texts, BEST if best else USUAL, epochs, advance).to_bytes())

@@ -1,0 +1,81 @@
+"""Chooses whether `english` takes a block, and writes it."""
+
+from __future__ import annotations
+
+import re
+from typing import TYPE_CHECKING, NamedTuple
+
+from lsazip._core.mixing.bit_coder import BitCoder
+from lsazip._core.runtime.range_coder import Encoder
+from lsazip.codecs.codec import BLOCK_SIZE, Checkpoint
+from lsazip.codecs.english.codec import English, Limits
+
+if TYPE_CHECKING:
+    from lsazip._core.codecs.english.text import Text
+
+N_WINDOWS, WINDOW = 32, 192  # the sample of a block, in bytes
+PLAIN_WORD = re.compile(rb"""(?<!\S)["'(]?[A-Za-z\x80-\xff][-a-z'\x80-\xff]*+[.,;:!?"')]*+(?!\S)""")
+
+
+class Bar(NamedTuple):
+    """The least shares of a block's visible bytes for which the prior is worth its time."""
+
+    plain: float  # in words that stand as they do in prose, and not in code or markup
+    known: float  # in words that the prior knows
+
+
+# By the most bytes in a block: the bar for a trial against `mix`, and the one for needing none.
+# The shorter a block, the more it gains from the prior, and the less it need be prose.
+BARS = {
+    1024: (Bar(0, 0), Bar(0.55, 0.65)),
+    12_000: (Bar(0.25, 0.45), Bar(0.55, 0.65)),
+    BLOCK_SIZE: (Bar(0.65, 0.72), Bar(0.65, 0.72)),
+}
+
+
+def encode(codec: English, block: bytes, checkpoint: Checkpoint) -> bytes | None:
+    if codec.eager:
+        return write(codec, block, len(block), checkpoint)
+    low, high = next(bars for size, bars in BARS.items() if len(block) <= size)
+    sample = _sample(block)
+    if (plain := _plain_share(sample)) < low.plain:  # most other data never loads the prior
+        return None
+    text = _read(codec, sample, len(sample), checkpoint)
+    if text is None or (known := text.known_share()) < low.known:
+        return None
+    payload = write(codec, block, len(block), checkpoint, text if sample is block else None)
+    if payload is None or (plain >= high.plain and known >= high.known):
+        return payload
+    rival = codec.fallback().encode(block, checkpoint)
+    return None if rival is not None and len(rival) <= len(payload) else payload
+
+
+def write(
+    codec: English, block: bytes, size: int, checkpoint: Checkpoint, text: Text | None = None
+) -> bytes | None:
+    """The payload under the limits for `size` bytes, or None if the block passes them."""
+    from lsazip._core.codecs.english.block import Block
+
+    text, limits = text or _read(codec, block, size, checkpoint), Limits.of(size)
+    if not text or text.n_tokens + text.n_spelled > limits.steps or text.n_strings > limits.strings:
+        return None
+    return Block(BitCoder(Encoder(), checkpoint), codec.knowledge, text, *limits).write()
+
+
+def _read(codec: English, data: bytes, size: int, checkpoint: Checkpoint) -> Text | None:
+    from lsazip._core.encoders.english_reader import read
+
+    vocabulary, limits = codec.knowledge.vocabulary, Limits.of(size)
+    most_types = limits.strings + vocabulary.n_symbols
+    return read(data, vocabulary, limits.steps, most_types, BitCoder(None, checkpoint))
+
+
+def _sample(block: bytes) -> bytes:
+    if len(block) <= 2 * N_WINDOWS * WINDOW:
+        return block
+    starts = range(len(block) // (2 * N_WINDOWS), len(block), len(block) // N_WINDOWS)
+    return b" ".join(block[start : start + WINDOW] for start in starts)
+
+
+def _plain_share(sample: bytes) -> float:
+    return sum(map(len, PLAIN_WORD.findall(sample))) / (len(sample.translate(None, b" \t\r\n")) + 1)

@@ -1,0 +1,77 @@
+"""`english` as a predictor: the bits that the codec spends on each word of a text."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from lsazip._core.codecs.english.block import Block
+from lsazip._core.codecs.english.knowledge import Knowledge
+from lsazip._core.codecs.english.spans import spans
+from lsazip._core.codecs.english.text import Text
+from lsazip._core.codecs.english.vocabulary import Vocabulary
+from lsazip._core.mixing.bit_coder import BitCoder
+from lsazip.codecs.codec import BLOCK_SIZE
+from lsazip.codecs.english.prior import KIND, knowledge_of, shipped_knowledge
+from lsazip.priors.prior import Prior
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
+
+
+def read_whole(data: bytes, vocabulary: Vocabulary) -> Text:
+    """With no limits, since nobody has to decode it."""
+    from lsazip._core.encoders.english_reader import read
+
+    if not data:
+        return Text(vocabulary, 0)
+    text = read(data, vocabulary, len(data), 2 * len(data) + 2, BitCoder(None, lambda: None))
+    assert text is not None
+    return text
+
+
+def measuring(data: bytes, knowledge: Knowledge, *, ended: bool = False) -> tuple[Block, Text]:
+    """With `ended`, the end of a paragraph follows the text."""
+    coder, text = BitCoder(None, lambda: None), read_whole(data, knowledge.vocabulary)
+    if ended:
+        text.end_paragraph()
+    return Block(coder, knowledge, text, text.n_tokens + text.n_spelled, text.n_strings), text
+
+
+def pieces(text: str) -> Iterator[str]:
+    """Of at most a block's length, which bounds the memory. They end at a space if they can."""
+    start = 0
+    while start < len(text):
+        end = start + BLOCK_SIZE
+        if end < len(text):
+            end = max(text.rfind(" ", start + BLOCK_SIZE // 2, end), 0) or end
+        yield text[start:end]
+        start = end
+
+
+class EnglishPredictor:
+    """Each text starts afresh, from a shipped prior or from the file `prior`."""
+
+    def __init__(self, effort: str = "full", prior: str | None = None) -> None:
+        own = knowledge_of(Prior.load(prior, KIND)) if prior else None
+        self._knowledge = own or shipped_knowledge(effort)
+
+    def span_bits(self, text: str) -> tuple[ArrayLike, ArrayLike]:
+        return span_bits(text, self._knowledge)
+
+
+def span_bits(text: str, knowledge: Knowledge) -> tuple[ArrayLike, ArrayLike]:
+    """Where each gap and token ends, and its bits. An empty gap is part of the next token."""
+    import numpy as np
+
+    all_ends, all_bits, start = bytearray(), bytearray(), 0
+    for piece in pieces(text):
+        block, parsed = measuring(piece.encode("utf-8", "surrogatepass"), knowledge)
+        piece_ends, piece_bits, _ = spans(parsed, block.measure(), start)
+        all_ends += piece_ends
+        all_bits += piece_bits
+        start += len(piece)
+    ends, bits = np.frombuffer(all_ends, np.int64), np.frombuffer(all_bits)
+    empty = np.flatnonzero(np.diff(ends, prepend=0)[::2] == 0) * 2
+    bits[empty + 1] += bits[empty]
+    return np.delete(ends, empty), np.delete(bits, empty)

@@ -1,0 +1,68 @@
+"""The arrays of a stored prior, as the parts that code with them."""
+
+from __future__ import annotations
+
+from functools import cache
+from pathlib import Path
+
+from lsazip._core.codecs.english.knowledge import Knowledge
+from lsazip._core.codecs.english.vocabulary import Vocabulary
+from lsazip._core.mixing.fixed_tree import FixedTree
+from lsazip._core.mixing.guided_model import Guide
+from lsazip._core.mixing.network import Network
+from lsazip.codecs.english.codec import PRIOR, SHIPPED
+from lsazip.errors import DamagedError, LsazipError
+from lsazip.priors.prior import Kind, Prior
+
+KIND = Kind(PRIOR, 1)
+
+
+@cache
+def shipped(effort: str) -> Prior:
+    """Not a DamagedError if it fails, since no archive is to blame."""
+    file, name = SHIPPED[effort]
+    try:
+        prior = Prior.load(Path(__file__).parent / file, KIND)
+        if prior.name != name:
+            raise DamagedError(f"{prior.source} is another prior")
+    except (OSError, LsazipError) as error:
+        message = f"the English prior is missing or changed, so install lsazip again ({error})"
+        raise LsazipError(message) from error
+    return prior
+
+
+@cache
+def shipped_knowledge(effort: str) -> Knowledge:
+    return knowledge_of(shipped(effort))
+
+
+def knowledge_of(prior: Prior) -> Knowledge:
+    """DamagedError if the prior could lead the models out of bounds."""
+    prior.of_kind(KIND)
+    try:
+        vocabulary = Vocabulary(
+            prior.array("text", "B"), prior.array("starts", "I"), prior.array("alphabetical", "H")
+        )
+        return Knowledge(
+            vocabulary,
+            _guide(prior, "words"),
+            _guide(prior, "spellings"),
+            prior.array("tendencies", "B"),
+            prior.array("layout", "h"),
+        )
+    except ValueError as error:
+        raise prior.damaged(str(error)) from None
+
+
+def _guide(prior: Prior, stream: str) -> Guide:
+    def array(name: str, code: str) -> memoryview:
+        return prior.array(f"{stream}.{name}", code)
+
+    def layer(name: str) -> tuple[memoryview, memoryview, memoryview]:
+        return array(name, "b"), array(f"{name}.biases", "i"), array(f"{name}.scales", "i")
+
+    network = Network(
+        array("rows", "H"), array("embeddings", "b"), layer("gates"), layer("projection")
+    )
+    tree = FixedTree(array("links", "I"), array("biases", "h"), array("vectors", "b"), network)
+    return Guide(network, tree, array("terms", "h"))

@@ -1,0 +1,1 @@
+"""Trains a prior for the `english` codec, on text in any language."""
