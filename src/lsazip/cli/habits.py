@@ -42,7 +42,7 @@ def _window(text: str) -> bool | int:
     """True is the default. A bare number up to 32 is a power of two, as in zstd."""
     if not text:
         return True
-    return 2 ** int(text) if text.isdecimal() and int(text) <= 32 else size(text)
+    return 2 ** int(text) if text.isdecimal() and 0 < int(text) <= 32 else size(text)
 
 
 def long_option(*, ignored: bool) -> Callable[[Command], Command]:
