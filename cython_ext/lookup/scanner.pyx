@@ -61,6 +61,7 @@ cdef class Scanner:
         """`tokenizer` has `clean(text)`, and `traits(char)`: its class, and whether cleaning may
         change it. `ascii_traits` holds the answers for ASCII, so that most texts need no call.
         """
+        cdef uint32_t code
         if len(ascii_traits) != 2 * 128 or index.n_words != trie.n_words:
             raise ValueError("its tokenizer does not fit")
         self.trie, self.index, self.tokenizer = trie, index, tokenizer
@@ -68,8 +69,10 @@ cdef class Scanner:
         for code in range(128):
             learn(self, code, ascii_traits[2 * code], ascii_traits[2 * code + 1])
         # Only `chars` tells a carriage return from a line feed, which it may become.
-        self.ascii_is_plain = not any(
-            ascii_traits[2 * code + 1] for code in range(128) if self.classes[code] != SPACE)
+        self.ascii_is_plain = True
+        for code in range(128):
+            if ascii_traits[2 * code + 1] and self.classes[code] != SPACE:
+                self.ascii_is_plain = False
 
     def score(self, text):
         """The bits of one record."""

@@ -193,6 +193,14 @@ def test_a_polite_kill_leaves_no_unfinished_file(line):
     assert set(Path().iterdir()) == before
 
 
+@pytest.mark.parametrize("jobs", ["1", "3"])
+def test_every_record_before_a_malformed_one_is_scored(jobs):
+    Path("bad.jsonl").write_text(f'{{"text": "{GOOD}"}}\n' * 23 + "{oops\n")
+    result = CliRunner().invoke(cli, ["score", "m.lsm", "bad.jsonl", "--format=csv", "-j", jobs])
+    assert (result.exit_code, len(result.stdout.splitlines())) == (1, 1 + 23)
+    assert "line 24" in result.stderr
+
+
 def test_a_cluster_gets_the_model_once(monkeypatch):
     from distributed import LocalCluster
 

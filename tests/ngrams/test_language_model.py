@@ -134,6 +134,11 @@ def test_spans_cover_a_text_of_many_records():
     assert sum(bits) == pytest.approx(model.score_many(["ab é", "", "ab"]).sum())
 
 
+def test_a_missing_value_is_named_by_its_place(model):
+    with pytest.raises(TypeError, match="item 2 is nan"):
+        model.score_many(["a", "b", float("nan")])
+
+
 def test_it_is_saved_pickled_and_shared(model, tmp_path):
     model.save(tmp_path / "m.lsm")
     loaded, expected = lsazip.load(tmp_path / "m.lsm"), model.score_many(TEST).tolist()

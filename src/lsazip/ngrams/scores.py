@@ -53,8 +53,14 @@ class Scorer(ABC):
             raise TypeError("score_many takes many records: use score for one")
         listed = texts.tolist() if hasattr(texts, "tolist") else list(texts)
         bits = np.empty(len(listed))
-        for start in range(0, len(listed), _CHUNK):
-            bits[start : start + _CHUNK] = self.totals(listed[start : start + _CHUNK])["bits"]
+        try:
+            for start in range(0, len(listed), _CHUNK):
+                bits[start : start + _CHUNK] = self.totals(listed[start : start + _CHUNK])["bits"]
+        except TypeError as error:  # most often a missing value of a Series
+            for place, text in enumerate(listed):
+                if not isinstance(text, str):
+                    raise TypeError(f"{error}: item {place:,} is {text!r:.40}") from None
+            raise
         return bits
 
     def perplexity(self, text: str) -> float:

@@ -13,6 +13,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from lsazip.errors import LsazipError
 from lsazip.ngrams.scores import Scorer, TokenScore
 from lsazip.system.resources import usable_cores
 from lsazip.system.workers import MAX_JOBS
@@ -61,12 +62,24 @@ def score_records(
 ) -> Generator[Scored, None, None]:
     """`jobs` is a number of threads, or 0 for one on each core."""
     latest, first = None, 1
+    failure: LsazipError | OSError | None = None
+
+    def until_failure() -> Iterator[tuple[RecordReader, Batch]]:
+        """So that what was read is still scored, however many workers run ahead."""
+        nonlocal failure
+        try:
+            yield from batches
+        except (LsazipError, OSError) as error:
+            failure = error
+
     with _open_workers(model, jobs, scheduler) as workers:
-        for (reader, batch), scores in _in_order(iter(batches), workers, per_token):
+        for (reader, batch), scores in _in_order(until_failure(), workers, per_token):
             if reader is not latest:
                 latest, first = reader, 1
             yield Scored(reader, first, batch, scores)
             first += len(batch.texts)
+    if failure:
+        raise failure
 
 
 def _in_order(

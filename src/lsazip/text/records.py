@@ -166,14 +166,20 @@ def text_batches(texts: Iterable[str]) -> Iterator[list[str]]:
 
 
 def _batched(records: Iterable[Record]) -> Iterator[Batch]:
+    """The records before a malformed one come out before its error."""
     texts, raws, size = [], [], 0
-    for text, raw in records:
-        texts.append(text)
-        raws.append(raw)
-        size += len(raw) + 1
-        if size >= BATCH_CHARS:
+    try:
+        for text, raw in records:
+            texts.append(text)
+            raws.append(raw)
+            size += len(raw) + 1
+            if size >= BATCH_CHARS:
+                yield Batch(texts, raws)
+                texts, raws, size = [], [], 0
+    except InputError:
+        if texts:
             yield Batch(texts, raws)
-            texts, raws, size = [], [], 0
+        raise
     if texts:
         yield Batch(texts, raws)
 
