@@ -4,6 +4,7 @@ python scripts/bench_streams.py FOLDER [--megabytes 160] [--fast]
 """
 
 import argparse
+import shlex
 import statistics
 import subprocess
 import sys
@@ -56,6 +57,9 @@ def threads(options: argparse.Namespace) -> None:
         one, two = map(statistics.median, zip(*pairs, strict=True))
         what = f"40 MB, {command[0]}, {one:.1f} s to {two:.1f} s on two threads"
         report(what, one / two, "x", least=1.7)
+        alone = shlex.join([*LSAZIP, *command, "-qcT1"])
+        both = wall_seconds(["sh", "-c", f"{alone} & {alone}; wait"], options.runs)
+        report("  two processes at once, the most that the cores give", 2 * one / both, "x")
 
 
 def peak_megabytes(process: subprocess.Popen[bytes]) -> float:
