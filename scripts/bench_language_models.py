@@ -83,6 +83,7 @@ def beside_kenlm(options: argparse.Namespace) -> None:
         print(
             f"KenLM: {theirs.seconds:.1f} s, {size['k.bin']:.0f} MB, {size['k.trie']:.0f} MB trie"
         )
+        print(f"ours: {ours.seconds:.1f} s, {size['full.lsm']:.0f} MB, {size['small.lsm']:.0f} MB")
         report(
             "training, against lmplz and build_binary", theirs.seconds / ours.seconds, "x", least=2
         )
@@ -105,6 +106,7 @@ def kenlm_bits(path: Path, test: list[str]) -> tuple[list[float], list[bool]]:
 def accuracy(folder: Path, test: list[str]) -> None:
     theirs, unseen = kenlm_bits(folder / "k.bin", test)
     ours, small = our_bits(folder / "full.lsm", test), our_bits(folder / "small.lsm", test)
+    print(f"perplexity: KenLM {perplexity(theirs):.1f}, ours {perplexity(ours):.1f}")
     report("perplexity, of KenLM's", perplexity(ours) / perplexity(theirs), "", most=0.99)
     seen = [[b for b, new in zip(bits, unseen, strict=True) if not new] for bits in (ours, theirs)]
     report("  without the unseen words", perplexity(seen[0]) / perplexity(seen[1]), "")
@@ -162,4 +164,4 @@ if __name__ == "__main__":
     parser.set_defaults(paths=TRAINING)
     parser.add_argument("--megabytes", type=float, default=10, help="of text to train on")
     parser.add_argument("--arpa", action="store_true", help="also exchange ARPA files with KenLM")
-    timing.run_parts(parser, {"kenlm": beside_kenlm}, {"scale": scale})
+    timing.run_parts(parser, {"kenlm": beside_kenlm}, {"scale": scale}, any_text=True)

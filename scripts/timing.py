@@ -52,9 +52,15 @@ def new_parser(description: str) -> argparse.ArgumentParser:
 
 
 def run_parts(
-    parser: argparse.ArgumentParser, quick: Mapping[str, Part], slow: Mapping[str, Part] = {}
+    parser: argparse.ArgumentParser,
+    quick: Mapping[str, Part],
+    slow: Mapping[str, Part] = {},
+    any_text: bool = False,
 ) -> None:
-    """Run the `quick` parts, or those of --only. Each gets the options, with `files` added."""
+    """Run the `quick` parts, or those of --only. Each gets the options, with `files` added.
+
+    With `any_text` the targets hold for whatever files are given.
+    """
     parts = {**quick, **slow}
     parser.add_argument("--only", action="append", choices=parts, help="a part; repeat it for more")
     options = parser.parse_args()
@@ -64,7 +70,7 @@ def run_parts(
         parser.error("name a folder of files to run on")
     for name in options.only or quick:
         parts[name](options)
-    if main_text(options.files).name != BIBLE:
+    if not any_text and main_text(options.files).name != BIBLE:
         print(
             f"\nThe targets are set for the King James Bible, as {BIBLE}, and not for these files."
         )
