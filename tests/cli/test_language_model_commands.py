@@ -201,6 +201,20 @@ def test_every_record_before_a_malformed_one_is_scored(jobs):
     assert "line 24" in result.stderr
 
 
+def test_awkward_tokens_stay_whole_in_both_formats():
+    tokens = ['a,"b', "100%s", "=1+1", "é\\", "1", "True"]
+    Path("odd,%d.txt").write_text(" ".join(tokens), "utf-8")
+    lsazip.train(TRAIN, tokens="whitespace").save("w.lsm")
+    for name in ("t.csv", "t.jsonl"):
+        run("score w.lsm odd,%d.txt test.txt --per-token", name)
+    objects = list(map(json.loads, Path("t.jsonl").read_text("utf-8").splitlines()))[:6]
+    cells = list(csv.DictReader(Path("t.csv").read_text("utf-8").splitlines()))[:6]
+    assert [each["token"] for each in objects] == tokens
+    assert [each["token"] for each in cells] == [*tokens[:2], "'=1+1", *tokens[3:]]
+    assert {each["file"] for each in objects + cells} == {"odd,%d.txt"}
+    assert objects[0]["unseen"] is True and cells[0]["ngram"] == "1"
+
+
 def test_a_cluster_gets_the_model_once(monkeypatch):
     from distributed import LocalCluster
 

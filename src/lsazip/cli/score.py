@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import sys
 from contextlib import ExitStack, closing
 from pathlib import Path
@@ -106,6 +107,9 @@ def command(
         writers.append(total if summary else rows)
     with ExitStack() as stack:
         if per_token:
+            # The collector would search each batch's many small tuples again and again.
+            stack.callback(gc.set_threshold, *gc.get_threshold())
+            gc.set_threshold(1_000_000)
             stream = out if per_token == "-" else stack.enter_context(open_output(per_token))
             writers.append(TokenWriter(stream, token_format, named))
         advance = None

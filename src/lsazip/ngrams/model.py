@@ -6,7 +6,7 @@ import os
 import re
 from array import array
 from collections.abc import Sized
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 from lsazip._core.lookup.scanner import Scanner
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
 State = tuple[int, ...]
 
+_token_score = partial(tuple.__new__, TokenScore)  # as `_make`, without its call into Python
 _RECORDS = {"lines": r".*\n|.+", "paragraphs": r"(?m)(?:^[^\S\n]*\S.*\n?)+", "files": r"(?s).+"}
 
 
@@ -111,7 +112,7 @@ class LanguageModel(Scorer):
         tokens = self._split(text)
         ids = array("I", [BOUNDARY, *map(self._index.id, tokens), BOUNDARY])
         columns = [START, *tokens, END], *self._score_ids(ids), map(UNKNOWN_WORD.__eq__, ids)
-        return list(map(TokenScore._make, zip(*columns, strict=True)))[1:]
+        return list(map(_token_score, zip(*columns, strict=True)))[1:]
 
     def span_bits(self, text: str) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
         """For a text of many records, where each token ends and its bits."""

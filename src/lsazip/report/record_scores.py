@@ -8,6 +8,7 @@ import io
 import json
 import math
 from collections import Counter
+from functools import lru_cache
 from typing import IO, Any
 
 import numpy as np
@@ -28,6 +29,7 @@ _COLUMNS = {
     "bits_per_byte": (4, 13),
 }
 _DATA_PLACES = 9
+_CELLS_KEPT = 1 << 16
 _TOKEN_COLUMNS = ["record", "position", "token", "bits", "ngram", "unseen"]
 
 
@@ -82,7 +84,7 @@ class RowWriter:
             first, *rest = (f'"{name}": ' for name in _COLUMNS)
             named = f'"file": {json.dumps(file)}, ' if self._named else ""
             return [f",\n  {{{named}{first}", *(f", {name}" for name in rest)], "}"
-        named = _csv([[spreadsheet_text(file), ""]]).decode()[:-1] if self._named else ""
+        named = f"{_csv_cell(file)}," if self._named else ""
         return [named, *[","] * others], "\n"
 
 
@@ -90,24 +92,27 @@ class TokenWriter:
     """One row for each token, as "csv" or "jsonl"."""
 
     def __init__(self, stream: IO[bytes], format: str, named: bool) -> None:
-        self._stream, self._format, self._named = stream, format, named
-        self._columns = ["file"] * named + _TOKEN_COLUMNS
-        if format == "csv":
-            stream.write(_csv([self._columns]))
+        self._stream, self._named, self._is_csv = stream, named, format == "csv"
+        # Few values make up most cells, and spelling each anew would take most of the time.
+        self._cell = lru_cache(_CELLS_KEPT, typed=True)(_csv_cell if self._is_csv else json.dumps)
+        if self._is_csv:
+            stream.write(_csv([["file"] * named + _TOKEN_COLUMNS]))
 
     def write(self, scored: Scored) -> None:
-        spell = spreadsheet_text if self._format == "csv" else str
-        file = [spell(scored.reader.name)] * self._named
-        rows = [
-            [*file, record, position, spell(token), *rest]
-            for record, scores in enumerate(scored.scores.details or (), scored.first)
-            for position, (token, *rest) in enumerate(scores, 1)
-        ]
-        if self._format == "csv":
-            self._stream.write(_csv(rows))
+        cell, file = self._cell, self._cell(scored.reader.name)
+        if self._is_csv:
+            start, row = f"{file}," * self._named, f"%s%d,%d,%s,%.{_DATA_PLACES}f,%s,%s\n"
         else:
-            objects = (dict(zip(self._columns, row, strict=True)) for row in rows)
-            self._stream.write(_bytes("".join(f"{json.dumps(each)}\n" for each in objects)))
+            start = "{" + f'"file": {file}, ' * self._named
+            row = '%s"record": %d, "position": %d, "token": %s, '
+            row += f'"bits": %.{_DATA_PLACES}f, "ngram": %s, "unseen": %s}}\n'
+        rows = [
+            row % (start, record, position, cell(token), bits, cell(ngram), cell(unseen))
+            for record, scores in enumerate(scored.scores.details or (), scored.first)
+            for position, (token, bits, ngram, unseen) in enumerate(scores, 1)
+        ]
+        text = _bytes("".join(rows))
+        self._stream.write(text if self._is_csv else text.replace(b'"bits": inf', b'"bits": null'))
 
 
 class RecordFilter:
@@ -163,6 +168,11 @@ class Summary:
             "perplexity": perplexity(sums["bits"], sums["tokens"]) if sums["tokens"] else None,
             "bits_per_byte": sums["bits"] / sums["bytes"] if sums["bytes"] else None,
         }
+
+
+def _csv_cell(value: object) -> str:
+    cell = spreadsheet_text(value) if isinstance(value, str) else value
+    return _csv([[cell, ""]]).decode()[:-2]
 
 
 def _csv(rows: list[list[Any]]) -> bytes:
