@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from lsazip.errors import InputError, LimitError
+from lsazip.system.identity import identity
 
 LEAST_BYTES, MOST_BYTES = 50_000, 500_000_000
 
@@ -20,7 +21,7 @@ def read_texts(paths: Iterable[Path], output: Path) -> list[bytes]:
             if b"\0" in head:
                 warnings.warn(f"{file} is left out: it is binary, packed or UTF-16", stacklevel=2)
                 continue
-            if output.exists() and output.samefile(file):
+            if output.exists() and identity(output) == identity(file):
                 raise InputError(f"{output} is one of the texts, so the prior needs another name")
             if total + file.stat().st_size > MOST_BYTES:
                 raise LimitError(f"a prior learns from at most {MOST_BYTES:,} bytes: name fewer")
