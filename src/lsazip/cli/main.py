@@ -46,6 +46,7 @@ COMMANDS: dict[str, str] = {
 
 }  # fmt: skip
 OWN_OPTIONS = ("-h", "--help", "-V", "--version")
+_GARBAGE_THRESHOLD = 50_000  # new objects between searches; loading numpy makes fewer
 
 
 class Commands(click.Group):
@@ -170,6 +171,8 @@ def lszcat() -> None:
 def main(*first: str) -> None:
     """Run the command line as a process, with `first` before the user's arguments."""
     gc.freeze()  # searching the loaded modules for garbage is much of a short run
+    gc.set_threshold(_GARBAGE_THRESHOLD)
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")  # or numpy's idle threads spin
     _replace_closed_streams()
     _exit_on_signals()
     args = [*first, *sys.argv[1:]]
@@ -178,6 +181,7 @@ def main(*first: str) -> None:
     try:
         cli(args, prog_name="lsazip")
     except SystemExit as stop:
+        gc.freeze()  # likewise at exit, for the modules that the command loaded
         try:
             sys.stdout.flush()
         except OSError:  # reported already; keep the interpreter from trying again

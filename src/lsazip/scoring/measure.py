@@ -7,7 +7,6 @@ from typing import Any
 
 from lsazip.rows import Row
 from lsazip.scoring.contenders import Spec
-from lsazip.scoring.loading import Loader
 from lsazip.scoring.options import Options
 from lsazip.scoring.per_token import PerToken, Recording
 from lsazip.scoring.scorers import new_scorer
@@ -67,6 +66,8 @@ def measure(
     scorer, extras = new_scorer(contender, terms), Extras(curve, states, per_token, exact)
     [source] = study.unread
     if study.options.by_byte:
+        from lsazip.scoring.loading import Loader
+
         loader = Loader(study, record=per_token)
         [(tokens, rests)] = loader.load(source).inputs
         scores = scorer.score([tokens], extras._replace(rests=rests))

@@ -12,18 +12,17 @@ import numpy as np
 from lsazip.scoring.contenders import Contender, Spec, choose_contenders
 from lsazip.scoring.documents import Documents
 from lsazip.scoring.options import Options
-from lsazip.scoring.per_byte import MOST_PRIMER_TOKENS, Placed, offsets_of, placed
 from lsazip.scoring.scores import different
 from lsazip.scoring.terms import Terms, Training
 from lsazip.text.batches import Batch, join_ids, text_name
 from lsazip.text.folders import Text
 from lsazip.text.in_memory import HeldRecords, TokenList
-from lsazip.text.original import Original
 from lsazip.text.reading import Held, open_bytes
 from lsazip.text.tokens import default_tokenizer
 from lsazip.text.vocabulary import Bytes, Ids, Places
 
 if TYPE_CHECKING:
+    from lsazip.scoring.per_byte import Placed
     from lsazip.text.records import RecordFormat
 
 _NO_IDS = np.empty(0, np.uint32)
@@ -131,6 +130,9 @@ class Study:
         if not self.options.by_byte:
             batches = self.documents[0].open_training(text, locate=False).batches
             return [_Read(join_ids([batch.ids for batch in batches]))]
+        from lsazip.scoring.per_byte import MOST_PRIMER_TOKENS, offsets_of, placed
+        from lsazip.text.original import Original
+
         source = self.hold(text, is_training=True)
         original, reads = Original(source, self.options.encoding), []
         for documents in self.documents:

@@ -13,7 +13,6 @@ from lsazip.shown import Shown
 from lsazip.text.batches import TokenReader, join_ids
 from lsazip.text.decimal_ids import DecimalIds
 from lsazip.text.in_memory import HeldRecords, InMemory, the_text
-from lsazip.text.pretrained import Pretrained
 from lsazip.text.reading import Source, plain_suffix
 from lsazip.text.scanned import Chars, Given, Kjv, Whitespace, Words
 from lsazip.text.vocabulary import END, Bytes, Ids, Vocabulary
@@ -30,6 +29,8 @@ def new_vocabulary(tokenizer: str) -> Vocabulary:
     if tokenizer == Given.name:
         return Given()
     if tokenizer.lower().startswith("hf:") and tokenizer[3:]:
+        from lsazip.text.pretrained import Pretrained
+
         return Pretrained(tokenizer[3:])
     names = ", ".join(_BY_NAME)
     raise ValueError(f"--tokens must be one of {names} or hf:NAME_OR_PATH, not {tokenizer!r}")
