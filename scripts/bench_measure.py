@@ -8,6 +8,9 @@ import io
 import re
 import statistics
 import tempfile
+import warnings
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import timing
@@ -101,8 +104,63 @@ def trained(options: argparse.Namespace) -> None:
         timing.report(f"--train, {name}: 1,000 short texts against one", ratio, "x", most=2)
 
 
+def study(options: argparse.Namespace) -> None:
+    """Each feature of a study, through the command and Python, on 4 KB and on the whole text."""
+    import pandas as pd
+
+    data = read(main_text(options.files))
+    unit, lines = unit_seconds(data), data.decode(errors="ignore").splitlines(keepends=True)
+    texts = ["".join(lines)[:SMALL_CHARACTERS], "".join(lines)]
+    print("\n| What | 4 KB, command | 4 KB, Python | Whole, command | Whole, Python |")
+    print("| --- | ---: | ---: | ---: | ---: |")
+    with tempfile.TemporaryDirectory() as folder:
+        paths = [Path(folder, name) for name in ("small.txt", "whole.txt", "held-out.txt")]
+        for path, text in zip(paths, [*texts, "".join(lines[-200:])], strict=True):
+            path.write_text(text, "utf-8")
+
+        def row(what: str, command: str, job: Callable[[str], object]) -> None:
+            cells = [["", ""], ["", ""]]
+            for size, (path, text) in enumerate(zip(paths, texts, strict=False)):
+                scale, style = (1 / unit, "{:.2g} B") if size else (1000, "{:.0f} ms")
+                runs = 1 if size else 3
+                if command:
+                    words = command.format(path, paths[2]).split()
+                    cells[size][0] = style.format(scale * command_seconds(*words, runs=runs))
+                cells[size][1] = style.format(scale * cpu_seconds(partial(job, text), runs))
+            print(f"| {what} | {' | '.join([*cells[0], *cells[1]])} |", flush=True)
+
+        def measuring(**options: object) -> Callable[[str], object]:
+            return lambda text: lsazip.measure(text=text, **options)
+
+        def learning_curve(text: str) -> object:
+            sizes = [10**power for power in range(2, 7)]
+            return lsazip.measure(
+                paths[2], train_text=text, train_sizes=sizes, order=2, frozen=True
+            )
+
+        def shown(text: str) -> object:
+            costs = lsazip.measure(text=text, per_token=True).per_token
+            return costs.to_pandas(), costs._repr_html_()
+
+        warnings.simplefilter("ignore")
+        row("`measure`", "measure {}", measuring())
+        row("`--per-byte`", "measure {} --per-byte", measuring(per_byte=True))
+        row("`--order 2`", "measure {} --order 2", measuring(order=2))
+        by_line = measuring(order=2, records="lines")
+        row("`--order 2 --records lines`", "measure {} --order 2 --records lines", by_line)
+        row("`--order 0-3`", "measure {} --order 0-3", measuring(order=range(4)))
+        tokens = measuring(tokens=["words", "chars", "bytes"])
+        row("three `--tokens`", "measure {} --tokens words --tokens chars --tokens bytes", tokens)
+        curve = "measure {1} --train {0} --train-sizes 1e2,1e3,1e4,1e5,1e6 --order 2 --frozen"
+        row("five `--train-sizes`", curve, learning_curve)
+        row("a list of tokens", "", lambda text: lsazip.measure(text=text.split()))
+        row("a Series of lines", "", lambda text: lsazip.measure(text=pd.Series(text.split("\n"))))
+        row("per-token frame and display", "", shown)
+
+
 if __name__ == "__main__":
     parser = timing.new_parser(__doc__)
     parser.add_argument("--megabytes", type=int, default=400, help="the size of the long text")
     parts = {"text": one_text, "long": long, "small": small_files, "trained": trained}
+    parts |= {"study": study}
     timing.run_parts(parser, parts)

@@ -129,6 +129,9 @@ def test_under_a_frozen_model_no_record_depends_on_another(predictor, scheme):
     together = lsazip.compare(text=pd.Series(records), per_token=True, **options)
     assert together.rows[0]["bits"] == pytest.approx(alone.totals[0]["bits"])
     assert together.rows[0]["bits"] == pytest.approx(together.per_token.bits.sum())
+    cold = lsazip.measure(text=pd.Series(records), predictor=predictor, per_token=True, **scheme)
+    header = cold.rows[0].get("header_bits", 0)
+    assert cold["bits"] == pytest.approx(cold.per_token.bits.sum() + header)
 
 
 @pytest.mark.parametrize("tokens", ["words", "chars", "bytes", "kjv"])
@@ -138,6 +141,13 @@ def test_a_stored_model_costs_what_it_does_in_score(tokens):
     result = lsazip.measure(text=pd.Series(records), predictor=model, tokens=tokens)
     assert result["bits"] == pytest.approx(model.score_many(records).sum())
     assert result["tokens"] == model.totals(records)["tokens"].sum()
+
+
+def test_so_does_the_english_prior():
+    records, model = ["It was late.", "", " She left,\nat last. "], lsazip.load("english")
+    result = lsazip.measure(text=pd.Series(records), predictor=model, per_token=True)
+    assert result["bits"] == pytest.approx(model.score_many(records).sum())
+    assert result.per_token.bits[:5] == pytest.approx([x for _, x in model.surprisal(records[0])])
 
 
 def test_every_format_of_records_gives_the_same(tmp_path, monkeypatch):
@@ -159,6 +169,7 @@ def test_every_format_of_records_gives_the_same(tmp_path, monkeypatch):
         for name, (content, format) in files.items():
             (tmp_path / name).write_bytes(content.encode())
             [row] = lsazip.compare(tmp_path / name, "lsa", **options, **format).rows
-            is_same = all(row.get(key) == expected.get(key) for key in ("bits", "bits_per_byte"))
+            key = "bits_per_byte" if per_byte else "bits"
+            is_same = row[key] == pytest.approx(expected[key], rel=1e-12)
             assert is_same == (name != "b.txt")  # whose blank lines are records too
     assert expected["bytes"] == sum(len(record.encode()) + 1 for record in records)

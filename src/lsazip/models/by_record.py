@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from lsazip.models.counting import CountingLearner
 from lsazip.models.ids import Ids
 from lsazip.models.learner import Learner, NextToken, Notes
 from lsazip.models.predictor import Predictor
@@ -16,17 +17,18 @@ from lsazip.models.sharing import Handle
 
 def by_record(model: Predictor, own_contexts: bool) -> Predictor:
     """A copy of an untrained model, whose last id ends a record and is the next one's context."""
-    learner = _ByRecord(model._handle.copy_learner(), own_contexts or model.order > 1)
-    if not model.two_pass:
-        learner.restart()
+    sees_past_the_end = own_contexts or model.order > 1
+    learner = _ByRecord(model._handle.copy_learner(), sees_past_the_end, model.two_pass)
+    learner.restart()
     return Predictor(model.settings, model.two_pass, Handle(learner))
 
 
 class _ByRecord(Learner):
-    def __init__(self, inner: Learner, sees_past_the_end: bool) -> None:
+    def __init__(self, inner: Learner, sees_past_the_end: bool, two_pass: bool) -> None:
         super().__init__(inner.settings)
         self._inner, self._sees_past_the_end = inner, sees_past_the_end
         self._end = np.array([self.alphabet - 1], np.uint32)
+        self._unused, self._two_pass = np.empty(1), two_pass
 
     def _records(self, ids: Ids) -> Iterator[Ids]:
         """It restarts after each one that is whole."""
@@ -39,8 +41,13 @@ class _ByRecord(Learner):
         yield ids[start:]
 
     def restart(self) -> None:
+        if self._two_pass and self.header_bits is None:
+            return  # until it is fitted
         self._inner.restart()
-        self._inner.surprisal(self._end, frozen=True, exact=False)
+        if isinstance(self._inner, CountingLearner):
+            self._inner._engine.score(self._end, self._unused, True)
+        else:
+            self._inner.surprisal(self._end, frozen=True, exact=False)
 
     def fit(self, ids: Ids) -> None:
         self._inner.fit(ids)
@@ -52,9 +59,18 @@ class _ByRecord(Learner):
             self._inner.learn(record)
 
     def surprisal(self, ids: Ids, frozen: bool, exact: bool) -> NDArray[np.float64]:
-        return np.concatenate([self._inner.surprisal(x, frozen, exact) for x in self._records(ids)])
+        inner, records = self._inner, self._records(ids)
+        if type(inner) is not CountingLearner or not self._sees_past_the_end:
+            return np.concatenate([inner.surprisal(record, frozen, exact) for record in records])
+        chances, start = np.empty(len(ids)), 0  # on each record, numpy would outweigh the model
+        for record in records:
+            inner._engine.score(record, chances[start:], frozen)
+            start += len(record)
+        return np.abs(np.log2(chances, out=chances), out=chances)
 
     def charge(self, ids: Ids, frozen: bool, notes: Notes | None) -> float:
+        if type(self._inner) is CountingLearner:
+            return float(self.surprisal(ids, frozen, exact=True).sum())
         return sum(self._inner.charge(record, frozen, notes) for record in self._records(ids))
 
     def details(self, bits: float | None) -> dict[str, float]:

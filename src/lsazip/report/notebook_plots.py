@@ -70,6 +70,7 @@ def draw_methods(result: Estimate) -> Figure:
     colors = [COLORS[1] if name == result.method else COLORS[-1] for name in names]
     axes.scatter([values[name] for name in names], range(len(names)), color=colors)
     axes.set_yticks(range(len(names)), names)
+    axes.locator_params(axis="x", nbins=5)
     axes.set(xlabel=result.unit, ylim=(-0.6, len(names) - 0.4))
     axes.set_title(f"{result.property}: {result.value:,.6g} by {result.method}")
     return figure

@@ -9,10 +9,11 @@ from itertools import pairwise
 from typing import TYPE_CHECKING, cast
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 import lsazip
 from lsazip.models import registry
+from lsazip.ngrams.scores import Scorer
 from lsazip.scoring.contenders import Contender, TextModel
 from lsazip.scoring.per_byte import Knowledge, Placed, unpaid_bits
 from lsazip.scoring.scores import Extras, Rest, RowMaker, Scores, TokenBits, is_among, stretches
@@ -58,7 +59,10 @@ class TextScorer:
             own = self._model.read(text, spans)
         elif extras.rests:
             own = self._own_tokens(text, spans or [(0, len(text))])
-        ends, bits = (own.ends, own.bits) if own and len(own.bits) else self._units(text, spans)
+        if own and len(own.bits):
+            ends, bits = own.ends, own.bits
+        else:
+            ends, bits = self._units(text, spans, by_byte=bool(extras.rests))
         bits = np.bincount(np.searchsorted(starts[1:], ends), bits, len(ids)).astype(float)
 
         scores, maker, spent = Scores(), RowMaker(self.terms), 0.0
@@ -76,10 +80,18 @@ class TextScorer:
         scores.add_rests(rests)
         return scores
 
-    def _units(self, text: str, records: Spans | None) -> tuple[Places, NDArray[np.float64]]:
+    def _units(
+        self, text: str, records: Spans | None, by_byte: bool
+    ) -> tuple[Places, NDArray[np.float64]]:
         """Each record is a text of its own, which its line end closes."""
-        spans = records or [(0, len(text))]
-        found = [(start, *self._model.span_bits(text[start:end])) for start, end in spans]
+        model, found = self._model, []
+        for start, end in records or [(0, len(text))]:
+            part = text[start:end]
+            is_padded = part.removesuffix("\n") != part.strip()  # which `score` leaves unpaid
+            if records and isinstance(model, Scorer) and not (by_byte and is_padded):
+                found.append((start, *_as_in_score(model, part)))
+            else:
+                found.append((start, *model.span_bits(part)))
         return (
             np.concatenate([start + np.asarray(ends, np.int64) for start, ends, _ in found]),
             np.concatenate([np.asarray(bits, float) for _, _, bits in found]),
@@ -115,6 +127,15 @@ class TextScorer:
             spelling, layout = unpaid_bits(head, own.vocabulary, knowledge)
             id_bits = _idle_bits(own.bits[:count], is_among(head.ids, own.lacking), shared_bits)
             yield Rest(rest.size, id_bits, spelling, rest.layout_bits + layout)
+
+
+def _as_in_score(model: Scorer, record: str) -> tuple[ArrayLike, ArrayLike]:
+    scores, end, ends = model.token_scores(record.removesuffix("\n")), 0, []
+    for score in scores[:-1]:
+        if (start := record.find(score.token, end)) >= 0:
+            end = start + len(score.token)
+        ends.append(end)
+    return [*ends, len(record)], [score.bits for score in scores]
 
 
 def _idle_bits(bits: NDArray[np.float64], is_unknown: NDArray[np.bool_], shared: float) -> float:

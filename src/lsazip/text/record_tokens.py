@@ -8,11 +8,12 @@ import numpy as np
 
 from lsazip.text.batches import Batch, join_ids
 from lsazip.text.cleaning import Cleaner
+from lsazip.text.decimal_ids import DecimalIds
 from lsazip.text.in_memory import HeldRecords
 from lsazip.text.offsets import character_places, starts_of, utf8_places
 from lsazip.text.reading import Source, source_name
 from lsazip.text.records import RecordFormat, RecordReader, text_batches
-from lsazip.text.scanned import Kjv, Scanned
+from lsazip.text.scanned import Scanned
 from lsazip.text.vocabulary import END, Bytes, Ids, Places, Vocabulary
 
 
@@ -64,7 +65,7 @@ def split_records(
 
 def _selected(texts: list[str], vocabulary: Vocabulary) -> str | None:
     """For a recipe that leaves parts out, the records with spaces in their place."""
-    if not isinstance(vocabulary, Kjv):
+    if type(vocabulary).select is Vocabulary.select or isinstance(vocabulary, DecimalIds):
         return None
     return "".join(next(vocabulary.select([text]))[1].ljust(len(text)) + "\n" for text in texts)
 
