@@ -70,7 +70,7 @@ def align(
             word, size = words.spelling(ids[i]), words.size_of(ids[i])
             at, limit = max(<size_t>bounds[i], done), max(<size_t>bounds[i + 1], done)
             case = case_at(data + at, length - at, word, size)
-            while case == NO_MATCH and at + 1 < limit and size <= LONGEST_STRING:
+            while case == NO_MATCH and at < limit and size <= LONGEST_STRING:
                 at += 1
                 case = case_at(data + at, length - at, word, size)
             scratch.reserve(limit - done + size + 1 + SLACK, 1)

@@ -64,7 +64,9 @@ def pretrained(tmp_path_factory):
     exact.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
     exact.decoder, alphabet = decoders.ByteLevel(), pre_tokenizers.ByteLevel.alphabet()
     trainer = trainers.BpeTrainer(vocab_size=275, initial_alphabet=alphabet, show_progress=False)
-    exact.train_from_iterator([nasty(0)], trainer)
+    exact.train_from_iterator(
+        [nasty(0), " 一 丁 七 万 丈 三" * 99], trainer
+    )  # a space and half a sign
     folder = tmp_path_factory.mktemp("tokenizers")
     for name, tokenizer in {"lossy": lossy, "exact": exact}.items():
         tokenizer.save(str(folder / f"{name}.json"))
@@ -206,7 +208,7 @@ def test_a_model_that_reads_text_gets_the_original():
 
 
 def test_a_tokenizer_that_drops_nothing_pays_nothing_more(pretrained):
-    text = nasty(2).replace("\r", "").replace("\ufeff", "")
+    text = nasty(2).replace("\r", "").replace("\ufeff", "") + " 上"
     for tokens in ("bytes", pretrained["exact"]):
         found = row(text, tokens=tokens)
         assert found["bits_per_byte"] == found["bits"] / len(text.encode())
