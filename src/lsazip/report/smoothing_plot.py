@@ -70,4 +70,4 @@ def _draw_sizes(raw: Any, averaged: Any, results: Sequence[Smoothed]) -> None:
         ends = profile.counts[[0, -1]]
         line = np.exp(fit["intercept"] + fit["slope"] * np.log(ends))
         averaged.plot(ends, line, color=COLORS[0])
-        averaged.set_title(f"The same, averaged over the gaps: slope {fit['slope']:.3f}")
+        averaged.set_title(f"Averaged over the gaps: fitted slope {fit['slope']:.3f}")
