@@ -20,6 +20,7 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
+import table_kit
 from archive_kit import LAST, as_version_1, block, flip, header, prose, seal, split
 from frozen_kit import INDEX, contents, model_of, named
 
@@ -29,6 +30,7 @@ from lsazip.archive.frame_reader import FrameReader
 from lsazip.archive.reading import read_data
 from lsazip.archive.salvage import Lost, salvage
 from lsazip.archive.summary import summarize
+from lsazip.codecs import table
 from lsazip.codecs.levels import choose_level
 from lsazip.models.frozen import frame
 from lsazip.text import count_files
@@ -125,7 +127,7 @@ def within(limit):
 
 @cache
 def samples():
-    """The codec, data and payload of each small coded block in tests/frozen."""
+    """The codec, data and payload of each small coded block in tests/frozen, and of tables."""
     found = []
     for name in named("good", ".lsz"):
         _, first, *_ = FrameReader(io.BytesIO(contents(name)))
@@ -133,6 +135,10 @@ def samples():
             data = lsazip.decompress(contents(name))[: first.size]
             share = 8 if codec.name.startswith("mix") else 1
             found += [(codec, data, first.payload)] * share
+    rows, series = table_kit.orders(60), table_kit.hourly(300)
+    for data in (table_kit.as_json(rows), table_kit.as_csv(series), table_kit.log(99)):
+        codec = table.by_name("fields")
+        found += [(codec, data, codec.encode(data, lambda: None))] * 4
     return found
 
 

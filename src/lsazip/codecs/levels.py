@@ -12,9 +12,9 @@ if TYPE_CHECKING:
 
 # Each block is offered to these in turn, so the specialists come first.
 LEVELS = {
-    "fast": ("mix:effort=fast",),
-    "default": ("english", "mix"),
-    "best": ("english", "deep"),
+    "fast": ("fields:effort=fast", "mix:effort=fast"),
+    "default": ("fields", "english", "mix"),
+    "best": ("fields:effort=best", "english", "deep"),
 }
 PRESETS = ["fast"] * 4 + ["default"] * 5 + ["best"]  # by xz's number
 MOST_FOR_RIVAL = 1 << 20  # a larger block learns by itself all that a dictionary could tell it

@@ -19,8 +19,11 @@ CODECS = [
     Entry(1, "mix", "lsazip.codecs.mix:Mix"),
     Entry(2, "mix:effort=fast", "lsazip.codecs.mix:FastMix"),
     Entry(3, "english", "lsazip.codecs.english.codec:English"),
+    Entry(4, "fields", "lsazip.codecs.fields:Fields"),
     Entry(5, "one-pass", "lsazip.codecs.one_pass:OnePass"),
     Entry(6, "deep", "lsazip.codecs.deep:Deep"),
+    Entry(7, "fields:effort=best", "lsazip.codecs.fields:BestFields"),
+    Entry(9, "fields:effort=fast", "lsazip.codecs.fields:FastFields"),
 ]
 
 

@@ -1,0 +1,77 @@
+# Binary decisions, each mixed from what several contexts have counted.
+#
+# A counter is 32 bits: the probability of a 1 in the top 16, then 7 bits to check its context,
+# 5 for how often it has been used, and the last 4 outcomes. It gives the mixer two inputs, one
+# for the long run and one for the latest outcomes.
+
+cimport cython
+from libc.stdint cimport int32_t, uint32_t, uint64_t
+
+from ...mixing.bit_coder cimport BitCoder, code_bit
+from ...mixing.gate cimport Gate
+from ...runtime.buffer cimport Buffer
+from ...runtime.range_coder cimport TOTAL
+from ...runtime.vectors cimport Quad
+
+cdef enum:
+    MOST_INPUTS = 8  # counters, two to a Quad
+    MOST_QUADS = 4
+
+
+cdef enum:  # the stages of coding a value. An integer takes two: its length, then its bits
+    FIRST_GUESS
+    LATER_GUESS
+    ROUTE
+    RANK
+    INDEX = RANK + 2
+    ERROR = INDEX + 2
+    N_STAGES = ERROR + 2
+
+
+cdef struct Weights:
+    Quad quads[MOST_QUADS]
+
+
+cdef struct Learner:
+    # One column's share of the weights in one stage. All zeros is the starting state.
+    Weights weights
+    uint32_t n_uses
+
+
+@cython.final
+cdef class Decider:
+    # The caller sets these, then calls `focus`.
+    cdef Learner* learners  # by stage
+    cdef uint32_t n_contexts
+    cdef uint32_t contexts[MOST_INPUTS]
+
+    cdef BitCoder coder
+    cdef uint32_t gate_odds
+    cdef const int32_t* zero_sizes
+    cdef Buffer memory, weight_memory
+    cdef uint32_t* counters
+    cdef int shift
+    cdef uint32_t* focused[MOST_INPUTS]  # by context: the counter of node 0
+    cdef uint32_t checks[MOST_INPUTS]
+    cdef Weights* shared  # by stage, and by which contexts have seen the decision
+
+    # Turn to the counters that the contexts keep for one topic.
+    cdef void focus(self, uint32_t topic) noexcept nogil
+    # The node is below 16, or is on one of the first steps of a length.
+    cdef bint decide(self, int stage, uint32_t node, bint bit) noexcept nogil
+    # Like `decide`, but in one cheap step while the bit is nearly always set.
+    cdef bint confirm(self, Gate* gate, uint32_t topic, bint bit) noexcept nogil
+    # Code `least` or more, where `least` is 0 or 1: its length, starting from `width`, then
+    # `depth` bits in the contexts, then the rest as they are. It takes up to 130 steps.
+    cdef uint64_t code_integer(
+        self, int stage, uint32_t topic, uint64_t value, int least, int width, int depth
+    ) noexcept nogil
+
+
+cdef inline uint64_t code_plain(BitCoder coder, uint64_t value, int n_bits) noexcept nogil:
+    """Code the low bits of `value`, unmodelled."""
+    cdef uint64_t coded = 0
+    while n_bits:
+        n_bits -= 1
+        coded = coded << 1 | code_bit(coder, TOTAL // 2, value >> n_bits & 1)
+    return coded

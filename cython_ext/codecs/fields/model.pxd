@@ -1,0 +1,32 @@
+cimport cython
+from libc.stdint cimport int64_t, uint16_t, uint32_t
+
+from ...mixing.bit_coder cimport BitCoder
+from ...runtime.buffer cimport Buffer
+from .columns cimport Columns
+from .decisions cimport Decider
+from .plan cimport Item, Plan
+from .values cimport Value
+from .vocabulary cimport Vocabulary
+
+
+cdef struct Recall:
+    # The value that came last with some key.
+    int64_t number
+    uint16_t form
+    uint16_t record  # as for N_RECORDS; 0 if the key is new
+    uint32_t key
+
+
+@cython.final
+cdef class ValueModel:
+    cdef BitCoder coder
+    cdef Plan plan
+    cdef Vocabulary vocabulary
+    cdef Columns columns
+    cdef Decider decider
+    cdef Buffer recall_memory, column_memory, pool_memory, word_memory, recent_memory, season_memory
+    cdef Recall* recalls
+
+    # Code the next value of a column, and put it in `value`. A decoder has no item.
+    cdef int code(self, uint32_t column_number, Item* item, Value* value) except -1 nogil

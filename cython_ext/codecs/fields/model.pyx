@@ -1,0 +1,340 @@
+"""Codes one value, by the first of these routes that has it:
+
+1. a guess: the value that came last with one of the column's keys
+2. its rank among the pool's recent values
+3. its index among the pool's words
+4. its form, and then a new word, or how far the number is from what was expected.
+"""
+
+cimport cython
+from libc.stdint cimport int64_t, uint32_t, uint64_t
+from libc.string cimport memcpy, memmove
+
+from ...mixing.bit_coder cimport fail, tick
+from ...mixing.gate cimport Gate, code_hit, is_open, update_gate
+from ...mixing.hashing cimport aligned_table, combine
+from ...runtime.buffer cimport Buffer
+from ...runtime.portable_math cimport to_bits
+from .columns cimport (
+    IS_NEW,
+    IS_POSITIVE,
+    IS_RECENT,
+    IS_USUAL,
+    IS_WORD,
+    N_RECORDS,
+    ColumnState,
+    PoolState,
+    bind_recipe,
+    expected_amount,
+    hash_of,
+)
+from .decisions cimport ERROR, FIRST_GUESS, INDEX, LATER_GUESS, MOST_INPUTS, RANK, Decider
+from .formats cimport LISTED, NOISE, Format, amount_of, nearest_number
+from .plan cimport MOST_CONTEXTS, MOST_KEYS, Item, Plan
+from .values cimport (
+    IDENTITY,
+    N_AGES,
+    N_SEASONAL,
+    ROUTES,
+    SEASON,
+    SMOOTHED,
+    WORD,
+    Moment,
+    Season,
+    Value,
+    magnitude_of,
+    next_moment,
+    note_error,
+    note_expected,
+    pass_season,
+    push,
+    same,
+    season_size,
+    seasonal_amount,
+    smooth,
+    view_word,
+)
+from .vocabulary cimport Vocabulary
+
+cdef enum:  # the routes. Those below MOST_KEYS are the guesses
+    NO_ROUTE = 15
+    RECENT = MOST_KEYS
+    KNOWN
+    NEW_WORD
+    NUMBER
+
+
+cdef enum:  # topics, spaced by more than the length of an integer
+    RANK_TOPIC = 100
+    INDEX_TOPIC = 200
+    FORM_TOPIC = 300
+    GUESS_TOPIC = 400
+
+
+cdef inline Value recalled(const Recall* recall) noexcept nogil:
+    return Value(recall.number, recall.form)
+
+
+cdef inline Recall* look_up(ValueModel self, ColumnState* column, int which) noexcept nogil:
+    cdef uint32_t key = hash_of(column.keys + which)
+    cdef Recall* recall = self.recalls + (key >> (32 - self.plan.recall_bits))
+    if recall.key != key:
+        recall.key, recall.record = key, 0
+    return recall
+
+
+cdef inline void remember(Recall* recall, Value value) noexcept nogil:
+    cdef uint32_t record = 2 * recall.record + same(recalled(recall), value) if recall.record else 1
+    recall.record = record if record < N_RECORDS else record % N_RECORDS | N_RECORDS // 2
+    recall.number, recall.form = value.number, value.form
+
+
+cdef inline bint ask(ValueModel self, ColumnState* column, int question, bint yes) noexcept nogil:
+    return self.decider.confirm(column.questions + question, question, yes)
+
+
+cdef int code_guesses(
+    ValueModel self, ColumnState* column, Recall** recalls, const uint32_t* contexts,
+    uint32_t ruled_out, Value* value,
+) noexcept nogil:
+    """The first key whose value it is, or NO_ROUTE. `ruled_out` has a bit for each key."""
+    cdef uint32_t n_keys = column.recipe.n_keys, known = 0, backers, records, identity, key, i
+    cdef uint32_t* inputs = self.decider.contexts
+    cdef int stage = FIRST_GUESS
+    cdef Value guess
+    for key in range(n_keys):
+        known |= (recalls[key].record != 0) << key
+    self.decider.n_contexts = min(2 + column.recipe.n_contexts, <uint32_t>MOST_INPUTS)
+    for key in range(n_keys):
+        if not (known & ~ruled_out) >> key & 1:
+            continue
+        guess, backers, records = recalled(recalls[key]), 0, 0
+        for i in range(n_keys):
+            if known >> i & 1 and same(recalled(recalls[i]), guess):
+                backers |= 1 << i
+                records = records * 8 + min(recalls[i].record, 4U + recalls[i].record % 4U)
+        if backers & ruled_out:
+            continue
+        ruled_out |= backers
+        identity = combine(guess.form, <uint32_t>guess.number)
+        inputs[0] = combine(column.plan.recipe << 8 | known << 4 | backers, records)
+        inputs[1] = combine(column.number << 8 | known << 4 | backers,
+                            recalls[key].record << 8 | column.routes & 15)
+        for i in range(self.decider.n_contexts - 2):
+            inputs[2 + i] = contexts[i] + (identity if column.recipe.by_guess >> i & 1 else backers)
+        self.decider.focus(GUESS_TOPIC)
+        if self.decider.decide(stage, 0, same(value[0], guess)):
+            value[0] = guess
+            return key
+        stage = LATER_GUESS
+    return NO_ROUTE
+
+
+cdef inline uint32_t rank_of(const PoolState* pool, Value value) noexcept nogil:
+    """The number of recent values, if it is not one of them."""
+    cdef uint32_t rank = 0
+    while rank < pool.n_recent and not same(pool.recent[rank], value):
+        rank += 1
+    return rank
+
+
+cdef int code_number(
+    ValueModel self, ColumnState* column, int64_t expected, Value* value
+) except -1 nogil:
+    """Other forms than the usual one may have finer or coarser steps."""
+    cdef const Format* format = self.plan.format(value.form)
+    cdef const Format* usual = self.plan.format(column.pool.plan.usual_form)
+    cdef int width = column.plan.error_width
+    if format != usual:
+        expected = nearest_number(format, expected_amount(column))
+        width += <int>(to_bits(usual.unit) >> 52) - <int>(to_bits(format.unit) >> 52)
+    cdef int64_t error = <int64_t>(<uint64_t>value.number - <uint64_t>expected)
+    cdef bint negative = not ask(self, column, IS_POSITIVE, error >= 0)
+    cdef uint64_t distance = self.decider.code_integer(
+        ERROR, combine(<uint32_t>(to_bits(format.unit) >> 32), negative), magnitude_of(error),
+        negative, max(0, min(width, 64)), column.recipe.depth,
+    )
+    distance = -distance if negative else distance
+    value.number = <int64_t>(<uint64_t>expected + distance)
+    if format.kind == LISTED and <uint64_t>value.number >= format.n_listed:
+        fail("a value is not in its list")
+    note_error(column.track.ages + N_AGES, &column.mean_length, <int64_t>distance)
+    return 0
+
+
+cdef int code_unguessed(
+    ValueModel self, ColumnState* column, Item* item, int64_t expected, Value* value
+) except -1 nogil:
+    """Return the route."""
+    cdef PoolState* pool = column.pool
+    cdef uint64_t index = rank_of(pool, value[0]) if item else 0
+    cdef uint32_t usual = pool.plan.usual_form
+    if pool.n_recent and ask(self, column, IS_RECENT, index < pool.n_recent):
+        index = self.decider.code_integer(RANK, RANK_TOPIC, index, 0, 1, 63)
+        if index >= pool.n_recent:
+            fail("it has an unknown value")
+        value[0] = pool.recent[index]
+        return RECENT
+    if pool.n_words and not ask(self, column, IS_NEW, value.form != WORD or value.number < 0):
+        index = self.decider.code_integer(
+            INDEX, INDEX_TOPIC, item.index if item else 0, 0, column.plan.index_width, 63
+        )
+        if index >= pool.n_words:
+            fail("it has an unknown word")
+        value[0] = Value(pool.words[index], WORD)
+        return KNOWN
+
+    if ask(self, column, IS_USUAL, value.form == usual):
+        value.form = usual
+    elif usual != WORD and ask(self, column, IS_WORD, value.form == WORD):
+        value.form = WORD
+    else:
+        tick(self.coder)
+        value.form = (usual + self.decider.code_integer(
+            RANK, FORM_TOPIC, (value.form + self.plan.n_formats - usual) % self.plan.n_formats,
+            1, 1, 63,
+        )) % self.plan.n_formats
+        tick(self.coder)
+    if value.form != WORD and self.plan.format(value.form).kind != NOISE:
+        code_number(self, column, expected, value)
+        return NUMBER
+    if (pool.n_words + 1) >> pool.plan.word_bits:
+        fail("a pool has more words than it declares")
+    self.vocabulary.speller.setting = self.columns.stream.ages[0].views[IDENTITY]
+    value[0] = Value(self.vocabulary.code_word(column, value.form, item), WORD)
+    if item:
+        item.value, item.index = value[0], pool.n_words
+    pool.words[pool.n_words] = value.number
+    pool.n_words += 1
+    return NEW_WORD
+
+
+cdef inline void move_past(
+    ValueModel self, ColumnState* column, Value value, int route
+) noexcept nogil:
+    cdef PoolState* pool = column.pool
+    cdef uint32_t rank, i
+    cdef Moment moment = next_moment(
+        column.track.ages, value, amount_of(self.plan.format(value.form), value.number),
+        route == NEW_WORD,
+    )
+    if value.form == WORD and value.number < self.plan.words.size:
+        view_word(&moment, self.plan.words.spelling(value.number),
+                  self.plan.words.size_of(value.number))
+    if column.season.period:
+        pass_season(&column.season, moment.amount)
+        for i in range(N_SEASONAL):
+            column.track.ages[SEASON + i].amount = seasonal_amount(&column.season, i)
+    column.track.ages[SMOOTHED].amount = smooth(column.track.ages[SMOOTHED].amount, moment.amount)
+    push(&column.track, &moment)
+    push(&pool.track, &moment)
+    push(&self.columns.stream, &moment)
+    column.routes = column.routes << 4 | route
+    column.track.ages[N_AGES].views[ROUTES] = column.routes & 0xFF
+    if pool.plan.window_bits:
+        rank = rank_of(pool, value)
+        memmove(pool.recent + 1, pool.recent, rank * sizeof(Value))
+        pool.recent[0] = value
+        pool.n_recent = min(max(pool.n_recent, rank + 1), (1U << pool.plan.window_bits) - 1)
+
+
+cdef int start_pools(ValueModel self) except -1:
+    cdef Plan plan = self.plan
+    cdef size_t n_words = 0, n_recent = 0
+    cdef uint32_t i
+    for i in range(plan.n_pools):
+        n_words += (1 << plan.pool(i).word_bits) - 1
+        n_recent += 1 << plan.pool(i).window_bits
+    self.pool_memory, self.word_memory, self.recent_memory = Buffer(), Buffer(), Buffer()
+    cdef uint32_t* words = <uint32_t*>self.word_memory.reset(n_words, sizeof(uint32_t))
+    cdef Value* recent = <Value*>self.recent_memory.reset(n_recent, sizeof(Value))
+    cdef PoolState* pools = <PoolState*>self.pool_memory.reset(plan.n_pools, sizeof(PoolState))
+    for i in range(plan.n_pools):
+        pools[i].plan, pools[i].words, pools[i].recent = plan.pool(i), words, recent
+        words += (1 << plan.pool(i).word_bits) - 1
+        recent += 1 << plan.pool(i).window_bits
+    return 0
+
+
+cdef int start_columns(ValueModel self) except -1:
+    cdef Plan plan = self.plan
+    cdef ColumnState* column
+    cdef size_t n_amounts = 0
+    cdef uint32_t i
+    for i in range(plan.n_columns):
+        n_amounts += season_size(plan.column(i).period)
+    self.column_memory, self.season_memory, self.columns.one = Buffer(), Buffer(), 1
+    cdef double* amounts = <double*>self.season_memory.reset(n_amounts, sizeof(double))
+    self.columns.states = <ColumnState*>self.column_memory.reset(
+        plan.n_columns, sizeof(ColumnState)
+    )
+    for i in range(plan.n_columns):
+        column = self.columns.states + i
+        column.number, column.plan = i, plan.column(i)
+        column.recipe = plan.recipe(column.plan.recipe)
+        column.pool = <PoolState*>self.pool_memory.data + column.plan.pool
+        column.season = Season(amounts, column.plan.period, 0, 0)
+        amounts += season_size(column.plan.period)
+        bind_recipe(&self.columns, column)
+    return 0
+
+
+@cython.final
+cdef class ValueModel:
+    def __cinit__(self, Vocabulary vocabulary):
+        self.vocabulary, self.coder, self.plan = vocabulary, vocabulary.coder, vocabulary.plan
+        start_pools(self)
+        start_columns(self)
+        self.decider = Decider(self.coder, self.plan.counter_bits, self.plan.gate_odds)
+        self.recall_memory = Buffer()
+        self.recalls = <Recall*>aligned_table(
+            self.recall_memory, sizeof(Recall) << self.plan.recall_bits
+        )
+
+    cdef int code(self, uint32_t column_number, Item* item, Value* value) except -1 nogil:
+        cdef ColumnState* column = self.columns.states + column_number
+        cdef Moment* state = column.track.ages + N_AGES
+        cdef Recall* recalls[MOST_KEYS]
+        cdef uint32_t[MOST_CONTEXTS] contexts
+        cdef uint32_t n_keys = column.recipe.n_keys, ruled_out = 0, i
+        cdef Gate* gate = NULL
+        cdef int64_t expected = 0
+        cdef int route
+        tick(self.coder)
+        value[0] = item.value if item else Value(0, WORD)
+        state.amount = column.track.ages[0].amount
+        if n_keys:
+            recalls[0] = look_up(self, column, 0)
+            if recalls[0].record:
+                if recalls[0].form != WORD:
+                    state.amount = amount_of(self.plan.format(recalls[0].form), recalls[0].number)
+                gate = column.gates + recalls[0].record
+                ruled_out = is_open(gate, self.plan.gate_odds)
+                if ruled_out and code_hit(self.coder, gate, same(value[0], recalled(recalls[0]))):
+                    value[0] = recalled(recalls[0])
+                    update_gate(gate, True)
+                    remember(recalls[0], value[0])
+                    move_past(self, column, value[0], 0)
+                    return 0
+
+        for i in range(1, n_keys):
+            recalls[i] = look_up(self, column, i)
+        if column.recipe.n_terms:
+            expected = nearest_number(
+                self.plan.format(column.pool.plan.usual_form), expected_amount(column)
+            )
+            note_expected(state, expected)
+        for i in range(column.recipe.n_contexts):
+            contexts[i] = hash_of(column.contexts + i)
+        self.decider.learners = column.learners
+        route = code_guesses(self, column, recalls, contexts, ruled_out, value)
+        if route == NO_ROUTE:
+            self.decider.n_contexts = column.recipe.n_contexts
+            memcpy(self.decider.contexts, contexts, sizeof(contexts))
+            route = code_unguessed(self, column, item, expected, value)
+        if gate:
+            update_gate(gate, route == 0)
+        for i in range(n_keys):
+            remember(recalls[i], value[0])
+        move_past(self, column, value[0], route)
+        return 0

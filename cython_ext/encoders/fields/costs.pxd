@@ -1,0 +1,186 @@
+# Estimates what each row of a column costs before any key or context helps.
+
+from libc.stdint cimport int64_t, uint32_t, uint64_t
+from libc.string cimport memset
+
+from ...codecs.fields.formats cimport nearest_number
+from ...codecs.fields.values cimport (
+    LAST_ERROR,
+    Moment,
+    Value,
+    bit_length,
+    magnitude_of,
+    note_error,
+    note_expected,
+)
+from ...mixing.hashing cimport combine
+from .regression cimport MOST_POINTS
+from .sample cimport MOST_ROWS, Cell, Subject
+from .search cimport quick_log2
+from .terms cimport add_up
+
+cdef enum:
+    BUCKET_BITS = 1  # below the top one, that tell errors apart for the search
+    N_BUCKETS = 65 << (BUCKET_BITS + 1)
+    NEW_SYMBOL = 1
+
+
+cdef inline int hidden_bits(int64_t error) noexcept nogil:
+    return max(bit_length(magnitude_of(error)) - 1 - BUCKET_BITS, 0)
+
+
+cdef inline uint32_t bucket_of(int64_t error) noexcept nogil:
+    cdef int hidden = hidden_bits(error)
+    return ((hidden << BUCKET_BITS) + <uint32_t>(magnitude_of(error) >> hidden)) * 2 + (error < 0)
+
+
+cdef inline int median_length(const uint32_t* lengths) noexcept nogil:
+    """`lengths` counts each bit length from 0 to 64."""
+    cdef uint32_t total = 0, passed = 0
+    cdef int length
+    for length in range(65):
+        total += lengths[length]
+    for length in range(65):
+        passed += lengths[length]
+        if 2 * passed >= total:
+            break
+    return length
+
+
+cdef inline void find_errors(Subject subject, int64_t* errors) noexcept nogil:
+    cdef double[MOST_POINTS] sums
+    cdef uint32_t[MOST_POINTS] rows
+    cdef uint32_t mean_length = 0, count, row, i
+    cdef int64_t expected
+    cdef Moment state
+    cdef Value value
+    memset(&state, 0, sizeof(state))
+    for row in range(subject.n_rows):
+        if row % MOST_POINTS == 0:
+            count = min(subject.n_rows - row, <uint32_t>MOST_POINTS)
+            for i in range(count):
+                rows[i] = row + i
+            add_up(subject, subject.recipe.terms, subject.recipe.n_terms, rows, subject.rows + row,
+                   count, sums)
+        value, state.amount, errors[row] = subject.values[row], subject.states[row].amount, 0
+        if subject.is_number(row):
+            expected = 0
+            if subject.recipe.n_terms:
+                expected = nearest_number(
+                    subject.sheet.plan.format(value.form), sums[row % MOST_POINTS]
+                )
+            note_expected(&state, expected)
+            errors[row] = value.number - expected
+        subject.states[row] = state
+        if subject.is_number(row):
+            note_error(&state, &mean_length, errors[row])
+        subject.sample.cell(subject.rows[row]).error = state.views[LAST_ERROR]
+
+
+cdef inline double price_buckets(Subject subject, const int64_t* errors) noexcept nogil:
+    """Set the numbers' costs as if their errors' low bits were noise. Return the total."""
+    cdef uint32_t[N_BUCKETS] counts
+    cdef uint32_t row
+    cdef double total = 0
+    memset(counts, 0, sizeof(counts))
+    for row in range(subject.n_rows):
+        if subject.is_number(row):
+            counts[bucket_of(errors[row])] += 1
+    for row in range(subject.n_rows):
+        if subject.is_number(row):
+            subject.symbols[row] = 2 + bucket_of(errors[row])
+            subject.costs[row] = hidden_bits(errors[row]) + quick_log2(
+                <float>subject.n_rows / counts[bucket_of(errors[row])]
+            )
+            total += subject.costs[row]
+    return total
+
+
+cdef inline double price_exactly(
+    Subject subject, const int64_t* errors, uint32_t* counts
+) noexcept nogil:
+    """The total if whole errors are counted as they come. `counts` gets each one's so far."""
+    cdef uint32_t n_distinct = 0, row
+    cdef float odds
+    cdef double total = 0
+    for row in range(subject.n_rows):
+        counts[row] = (
+            combine(<uint64_t>errors[row] >> 32, errors[row]) if subject.is_number(row)
+            else subject.identities[row]
+        )
+    subject.recall(counts, subject.n_rows, counts)
+    for row in range(subject.n_rows):
+        counts[row] = counts[counts[row] - 1] + 1 if counts[row] else 0
+        if subject.is_number(row):
+            odds = 1ULL << min(<int>(subject.costs[row] + 0.5), 62)
+            total += quick_log2(
+                (row + 2 * n_distinct + <float>1) / (counts[row] + (2 * n_distinct + 1) / odds)
+            )
+        n_distinct += counts[row] == 0
+    return total
+
+
+cdef inline double price_by_uses(Subject subject, bint for_numbers) noexcept nogil:
+    """Set the costs of the words, or the numbers, by their uses in the pool. Return the total."""
+    cdef uint32_t row
+    cdef const Cell* cell
+    cdef double total = 0
+    for row in range(subject.n_rows):
+        if subject.is_number(row) == for_numbers:
+            cell = subject.sample.cell(subject.rows[row])
+            subject.symbols[row] = NEW_SYMBOL if cell.is_new else subject.identities[row]
+            subject.costs[row] = quick_log2(<float>subject.n_pool_cells / (
+                subject.n_items if cell.is_new
+                else max(subject.sheet.tally(cell.item).uses - <float>0.7, <float>0.3)
+            ))
+            total += subject.costs[row]
+    return total
+
+
+cdef inline void assess_numbers(Subject subject) noexcept nogil:
+    cdef int64_t[MOST_ROWS] errors
+    cdef uint32_t[65] lengths
+    cdef uint32_t n_items = subject.n_items, row
+    cdef double by_uses = price_by_uses(subject, True)
+    find_errors(subject, errors)
+    cdef double roughly = price_buckets(subject, errors)
+    cdef double exactly = price_exactly(subject, errors, subject.scratch)
+    subject.recipe.depth = subject.search.depth + 3 * (40 * n_items < subject.n_pool_cells)
+    if exactly < roughly - 0.1 * subject.n_rows:
+        subject.recipe.depth = 63
+    if (4 * n_items < subject.n_pool_cells
+            and by_uses < min(roughly, exactly) + subject.search.plain_bias * subject.n_rows
+            and magnitude_of(subject.values[subject.n_rows // 2].number) < 64ULL * n_items + 256):
+        subject.recipe.n_terms, subject.recipe.depth = 0, 63
+        find_errors(subject, errors)
+        price_by_uses(subject, True)
+    elif subject.recipe.depth == 63:
+        for row in range(subject.n_rows):
+            if subject.is_number(row) and subject.scratch[row] > 1:
+                subject.symbols[row] = combine(0, errors[row])
+                subject.costs[row] = quick_log2(<float>row / subject.scratch[row])
+    memset(lengths, 0, sizeof(lengths))
+    for row in range(subject.n_rows):
+        lengths[bit_length(magnitude_of(errors[row]))] += subject.is_number(row) and (
+            errors[row] != 0 or not subject.sheet.is_log
+        )
+    subject.error_width = median_length(lengths)
+
+
+cdef inline void assess(Subject subject) noexcept nogil:
+    """Fill in the subject's symbols, costs and states, and the widths and depth that suit them.
+    It drops the recipe's terms if the numbers are cheaper without."""
+    cdef uint32_t n_numbers = 0, row
+    cdef uint32_t[65] lengths
+    cdef const Cell* cell
+    memset(lengths, 0, sizeof(lengths))
+    for row in range(subject.n_rows):
+        cell = subject.sample.cell(subject.rows[row])
+        if subject.is_number(row):
+            n_numbers += 1
+        elif not cell.is_new:
+            lengths[bit_length(subject.sheet.contents.item(cell.item).index - 1)] += 1
+    subject.index_width = median_length(lengths)
+    price_by_uses(subject, False)
+    if n_numbers:
+        assess_numbers(subject)

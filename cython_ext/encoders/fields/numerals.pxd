@@ -1,0 +1,136 @@
+# Reads decimal and hexadecimal numbers. Each reader takes a string of at most LONGEST_READ bytes,
+# and reads the last number in it.
+
+from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
+
+from ...codecs.fields.formats cimport (
+    DECIMAL,
+    FRACTION,
+    GROUPED,
+    HEX,
+    MOST_DECIMALS,
+    SEXAGESIMAL,
+    SIGN,
+    UPPER_HEX,
+    WIDEST,
+)
+from .letters cimport behind, is_alphanumeric, is_digit, is_hex, is_letter
+from .readings cimport (
+    BASE_SIXTY,
+    COMMA_GROUPS,
+    DECIMAL_COMMA,
+    POINT_GROUPS,
+    UPPER_CASE,
+    Reading,
+    clear,
+    put,
+    put_affix,
+)
+
+
+cdef inline const uint8_t* after_last_digit(
+    const uint8_t* start, const uint8_t* end
+) noexcept nogil:
+    while end > start and not is_digit(behind(end, 1)):
+        end -= 1
+    return end
+
+
+cdef inline const uint8_t* before_digits(const uint8_t* start, const uint8_t* end) noexcept nogil:
+    while end > start and is_digit(behind(end, 1)):
+        end -= 1
+    return end
+
+
+cdef inline bint joins_digits(const uint8_t* start, const uint8_t* at, uint8_t mark) noexcept nogil:
+    """Whether a digit and the mark come before `at`."""
+    return at - start >= 2 and behind(at, 1) == mark and is_digit(behind(at, 2))
+
+
+cdef inline uint64_t from_sexagesimal(uint64_t number) noexcept nogil:
+    return number // 10000 * 3600 + number // 100 % 100 * 60 + number % 100
+
+
+cdef inline bint read_decimal(
+    const uint8_t* start, const uint8_t* end, uint32_t habits, Reading* reading
+) noexcept nogil:
+    cdef const uint8_t* last = after_last_digit(start, end)
+    cdef const uint8_t* first = before_digits(start, last)
+    if first == last:
+        return False
+    if (first - start >= 3 and behind(first, 1) in b"+-" and behind(first, 2) in b"eE"
+            and is_digit(behind(first, 3))):
+        last = first - 2  # the exponent is an affix
+        first = before_digits(start, last)
+    clear(reading)
+    cdef uint8_t group = c"," if habits & COMMA_GROUPS else c"." if habits & POINT_GROUPS else 0
+    cdef uint8_t point = c"," if habits & DECIMAL_COMMA else c".", other
+    cdef const uint8_t* whole_end = last
+    if ((joins_digits(start, first, c".") or joins_digits(start, first, c","))
+            and behind(first, 1) != group):
+        point, whole_end = behind(first, 1), first - 1
+        first = before_digits(start, whole_end)
+        other = c"." + c"," - point
+        if joins_digits(start, first, point):  # a version, an address, or thousands
+            reading.habits |= COMMA_GROUPS * (point == c"," and last - whole_end == 4)
+            first, whole_end = whole_end + 1, last
+        else:
+            reading.decimals = last - whole_end - 1
+            reading.habits |= DECIMAL_COMMA * (point == c",")
+            if joins_digits(start, first, other) and whole_end - first == 3:
+                reading.habits |= COMMA_GROUPS if other == c"," else POINT_GROUPS
+    while group and joins_digits(start, first, group):
+        first = before_digits(start, first - 1)
+
+    cdef uint64_t ticks = 0
+    cdef Py_ssize_t i
+    for i in range(last - first):
+        if is_digit(first[i]):
+            if ticks >= 922337203685477580ULL:
+                return False
+            ticks = 10 * ticks + (first[i] - c"0")
+    if reading.decimals > MOST_DECIMALS or whole_end - first > WIDEST:
+        return False
+    if habits & BASE_SIXTY:
+        ticks = from_sexagesimal(ticks)
+    cdef bint negative = ticks and first > start and behind(first, 1) == c"-" and (
+        first - 1 == start or not is_alphanumeric(behind(first, 2))
+    )
+    reading.ticks = -<int64_t>ticks if negative else <int64_t>ticks
+    reading.width = whole_end - first if first[0] == c"0" and whole_end - first > 1 else 0
+    put_affix(reading, start, first - negative)
+    put(reading, SIGN)
+    put(reading, GROUPED if group else SEXAGESIMAL if habits & BASE_SIXTY else DECIMAL)
+    if group:
+        put(reading, group)
+    put(reading, FRACTION)
+    put(reading, point)
+    put_affix(reading, last, end)
+    return True
+
+
+cdef inline bint read_hex(
+    const uint8_t* start, const uint8_t* end, uint32_t habits, Reading* reading
+) noexcept nogil:
+    cdef const uint8_t* last = end
+    while last > start and not is_alphanumeric(behind(last, 1)):
+        last -= 1
+    cdef const uint8_t* first = last
+    while first > start and is_hex(behind(first, 1)):
+        first -= 1
+    if not 0 < last - first <= 16 or (
+        first > start and is_letter(behind(first, 1)) and behind(first, 1) != c"x"
+    ):
+        return False
+    clear(reading)
+    cdef uint64_t ticks = 0
+    cdef Py_ssize_t i
+    for i in range(last - first):
+        ticks = ticks << 4 | (first[i] & 15) + 9 * (first[i] > c"9")
+        reading.habits |= UPPER_CASE * (c"A" <= first[i] <= c"F")
+    reading.ticks = <int64_t>ticks
+    reading.width = last - first if first[0] == c"0" and last - first > 1 else 0
+    put_affix(reading, start, first)
+    put(reading, UPPER_HEX if (habits | reading.habits) & UPPER_CASE else HEX)
+    put_affix(reading, last, end)
+    return reading.ticks >= 0

@@ -1,0 +1,110 @@
+# Least squares by the sweep operator, which takes a regressor in or out in one step.
+
+from libc.math cimport fabs
+from libc.stdint cimport uint32_t
+
+cdef enum:
+    MOST_POINTS = 512
+    MOST_REGRESSORS = 56
+    SIDE = MOST_REGRESSORS + 1
+
+ctypedef double Row[SIDE]
+
+
+cdef inline void standardise(double* x, const double* trust, uint32_t n_points) noexcept nogil:
+    """Take away the mean, and scale each point by its trust."""
+    cdef double total = 0, mass = 0
+    cdef uint32_t i
+    for i in range(n_points):
+        total += trust[i] * trust[i] * (x[i] - x[0])
+        mass += trust[i] * trust[i]
+    cdef double mean = x[0] + total / mass
+    for i in range(n_points):
+        x[i] = (x[i] - mean) * trust[i]
+
+
+cdef inline void distrust_outliers(
+    const double* x, double* limits, uint32_t n_points
+) noexcept nogil:
+    """One far point would have the fit to itself."""
+    cdef double mean = 0, reach = 0
+    cdef uint32_t i
+    for i in range(n_points):
+        mean += x[i] / n_points
+    for i in range(n_points):
+        reach += fabs(x[i] - mean) * (4.0 / n_points)
+    for i in range(n_points):
+        limits[i] = max(limits[i], fabs(x[i] - mean) * (1 / (reach + 1e-300)))
+
+
+cdef inline double dot(const double* a, const double* b, uint32_t count) noexcept nogil:
+    cdef double[4] sums = [0, 0, 0, 0]
+    cdef uint32_t i, lane
+    for i in range(count // 4):
+        for lane in range(4):
+            sums[lane] += a[4 * i + lane] * b[4 * i + lane]
+    for i in range(count // 4 * 4, count):
+        sums[0] += a[i] * b[i]
+    return sums[0] + sums[1] + sums[2] + sums[3]
+
+
+cdef inline void sweep(Row* matrix, uint32_t size, uint32_t pivot) noexcept nogil:
+    """Its own inverse. Column `size - 1` then holds the weights, and its end the squared error."""
+    cdef double scale = 1 / matrix[pivot][pivot], factor
+    cdef uint32_t i, j
+    matrix[pivot][pivot] = 1
+    for j in range(size):
+        matrix[pivot][j] *= scale
+    for i in range(size):
+        if i != pivot:
+            factor, matrix[i][pivot] = matrix[i][pivot], 0
+            for j in range(size):
+                matrix[i][j] -= factor * matrix[pivot][j]
+
+
+cdef inline void fit_few(
+    double* x, uint32_t n_regressors, double* y, const double* trust, uint32_t n_points,
+    uint32_t most, double least_ratio, double* weights,
+) noexcept nogil:
+    """Fit y with an intercept. Regressors whose F ratio is below `least_ratio`, and the weakest
+    past `most`, get the weight 0. Point i counts by trust[i]. This spoils x and y, whose rows have
+    MOST_POINTS places each."""
+    cdef Row[SIDE] matrix
+    cdef double* rows[SIDE]
+    cdef double[SIDE] norms
+    cdef bint[SIDE] is_in
+    cdef uint32_t last = n_regressors, n_in = 0, weakest = 0, i, j
+    cdef double harm, least
+    cdef double[MOST_POINTS] limits
+    for i in range(n_points):
+        limits[i] = 1
+    for i in range(last):
+        distrust_outliers(x + i * MOST_POINTS, limits, n_points)
+    for i in range(n_points):
+        limits[i] = trust[i] / (limits[i] * limits[i])
+    for i in range(last + 1):
+        rows[i] = x + i * MOST_POINTS if i < last else y
+        standardise(rows[i], limits, n_points)
+        for j in range(i + 1):
+            matrix[i][j] = matrix[j][i] = dot(rows[i], rows[j], n_points)
+        norms[i] = matrix[i][i]
+    for i in range(last):
+        is_in[i] = matrix[i][i] > 1e-10 * norms[i] and 3 * n_in < n_points
+        if is_in[i]:
+            sweep(matrix, last + 1, i)
+            n_in += 1
+    while n_in:
+        least = -1
+        for i in range(last):
+            if is_in[i]:
+                harm = matrix[i][last] * matrix[i][last] / matrix[i][i]
+                if least < 0 or harm < least:
+                    weakest, least = i, harm
+        if n_in <= most and least * (n_points - n_in) > least_ratio * max(
+            matrix[last][last], 1e-9 * norms[last]
+        ):
+            break
+        sweep(matrix, last + 1, weakest)
+        is_in[weakest], n_in = False, n_in - 1
+    for i in range(last):
+        weights[i] = matrix[i][last] if is_in[i] else 0

@@ -1,0 +1,1 @@
+"""The field codec: tables, JSON lines and logs. Behaviour frozen."""

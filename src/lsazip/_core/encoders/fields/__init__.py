@@ -1,0 +1,1 @@
+"""The splitters and searches of the field codec. Free to change."""

@@ -1,0 +1,3 @@
+from lsazip._core.encoders.fields.sheet import Sheet
+
+def make_lists(sheet: Sheet, price: float) -> None: ...

@@ -1,0 +1,3 @@
+from lsazip._core.encoders.fields.sheet import Sheet
+
+def split_log(sheet: Sheet, joiners: bytes) -> None: ...

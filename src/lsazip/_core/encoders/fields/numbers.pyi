@@ -1,0 +1,3 @@
+from lsazip._core.encoders.fields.sheet import Sheet
+
+def find_numbers(sheet: Sheet) -> int: ...

@@ -1,0 +1,91 @@
+"""One attempt at a block with the field codec, from its text to its payload."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from lsazip._core.codecs.fields.records import write_records
+from lsazip._core.encoders.fields.arranging import put_categories_first, sort_words
+from lsazip._core.encoders.fields.lists import make_lists
+from lsazip._core.encoders.fields.logs import split_log
+from lsazip._core.encoders.fields.numbers import find_numbers
+from lsazip._core.encoders.fields.planner import choose_recipes, follow_choices
+from lsazip._core.encoders.fields.sheet import Sheet, pool_columns
+from lsazip._core.encoders.fields.tables import split_dump, split_json, split_table
+from lsazip._core.encoders.huffman_plan import HuffmanPlan
+from lsazip._core.mixing.bit_coder import BitCoder
+from lsazip._core.runtime.range_coder import Encoder
+from lsazip.codecs.codec import Checkpoint
+from lsazip.codecs.encoders.field_search import Search
+from lsazip.varint import pack_varint
+
+if TYPE_CHECKING:
+    from lsazip.codecs.fields import Fields
+
+Kind = str | int  # as `survey` gives it
+
+MUCH_SPELLING = 0.15  # of the block
+MOST_TEMPLATE_SHARE = 0.03  # of JSON, before each key gets a record of its own
+
+
+class Draft:
+    """A block split into typed cells. It can be searched once, then written or measured once.
+
+    Any step raises DamagedError if the block passes a limit of the format.
+    """
+
+    def __init__(
+        self, codec: Fields, block: bytes, kind: Kind, search: Search, checkpoint: Checkpoint
+    ) -> None:
+        self._codec, self._search, self._checkpoint = codec, search, checkpoint
+        self._sheet = sheet = self._split(block, kind)
+        pool_columns(sheet)
+        self.n_numbers = find_numbers(sheet)  # distinct ones
+        make_lists(sheet, search.list_price)
+        if search.categories_first:
+            put_categories_first(sheet)
+        self.n_prose, self.n_spelled = sort_words(sheet, search.least_prose)
+        self.n_values, self._size = sheet.n_values, len(block)
+
+    def choose(self) -> list[bytes]:
+        """Search for each column's recipe."""
+        return choose_recipes(self._sheet, self._search._asdict())
+
+    def measure(self, choices: list[bytes]) -> list[float]:
+        """The bits that each column takes. Recipes do not affect spelling, so it is skimped."""
+        return self._code(None, choices, 0)[1]
+
+    def write(self, choices: list[bytes]) -> bytes | None:
+        encoder, effort = Encoder(), self._search.spelling_effort
+        if self.n_spelled > MUCH_SPELLING * self._size and not self._codec.is_deep:
+            effort -= 1
+        prose, _ = self._code(encoder, choices, effort)
+        del self._sheet  # before the word model takes its memory
+        if not prose:
+            return pack_varint(0) + encoder.finish()
+        packed = self._codec.word_model.encode(prose, self._checkpoint)
+        if packed is None:
+            return None
+        return pack_varint(len(prose)) + pack_varint(len(packed)) + packed + encoder.finish()
+
+    def _code(
+        self, encoder: Encoder | None, choices: list[bytes], spelling_effort: int
+    ) -> tuple[bytes, list[float]]:
+        search = self._search._replace(spelling_effort=spelling_effort)
+        follow_choices(self._sheet, choices, search._asdict())
+        coder = BitCoder(encoder, self._checkpoint, HuffmanPlan)
+        return write_records(coder, self._sheet.plan, self._sheet.contents)
+
+    def _split(self, block: bytes, kind: Kind) -> Sheet:
+        coder = BitCoder(None, self._checkpoint)
+        sheet = Sheet(block, coder, self._codec.is_deep)
+        if kind == "dump" or (kind == ord("\t") and b") FROM stdin;" in block):
+            split_dump(sheet)
+        elif isinstance(kind, int):
+            split_table(sheet, kind)
+        elif kind == "log":
+            split_log(sheet, self._search.joiners)
+        elif not split_json(sheet, int(MOST_TEMPLATE_SHARE * len(block)) + 2000):
+            sheet = Sheet(block, coder, self._codec.is_deep)
+            split_json(sheet, 0)
+        return sheet

@@ -1,0 +1,80 @@
+"""The plan for `--best`, found by coding the block many times.
+
+What a column costs hardly depends on the recipes of the others, so one pass tries a change on
+every column at once, and each keeps it or not.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable
+
+from lsazip._core.encoders.fields.planner import change_choice, recipe_of
+from lsazip.codecs.encoders.field_drafts import Draft
+from lsazip.codecs.encoders.field_search import LAYOUTS, RIVALS, WIDE, Search
+
+BUDGET = 18  # for all passes, in the time that bzip2 takes for the block
+LEAST_PASSES = 4
+# The likeliest to pay come first. Those that borrow do so from the column's second best choice.
+CHANGES = [
+    ("add contexts", 5),
+    ("flip guesses", 0xFFFF),
+    ("add keys", 0),
+    ("drop key", 0),
+    ("set depth", 63),
+    ("borrow terms", 0),
+    ("drop key", 1),
+    ("flip guesses", 0xAAAA),
+    ("drop context", 4),
+    ("set depth", 2),
+    ("drop context", 2),
+    ("drop context", 1),
+]
+
+Drafter = Callable[[Search], Draft]
+Scores = list[dict[bytes, float]]  # by column: the bits that each choice has taken
+
+
+def count_passes(draft: Draft, size: int) -> int:
+    """By a rough price, since the same block must give the same payload on any machine."""
+    price = 0.5 + (8 * draft.n_values + 4 * draft.n_spelled) / size
+    budget = BUDGET - 20 * (draft.n_prose + draft.n_spelled) / size
+    return max(int(budget / price), LEAST_PASSES)
+
+
+def refine(draft: Drafter, n_passes: int) -> tuple[Search, list[bytes]]:
+    """The settings to draft the block with, and each column's choice."""
+    layouts = LAYOUTS[: (n_passes + 2) // 6]
+    rivals = RIVALS[: n_passes // 3]
+    search, scores = WIDE, _search(draft, WIDE)
+    for layout in layouts:
+        tried = _search(draft, layout(search))
+        if _total(tried) < _total(scores):
+            search, scores = layout(search), tried
+    for rival in rivals:
+        _measure(draft(search), draft(rival(search)).choose(), scores)
+    for how, which in CHANGES[: n_passes - 1 - len(layouts) - len(rivals)]:
+        ranked = [sorted(column, key=column.__getitem__)[:2] for column in scores]
+        changed = [change_choice(best[0], best[-1], how, which) for best in ranked]
+        _measure(draft(search), changed, scores)
+    return search, [min(column, key=column.__getitem__) for column in scores]
+
+
+def _search(draft: Drafter, search: Search) -> Scores:
+    choices = draft(search).choose()
+    scores: Scores = [{} for _ in choices]
+    _measure(draft(search), choices, scores)
+    return scores
+
+
+def _measure(draft: Draft, choices: list[bytes], scores: Scores) -> None:
+    recipes = [recipe_of(choice) for choice in choices]
+    n_users = Counter(recipes)
+    for column, choice, recipe, bits in zip(
+        scores, choices, recipes, draft.measure(choices), strict=True
+    ):
+        column.setdefault(choice, bits + recipe[1] / n_users[recipe])
+
+
+def _total(scores: Scores) -> float:
+    return sum(min(column.values()) for column in scores)

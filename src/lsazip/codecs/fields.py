@@ -1,0 +1,72 @@
+"""`fields`: tables, JSON lines, SQL rows and logs, with each value predicted from other values.
+
+The payload is the prose's size and, unless that is 0, the size of its payload and that payload.
+The plan and the records follow, as docs/internals/fields.md describes.
+"""
+
+from __future__ import annotations
+
+from lsazip._core.mixing.bit_coder import BitCoder
+from lsazip._core.runtime.range_coder import Decoder
+from lsazip.codecs import table
+from lsazip.codecs.codec import Checkpoint, Codec
+from lsazip.errors import DamagedError
+from lsazip.varint import unpack_varint
+
+SMALLEST_BLOCK = 2000  # that is worth a plan. Decoders do not depend on it
+
+
+class Fields(Codec):
+    effort = "default"
+    prose_codec = "mix"
+    is_deep = False  # whether it may spell with the model of `deep`
+    largest_tables = 80 << 20
+
+    @property
+    def word_model(self) -> Codec:
+        codec = table.by_name(self.prose_codec)
+        assert codec is not None
+        return codec
+
+    def memory(self, size: int) -> int:
+        tables = (3 << 20) + min(self.largest_tables * size // 160_000, self.largest_tables)
+        return max(tables + 13 * size, self.word_model.memory(size) + 2 * size)
+
+    def encode(self, block: bytes, checkpoint: Checkpoint) -> bytes | None:
+        if len(block) < SMALLEST_BLOCK:
+            return None
+        from lsazip._core.encoders.fields.survey import survey
+
+        if (kind := survey(block)) is None:
+            return None
+        from lsazip.codecs.encoders.fields import encode
+
+        return encode(self, block, kind, checkpoint)
+
+    def decode(self, payload: bytes, size: int, checkpoint: Checkpoint) -> bytes:
+        from lsazip._core.codecs.fields.records import read_records
+
+        prose = b""
+        prose_size, start = unpack_varint(payload, 0)
+        if prose_size > size:
+            raise DamagedError("a block is damaged: its prose is longer than itself")
+        if prose_size:
+            length, start = unpack_varint(payload, start)
+            prose = self.word_model.decode(payload[start : start + length], prose_size, checkpoint)
+            start += length
+        decoder = Decoder(payload[start:])
+        block = read_records(BitCoder(decoder, checkpoint), size, prose, self.is_deep)
+        decoder.finish()
+        return block
+
+
+class FastFields(Fields):
+    effort = "fast"
+    prose_codec = "mix:effort=fast"
+
+
+class BestFields(Fields):
+    effort = "best"
+    prose_codec = "deep"
+    is_deep = True
+    largest_tables = 320 << 20

@@ -1,0 +1,224 @@
+"""The field codec gives back the very bytes, takes only what it wins on, and survives damage."""
+
+import csv
+import hashlib
+import random
+import time
+
+import pytest
+import table_kit as kit
+from archive_kit import prose
+
+import lsazip
+from lsazip._core.encoders.fields.survey import survey
+from lsazip.codecs import table
+from lsazip.codecs.encoders.field_drafts import Draft
+from lsazip.codecs.encoders.field_search import SEARCHES
+from lsazip.errors import DamagedError
+
+CODECS = [table.by_name(f"fields{effort}") for effort in (":effort=fast", "", ":effort=best")]
+FAST, FIELDS, BEST = CODECS
+MIX = table.by_name("mix")
+ROWS = kit.orders(900)
+BLOCKS = {
+    "csv": (kit.as_csv(ROWS), ord(",")),
+    "tabs": (kit.as_csv(ROWS, delimiter="\t"), ord("\t")),
+    "notes": (kit.as_csv(kit.notes(900), delimiter="|"), ord("|")),
+    "series": (kit.as_csv(kit.hourly(2000), delimiter=";"), ord(";")),
+    "json lines": (kit.as_json(ROWS), "json"),
+    "one line of json": (b"[" + kit.as_json(ROWS, ",") + b"]", "json"),
+    "inserts": (kit.as_dump(ROWS), "dump"),
+    "one insert": (kit.as_long_insert(ROWS), "dump"),
+    "copy": (kit.as_copy(ROWS), ord("\t")),
+    "log": (kit.log(900), "log"),
+}
+
+
+def keep_going():
+    pass
+
+
+def round_trip(block, codec=FIELDS):
+    payload = codec.encode(block, keep_going)
+    assert codec.decode(payload, len(block), keep_going) == block
+    return payload
+
+
+def forced(block, kind, codec=FIELDS):
+    """The payload whether or not it wins, or None if the block passes a limit."""
+    try:
+        draft = Draft(codec, block, kind, SEARCHES[codec.effort], keep_going)
+        payload = draft.write(draft.choose())
+    except DamagedError:
+        return None
+    assert codec.decode(payload, len(block), keep_going) == block
+    return payload
+
+
+@pytest.mark.parametrize("name", BLOCKS)
+def test_each_kind_is_recognised_and_beats_the_word_model(name):
+    block, kind = BLOCKS[name]
+    assert survey(block) == kind
+    assert len(round_trip(block)) < 0.8 * len(MIX.encode(block, keep_going))
+
+
+@pytest.mark.parametrize(
+    ("options", "codec"), [({"fast": True}, FAST), ({}, FIELDS), ({"best": True}, BEST)]
+)
+def test_every_level_offers_it_the_block(options, codec):
+    block = BLOCKS["csv"][0][:12_000]
+    archive = lsazip.compress(block, **options)
+    assert round_trip(block, codec) in archive
+    assert lsazip.decompress(archive) == block
+
+
+def test_payloads_are_the_same_on_every_machine():
+    digest = hashlib.sha256()
+    for name in ("notes", "series", "json lines", "log"):
+        for codec in CODECS:
+            digest.update(forced(*BLOCKS[name], codec))
+    assert digest.hexdigest()[:16] == "aa83dd9f49372201"
+
+
+def test_columns_that_follow_from_others_are_nearly_free():
+    without = kit.as_csv([[*row[1:3], *row[4:6], row[7]] for row in ROWS])
+    assert len(round_trip(BLOCKS["csv"][0])) < len(round_trip(without)) + 0.25 * len(ROWS)
+
+
+def test_a_weighted_sum_is_found():
+    draw = random.Random(1)
+    rows = [[draw.randrange(10**4) for _ in range(3)] for _ in range(4000)]
+    with_sum = [[a, b, c, 3 * a - 2 * b + c] for a, b, c in rows]
+    assert len(round_trip(kit.as_csv(with_sum))) < 1.02 * len(round_trip(kit.as_csv(rows)))
+
+
+def test_a_daily_shape_is_learnt():
+    """The level's steps hold log2(3) bits each, and the hour's shape none."""
+    assert 8 * len(round_trip(kit.as_csv(kit.hourly(8000)))) < 3 * 8000
+
+
+def test_a_random_id_costs_its_random_bits():
+    draw = random.Random(1)
+    block = "".join(f"{n},{draw.getrandbits(128):032x}\n" for n in range(3000)).encode()
+    assert len(round_trip(block)) < 16.1 * 3000
+
+
+@pytest.mark.parametrize(
+    "block",
+    [
+        kit.as_csv(ROWS, delimiter=";"),
+        kit.as_csv(ROWS, delimiter=";").replace(b".", b","),
+        kit.as_csv(ROWS, lineterminator="\r\n"),
+        kit.as_csv(ROWS, quoting=csv.QUOTE_ALL),
+        b"\xef\xbb\xbfOrders, by time\n\n" + kit.as_csv(ROWS),
+        kit.as_csv([*ROWS[:400], ["a\nb"], [], [*"abcdefghijkl"], *ROWS[400:]])[75:-20],
+    ],
+    ids=["semicolons", "decimal commas", "crlf", "quotes", "title", "ragged"],
+)
+def test_a_table_costs_about_the_same_however_it_is_saved(block):
+    assert len(round_trip(block)) < 1.04 * len(round_trip(BLOCKS["csv"][0]))
+
+
+@pytest.mark.parametrize("name", BLOCKS)
+def test_damaged_and_ragged_text_round_trips(name):
+    (block, kind), draw, n_coded = BLOCKS[name], random.Random(name), 0
+    for attempt in range(24):
+        size, n_faults = draw.choice([900, 6000, 20_000]), draw.choice([2, 20, 99])
+        text = kit.damaged(block[:size], draw, n_faults)
+        splitter = kind if attempt % 3 else draw.choice([ord(","), "json", "dump", "log"])
+        n_coded += forced(text, splitter, draw.choice(CODECS)) is not None
+    assert n_coded > 16
+
+
+def test_any_scraps_round_trip():
+    draw, n_coded = random.Random(5), 0
+    for _ in range(150):
+        values = [b"".join(draw.choices(kit.SCRAPS[:-2], k=draw.randint(1, 3))) for _ in range(9)]
+        block = b"".join(
+            b"%s%d%s,%s\n" % (values[0], n, values[1], draw.choice(values)) for n in range(80)
+        )
+        n_coded += forced(block, draw.choice([ord(","), "json", "dump", "log"])) is not None
+    assert n_coded > 100
+
+
+def test_other_data_is_declined():
+    draw = random.Random(3)
+    for block in (prose(60_000), draw.randbytes(60_000), bytes(60_000), b"\n" * 60_000):
+        assert FIELDS.encode(block, keep_going) is None
+
+
+def test_copies_cost_no_more_than_under_the_word_model():
+    once = many_columns(random.Random(1), 3, 3000)
+    assert FIELDS.encode(once, keep_going)
+    assert len(lsazip.compress(5 * once)) <= len(lsazip.compress(5 * once, "mix"))
+
+
+def many_columns(draw, n_columns, n_rows):
+    return kit.as_csv([[draw.randrange(99) for _ in range(n_columns)] for _ in range(n_rows)])
+
+
+def many_templates(draw, count, _):
+    marks = ["".join(draw.choices("=:;<>[]", k=5)) for _ in range(count)]
+    lines = (
+        f"12:00:{n % 60:02} job{marks[n % count]}{draw.randrange(99)}\n" for n in range(4 * count)
+    )
+    return "".join(lines).encode()
+
+
+def many_keys(draw, count, _):
+    lines = (f'{{"k{draw.randrange(count)}": {n}, "at": {n}}}\n' for n in range(4 * count))
+    return "".join(lines).encode()
+
+
+def many_dots(_, count, __):
+    return kit.log(300) + b"." * 40 * count + b"\n" + kit.log(300)
+
+
+@pytest.mark.parametrize("make", [many_columns, many_templates, many_keys, many_dots])
+def test_time_grows_no_faster_than_the_block(make):
+    def seconds_per_byte(count):
+        block = make(random.Random(count), count, 40)
+        start = time.process_time()
+        archive = lsazip.compress(block, threads=1)
+        spent = time.process_time() - start
+        assert lsazip.decompress(archive) == block
+        return spent / len(block)
+
+    assert seconds_per_byte(6000) < 5 * seconds_per_byte(300)
+
+
+@pytest.mark.parametrize("codec", CODECS[1:], ids=str)
+@pytest.mark.parametrize("name", ["notes", "series", "log"])
+def test_damage_is_reported_or_gives_the_declared_size(name, codec):
+    block, draw, reported = BLOCKS[name][0][:12_000], random.Random(4), 0
+    payload = forced(block, BLOCKS[name][1], codec)
+    for _ in range(40):
+        damaged = bytearray(payload)
+        damaged[int(len(payload) * draw.random() ** 3)] ^= 1 << draw.randrange(8)
+        try:
+            assert len(codec.decode(bytes(damaged), len(block), keep_going)) == len(block)
+        except DamagedError:
+            reported += 1
+    assert reported > 30
+
+
+def test_a_checkpoint_cancels_it():
+    def cancel():
+        raise KeyboardInterrupt
+
+    block = BLOCKS["csv"][0]
+    with pytest.raises(KeyboardInterrupt):
+        FIELDS.encode(block, cancel)
+    with pytest.raises(KeyboardInterrupt):
+        FIELDS.decode(round_trip(block), len(block), cancel)
+
+
+def test_real_tables_and_logs_beat_the_last_release_and_zpaq(shared):
+    with (shared / "records" / "INDEX.tsv").open() as index:
+        rows = list(csv.DictReader(index, delimiter="\t"))
+    assert rows
+    for row in rows:
+        data = (shared / "records" / row["file"]).read_bytes()
+        archive = lsazip.compress(data)
+        assert len(archive) < 0.95 * min(int(row["lsazip_0.1.0"]), int(row["zpaq_m5"])), row["file"]
+        assert lsazip.decompress(archive) == data
