@@ -14,6 +14,7 @@ from frozen_kit import INDEX, contents, named, read, sha256, write
 import lsazip
 
 RULES = "add:beta=0.1 laplace kt braess-sauer ristad good-turing absolute-discount lsa lsa:depth=3"
+RIVALS = [(name, 3, None) for name in ("kneser-ney", "witten-bell", "pitman-yor", "ppm", "ctw")]
 SCHEMES = [(0, None), (3, "chain"), (2, "all"), (1, "top:100"), (1, "online:8")]
 
 
@@ -34,7 +35,7 @@ def fingerprints(paths):
 
     text, numbers = lsazip.decompress(contents("good-mix-words-long.lsz")), {}
     ids = np.array([numbers.setdefault(word, 7 * len(numbers)) for word in text.split()], np.uint32)
-    models = [(rule, *scheme) for rule in RULES.split() for scheme in SCHEMES]
+    models = [(rule, *scheme) for rule in RULES.split() for scheme in SCHEMES] + RIVALS
     for predictor, order, contexts in [*models, ("mix", 0, None), ("mix:effort=fast", 0, None)]:
         name, scheme = f"{predictor} {contexts}", {"order": order, "contexts": contexts}
         yield f"archive {name}", round_trip(text, {"options": {"predictor": predictor, **scheme}})

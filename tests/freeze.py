@@ -30,7 +30,19 @@ CORNERS = [
     ("add:beta=1e-12", {"order": 8}),
     ("add:beta=1000000000000.0", {"alphabet": 2**32}),
 ]
-MODELS = [*itertools.product(RULES.split(), SCHEMES), *CORNERS]
+RIVALS = [
+    *itertools.product(["kneser-ney", "witten-bell", "pitman-yor", "ppm"], SCHEMES[:3]),
+    ("kneser-ney:discount=single", {"order": 32}),
+    ("kneser-ney:discount=0.75", {"order": 1}),
+    ("witten-bell:update-exclusion=on", {"order": 2}),
+    ("pitman-yor:discount=0.5", {"order": 1}),
+    ("pitman-yor:strength=0.0", {"order": 1}),
+    ("ppm:escape=c,update-exclusion=off", {"order": 2}),
+    ("ctw", {}),
+    ("ctw:beta=0.05", {"order": 32}),
+    ("lsa", {"order": 32}),
+]
+MODELS = [*itertools.product(RULES.split(), SCHEMES), *CORNERS, *RIVALS]
 EFFORTS = {"mix": {}, "fast": {"fast": True}}
 ODDITIES = "1,234.5 McAdam “é” Éclair слово Слово ΛΟΓΟΣ 文字。 😀 --- (a) \0 x’s"
 SYLLABLES = "ta re mi no su ka le pi do ru an et ish ol ung y"
@@ -103,7 +115,12 @@ def good_archives():
         yield f"{effort}-{method}", data, options
     for predictor, options in MODELS:
         yield label(predictor, options), middling, {"predictor": predictor, **options}
-    for predictor, options in [("lsa", {}), ("lsa", {"order": 3}), ("good-turing", {})]:
+    for predictor, options in [
+        ("lsa", {}),
+        ("lsa", {"order": 3}),
+        ("good-turing", {}),
+        ("ppm", {"order": 1}),
+    ]:
         yield label(predictor, options) + "-long", long, {"predictor": predictor, **options}
     yield "kt-two-blocks", repetitive(short, 1_200_000), {"predictor": "kt", "order": 8}
 
@@ -111,11 +128,18 @@ def good_archives():
 def good_streams():
     """Name, ids, and the facts that make the model."""
     ids = np.array(numbers(1500, 1500), np.uint32)
+    rivals = [(name, {"order": 2}) for name in ("kneser-ney", "ppm", "ctw")]
     mixes = [("mix", {}), ("mix:effort=fast", {})]
     for predictor, options in MODELS + mixes:
         model = {"spec": predictor, "alphabet": 100_000, **options}
         yield label(predictor, options), ids * 61, {"model": model}
-    for predictor, options in [("lsa", {}), ("lsa", {"order": 2}), ("good-turing", {}), mixes[0]]:
+    for predictor, options in [
+        ("lsa", {}),
+        ("lsa", {"order": 2}),
+        ("good-turing", {}),
+        mixes[0],
+        *rivals,
+    ]:
         model, name = {"spec": predictor, "alphabet": 1500, **options}, label(predictor, options)
         yield f"{name}-trained", ids, {"model": model, "trained": 5000}
         yield f"{name}-all-seen", ids % 20, {"model": {**model, "alphabet": 20}}

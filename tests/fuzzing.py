@@ -42,6 +42,8 @@ RULES = (
     "laplace kt braess-sauer ristad good-turing good-turing absolute-discount add:beta=1e-12"
     " add:beta=1e12 lsa lsa lsa:pooling=off lsa:min-depth=0,max-depth=200 lsa:depth=0 lsa:depth=1"
     " lsa:depth=2 lsa:depth=8 lsa:depth=200"
+    " kneser-ney kneser-ney:discount=0.99 witten-bell pitman-yor ppm ppm"
+    " ppm:escape=c,update-exclusion=off"
 )
 CONTEXTS = ["chain", "all", "top:1", "top:50", "top:1000000", "online:1", "online:9"]
 TABLES = [
@@ -84,8 +86,10 @@ def any_model(rng):
     """Keyword arguments of `compress`, but for the alphabet."""
     if rng.random() < 0.35:
         return {"predictor": rng.choice(["mix", "mix:effort=fast"])}
+    if rng.random() < 0.05:
+        return {"predictor": "ctw", "order": rng.choice([0, 2, 32])}
     contexts = rng.choice([None, None, "chain", *CONTEXTS])
-    order = rng.choice([1, 2, 3, 8]) if contexts in ("chain", "all") else None
+    order = rng.choice([1, 2, 3, 8, 32]) if contexts in ("chain", "all") else None
     return {"predictor": rng.choice(RULES.split()), "order": order, "contexts": contexts}
 
 
@@ -177,7 +181,15 @@ def fuzz_container(rng):
     original, _ = rng.choice(containers())
     frames = [frame[:-4] for frame in split(original)]
     at = rng.randrange(len(frames))
-    words = [b" order=9", b" order=2 contexts=all", b":depth=1", b" alphabet=0", b"lsa", b"=", b" "]
+    words = [
+        b" order=33",
+        b" order=2 contexts=all",
+        b":depth=1",
+        b" alphabet=0",
+        b"lsa",
+        b"=",
+        b" ",
+    ]
     model = mutated(rng, b"mix", words)[:250]
     archive = rng.choice(
         [
@@ -228,8 +240,10 @@ def fuzz_foreign_block(rng):
     """A payload under another model and size, or one that is all noise."""
     _, data, payload = rng.choice(samples())
     alphabet = rng.choice([None, None, 1, 2, 700, 10**6, 2**32])
-    codec = choose_level(**any_model(rng), alphabet=alphabet).codecs[-1]
-    if codec.name.startswith("mix"):
+    options = any_model(rng)
+    alphabet = None if options["predictor"] == "ctw" else alphabet
+    codec = choose_level(**options, alphabet=alphabet).codecs[-1]
+    if codec.name.startswith(("mix", "ctw")):
         payload = payload[: rng.randrange(20)] + rng.randbytes(rng.randrange(3000))
     else:
         # Sound counts and spellings behind a token stream of noise.
@@ -278,10 +292,12 @@ def fuzz_altered_stream(rng):
 
 def fuzz_odd_stream(rng):
     options, alphabet = any_model(rng), rng.choice([1, 2, 9, 17, 300, 10**5, 2**32])
-    model = lsazip.predictor(options.pop("predictor"), alphabet, **options)
+    spec = options.pop("predictor")
+    alphabet = min(alphabet, 2**21) if spec == "ctw" else alphabet
+    model = lsazip.predictor(spec, alphabet, **options)
     if rng.random() < 0.3:
         model.extend(odd_numbers(rng, rng.randint(1, 2000), alphabet))
-    if not model.order and not model.two_pass and rng.random() < 0.3:
+    if not model.order and not model.two_pass and spec != "ctw" and rng.random() < 0.3:
         model.update(rng.randrange(alphabet), round(2 ** (47 * rng.random())))
     ids = odd_numbers(rng, round(10_000 ** rng.random()), alphabet)
     with no_refusal():

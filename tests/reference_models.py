@@ -13,6 +13,7 @@ CLASSICAL = [
     "good-turing",
     "absolute-discount",
 ]
+RIVALS = ["kneser-ney", "witten-bell", "pitman-yor", "ppm"]
 SCHEMES = [
     (0, None),
     (1, "top:3"),

@@ -37,6 +37,7 @@ CORE_MAY_USE = {
     "lsa": "runtime counting",
     "coding": "runtime counting",
     "mixing": "runtime",
+    "ctw": "runtime counting coding",
     "codecs": "runtime mixing",
     "encoders": "runtime mixing codecs",
     "tokenize": "runtime",

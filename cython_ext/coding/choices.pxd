@@ -49,6 +49,13 @@ cdef inline void end_step(Choices* choices) noexcept nogil:
     begin_step(choices)
 
 
+cdef inline void end_last_step(Choices* choices) noexcept nogil:
+    if choices.size < TOTAL:
+        # constriction's batches cannot hold a step that leaves a single unit.
+        choices.size = min(choices.size, TOTAL - 2)
+        end_step(choices)
+
+
 cdef inline void narrow(Choices* choices, int32_t low, int32_t high) noexcept nogil:
     choices.start += low
     choices.target -= low

@@ -2,7 +2,8 @@
 
 A token is first said to be in the path's first table or not. If it is, its number is chosen
 by the whole sum of the path's weights. If not, it is chosen evenly among the rest: the numbered
-tokens that this table lacks, or the ids never seen.
+tokens that this table lacks, or the ids never seen. Under a rule that excludes, the tables are
+tried one after another.
 """
 
 cimport cython
@@ -11,10 +12,11 @@ from libc.stdint cimport int64_t, uint32_t, uint64_t
 from ..counting.engine cimport Engine, Sighting
 from ..counting.schemes cimport MAX_ORDER
 from ..counting.tables cimport ABSENT, ROOT, SCANNED, Entry, Table, Tables
-from ..runtime.range_coder cimport TOTAL, Decoder, Encoder
-from .choices cimport Choices, begin_step, choose_bit, end_step
+from ..runtime.range_coder cimport Decoder, Encoder
+from .choices cimport Choices, begin_step, choose_bit, end_last_step
 from .count_order cimport CountOrder, Ranking
 from .descent cimport Cursor, Descent, Loose, choose_member, choose_outsider
+from .exclusion cimport choose_excluding
 from .forest cimport Forest, digits
 from .sum_trees cimport SumTrees, Tree
 
@@ -93,10 +95,7 @@ cdef class TokenCoder:
         """End the last step."""
         if self.encoder is not None:
             self.encoder.make_room(1)
-        if self.choices.size < TOTAL:
-            # constriction's batches cannot hold a step that leaves a single unit.
-            self.choices.size = min(self.choices.size, TOTAL - 2)
-            end_step(&self.choices)
+        end_last_step(&self.choices)
 
 
 def count_numbered(const uint32_t[::1] ids not None):
@@ -114,7 +113,8 @@ cdef inline double gather(
     TokenCoder self, Descent* descent, Tree* trees, Ranking** ranking, int height
 ) except -1 nogil:
     """Start a descent over the whole path, and return the probability that is left over."""
-    cdef int refreshed = self.engine.prepare(), k
+    cdef int64_t refreshed = self.engine.prepare()
+    cdef int k
     cdef double passed = 1, scale
     cdef uint32_t index, place
     cdef Table* table
@@ -123,7 +123,7 @@ cdef inline double gather(
     for k in range(self.engine.scheme.length - 1, -1, -1):
         index = self.engine.scheme.path[k]
         table = self.tables.get(index)
-        trees[k].size = 0
+        trees[k].size = trees[k].height = 0
         if table.tokens == 0:
             continue
         entries, scale = self.tables.entries(table), passed / (table.seen_mass + table.unseen_mass)
@@ -201,15 +201,18 @@ cdef inline int64_t code_token(TokenCoder self, uint32_t token) except? -1 nogil
 
     cdef Table* table = self.tables.get(first)
     cdef double lacking = self.tables.unseen(table), never_seen = self.tables.unseen(root)
-    cdef bint is_new = False
-    if table.tokens and not (
+    cdef bint is_member = False
+    if self.engine.rule.excludes:
+        is_member = choose_excluding(self.forest, &self.choices, trees, &sighting, &number)
+    elif table.tokens and not (
             lacking and choose_bit(&self.choices, escape, sighting.places[0] == ABSENT)):
+        is_member = True
         number = code_member(self, &descent, trees, ranking, height, number, sighting.places[0])
-    elif never_seen == lacking or (
-            never_seen and choose_bit(&self.choices, never_seen / lacking, number == ABSENT)):
-        is_new = True
+    cdef bint is_new = not is_member and (never_seen == lacking or (
+        never_seen and choose_bit(&self.choices, never_seen / lacking, number == ABSENT)))
+    if is_new:
         chosen = known if self.numbered else code_outsider(self, ROOT, self.tables.alphabet, token)
-    else:
+    elif not is_member:
         number = code_outsider(self, first, known, number)
     if not is_new:
         chosen = ABSENT if number == ABSENT else <int64_t>self.tables.entries(root)[number].symbol
@@ -219,14 +222,14 @@ cdef inline int64_t code_token(TokenCoder self, uint32_t token) except? -1 nogil
         self.engine.locate(chosen, number, &sighting)
 
     self.engine.learn(&sighting)
-    k = sighting.first_changed  # longer contexts gained an entry, which their trees pick up later
-    table = self.tables.get(self.engine.scheme.path[k])
     if ranking:
         self.order.promote(
             ranking, sighting.places[0], self.tables.entries(table)[sighting.places[0]].count)
-    if sighting.places[k] < trees[k].size:
-        self.weights.reweigh(
-            &trees[k], self.tables.entries(table), sighting.places[k], sighting.number,
-            self.forest.coded_weight(table, sighting.places[k], ranking))
+    for k in range(sighting.first_changed, self.engine.scheme.length):
+        if sighting.places[k] < trees[k].size:  # a new entry is picked up by its tree later
+            table = self.tables.get(self.engine.scheme.path[k])
+            self.weights.reweigh(
+                &trees[k], self.tables.entries(table), sighting.places[k], sighting.number,
+                self.forest.coded_weight(table, sighting.places[k], ranking))
     self.engine.advance(&sighting)
     return chosen

@@ -14,27 +14,30 @@ cdef struct Sighting:
     int64_t number                 # its place in the root, or ABSENT
     int64_t places[MAX_ORDER + 1]  # its place in each table of the path, or ABSENT
     double chances[MAX_ORDER + 1]  # its probability, up to each table of the path
-    int first_changed              # set by `learn`: the shortest context that counted it
+    int first_changed              # the shortest context that counted it, or ABSENT
 
 
 @cython.final
 cdef class Engine:
     cdef readonly Tables tables
-    cdef Rule rule
+    cdef readonly Rule rule
     cdef readonly Scheme scheme
     cdef readonly uint64_t tokens  # learned so far
 
     # Refresh the stale tables of the path. Returns a bit for each position that was.
-    cdef inline int prepare(self) except -1 nogil:
+    cdef inline int64_t prepare(self) except -1 nogil:
         cdef Table* table
-        cdef int refreshed = 0, k
+        cdef int64_t refreshed = 0
+        cdef int k
         for k in range(self.scheme.length):
             table = self.tables.get(self.scheme.path[k])
             if table.tokens >= table.stale_at and table.tokens:
                 self.tables.save_header(table)
                 table.order = k
                 self.rule.refresh(table)
-                refreshed |= 1 << k
+                refreshed |= <int64_t>1 << k
+            elif self.rule.communal and table.tokens:
+                self.rule.step(table, 0)
         return refreshed
 
     cdef inline void locate(
@@ -42,7 +45,7 @@ cdef class Engine:
     ) noexcept nogil:
         cdef int64_t place = number
         cdef int k
-        sighting.token, sighting.number = token, number
+        sighting.token, sighting.number, sighting.first_changed = token, number, ABSENT
         for k in range(self.scheme.length):
             if place != ABSENT and self.scheme.path[k] != ROOT:
                 place = self.tables.find(self.tables.get(self.scheme.path[k]), number)
@@ -55,7 +58,11 @@ cdef class Engine:
         if self.scheme.path[0] == ROOT and not self.scheme.chained:
             return 0
         # Room first, so that running out of memory never leaves the path beyond the tables.
-        self.tables.ensure(self.scheme.n_tables + MAX_ORDER)
+        self.tables.ensure(self.scheme.n_tables + 2 * MAX_ORDER)
         cdef Entry* vocabulary = self.tables.entries(self.tables.get(ROOT))
-        return self.scheme.advance(
-            sighting.token, 0 if sighting.number == ABSENT else vocabulary[sighting.number].count)
+        self.scheme.advance(
+            sighting.token, 0 if sighting.number == ABSENT else vocabulary[sighting.number].count,
+            sighting.first_changed != ABSENT)
+        return self.count_owed() if self.scheme.n_owed else 0
+
+    cdef int count_owed(self) except -1 nogil

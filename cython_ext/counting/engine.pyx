@@ -3,16 +3,17 @@
     P_k(x) = own_k(x) + escape_k * P_{k-1}(x)
 
 runs along the scheme's path, and the first table spreads its escape evenly over the symbols
-that it has not seen. The caller checks that every id is inside the alphabet.
+that it has not seen. Under a rule that excludes, the longest context that has seen x alone gives
+P(x). The caller checks that every id is inside the alphabet.
 """
 
 cimport cython
-from libc.stdint cimport uint32_t, uint64_t
+from libc.stdint cimport int64_t, uint32_t, uint64_t
 
 from ..runtime.int_map cimport IntMap
 from ..runtime.journal cimport Journal
 from .rule cimport Rule
-from .schemes cimport Scheme
+from .schemes cimport MAX_ORDER, Scheme
 from .tables cimport ABSENT, ROOT, Entry, Table
 
 
@@ -123,10 +124,14 @@ cdef class Engine:
         """Write the probability that each id comes next."""
         cdef Sighting sighting
         cdef Py_ssize_t i
+        cdef double[MAX_ORDER + 2] scales
         catch_up(self)
+        if self.rule.excludes:
+            back_off(self, 0, scales)
         for i in range(min(ids.shape[0], out.shape[0])):
             find(self, ids[i], &sighting)
-            out[i] = probability(self, &sighting)
+            out[i] = (backed_off(self, &sighting, scales) if self.rule.excludes
+                      else interpolated(self, &sighting))
 
     def probability(self, uint32_t token):
         cdef Sighting sighting
@@ -135,7 +140,10 @@ cdef class Engine:
         return probability(self, &sighting)
 
     def draw(self, random):
-        """The next id, drawn with `random()`, or None for one that the first table lacks."""
+        """The next id, drawn with `random()`, or None for one that the first table lacks.
+
+        Not for a rule that excludes.
+        """
         cdef Table* table
         cdef Entry* entries
         cdef double point
@@ -170,16 +178,27 @@ cdef class Engine:
 
     cdef int learn(self, Sighting* sighting) except -1 nogil:
         if self.rule.observant:
-            probability(self, sighting)
+            interpolated(self, sighting)
         return count_along_path(self, sighting)
+
+    cdef int count_owed(self) except -1 nogil:
+        cdef Table* table
+        cdef int64_t number
+        cdef int i
+        for i in range(self.scheme.n_owed):
+            table = self.tables.get(self.scheme.owed_tables[i])
+            number = self.tables.find(self.tables.get(ROOT), self.scheme.owed_tokens[i])
+            self.tables.add(table, self.tables.insert(table, number), 1)
+        return 0
 
 
 cdef int catch_up(Engine self) except -1:
     self.rule.enter()
     try:
-        return self.prepare()
+        self.prepare()
     finally:
         self.rule.leave()
+    return 0
 
 
 cdef inline void find(Engine self, uint32_t token, Sighting* sighting) noexcept nogil:
@@ -192,7 +211,52 @@ cdef inline uint64_t count_of(Engine self, const Sighting* sighting, int k) noex
     return self.tables.entries(self.tables.get(self.scheme.path[k]))[sighting.places[k]].count
 
 
-cdef inline double probability(Engine self, Sighting* sighting) noexcept nogil:
+cdef inline double probability(Engine self, Sighting* sighting) except -1 nogil:
+    cdef double[MAX_ORDER + 2] scales
+    if not self.rule.excludes:
+        return interpolated(self, sighting)
+    back_off(self, n_holding(self, sighting), scales)
+    return backed_off(self, sighting, scales)
+
+
+cdef inline int n_holding(Engine self, const Sighting* sighting) noexcept nogil:
+    """How many tables of the path have seen the token. They are the first ones."""
+    cdef int n = 0
+    while n < self.scheme.length and sighting.places[n] != ABSENT:
+        n += 1
+    return n
+
+
+cdef int back_off(Engine self, int least, double* scales) except -1 nogil:
+    """For each n from `least` up: the probability of a unit of weight, if n tables hold it."""
+    cdef Table* longer = NULL
+    cdef Table* table
+    cdef double passed = 1, total
+    cdef int k
+    for k in range(self.scheme.length - 1, max(least - 1, 0) - 1, -1):
+        table = self.tables.get(self.scheme.path[k])
+        if table.distinct > (longer.distinct if longer else 0):
+            total = table.seen_mass + table.unseen_mass
+            if longer:
+                total -= self.rule.excluded(table, longer, 0)
+            scales[k + 1] = passed / total
+            passed = scales[k + 1] * table.unseen_mass
+        longer = table if table.distinct else NULL
+    scales[0] = passed / max(self.tables.unseen(self.tables.get(self.scheme.path[0])), 1.0)
+    return 0
+
+
+cdef inline double backed_off(
+    Engine self, const Sighting* sighting, const double* scales
+) noexcept nogil:
+    cdef int n = n_holding(self, sighting)
+    if n == 0:
+        return scales[0]
+    return scales[n] * self.rule.weight(
+        self.tables.get(self.scheme.path[n - 1]), count_of(self, sighting, n - 1))
+
+
+cdef inline double interpolated(Engine self, Sighting* sighting) noexcept nogil:
     cdef Table* table = self.tables.get(self.scheme.path[0])
     cdef double shorter = 1 / self.tables.unseen(table) if sighting.places[0] == ABSENT else 0
     cdef double mass
@@ -210,7 +274,7 @@ cdef inline double probability(Engine self, Sighting* sighting) noexcept nogil:
 
 
 cdef inline int share_credit(Engine self, const Sighting* sighting) except -1 nogil:
-    """Tell the rule what each longer context did for the token. Follows `probability`."""
+    """Tell the rule what each longer context did for the token. Follows `interpolated`."""
     cdef double credit = 1 / sighting.chances[self.scheme.length - 1]
     cdef Table* table
     cdef int k
@@ -243,7 +307,11 @@ cdef inline int count_at(
 ) except -1 nogil:
     if sighting.places[k] == ABSENT:
         sighting.places[k] = self.tables.insert(table, sighting.number)
+    if self.rule.excludes and self.scheme.chained:
+        self.rule.note(table, sighting.number)
     self.tables.add(table, sighting.places[k], count)
+    if self.rule.communal:
+        self.rule.recount(k, count_of(self, sighting, k) - count, count_of(self, sighting, k))
     return 0
 
 
@@ -257,7 +325,7 @@ cdef inline int counts(Engine self, Sighting* sighting, uint64_t count) except -
 
 
 cdef inline int count_along_path(Engine self, Sighting* sighting) except -1 nogil:
-    """Count from the longest context down to the first that had already seen the token."""
+    """Count from the longest context down to the first that had already seen the token, or all."""
     cdef Table* table
     cdef uint64_t count
     cdef int k
@@ -265,6 +333,9 @@ cdef inline int count_along_path(Engine self, Sighting* sighting) except -1 nogi
         share_credit(self, sighting)
     count_in_root(self, sighting)
     self.tokens += 1
+    if self.rule.communal:
+        for k in range(self.scheme.n_unmade):
+            self.rule.recount(self.scheme.length + k, 0, 1)
     for k in range(self.scheme.length - 1, -1, -1):
         table = self.tables.get(self.scheme.path[k])
         count_at(self, table, sighting, k, 1)
@@ -272,6 +343,6 @@ cdef inline int count_along_path(Engine self, Sighting* sighting) except -1 nogi
         sighting.first_changed = k
         if table.tokens > 1:
             self.rule.step(table, count)
-        if count > 1:
+        if count > 1 and not self.rule.counts_all:
             break
     return 0

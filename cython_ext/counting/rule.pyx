@@ -1,6 +1,6 @@
 """The base rule: plain counts, with masses in closed form."""
 
-from libc.stdint cimport UINT64_MAX, uint64_t
+from libc.stdint cimport UINT64_MAX, uint32_t, uint64_t
 
 from ..runtime.journal cimport Journal
 from .tables cimport Table, Tables
@@ -28,6 +28,20 @@ cdef class Rule:
         self, const Table* table, uint64_t count, double own, double passed
     ) except -1 nogil:
         return 0
+
+    cdef void recount(self, int order, uint64_t before, uint64_t after) noexcept nogil:
+        pass
+
+    cdef int note(self, Table* table, uint32_t number) except -1 nogil:
+        return 0
+
+    cdef double excluded(self, const Table* table, const Table* longer, int height) except -1 nogil:
+        return 0
+
+    cdef void excluded_by_digit(
+        self, const Table* table, const Table* longer, uint64_t prefix, int level, double* weights
+    ) noexcept nogil:
+        pass
 
     cdef int save(self, Journal journal) except -1:
         return 0

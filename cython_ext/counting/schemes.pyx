@@ -30,33 +30,17 @@ cdef class Scheme:
             histories.append(histories[keys[i] >> 32] + (keys[i] & UINT32_MAX,))
         return histories
 
-    cdef int advance(self, uint32_t token, uint64_t occurrences) except -1 nogil:
+    cdef int advance(self, uint32_t token, uint64_t occurrences, bint counted) except -1 nogil:
         return 0
 
-    cdef void restart(self) noexcept nogil:
+    cdef int restart(self) except -1 nogil:
         self.path[0], self.length = ROOT if self.path[0] == ROOT else START, 1
+        return 0
 
     cdef int save(self, Journal journal) except -1:
         journal.save(None, self.path, sizeof(self.path))
         journal.save(None, &self.length, sizeof(self.length))
         return journal.save(None, &self.n_tables, sizeof(self.n_tables))
-
-
-cdef inline uint32_t find_child(Scheme self, uint64_t parent, uint32_t token) noexcept nogil:
-    return self.children.get(parent << 32 | token)
-
-
-cdef inline uint32_t child(Scheme self, uint64_t parent, uint32_t token) except 0 nogil:
-    cdef uint32_t table = find_child(self, parent, token)
-    if table:
-        return table
-    if self.n_tables == UINT32_MAX:
-        raise MemoryError("the model has outgrown its tables")
-    if self.journal is not None:
-        self.journal.save_key(self.children, parent << 32 | token)
-    self.children.add(parent << 32 | token, self.n_tables)
-    self.n_tables += 1
-    return self.n_tables - 1
 
 
 @cython.final
@@ -71,7 +55,7 @@ cdef class Histories(Scheme):
         Scheme.__init__(self, ROOT if chained else START)
         self.suffixes[0], self.order, self.chained = self.path[0], order, chained
 
-    cdef int advance(self, uint32_t token, uint64_t occurrences) except -1 nogil:
+    cdef int advance(self, uint32_t token, uint64_t occurrences, bint counted) except -1 nogil:
         cdef int known = min(self.known + 1, self.order), k
         cdef uint32_t[MAX_ORDER + 1] longer  # apart, so that a failure leaves a sound path
         for k in range(known, 0, -1):
@@ -84,9 +68,9 @@ cdef class Histories(Scheme):
             self.path[k] = self.suffixes[k if self.chained else known]
         return 0
 
-    cdef void restart(self) noexcept nogil:
-        Scheme.restart(self)
+    cdef int restart(self) except -1 nogil:
         self.known = 0
+        return Scheme.restart(self)
 
     cdef int save(self, Journal journal) except -1:
         journal.save(None, self.suffixes, sizeof(self.suffixes))
@@ -103,7 +87,7 @@ cdef class Listed(Scheme):
         for token in listed:
             child(self, START, token)
 
-    cdef int advance(self, uint32_t token, uint64_t occurrences) except -1 nogil:
+    cdef int advance(self, uint32_t token, uint64_t occurrences, bint counted) except -1 nogil:
         cdef uint32_t table = find_child(self, START, token)
         self.path[0] = table if table else SHARED
         return 0
@@ -118,6 +102,6 @@ cdef class Online(Scheme):
         Scheme.__init__(self, START)
         self.threshold = threshold
 
-    cdef int advance(self, uint32_t token, uint64_t occurrences) except -1 nogil:
+    cdef int advance(self, uint32_t token, uint64_t occurrences, bint counted) except -1 nogil:
         self.path[0] = child(self, START, token) if occurrences >= self.threshold else SHARED
         return 0

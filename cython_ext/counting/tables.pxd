@@ -35,7 +35,7 @@ cdef struct Table:
     # Where its block starts in the pool: the entries in order of first appearance and, past
     # SCANNED, a hash index of them and the number of symbols with each count up to `capacity`.
     uint32_t block
-    uint32_t weights    # where a refreshed rule keeps its weights for this table
+    uint32_t weights    # where a rule keeps its weights, or other notes, for this table
     uint8_t capacity_bits
     uint8_t order       # the length of its context
 

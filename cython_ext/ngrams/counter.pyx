@@ -2,12 +2,13 @@
 
 The counts are those of the chain, which stops counting a token at the first context that has
 seen it. So an n-gram counts once for each different word before it, unless it is of the
-greatest length or starts a record.
+greatest length or starts a record, or the rule counts all its occurrences.
 """
 
 cimport cython
 from libc.stdint cimport UINT32_MAX, uint32_t, uint64_t
 
+from ..counting.rule cimport Rule
 from ..lookup.level cimport MAX_LENGTH
 from ..lookup.word_index cimport BOUNDARY
 from ..runtime.buffer cimport Buffer
@@ -25,13 +26,16 @@ cdef struct Open:  # the n-gram of one length that the last window starts with
 cdef class NgramCounter:
     cdef Open open[MAX_LENGTH]
     cdef int longest, n_open
-    cdef uint32_t n_words, next_word
+    cdef bint counts_all
+    cdef uint32_t n_words, next_word, least_count
     cdef Buffer last_after  # for each word, length and count, the last n-gram that came after it
     cdef list buffers
 
-    def __init__(self, uint32_t n_words, list thresholds not None):
+    def __init__(self, uint32_t n_words, list thresholds not None, Rule rule not None):
         """N-grams of length k that occur at most `thresholds[k - 1]` times are marked PRUNED."""
-        self.n_words, self.longest = n_words, len(thresholds)
+        self.n_words, self.longest, self.counts_all = n_words, len(thresholds), rule.counts_all
+        # The rules that share discounts also share their last escape among all words, as in KenLM.
+        self.least_count = not rule.communal
         if not 1 <= self.longest <= MAX_LENGTH or n_words > PRUNED:
             raise ValueError("the order or the number of words is out of range")
         for k, threshold in enumerate(thresholds):
@@ -90,7 +94,7 @@ cdef inline void add(NgramCounter self, const uint32_t* window, uint32_t before)
             if k:
                 self.open[k - 1].extensions += 1
         ngram.occurrences += 1
-        always = (k + 1 == self.longest) | (k > 0 and window[0] == BOUNDARY)
+        always = self.counts_all | (k + 1 == self.longest) | (k > 0 and window[0] == BOUNDARY)
         ngram.counts[0] += always | (last_after[2 * k] != ngram.serial)
         last_after[2 * k] = ngram.serial
         if not before & HELD_OUT:
@@ -112,10 +116,10 @@ cdef inline void close(NgramCounter self, int kept) noexcept nogil:
 
 
 cdef inline void skip_to(NgramCounter self, uint32_t word) noexcept nogil:
-    """Only the unknown word can be missing. It then counts as if it had occurred once."""
+    """Only the unknown word can be missing. Most rules need it to have occurred once."""
     cdef uint32_t absent
     for absent in range(self.next_word, word):
-        put(&self.open[0], absent, 1, 1, 0)
+        put(&self.open[0], absent, self.least_count, self.least_count, 0)
     self.next_word = word + 1
 
 

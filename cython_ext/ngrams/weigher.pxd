@@ -10,6 +10,7 @@ from .counter cimport Counted
 @cython.final
 cdef class Weigher:
     cdef Rule rule
+    cdef int order     # of its tables, as the rule sees them
     cdef IntMap known  # from a small profile to its table
 
     # A table with counts number `which`, that the rule has refreshed. Valid until the next call.

@@ -4,7 +4,8 @@ cimport cython
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
 from ..counting.engine cimport Engine
-from ..counting.tables cimport ROOT, Table
+from ..counting.schemes cimport MAX_ORDER
+from ..counting.tables cimport ROOT, Table, Tables
 from ..lsa.pooling cimport Part, kind_of, parts_for
 from ..runtime.int_map cimport IntMap, scatter
 from .banded_pooling cimport Pooling, at_stake, band_of, handed_share
@@ -16,12 +17,13 @@ cdef size_t SMALL = 16  # a profile with no more symbols than this is likely to 
 @cython.final
 cdef class Weigher:
     def __init__(self, Engine engine not None):
-        """Takes over the rule and the tables of an engine that has learned nothing."""
-        self.rule, self.known = engine.rule, IntMap()
+        """Takes over the rule of an engine, which can then predict no more."""
+        self.rule = engine.rule
+        forget(self)
 
     @property
     def pools(self):
-        return self.rule.observant
+        return self.rule.observant and not self.rule.communal
 
     def __len__(self):
         """The number of profiles that it remembers."""
@@ -40,7 +42,7 @@ cdef class Weigher:
             self.known.add(key, index)
             self.rule.tables.ensure(index + 1)
         cdef Table* table = self.rule.tables.get(index)
-        table.tokens, table.distinct, table.capacity_bits = 0, 0, 0
+        table.tokens, table.distinct, table.capacity_bits, table.order = 0, 0, 0, self.order
         for i in range(n):
             if counted[i].counts[which]:
                 self.rule.tables.add(
@@ -63,6 +65,9 @@ cdef class Weigher:
         check_sizes(sizes, ngrams.shape[0])
         if weights.shape[0] != ngrams.shape[0] or escapes.shape[0] != sizes.shape[0]:
             raise ValueError("the arrays differ in length")
+        if order != self.order and not self.pools:  # or the rule would pool a second time
+            self.order = order
+            forget(self)
         self.rule.enter()
         try:
             with nogil:
@@ -77,6 +82,20 @@ cdef class Weigher:
             self.rule.leave()
 
 
+def survey(Engine engine not None, const uint32_t[:, ::1] ngrams not None, int order):
+    """Tell a communal rule the counts of n-grams whose contexts have `order` words."""
+    cdef Py_ssize_t i
+    if not 0 <= order <= MAX_ORDER:
+        raise ValueError("the order is out of range")
+    for i in range(ngrams.shape[0]):
+        engine.rule.recount(order, 0, (<const Counted*>&ngrams[i, 0]).counts[0])
+
+
+cdef int forget(Weigher self) except -1:
+    self.rule.tables, self.known = Tables(self.rule.tables.alphabet), IntMap()
+    return 0
+
+
 cdef inline double weigh_context(
     Weigher self, const Counted* counted, size_t n, int order, Pooling* pooling, float* weights
 ) except -1 nogil:
@@ -88,7 +107,7 @@ cdef inline double weigh_context(
     cdef const Part* parts
     for i in range(n):
         count = counted[i].counts[0]
-        weight = kept = self.rule.weight(table, count)
+        weight = kept = self.rule.weight(table, count) if count else 0
         if counted[i].word & PRUNED:
             kept = 0
         elif pooling != NULL and table.unseen_mass:

@@ -40,7 +40,7 @@ def test_every_count_based_model_has_a_name_that_gives_it_back():
         *("", "LSA", "lsa ", "lsa\n", "lsa:", "lsa,pooling=off", "lsa:pooling=on", "lsa:depth=03"),
         *("lsa:depth=201", "lsa:depth=1,min-depth=1", "lsa:max-depth=1,min-depth=2", "add"),
         *("add:beta=1", "add:beta=0.10", "add:beta=1e-13", "kt order=1", "kt alphabet=0"),
-        *("kt order=9 contexts=chain", "kt order=2 contexts=top:5", "kt order=1 contexts=online"),
+        *("kt order=33 contexts=chain", "kt order=2 contexts=top:5", "kt order=1 contexts=online"),
         *("mix order=1 contexts=chain", "mix:effort=full", "empirical-bayes", "kt alphabet=٣"),
     ],
 )

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from reference_models import CLASSICAL, SCHEMES, text_like
+from reference_models import CLASSICAL, RIVALS, SCHEMES, text_like
 
 import lsazip
 from lsazip._core.runtime.range_coder import Decoder, Encoder, words_to_bytes
@@ -102,7 +102,7 @@ def test_the_bible_costs_its_codelength(bible, name):
     assert abs(coded_bits(bible, model) - bits) <= 0.0002 * bits + 8 * 16
 
 
-@pytest.mark.parametrize("name", [*CLASSICAL, "lsa", "lsa:depth=2"])
+@pytest.mark.parametrize("name", [*CLASSICAL, *RIVALS, "lsa", "lsa:depth=2"])
 @pytest.mark.parametrize("stream", STREAMS)
 def test_other_streams_cost_their_codelength(name, stream):
     ids, alphabet = STREAMS[stream]
@@ -111,7 +111,7 @@ def test_other_streams_cost_their_codelength(name, stream):
     assert abs(coded_bits(ids, model) - bits) <= 0.0002 * bits + 0.001 * len(ids) + 8 * 16
 
 
-@pytest.mark.parametrize("name", [*CLASSICAL, "lsa", "lsa:depth=2"])
+@pytest.mark.parametrize("name", [*CLASSICAL, *RIVALS, "lsa", "lsa:depth=2"])
 @pytest.mark.parametrize(("order", "scheme"), SCHEMES[1:])
 def test_every_scheme_is_a_real_code(name, order, scheme):
     for ids, alphabet in [*map(STREAMS.get, ["empty", "cycle"]), (text_like(8000, 3000), 3000)]:
@@ -121,7 +121,7 @@ def test_every_scheme_is_a_real_code(name, order, scheme):
 
 
 @pytest.mark.parametrize(("order", "scheme"), SCHEMES)
-@pytest.mark.parametrize("name", ["good-turing", "lsa"])
+@pytest.mark.parametrize("name", ["good-turing", "kneser-ney", "ppm", "lsa"])
 def test_a_trained_model_codes_what_follows(name, order, scheme):
     first, second = np.split(text_like(6000, 500), 2)
     model = lsazip.predictor(name, 500, order, scheme).extend(first)

@@ -29,7 +29,7 @@ class HalfAdded(lsazip.Rule):
         (("lsa:depth", 10), "key=value"),
         (("kt", 0), "--alphabet must be"),
         (("kt", 2**32 + 1), "--alphabet must be"),
-        (("kt", 10, 9), "--order must be from 0 to 8"),
+        (("kt", 10, 33), "--order must be from 0 to 32"),
         (("kt", 10, 2, "top:5"), "contradicts --order 2"),
         (("kt", 10, 0, "chain"), "needs an --order"),
         (("kt", 10, 1, "top:1000001"), "M in --contexts"),

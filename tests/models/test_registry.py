@@ -140,6 +140,21 @@ def test_a_users_rule_outranks_a_later_built_in_only(install, monkeypatch):
     assert not registry.entry_of("later").portable
 
 
+@pytest.mark.parametrize("name", ["kneser-ney", "witten-bell", "pitman-yor", "ppm", "ctw", "hf"])
+def test_a_users_rule_keeps_the_name_of_a_rival(install, name):
+    data = Path("a.txt").read_bytes()
+    archive = lsazip.compress(data, "mix" if name == "hf" else name)
+    install(**{name: "toy_predictors:Plus"})
+    (ours,), (twin,) = (
+        rows("measure a.txt --order 2 -p", p) for p in (f"{name}:beta=1", "laplace")
+    )
+    assert ours["bits"] == pytest.approx(twin["bits"], rel=0.01)
+    trained, twin = (lsazip.train(["a b a"], 1, spec) for spec in (name, "kt"))
+    assert trained.score("a b") == pytest.approx(twin.score("a b"))
+    assert "cannot write archives" in run("compress a.txt -p", name).stderr
+    assert lsazip.decompress(archive) == data
+
+
 def test_a_plugin_that_does_not_load(install):
     install(broken="no_such_module:Rule")
     with pytest.raises(lsazip.LsazipError, match="broken does not load"):

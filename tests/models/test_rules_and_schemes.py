@@ -3,12 +3,12 @@ import math
 import numpy as np
 import pytest
 import reference_models as reference
-from reference_models import CLASSICAL, SCHEMES, text_like
+from reference_models import CLASSICAL, RIVALS, SCHEMES, text_like
 
 import lsazip
 from lsazip.models import from_profile
 
-ALL_RULES = [*CLASSICAL, "lsa", "lsa:depth=3", "lsa:pooling=off"]
+ALL_RULES = [*CLASSICAL, *RIVALS, "lsa", "lsa:depth=3", "lsa:pooling=off"]
 
 
 def test_kt_by_hand():

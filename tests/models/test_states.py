@@ -5,10 +5,11 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from reference_models import CLASSICAL, text_like
+from reference_models import CLASSICAL, RIVALS, text_like
 
 import lsazip
 from lsazip.models.counting import CountingLearner
+from lsazip.models.ctw import Ctw
 from lsazip.models.mix import Mix
 
 ALPHABET = 3000
@@ -26,7 +27,9 @@ class HalfAdded(lsazip.Rule):
 
 MODELS = [
     *((rule, *scheme) for rule in ["kt", "good-turing", "lsa", HalfAdded()] for scheme in SCHEMES),
-    *((rule, 2, "chain") for rule in CLASSICAL),
+    *((rule, 2, "chain") for rule in [*CLASSICAL, *RIVALS]),
+    *((rule, 12, None) for rule in ["kneser-ney", "lsa", "ctw"]),
+    ("kneser-ney", 1, "all"),
     ("mix", None, None),
     ("mix:effort=fast", None, None),
 ]
@@ -58,12 +61,12 @@ def results(ids, model):
 
 
 def always_lend(monkeypatch):
-    for learner in (CountingLearner, Mix):
+    for learner in (CountingLearner, Ctw, Mix):
         monkeypatch.setattr(learner, "size", 10**15)
 
 
 def never_lend(monkeypatch):
-    for learner in (CountingLearner, Mix):
+    for learner in (CountingLearner, Ctw, Mix):
         monkeypatch.setattr(learner, "size", None)
 
 
@@ -79,7 +82,17 @@ def test_borrowing_gives_the_bits_of_a_copy(options, monkeypatch):
     assert borrowed == [*copied, results(texts[0], untouched.extend(later))]
 
 
-@pytest.mark.parametrize("options", [("lsa", 3, None), ("good-turing", 0, None), ("mix", 0, None)])
+@pytest.mark.parametrize(
+    "options",
+    [
+        ("lsa", 3, None),
+        ("good-turing", 0, None),
+        ("mix", 0, None),
+        ("ppm", 2, None),
+        ("pitman-yor", 9, None),
+        ("ctw", 2, None),
+    ],
+)
 def test_long_borrowed_texts_are_taken_back(options, monkeypatch):
     """They cross the growth of tables, refreshes, and rounds of pooling."""
     model, texts = trained(options, 500), documents(3, 2500)
@@ -178,7 +191,7 @@ def test_threads_score_under_one_model(options):
 @every_model
 def test_short_texts_copy_nothing(options, monkeypatch):
     model, copies = trained(options), []
-    for learner in (CountingLearner, Mix):
+    for learner in (CountingLearner, Ctw, Mix):
         monkeypatch.setattr(learner, "__deepcopy__", copies.append, raising=False)
     start, meters = model.start(), []
     for ids in documents(3):

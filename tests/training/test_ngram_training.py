@@ -23,7 +23,7 @@ def perplexity(model, lines):
     return 2 ** (totals["bits"].sum() / totals["tokens"].sum())
 
 
-@pytest.mark.parametrize(("rule", "order"), [*product(WEIGHTS, [0, 1, 3]), ("kt", 8)])
+@pytest.mark.parametrize(("rule", "order"), [*product(WEIGHTS, [0, 1, 3]), ("kt", 15)])
 def test_sorting_gives_the_chain_that_counts_one_token_at_a_time(rule, order):
     model, chain = lsazip.train(TRAIN, order, rule), Chain(TRAIN, order, rule)
     for line in TEST + TRAIN[:5]:
@@ -139,7 +139,7 @@ def test_paths_and_strings_mix(tmp_path):
         ([], {}, lsazip.InputError, "no tokens"),
         (["", " "], {}, lsazip.InputError, "no tokens"),
         (["a"], {"predictor": "mix"}, ValueError, "count-based"),
-        (["a"], {"order": 9}, ValueError, "--order"),
+        (["a"], {"order": 16}, ValueError, "--order"),
         (["a"], {"prune": [0, 2, 1]}, ValueError, "never fall"),
         (["a"], {"min_count": 0}, ValueError, "--min-count"),
         (["a b"], {"alphabet": 3}, lsazip.InputError, "too small for 2 words"),

@@ -11,7 +11,9 @@ from lsazip.cli.options import Command, stack
 
 
 def records_and_field(help: str) -> Callable[[Command], Command]:
-    kinds = click.Choice(["lines", "paragraphs", "files", "jsonl", "csv"], case_sensitive=False)
+    kinds = click.Choice(
+        ["lines", "paragraphs", "files", "fasta", "jsonl", "csv"], case_sensitive=False
+    )
     return stack(
         click.option("--records", type=kinds, help=help),
         click.option(

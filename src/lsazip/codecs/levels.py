@@ -101,6 +101,8 @@ def _codec(name: str, order: int | None, contexts: str | None, alphabet: int | N
         portable = entry_of(name).portable
         name = spell(Settings.parse(name, order, contexts, alphabet))
     codec = table.by_name(name.lower()) if portable else None
+    if codec is None and portable and alphabet is not None:
+        raise ValueError(f"an archive has no codec for {name}: leave out --alphabet")
     if codec is None:
         raise ValueError(
             f"{name} cannot write archives, which must decode on any machine;"

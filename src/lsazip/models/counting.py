@@ -86,6 +86,8 @@ class CountingLearner(Learner):
         return NextToken(seen, probabilities[:-1], float(probabilities[-1]))
 
     def draw(self, random: np.random.Generator) -> int:
+        if self._engine.rule.excludes:
+            return super().draw(random)
         token, counts = self._engine.draw(random.random), np.empty(1, np.uint64)
         while token is None:
             # Try twice as many each time, since the table may lack very few.

@@ -31,9 +31,13 @@ DEFAULT_COMPARISON = (
 _RESERVED = {*DEFAULT_COMPARISON, "add", "empirical-bayes", "mix"}
 
 
-def names_with(capability: str) -> list[str]:
-    """The built-in predictors whose entries have it, such as "from_counts" or "portable"."""
-    return [name for name, entry in PREDICTORS.items() if getattr(entry, capability)]
+def names_with(*capabilities: str) -> list[str]:
+    """The built-in predictors whose entries have them, such as "from_counts" or "portable"."""
+    return [
+        name
+        for name, entry in PREDICTORS.items()
+        if all(getattr(entry, capability) for capability in capabilities)
+    ]
 
 
 def find(spec: str) -> Entry | None:

@@ -25,7 +25,12 @@ if TYPE_CHECKING:
 State = tuple[int, ...]
 
 _token_score = partial(tuple.__new__, TokenScore)  # as `_make`, without its call into Python
-_RECORDS = {"lines": r".*\n|.+", "paragraphs": r"(?m)(?:^[^\S\n]*\S.*\n?)+", "files": r"(?s).+"}
+_RECORDS = {
+    "lines": r".*\n|.+",
+    "paragraphs": r"(?m)(?:^[^\S\n]*\S.*\n?)+",
+    "files": r"(?s).+",
+    "fasta": r"(?s).+?(?:\n(?=>)|\Z)",
+}
 
 
 class _LazyTokenizer:

@@ -11,7 +11,7 @@ import numpy as np
 from lsazip.text.cleaning import Cleaner
 from lsazip.text.decimal_ids import DecimalIds
 from lsazip.text.pretrained import Pretrained
-from lsazip.text.scanned import CharClass, Chars, Kjv, Scanned
+from lsazip.text.scanned import CharClass, Chars, Fasta, Kjv, Scanned
 from lsazip.text.tokens import new_vocabulary
 from lsazip.text.vocabulary import Bytes, Ids, Places, Vocabulary
 
@@ -55,7 +55,7 @@ class Tokenizer:
         blank = self._blank
         if isinstance(blank, Pretrained):
             return {"tokenizer": blank.tokenizer.to_str().encode()}
-        if isinstance(blank, Kjv | Bytes):
+        if isinstance(blank, Fasta | Kjv | Bytes):
             return {}
         return {"traits": bytes(trait for code in range(128) for trait in self.traits(chr(code)))}
 
@@ -74,7 +74,7 @@ class Tokenizer:
         if not isinstance(vocabulary, Scanned):
             parts = [self._ids(vocabulary, text) for text in texts]
             return np.concatenate(parts), np.cumsum([len(part) for part in parts])
-        if isinstance(vocabulary, Kjv):
+        if isinstance(vocabulary, Fasta | Kjv):
             texts = list(map(self._selected, texts))
         joined = "\n".join(texts)
         if self.clean(joined) != joined:
@@ -99,7 +99,7 @@ class Tokenizer:
         if isinstance(blank, Bytes):
             values = {blank.text(value): value for value in range(256)}
             return bytes(values[word] for word in words).decode(errors="replace")
-        return ("" if isinstance(blank, Chars) else " ").join(words)
+        return ("" if isinstance(blank, Chars | Fasta) else " ").join(words)
 
     def _selected(self, text: str) -> str:
         return next(self._blank.select([text]))[1]

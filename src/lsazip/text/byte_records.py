@@ -55,4 +55,15 @@ def _rows(lines: Iterable[bytes]) -> Iterator[bytes]:
     yield from row
 
 
-_JOINERS = {"paragraphs": _paragraphs, "csv": _rows}
+def _sequences(lines: Iterable[bytes]) -> Iterator[bytes]:
+    """Each with its FASTA header."""
+    taken: list[bytes] = []
+    for line in lines:
+        if line.startswith(b">") and taken:
+            yield b"".join(taken)
+            taken = []
+        taken.append(line)
+    yield from [b"".join(taken)] if taken else []
+
+
+_JOINERS = {"paragraphs": _paragraphs, "fasta": _sequences, "csv": _rows}

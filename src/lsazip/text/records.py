@@ -1,4 +1,4 @@
-"""Reads a file as records: lines, paragraphs, the whole, or a field of JSON lines or of CSV."""
+"""Reads a file as records: lines, paragraphs, the whole, sequences, or a field of JSON or CSV."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ from lsazip.text.reading import (
 )
 from lsazip.text.record_fields import Record, csv_records, json_records
 
-PLAIN_KINDS = ("lines", "paragraphs", "files")
+PLAIN_KINDS = ("lines", "paragraphs", "files", "fasta")
 KINDS = (*PLAIN_KINDS, "jsonl", "csv")
 BATCH_CHARS = 1 << 18
 MAX_RECORD_CHARS = 1 << 28
@@ -96,6 +96,8 @@ class RecordReader:
         lines = chain.from_iterable(map(_lines, blocks))
         if self.kind == "paragraphs":
             return _batched(self._paragraphs(lines))
+        if self.kind == "fasta":
+            return _batched(self._sequences(lines))
         if self.kind == "jsonl":
             return _batched(json_records(lines, self.field))
         self.header, records = csv_records(lines, self.field, self._format.longest)
@@ -131,6 +133,20 @@ class RecordReader:
             self._check_length(size := size + len(line))
         if filled:
             yield _paragraph(filled, blank)
+
+    def _sequences(self, lines: Iterable[str]) -> Iterator[Record]:
+        """Each runs from its header to the next. Its text is the other lines, joined."""
+        taken: list[str] = []
+        size, has_begun = 0, False
+        for line in lines:
+            if line.startswith(">") and has_begun:
+                yield _sequence(taken)
+                taken, size = [], 0
+            taken.append(line)
+            has_begun = has_begun or not (line.isspace() or line.startswith(";"))
+            self._check_length(size := size + len(line))
+        if has_begun:
+            yield _sequence(taken)
 
     def _bounded(self, blocks: Iterable[str]) -> Iterator[str]:
         size = 0
@@ -187,6 +203,10 @@ def _batched(records: Iterable[Record]) -> Iterator[Batch]:
 def _paragraph(filled: list[str], blank: list[str]) -> Record:
     raw = "".join(filled)
     return _folded(raw).removesuffix("\n"), raw + "".join(blank)
+
+
+def _sequence(lines: list[str]) -> Record:
+    return "".join(line.strip() for line in lines if line[0] not in ">;"), "".join(lines)
 
 
 def _lines(block: str) -> list[str]:

@@ -11,6 +11,7 @@ from typing import Self
 import numpy as np
 
 from lsazip._core.tokenize.word_table import WordTable
+from lsazip.errors import InputError
 from lsazip.text.patterns import unicode_pattern
 from lsazip.text.vocabulary import BEFORE_CHARACTER, BEFORE_SPACE, Ids, Places, Vocabulary
 
@@ -174,3 +175,33 @@ class Kjv(Scanned):
             yield raw, piece
             if end:
                 return
+
+
+class Fasta(Scanned):
+    """The residues of all the sequences, in capitals, without headers, comments or line ends."""
+
+    name, _gap = "fasta", b""
+    alphabet = 29  # the letters, a stop, and two marks of a gap
+    cuts = (BEFORE_SPACE, BEFORE_CHARACTER)  # a whole chromosome may be one line
+    _HEADER = re.compile(r"[>;][^\r\n]*")
+    _REST_OF_LINE = re.compile(r"\A[^\r\n]*")
+    _STRANGER = re.compile(r"[^A-Za-z*.\s\ufeff-]")
+
+    @staticmethod
+    def classify(char: str) -> CharClass:
+        return CharClass.SPACE if char.isspace() else CharClass.SINGLE
+
+    def select(self, pieces: Iterable[str]) -> Iterator[tuple[str, str]]:
+        in_header = False
+        for raw in pieces:
+            piece = self._REST_OF_LINE.sub(_blank, raw) if in_header else raw
+            mark, end = max(map(raw.rfind, ">;")), max(map(raw.rfind, "\r\n"))
+            in_header = mark > end or (in_header and end < 0)
+            if mark >= 0:
+                piece = self._HEADER.sub(_blank, piece)
+            if stranger := self._STRANGER.search(piece):
+                found = raw[stranger.start() :][:20].splitlines()[0]
+                raise InputError(
+                    f"is not FASTA: a sequence holds only letters and * - . but this has {found!r}"
+                )
+            yield raw, piece.upper()

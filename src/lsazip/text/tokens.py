@@ -14,11 +14,11 @@ from lsazip.text.batches import TokenReader, join_ids
 from lsazip.text.decimal_ids import DecimalIds
 from lsazip.text.in_memory import HeldRecords, InMemory, the_text
 from lsazip.text.reading import Source, plain_suffix
-from lsazip.text.scanned import Chars, Given, Kjv, Whitespace, Words
+from lsazip.text.scanned import Chars, Fasta, Given, Kjv, Whitespace, Words
 from lsazip.text.vocabulary import END, Bytes, Ids, Vocabulary
 
 _BY_NAME: dict[str, type[Vocabulary]] = {
-    kind.name: kind for kind in (Words, Bytes, Chars, Whitespace, Kjv, DecimalIds)
+    kind.name: kind for kind in (Words, Bytes, Chars, Whitespace, Fasta, Kjv, DecimalIds)
 }
 
 

@@ -11,6 +11,7 @@ _Array = NDArray[Any] | memoryview
 
 class Engine:
     tables: Tables
+    rule: Rule
     scheme: Scheme
     tokens: int
     table: int

@@ -3,6 +3,8 @@ from numpy.typing import NDArray
 
 from lsazip._core.counting.engine import Engine
 
+def survey(engine: Engine, ngrams: NDArray[uint32], order: int) -> None: ...
+
 class Weigher:
     pools: bool
     def __init__(self, engine: Engine) -> None: ...

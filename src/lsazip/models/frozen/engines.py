@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from lsazip._core.counting import schemes
 from lsazip._core.counting.engine import Engine
+from lsazip._core.counting.lazy_chain import LazyChain
 from lsazip._core.counting.refreshed_rule import PythonRule
 from lsazip._core.counting.tables import Tables
 from lsazip.models.frozen.entry import load, name_of
@@ -25,6 +26,7 @@ CHUNK = 1 << 15  # tokens between chances for Ctrl-C
 # tables, and there the schedule defines the model, so nothing is lost against an exact figure.
 _REFRESH_SHIFTS = {"": 5, "chain": 2}
 _PARTITION_SHIFT = 4
+_MOST_EAGER_ORDER = 8  # a longer chain takes less memory if it keeps the text
 
 
 def chunks(size: int) -> Iterator[slice]:
@@ -73,4 +75,6 @@ def _new_scheme(settings: Settings, listed: Sequence[int]) -> schemes.Scheme:
         return schemes.Listed(listed)
     if name == "online":
         return schemes.Online(number)
+    if name == "chain" and settings.order > _MOST_EAGER_ORDER:
+        return LazyChain(settings.order)
     return schemes.Histories(settings.order, name == "chain") if name else schemes.Scheme()

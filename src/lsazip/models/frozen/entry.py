@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from lsazip.models.frozen.options import Keywords, Options, Values
 
-MAX_ORDER = 8  # of the core's schemes
+MAX_ORDER = 32  # of the core's schemes
 SCHEMES = ("chain", "all", "top", "online")
 
 Home = str | Callable[..., Any]  # a class or a function, or "module:name" to import it on demand
@@ -36,6 +36,7 @@ class Entry(NamedTuple):
     portable: bool = False  # its arithmetic gives the same bits everywhere, as archives need
     trainable: bool = True  # it can learn from one text before it scores another
     exchangeable: bool = False  # it finds all unseen ids equally likely, as any rule does
+    interpolates: bool = True  # its chain adds up its contexts, as a stored language model does
     needs_text: bool = False  # it reads the text itself, and not token ids
     codes: bool = True  # it can encode and decode, and does not only measure
 

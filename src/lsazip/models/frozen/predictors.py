@@ -16,6 +16,24 @@ def _classical(name: str) -> Entry:
     return Entry(f"lsazip._core.counting.classical_rules:{name}", portable=True)
 
 
+def _rule(home: str, **options: Option) -> Entry:
+    known = {key.replace("_", "-"): option for key, option in options.items()}
+    return Entry(f"lsazip._core.counting.{home}", options=Keywords(known), portable=True)
+
+
+def _number(least: float, most: float, default: float | None = None) -> Option:
+    expected = f"a number from {least:g} to {most:g}"
+    return Option(
+        lambda text: float(text) + 0, lambda x: least <= x <= most, expected, default
+    )  # no -0
+
+
+_DISCOUNTS = Option(
+    lambda text: text.lower() if text.isalpha() else float(text),
+    lambda x: x in ("modified", "single") if isinstance(x, str) else 0.01 <= x <= 0.99,
+    "modified, single or a number from 0.01 to 0.99",
+    "modified",
+)
 _BETA = Option(float, lambda beta: 1e-12 <= beta <= 1e12, "a number from 1e-12 to 1e12")
 _TOKENS = Option(int, lambda count: count > 0, "a positive number of tokens")
 _DEVICE = Option(str.lower, bool, "a device of torch, such as cuda", "cpu")
@@ -31,6 +49,20 @@ PREDICTORS = {
     "ristad": _classical("Ristad"),
     "good-turing": _classical("GoodTuring"),
     "absolute-discount": _classical("AbsoluteDiscount"),
+    "kneser-ney": _rule("kneser_ney:KneserNey", discount=_DISCOUNTS),
+    "witten-bell": _rule("witten_bell:WittenBell", update_exclusion=choice("off", "on")),
+    "pitman-yor": _rule(
+        "pitman_yor:PitmanYor", discount=_number(0.01, 0.99), strength=_number(0, 1e6)
+    ),
+    "ppm": _rule("ppm:Ppm", escape=choice("d", "c"), update_exclusion=choice("on", "off"))._replace(
+        interpolates=False
+    ),
+    "ctw": Entry(
+        learner="lsazip.models.ctw:Ctw",
+        options=Keywords({"beta": _number(0.001, 1000, 0.5)}),
+        schemes=(),
+        portable=True,
+    ),
     "lsa": Entry(
         "lsazip.models.frozen.engines:lsa_rule",
         "lsazip.models.lsa:new_learner",

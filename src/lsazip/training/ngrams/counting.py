@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from lsazip._core.counting.rule import Rule
 from lsazip._core.ngrams.counter import NgramCounter
 from lsazip._core.ngrams.windows import SortedWindows
 from lsazip.text.vocabulary import Ids
@@ -28,13 +29,17 @@ class Counts(NamedTuple):
 
 
 def count_ngrams(
-    stream: Stream, thresholds: list[int], workspace: Workspace, advance: Callable[[int], object]
+    stream: Stream,
+    thresholds: list[int],
+    rule: Rule,
+    workspace: Workspace,
+    advance: Callable[[int], object],
 ) -> list[Counts]:
     """For each length up to that of `thresholds`. `advance` hears of each window twice."""
     longest, n_words = len(thresholds), stream.words.size
     levels = [Counts(workspace.spool("I"), workspace.spool("I", 3)) for _ in thresholds]
     levels[0].sizes.append(np.array([n_words], np.uint32))
-    counter = NgramCounter(n_words, thresholds)
+    counter = NgramCounter(n_words, thresholds, rule)
     left = len(stream)
     for rows in _sorted_rows(stream, longest, workspace, advance):
         left -= len(rows)

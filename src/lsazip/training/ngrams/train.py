@@ -10,6 +10,7 @@ from contextlib import AbstractContextManager, nullcontext
 from itertools import groupby
 from typing import Any, BinaryIO
 
+from lsazip._core.lookup.trie import LONGEST
 from lsazip.errors import InputError
 from lsazip.models.factory import python_rule
 from lsazip.models.registry import entry_of, names_with
@@ -23,7 +24,7 @@ from lsazip.text.records import MAX_RECORD_CHARS, RecordFormat, read_records, te
 from lsazip.training.ngrams.counting import count_ngrams
 from lsazip.training.ngrams.storing import mapped, store
 from lsazip.training.ngrams.stream import Stream
-from lsazip.training.ngrams.weighing import weigh_levels
+from lsazip.training.ngrams.weighing import engine_of, weigh_levels
 from lsazip.training.ngrams.workspace import START_BYTES, Workspace
 
 # Called with a description and the amount of work, if known; yields what to call with each amount.
@@ -105,13 +106,19 @@ class Trainer:
     ) -> None:
         format.check()
         longest = min((workspace.memlimit - START_BYTES) // _CHAR_BYTES, MAX_RECORD_CHARS)
-        self._workspace, self._format = workspace, format._replace(longest=longest)
+        usual_kind = "fasta" if tokenizer.name == "fasta" else format.usual_kind
+        self._workspace = workspace
+        self._format = format._replace(longest=longest, usual_kind=usual_kind)
         self._tokenizer, self._quantize = tokenizer, bool(quantize)
-        if not entry_of(predictor).from_counts:
-            known = ", ".join(names_with("from_counts"))
-            raise ValueError(f"train needs a count-based predictor: choose from {known}")
-        if not entry_of(predictor).trainable:
+        if not (entry := entry_of(predictor)).from_counts or not entry.interpolates:
+            known = ", ".join(names_with("from_counts", "interpolates"))
+            raise ValueError(
+                f"train needs a count-based predictor that interpolates: choose from {known}; "
+                "others can learn from a text with measure --train"
+            )
+        if not entry.trainable:
             raise ValueError(f"{predictor} cannot learn from one text to score another")
+        order = in_range("--order", order, 0, LONGEST - 1)
         self._settings = Settings.parse(predictor, order, alphabet=alphabet)
         self._rule = python_rule(predictor)
         self._min_count = in_range("--min-count", min_count, 1, _MOST_COUNT)
@@ -149,17 +156,20 @@ class Trainer:
                 f"--alphabet {alphabet:,} is too small for {n_words - 2:,} words, the end token "
                 "and the unknown word: raise it, or leave it out"
             )
+        model = self._settings._replace(alphabet=alphabet)
         with stages("Counting", 2 * len(stream)) as advance:
-            counts = count_ngrams(stream, self._thresholds, workspace, advance)
+            rule = engine_of(model, self._rule).rule
+            counts = count_ngrams(stream, self._thresholds, rule, workspace, advance)
         with stages("Weighing", sum(len(level.ngrams) for level in counts)) as advance:
-            model = self._settings._replace(alphabet=alphabet)
             levels = weigh_levels(stream, counts, model, self._rule, workspace, advance)
         # The unknown word's probability is shared among all the words that it stands for.
         n_unknown = max(stream.n_folded, 1) + alphabet - n_words
         settings = {
             "predictor": model.predictor,
             "alphabet": alphabet,
-            "records": max(self._kinds, key=self._kinds.__getitem__, default="lines"),
+            "records": max(
+                self._kinds, key=self._kinds.__getitem__, default=self._format.usual_kind
+            ),
             "field": self._format.field,
             "min_count": self._min_count,
             "prune": self._thresholds,

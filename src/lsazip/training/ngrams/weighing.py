@@ -7,8 +7,9 @@ from functools import partial
 
 import numpy as np
 
+from lsazip._core.counting.engine import Engine
 from lsazip._core.lookup.word_index import UNKNOWN_WORD
-from lsazip._core.ngrams.weigher import Weigher
+from lsazip._core.ngrams.weigher import Weigher, survey
 from lsazip.models.frozen.engines import new_engine
 from lsazip.models.rule import Rule, weigh
 from lsazip.models.settings import Settings
@@ -19,6 +20,12 @@ from lsazip.training.ngrams.stream import Stream
 from lsazip.training.ngrams.workspace import Workspace, context_blocks
 
 _MOST_PROFILES = 1 << 15  # that a weigher may remember, at about 500 bytes each
+_REHEARSED = 1 << 19  # tokens times orders, at up to 100 bytes each
+
+
+def engine_of(settings: Settings, rule: Rule | None) -> Engine:
+    """`rule` is the predictor, if it is written in Python."""
+    return new_engine(settings, partial(weigh, rule) if rule else None)
 
 
 def weigh_levels(
@@ -29,10 +36,13 @@ def weigh_levels(
     workspace: Workspace,
     advance: Callable[[int], object],
 ) -> list[Weighed]:
-    """`rule` is the predictor, if it is written in Python. `advance` hears of each n-gram."""
+    """`advance` hears of each n-gram."""
+    engine = engine_of(settings, rule)
+    if engine.rule.communal:
+        _fit(engine, stream, levels)
 
     def new_weigher() -> Weigher:
-        return Weigher(new_engine(settings, partial(weigh, rule) if rule else None))
+        return Weigher(engine if engine.rule.communal else engine_of(settings, rule))
 
     weigher = new_weigher()
     pooling = learn_pooling(stream, levels, weigher) if weigher.pools else None
@@ -50,3 +60,14 @@ def weigh_levels(
             advance(count)
         weighed.append(level)
     return weighed
+
+
+def _fit(engine: Engine, stream: Stream, levels: list[Counts]) -> None:
+    """Set what the contexts of each order share: by predicting some text, or from the counts."""
+    if engine.rule.observant:
+        ids = stream.read(0, min(len(stream), _REHEARSED // len(levels)))
+        engine.score(ids, np.empty(len(ids)), False)
+        return
+    for order, level in enumerate(levels):
+        for _, _, first, count in context_blocks(level.sizes):
+            survey(engine, level.ngrams.read(first, count), order)

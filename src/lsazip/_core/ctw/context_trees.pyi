@@ -1,0 +1,23 @@
+from array import array
+from collections.abc import Callable
+from typing import Any
+
+from numpy.typing import NDArray
+
+from lsazip._core.runtime.range_coder import Decoder, Encoder
+
+class ContextTrees:
+    tokens: int
+    size: int
+    def __init__(self, alphabet: int, order: int, beta: float = ...) -> None: ...
+    def restart(self) -> None: ...
+    def mark(self) -> None: ...
+    def rewind(self) -> None: ...
+    def score(self, ids: NDArray[Any], out: NDArray[Any], frozen: bool) -> None: ...
+    def probabilities(self, ids: NDArray[Any], out: NDArray[Any]) -> None: ...
+    def code(
+        self,
+        stream: Encoder | Decoder,
+        ids: NDArray[Any] | array[int],
+        checkpoint: Callable[[], None],
+    ) -> None: ...
