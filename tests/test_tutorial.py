@@ -12,8 +12,9 @@ DOCS = Path(__file__).resolve().parents[1] / "docs"
 
 
 @pytest.mark.skipif(os.name != "posix", reason="the commands are for a POSIX shell")
-def test_the_commands_print_what_the_tutorial_shows(tmp_path):
-    page = (DOCS / "tutorial.md").read_text("utf-8")
+@pytest.mark.parametrize("name", ["tutorial.md", "measuring.md"])
+def test_the_commands_print_what_the_page_shows(name, tmp_path):
+    page = (DOCS / name).read_text("utf-8")
     sessions = "".join(re.findall(r"```console\n(.*?)```", page, re.DOTALL))
     path = sysconfig.get_path("scripts") + os.pathsep + os.environ["PATH"]
     environment = {**os.environ, "PATH": path, "XDG_CACHE_HOME": str(tmp_path), "COLUMNS": "100"}

@@ -94,6 +94,8 @@ def patterns(length, known):
         ("lsa", {}),
         ("good-turing", {"order": 1}),
         ("kt", {"order": 1, "train_text": "w0 w1 w0"}),
+        ("kneser-ney", {"order": 2, "train_text": "w0 w1 w0 w0"}),
+        ("ppm", {"order": 2}),
         ("mix", {"train_text": "w0 w1 w0 w0"}),
     ],
 )
@@ -103,6 +105,10 @@ def test_without_their_ids_the_patterns_of_new_words_sum_to_one(predictor, optio
         text=dict(enumerate(texts)), predictors=predictor, alphabet=50, per_byte=True, **options
     ).rows
     assert sum(2 ** (each["id_bits"] - each["bits"]) for each in rows) == pytest.approx(1, rel=1e-4)
+
+
+def test_a_predictor_that_tells_unseen_ids_apart_gets_nothing_back():
+    assert row("abca", "ctw", tokens="chars")["id_bits"] == 0
 
 
 def test_a_frozen_model_pays_for_no_id_of_an_unseen_word():

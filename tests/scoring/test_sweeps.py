@@ -118,6 +118,8 @@ def test_records_against_a_calculation_by_hand():
         ("lsa", {"order": 3}),
         ("lsa", {"order": 2, "contexts": "all"}),
         ("kt", {"order": 1}),
+        ("ppm", {"order": 12}),
+        ("ctw", {"order": 2}),
         ("kt", {"contexts": "top:4"}),
         ("mix", {}),
     ],

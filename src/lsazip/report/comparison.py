@@ -70,6 +70,8 @@ def _summarize(
             notes.append(f"{share:.2%} of the tokens of {name} are its unknown token.")
     if lost:
         notes.append(f"{left_out(lost)}.")
+    if compressors and "train" in last:
+        notes.append("The compressors have not seen the training text.")
     if baselines and not compressors:
         tables.append(_compressors(baselines))
         if "text_bits" not in last:
