@@ -81,8 +81,8 @@ cdef int plant_tree(Forest self, Miss miss) except -1:
     if miss.limit:
         self.member_tree(miss.index, miss.limit if miss.index == ROOT else known)
         return 0
-    if self.engine.rule.communal:
-        return 0  # its weights depend on what a stream has counted elsewhere
+    if self.engine.rule.communal and miss.index != ROOT:
+        return 0  # its weights depend on what a stream has counted before it comes here
     if table.tokens >= table.stale_at:
         if self.engine.scheme.chained:
             return 0  # its weights may depend on what a stream teaches the rule before it is used
