@@ -48,7 +48,7 @@ def forced(block, kind, codec=FIELDS):
     """The payload whether or not it wins, or None if the block passes a limit."""
     try:
         draft = Draft(codec, block, kind, SEARCHES[codec.effort], keep_going)
-        payload = draft.write(draft.choose())
+        payload = draft.write()
     except DamagedError:
         return None
     assert codec.decode(payload, len(block), keep_going) == block
@@ -109,11 +109,12 @@ def test_a_random_id_costs_its_random_bits():
         kit.as_csv(ROWS, delimiter=";"),
         kit.as_csv(ROWS, delimiter=";").replace(b".", b","),
         kit.as_csv(ROWS, lineterminator="\r\n"),
+        kit.as_csv(ROWS, lineterminator="\r"),
         kit.as_csv(ROWS, quoting=csv.QUOTE_ALL),
         b"\xef\xbb\xbfOrders, by time\n\n" + kit.as_csv(ROWS),
         kit.as_csv([*ROWS[:400], ["a\nb"], [], [*"abcdefghijkl"], *ROWS[400:]])[75:-20],
     ],
-    ids=["semicolons", "decimal commas", "crlf", "quotes", "title", "ragged"],
+    ids=["semicolons", "decimal commas", "crlf", "cr", "quotes", "title", "ragged"],
 )
 def test_a_table_costs_about_the_same_however_it_is_saved(block):
     assert len(round_trip(block)) < 1.04 * len(round_trip(BLOCKS["csv"][0]))
@@ -151,6 +152,13 @@ def test_copies_cost_no_more_than_under_the_word_model():
     once = many_columns(random.Random(1), 3, 3000)
     assert FIELDS.encode(once, keep_going)
     assert len(lsazip.compress(5 * once)) <= len(lsazip.compress(5 * once, "mix"))
+
+
+def test_a_sparse_matrix_costs_about_its_entropy():
+    """One cell in twenty is set, which is 0.286 bits for each."""
+    draw = random.Random(1)
+    block = kit.as_csv([[int(draw.random() < 0.05) for _ in range(500)] for _ in range(200)])
+    assert 8 * len(round_trip(block)) < 0.3 * 500 * 200
 
 
 def many_columns(draw, n_columns, n_rows):

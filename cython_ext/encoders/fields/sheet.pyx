@@ -62,6 +62,10 @@ cdef class Sheet:
     def n_values(self):
         return self.n_cells()
 
+    @property
+    def n_columns(self):
+        return self.plan.n_columns
+
     cdef int add_column(self) except -1 nogil:
         self.plan.columns.extend(1, sizeof(Column))
         self.plan.n_columns += 1

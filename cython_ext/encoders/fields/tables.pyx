@@ -26,7 +26,8 @@ cdef const uint8_t* skip_quoted(
 
 
 cdef const uint8_t* split_row(
-    Sheet sheet, const uint8_t* at, uint8_t delimiter, uint32_t key, bint has_quotes
+    Sheet sheet, const uint8_t* at, uint8_t delimiter, uint32_t key, uint32_t last_key,
+    bint has_quotes,
 ) except NULL nogil:
     """Return the start of the next row."""
     cdef const uint8_t* start
@@ -41,14 +42,15 @@ cdef const uint8_t* split_row(
             sheet.end_record(at + 1)
             return at + 1
         sheet.add_cell(start, at, key)
-        at, key = at + 1, key + 1
+        at, key = at + 1, key + (key != last_key)
 
 
-def split_table(Sheet sheet not None, uint8_t delimiter):
+def split_table(Sheet sheet not None, uint8_t delimiter, uint32_t n_apart):
+    """The fields after the first `n_apart` of a row share one column."""
     cdef const uint8_t* at = sheet.start
     with nogil:
         while at < sheet.end:
-            at = split_row(sheet, at, delimiter, 0, True)
+            at = split_row(sheet, at, delimiter, 0, n_apart, True)
 
 
 cdef inline bint is_insert(const uint8_t* line) noexcept nogil:
@@ -122,7 +124,7 @@ def split_dump(Sheet sheet not None):
             if values[0] == c"(":
                 at = split_tuple(sheet, values, table)
             elif memchr(at, c"\t", line_end - at):
-                at = split_row(sheet, at, c"\t", table, False)
+                at = split_row(sheet, at, c"\t", table, table - 1, False)
             else:
                 if memcmp(at, b"COPY ", 5) == 0:
                     table = combine(0, hash_text(at, line_end))

@@ -1,7 +1,6 @@
 """`fields`: tables, JSON lines, SQL rows and logs, with each value predicted from other values.
 
-The payload is the prose's size and, unless that is 0, the size of its payload and that payload.
-The plan and the records follow, as docs/internals/fields.md describes.
+docs/internals/fields.md describes the payload.
 """
 
 from __future__ import annotations
@@ -14,6 +13,8 @@ from lsazip.errors import DamagedError
 from lsazip.varint import unpack_varint
 
 SMALLEST_BLOCK = 2000  # that is worth a plan. Decoders do not depend on it
+SWAP_LINE_ENDS = bytes.maketrans(b"\r\n", b"\n\r")
+SWAPPED = b"\x80\0"  # starts a payload whose block had them swapped. No packed varint starts so
 
 
 class Fields(Codec):
@@ -37,17 +38,21 @@ class Fields(Codec):
             return None
         from lsazip._core.encoders.fields.survey import survey
 
+        is_swapped = block[:SMALLEST_BLOCK].count(b"\r") > 1 and block.count(b"\n", 0, 1 << 16) < 2
+        if is_swapped:  # lines that end as on the old Macintosh, and in Excel's CSV for it
+            block = block.translate(SWAP_LINE_ENDS)
         if (kind := survey(block)) is None:
             return None
         from lsazip.codecs.encoders.fields import encode
 
-        return encode(self, block, kind, checkpoint)
+        payload = encode(self, block, kind, checkpoint)
+        return payload and SWAPPED * is_swapped + payload
 
     def decode(self, payload: bytes, size: int, checkpoint: Checkpoint) -> bytes:
         from lsazip._core.codecs.fields.records import read_records
 
-        prose = b""
-        prose_size, start = unpack_varint(payload, 0)
+        prose, is_swapped = b"", payload.startswith(SWAPPED)
+        prose_size, start = unpack_varint(payload, len(SWAPPED) * is_swapped)
         if prose_size > size:
             raise DamagedError("a block is damaged: its prose is longer than itself")
         if prose_size:
@@ -57,7 +62,7 @@ class Fields(Codec):
         decoder = Decoder(payload[start:])
         block = read_records(BitCoder(decoder, checkpoint), size, prose, self.is_deep)
         decoder.finish()
-        return block
+        return block.translate(SWAP_LINE_ENDS) if is_swapped else block
 
 
 class FastFields(Fields):

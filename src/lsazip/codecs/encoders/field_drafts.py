@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
 Kind = str | int  # as `survey` gives it
 
+MANY_COLUMNS = 100
 MUCH_SPELLING = 0.15  # of the block
 MOST_TEMPLATE_SHARE = 0.03  # of JSON, before each key gets a record of its own
 
@@ -39,6 +40,7 @@ class Draft:
     ) -> None:
         self._codec, self._search, self._checkpoint = codec, search, checkpoint
         self._sheet = sheet = self._split(block, kind)
+        self.is_wide = isinstance(kind, int) and sheet.n_columns > MANY_COLUMNS
         pool_columns(sheet)
         self.n_numbers = find_numbers(sheet)  # distinct ones
         make_lists(sheet, search.list_price)
@@ -49,13 +51,19 @@ class Draft:
 
     def choose(self) -> list[bytes]:
         """Search for each column's recipe."""
-        return choose_recipes(self._sheet, self._search._asdict())
+        search = self._search
+        if self.is_wide:  # a column's search takes about as long however few rows it has
+            n_rows = self.n_values // self._sheet.n_columns
+            search = search._replace(n_neighbours=min(1 + n_rows // 100, search.n_neighbours))
+        return choose_recipes(self._sheet, search._asdict())
 
     def measure(self, choices: list[bytes]) -> list[float]:
         """The bits that each column takes. Recipes do not affect spelling, so it is skimped."""
         return self._code(None, choices, 0)[1]
 
-    def write(self, choices: list[bytes]) -> bytes | None:
+    def write(self, choices: list[bytes] | None = None) -> bytes | None:
+        """The payload, from the prose on. None if the word model refuses the prose."""
+        choices = choices or self.choose()
         encoder, effort = Encoder(), self._search.spelling_effort
         if self.n_spelled > MUCH_SPELLING * self._size and not self._codec.is_deep:
             effort -= 1
@@ -82,7 +90,7 @@ class Draft:
         if kind == "dump" or (kind == ord("\t") and b") FROM stdin;" in block):
             split_dump(sheet)
         elif isinstance(kind, int):
-            split_table(sheet, kind)
+            split_table(sheet, kind, self._search.n_apart)
         elif kind == "log":
             split_log(sheet, self._search.joiners)
         elif not split_json(sheet, int(MOST_TEMPLATE_SHARE * len(block)) + 2000):

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 class Search(NamedTuple):
     joiners: bytes = b".-/+~$%@"  # marks that stay inside a log's tokens
+    n_apart: int = 1 << 30  # fields of a table's row. The rest share a column
     list_price: float = 1  # bits that a list must save for each value in it
     categories_first: bool = True  # are coded before measurements
     least_prose: int = 20_000  # bytes
@@ -58,6 +59,7 @@ WIDE = Search(
 SEARCHES = {"fast": FAST, "default": DEFAULT, "best": WIDE}
 
 # What `--best` tries besides. A layout changes the columns, and a rival only their recipes.
+JOINERS = [WIDE.joiners, b".-", b".-/+~$%@_", b".-/+~$%@_:="]
 Variation = Callable[[Search], Search]
 LAYOUTS: list[Variation] = [
     lambda search: search._replace(categories_first=False),
@@ -65,6 +67,11 @@ LAYOUTS: list[Variation] = [
     lambda search: search._replace(list_price=30),
 ]
 RIVALS: list[Variation] = [
+    lambda search: DEFAULT._replace(
+        joiners=search.joiners,
+        list_price=search.list_price,
+        categories_first=search.categories_first,
+    ),
     lambda search: search._replace(plain_bias=3, few_values=10**4, n_fits=1, bytes_per_cell=16),
     lambda search: search._replace(plain_bias=-2, key_price=0.2, few_values=4, n_fits=3),
     lambda search: search._replace(bytes_per_cell=3, n_keys=4, n_sought=5, key_price=0.01),

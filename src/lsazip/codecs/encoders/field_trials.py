@@ -6,12 +6,14 @@ every column at once, and each keeps it or not.
 
 from __future__ import annotations
 
+import math
 from collections import Counter
 from collections.abc import Callable
+from functools import partial
 
 from lsazip._core.encoders.fields.planner import change_choice, recipe_of
 from lsazip.codecs.encoders.field_drafts import Draft
-from lsazip.codecs.encoders.field_search import LAYOUTS, RIVALS, WIDE, Search
+from lsazip.codecs.encoders.field_search import FAST, JOINERS, LAYOUTS, RIVALS, WIDE, Search
 
 BUDGET = 18  # for all passes, in the time that bzip2 takes for the block
 LEAST_PASSES = 4
@@ -37,27 +39,36 @@ Scores = list[dict[bytes, float]]  # by column: the bits that each choice has ta
 
 def count_passes(draft: Draft, size: int) -> int:
     """By a rough price, since the same block must give the same payload on any machine."""
-    price = 0.5 + (8 * draft.n_values + 4 * draft.n_spelled) / size
+    price = 0.5 + (9 * draft.n_values + 4 * draft.n_spelled) / size
     budget = BUDGET - 20 * (draft.n_prose + draft.n_spelled) / size
     return max(int(budget / price), LEAST_PASSES)
 
 
-def refine(draft: Drafter, n_passes: int) -> tuple[Search, list[bytes]]:
+def refine(draft: Drafter, n_passes: int, is_log: bool) -> tuple[Search, list[bytes]]:
     """The settings to draft the block with, and each column's choice."""
     layouts = LAYOUTS[: (n_passes + 2) // 6]
     rivals = RIVALS[: n_passes // 3]
-    search, scores = WIDE, _search(draft, WIDE)
+    search = WIDE
+    if is_log:
+        search, layouts = WIDE._replace(joiners=min(JOINERS, key=partial(_size_with, draft))), []
+    scores = _search(draft, search)
     for layout in layouts:
         tried = _search(draft, layout(search))
         if _total(tried) < _total(scores):
             search, scores = layout(search), tried
     for rival in rivals:
         _measure(draft(search), draft(rival(search)).choose(), scores)
-    for how, which in CHANGES[: n_passes - 1 - len(layouts) - len(rivals)]:
+    for how, which in CHANGES[: max(n_passes - 1 - 2 * (len(layouts) + len(rivals)), 2)]:
         ranked = [sorted(column, key=column.__getitem__)[:2] for column in scores]
         changed = [change_choice(best[0], best[-1], how, which) for best in ranked]
         _measure(draft(search), changed, scores)
     return search, [min(column, key=column.__getitem__) for column in scores]
+
+
+def _size_with(draft: Drafter, joiners: bytes) -> float:
+    """Joiners change the templates too, which no column's bits show."""
+    payload = draft(FAST._replace(joiners=joiners, spelling_effort=2)).write()
+    return len(payload) if payload else math.inf
 
 
 def _search(draft: Drafter, search: Search) -> Scores:

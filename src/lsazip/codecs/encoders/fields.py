@@ -17,67 +17,91 @@ if TYPE_CHECKING:
     from lsazip.codecs.fields import Fields
 
 MOST_PROSE = 0.8  # of a block
-# Fields gain on numbers, and may lose a little on text. With more bytes of text than this for each
-# distinct number, a sample decides.
-SAFE_TEXT, SAFE_TEXT_IF_DEEP = 50, 5
+# Fields gain on numbers, and may lose a little on the rest. With more than these for each distinct
+# number, a sample decides.
+SAFE_TEXT, SAFE_TEXT_IF_DEEP = 50, 5  # bytes
+SAFE_VALUES = 400
 LEAST_SAMPLE = 24_000  # bytes
 SAMPLE_SHARE = 1 / 24
 NARROW_LOSS = 1.2  # on a sample, which a longer one may turn round. Only `--best` has time for it
+CLEAR_WIN = 0.85  # over the rival's rate on a sample, which is worse than that on the whole
 MOST_RACED = 48_000  # a plan costs so small a block enough that its rival codes it too
+N_LABELS = 2  # fields at the start of a matrix's row
 N_PROBES = 16  # for long repeats
 PROBE_BITS = 200  # that the field codec spends on each, on average
-MOST_REPEATED = 1
 
 
 def encode(codec: Fields, block: bytes, kind: Kind, checkpoint: Checkpoint) -> bytes | None:
     try:
-        payload = _write(codec, block, kind, checkpoint)
+        return _Contest(codec, block, kind, checkpoint).run()
     except DamagedError:  # a decoder would refuse so many columns, templates or words
         return None
-    if payload and (len(block) <= MOST_RACED or _has_long_repeats(block, len(payload))):
-        return payload if len(payload) < _rival_size(codec, block, checkpoint) else None
-    return payload
 
 
-def _write(codec: Fields, block: bytes, kind: Kind, checkpoint: Checkpoint) -> bytes | None:
-    draft_with = partial(Draft, codec, block, kind, checkpoint=checkpoint)
-    draft = draft_with(SEARCHES[codec.effort])
-    if draft.n_prose > MOST_PROSE * len(block):
-        return None
-    safe_text = draft.n_numbers * (SAFE_TEXT_IF_DEEP if codec.is_deep else SAFE_TEXT)
-    is_doubtful = draft.n_prose + draft.n_spelled > safe_text and len(block) > MOST_RACED
-    if is_doubtful and not _wins_sample(codec, block, kind, checkpoint):
-        return None
-    if not codec.is_deep:
-        return draft.write(draft.choose())
-    from lsazip.codecs.encoders.field_trials import count_passes, refine
+class _Contest:
+    def __init__(self, codec: Fields, block: bytes, kind: Kind, checkpoint: Checkpoint) -> None:
+        self.codec, self.block, self.kind, self.checkpoint = codec, block, kind, checkpoint
+        self.search = SEARCHES[codec.effort]
+        self.draft = partial(Draft, codec, block, kind, checkpoint=checkpoint)
+        self.sample_size = max(int(SAMPLE_SHARE * len(block)), LEAST_SAMPLE)
 
-    n_passes = count_passes(draft, len(block))
-    del draft
-    search, choices = refine(draft_with, n_passes)
-    return draft_with(search).write(choices)
+    def run(self) -> bytes | None:
+        size, draft = len(self.block), self.draft(self.search)
+        if draft.n_prose > MOST_PROSE * size:
+            return None
+        is_small, is_wide = size <= MOST_RACED, draft.is_wide
+        if not (is_small or is_wide or self.is_safe(draft) or self.wins_sample()):
+            return None
+        if self.codec.is_deep:
+            from lsazip.codecs.encoders.field_trials import count_passes, refine
 
+            n_passes = count_passes(draft, size)
+            del draft
+            search, choices = refine(self.draft, n_passes, self.kind == "log")
+            payload = self.draft(search).write(choices)
+        else:
+            payload = draft.write()
+        if payload and is_wide:  # it may be a matrix, whose columns are too alike to learn apart
+            folded = self.draft(self.search._replace(n_apart=N_LABELS)).write()
+            payload = min(payload, folded or payload, key=len)
+        if payload is None:
+            return None
+        if is_small or self.has_long_repeats(payload) or (is_wide and self.is_close(payload)):
+            return payload if len(payload) < self.rival_size(self.block) else None
+        return payload
 
-def _wins_sample(codec: Fields, block: bytes, kind: Kind, checkpoint: Checkpoint) -> bool:
-    def ratio_on(size: int) -> float:
-        start = block.rfind(b"\n", len(block) // 4, (len(block) - size) // 2) + 1
-        sample = block[start : start + size]
-        draft = Draft(codec, sample, kind, SEARCHES[codec.effort], checkpoint)
-        return len(draft.write(draft.choose()) or sample) / _rival_size(codec, sample, checkpoint)
+    def is_safe(self, draft: Draft) -> bool:
+        safe_text = SAFE_TEXT_IF_DEEP if self.codec.is_deep else SAFE_TEXT
+        n_text = draft.n_prose + draft.n_spelled
+        return draft.n_numbers > max(n_text / safe_text, draft.n_values / SAFE_VALUES)
 
-    size = max(int(SAMPLE_SHARE * len(block)), LEAST_SAMPLE)
-    ratio = ratio_on(size)
-    if codec.is_deep and 1 <= ratio < NARROW_LOSS:
-        ratio = ratio_on(min(5 * size, len(block)))
-    return ratio < 1
+    def wins_sample(self) -> bool:
+        ratio = self.ratio_on(self.sample(self.sample_size))
+        if self.codec.is_deep and 1 <= ratio < NARROW_LOSS:
+            ratio = self.ratio_on(self.sample(5 * self.sample_size))
+        return ratio < 1
 
+    def ratio_on(self, sample: bytes) -> float:
+        payload = Draft(self.codec, sample, self.kind, self.search, self.checkpoint).write()
+        return len(payload or sample) / self.rival_size(sample)
 
-def _rival_size(codec: Fields, block: bytes, checkpoint: Checkpoint) -> int:
-    return len(codec.word_model.encode(block, checkpoint) or block)
+    def is_close(self, payload: bytes) -> bool:
+        """A sample of a wide table has too few rows for fields, so only the rival codes one."""
+        sample = self.sample(self.sample_size)
+        return len(payload) / len(self.block) > CLEAR_WIN * self.rival_size(sample) / len(sample)
 
+    def has_long_repeats(self, payload: bytes) -> bool:
+        """The word model gets a second copy for nothing, where fields pay for it again."""
+        block = self.block
+        length = max(PROBE_BITS * len(block) // (8 * len(payload)), 64)
+        starts = (len(block) * (2 * probe + 1) // (2 * N_PROBES) for probe in range(N_PROBES))
+        return sum(block.find(block[at : at + length]) < at for at in starts) > 1
 
-def _has_long_repeats(block: bytes, coded_size: int) -> bool:
-    """The word model gets a second copy for nothing, where fields pay for it again."""
-    length = max(PROBE_BITS * len(block) // (8 * coded_size), 64)
-    starts = (len(block) * (2 * probe + 1) // (2 * N_PROBES) for probe in range(N_PROBES))
-    return sum(block.find(block[at : at + length]) < at for at in starts) > MOST_REPEATED
+    def sample(self, size: int) -> bytes:
+        """From the middle, and from the start of a line if one is near."""
+        middle = max(len(self.block) - size, 0) // 2
+        start = self.block.rfind(b"\n", middle // 2, middle) + 1 or middle
+        return self.block[start : start + size]
+
+    def rival_size(self, text: bytes) -> int:
+        return len(self.codec.word_model.encode(text, self.checkpoint) or text)

@@ -5,6 +5,7 @@ class Sheet:
     plan: Plan
     contents: Contents
     n_values: int
+    n_columns: int
     def __init__(self, block: bytes, coder: BitCoder, is_deep: bool) -> None: ...
 
 def pool_columns(sheet: Sheet) -> None: ...
