@@ -117,3 +117,42 @@ def damaged(data, draw, count):
         at, size = draw.randrange(len(data)), int(60 * draw.random() ** 4)
         data[at : at + size] = draw.choice([b"", 2 * data[at : at + size], *SCRAPS])
     return bytes(data)
+
+
+NUMERALS = [
+    "{}",
+    "{:.2f}",
+    "{:,.1f}",
+    "{:+09.3f}",
+    "{:g}",
+    "{:e}",
+    "${:,.0f}",
+    "{:.0f}",
+    "{:12.4f} kg",
+]
+TIMES = [
+    "%Y-%m-%d",
+    "%d.%m.%y %H:%M:%S",
+    "%m/%d/%Y %I:%M %p",
+    "%a %b %d %H:%M:%S %Y",
+    "%H%M%S",
+    "%Y-%m-%dT%H:%M:%S.%fZ",
+]
+
+
+def odd_columns(draw):
+    """Columns of any size and style, in which a few values have another style."""
+
+    def column(count):
+        scale, step = 10.0 ** draw.randint(-9, 20), draw.choice([1, 1, 3, 1000])
+        span = draw.choice([9, 10**4, 10**9])
+        styles = draw.sample(NUMERALS + TIMES + ["{:x}", "0x{:08X}", "{:d}"], 2)
+        for _ in range(count):
+            style, number = styles[draw.random() < 0.1], step * draw.randint(-span, span)
+            if style in TIMES:
+                yield (START + timedelta(seconds=number % 10**11 / step)).strftime(style)
+            else:
+                yield style.format(number * scale if style in NUMERALS else int(number * scale))
+
+    count = draw.choice([9, 70, 300])
+    return as_csv(zip(*(column(count) for _ in range(4)), strict=True), delimiter="\t")

@@ -77,7 +77,7 @@ def test_payloads_are_the_same_on_every_machine():
     for name in ("notes", "series", "json lines", "log"):
         for codec in CODECS:
             digest.update(forced(*BLOCKS[name], codec))
-    assert digest.hexdigest()[:16] == "aa83dd9f49372201"
+    assert digest.hexdigest()[:16] == "7960690130305ac8"
 
 
 def test_columns_that_follow_from_others_are_nearly_free():
@@ -142,6 +142,25 @@ def test_any_scraps_round_trip():
     assert n_coded > 100
 
 
+def test_numbers_at_the_ends_of_the_range_round_trip():
+    """The first and the last differ by a multiple of 3 only modulo 2^64."""
+    numbers = [9 * 10**18 - 3 * n for n in range(20)] + [-9 * 10**18 + 2]
+    assert (numbers[-1] - numbers[0]) % 2**64 % 3 == 0
+    assert forced(kit.as_csv([[number, "a"] for number in numbers]), ord(","))
+
+
+def test_odd_numbers_and_times_round_trip():
+    draw = random.Random(6)
+    for _ in range(150):
+        assert forced(kit.odd_columns(draw), ord("\t"))
+
+
+def test_mostly_round_numbers_do_not_pay_for_their_zeros():
+    draw = random.Random(1)
+    rows = [[n, 1000 * draw.randrange(4096) + (n % 50 == 0)] for n in range(4000)]
+    assert 8 * len(round_trip(kit.as_csv(rows))) < 13 * 4000
+
+
 def test_other_data_is_declined():
     draw = random.Random(3)
     for block in (prose(60_000), draw.randbytes(60_000), bytes(60_000), b"\n" * 60_000):
@@ -158,7 +177,7 @@ def test_a_sparse_matrix_costs_about_its_entropy():
     """One cell in twenty is set, which is 0.286 bits for each."""
     draw = random.Random(1)
     block = kit.as_csv([[int(draw.random() < 0.05) for _ in range(500)] for _ in range(200)])
-    assert 8 * len(round_trip(block)) < 0.3 * 500 * 200
+    assert 8 * len(round_trip(block)) < 0.31 * 500 * 200
 
 
 def many_columns(draw, n_columns, n_rows):

@@ -19,6 +19,7 @@ from ...codecs.fields.formats cimport (
 from ...codecs.fields.plan cimport Item
 from ...codecs.fields.values cimport WORD, Value, bit_length, magnitude_of
 from ...mixing.bit_coder cimport tick
+from ...runtime.portable_math cimport log2
 from ...runtime.string_table cimport StringTable
 from .catalogue cimport Draft, form_of, intern_draft, start_draft
 from .noise cimport find_noise
@@ -38,6 +39,8 @@ from .times cimport read_time
 cdef enum:
     N_TASTED = 200     # items of a pool that decide its style
     MOST_LAYOUTS = 250  # in a pool
+    LEAST_FOR_ZEROS = 60
+    MOST_ZEROS = 6
     LEAST_FOR_STEP = 8  # items, to trust their common divisor
     LARGEST_SLIP = 99   # of a float from a short decimal, in its last digits
 
@@ -49,6 +52,7 @@ cdef struct Style:
     Reader reader
     uint32_t habits, width, decimals, least_decimals
     uint32_t n_read, n_tasted, n_affixed
+    uint32_t zeros      # at the end of so many numbers that those get a coarser format
     uint32_t roughness  # the bits in the differences between the items
     uint32_t by_decimals[MOST_DECIMALS + 1]
 
@@ -77,6 +81,14 @@ cdef uint32_t true_decimals(const Reading* reading) noexcept nogil:
     while dropped < reading.decimals and ticks % power_of_ten(dropped + 1) <= 2 * LARGEST_SLIP:
         dropped += 1
     return reading.decimals - dropped if dropped >= 7 else reading.decimals
+
+
+cdef Value in_steps(const Layout* layout, int64_t number) noexcept nogil:
+    """A difference past 63 bits wraps, so the divisor may not divide them all."""
+    cdef int64_t rest = <int64_t>(<uint64_t>number - layout.offset), divisor = layout.divisor
+    if layout.form == WORD or rest % divisor:
+        return Value(-1, WORD)
+    return Value(rest // divisor, layout.form)
 
 
 @cython.final
@@ -147,7 +159,31 @@ cdef class NumberFinder:
         if best.habits:
             best = self.taste(read_decimal, best.habits)
         if self.looks_hex():
-            best = self.taste(read_hex, 0)
+            return self.taste(read_hex, 0)
+        if best.decimals == 0 and best.n_read > LEAST_FOR_ZEROS:
+            best.zeros = self.count_zeros(&best)
+        return best
+
+    cdef uint32_t count_zeros(self, const Style* style) noexcept nogil:
+        """Prices and estimates are often round, but seldom all of them."""
+        cdef uint32_t stride = (self.end - self.first) // N_TASTED + 1, item = self.first
+        cdef uint32_t best = 0, zeros, uses
+        cdef double[MOST_ZEROS + 1] counts
+        cdef double most = 0.4, share, gain
+        cdef Reading reading
+        memset(counts, 0, sizeof(counts))
+        while item < self.end:
+            if self.read(item, style, &reading) and reading.ticks and not reading.decimals:
+                uses, zeros = min(self.sheet.tally(item).uses, 8U), 0
+                while zeros <= MOST_ZEROS and reading.ticks % <int64_t>power_of_ten(zeros) == 0:
+                    counts[zeros] += uses
+                    zeros += 1
+            item += stride
+        for zeros in range(1, MOST_ZEROS + 1):
+            share = (counts[zeros] + 0.01) / (counts[0] + 8)
+            gain = share * log2(share * power_of_ten(zeros)) + (1 - share) * log2(1 - share)
+            if gain > most:
+                best, most = zeros, gain
         return best
 
     cdef bint looks_hex(self) noexcept nogil:
@@ -190,10 +226,13 @@ cdef class NumberFinder:
             draft.format.decimals = style.decimals
             draft.format.least_decimals = min(style.least_decimals, style.decimals)
             number[0] = reading.ticks * power_of_ten(missing)
+            step = power_of_ten(style.zeros)
+            if style.zeros and number[0] % step == 0:
+                draft.format.step, number[0] = step, number[0] // step
             if self.prints(item, draft, number[0]):
                 return True
         draft.format.decimals = draft.format.least_decimals = reading.decimals
-        number[0] = reading.ticks
+        draft.format.step, number[0] = 1, reading.ticks
         if decimals < reading.decimals:
             decimals = max(decimals, min(style.decimals, reading.decimals - 4))
             step = power_of_ten(reading.decimals - decimals)
@@ -243,17 +282,17 @@ cdef class NumberFinder:
         cdef Layout* layout = self.layouts + number
         cdef Draft draft
         memcpy(&draft, self.drafts.spelling(number), self.drafts.size_of(number))
-        if (draft.format.step > 1 or layout.divisor >> 40
-                or layout.n_items < LEAST_FOR_STEP):
+        if draft.format.offset or layout.divisor >> 40 or layout.n_items < LEAST_FOR_STEP:
             layout.divisor = 1
         layout.divisor = max(layout.divisor, 1ULL)
-        if draft.format.step == 1:
+        if draft.format.offset == 0:
             # An amount is a double, so it could not tell large numbers apart.
             layout.offset = (
                 layout.first if magnitude_of(layout.first) >> 51 and draft.format.kind == TIME
                 else layout.first % <int64_t>layout.divisor
             )
-            draft.format.step, draft.format.offset = layout.divisor, layout.offset
+            draft.format.offset = layout.offset * draft.format.step
+            draft.format.step *= layout.divisor
         layout.form = form_of(self.sheet.plan, self.catalogue, &draft)
         return 0
 
@@ -261,7 +300,6 @@ cdef class NumberFinder:
         cdef Style style = self.choose_style()
         cdef uint32_t n_numbers = 0, n_commonest = 0, n_layouts, i
         cdef Item* item
-        cdef Layout* layout
         if 3 * style.n_read < style.n_tasted:
             return 0
         with gil:
@@ -283,12 +321,8 @@ cdef class NumberFinder:
                 self.adopt(i)
         for i in range(self.first, self.end):
             item = self.sheet.contents.item(i)
-            if item.index and self.layouts[item.index - 1].form != WORD:
-                layout = self.layouts + item.index - 1
-                item.value.form = layout.form
-                item.value.number = (item.value.number - layout.offset) // <int64_t>layout.divisor
-            else:
-                item.value = Value(-1, WORD)
+            if item.index:
+                item.value = in_steps(self.layouts + item.index - 1, item.value.number)
             item.index = 0
         return 0
 
