@@ -23,7 +23,7 @@ LAYERS = [
     "dictionaries scoring simulation",
     "paper",
     "report",
-    "cli integrations",
+    "cli integrations analysis",
 ]
 MAY_USE = {
     package: set(" ".join(LAYERS[:height]).split())
