@@ -1,5 +1,6 @@
 """The prior measures and scores with the model that compresses."""
 
+import json
 import pickle
 import random
 from pathlib import Path
@@ -55,9 +56,11 @@ def test_a_records_tokens_add_up_to_its_score():
         "</s>",
     ]
     assert [each.unseen for each in scores[:3]] == [True, True, False]
-    texts = [SENTENCE, "", " \t", "naïve 文字 \ud800", STORY]
+    texts = [SENTENCE, "", " \t", "naïve 文字 \ud800", "in 1984!?!?! a1b2", STORY]
     for text, bits in zip(texts, model.score_many(texts), strict=True):
         assert bits == pytest.approx(sum(cost for _, cost in model.surprisal(text)))
+        scores, total = model.token_scores(text), model.totals([text])[0]
+        assert (total["tokens"], total["unseen"]) == (len(scores), sum(s.unseen for s in scores))
     assert pickle.loads(pickle.dumps(model)).score(SENTENCE) == model.score(SENTENCE)
 
 
@@ -70,8 +73,39 @@ def test_a_filter_keeps_english_and_drops_gibberish(story):
 
 
 @pytest.mark.parametrize(
+    ("signs", "gap"),
+    [
+        ("0123456789abcdef", ""),
+        ("0123456789", " "),
+        ("!#$%&*()+-=;:,./?", ""),
+        ("的一是不了人", ""),
+    ],
+)
+def test_a_filter_drops_what_the_prior_takes_sign_by_sign(story, signs, gap):
+    draw = random.Random(0)
+    noise = gap.join("".join(draw.choices(signs, k=6)) for _ in range(200))
+    Path("mixed.txt").write_text(f"{noise}\n{SENTENCE}\n", "utf-8")
+    assert call("score english mixed.txt --keep-below 1000").stdout == f"{SENTENCE}\n"
+    assert call("score english mixed.txt --keep-above 1000").stdout == f"{noise}\n"
+    assert len(json.loads(call("score english mixed.txt --format json").stdout)) == 2
+
+
+def test_a_score_does_not_depend_on_how_accents_are_stored():
+    model = lsazip.load("english")
+    assert model.score("A nai\u0308ve cafe\u0301.") == model.score("A na\xefve caf\xe9.")
+
+
+@pytest.mark.parametrize("name", ["english", "English:effort=full"])
+def test_records_cost_the_same_in_measure_and_in_score(story, name):
+    Path("lines.txt").write_text(f"{SENTENCE}\n\nIt was 1984.\n")
+    expected = lsazip.load(name).score_many([SENTENCE, "", "It was 1984."]).sum()
+    assert lsazip.measure("lines.txt", name, records="lines")["bits"] == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(
     ("line", "cause"),
     [
+        ("score english:effort=fast story.txt", "full"),
         ("export english -o x.arpa", "no n-grams"),
         ("score english story.txt --lowercase", "reads text as it is"),
         ("measure story.txt -p english:prior=story.txt", "story.txt"),

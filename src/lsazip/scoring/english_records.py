@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+import re
+from bisect import bisect_left
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from lsazip._core.codecs.english.spans import spans
 from lsazip.codecs.english.predictor import measuring, pieces, span_bits
-from lsazip.codecs.english.prior import knowledge_of
+from lsazip.codecs.english.prior import KIND, knowledge_of, shipped
 from lsazip.ngrams.layout import END
 from lsazip.ngrams.scores import TOTALS, Scorer, TokenScore, check_texts
 from lsazip.priors.prior import Prior
@@ -15,7 +18,17 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import ArrayLike, NDArray
 
-    from lsazip._core.codecs.english.text import Text
+# The prior takes digits, Han and marks one at a time, and each costs less than an English word.
+# Counted so, a hex dump would have a lower perplexity than prose, and pass any filter.
+_RUN = re.compile(r"(?<![^\W_])[A-Za-z]*+[^\W_][^\W_]*|(?:[^\w\s]|_){4,}")
+
+
+class _Measured(NamedTuple):
+    piece: str
+    costs: memoryview[float]
+    edges: memoryview[int]  # where each token's gap ends, and where it does
+    paid: memoryview[float]  # the bits of both
+    unknown: bytes
 
 
 class PriorScorer(Scorer):
@@ -42,16 +55,14 @@ class PriorScorer(Scorer):
     def token_scores(self, text: str) -> list[TokenScore]:
         check_texts([text])
         scores = []
-        for piece in list(pieces(text.strip())) or [""]:
-            parsed, costs = self._measure(piece)
-            ends, bits, unknown = spans(parsed, costs, 0)
-            edges, paid = memoryview(ends).cast("q"), memoryview(bits).cast("d")
-            scores += [
-                TokenScore(piece[start:end], before + own, None, bool(unseen))
-                for start, end, before, own, unseen in zip(
-                    edges[::2], edges[1::2], paid[::2], paid[1::2], unknown, strict=True
-                )
-            ]
+        for piece, costs, edges, paid, unknown in self._measured(text):
+            starts, ends, stop = edges[::2], edges[1::2], dict(_runs(piece, edges))
+            first = 0
+            while first < len(unknown):
+                last = stop.get(first, first + 1)
+                token, bits = piece[starts[first] : ends[last - 1]], sum(paid[2 * first : 2 * last])
+                scores.append(TokenScore(token, bits, None, 1 in unknown[first:last]))
+                first = last
             scores.append(TokenScore(END, costs[-1], None, False))
         return scores
 
@@ -61,15 +72,44 @@ class PriorScorer(Scorer):
 
     def _total(self, text: str) -> tuple[float, int, int]:
         bits, tokens, unseen = 0.0, 0, 0
-        for piece in list(pieces(text.strip())) or [""]:
-            parsed, costs = self._measure(piece)
-            unknown = spans(parsed, costs, 0)[2]
+        for piece, costs, edges, _, unknown in self._measured(text):
             bits += sum(costs)
             tokens += len(unknown) + 1
             unseen += unknown.count(1)
+            for first, last in _runs(piece, edges):
+                tokens -= last - first - 1
+                unseen -= max(unknown.count(1, first, last) - 1, 0)
         return bits, tokens, unseen
 
-    def _measure(self, piece: str) -> tuple[Text, memoryview[float]]:
-        data = piece.encode("utf-8", "surrogatepass")
-        block, parsed = measuring(data, self._knowledge, ended=True)
-        return parsed, block.measure()
+    def _measured(self, text: str) -> Iterator[_Measured]:
+        for piece in list(pieces(as_scored(text))) or [""]:
+            data = piece.encode("utf-8", "surrogatepass")
+            block, parsed = measuring(data, self._knowledge, ended=True)
+            costs = block.measure()
+            ends, bits, unknown = spans(parsed, costs, 0)
+            yield _Measured(
+                piece, costs, memoryview(ends).cast("q"), memoryview(bits).cast("d"), unknown
+            )
+
+
+def english(effort: str = "full", prior: str | None = None) -> PriorScorer:
+    """The predictor `english`: a shipped prior, or the file `prior`."""
+    return PriorScorer(Prior.load(prior, KIND) if prior else shipped(effort), prior or "english")
+
+
+def as_scored(record: str) -> str:
+    """What `score` pays for: the record in NFC, without the white space around it."""
+    if record.isascii():
+        return record.strip()
+    from lsazip.text.cleaning import composed
+
+    return composed(record.strip())
+
+
+def _runs(piece: str, edges: memoryview[int]) -> Iterator[tuple[int, int]]:
+    """The ranges of the prior's tokens that count as one."""
+    starts = edges[::2]
+    for run in _RUN.finditer(piece):
+        first, last = bisect_left(starts, run.start()), bisect_left(starts, run.end())
+        if last - first > 1:
+            yield first, last

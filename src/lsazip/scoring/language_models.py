@@ -8,7 +8,8 @@ from functools import partial
 from typing import TYPE_CHECKING, Literal, overload
 
 from lsazip.codecs.english.codec import PRIOR
-from lsazip.errors import DamagedError, LimitError
+from lsazip.errors import DamagedError, LimitError, LsazipError
+from lsazip.models.frozen.entry import name_of
 from lsazip.ngrams.layout import KIND
 from lsazip.ngrams.model import LanguageModel
 from lsazip.ngrams.scores import Scorer
@@ -20,7 +21,6 @@ if TYPE_CHECKING:
 
 _ARPA_START = rb"(?m)^(\xef\xbb\xbf)?\\data\\\s"
 _KENLM_BINARY = b"mmap lm "
-_SHIPPED = {"english": "full", "english:effort=best": "best"}
 
 
 @overload
@@ -40,10 +40,12 @@ def load(
     or `lowercase` say otherwise.
     """
     name = os.fspath(path)
-    if name.lower() in _SHIPPED and not os.path.isfile(name):  # noqa: PTH113
-        from lsazip.codecs.english.prior import shipped
+    if name_of(name) == "english" and not os.path.isfile(name):  # noqa: PTH113
+        from lsazip.models.frozen.predictors import PREDICTORS
+        from lsazip.scoring.english_records import english
 
-        return _of_prior(shipped(_SHIPPED[name.lower()]), name.lower(), tokens or lowercase)
+        named = english(**PREDICTORS["english"].arguments(name))
+        return _of_prior(named.prior, name if ":" in name else "english", tokens or lowercase)
     with open(name, "rb") as file:  # noqa: PTH123
         if is_prior(file.peek(HEAD_BYTES)):
             prior = Prior.from_file(file, None, name)
@@ -74,18 +76,21 @@ def _read(source: Source, name: str, tokens: str | None, lowercase: bool) -> Lan
     from lsazip.training.ngrams.storing import mapped
     from lsazip.training.ngrams.workspace import Workspace
 
+    fault: LsazipError
     with open_bytes(source) as stream:
         head = stream.peek()
         if is_prior(head):
             return LanguageModel(Prior.from_bytes(stream.read(), KIND, name))
         if head.startswith(_KENLM_BINARY):
-            raise DamagedError(f"{name} is in KenLM's binary format: give its ARPA file instead")
-        if not re.search(_ARPA_START, head):
-            raise DamagedError(f"{name} is neither a language model of lsazip's nor an ARPA file")
-        tokenizer = Tokenizer(tokens or ArpaWords.name, lowercase)
-        with open_text(stream) as text, Workspace() as workspace:
-            try:
-                return mapped(partial(convert_arpa, text, tokenizer, workspace), workspace, name)
-            except (DamagedError, LimitError) as error:
-                fault = type(error)(f"{name}: {error}")
+            fault = DamagedError(f"{name} is in KenLM's binary format: give its ARPA file instead")
+        elif not re.search(_ARPA_START, head):
+            fault = DamagedError(f"{name} is neither a language model of lsazip's nor an ARPA file")
+        else:
+            tokenizer = Tokenizer(tokens or ArpaWords.name, lowercase)
+            with open_text(stream) as text, Workspace() as workspace:
+                try:
+                    convert = partial(convert_arpa, text, tokenizer, workspace)
+                    return mapped(convert, workspace, name)
+                except (DamagedError, LimitError) as error:
+                    fault = type(error)(f"{name}: {error}")
     raise fault  # out here, or it would pass for a failure to decompress

@@ -87,8 +87,7 @@ class TextScorer:
         model, found = self._model, []
         for start, end in records or [(0, len(text))]:
             part = text[start:end]
-            is_padded = part.removesuffix("\n") != part.strip()  # which `score` leaves unpaid
-            if records and isinstance(model, Scorer) and not (by_byte and is_padded):
+            if records and isinstance(model, Scorer) and (not by_byte or _is_all_scored(part)):
                 found.append((start, *_as_in_score(model, part)))
             else:
                 found.append((start, *model.span_bits(part)))
@@ -127,6 +126,12 @@ class TextScorer:
             spelling, layout = unpaid_bits(head, own.vocabulary, knowledge)
             id_bits = _idle_bits(own.bits[:count], is_among(head.ids, own.lacking), shared_bits)
             yield Rest(rest.size, id_bits, spelling, rest.layout_bits + layout)
+
+
+def _is_all_scored(record: str) -> bool:
+    from lsazip.scoring.english_records import as_scored
+
+    return record.removesuffix("\n") == as_scored(record)
 
 
 def _as_in_score(model: Scorer, record: str) -> tuple[ArrayLike, ArrayLike]:

@@ -12,8 +12,6 @@ from lsazip._core.codecs.english.text import Text
 from lsazip._core.codecs.english.vocabulary import Vocabulary
 from lsazip._core.mixing.bit_coder import BitCoder
 from lsazip.codecs.codec import BLOCK_SIZE
-from lsazip.codecs.english.prior import KIND, knowledge_of, shipped_knowledge
-from lsazip.priors.prior import Prior
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
@@ -47,17 +45,6 @@ def pieces(text: str) -> Iterator[str]:
             end = max(text.rfind(" ", start + BLOCK_SIZE // 2, end), 0) or end
         yield text[start:end]
         start = end
-
-
-class EnglishPredictor:
-    """Each text starts afresh, from a shipped prior or from the file `prior`."""
-
-    def __init__(self, effort: str = "full", prior: str | None = None) -> None:
-        own = knowledge_of(Prior.load(prior, KIND)) if prior else None
-        self._knowledge = own or shipped_knowledge(effort)
-
-    def span_bits(self, text: str) -> tuple[ArrayLike, ArrayLike]:
-        return span_bits(text, self._knowledge)
 
 
 def span_bits(text: str, knowledge: Knowledge) -> tuple[ArrayLike, ArrayLike]:

@@ -99,7 +99,7 @@ PREDICTORS = {
         codes=False,
     ),
     "english": Entry(
-        learner="lsazip.codecs.english.predictor:EnglishPredictor",
+        learner="lsazip.scoring.english_records:english",
         options=Keywords({"effort": choice("full", "best"), "prior": Option(str, bool, "a path")}),
         max_order=0,
         schemes=(),
