@@ -9,6 +9,10 @@ class InputError(LsazipError, ValueError):
     """Text, ids or counts that cannot be used as they are."""
 
 
+class MissingDictionaryError(InputError):
+    """An archive that names a dictionary, read without one."""
+
+
 class LimitError(LsazipError, ValueError):
     """A job past a stated limit of size or memory."""
 

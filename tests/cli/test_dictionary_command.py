@@ -83,3 +83,13 @@ def test_too_few_samples_get_advice():
 )
 def test_what_a_sample_is(format, data, records):
     assert list(byte_records([io.BytesIO(data)], format)) == records
+
+
+def test_it_does_not_learn_from_packed_bytes():
+    packed = gzip.compress(events(5000, 1))
+    assert "gzip -d" in run("dictionary -o a.lsd", status=1, input=packed).stderr
+    Path("folder").mkdir()
+    Path("folder/packed").write_bytes(packed)
+    Path("folder/plain").write_bytes(events(30, 1))
+    with pytest.warns(UserWarning, match="skipped"):
+        assert list(byte_records(["folder"], RecordFormat())) == events(30, 1).splitlines()

@@ -236,3 +236,24 @@ print(open("/proc/self/status").read().partition("VmHWM:")[2].split()[0])"""
     files = [shared / "lm/kjv.train.txt", shared / "lm/warpeace.train.txt"] * 3
     command = [sys.executable, "-c", code, "train", *files, "-o", "big.lsm", "-M", "128M"]
     assert int(subprocess.check_output(command)) < 128 * 1024
+
+
+def test_training_does_not_replace_a_dictionary():
+    lsazip.Dictionary.train(line.encode() for line in TRAIN).save("rows.lsd")
+    assert "exists" in run("train train.txt -o rows.lsd", status=1)
+    lsazip.Dictionary.load("rows.lsd")
+
+
+def test_a_wrong_kind_of_file_is_named():
+    assert run("score test.txt train.txt", status=1).startswith("lsazip: test.txt is neither")
+    assert "--model" in run("measure test.txt -p m.lsm", status=2)
+    assert "a record is not FASTA" in run("train train.txt --tokens fasta -o a.lsm", status=1)
+
+
+def test_what_is_still_packed_is_named():
+    text = Path("train.txt").read_bytes()
+    assert "gzip -d" in run("score m.lsm", input=gzip.compress(text), status=1)
+    assert "lsazip -d" in run("train -o a.lsm", input=lsazip.compress(text), status=1)
+    dictionary = lsazip.Dictionary.train(text.splitlines())
+    Path("a.lsz").write_bytes(lsazip.compress(text, dictionary=dictionary))
+    assert "a.lsz: was compressed with a dictionary" in run("score m.lsm a.lsz", status=1)

@@ -57,6 +57,7 @@ def test_a_field_may_be_nested():
     [
         ("jsonl", '{"text": "a"}\n\n{"text": "b', "line 3 is not one whole JSON record"),
         ("jsonl", '["a"]', "line 1 is not a JSON object"),
+        ("jsonl", '[\n {"text": "a"}\n]', "is one JSON array"),
         ("jsonl", '{"body": "a", "id": 1}', "line 1 has no field 'text': .* 'body', 'id'"),
         ("jsonl", '{"text": null}', "line 1: the field 'text' does not hold a string"),
         ("jsonl", "[" * 10**5, "line 1 is nested too deeply"),

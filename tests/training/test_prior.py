@@ -1,5 +1,6 @@
 """A tiny run of `lsazip prior`, on a made-up language."""
 
+import gzip
 import random
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from archive_kit import prose
 from command_kit import call, refused
 
 import lsazip
+from lsazip.training.neural.folders import read_texts
 
 torch = pytest.importorskip("torch", reason="the extra `train` is not installed")
 WORDS = sorted(set(prose(20_000).decode(errors="ignore").lower().split()))
@@ -69,3 +71,12 @@ def test_too_little_text_and_an_existing_file_are_refused():
     refused("prior texts/0.txt -o mine.prior", "at least 50,000 bytes")
     Path("mine.prior").write_bytes(b"archives may need this")
     refused("prior texts -o mine.prior", "exists")
+
+
+def test_compressed_texts_are_unpacked_and_hidden_and_binary_ones_left_out():
+    Path("odd/.git").mkdir(parents=True)
+    Path("odd/.git/config").write_text("hidden")
+    Path("odd/a.txt.gz").write_bytes(gzip.compress(text(20_000, 1)))
+    Path("odd/b.png").write_bytes(bytes(100))
+    with pytest.warns(UserWarning, match="b.png is left out"):
+        assert read_texts(["odd"], Path("mine.prior")) == [text(20_000, 1)]

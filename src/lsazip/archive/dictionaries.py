@@ -6,7 +6,7 @@ import os
 from typing import TYPE_CHECKING, Protocol
 
 from lsazip.archive.frames import HASH_SIZE
-from lsazip.errors import InputError
+from lsazip.errors import InputError, MissingDictionaryError
 
 if TYPE_CHECKING:
     from lsazip.priors.prior import Prior
@@ -46,7 +46,7 @@ def require(wanted: bytes, prior: Prior | None) -> Prior:
     """`prior`, if it has the hash that an archive names."""
     needs = f"the archive needs the dictionary {wanted.hex()}"
     if prior is None:
-        raise InputError(f"{needs}; give it with -D, or dictionary= in Python")
+        raise MissingDictionaryError(f"{needs}; give it with -D, or dictionary= in Python")
     if hash_of(prior) != wanted:
         raise InputError(f"{needs}, but {prior.source} is {hash_of(prior).hex()}")
     return prior

@@ -20,9 +20,14 @@ FORMATS = (
 )
 
 
+def packing_of(head: bytes) -> tuple[str, str] | None:
+    """The format of a file that starts with `head`, and its command."""
+    return next(
+        ((name, command) for name, magic, command in FORMATS if re.match(magic, head)), None
+    )
+
+
 def describe_foreign(head: bytes) -> str | None:
     """What to tell a user who took a file that starts with `head` for ours, if we know it."""
-    for name, magic, command in FORMATS:
-        if re.match(magic, head):
-            return f"{name} file, not an lsazip archive; use {command}"
-    return None
+    packing = packing_of(head)
+    return "{} file, not an lsazip archive; use {}".format(*packing) if packing else None

@@ -13,9 +13,7 @@ from lsazip.training.neural.folders import read_texts
 
 
 @click.command()
-@click.argument(
-    "paths", nargs=-1, required=True, metavar="PATH...", type=click.Path(path_type=Path)
-)
+@click.argument("paths", nargs=-1, required=True, metavar="PATH...")
 @click.option(
     "-o", "--output", required=True, type=click.Path(path_type=Path), help="The prior's file."
 )
@@ -27,7 +25,7 @@ from lsazip.training.neural.folders import read_texts
 @click.option("--best", is_flag=True, help="Train a larger and slower one, like that of --best.")
 @click.option("-f", "--force", is_flag=True, help="Overwrite the file, if it exists.")
 def command(
-    paths: tuple[Path, ...], output: Path, epochs: float | None, best: bool, force: bool
+    paths: tuple[str, ...], output: Path, epochs: float | None, best: bool, force: bool
 ) -> None:
     """Train a prior like the English one, on files or folders of text in your language.
 

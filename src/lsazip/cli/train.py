@@ -15,7 +15,8 @@ from lsazip.cli.record_options import named_or_piped, record_options
 from lsazip.cli.scoring_options import check_inputs, check_outputs
 from lsazip.cli.sizes import size
 from lsazip.cli.text_options import text_options
-from lsazip.priors.reading import HEAD_BYTES, is_prior
+from lsazip.errors import LsazipError
+from lsazip.priors.prior import Prior
 from lsazip.system.new_file import already_exists, is_standard_output, open_output
 
 
@@ -107,9 +108,13 @@ def command(
 
 
 def _is_replaceable(path: Path) -> bool:
-    """A slip such as `-o *.txt` must not cost a text."""
+    """A slip such as `-o *.txt` must not cost a text, nor a dictionary that archives need."""
+    from lsazip.ngrams.layout import KIND
+
     if not path.exists():
         return True
     with path.open("rb") as file:
-        head = file.read(HEAD_BYTES)
-    return not head or is_prior(head)
+        try:
+            return not file.peek() or Prior.from_file(file, None, "").kind.name == KIND.name
+        except LsazipError:
+            return False

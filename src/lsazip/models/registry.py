@@ -65,6 +65,8 @@ def entry_of(spec: str | Rule) -> Entry:
         return Entry(type(spec))
     entry = find(spec)
     if entry is None:
+        if spec.lower().endswith((".lsm", ".arpa", ".arpa.gz")):
+            raise ValueError(f"{spec} is a stored model: give it with --model, or lsazip.load it")
         known = ", ".join(dict.fromkeys([*PREDICTORS, *sorted(_plugins(*sys.path))]))
         raise ValueError(f"unknown predictor {name_of(spec)!r}: choose from {known}")
     return entry

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from lsazip.errors import InputError
 from lsazip.text.cleaning import Cleaner
 from lsazip.text.decimal_ids import DecimalIds
 from lsazip.text.pretrained import Pretrained
@@ -102,7 +103,10 @@ class Tokenizer:
         return ("" if isinstance(blank, Chars | Fasta) else " ").join(words)
 
     def _selected(self, text: str) -> str:
-        return next(self._blank.select([text]))[1]
+        try:
+            return next(self._blank.select([text]))[1]
+        except InputError as error:
+            raise InputError(f"a record {error}") from None
 
     def _ids(self, vocabulary: Vocabulary, text: str) -> Ids:
         return _utf8(text) if isinstance(vocabulary, Bytes) else vocabulary.ids(self.clean(text))

@@ -3,13 +3,21 @@
 from __future__ import annotations
 
 import io
+import warnings
 from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import groupby
 from typing import cast
 
 from lsazip.text.folders import find_texts
-from lsazip.text.reading import Source, open_bytes, plain_suffix
+from lsazip.text.reading import (
+    NoTextError,
+    Source,
+    check_unpacked,
+    open_bytes,
+    plain_suffix,
+    source_name,
+)
 from lsazip.text.records import RecordFormat, read_records
 
 LONGEST = 1 << 20  # more comes in pieces
@@ -22,13 +30,20 @@ def byte_records(sources: Iterable[Source], format: RecordFormat) -> Iterator[by
         for _, batch in read_records(sources, format):
             yield from (text.encode(errors="surrogatepass") for text in batch.texts)
         return
-    for text, _ in find_texts(sources):
+    for text, in_folder in find_texts(sources):
         source = cast(Source, text)
         kind = format.kind or ("csv" if plain_suffix(source) == ".csv" else "lines")
         with open_bytes(source) as file:
             if kind == "files":
                 yield from iter(partial(file.read, LONGEST), b"")
             else:
+                try:
+                    check_unpacked(file.peek(), source_name(source))
+                except NoTextError as error:
+                    if not in_folder:
+                        raise
+                    warnings.warn(f"skipped {error}", stacklevel=2)
+                    continue
                 records = _JOINERS.get(kind, iter)(_lines(file))
                 yield from (record.removesuffix(b"\n").removesuffix(b"\r") for record in records)
 

@@ -35,7 +35,7 @@ def find_texts(texts: Text | Iterable[Text]) -> list[tuple[Text, bool]]:
             Path(text).stat()  # a missing file fails now, not after the others are done
             found.append((text, False))
     if not found:
-        raise InputError("there are no files to compare")
+        raise InputError("there are no files to read")
     return found
 
 

@@ -13,7 +13,9 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from typing import IO, Any, Protocol, TypeAlias, cast
 
-from lsazip.errors import DamagedError, InputError
+from lsazip.archive.foreign import packing_of
+from lsazip.archive.frames import MAGIC
+from lsazip.errors import DamagedError, InputError, MissingDictionaryError
 from lsazip.text.compressed import OPENERS
 from lsazip.text.encodings import detect_encoding, known_encoding
 
@@ -69,6 +71,9 @@ def open_bytes(source: Source) -> Iterator[io.BufferedReader]:
                 yield reader
             finally:
                 reader.detach()  # a caller's own stream stays open
+    except MissingDictionaryError:
+        advice = "was compressed with a dictionary: first unpack it with lsazip -d -D DICT"
+        raise InputError(f"{source_name(source)}: {advice}") from None
     except (OSError, EOFError, zlib.error, lzma.LZMAError, DamagedError) as error:
         if getattr(error, "errno", None) is not None:
             raise
@@ -104,6 +109,12 @@ def read_text(source: Source, encoding: str | None = None) -> tuple[str, str]:
         return text.read(), encoding_of(text)
 
 
+def check_unpacked(head: bytes, name: str) -> None:
+    """Only a file's name has it decompressed, so a pipe or a `.zst` file is still packed."""
+    if packing := ("an lsazip", "lsazip -d") if head.startswith(MAGIC) else packing_of(head):
+        raise NoTextError("{}: is {} file: first unpack it with {}".format(name, *packing))
+
+
 def _open(source: Source) -> AbstractContextManager[IO[bytes]]:
     if isinstance(source, str | os.PathLike):
         if source == "-":
@@ -128,5 +139,6 @@ def _wrong_bytes(error: UnicodeDecodeError) -> str:
 def _detected(sample: bytes, name: str) -> str:
     encoding = detect_encoding(sample, is_whole=len(sample) < SAMPLE_BYTES)
     if encoding is None:
+        check_unpacked(sample, name)
         raise NoTextError(f"{name}: is not text in any common encoding: {_ADVICE}")
     return encoding

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import csv
 import json
+import re
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import Any
@@ -15,6 +16,7 @@ Record = tuple[str, str]  # its text, and all its characters in the file
 _DELIMITERS = ",;\t|"
 _TITLE_LINES = 50  # how far down the header may be
 _LISTED_NAMES = 12
+_ARRAY_START = re.compile(r"\s*\[\s*(\{|$)")
 _BYTE_ORDER_MARK = "\ufeff"  # which `cat` leaves at the start of a line
 
 
@@ -24,6 +26,8 @@ def json_records(lines: Iterable[str], field: str) -> Iterator[Record]:
     for number, line in enumerate(lines, 1):
         if line.isspace():
             continue
+        if number == 1 and _ARRAY_START.match(line):
+            raise InputError("is one JSON array: give a record on each line, as jq -c '.[]' does")
         try:
             record = decode(line.removeprefix(_BYTE_ORDER_MARK))
         except json.JSONDecodeError as error:
