@@ -6,6 +6,7 @@ import json
 import random
 import sqlite3
 import uuid
+from array import array
 from datetime import datetime, timedelta
 
 START = datetime(2024, 2, 28, 22, 0)
@@ -124,7 +125,7 @@ NUMERALS = [
     "{:.2f}",
     "{:,.1f}",
     "{:+09.3f}",
-    "{:g}",
+    "{:.15g}",
     "{:e}",
     "${:,.0f}",
     "{:.0f}",
@@ -145,12 +146,14 @@ def odd_columns(draw):
 
     def column(count):
         scale, step = 10.0 ** draw.randint(-9, 20), draw.choice([1, 1, 3, 1000])
-        span = draw.choice([9, 10**4, 10**9])
+        span, is_single = draw.choice([9, 10**4, 10**9]), draw.random() < 0.3
         styles = draw.sample(NUMERALS + TIMES + ["{:x}", "0x{:08X}", "{:d}"], 2)
         for _ in range(count):
             style, number = styles[draw.random() < 0.1], step * draw.randint(-span, span)
             if style in TIMES:
                 yield (START + timedelta(seconds=number % 10**11 / step)).strftime(style)
+            elif is_single:
+                yield style.format(array("f", [number * scale])[0]) if style in NUMERALS else ""
             else:
                 yield style.format(number * scale if style in NUMERALS else int(number * scale))
 

@@ -4,6 +4,7 @@ import csv
 import hashlib
 import random
 import time
+from array import array
 
 import pytest
 import table_kit as kit
@@ -77,7 +78,7 @@ def test_payloads_are_the_same_on_every_machine():
     for name in ("notes", "series", "json lines", "log"):
         for codec in CODECS:
             digest.update(forced(*BLOCKS[name], codec))
-    assert digest.hexdigest()[:16] == "7960690130305ac8"
+    assert digest.hexdigest()[:16] == "375207705afe948f"
 
 
 def test_columns_that_follow_from_others_are_nearly_free():
@@ -90,6 +91,12 @@ def test_a_weighted_sum_is_found():
     rows = [[draw.randrange(10**4) for _ in range(3)] for _ in range(4000)]
     with_sum = [[a, b, c, 3 * a - 2 * b + c] for a, b, c in rows]
     assert len(round_trip(kit.as_csv(with_sum))) < 1.02 * len(round_trip(kit.as_csv(rows)))
+
+
+def test_a_column_that_lags_another_is_nearly_free():
+    series = random.Random(1).choices(range(10**6), k=3000)
+    alone, lagged = ([series[n - width : n] for n in range(9, 3000)] for width in (2, 5))
+    assert len(round_trip(kit.as_csv(lagged))) < 1.05 * len(round_trip(kit.as_csv(alone)))
 
 
 def test_a_daily_shape_is_learnt():
@@ -159,6 +166,36 @@ def test_mostly_round_numbers_do_not_pay_for_their_zeros():
     draw = random.Random(1)
     rows = [[n, 1000 * draw.randrange(4096) + (n % 50 == 0)] for n in range(4000)]
     assert 8 * len(round_trip(kit.as_csv(rows))) < 13 * 4000
+
+
+def test_singles_that_python_printed_as_doubles_cost_their_own_bits():
+    """Between two powers of two there are 2^23 of them."""
+    draw = random.Random(1)
+    singles = array("f", (2.0 ** (n // 500 - 3) * (1 + draw.random()) for n in range(8000)))
+    assert 8 * len(round_trip(kit.as_csv(enumerate(singles)))) < 24 * 8000
+
+
+@pytest.mark.parametrize("style", ["{!r}", "{:.15g}"])
+def test_prices_that_passed_through_singles_cost_no_more(style):
+    cents = random.Random(1).choices(range(100, 100_000), k=3000)
+    singles = map(style.format, array("f", (amount / 100 for amount in cents)))
+    plain = len(round_trip(kit.as_csv(enumerate(cents))))
+    assert len(round_trip(kit.as_csv(enumerate(singles)))) < 1.03 * plain
+
+
+@pytest.mark.parametrize("count", [1900, 1999, 3900])
+def test_row_numbers_are_not_taken_for_round(count):
+    block = kit.as_csv([[n, "a"] for n in range(1, count)])
+    assert len(forced(block, ord(","))) < 100
+
+
+def test_thousands_are_told_from_decimals():
+    draw = random.Random(1)
+    rows = [[a, b, a + b] for a, b in (draw.sample(range(3000), 2) for _ in range(2000))]
+    plain = len(round_trip(kit.as_csv(rows, delimiter=";")))
+    grouped = kit.as_csv([map("{:,}".format, row) for row in rows], delimiter=";")
+    for block in (grouped, grouped.replace(b",", b".")):
+        assert len(round_trip(block)) < 1.02 * plain
 
 
 def test_other_data_is_declined():

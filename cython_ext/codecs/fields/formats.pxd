@@ -1,12 +1,17 @@
 # How a number is written. A pattern is literal text, with the bytes below 32 as directives.
 
+from libc.math cimport fabs
 from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
+from libc.string cimport memcpy
+
+from .values cimport magnitude_of
 
 cdef enum:
     LONGEST_PATTERN = 255
     LONGEST_PIECE = 32  # that one byte of a pattern can print
     MOST_DECIMALS = 18
     WIDEST = 24
+    LAST_SINGLE = 0x7F000000
 
 
 cdef enum:  # the kinds of format
@@ -14,6 +19,8 @@ cdef enum:  # the kinds of format
     TIME     # likewise, as seconds since 1970
     NOISE    # a new word, whose hexadecimal digits are not modelled
     LISTED   # the number is a rank in a list of values, which the block starts with
+    SINGLE   # the number is a rank among the 32-bit floats, which are printed as doubles are
+    SHORT_SINGLE  # a numeral that is rounded to a single, and printed likewise
     N_KINDS
 
 
@@ -51,7 +58,9 @@ cdef enum:  # the directives
 
 
 cdef struct Format:
-    # What is printed is (number * step + offset) / 10^decimals.
+    # What is printed is (number * step + offset) / 10^decimals. For SINGLE, the step and the
+    # decimals only say how far apart the numbers usually are. For both kinds of single, the width
+    # is the number of significant digits, or 0 for the fewest.
     uint32_t kind
     uint32_t pattern         # a word; for a list, its first word
     uint32_t decimals
@@ -75,13 +84,31 @@ cdef uint8_t* print_number(
 ) noexcept nogil
 
 
+cdef inline double single_at(int64_t rank) noexcept nogil:
+    cdef uint32_t bits = min(magnitude_of(rank), <uint64_t>LAST_SINGLE)
+    cdef float single = 0
+    memcpy(&single, &bits, sizeof(bits))
+    return -single if rank < 0 else single
+
+
+cdef inline int64_t rank_of_single(double amount) noexcept nogil:
+    cdef float single = <float>fabs(amount) if -1e38 < amount < 1e38 else 0
+    cdef uint32_t bits = 0
+    memcpy(&bits, &single, sizeof(bits))
+    return -<int64_t>bits if amount < 0 else <int64_t>bits
+
+
 cdef inline double amount_of(const Format* format, int64_t number) noexcept nogil:
+    if format.kind == SINGLE:
+        return single_at(number)
     return format.amounts[number] if format.kind == LISTED else number * format.unit
 
 
 cdef inline int64_t nearest_number(const Format* format, double amount) noexcept nogil:
     cdef const double* amounts = format.amounts
     cdef size_t low = 0, size = format.n_listed, half
+    if format.kind == SINGLE:
+        return rank_of_single(amount)
     if format.kind != LISTED:
         amount /= format.unit
         return <int64_t>(amount + (0.5 if amount > 0 else -0.5)) if -9e18 < amount < 9e18 else 0

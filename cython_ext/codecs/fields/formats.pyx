@@ -112,10 +112,39 @@ cdef uint8_t* put_field(uint8_t* out, uint8_t directive, const Clock* clock) noe
     return out
 
 
+cdef int64_t single_ticks(int64_t rank, uint32_t n_digits, uint32_t* decimals) noexcept nogil:
+    """Round to `n_digits`, or to the fewest that tell it from the doubles beside it, as Steele and
+    White do. It is right from 2^-13 to 2^24, as far as ticks reach."""
+    cdef int n_bits = 150 - <int>(magnitude_of(rank) >> 23 & 0xFF)
+    decimals[0] = 0
+    if not 0 <= n_bits <= 36:
+        return 0
+    cdef uint64_t one = 1ULL << n_bits, rest = magnitude_of(rank) & 0x7FFFFF | 0x800000
+    cdef uint64_t ticks = rest >> n_bits
+    cdef uint64_t most = POWERS[n_digits - 1 if 0 < n_digits <= MOST_DECIMALS else MOST_DECIMALS]
+    cdef double slack = 0 if n_digits else 1.0 / (1 << 30)  # half a double's gap, in a single's
+    rest &= one - 1
+    while min(rest, one - rest) > slack and ticks < most and decimals[0] < MOST_DECIMALS:
+        ticks, rest = 10 * ticks + (10 * rest >> n_bits), 10 * rest & (one - 1)
+        slack *= 10
+        decimals[0] += 1
+    ticks += 2 * rest + (ticks & 1) > one
+    return -<int64_t>ticks if rank < 0 else <int64_t>ticks
+
+
 cdef uint8_t* print_number(
     const Format* format, const uint8_t* pattern, uint32_t size, int64_t number, uint8_t* out
 ) noexcept nogil:
     cdef int64_t ticks = <int64_t>(<uint64_t>number * format.step + format.offset)
+    cdef Format exact
+    if format.kind >= SINGLE:
+        if format.kind == SHORT_SINGLE:
+            number = rank_of_single(<double>ticks / <double>POWERS[format.decimals])
+        exact = format[0]
+        ticks = single_ticks(number, format.width, &exact.decimals)
+        exact.width, format = 0, &exact
+        if exact.decimals == 0 and exact.least_decimals:
+            ticks, exact.decimals = 10 * ticks, 1
     cdef uint64_t whole = magnitude_of(ticks), fraction = 0, scale = POWERS[format.decimals]
     cdef Clock clock = Clock(0, 1, 1, 0, 0, 0, 0)
     cdef const uint8_t* end = pattern + size

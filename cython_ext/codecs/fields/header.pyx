@@ -67,6 +67,7 @@ cdef enum:  # the kinds of entry, each with its own counts
     WEIGHT_KIND
     BY_GUESS
     DEPTH
+    IS_RELATIVE
     RECIPE
     POOL_AGE
     TURN
@@ -219,6 +220,7 @@ cdef class Header:
         self.code(N_TERMS, &recipe.n_terms, MOST_TERMS)
         for i in range(recipe.n_terms):
             self.code_term(recipe.terms + i)
+        self.code(IS_RELATIVE, &recipe.is_relative, recipe.n_terms > 0)
         self.code(BY_GUESS, &recipe.by_guess, (1 << recipe.n_contexts) - 1)
         return self.code(DEPTH, &recipe.depth, 63)
 

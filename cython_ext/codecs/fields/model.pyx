@@ -42,6 +42,7 @@ from .values cimport (
     Moment,
     Season,
     Value,
+    bit_length,
     magnitude_of,
     next_moment,
     note_error,
@@ -147,6 +148,9 @@ cdef int code_number(
     cdef int width = column.plan.error_width
     if format != usual:
         expected = nearest_number(format, expected_amount(column))
+    if column.recipe.is_relative:
+        width += bit_length(magnitude_of(expected)) - 32
+    else:
         width += <int>(to_bits(usual.unit) >> 52) - <int>(to_bits(format.unit) >> 52)
     cdef int64_t error = <int64_t>(<uint64_t>value.number - <uint64_t>expected)
     cdef bint negative = not ask(self, column, IS_POSITIVE, error >= 0)

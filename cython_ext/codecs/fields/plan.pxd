@@ -60,6 +60,8 @@ cdef struct Recipe:
     Term terms[MOST_TERMS]           # their sum is the amount that is expected
     uint32_t by_guess  # as bits: the contexts that also see which value is being guessed
     uint32_t depth     # the bits of an error that are modelled, below its top one
+    # Whether errors grow with the expected number, whose bit length less 32 then adds to the width.
+    uint32_t is_relative
 
 
 cdef struct Column:

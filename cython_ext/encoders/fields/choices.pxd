@@ -70,6 +70,7 @@ cdef inline int change(Choice* choice, const Recipe* other, str how, uint32_t wh
         recipe.by_guess = (recipe.by_guess & 1) * ((1 << recipe.n_contexts) - 1)
     elif how == "borrow terms":
         recipe.n_terms = other.n_terms
+        recipe.is_relative &= other.n_terms > 0
         memcpy(recipe.terms, other.terms, sizeof(recipe.terms))
     elif how == "drop key":
         drop_context(recipe.keys, &recipe.n_keys, which)

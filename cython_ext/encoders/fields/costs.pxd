@@ -21,7 +21,7 @@ from .terms cimport add_up
 
 cdef enum:
     BUCKET_BITS = 1  # below the top one, that tell errors apart for the search
-    N_BUCKETS = 65 << (BUCKET_BITS + 1)
+    N_BUCKETS = 130 << (BUCKET_BITS + 1)
     NEW_SYMBOL = 1
 
 
@@ -29,9 +29,32 @@ cdef inline int hidden_bits(int64_t error) noexcept nogil:
     return max(bit_length(magnitude_of(error)) - 1 - BUCKET_BITS, 0)
 
 
-cdef inline uint32_t bucket_of(int64_t error) noexcept nogil:
-    cdef int hidden = hidden_bits(error)
-    return ((hidden << BUCKET_BITS) + <uint32_t>(magnitude_of(error) >> hidden)) * 2 + (error < 0)
+cdef inline int expected_length(
+    Subject subject, const int64_t* errors, uint32_t row
+) noexcept nogil:
+    return bit_length(magnitude_of(subject.values[row].number - errors[row]))
+
+
+cdef inline uint32_t bucket_of(Subject subject, const int64_t* errors, uint32_t row) noexcept nogil:
+    cdef int64_t error = errors[row]
+    cdef int hidden = hidden_bits(error), rung = hidden
+    if subject.recipe.is_relative:
+        rung += 64 - expected_length(subject, errors, row)
+    return ((rung << BUCKET_BITS) + <uint32_t>(magnitude_of(error) >> hidden)) * 2 + (error < 0)
+
+
+cdef inline bint are_relative(Subject subject, const int64_t* errors) noexcept nogil:
+    """Whether the expected number says more about an error's length than the last error does."""
+    cdef int jumps = 0, relative_jumps = 0, length = 0, excess = 0, last_length, last_excess
+    cdef uint32_t row
+    for row in range(subject.n_rows):
+        if subject.is_number(row) and errors[row]:
+            last_length, length = length, bit_length(magnitude_of(errors[row]))
+            last_excess, excess = excess, length - expected_length(subject, errors, row)
+            if last_length:
+                jumps += abs(length - last_length)
+                relative_jumps += abs(excess - last_excess)
+    return subject.recipe.n_terms > 0 and relative_jumps + subject.n_rows // 16 < 0.85 * jumps
 
 
 cdef inline int median_length(const uint32_t* lengths) noexcept nogil:
@@ -85,12 +108,12 @@ cdef inline double price_buckets(Subject subject, const int64_t* errors) noexcep
     memset(counts, 0, sizeof(counts))
     for row in range(subject.n_rows):
         if subject.is_number(row):
-            counts[bucket_of(errors[row])] += 1
+            counts[bucket_of(subject, errors, row)] += 1
     for row in range(subject.n_rows):
         if subject.is_number(row):
-            subject.symbols[row] = 2 + bucket_of(errors[row])
+            subject.symbols[row] = 2 + bucket_of(subject, errors, row)
             subject.costs[row] = hidden_bits(errors[row]) + quick_log2(
-                <float>subject.n_rows / counts[bucket_of(errors[row])]
+                <float>subject.n_rows / counts[subject.symbols[row] - 2]
             )
             total += subject.costs[row]
     return total
@@ -141,8 +164,10 @@ cdef inline void assess_numbers(Subject subject) noexcept nogil:
     cdef int64_t[MOST_ROWS] errors
     cdef uint32_t[65] lengths
     cdef uint32_t n_items = subject.n_items, row
+    cdef int length
     cdef double by_uses = price_by_uses(subject, True)
     find_errors(subject, errors)
+    subject.recipe.is_relative = are_relative(subject, errors)
     cdef double roughly = price_buckets(subject, errors)
     cdef double exactly = price_exactly(subject, errors, subject.scratch)
     subject.recipe.depth = subject.search.depth + 3 * (40 * n_items < subject.n_pool_cells)
@@ -151,17 +176,20 @@ cdef inline void assess_numbers(Subject subject) noexcept nogil:
     if (4 * n_items < subject.n_pool_cells
             and by_uses < min(roughly, exactly) + subject.search.plain_bias * subject.n_rows
             and magnitude_of(subject.values[subject.n_rows // 2].number) < 64ULL * n_items + 256):
-        subject.recipe.n_terms, subject.recipe.depth = 0, 63
+        subject.recipe.n_terms, subject.recipe.depth, subject.recipe.is_relative = 0, 63, False
         find_errors(subject, errors)
         price_by_uses(subject, True)
-    elif subject.recipe.depth == 63:
+    elif subject.recipe.depth == 63 and not subject.recipe.is_relative:
         for row in range(subject.n_rows):
             if subject.is_number(row) and subject.scratch[row] > 1:
                 subject.symbols[row] = combine(0, errors[row])
                 subject.costs[row] = quick_log2(<float>row / subject.scratch[row])
     memset(lengths, 0, sizeof(lengths))
     for row in range(subject.n_rows):
-        lengths[bit_length(magnitude_of(errors[row]))] += subject.is_number(row) and (
+        length = bit_length(magnitude_of(errors[row]))
+        if subject.recipe.is_relative:
+            length = max(0, min(length + 32 - expected_length(subject, errors, row), 64))
+        lengths[length] += subject.is_number(row) and (
             errors[row] != 0 or not subject.sheet.is_log
         )
     subject.error_width = median_length(lengths)

@@ -11,6 +11,7 @@ from ...codecs.fields.formats cimport (
     LONGEST_PIECE,
     MOST_DECIMALS,
     NUMERAL,
+    SINGLE,
     TIME,
     Format,
     power_of_ten,
@@ -19,6 +20,7 @@ from ...codecs.fields.formats cimport (
 from ...codecs.fields.plan cimport Item
 from ...codecs.fields.values cimport WORD, Value, bit_length, magnitude_of
 from ...mixing.bit_coder cimport tick
+from ...mixing.hashing cimport combine
 from ...runtime.portable_math cimport log2
 from ...runtime.string_table cimport StringTable
 from .catalogue cimport Draft, form_of, intern_draft, start_draft
@@ -31,9 +33,11 @@ from .readings cimport (
     DECIMAL_COMMA,
     LONGEST_READ,
     N_DATE_ORDERS,
+    POINT_GROUPS,
     Reading,
 )
 from .sheet cimport Sheet
+from .singles cimport Singles, count_single, draft_single
 from .times cimport read_time
 
 cdef enum:
@@ -52,6 +56,7 @@ cdef struct Style:
     Reader reader
     uint32_t habits, width, decimals, least_decimals
     uint32_t n_read, n_tasted, n_affixed
+    Singles singles
     uint32_t zeros      # at the end of so many numbers that those get a coarser format
     uint32_t roughness  # the bits in the differences between the items
     uint32_t by_decimals[MOST_DECIMALS + 1]
@@ -111,7 +116,7 @@ cdef class NumberFinder:
 
     cdef Style taste(self, Reader reader, uint32_t habits) noexcept nogil:
         cdef uint32_t stride = (self.end - self.first) // N_TASTED + 1, item = self.first
-        cdef uint32_t n_clocks = 0, n_late = 0, decimals
+        cdef uint32_t n_clocks = 0, n_late = 0, n_grouped = 0, n_short = 0, decimals
         cdef int64_t before = 0
         cdef Style style
         cdef Reading reading
@@ -127,6 +132,9 @@ cdef class NumberFinder:
                 style.width = max(style.width, reading.width)
                 style.by_decimals[true_decimals(&reading)] += 1
                 before = reading.ticks
+                count_single(&style.singles, &reading)
+                n_grouped += reading.decimals == 3 and 1000 <= magnitude_of(before) < 1000000
+                n_short += reading.decimals == 0 and magnitude_of(before) < 1000
                 n_clocks += 0 <= before < 240000 and before % 100 < 60 and before % 10000 < 6000
                 n_late += before > 100 and 40 <= before % 100 < 60 and reading.decimals == 0
             item += stride
@@ -139,6 +147,8 @@ cdef class NumberFinder:
                 style.decimals = decimals
         if reader == read_decimal and n_clocks == style.n_read >= 32 and 6 * n_late > n_clocks:
             habits |= BASE_SIXTY
+        if n_grouped > 8 and n_short and n_grouped + n_short == style.n_read:
+            habits |= COMMA_GROUPS if habits & DECIMAL_COMMA else POINT_GROUPS
         style.habits = habits & ~DECIMAL_COMMA if habits & COMMA_GROUPS else habits
         return style
 
@@ -178,7 +188,7 @@ cdef class NumberFinder:
                 while zeros <= MOST_ZEROS and reading.ticks % <int64_t>power_of_ten(zeros) == 0:
                     counts[zeros] += uses
                     zeros += 1
-            item += stride
+            item += 1 + combine(0, item) % (2 * stride - 1)  # row numbers would fool even steps
         for zeros in range(1, MOST_ZEROS + 1):
             share = (counts[zeros] + 0.01) / (counts[0] + 8)
             gain = share * log2(share * power_of_ten(zeros)) + (1 - share) * log2(1 - share)
@@ -216,6 +226,12 @@ cdef class NumberFinder:
         """Draft the pool's usual format if it prints the item, and else one of the item's own."""
         cdef uint32_t decimals = true_decimals(reading), missing = style.decimals - reading.decimals
         cdef int64_t step, half
+        cdef int attempt
+        for attempt in range(2 * (4 * style.singles.count > style.n_read)):
+            number[0] = draft_single(&style.singles, reading, attempt == 0, draft)
+            draft.format.least_decimals = not style.by_decimals[0]
+            if self.prints(item, draft, number[0]):
+                return True
         start_draft(draft, TIME if style.reader == read_time else NUMERAL, reading.pattern,
                     reading.size)
         draft.format.width = style.width
@@ -282,7 +298,8 @@ cdef class NumberFinder:
         cdef Layout* layout = self.layouts + number
         cdef Draft draft
         memcpy(&draft, self.drafts.spelling(number), self.drafts.size_of(number))
-        if draft.format.offset or layout.divisor >> 40 or layout.n_items < LEAST_FOR_STEP:
+        if (draft.format.offset or draft.format.kind == SINGLE or layout.divisor >> 40
+                or layout.n_items < LEAST_FOR_STEP):
             layout.divisor = 1
         layout.divisor = max(layout.divisor, 1ULL)
         if draft.format.offset == 0:

@@ -320,6 +320,14 @@ cdef void try_seasons(TermSearch self, Formula* best) noexcept nogil:
     offer(self, formula, best, 0.05)
 
 
+cdef void try_trend(TermSearch self, Source last, Source before, Formula* best) noexcept nogil:
+    cdef Formula formula
+    formula.n_terms = 0
+    add_term(&formula, difference(last, NONE), 1)
+    add_term(&formula, difference(last, before), 1)
+    offer(self, formula, best, 0.05)
+
+
 cdef void search_widely(TermSearch self, Formula* best) noexcept nogil:
     cdef uint32_t[MOST_NEIGHBOURS] others
     cdef uint32_t n_others = 0, column
@@ -332,6 +340,13 @@ cdef void search_widely(TermSearch self, Formula* best) noexcept nogil:
             offer_term(self, difference(past(column, 0), NONE), best, 0)
             others[n_others] = column
             n_others += 1
+    try_trend(self, ABOVE, own(1), best)
+    column = self.subject.column
+    if n_others > 1 and column > 2:  # years or hours may run along a row, and shift with each
+        try_trend(self, past(column - 1, 0), past(column - 2, 0), best)
+        offer_term(self, difference(past(column - 1, 1), NONE), best, 0.05)
+    if n_others > 1 and column + 1 < self.subject.sheet.plan.n_columns:
+        offer_term(self, difference(past(column + 1, 0), NONE), best, 0.05)
     if self.subject.sample.by_column[self.subject.column].season.period:
         try_seasons(self, best)
     if best.cost > 0.5:

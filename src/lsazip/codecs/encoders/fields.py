@@ -18,9 +18,9 @@ if TYPE_CHECKING:
 
 MOST_PROSE = 0.8  # of a block
 # Fields gain on numbers, and may lose a little on the rest. With more than these for each distinct
-# number, a sample decides.
+# number, a sample is coded.
 SAFE_TEXT, SAFE_TEXT_IF_DEEP = 50, 5  # bytes
-SAFE_VALUES = 400
+MOST_VALUES = 25
 LEAST_SAMPLE = 24_000  # bytes
 SAMPLE_SHARE = 1 / 24
 NARROW_LOSS = 1.2  # on a sample, which a longer one may turn round. Only `--best` has time for it
@@ -50,6 +50,7 @@ class _Contest:
         if draft.n_prose > MOST_PROSE * size:
             return None
         is_small, is_wide = size <= MOST_RACED, draft.is_wide
+        is_categorical = draft.n_values > MOST_VALUES * draft.n_numbers
         if not (is_small or is_wide or self.is_safe(draft) or self.wins_sample()):
             return None
         if self.codec.is_deep:
@@ -66,14 +67,14 @@ class _Contest:
             payload = min(payload, folded or payload, key=len)
         if payload is None:
             return None
-        if is_small or self.has_long_repeats(payload) or (is_wide and self.is_close(payload)):
+        is_close = not is_small and (is_wide or is_categorical) and self.is_close(payload)
+        if is_small or is_close or self.has_long_repeats(payload):
             return payload if len(payload) < self.rival_size(self.block) else None
         return payload
 
     def is_safe(self, draft: Draft) -> bool:
         safe_text = SAFE_TEXT_IF_DEEP if self.codec.is_deep else SAFE_TEXT
-        n_text = draft.n_prose + draft.n_spelled
-        return draft.n_numbers > max(n_text / safe_text, draft.n_values / SAFE_VALUES)
+        return draft.n_prose + draft.n_spelled < safe_text * draft.n_numbers
 
     def wins_sample(self) -> bool:
         ratio = self.ratio_on(self.sample(self.sample_size))
@@ -86,8 +87,8 @@ class _Contest:
         return len(payload or sample) / self.rival_size(sample)
 
     def is_close(self, payload: bytes) -> bool:
-        """A sample of a wide table has too few rows for fields, so only the rival codes one."""
-        sample = self.sample(self.sample_size)
+        """Categories take many rows to learn, so only the rival codes a sample."""
+        sample = self.sample(self.sample_size // 2)
         return len(payload) / len(self.block) > CLEAR_WIN * self.rival_size(sample) / len(sample)
 
     def has_long_repeats(self, payload: bytes) -> bool:
