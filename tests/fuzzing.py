@@ -15,14 +15,17 @@ import time
 import warnings
 import zlib
 from collections import Counter
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
+import fuzz_codecs
+import fuzz_stored
 import numpy as np
 import table_kit
 from archive_kit import LAST, as_version_1, block, flip, header, prose, seal, split
 from frozen_kit import INDEX, contents, model_of, named
+from fuzz_kit import mutated, no_refusal, odd_numbers, odd_text, within
 
 import lsazip
 from lsazip.archive.blocks import block_memory, codec_of
@@ -37,7 +40,6 @@ from lsazip.text import count_files
 from lsazip.varint import pack_varint
 
 MOST_SECONDS = 300  # for one case: a full block takes a minute or two under sanitizers
-MEMORY_SLACK = 64 << 20  # for a sanitizer's quarantine, and modules that load on first use
 RULES = (
     "laplace kt braess-sauer ristad good-turing good-turing absolute-discount add:beta=1e-12"
     " add:beta=1e12 lsa lsa lsa:pooling=off lsa:min-depth=0,max-depth=200 lsa:depth=0 lsa:depth=1"
@@ -62,26 +64,6 @@ TABLE_PIECES = [
 ]
 
 
-def mutated(rng, data, pieces=(b"\0", b"\xff", b"\x7f", b"\x80", b"\1", b"\xff" * 4)):
-    for _ in range(rng.choice([1, 1, 1, 2, 6])):
-        # A range coder goes astray from the change on, so both ends need their share.
-        reach = round((len(data) + 1) ** rng.random()) - 1
-        at = rng.choice([reach, len(data) - reach, rng.randint(0, len(data))])
-        head, tail, size = data[:at], data[at:], round(300 ** rng.random())
-        data = rng.choice(
-            [
-                head,
-                head + bytes(byte ^ 1 << rng.randrange(8) for byte in tail[:1]) + tail[1:],
-                head + rng.randbytes(size) + tail[size:],
-                head + rng.choice([b"\0", b"\xff"]) * size + tail[size:],
-                head + tail[size:],
-                head + tail[:size] + tail,
-                *[head + rng.choice(pieces) + tail[rng.randrange(3) :]] * 3,
-            ]
-        )
-    return data
-
-
 def any_model(rng):
     """Keyword arguments of `compress`, but for the alphabet."""
     if rng.random() < 0.35:
@@ -93,47 +75,11 @@ def any_model(rng):
     return {"predictor": rng.choice(RULES.split()), "order": order, "contexts": contexts}
 
 
-def odd_numbers(rng, count, limit):
-    """Runs of different laws, which a model has to follow."""
-    numbers = []
-    while len(numbers) < count:
-        size, first, skew = rng.randint(1, count), rng.randrange(limit), rng.choice([1, 4, 30])
-        span = round(limit ** rng.random())
-        law = rng.choice(["skewed", "cycle", "copy"])
-        if law == "skewed":
-            numbers += [(first + int(span * rng.random() ** skew)) % limit for _ in range(size)]
-        elif law == "cycle":
-            numbers += [(first + n % span) % limit for n in range(size)]
-        else:
-            numbers += numbers[-size:]
-    return numbers[:count]
-
-
-def peak_memory():
-    """Bytes resident at the peak since the last call, or 0 where Linux's /proc is missing."""
-    with suppress(OSError):
-        peak = Path("/proc/self/status").read_text().partition("VmHWM:")[2].split()[0]
-        Path("/proc/self/clear_refs").write_text("5")
-        return int(peak) << 10
-    return 0
-
-
-@contextmanager
-def within(limit):
-    peak_memory()
-    before = peak_memory()
-    try:
-        yield
-    finally:
-        used = peak_memory() - before
-        assert used <= limit + MEMORY_SLACK, f"{used:,} bytes of memory, but {limit:,} are stated"
-
-
 @cache
 def samples():
     """The codec, data and payload of each small coded block in tests/frozen, and of tables."""
     found = []
-    for name in named("good", ".lsz"):
+    for name in (name for name in named("good", ".lsz") if not name.startswith("good-2-")):
         _, first, *_ = FrameReader(io.BytesIO(contents(name)))
         if (codec := codec_of(first)) and first.size < 50_000:
             data = lsazip.decompress(contents(name))[: first.size]
@@ -260,13 +206,7 @@ def fuzz_foreign_block(rng):
 
 def fuzz_odd_archive(rng):
     """Odd data must come back, and then its payload is altered too."""
-    kinds = [b"abAB", b"01 \n", b" \t\r\n", "éÉяЯ文 ".encode(), b"the quick,", bytes(range(256))]
-    words = [
-        bytes(rng.choices(rng.choice(kinds), k=round(rng.choice([6, 6, 6, 400]) ** rng.random())))
-        for _ in range(round(1000 ** rng.random()))
-    ]
-    chosen = odd_numbers(rng, round(20_000 ** rng.random()), len(words))
-    data = rng.choice([b" ", b" ", b""]).join(words[n] for n in chosen)[:100_000]
+    data = odd_text(rng)
     options = any_model(rng)
     codec = choose_level(**options).codecs[-1]
     with within(block_memory(codec, len(data))):
@@ -310,7 +250,7 @@ def fuzz_count_file(rng):
     table = rng.choice(TABLES)
     for _ in range(rng.randint(1, 3)):
         table = mutated(rng, table, TABLE_PIECES) or table
-    with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings(action="ignore"):
+    with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "table")
         path.write_bytes(table)
         count_files.looks_like_counts(table[:4096].decode("latin-1"))
@@ -322,19 +262,13 @@ def fuzz_count_file(rng):
         assert all(isinstance(count, int) and count >= 0 for count in counts)
 
 
-@contextmanager
-def no_refusal():
-    try:
-        yield
-    except lsazip.LsazipError as error:
-        raise AssertionError("sound input was refused") from error
-
-
 TARGETS = [
     *[fuzz_container, fuzz_count_file] * 3,
     *[fuzz_altered_block, fuzz_foreign_block, fuzz_altered_stream, fuzz_salvage] * 2,
     fuzz_odd_archive,
     fuzz_odd_stream,
+    *fuzz_codecs.TARGETS,
+    *fuzz_stored.TARGETS,
 ]
 
 
@@ -342,7 +276,8 @@ def run_case(seed, number):
     """The target's name, and whether its input was refused."""
     target = TARGETS[number % len(TARGETS)]
     try:
-        target(random.Random(f"{seed} {number}"))
+        with warnings.catch_warnings(action="ignore"):
+            target(random.Random(f"{seed} {number}"))
     except lsazip.LsazipError:
         return target.__name__, True
     return target.__name__, False

@@ -38,6 +38,7 @@ class _LazyTokenizer:
 
     def __init__(self, prior: Prior) -> None:
         definition = bytes(prior.arrays.get("tokenizer", b""))
+        self._damaged = prior.damaged
         self._recipe = prior.setting("tokens", str), prior.setting("lowercase", bool), definition
         if self._recipe[0].lower().startswith("hf:") != bool(definition):
             raise ValueError("its tokenizer is missing")  # a file must never make us fetch one
@@ -46,7 +47,10 @@ class _LazyTokenizer:
     def real(self) -> Tokenizer:
         from lsazip.ngrams.tokenizer import Tokenizer
 
-        return Tokenizer(*self._recipe)
+        try:
+            return Tokenizer(*self._recipe)
+        except ValueError as error:
+            raise self._damaged(f"its tokenizer is unknown ({error})") from None
 
     def traits(self, char: str) -> tuple[int, bool]:
         return self.real.traits(char)

@@ -96,10 +96,10 @@ class Tokenizer:
         blank = self._blank
         if isinstance(blank, Pretrained):
             pieces: Any = blank.tokenizer
-            return str(pieces.decode([pieces.token_to_id(word) for word in words]))
+            return str(pieces.decode([pieces.token_to_id(word) or 0 for word in words]))
         if isinstance(blank, Bytes):
             values = {blank.text(value): value for value in range(256)}
-            return bytes(values[word] for word in words).decode(errors="replace")
+            return bytes(values.get(word, ord("?")) for word in words).decode(errors="replace")
         return ("" if isinstance(blank, Chars | Fasta) else " ").join(words)
 
     def _selected(self, text: str) -> str:
