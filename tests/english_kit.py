@@ -28,7 +28,7 @@ her money, and she never learned his name. Years afterwards, when she was head o
 school and Oddleigh was a name that people knew, she would still look for him whenever
 the ferry came in.
 """
-CODECS = ["english"]
+CODECS = ["english", "english:effort=best"]
 
 
 def keep_going():

@@ -9,7 +9,7 @@ from .fixed_tree cimport FixedTree
 from .hashing cimport CACHE_LINE
 from .histories cimport N_HISTORIES, HistoryTables
 from .logits cimport Learnt
-from .network cimport LstmState, Network
+from .network cimport Kernel, LstmState, Network
 from .symbol_model cimport key_of
 
 cdef enum:
@@ -54,6 +54,7 @@ cdef class GuidedModel:
     cdef bint deep
     cdef BitCoder coder
     cdef Network network
+    cdef const Kernel* kernel
     cdef LstmState state
     cdef AdaptedTree tree
     cdef HistoryTables histories

@@ -11,17 +11,22 @@ from .bit_coder cimport DECODING, BitCoder, tick
 from .fixed_tree cimport LEAF, FixedTree
 from .hashing cimport CACHE_LINE, aligned_table, table_bits
 from .histories cimport BUCKET_SIZE, SLOT_LEVELS, claim_slot, fill_history_tables
-from .jury cimport N_VOTES, Jury, Row, Verdict, deliberate, reconsider
 from .logits cimport Learnt, scaled, step_of, zero_sizes
 from .mixer cimport FIRST_CONTEXT, GUESS_INPUT, NODE_INPUT, code_odds, guess_input, maturity
-from .network cimport Network
+from .network cimport N_VOTES, Jury, Network, Row, Verdict, current_kernel
 from .symbol_model cimport key_of
 
 cdef enum:
     TERM_RATE = 90     # Q14
-    VECTOR_RATE = 340  # at first
-    BIAS_RATE = 10     # times that of the vector
+    NODE_RATE = 340    # at first
+    VECTOR_RATE = 8    # these multiply that of the node
+    BIAS_RATE = 10
     N_RATES = 256
+
+cdef enum:  # for a deep model
+    DEEP_VECTOR_RATE = 3
+    DEEP_BIAS_RATE = 6
+    DRIFT_MEMORY = 4
 
 cdef enum:  # a jury's votes start with the inputs and the histories of the other contexts
     SECOND_GUESS_VOTE = FIRST_CONTEXT + N_DEEP_CONTEXTS
@@ -52,7 +57,7 @@ JURY_SHAPE = sizeof(Jury) // sizeof(Row), sizeof(Row) // sizeof(uint32_t)
 cdef int32_t[N_RATES] RATES
 cdef int surprise
 for surprise in range(N_RATES):
-    RATES[surprise] = <int32_t>(VECTOR_RATE / sqrt(1 + 0.75 * surprise))
+    RATES[surprise] = <int32_t>(NODE_RATE / sqrt(1 + 0.75 * surprise))
 
 
 cdef inline uint32_t decide(
@@ -82,7 +87,7 @@ cdef inline uint32_t decide(
             terms[i].offset += step
             terms[i].slope += turn
     step = scaled(error, RATES[node.surprise >> 8])
-    nudge(vector, model.state.features, <int16_t>(8 * step))
+    nudge(vector, model.state.features, <int16_t>(VECTOR_RATE * step))
     node.bias += BIAS_RATE * step
     node.surprise = min(node.surprise + (max(error, -error) >> 19), 0xFFFF)
     return bit
@@ -97,26 +102,26 @@ cdef inline uint32_t decide_deeply(
     cdef size_t i
     for i in range(model.tree.width):
         own += product(vectors + i, model.state.features + i * LANES) >> 8
-    cdef int32_t opinion = <int32_t>own >> 8
+    cdef Verdict verdict
+    verdict.opinion = <int32_t>own >> 8
     votes[SECOND_GUESS_VOTE] = guess_input(descent.strengths[1], descent.guess_paths[1] >> 63)
-    votes[OPINION_VOTE] = min(max(opinion >> 6, -32), 31) + 32
+    votes[OPINION_VOTE] = min(max(verdict.opinion >> 6, -32), 31) + 32
     votes[DRIFT_VOTE] = <uint8_t>node.drift >> 2
     votes[DEPTH_VOTE] = descent.depth
     votes[SURPRISE_VOTE] = min(node.surprise >> 4, 32 + (node.surprise >> 9))
-    cdef Verdict verdict
-    cdef uint32_t logit = own + deliberate(<Jury*>model.terms, votes, opinion, &verdict)
+    cdef uint32_t logit = own + model.kernel.deliberate(<Jury*>model.terms, votes, &verdict)
     cdef int32_t error = code_odds(
         model.coder, role == READ, model.zero_sizes[step_of(logit)], &bit
     )
 
     if model.learning:
-        reconsider(<Jury*>model.terms, &verdict, opinion, error, 160, 12)
+        model.kernel.reconsider(<Jury*>model.terms, &verdict, error)
     cdef int32_t own_error = model.zero_sizes[step_of(own)] - <int32_t>(TOTAL & (bit - 1))
-    node.drift += ((own_error >> 17) - node.drift) // 4
+    node.drift += ((own_error >> 17) - node.drift) // DRIFT_MEMORY
     cdef int32_t step = scaled(error, RATES[node.surprise >> 8])
     for i in range(model.tree.width):
-        nudge(vectors + i, model.state.features + i * LANES, <int16_t>(4 * step))
-    node.bias += 10 * step
+        nudge(vectors + i, model.state.features + i * LANES, <int16_t>(DEEP_VECTOR_RATE * step))
+    node.bias += DEEP_BIAS_RATE * step
     node.surprise = min(node.surprise + (max(error, -error) >> 19), 0xFFFF)
     return bit
 
@@ -199,9 +204,9 @@ cdef class GuidedModel:
         self, BitCoder coder not None, Guide guide not None, size_t n_symbols, int most_bits,
         bint learning,
     ):
-        cdef int line_bits = table_bits(n_symbols << 2 * guide.deep, 7, most_bits + 4 * guide.deep)
+        cdef int line_bits = table_bits(n_symbols << guide.deep, 7, most_bits + 3 * guide.deep)
         self.coder, self.network, self.deep = coder, guide.network, guide.deep
-        self.learning = learning
+        self.learning, self.kernel = learning, current_kernel()
         self.tree = AdaptedTree(guide.tree, 4 << min(line_bits, 10))
         self.term_memory, self.slot_memory, self.zero_sizes = Buffer(), Buffer(), zero_sizes()
         self.terms = guide.terms.for_text(self.term_memory, learning)

@@ -1,44 +1,58 @@
-/* The LSTM's step for each instruction set, and which of them this processor has. */
+/* The networks' routines for each instruction set, and which of them this processor has. */
 #ifndef LSAZIP_KERNELS_H
 #define LSAZIP_KERNELS_H
 
+#include "jury.h"
 #include "lstm.h"
 
-typedef void (*Step)(const Lstm *, LstmState *, const int8_t *);
-typedef struct { const char *name; Step step; } Kernel;
+typedef struct {
+    const char *name;
+    void (*step)(const Lstm *, LstmState *, const int8_t *);
+    int32_t (*deliberate)(Jury *, const size_t *, Verdict *);
+    void (*reconsider)(Jury *, const Verdict *, int32_t);
+} Kernel;
+
 enum { MOST_KERNELS = 4 };
 
-#define DEFINE_STEP(name) \
-    static void step_##name(const Lstm *lstm, LstmState *state, const int8_t *row) { \
-        step_with(multiply_##name, lstm, state, row); \
+/* They are inline only so that a module which lists no kernels compiles none. */
+#define DEFINE_KERNEL(target, set) \
+    target static inline void step_##set(const Lstm *lstm, LstmState *state, const int8_t *row) { \
+        step_with(multiply_##set, lstm, state, row); \
+    } \
+    target static inline int32_t deliberate_##set(Jury *jury, const size_t *votes, Verdict *verdict) { \
+        return deliberate(jury, votes, verdict); \
+    } \
+    target static inline void reconsider_##set(Jury *jury, const Verdict *verdict, int32_t error) { \
+        reconsider(jury, verdict, error); \
     }
+#define KERNEL(name, set) (Kernel){name, step_##set, deliberate_##set, reconsider_##set}
 
-DEFINE_STEP(plain)
+DEFINE_KERNEL(, plain)
 #ifdef HAS_SSE2
-DEFINE_STEP(sse2)
+DEFINE_KERNEL(, sse2)
 #endif
 #ifdef FOR_AVX2
-FOR_AVX2 DEFINE_STEP(avx2)
-FOR_VNNI DEFINE_STEP(vnni)
+DEFINE_KERNEL(FOR_AVX2, avx2)
+DEFINE_KERNEL(FOR_VNNI, vnni)
 #endif
 #ifdef HAS_NEON
-DEFINE_STEP(neon)
+DEFINE_KERNEL(, neon)
 #endif
 
 /* Lists those that this processor can run, the fastest last, and returns their number. */
-static int list_kernels(Kernel *kernels) {
+static inline int list_kernels(Kernel *kernels) {
     int n = 0;
-    kernels[n++] = (Kernel){"plain", step_plain};
+    kernels[n++] = KERNEL("plain", plain);
 #ifdef HAS_SSE2
-    kernels[n++] = (Kernel){"sse2", step_sse2};
+    kernels[n++] = KERNEL("sse2", sse2);
 #endif
 #ifdef FOR_AVX2
-    if (__builtin_cpu_supports("avx2")) kernels[n++] = (Kernel){"avx2", step_avx2};
+    if (__builtin_cpu_supports("avx2")) kernels[n++] = KERNEL("avx2", avx2);
     if (__builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vnni"))
-        kernels[n++] = (Kernel){"avx512-vnni", step_vnni};
+        kernels[n++] = KERNEL("avx512-vnni", vnni);
 #endif
 #ifdef HAS_NEON
-    kernels[n++] = (Kernel){"neon", step_neon};
+    kernels[n++] = KERNEL("neon", neon);
 #endif
     return n;
 }

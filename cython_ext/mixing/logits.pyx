@@ -7,6 +7,7 @@ from libc.string cimport memcpy
 from ..runtime.buffer cimport Buffer
 from ..runtime.portable_math cimport exp
 from ..runtime.range_coder cimport TOTAL
+from .hashing cimport CACHE_LINE
 
 cdef int32_t[N_STEPS] ZERO_SIZES
 cdef int step
@@ -34,5 +35,6 @@ cdef class Learnt:
     cdef void* for_text(self, Buffer memory, bint learning) except NULL:
         if not learning:
             return self.terms.data
-        memory.reserve(self.terms.size, 1)
-        return memcpy(memory.data, self.terms.data, self.terms.size)
+        memory.reserve(self.terms.size + CACHE_LINE, 1)
+        cdef char* aligned = memory.data + (-<size_t>memory.data & (CACHE_LINE - 1))
+        return memcpy(aligned, self.terms.data, self.terms.size)

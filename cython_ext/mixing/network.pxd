@@ -27,6 +27,29 @@ cdef extern from "mixing/lstm.h" nogil:
         uint8_t* activations
 
 
+cdef extern from "mixing/kernels.h" nogil:
+    enum:
+        N_VOTES
+
+    ctypedef struct Row:
+        pass
+
+    ctypedef struct Jury:
+        pass
+
+    ctypedef struct Verdict:
+        int32_t opinion
+
+    ctypedef struct Kernel:
+        const char* name
+        void (*step)(const Lstm*, LstmState*, const int8_t*) noexcept nogil
+        int32_t (*deliberate)(Jury*, const size_t*, Verdict*) noexcept nogil
+        void (*reconsider)(Jury*, const Verdict*, int32_t) noexcept nogil
+
+
+cdef const Kernel* current_kernel() noexcept nogil
+
+
 @cython.final
 cdef class Network:
     """Reads symbols, and sums them up as features. It never changes: the caller holds the state."""

@@ -9,10 +9,6 @@ cdef extern from "mixing/kernels.h" nogil:
     enum:
         MOST_KERNELS
 
-    ctypedef struct Kernel:
-        const char* name
-        void (*step)(const Lstm*, LstmState*, const int8_t*) noexcept nogil
-
     int list_kernels(Kernel* kernels)
 
 
@@ -21,6 +17,10 @@ cdef int n_kernels = list_kernels(kernels)
 cdef Kernel* kernel = kernels + n_kernels - 1
 
 KERNELS = tuple([kernels[i].name.decode() for i in range(n_kernels)])
+
+
+cdef const Kernel* current_kernel() noexcept nogil:
+    return kernel
 
 
 def use_kernel(name):

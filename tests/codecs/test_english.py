@@ -63,6 +63,7 @@ def test_every_kernel_gives_the_same_bits(codec):
 
 def test_the_prior_takes_off_two_fifths_of_a_page():
     assert len(lsazip.compress(TEXT)) < 0.6 * len(lsazip.compress(TEXT, predictor="mix"))
+    assert len(lsazip.compress(TEXT, best=True)) < len(lsazip.compress(TEXT))
 
 
 @pytest.mark.parametrize(
@@ -79,6 +80,7 @@ def test_another_way_of_typing_costs_little(retyped):
 
 def test_only_english_gets_the_prior():
     assert chosen(TEXT * 20) == "english"
+    assert chosen(TEXT * 20, best=True) == "english:effort=best"
     assert chosen(TEXT * 20, fast=True) == "mix:effort=fast"
     assert chosen(prose(30_000)) == "mix"
     assert chosen(prose(30_000), best=True) == "deep"
@@ -101,7 +103,7 @@ def test_english_that_turns_into_noise_is_declined(codec):
 )
 def test_sizes_of_standard_books(shared, name, usual, best):
     data = (shared / "corpora" / name).read_bytes()
-    for options, most in [({}, usual)]:
+    for options, most in (({}, usual), ({"best": True}, best)):
         archive = lsazip.compress(data, **options)
         assert len(archive) <= most
         assert lsazip.decompress(archive) == data
@@ -119,7 +121,7 @@ def test_damage_is_reported_or_gives_the_declared_size(codec):
     assert reported > 50
 
 
-@pytest.mark.parametrize(("effort", "most"), [("full", 3e6)])
+@pytest.mark.parametrize(("effort", "most"), [("full", 3e6), ("best", 10e6)])
 def test_a_shipped_prior_is_the_one_that_its_name_says(effort, most):
     prior = priors.shipped(effort)
     assert prior.describe()["name"] == SHIPPED[effort][1]

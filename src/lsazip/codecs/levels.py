@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 LEVELS = {
     "fast": ("fields:effort=fast", "mix:effort=fast"),
     "default": ("fields", "english", "mix"),
-    "best": ("fields:effort=best", "english", "deep"),
+    "best": ("fields:effort=best", "english:effort=best", "deep"),
 }
 PRESETS = ["fast"] * 4 + ["default"] * 5 + ["best"]  # by xz's number
 MOST_FOR_RIVAL = 1 << 20  # a larger block learns by itself all that a dictionary could tell it

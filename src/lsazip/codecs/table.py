@@ -23,6 +23,7 @@ CODECS = [
     Entry(5, "one-pass", "lsazip.codecs.one_pass:OnePass"),
     Entry(6, "deep", "lsazip.codecs.deep:Deep"),
     Entry(7, "fields:effort=best", "lsazip.codecs.fields:BestFields"),
+    Entry(8, "english:effort=best", "lsazip.codecs.english.codec:BestEnglish"),
     Entry(9, "fields:effort=fast", "lsazip.codecs.fields:FastFields"),
 ]
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from lsazip._core.mixing.bit_coder import BitCoder
 from lsazip._core.runtime.range_coder import Encoder
-from lsazip.codecs.codec import BLOCK_SIZE, Checkpoint
+from lsazip.codecs.codec import Checkpoint
 from lsazip.codecs.english.codec import English, Limits
 
 if TYPE_CHECKING:
@@ -24,19 +24,19 @@ class Bar(NamedTuple):
     known: float  # in words that the prior knows
 
 
-# By the most bytes in a block: the bar for a trial against `mix`, and the one for needing none.
-# The shorter a block, the more it gains from the prior, and the less it need be prose.
-BARS = {
-    1024: (Bar(0, 0), Bar(0.55, 0.65)),
-    12_000: (Bar(0.25, 0.45), Bar(0.55, 0.65)),
-    BLOCK_SIZE: (Bar(0.65, 0.72), Bar(0.65, 0.72)),
-}
+# The shorter a block, the more it gains from the prior, and the less it need be prose. Below the
+# bar, a short one may still win a trial against the codec that has no prior.
+SHORT_BAR, TRIAL_BARS = Bar(0.55, 0.65), {1024: Bar(0, 0), 12_000: Bar(0.25, 0.45)}  # by size
+# By effort. `mix` is quicker than the prior, so there a small gain is not enough.
+LONG_BARS = {"full": Bar(0.65, 0.72), "best": Bar(0.35, 0.6)}
 
 
 def encode(codec: English, block: bytes, checkpoint: Checkpoint) -> bytes | None:
     if codec.eager:
         return write(codec, block, len(block), checkpoint)
-    low, high = next(bars for size, bars in BARS.items() if len(block) <= size)
+    trial = next((bar for size, bar in TRIAL_BARS.items() if len(block) <= size), None)
+    high = SHORT_BAR if trial else LONG_BARS[codec.effort]
+    low = trial or high
     sample = _sample(block)
     if (plain := _plain_share(sample)) < low.plain:  # most other data never loads the prior
         return None

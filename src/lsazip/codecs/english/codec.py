@@ -16,7 +16,7 @@ PRIOR = "prior"  # the kind of stored file that this codec starts from
 # By effort: a file, and the name of the prior in it. Archives depend on these, for ever.
 SHIPPED = {
     "full": ("english.bin", "578dfad79b4e1bc211d461ed34d541d2"),
-    "best": ("english-best.bin", "c48b06882701bed1f4550fc851c411bc"),
+    "best": ("english-best.bin", "8a0e518e9dad56562963c943b642bc90"),
 }
 
 
@@ -67,7 +67,7 @@ class English(Codec):
     def memory(self, size: int) -> int:
         limits = Limits.of(size)
         n_features = self._own.n_features if self._own else self.n_features
-        depth = 1 if n_features == English.n_features else 10
+        depth = 1 if n_features == English.n_features else 5
         tables = (12 << 20) + depth * min(150 * size, 36 << 20)
         nodes = min(limits) + min(4 * limits.steps, 1 << 16)
         return tables + 3 * size + 28 * limits.steps + 6 * (n_features + 18) * nodes
