@@ -1,5 +1,6 @@
 """The English codecs round-trip anything, gain on English, and survive damage."""
 
+import io
 import random
 import subprocess
 import sys
@@ -10,6 +11,7 @@ from english_kit import CODECS, STORY, altered, keep_going, own_prior
 
 import lsazip
 from lsazip._core.mixing import network
+from lsazip.archive.summary import summarize
 from lsazip.codecs import table
 from lsazip.codecs.english import prior as priors
 from lsazip.codecs.english.codec import SHIPPED, English
@@ -85,6 +87,14 @@ def test_only_english_gets_the_prior():
     assert chosen(prose(30_000)) == "mix"
     assert chosen(prose(30_000), best=True) == "deep"
     assert chosen("слово за слово, ".encode() * 50) == "mix"
+
+
+def test_a_memory_limit_with_no_room_for_the_prior_gets_mix():
+    data = TEXT * 900
+    plain = lsazip.compress(data, predictor="mix")
+    limit = summarize(io.BytesIO(plain))["memory_bytes"]
+    assert lsazip.compress(data) != plain
+    assert lsazip.compress(data, memlimit=limit) == plain
 
 
 def test_naming_it_still_compresses_what_it_cannot_take():

@@ -115,11 +115,13 @@ class Encoder:
     def _start(
         self, data: bytes, parts: Parts, last: bool, progress: Progress | None
     ) -> Iterator[Frame]:
+        memory = parts_memory if parts.copies else block_memory
+        level = self._level.within(lambda codec: self._pipeline.fits(memory(codec, len(data))))
+
         def work(checkpoint: Checkpoint) -> Frame:
-            block = encode_parts(data, parts, self.header, self._level, checkpoint)
+            block = encode_parts(data, parts, self.header, level, checkpoint)
             if progress:
                 progress(block.size)
             return block._replace(last=last)
 
-        memory = (parts_memory if parts.copies else block_memory)(self._level, len(data))
-        return self._pipeline.add(work, len(data), memory)
+        return self._pipeline.add(work, len(data), memory(level, len(data)))

@@ -59,7 +59,7 @@ class Pipeline(ForkWatcher, Generic[Result]):
 
     def add(self, work: Callable[[Checkpoint], Result], size: int, memory: int) -> Iterator[Result]:
         """Start `work` on `size` bytes, and yield the results that are ready or in its way."""
-        if memory + self.kept > self._memlimit:
+        if not self.fits(memory):
             yield from self.drain()
             self.check_fit(memory)
         jobs = self._jobs
@@ -72,8 +72,11 @@ class Pipeline(ForkWatcher, Generic[Result]):
             yield self._take()
         yield from self.finished()
 
+    def fits(self, memory: int) -> bool:
+        return memory + self.kept <= self._memlimit
+
     def check_fit(self, memory: int) -> None:
-        if memory + self.kept > self._memlimit:
+        if not self.fits(memory):
             what = "a block and the window of --long need" if self.kept else "a block needs"
             raise LimitError(
                 f"{what} {-(-(memory + self.kept) // 2**20):,} MiB of memory,"

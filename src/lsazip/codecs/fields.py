@@ -29,6 +29,9 @@ class Fields(Codec):
         assert codec is not None
         return codec
 
+    def as_chosen(self) -> tuple[Codec, ...]:
+        return self, self.word_model
+
     def memory(self, size: int) -> int:
         tables = (3 << 20) + min(self.largest_tables * size // 160_000, self.largest_tables)
         return max(tables + 13 * size, self.word_model.memory(size) + 2 * size)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple
 
 from lsazip.codecs import table
@@ -33,6 +34,11 @@ class Level(NamedTuple):
         if (rival := plain.with_prior(prior)) is plain:
             raise ValueError(f"{prior.source} is a {prior.kind.name}, which this level cannot use")
         return Level(codecs, rival)
+
+    def within(self, fits: Callable[[Codec], bool]) -> Level:
+        """Without the specialists that a limit on memory has no room for."""
+        *specialists, last = self.codecs
+        return self._replace(codecs=(*filter(fits, specialists), last))
 
     @property
     def largest_block(self) -> int:

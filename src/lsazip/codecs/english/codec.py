@@ -70,7 +70,8 @@ class English(Codec):
         depth = 1 if n_features == English.n_features else 5
         tables = (12 << 20) + depth * min(150 * size, 36 << 20)
         nodes = min(limits) + min(4 * limits.steps, 1 << 16)
-        return tables + 3 * size + 28 * limits.steps + 6 * (n_features + 18) * nodes
+        coding = tables + 12 * limits.steps + 4 * (n_features + 30) * nodes
+        return 3 * size + max(coding, 28 * limits.steps + 100 * nodes)  # the latter is to read it
 
     def encode(self, block: bytes, checkpoint: Checkpoint) -> bytes | None:
         from lsazip.codecs.encoders.english import encode
