@@ -27,6 +27,7 @@ def fingerprints(
     found = json.loads(subprocess.check_output(command, env=environment))
     if not found["package"].startswith(environment["PYTHONPATH"]):
         sys.exit(f"Python imported {found['package']}, which is not the build under test")
+    print(f"kernels: {', '.join(found['kernels'])}", end="; ")
     return found["hashes"]
 
 

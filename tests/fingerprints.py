@@ -9,9 +9,10 @@ import sys
 from pathlib import Path
 
 import numpy as np
-from frozen_kit import INDEX, contents, named, read, sha256, write
+from frozen_kit import INDEX, contents, dictionary_of, named, read, read_records, sha256, write
 
 import lsazip
+from lsazip._core.mixing import network
 
 RULES = "add:beta=0.1 laplace kt braess-sauer ristad good-turing absolute-discount lsa lsa:depth=3"
 RIVALS = [(name, 3, None) for name in ("kneser-ney", "witten-bell", "pitman-yor", "ppm", "ctw")]
@@ -24,6 +25,17 @@ def round_trip(data, facts):
     return sha256(blob)
 
 
+def with_each_kernel(name, data, facts):
+    """The encoders' choices are not frozen, but they too must be the same everywhere."""
+    archives = set()
+    for kernel in network.KERNELS if "english" in name else network.KERNELS[-1:]:
+        network.use_kernel(kernel)
+        archives.add(lsazip.compress(data, dictionary=dictionary_of(facts), **facts["again"]))
+    (archive,) = archives
+    assert read(archive, facts) == data, name
+    yield name, sha256(archive)
+
+
 def fingerprints(paths):
     for name in named("good"):
         facts = INDEX[name]
@@ -32,6 +44,11 @@ def fingerprints(paths):
         if facts.keys() & {"options", "model"}:
             assert write(data, facts) == contents(name), name
             yield name, sha256(contents(name))
+        elif "again" in facts:
+            yield from with_each_kernel(name, data, facts)
+        elif facts.get("kind") == "records":
+            blobs = dictionary_of(facts).compress_many(read_records(contents(name), facts))
+            yield name, sha256(b"".join(blobs))
 
     text, numbers = lsazip.decompress(contents("good-mix-words-long.lsz")), {}
     ids = np.array([numbers.setdefault(word, 7 * len(numbers)) for word in text.split()], np.uint32)
@@ -43,9 +60,11 @@ def fingerprints(paths):
         yield f"stream {name}", round_trip(ids, {"model": model})
 
     for path in paths:
-        for options in ({}, {"fast": True}, {"predictor": "lsa", "order": 2}):
-            yield f"{path} {options}", round_trip(Path(path).read_bytes(), {"options": options})
+        data = Path(path).read_bytes()
+        for options in ({}, {"fast": True}, {"best": True}, {"predictor": "lsa", "order": 2}):
+            yield from with_each_kernel(f"{path} {options}", data, {"again": options})
 
 
 if __name__ == "__main__":
-    json.dump({"package": lsazip.__file__, "hashes": dict(fingerprints(sys.argv[1:]))}, sys.stdout)
+    hashes = dict(fingerprints(sys.argv[1:]))
+    print(json.dumps({"package": lsazip.__file__, "kernels": network.KERNELS, "hashes": hashes}))

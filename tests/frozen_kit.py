@@ -7,10 +7,13 @@ from pathlib import Path
 from archive_kit import as_version_1
 
 import lsazip
+from lsazip.ngrams.layout import KIND as LANGUAGE_MODEL
+from lsazip.priors.prior import Prior
 
 FOLDER = Path(__file__).parent / "frozen"
 INDEX_PATH = FOLDER / "index.json"
 INDEX = json.loads(INDEX_PATH.read_text()) if INDEX_PATH.exists() else {}
+QUERIES = ["The ferry left at six.", "", "She wrote: naïve Oddleigh’s 14th 文 boat, the the"]
 
 
 def named(prefix, suffix=""):
@@ -34,9 +37,31 @@ def model_of(facts):
     return model
 
 
+def dictionary_of(facts):
+    name = facts.get("dictionary")
+    if name == "english":
+        return lsazip.Dictionary.english()
+    return name and lsazip.Dictionary.load(FOLDER / name)
+
+
 def read(blob, facts):
-    """The data of an archive, or the ids of a stream."""
-    return lsazip.decode(blob, model_of(facts)) if "model" in facts else lsazip.decompress(blob)
+    """The data of an archive, the ids of a stream, or what stands for those in another file."""
+    if "model" in facts:
+        return lsazip.decode(blob, model_of(facts))
+    match facts.get("kind"):
+        case "records":
+            return repr(read_records(blob, facts)).encode()
+        case "dictionary":
+            return lsazip.Dictionary(Prior.from_bytes(blob)).prior.describe()["name"].encode()
+        case "language model":
+            model = lsazip.LanguageModel(Prior.from_bytes(blob, LANGUAGE_MODEL))
+            scores = (pair for line in QUERIES for pair in model.surprisal(line))
+            return " ".join(f"{token} {bits:.3f}" for token, bits in scores).encode()
+    return lsazip.decompress(blob, dictionary=dictionary_of(facts))
+
+
+def read_records(blob, facts):
+    return dictionary_of(facts).decompress_many(map(bytes.fromhex, blob.decode().splitlines()))
 
 
 def write(data, facts):

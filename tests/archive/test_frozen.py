@@ -8,8 +8,9 @@ from frozen_kit import FOLDER, INDEX, contents, named, read, sha256, write
 import lsazip
 from lsazip._core.mixing.bit_coder import BitCoder
 from lsazip._core.runtime.range_coder import Decoder
+from lsazip.archive.blocks import codec_of
 from lsazip.archive.frame_reader import FrameReader
-from lsazip.codecs import words
+from lsazip.codecs import table, words
 from lsazip.models import registry
 from lsazip.models.frozen.entry import name_of
 
@@ -34,13 +35,20 @@ def test_the_index_lists_every_file():
     assert {path.name for path in FOLDER.glob("*-*")} == set(INDEX)
 
 
+def test_every_codec_has_an_archive():
+    frames = (frame for name in named("good-2", ".lsz") for frame in blocks(name))
+    used = {codec.name for frame in frames if (codec := codec_of(frame))}
+    assert used >= {entry.name for entry in table.CODECS}
+
+
 def blocks(name):
     return list(FrameReader(io.BytesIO(contents(name))))[1:]
 
 
 def test_every_predictor_has_an_archive_and_a_stream():
     built_in = set(registry.names_with("portable"))
-    archived = [blocks(name)[0].header.model.split()[0] for name in named("good", ".lsz")]
+    models = (blocks(name)[0].header.model for name in named("good", ".lsz"))
+    archived = [model.split()[0] for model in models if model]
     streamed = [INDEX[name]["model"]["spec"] for name in named("good", ".stream")]
     assert set(map(name_of, archived)) == built_in
     assert set(map(name_of, streamed)) == built_in
