@@ -1,4 +1,4 @@
-"""Runs the tutorial's commands in a shell, and compares their output with the page."""
+"""Runs the manual's sessions in a shell, and compares their output with the page."""
 
 import os
 import re
@@ -9,10 +9,11 @@ from pathlib import Path
 import pytest
 
 DOCS = Path(__file__).resolve().parents[1] / "docs"
+PAGES = sorted(page.name for page in DOCS.glob("*.md") if "```console" in page.read_text("utf-8"))
 
 
 @pytest.mark.skipif(os.name != "posix", reason="the commands are for a POSIX shell")
-@pytest.mark.parametrize("name", ["tutorial.md", "measuring.md"])
+@pytest.mark.parametrize("name", PAGES)
 def test_the_commands_print_what_the_page_shows(name, tmp_path):
     page = (DOCS / name).read_text("utf-8")
     sessions = "".join(re.findall(r"```console\n(.*?)```", page, re.DOTALL))
@@ -26,4 +27,5 @@ def test_the_commands_print_what_the_page_shows(name, tmp_path):
         assert done.returncode == 0, f"{command}: {done.stderr}"
         if shown:
             assert done.stdout == shown, command
-    assert "Where the bits go" in (tmp_path / "report.html").read_text("utf-8")
+    if "report.html" in sessions:
+        assert "Where the bits go" in (tmp_path / "report.html").read_text("utf-8")

@@ -1,4 +1,4 @@
-"""The arrays of a stored n-gram model. docs/internals/language-models.md describes them."""
+"""The arrays of a stored n-gram model. docs/internals/ngrams.md describes them."""
 
 from __future__ import annotations
 
