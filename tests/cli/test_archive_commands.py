@@ -271,6 +271,7 @@ def test_goes_on_after_a_failure():
         ("compress book book -o out", "-o takes one", 2),
         ("compress book -c -o out", "not both", 2),
         ("compress book -p empirical-bayes", "cannot write archives", 2),
+        ("compress book -p english:prior=mine.prior", "by -D PATH", 2),
         ("compress book -p oracle", "oracle", 2),
         ("compress book -p lsa --fast", "--fast", 2),
         ("compress book -T -1", "--threads", 2),

@@ -32,7 +32,10 @@ class Level(NamedTuple):
             return Level(codecs)
         plain = _codec("one-pass", None, None, None)
         if (rival := plain.with_prior(prior)) is plain:
-            raise ValueError(f"{prior.source} is a {prior.kind.name}, which this level cannot use")
+            raise ValueError(
+                f"{prior.source} is a {prior.kind.name}, which this level cannot use:"
+                " -D takes a dictionary or, at the default level and --best, a prior"
+            )
         return Level(codecs, rival)
 
     def within(self, fits: Callable[[Codec], bool]) -> Level:
@@ -109,6 +112,8 @@ def _codec(name: str, order: int | None, contexts: str | None, alphabet: int | N
     codec = table.by_name(name.lower()) if portable else None
     if codec is None and portable and alphabet is not None:
         raise ValueError(f"an archive has no codec for {name}: leave out --alphabet")
+    if codec is None and "prior=" in name:
+        raise ValueError("an archive takes a prior of your own by -D PATH, and not by -p")
     if codec is None:
         raise ValueError(
             f"{name} cannot write archives, which must decode on any machine;"

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 # The prior takes digits, Han and marks one at a time, and each costs less than an English word.
 # Counted so, a hex dump would have a lower perplexity than prose, and pass any filter.
 _RUN = re.compile(r"(?<![^\W_])[A-Za-z]*+[^\W_][^\W_]*|(?:[^\w\s]|_){4,}")
+_MAY_HAVE_RUN = re.compile(r"[^A-Za-z \n](?:(?<=\w)|[^A-Za-z \n]{3})")  # ten times as quick
 
 
 class _Measured(NamedTuple):
@@ -108,6 +109,8 @@ def as_scored(record: str) -> str:
 
 def _runs(piece: str, edges: memoryview[int]) -> Iterator[tuple[int, int]]:
     """The ranges of the prior's tokens that count as one."""
+    if not _MAY_HAVE_RUN.search(piece):
+        return
     starts = edges[::2]
     for run in _RUN.finditer(piece):
         first, last = bisect_left(starts, run.start()), bisect_left(starts, run.end())
