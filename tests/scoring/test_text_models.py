@@ -4,6 +4,7 @@ import re
 
 import pytest
 from click.testing import CliRunner
+from command_kit import call
 
 import lsazip
 from lsazip.cli.main import cli
@@ -60,3 +61,29 @@ def test_the_registry_gives_it_a_name_on_the_command_line(monkeypatch):
     assert json.loads(printed)[0]["bits"] == 17
     table = CliRunner().invoke(cli, "compare - -p letters -p kt", input=TEXT).stdout
     assert "The bits of letters pay for the text itself" in table
+
+
+@pytest.mark.parametrize(
+    ("line", "setting"),
+    [
+        ("measure --model m.lsm", ", order 4"),
+        ("measure -p english", ""),
+        ("compare --model m.lsm -p english", ""),
+        ("compare --model m.lsm -p kt", ", alphabet 1,000,000, order 0 (not for m.lsm)"),
+        (
+            "compare --model m.lsm -p kt --order 1",
+            ", alphabet 1,000,000, order 1, contexts chain (not for m.lsm)",
+        ),
+    ],
+)
+def test_it_is_not_given_the_alphabet_and_order_of_models_of_ids(
+    line, setting, tmp_path, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)
+    lsazip.train([TEXT], 4, "kt").save("m.lsm")
+    shown = call(f"{line} -", input=TEXT, env={"COLUMNS": "200"}).stdout
+    assert shown.splitlines()[1] == f"Tokenizer words, encoding utf-8{setting}"
+    for row in json.loads(call(f"{line} - --format json", input=TEXT).stdout):
+        if row["predictor"] != "kt":
+            assert row["alphabet"] is None
+            assert row["order"] == (4 if row["predictor"] == "m.lsm" else None)

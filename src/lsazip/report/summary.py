@@ -101,25 +101,11 @@ def file_of(row: Row) -> str:
 
 
 def setting_of(rows: Sequence[Row]) -> list[str]:
-    def each(key: str, style: str = "") -> str:
-        return _in_words(format(row[key], style) for row in rows if row.get(key) is not None)
-
-    sweep, is_lowered = Sweep(rows), any(row["lowercase"] for row in rows)
-    facts = [f"Tokenizer {each('tokenizer')}" + (" in lower case" if is_lowered else "")]
+    is_lowered = any(row["lowercase"] for row in rows)
+    facts = [f"Tokenizer {_each(rows, 'tokenizer')}" + (" in lower case" if is_lowered else "")]
     if encodings := sorted({row["encoding"] for row in rows} - {None}):
         facts.append(f"encoding {' and '.join(encodings)}")
-    if "tokenizer" not in sweep.keys:
-        facts.append(f"alphabet {each('alphabet', ',')}")
-    orders = sorted({row["order"] for row in rows if sweep.varies(row, "order")})
-    orders = orders or [max(row["order"] for row in rows)]
-    facts.append(f"order {_in_words(map(str, orders))}")
-    if contexts := each("contexts"):
-        facts.append(f"contexts {contexts}")
-    ordered = {row["predictor"] for row in rows if row["order"]}
-    spared = _in_words(row["predictor"] for row in rows if row["predictor"] not in ordered)
-    if ordered and spared:
-        facts[-1] += f" (not for {spared})"
-    lines = [", ".join(facts)]
+    lines = [", ".join([*facts, *_model_facts(rows)])]
     if trained := [row for row in rows if row.get("train") is not None]:
         first = [row for row in trained if row["tokenizer"] == trained[0]["tokenizer"]]
         lengths = {row["train"]: row["train_tokens"] for row in first}
@@ -129,6 +115,29 @@ def setting_of(rows: Sequence[Row]) -> list[str]:
         if spared := _in_words(row["predictor"] for row in rows if row["train"] is None):
             lines[-1] += f" (not {spared})"
     return lines
+
+
+def _model_facts(rows: Sequence[Row]) -> list[str]:
+    """The options of the models of ids. One that reads text has at most an order of its own."""
+    of_ids = [row for row in rows if row["alphabet"] is not None]
+    if not of_ids:
+        own = {row["order"] for row in rows}
+        return [f"order {own.pop()}"] if len(own) == 1 and None not in own else []
+    sweep = Sweep(rows)
+    facts = [] if "tokenizer" in sweep.keys else [f"alphabet {_each(rows, 'alphabet', ',')}"]
+    orders = sorted({row["order"] for row in rows if sweep.varies(row, "order")})
+    orders = orders or [max(row["order"] for row in of_ids)]
+    facts.append(f"order {_in_words(map(str, orders))}")
+    if contexts := _each(rows, "contexts"):
+        facts.append(f"contexts {contexts}")
+    takers = {row["predictor"] for row in of_ids if row["order"] or not any(orders)}
+    if spared := _in_words(row["predictor"] for row in rows if row["predictor"] not in takers):
+        facts[-1] += f" (not for {spared})"
+    return facts
+
+
+def _each(rows: Sequence[Row], key: str, style: str = "") -> str:
+    return _in_words(format(row[key], style) for row in rows if row[key] is not None)
 
 
 def notes_on(rows: Sequence[Row]) -> list[str]:

@@ -35,7 +35,7 @@ class Contender(NamedTuple):
 
     name: str
     spec: Spec
-    order: int = 0
+    order: int | None = None
     contexts: str | None = None
     needs_text: bool = True
     own_contexts: bool = True
@@ -80,7 +80,8 @@ def choose_contenders(specs: Iterable[Spec], options: Options, alphabet: int) ->
 
 def _at_each_order(spec: Spec, options: Options, alphabet: int) -> list[Contender]:
     if isinstance(spec, TextModel):
-        return [Contender(spec.name, spec)]
+        order = spec.order if isinstance(spec, lsazip.LanguageModel) else None
+        return [Contender(spec.name, spec, order)]
     entry = registry.entry_of(spec)
     if entry.needs_text:
         return [Contender(registry.canonical(str(spec), entry), spec)]

@@ -36,7 +36,7 @@ class Terms(NamedTuple):
             "predictor": contender.name,
             "order": contender.order,
             "contexts": contender.contexts,
-            "alphabet": self.alphabet,
+            "alphabet": None if contender.needs_text else self.alphabet,
         }
         tail: Row = {
             "unit": "bits",
