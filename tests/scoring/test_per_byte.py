@@ -259,3 +259,15 @@ def test_training_teaches_spelling_and_layout_too(shared):
     assert "includes_spelling" not in stored
     assert stored["spelling_bits"] == pytest.approx(warm["spelling_bits"], rel=0.25)
     assert stored["bits_per_byte"] == pytest.approx(warm["bits_per_byte"], rel=0.15)
+
+
+def test_a_prefix_that_ends_inside_the_first_character_is_refused(tmp_path):
+    pieces = Tokenizer(models.BPE())
+    pieces.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
+    alphabet = pre_tokenizers.ByteLevel.alphabet()
+    pieces.train_from_iterator(["a"], trainers.BpeTrainer(initial_alphabet=alphabet))
+    pieces.save(str(tmp_path / "t.json"))
+    options = {"text": "文 a", "tokens": f"hf:{tmp_path}/t.json", "per_byte": True}
+    with pytest.raises(lsazip.InputError, match="first character"):
+        lsazip.measure(predictor="kt", prefixes=[2, 3], **options)
+    assert lsazip.measure(predictor="kt", prefixes=[3], **options)["bytes"] == 3

@@ -6,7 +6,7 @@ import warnings
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from lsazip.errors import LsazipError
+from lsazip.errors import InputError, LsazipError
 from lsazip.scoring.documents import AlphabetError, first_tokens
 from lsazip.scoring.per_byte import offsets_of, placed, rests_of_ids, row_lengths
 from lsazip.scoring.per_token import Recording
@@ -137,7 +137,13 @@ class Loader:
         kept = first_tokens(batches, documents.limit)
         kept = map(recording.keep, kept) if records else kept
         tokens = join_batches([batch if needs_text else Batch(batch.ids) for batch in kept])
-        offsets = None if offsets is None else offsets[: len(tokens.ids) + 1]
+        if offsets is not None:
+            offsets = offsets[: len(tokens.ids) + 1]
+            if not offsets[shortest := row_lengths(documents.terms, len(tokens.ids))[0]]:
+                raise InputError(
+                    f"{text_name(text)}: a prefix of {shortest} ends inside the first character, "
+                    "so it has no bits per byte: raise --prefixes"
+                )
         return _Read(tokens, offsets, document.reader.encoding, recording)
 
 
