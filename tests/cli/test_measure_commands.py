@@ -14,6 +14,7 @@ from click.testing import CliRunner
 from tokenizers import Tokenizer, models, pre_tokenizers
 
 from lsazip.cli.main import cli
+from lsazip.codecs.english.prior import shipped
 
 TRICKY = '<script>alert(1)</script> =1+1 [bold] $x^$ \x1b[31m "a,b" 中文 =1+1\n'
 TRICKY_NAME = "=<script>$x^$[bold]\x1b[31m.txt"
@@ -285,6 +286,14 @@ def test_a_report_names_no_folder_above_its_inputs(line, tmp_path):
         assert all(name in Page("r.html").text for name in ("deep/inner/c.txt", "other/a.txt"))
     else:
         assert tmp_path.name not in Page("r.html").text
+
+
+def test_a_report_names_no_folder_of_a_prior(tmp_path):
+    (tmp_path / "epoch=3").mkdir()
+    shipped("full").save(path := tmp_path / "epoch=3/own.prior")
+    run(f"compare a.txt -p english:prior={path} --model {path} --report r.html")
+    assert tmp_path.name not in Page("r.html").text
+    assert "english:prior=own.prior" in Page("r.html").text
 
 
 def test_unseen_words_show_their_whole_cost():

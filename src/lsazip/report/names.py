@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
@@ -14,6 +16,7 @@ from lsazip.scoring.compare import Comparison
 from lsazip.scoring.measure import Measurement
 
 _FILES, _MODELS = ("file", "train"), ("tokenizer", "predictor")
+_BEFORE_VALUE = re.compile(r"(^[\w-]+:(?:[\w-]+=)?|,[\w-]+=)")
 
 
 def without_folders(
@@ -50,12 +53,17 @@ def without_folders(
 
 
 def _local_models(names: set[str]) -> dict[str, str]:
-    """Short names for those of the form hf:PATH."""
-    places = {name: name.removeprefix("hf:") for name in names if name.startswith("hf:")}
-    paths = {name: Path(place) for name, place in places.items() if place[0] in "/~."}
-    paths |= {name: Path(place) for name, place in places.items() if Path(place).exists()}
-    tails = _tails(set(paths.values()))
-    return {name: f"hf:{tails[path]}" for name, path in paths.items()}
+    """Short names for those that are a path or hold one, as hf:PATH and english:prior=PATH do."""
+    split = {name: _BEFORE_VALUE.split(name) for name in names}
+    values = {value for parts in split.values() for value in parts[::2] if value}
+    tails = _tails(set(map(Path, values)))
+    short = {value: str(tails[Path(value)]) for value in values if _is_path(value)}
+    return {name: "".join(short.get(part, part) for part in parts) for name, parts in split.items()}
+
+
+def _is_path(value: str) -> bool:
+    """And not, say, the name of a model on a hub."""
+    return value[0] in "/~." or os.path.exists(value)  # noqa: PTH110
 
 
 def _tails(paths: set[Path]) -> dict[Path, Path]:
