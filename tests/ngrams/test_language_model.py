@@ -192,3 +192,15 @@ def test_a_file_cannot_name_a_tokenizer_to_fetch(model):
     prior = model.prior
     with pytest.raises(lsazip.DamagedError, match="tokenizer"):
         lsazip.LanguageModel(Prior(prior.kind, prior.settings | {"tokens": "hf:a/b"}, prior.arrays))
+
+
+@pytest.mark.parametrize("table", [pd.DataFrame({"text": TEST}), {"first": TEST[0]}])
+def test_the_names_in_a_table_are_not_taken_for_its_records(model, table):
+    for call in (lsazip.train, model.score_many):
+        with pytest.raises(TypeError, match=f"{type(table).__name__} would give only its"):
+            call(table)
+
+
+def test_the_unknown_word_that_top_offers_can_be_stepped_over(model):
+    assert "<unk>" in dict(model.top(k=10**6))
+    assert model.step(model.start(), "<unk>") == model.step(model.start(), "unheard")

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from lsazip._core.lookup.scanner import Scanner
 from lsazip._core.lookup.word_index import BOUNDARY, UNKNOWN_WORD
-from lsazip.ngrams.layout import END, START, open_index, open_trie, read_words
+from lsazip.ngrams.layout import END, START, UNKNOWN, open_index, open_trie, read_words
 from lsazip.ngrams.scores import TOTALS, Scorer, TokenScore, check_texts
 from lsazip.priors.prior import Prior
 
@@ -149,7 +149,7 @@ class LanguageModel(Scorer):
     def step(self, state: State, word: str) -> tuple[State, float]:
         """The state after `word`, and the word's bits. The word "</s>" ends the record."""
         id = BOUNDARY if word == END else self._index.id(word)
-        if id != UNKNOWN_WORD:
+        if id != UNKNOWN_WORD or word == UNKNOWN:
             return self.trie.step(state, id)
         total = 0.0
         for id in self._ids(word):  # the tokenizer may fold it, or split it

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, NamedTuple
 
 from lsazip.shown import Shown
@@ -51,6 +51,7 @@ class Scorer(ABC):
 
         if isinstance(texts, str | bytes):
             raise TypeError("score_many takes many records: use score for one")
+        refuse_table(texts)
         listed = texts.tolist() if hasattr(texts, "tolist") else list(texts)
         bits = np.empty(len(listed))
         try:
@@ -74,6 +75,15 @@ class Scorer(ABC):
 
 def perplexity(bits: float, tokens: int) -> float:
     return 2 ** (bits / tokens) if bits < 1024 * tokens else float("inf")
+
+
+def refuse_table(texts: object) -> None:
+    """Iterating over a DataFrame or a mapping gives strings too, but not its texts."""
+    if isinstance(texts, Mapping) or hasattr(type(texts), "columns"):
+        raise TypeError(
+            f"a {type(texts).__name__} would give only its names as records: "
+            'pass the texts, as in table["text"]'
+        )
 
 
 def check_texts(texts: list[str]) -> None:

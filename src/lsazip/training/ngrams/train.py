@@ -17,7 +17,7 @@ from lsazip.models.registry import entry_of, names_with
 from lsazip.models.rule import Rule
 from lsazip.models.settings import Settings, in_range
 from lsazip.ngrams.model import LanguageModel
-from lsazip.ngrams.scores import check_texts
+from lsazip.ngrams.scores import check_texts, refuse_table
 from lsazip.ngrams.tokenizer import Tokenizer
 from lsazip.text.reading import Source
 from lsazip.text.records import MAX_RECORD_CHARS, RecordFormat, read_records, text_batches
@@ -63,6 +63,7 @@ def train(
     """
     if isinstance(texts, str | bytes) or _are_file_names(texts):
         raise TypeError("train takes a list of records as strings, or files as pathlib.Path")
+    refuse_table(texts)
     with Workspace(memlimit, temp_dir) as workspace:
         trainer = Trainer(
             workspace,
