@@ -18,6 +18,7 @@ from lsazip.errors import InputError
 from lsazip.ngrams.scores import perplexity
 from lsazip.report.escaping import spreadsheet_text, visible
 from lsazip.scoring.record_scores import Scored
+from lsazip.text.reading import plain_line_ends
 
 # Each column's places after the point, and its width, in a table.
 _COLUMNS = {
@@ -147,7 +148,7 @@ class RecordFilter:
 
 def _missing_break(record: str, blank_line: bool) -> str:
     """What keeps the last record of one file apart from the first of the next."""
-    ending = record[len(record.rstrip()) :].replace("\r\n", "\n").replace("\r", "\n")
+    ending = plain_line_ends(record[len(record.rstrip()) :])
     return "\n" * (1 + blank_line - ending.count("\n"))
 
 

@@ -17,13 +17,12 @@ from lsazip.scoring.scores import Rest, different, is_among
 from lsazip.scoring.terms import Terms
 from lsazip.text.batches import Batch, join_ids
 from lsazip.text.original import Original
-from lsazip.text.vocabulary import ID_LIMIT, Bytes, Ids, Places, Vocabulary
+from lsazip.text.vocabulary import ID_LIMIT, NO_IDS, Bytes, Ids, Places, Vocabulary
 
 # The models first learn from the start of any training text: more of it for a longer text.
 LEAST_PRIMER_TOKENS, MOST_PRIMER_TOKENS = 1 << 13, 1 << 18
 _PRIMER_RATIO = 4
 _TOKENS_PER_WORD = 4  # roughly, in a short text
-_NO_IDS = np.empty(0, np.uint32)
 
 
 class Placed(NamedTuple):
@@ -76,14 +75,14 @@ def rests_of_ids(
     lengths = row_lengths(terms, len(ids))
     if terms.tokenizer == Bytes.name:
         return tuple(Rest(int(offsets[length])) for length in lengths)
-    known = terms.training.types if terms.training else _NO_IDS
+    known = terms.training.types if terms.training else NO_IDS
     frozen = bool(terms.training and terms.training.frozen)
     if terms.end is not None and terms.end not in known[-1:]:
         known = np.append(known, np.uint32(terms.end))
     whole, rests, n_unseen = placed(original, ids, offsets), [], terms.alphabet - len(known)
     for length in lengths:
         text, size = whole.head(length), int(offsets[length])
-        types = different(text.ids) if vocabulary.is_open else _NO_IDS
+        types = different(text.ids) if vocabulary.is_open else NO_IDS
         lacking = np.sort(types[~is_among(types, known)])
         # The unseen ids are equally likely, so "a new word" has the probability of them all.
         if frozen:

@@ -17,7 +17,7 @@ from lsazip.scoring.terms import Terms
 from lsazip.shown import Shown
 from lsazip.text.batches import Batch
 from lsazip.text.decimal_ids import DecimalIds
-from lsazip.text.vocabulary import Ids, Places, Vocabulary
+from lsazip.text.vocabulary import NO_IDS, Ids, Places, Vocabulary
 
 PASSAGE_TOKENS = 600
 _PART_TOKENS = 1 << 16
@@ -155,7 +155,7 @@ class Recording:
             scores.token_bits.bits,
             self.vocabulary,
             self._passages[(len(self._passages) - 1) // 2],
-            terms.training.types if terms.training else np.empty(0, np.uint32),
+            terms.training.types if terms.training else NO_IDS,
         )
 
     def _middle(self, batch: Batch) -> Passage:

@@ -15,8 +15,7 @@ from numpy.typing import NDArray
 
 from lsazip.errors import LsazipError
 from lsazip.ngrams.scores import Scorer, TokenScore
-from lsazip.system.resources import usable_cores
-from lsazip.system.workers import MAX_JOBS
+from lsazip.system.workers import local_workers
 from lsazip.text.records import Batch, RecordReader
 
 _CLUSTER_BATCHES = 8  # in one task, which must be worth sending
@@ -109,16 +108,13 @@ def _sizes(texts: list[str]) -> NDArray[np.int64]:
 
 @contextmanager
 def _open_workers(model: Scorer, jobs: int, scheduler: str | None) -> Iterator[_Workers]:
-    if not 0 <= jobs <= MAX_JOBS:
-        raise ValueError(f"--jobs must be from 0 to {MAX_JOBS}, not {jobs}")
+    threads = local_workers(jobs, scheduler)
     if scheduler is not None:
-        if jobs != 1:
-            raise ValueError("give --jobs or --scheduler, not both")
         from lsazip.system.cluster import open_cluster
 
         with open_cluster(scheduler) as cluster:
             yield _Workers(cluster.sharing(model), _CLUSTER_AHEAD, _CLUSTER_BATCHES)
-    elif (threads := jobs or usable_cores()) == 1:
+    elif threads == 1:
         yield _Workers(partial(_run_here, model), 0)
     else:
         with ThreadPoolExecutor(threads) as pool:

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lsazip._core.tokenize.id_counter import IdCounter
+from lsazip.ngrams.scores import perplexity
 from lsazip.profile import Profile
 from lsazip.rows import Row
 from lsazip.scoring.terms import Terms
@@ -132,7 +133,7 @@ class RowMaker:
 def held_out_columns(bits_per_token: float, unseen_share: float | None) -> Row:
     return {
         "cross_entropy": bits_per_token,
-        "perplexity": 2**bits_per_token if bits_per_token < 1024 else float("inf"),
+        "perplexity": perplexity(bits_per_token, 1),
         "unseen_share": unseen_share,
     }
 

@@ -19,13 +19,11 @@ from lsazip.text.folders import Text
 from lsazip.text.in_memory import HeldRecords, TokenList
 from lsazip.text.reading import Held, open_bytes
 from lsazip.text.tokens import default_tokenizer
-from lsazip.text.vocabulary import Bytes, Ids, Places
+from lsazip.text.vocabulary import NO_IDS, Bytes, Ids, Places
 
 if TYPE_CHECKING:
     from lsazip.scoring.per_byte import Placed
     from lsazip.text.records import RecordFormat
-
-_NO_IDS = np.empty(0, np.uint32)
 
 
 class Setting(NamedTuple):
@@ -95,7 +93,7 @@ class Study:
         blank = None
         if settings:
             size = cast(Training, settings[-1].terms.training).size
-            blank = Training(None, _NO_IDS, _NO_IDS, self.options.frozen, size)
+            blank = Training(None, NO_IDS, NO_IDS, self.options.frozen, size)
         for index, documents in enumerate(self.documents):
             setting = Setting(index, documents.terms._replace(training=blank))
             for contender in self._contenders[index]:

@@ -74,19 +74,25 @@ def run_tasks(
     return [results[index] for index in range(len(results))]
 
 
+def local_workers(jobs: int, scheduler: str | None) -> int:
+    """How many `--jobs` asks for, if it can go with `--scheduler`."""
+    if not 0 <= jobs <= MAX_JOBS:
+        raise ValueError(f"--jobs must be from 0 to {MAX_JOBS}, not {jobs}")
+    if scheduler is not None and jobs != 1:
+        raise ValueError("give --jobs or --scheduler, not both")
+    return jobs or usable_cores()
+
+
 @contextmanager
 def open_executor(jobs: int = 1, scheduler: str | None = None) -> Iterator[Executor | None]:
     """The executor for `--jobs` (0 is every core) or `--scheduler`; None means this process."""
-    if not 0 <= jobs <= MAX_JOBS:
-        raise ValueError(f"--jobs must be from 0 to {MAX_JOBS}, not {jobs}")
+    processes = local_workers(jobs, scheduler)
     if scheduler is not None:
-        if jobs != 1:
-            raise ValueError("give --jobs or --scheduler, not both")
         from lsazip.system.cluster import open_cluster
 
         with open_cluster(scheduler) as executor:
             yield executor
-    elif (processes := jobs or usable_cores()) == 1:
+    elif processes == 1:
         yield None
     else:
         with _process_pool(processes) as executor:

@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import io
 from collections.abc import Iterator
-from contextlib import contextmanager
 from tokenize import TokenError
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from lsazip.errors import InputError, LimitError
+from lsazip.errors import InputError
 from lsazip.text.cleaning import Cleaner
 from lsazip.text.decimal_ids import DecimalIds
 from lsazip.text.folders import Text
@@ -23,13 +22,14 @@ from lsazip.text.reading import (
     NoTextError,
     Source,
     encoding_of,
+    naming,
     open_bytes,
     open_text,
     plain_suffix,
     source_name,
 )
 from lsazip.text.scanned import SEPARATOR, Whitespace, Words
-from lsazip.text.vocabulary import END, ID_LIMIT, Bytes, Ids, Places, Vocabulary
+from lsazip.text.vocabulary import END, ID_LIMIT, NO_IDS, Bytes, Ids, Places, Vocabulary
 
 if TYPE_CHECKING:
     from lsazip.text.records import RecordFormat
@@ -121,7 +121,7 @@ class TokenReader:
         offset = 0
         for texts, encoding in record_texts(source, self._records):
             self.encoding = encoding
-            with self._naming_the_source():
+            with naming(self.name):
                 batch = split_records(texts, self.vocabulary, self._cleaner, self._locate)
             if batch.offsets is not None:
                 offsets = offset + batch.offsets
@@ -146,7 +146,7 @@ class TokenReader:
         return self._array_batches(array, len(data) - array.nbytes)
 
     def _array_batches(self, array: NDArray[np.generic], origin: int = 0) -> Iterator[Batch]:
-        with self._naming_the_source():
+        with naming(self.name):
             ids = _as_ids(array)
         for start in range(0, len(ids), BATCH_TOKENS):
             part = ids[start : start + BATCH_TOKENS]
@@ -154,7 +154,7 @@ class TokenReader:
             yield Batch(part, None if places is None else origin + array.itemsize * places)
 
     def _text_batches(self, source: Source) -> Iterator[Batch]:
-        with open_text(source, self._given_encoding) as text, self._naming_the_source():
+        with open_text(source, self._given_encoding) as text, naming(self.name):
             self.encoding, vocabulary = encoding_of(text), self.vocabulary
             offsets = ByteOffsets(text) if self._locate else None
             for raw, piece in vocabulary.select(read_pieces(text, vocabulary.cuts, self._can_cut)):
@@ -169,13 +169,6 @@ class TokenReader:
 
     def _can_cut(self, before: str, after: str) -> bool:
         return self.vocabulary.can_cut(self._cleaner.clean(before), self._cleaner.clean(after))
-
-    @contextmanager
-    def _naming_the_source(self) -> Iterator[None]:
-        try:
-            yield
-        except (InputError, LimitError) as error:
-            raise type(error)(f"{self.name}: {error}") from None
 
 
 def text_name(text: Text) -> str:
@@ -192,7 +185,7 @@ def _as_ids(values: ArrayLike) -> Ids:
 
 
 def join_ids(parts: list[Ids]) -> Ids:
-    return parts[0] if len(parts) == 1 else np.concatenate([np.empty(0, np.uint32), *parts])
+    return parts[0] if len(parts) == 1 else np.concatenate([NO_IDS, *parts])
 
 
 def join_batches(batches: list[Batch]) -> Batch:

@@ -12,6 +12,7 @@ import numpy as np
 from lsazip._core.tokenize.characters import non_ascii_characters
 from lsazip.text.offsets import code_points, lengths_of, starts_of
 from lsazip.text.patterns import unicode_pattern
+from lsazip.text.reading import plain_line_ends
 from lsazip.text.vocabulary import Places, Vocabulary
 
 if TYPE_CHECKING:
@@ -31,8 +32,7 @@ class Cleaner:
         self._ignored = re.compile(f"[{vocabulary.ignored}]")
 
     def clean(self, piece: str) -> str:
-        if "\r" in piece:
-            piece = piece.replace("\r\n", "\n").replace("\r", "\n")
+        piece = plain_line_ends(piece)
         if self._lowercase:
             piece = piece.lower().replace(_DOTTED[0], "i")
         if piece.isascii():

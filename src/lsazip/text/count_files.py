@@ -4,12 +4,10 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import NamedTuple
 
-from lsazip.errors import InputError, LimitError
-from lsazip.text.reading import encoding_of, open_text, source_name
+from lsazip.errors import LimitError
+from lsazip.text.reading import encoding_of, naming, open_text, source_name
 from lsazip.text.table_cells import split_lines, spread_sample
 from lsazip.text.table_doubts import NO_ANSWERS, Answers
 from lsazip.text.table_entries import Entries
@@ -48,7 +46,7 @@ def read_counts(
     strict = format in _FIXED_ROLES
     roles = _FIXED_ROLES.get(format) if columns is None else parse_columns(columns, "count")
     text, encoding = _read(path, encoding)
-    with _naming(path):
+    with naming(_shown_name(path)):
         layout = find_layout(text, "count", roles, strict, bool(answers.header))
         entries, words, sizes = Entries(layout, answers, strict), None, None
         if "nr" in layout.roles:
@@ -67,7 +65,7 @@ def read_weights(
     """Read probabilities or whole counts, with their words if there are any."""
     roles = None if columns is None else parse_columns(columns, "probability")
     text, _ = _read(path, encoding)
-    with _naming(path):
+    with naming(_shown_name(path)):
         layout = find_layout(text, "probability", roles, has_header=bool(answers.header))
         entries = Entries(layout, answers)
         return WeightFile(*entries.with_words(entries.numbers("probability", "value").weights()))
@@ -95,10 +93,6 @@ def _read(path: str | os.PathLike[str], encoding: str | None) -> tuple[str, str]
         return "".join(pieces), encoding_of(file)
 
 
-@contextmanager
-def _naming(path: str | os.PathLike[str]) -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        name = source_name(path)
-        raise InputError(f"{'standard input' if name == '-' else name}: {error}") from None
+def _shown_name(path: str | os.PathLike[str]) -> str:
+    name = source_name(path)
+    return "standard input" if name == "-" else name

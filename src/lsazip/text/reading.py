@@ -15,7 +15,7 @@ from typing import IO, Any, Protocol, TypeAlias, cast
 
 from lsazip.archive.foreign import packing_of
 from lsazip.archive.frames import MAGIC
-from lsazip.errors import DamagedError, InputError, MissingDictionaryError
+from lsazip.errors import DamagedError, InputError, LimitError, MissingDictionaryError
 from lsazip.text.compressed import OPENERS
 from lsazip.text.encodings import detect_encoding, known_encoding
 
@@ -96,6 +96,20 @@ def open_text(source: Source, encoding: str | None = None) -> Iterator[io.TextIO
             raise InputError(f"{name}: is not all {codec} text{cause}: {_ADVICE}") from error
         finally:
             text.detach()
+
+
+@contextmanager
+def naming(name: str) -> Iterator[None]:
+    """Make a fault in a text name its file."""
+    try:
+        yield
+    except (InputError, LimitError) as error:
+        raise type(error)(f"{name}: {error}") from None
+
+
+def plain_line_ends(text: str) -> str:
+    """With LF for each CRLF and CR."""
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
 def encoding_of(text: io.TextIOWrapper) -> str:

@@ -15,7 +15,9 @@ from lsazip.text.reading import (
     NoTextError,
     Source,
     encoding_of,
+    naming,
     open_text,
+    plain_line_ends,
     plain_suffix,
     source_name,
 )
@@ -77,22 +79,19 @@ class RecordReader:
         self._source, self._format = source, format
 
     def __iter__(self) -> Iterator[Batch]:
-        with open_text(self._source, self._format.encoding) as text:
+        with open_text(self._source, self._format.encoding) as text, naming(self.name):
             self.encoding = encoding_of(text)
-            try:
-                yield from self._batches(self._blocks(text))
-            except (InputError, LimitError) as error:
-                raise type(error)(f"{self.name}: {error}") from None
+            yield from self._batches(self._blocks(text))
 
     def _batches(self, blocks: Iterator[str]) -> Iterator[Batch]:
         first = next(blocks, "")
         blocks = chain([first], blocks) if first else blocks
         self.kind = self.kind or self._kind_of(first)
         if self.kind == "lines":
-            return (Batch(_folded(block).removesuffix("\n").split("\n"), block) for block in blocks)
+            return (Batch(_as_text(block).split("\n"), block) for block in blocks)
         if self.kind == "files":
             whole = "".join(self._bounded(blocks))
-            return iter([Batch([_folded(whole).removesuffix("\n")], [whole])])
+            return iter([Batch([_as_text(whole)], [whole])])
         lines = chain.from_iterable(map(_lines, blocks))
         if self.kind == "paragraphs":
             return _batched(self._paragraphs(lines))
@@ -202,17 +201,17 @@ def _batched(records: Iterable[Record]) -> Iterator[Batch]:
 
 def _paragraph(filled: list[str], blank: list[str]) -> Record:
     raw = "".join(filled)
-    return _folded(raw).removesuffix("\n"), raw + "".join(blank)
+    return _as_text(raw), raw + "".join(blank)
 
 
 def _sequence(lines: list[str]) -> Record:
     return "".join(line.strip() for line in lines if line[0] not in ">;"), "".join(lines)
 
 
+def _as_text(raw: str) -> str:
+    return plain_line_ends(raw).removesuffix("\n")
+
+
 def _lines(block: str) -> list[str]:
     """With their ends. `str.splitlines` would also cut at form feeds and the like."""
     return io.StringIO(block, newline="").readlines()
-
-
-def _folded(text: str) -> str:
-    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text

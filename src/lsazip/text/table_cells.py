@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, TypeAlias
 
+from lsazip.text.reading import plain_line_ends
 from lsazip.text.table_numbers import is_number
 
 if TYPE_CHECKING:
@@ -26,7 +27,7 @@ _PADDED_COUNT = re.compile(r" +\d+( |$)")
 
 def split_lines(text: str) -> list[str]:
     """Unlike `str.splitlines`, this leaves form feeds and Unicode separators inside words."""
-    return text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+    return plain_line_ends(text).split("\n")
 
 
 def spread_sample(lines: Sequence[str], size: int = 200) -> list[str]:

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 Ids: TypeAlias = NDArray[np.uint32]
 Places: TypeAlias = NDArray[np.int64]
 
+NO_IDS: Ids = np.empty(0, np.uint32)
 ID_LIMIT = 2**32
 END = ID_LIMIT - 1  # the id with which a reader ends each record
 BEFORE_SPACE = r"(?<!\r)\n|[^\S\n]"

@@ -23,9 +23,8 @@ def _rule(home: str, **options: Option) -> Entry:
 
 def _number(least: float, most: float, default: float | None = None) -> Option:
     expected = f"a number from {least:g} to {most:g}"
-    return Option(
-        lambda text: float(text) + 0, lambda x: least <= x <= most, expected, default
-    )  # no -0
+    # Adding 0 turns -0 into 0, so that each value has one spelling.
+    return Option(lambda text: float(text) + 0, lambda x: least <= x <= most, expected, default)
 
 
 _DISCOUNTS = Option(
@@ -39,6 +38,9 @@ _TOKENS = Option(int, lambda count: count > 0, "a positive number of tokens")
 _DEVICE = Option(str.lower, bool, "a device of torch, such as cuda", "cpu")
 _ADD = _classical("AddConstant")._replace(
     profile_bits="lsazip.models.from_profile:add_constant_bits"
+)
+_READS_TEXT = Entry(
+    max_order=0, schemes=(), own_contexts=True, trainable=False, needs_text=True, codes=False
 )
 
 PREDICTORS = {
@@ -84,28 +86,16 @@ PREDICTORS = {
         exchangeable=True,
         portable=True,
     ),
-    "hf": Entry(
+    "hf": _READS_TEXT._replace(
         learner="lsazip.models.causal_lm:CausalLm",
         options=ArgumentAndKeywords(
             "model",
             "distilbert/distilgpt2",
             Keywords({"window": _TOKENS, "stride": _TOKENS, "device": _DEVICE}),
         ),
-        max_order=0,
-        schemes=(),
-        own_contexts=True,
-        trainable=False,
-        needs_text=True,
-        codes=False,
     ),
-    "english": Entry(
+    "english": _READS_TEXT._replace(
         learner="lsazip.scoring.english_records:english",
         options=Keywords({"effort": choice("full", "best"), "prior": Option(str, bool, "a path")}),
-        max_order=0,
-        schemes=(),
-        own_contexts=True,
-        trainable=False,
-        needs_text=True,
-        codes=False,
     ),
 }
