@@ -1,11 +1,11 @@
 """What a result can do in a notebook.
 
-This is the one way up the layers: a result finds `report` by name, and only when it is shown.
+This is the one way up the layers: the methods belong to results, and their work to `report`,
+which is loaded only when a result is shown.
 """
 
 from __future__ import annotations
 
-from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -17,16 +17,17 @@ if TYPE_CHECKING:
 class Shown:
     def to_pandas(self, table: str = "rows") -> Any:
         """A DataFrame of the rows, or of another `table` of the result, such as "totals"."""
-        return _notebook().data_frame(self, table)
+        from lsazip.report import notebook
+
+        return notebook.data_frame(self, table)
 
     def plot(self, path: str | os.PathLike[str] | None = None) -> Figure:
         """A figure of matplotlib's, which is also saved if a .png, .svg or .pdf `path` is given."""
-        figure: Figure = _notebook().plot(self, path)
-        return figure
+        from lsazip.report import notebook
+
+        return notebook.plot(self, path)
 
     def _repr_html_(self) -> str:
-        return str(_notebook().html(self))
+        from lsazip.report import notebook
 
-
-def _notebook() -> Any:
-    return import_module("lsazip.report.notebook")
+        return notebook.html(self)
