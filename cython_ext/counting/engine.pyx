@@ -84,7 +84,7 @@ cdef class Engine:
         with nogil:
             for i in range(ids.shape[0]):
                 find(self, ids[i], &sighting)
-                counts(self, &sighting, repeats[i] if repeated else 1)
+                count_in_first(self, &sighting, repeats[i] if repeated else 1)
 
     def count_noting(self, const uint32_t[::1] ids not None, dict before not None):
         """`count`, and note in `before` the packed profile that each table had when first met."""
@@ -99,7 +99,7 @@ cdef class Engine:
                         if self.table not in before:
                             before[self.table] = self.tables.packed_profile(self.table)
                 find(self, ids[i], &sighting)
-                counts(self, &sighting, 1)
+                count_in_first(self, &sighting, 1)
 
     def look_up(self, const uint32_t[::1] ids not None, uint32_t[::1] tables not None,
                 uint64_t[::1] counts not None):
@@ -174,7 +174,7 @@ cdef class Engine:
             self.learn(&sighting)
             self.advance(&sighting)
         else:
-            counts(self, &sighting, 1)
+            count_in_first(self, &sighting, 1)
 
     cdef int learn(self, Sighting* sighting) except -1 nogil:
         if self.rule.observant:
@@ -315,7 +315,8 @@ cdef inline int count_at(
     return 0
 
 
-cdef inline int counts(Engine self, Sighting* sighting, uint64_t count) except -1 nogil:
+cdef inline int count_in_first(Engine self, Sighting* sighting, uint64_t count) except -1 nogil:
+    """Count in the first table of the path alone, and leave the rule to catch up."""
     count_in_root(self, sighting)
     cdef Table* table = self.tables.get(self.scheme.path[0])
     count_at(self, table, sighting, 0, count)

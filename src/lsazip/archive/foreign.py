@@ -9,11 +9,8 @@ HEAD_SIZE = 4
 FORMATS = (
     ("a gzip", rb"\x1f\x8b", "gzip -d"),
     ("an xz", rb"\xfd7zX", "xz -d"),
-    (
-        "a zstd",
-        rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18",
-        "zstd -d",
-    ),  # pzstd skips a frame first
+    # pzstd starts with a frame that readers skip.
+    ("a zstd", rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18", "zstd -d"),
     ("a bzip2", rb"BZh[1-9]", "bzip2 -d"),
     ("an lz4", rb"\x04\x22\x4d\x18", "lz4 -d"),
     ("a zip", rb"PK\x03\x04", "unzip"),

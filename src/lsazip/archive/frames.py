@@ -20,7 +20,7 @@ NAMED = 1  # the codec that the header names, or else that of the table
 ONE_PASS = 5  # the codec of blocks that continue the one before
 WHOLE_CHECK = 0xFFFFFFFF
 
-Bytes = bytes | bytearray | memoryview
+BytesLike = bytes | bytearray | memoryview
 
 
 class Header(NamedTuple):

@@ -5,13 +5,13 @@ from __future__ import annotations
 import zlib
 
 from lsazip.archive import version1, version2
-from lsazip.archive.frames import CHECK, MAGIC, PREFIX_SIZE, Bytes, Frame, too_new
+from lsazip.archive.frames import CHECK, MAGIC, PREFIX_SIZE, BytesLike, Frame, too_new
 from lsazip.errors import DamagedError
 
 VERSIONS = {1: version1, 2: version2}
 
 
-def parse_frame(data: Bytes, before: Frame | None) -> Frame | int:
+def parse_frame(data: BytesLike, before: Frame | None) -> Frame | int:
     """The frame that `data` starts with, or else a length that `data` must have at least.
 
     The check comes first, so that a flipped bit is never taken for a new feature.
@@ -32,7 +32,7 @@ def within_archive(before: Frame | None) -> Frame | None:
     return None if before is None or before.last else before
 
 
-def measure_frame(data: Bytes, before: Frame | None) -> int:
+def measure_frame(data: BytesLike, before: Frame | None) -> int:
     """The length of the frame that `data` starts with. It is a lower bound, and above that of
     `data`, if `data` is too short to tell."""
     if before and not before.last:
@@ -45,7 +45,7 @@ def measure_frame(data: Bytes, before: Frame | None) -> int:
     return PREFIX_SIZE + (data[len(MAGIC)] + CHECK.size if len(data) >= PREFIX_SIZE else 0)
 
 
-def check_of(body: Bytes, before: Frame | None) -> int:
+def check_of(body: BytesLike, before: Frame | None) -> int:
     """The check that belongs after `body`."""
     return zlib.crc32(body, before.check if before and not before.last else 0)
 

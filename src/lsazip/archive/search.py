@@ -35,11 +35,8 @@ def candidates(
     while chunk := read_at(file, start, STRIDE + LONGEST_HEAD):
         credit += PATIENCE_PER_BYTE * STRIDE
         for match in _LOOKS.finditer(chunk):
-            position, head = (
-                start + match.start(),
-                chunk[match.start() : match.start() + LONGEST_HEAD],
-            )
-            if match.start() < STRIDE:
+            if (at := match.start()) < STRIDE:
+                position, head = start + at, chunk[at : at + LONGEST_HEAD]
                 before = presumed_before(file, position, head, header)
                 with suppress(DamagedError):
                     if (length := measure_frame(head, before)) <= credit:

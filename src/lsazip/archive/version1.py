@@ -10,7 +10,7 @@ from lsazip.archive.frames import (
     NAMED,
     STORED,
     WHOLE_CHECK,
-    Bytes,
+    BytesLike,
     Frame,
     Header,
     seal,
@@ -32,7 +32,7 @@ def unpack_header(fields: bytes) -> Header:
     return Header(1, fields[1:].decode("latin-1"))
 
 
-def measure(data: Bytes) -> int:
+def measure(data: BytesLike) -> int:
     if len(data) < HEAD.size:
         return HEAD.size
     payload_size: int = HEAD.unpack_from(data)[2]

@@ -13,7 +13,7 @@ from lsazip.archive.frames import (
     ONE_PASS,
     STORED,
     WHOLE_CHECK,
-    Bytes,
+    BytesLike,
     Frame,
     Header,
     seal,
@@ -68,7 +68,7 @@ def head_size(tag: int) -> int:
     return FULL.size + (PLACE.size if tag & IS_PLACED else 0) + CHECK.size
 
 
-def measure(data: Bytes) -> int:
+def measure(data: BytesLike) -> int:
     head = head_size(data[0]) if data else LINE.size
     if len(data) < head:
         return head
@@ -114,14 +114,14 @@ def unpack(body: memoryview, check: int, before: Frame) -> Frame:
     )
 
 
-def vouches(data: Bytes, most: int) -> bool:
+def vouches(data: BytesLike, most: int) -> bool:
     """Whether `data` starts with a whole head of full form, for at most `most` bytes."""
     if not data or data[0] & FORM != IS_FULL or len(data) < head_size(data[0]):
         return False
     return _sizes(data)[0] <= most
 
 
-def place_of(head: Bytes) -> tuple[int, int]:
+def place_of(head: BytesLike) -> tuple[int, int]:
     """The id of a placed frame's archive, and the offset of its data."""
     return PLACE.unpack_from(head, FULL.size)
 
@@ -130,7 +130,7 @@ def end_after(check: int) -> bytes:
     return seal(LINE.pack(1), check=check)[0]
 
 
-def _sizes(head: Bytes) -> tuple[int, int]:
+def _sizes(head: BytesLike) -> tuple[int, int]:
     """Of the data and of the payload."""
     if head[0] & 1:
         (bits,) = LINE.unpack_from(head)

@@ -35,14 +35,14 @@ class Spooled(Protocol):
 Arrays = Mapping[str, memoryview | Spooled]
 
 
-def identity(kind: Kind, settings: Mapping[str, Any]) -> dict[str, Any]:
+def description_of(kind: Kind, settings: Mapping[str, Any]) -> dict[str, Any]:
     return {"kind": kind.name, "version": kind.version, "settings": settings}
 
 
 def name_of(kind: Kind, settings: Mapping[str, Any], arrays: Arrays) -> str:
     from hashlib import sha256
 
-    digest = sha256(_outline(identity(kind, settings), arrays))
+    digest = sha256(_outline(description_of(kind, settings), arrays))
     for piece in pieces(arrays):
         digest.update(piece)
     return digest.hexdigest()[:NAME_DIGITS]

@@ -10,7 +10,7 @@ from collections.abc import Mapping
 from struct import calcsize
 from typing import Any, BinaryIO
 
-from lsazip.priors.content import FORMAT, Arrays, Kind, checksum, identity, name_of, pieces
+from lsazip.priors.content import FORMAT, Arrays, Kind, checksum, description_of, name_of, pieces
 from lsazip.priors.reading import ITEM_CODES, KEY, LENGTH_BYTES, PADDING
 
 ALIGNMENT = 64
@@ -22,7 +22,7 @@ def write(file: BinaryIO, kind: Kind, settings: Mapping[str, Any], arrays: Array
     for name, array in arrays.items():
         if missing := -len(array) * calcsize(array.format) % ALIGNMENT:
             padded[name + PADDING] = memoryview(bytes(missing))
-    description = identity(kind, settings)
+    description = description_of(kind, settings)
     description |= {"format": FORMAT, "name": name_of(kind, settings, arrays)}
     description["checksum"] = checksum(description, padded)
     header: dict[str, Any] = {"__metadata__": {KEY: json.dumps(description, sort_keys=True)}}

@@ -20,7 +20,7 @@ from lsazip.scoring.loading import Loaded, Loader
 from lsazip.scoring.options import Options, held_texts
 from lsazip.scoring.per_token import PerToken
 from lsazip.scoring.ranking import last_rivals, ranked_rows, total_rows
-from lsazip.scoring.scorers import Scorer, new_scorer
+from lsazip.scoring.scorers import TrialScorer, new_scorer
 from lsazip.scoring.scores import Extras, Scores
 from lsazip.scoring.study import Study
 from lsazip.shown import Shown
@@ -92,7 +92,7 @@ def run_study(
     progress: Progress = no_progress,
 ) -> Comparison:
     """A sweep is plotted against what it varies, so it gets no `curve`."""
-    trials, loader = study.trials, Loader(study, data=baselines, record=per_token)
+    trials, loader = study.trials, Loader(study, keep_data=baselines, keep_first=per_token)
     scorers = [new_scorer(contender, setting.terms) for setting, contender in trials]
     extras = Extras(curve=curve and not study.is_sweep)
     jobs = [partial(_scoring_task, *numbered, extras) for numbered in enumerate(scorers)]
@@ -132,7 +132,7 @@ def _listed(predictors: Spec | Iterable[Spec] | None) -> list[Spec]:
 
 
 def _scoring_task(
-    trial: int, scorer: Scorer, extras: Extras, group: list[Loaded], is_last: bool
+    trial: int, scorer: TrialScorer, extras: Extras, group: list[Loaded], is_last: bool
 ) -> Task:
     texts = []
     for text in group:
@@ -141,7 +141,9 @@ def _scoring_task(
     return partial(_score_each, scorer, texts, is_last)
 
 
-def _score_each(scorer: Scorer, texts: list[tuple[Batch, Extras]], is_last: bool) -> list[Scores]:
+def _score_each(
+    scorer: TrialScorer, texts: list[tuple[Batch, Extras]], is_last: bool
+) -> list[Scores]:
     scores = [scorer.score([tokens], extras) for tokens, extras in texts]
     if is_last:  # or a sweep would hold all its trained models at once
         scorer.release()

@@ -55,9 +55,9 @@ class _Read(NamedTuple):
 class Loader:
     """`files` has each text so far, and `unreadable` each failure. `first` is kept if asked for."""
 
-    def __init__(self, study: Study, *, data: bool = False, record: bool = False) -> None:
+    def __init__(self, study: Study, *, keep_data: bool = False, keep_first: bool = False) -> None:
         """The flags say whether to keep each text's bytes, and recordings of the first."""
-        self._study, self._keeps_data, self._records = study, data, record
+        self._study, self._keeps_data, self._keeps_first = study, keep_data, keep_first
         self.files: list[File] = []
         self.unreadable: dict[str, str] = {}
         self.first: Loaded | None = None
@@ -107,9 +107,9 @@ class Loader:
             text = held = study.hold(text)
             data = held.data if self._keeps_data else b""
             original = Original(held, study.options.encoding) if study.options.by_byte else None
-        records = self._records and not self.files
+        is_recorded = self._keeps_first and not self.files
         reads = [
-            self._read(index, text, original, records) for index in range(len(study.documents))
+            self._read(index, text, original, is_recorded) for index in range(len(study.documents))
         ]
         inputs, shared = [], dict[tuple[int, bool], Input]()
         for setting, contender in study.trials:
@@ -119,23 +119,23 @@ class Loader:
         size = sum(len(read.tokens.ids) for read in reads)
         loaded = Loaded(len(self.files), text_name(text), inputs, size, data)
         if not self.files:
-            self.first = loaded if records else None
+            self.first = loaded if is_recorded else None
             self.recordings = [read.recording for read in reads]
         self.files.append(File(loaded.name, [read.encoding for read in reads]))
         return loaded
 
-    def _read(self, index: int, text: Text, original: Original | None, records: bool) -> _Read:
+    def _read(self, index: int, text: Text, original: Original | None, is_recorded: bool) -> _Read:
         documents, trials = self._study.documents[index], self._study.trials
         needs_text = not original and any(trial.contender.needs_text for trial in trials)
         # One more token tells where the longest prefix ends.
-        document = documents.open(text, records or needs_text or bool(original), bool(original))
+        document = documents.open(text, is_recorded or needs_text or bool(original), bool(original))
         recording, found = Recording(document.vocabulary), document.batches
-        if original and not records:
+        if original and not is_recorded:
             found = (batch._replace(text=None, starts=None) for batch in found)
         batches = list(found)
         offsets = offsets_of(batches, original)[1] if original else None
         kept = first_tokens(batches, documents.limit)
-        kept = map(recording.keep, kept) if records else kept
+        kept = map(recording.keep, kept) if is_recorded else kept
         tokens = join_batches([batch if needs_text else Batch(batch.ids) for batch in kept])
         if offsets is not None:
             offsets = offsets[: len(tokens.ids) + 1]

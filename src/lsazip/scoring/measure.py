@@ -68,7 +68,7 @@ def measure(
     if study.options.by_byte:
         from lsazip.scoring.loading import Loader
 
-        loader = Loader(study, record=per_token)
+        loader = Loader(study, keep_first=per_token)
         [(tokens, rests)] = loader.load(source).inputs
         scores = scorer.score([tokens], extras._replace(rests=rests))
         recording, encoding = loader.recordings[0], loader.files[0].encodings[0]

@@ -141,7 +141,7 @@ def _numbered(
     types = np.concatenate([types[~new], types[new]])
     spelled = [vocabulary.written(x) if x < empty else others[x - empty] for x in types.tolist()]
     n_known = len(types) - int(new.sum())
-    # The rarest words that it knows are the most like those that it does not.
+    # Most of the words that it knows are rare, so any stretch of them is like those it does not.
     rare = knowledge.words[-(budget // _TOKENS_PER_WORD) :] if new.any() else ()
     spelled[n_known:n_known] = [word.encode("utf-8", "surrogatepass") for word in rare]
     table = np.empty(empty + len(others), np.uint32)

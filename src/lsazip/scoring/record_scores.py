@@ -16,13 +16,13 @@ from numpy.typing import NDArray
 from lsazip.errors import LsazipError
 from lsazip.ngrams.scores import Scorer, TokenScore
 from lsazip.system.workers import local_workers
-from lsazip.text.records import Batch, RecordReader
+from lsazip.text.records import RecordBatch, RecordReader
 
 _CLUSTER_BATCHES = 8  # in one task, which must be worth sending
 _CLUSTER_AHEAD = 32  # tasks
 
 
-class Scores(NamedTuple):
+class RecordScores(NamedTuple):
     """Of each record of a batch. Its size is its bytes in UTF-8, and one for its end."""
 
     totals: NDArray[np.void]
@@ -38,22 +38,23 @@ class Scores(NamedTuple):
 class Scored(NamedTuple):
     reader: RecordReader
     first: int  # the number of the batch's first record in its file, from 1
-    batch: Batch
-    scores: Scores
+    batch: RecordBatch
+    scores: RecordScores
 
 
-Task = Callable[[Scorer], list[Scores]]
+Read = tuple[RecordReader, RecordBatch]
+Task = Callable[[Scorer], list[RecordScores]]
 
 
 class _Workers(NamedTuple):
-    submit: Callable[[Task], Future[list[Scores]]]
+    submit: Callable[[Task], Future[list[RecordScores]]]
     ahead: int  # how many tasks may wait for their results to be used
     batches: int = 1  # in a task
 
 
 def score_records(
     model: Scorer,
-    batches: Iterable[tuple[RecordReader, Batch]],
+    batches: Iterable[Read],
     *,
     per_token: bool = False,
     jobs: int = 1,
@@ -63,7 +64,7 @@ def score_records(
     latest, first = None, 1
     failure: LsazipError | OSError | None = None
 
-    def until_failure() -> Iterator[tuple[RecordReader, Batch]]:
+    def until_failure() -> Iterator[Read]:
         """So that what was read is still scored, however many workers run ahead."""
         nonlocal failure
         try:
@@ -82,9 +83,9 @@ def score_records(
 
 
 def _in_order(
-    batches: Iterator[tuple[RecordReader, Batch]], workers: _Workers, per_token: bool
-) -> Iterator[tuple[tuple[RecordReader, Batch], Scores]]:
-    waiting: deque[tuple[list[tuple[RecordReader, Batch]], Future[list[Scores]]]] = deque()
+    batches: Iterator[Read], workers: _Workers, per_token: bool
+) -> Iterator[tuple[Read, RecordScores]]:
+    waiting: deque[tuple[list[Read], Future[list[RecordScores]]]] = deque()
     for group in chain(iter(lambda: list(islice(batches, workers.batches)), []), [None]):
         if group:
             task = partial(_score, [batch.texts for _, batch in group], per_token)
@@ -94,11 +95,11 @@ def _in_order(
             yield from zip(done, future.result(), strict=True)
 
 
-def _score(batches: list[list[str]], per_token: bool, model: Scorer) -> list[Scores]:
+def _score(batches: list[list[str]], per_token: bool, model: Scorer) -> list[RecordScores]:
     def details(texts: list[str]) -> list[list[TokenScore]] | None:
         return list(map(model.token_scores, texts)) if per_token else None
 
-    return [Scores(model.totals(texts), _sizes(texts), details(texts)) for texts in batches]
+    return [RecordScores(model.totals(texts), _sizes(texts), details(texts)) for texts in batches]
 
 
 def _sizes(texts: list[str]) -> NDArray[np.int64]:
@@ -121,7 +122,7 @@ def _open_workers(model: Scorer, jobs: int, scheduler: str | None) -> Iterator[_
             yield _Workers(lambda task: pool.submit(task, model), 2 * threads)
 
 
-def _run_here(model: Scorer, task: Task) -> Future[list[Scores]]:
-    future: Future[list[Scores]] = Future()
+def _run_here(model: Scorer, task: Task) -> Future[list[RecordScores]]:
+    future: Future[list[RecordScores]] = Future()
     future.set_result(task(model))
     return future

@@ -11,10 +11,10 @@ from lsazip.scoring.terms import Terms
 if TYPE_CHECKING:
     from lsazip.scoring.text_scorer import TextScorer
 
-Scorer: TypeAlias = "IdScorer | TextScorer"
+TrialScorer: TypeAlias = "IdScorer | TextScorer"
 
 
-def new_scorer(contender: Contender, terms: Terms) -> Scorer:
+def new_scorer(contender: Contender, terms: Terms) -> TrialScorer:
     if not contender.needs_text:
         return IdScorer(contender, terms)
     from lsazip.scoring.text_scorer import TextScorer

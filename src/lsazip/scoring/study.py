@@ -109,10 +109,8 @@ class Study:
             texts[name if names[name] == 1 else f"{name} #{names[name]}"] = self._read(text)
         if not texts:
             return []
-        lengths, sizes = (
-            {name: len(reads[0].ids) for name, reads in texts.items()},
-            self.options.sizes,
-        )
+        lengths = {name: len(reads[0].ids) for name, reads in texts.items()}
+        sizes = self.options.sizes
         for name, length in lengths.items():
             if sizes and length < sizes[-1]:
                 message = f"has only {length:,} tokens, so larger --train-sizes are the whole text"

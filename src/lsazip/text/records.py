@@ -56,7 +56,7 @@ class RecordFormat(NamedTuple):
         return self._replace(kind=None, field=None, usual_field=self.field or self.usual_field)
 
 
-class Batch(NamedTuple):
+class RecordBatch(NamedTuple):
     """Consecutive records: the `texts` to model, and `raw`, all their characters in the file."""
 
     texts: list[str]
@@ -78,20 +78,20 @@ class RecordReader:
         self.header = ""  # the line of a CSV file that names its columns
         self._source, self._format = source, format
 
-    def __iter__(self) -> Iterator[Batch]:
+    def __iter__(self) -> Iterator[RecordBatch]:
         with open_text(self._source, self._format.encoding) as text, naming(self.name):
             self.encoding = encoding_of(text)
             yield from self._batches(self._blocks(text))
 
-    def _batches(self, blocks: Iterator[str]) -> Iterator[Batch]:
+    def _batches(self, blocks: Iterator[str]) -> Iterator[RecordBatch]:
         first = next(blocks, "")
         blocks = chain([first], blocks) if first else blocks
         self.kind = self.kind or self._kind_of(first)
         if self.kind == "lines":
-            return (Batch(_as_text(block).split("\n"), block) for block in blocks)
+            return (RecordBatch(_as_text(block).split("\n"), block) for block in blocks)
         if self.kind == "files":
             whole = "".join(self._bounded(blocks))
-            return iter([Batch([_as_text(whole)], [whole])])
+            return iter([RecordBatch([_as_text(whole)], [whole])])
         lines = chain.from_iterable(map(_lines, blocks))
         if self.kind == "paragraphs":
             return _batched(self._paragraphs(lines))
@@ -163,7 +163,7 @@ class RecordReader:
 
 def read_records(
     sources: Iterable[Source], format: RecordFormat
-) -> Iterator[tuple[RecordReader, Batch]]:
+) -> Iterator[tuple[RecordReader, RecordBatch]]:
     """The batches of files and folders. What is not text in a folder is skipped, with a warning."""
     for source, in_folder in find_texts(sources):
         reader = RecordReader(cast(Source, source), format)
@@ -180,7 +180,7 @@ def text_batches(texts: Iterable[str]) -> Iterator[list[str]]:
     return (batch.texts for batch in _batched((text, text) for text in texts))
 
 
-def _batched(records: Iterable[Record]) -> Iterator[Batch]:
+def _batched(records: Iterable[Record]) -> Iterator[RecordBatch]:
     """The records before a malformed one come out before its error."""
     texts, raws, size = [], [], 0
     try:
@@ -189,14 +189,14 @@ def _batched(records: Iterable[Record]) -> Iterator[Batch]:
             raws.append(raw)
             size += len(raw) + 1
             if size >= BATCH_CHARS:
-                yield Batch(texts, raws)
+                yield RecordBatch(texts, raws)
                 texts, raws, size = [], [], 0
     except InputError:
         if texts:
-            yield Batch(texts, raws)
+            yield RecordBatch(texts, raws)
         raise
     if texts:
-        yield Batch(texts, raws)
+        yield RecordBatch(texts, raws)
 
 
 def _paragraph(filled: list[str], blank: list[str]) -> Record:
