@@ -27,8 +27,8 @@ from timing import cpu_seconds, main_text, new_parser, read, report, run_parts, 
 
 import lsazip
 
-LEVELS = {"lsazip": {}, "lsazip --fast": {"fast": True}}
-MOST_B = {"lsazip": 3.0, "lsazip --fast": 1.5}  # on the main text
+LEVELS = {"lsazip": {}, "lsazip --fast": {"fast": True}, "lsazip --best": {"best": True}}
+MOST_B = {"lsazip": 3.0, "lsazip --best": 25.0, "lsazip --fast": 1.5}  # on the main text
 MOST_SLOWDOWN = 5.0  # per byte, of any input against the main text
 FILTERS = ["bzip3 -b 16", "xz -9e -T1", "zstd -19 -T1"]
 
@@ -100,7 +100,7 @@ def file_table(path: Path, runs: int, with_peers: bool) -> list[Point]:
     unit, points = unit_seconds(data, runs), []
     print(f"\n{path.name}: {len(data):,} bytes, B = {unit:.3f} s")
     print(f"{'':18}{'bytes':>12}{'compress B':>12}{'decompress B':>14}")
-    results = (ours(level, data, runs) for level in LEVELS)
+    results = (ours(level, data, 1 if "best" in level else runs) for level in LEVELS)
     others = peers(data) if with_peers else ()
     for name, size, packing, unpacking in itertools.chain(results, others):
         print(f"{name:18}{size:12,}{packing / unit:12.2f}{unpacking / unit:14.2f}", flush=True)
@@ -108,11 +108,12 @@ def file_table(path: Path, runs: int, with_peers: bool) -> list[Point]:
     return points
 
 
-def hard_inputs(size: int) -> dict[str, bytes]:
-    generator = random.Random(0)
+def hard_inputs(text: bytes) -> dict[str, bytes]:
+    generator, size = random.Random(0), len(text)
     letters = string.ascii_lowercase.encode()
     words = itertools.islice(itertools.product(letters, repeat=5), size // 6)
     return {
+        "text that turns into noise": text[: -size // 8] + generator.randbytes(size // 8),
         "one repeated byte": b"\0" * size,
         "one endless word": bytes(generator.choices(letters, k=size)),
         "all-distinct words": b" ".join(map(bytes, words)),
@@ -138,9 +139,9 @@ def each_file(options: argparse.Namespace) -> None:
 
 def hard(options: argparse.Namespace) -> None:
     text = read(main_text(options.files))
-    inputs = hard_inputs(len(text))
+    inputs = hard_inputs(text)
     print("Time per byte against the main text's, the slower way")
-    for level in LEVELS:
+    for level in list(LEVELS)[:2]:
         usual = ours(level, text, options.runs)
         for name, data in inputs.items():
             result = ours(level, data, 1)

@@ -24,16 +24,24 @@ COMMANDS = {
     "test": "lsazip test -T1 text.lsz",
     "info": "lsazip info text.lsz",
     "compress --fast": "lsazip compress -c -T1 --fast text",
+    "compress --best": "lsazip compress -c -T1 --best text",
+    "compress --long": "lsazip compress -c -T1 --long text",
     "compress -p lsa --order 2": "lsazip compress -c -T1 -p lsa --order 2 text",
     "peer: xz -9": "xz -9 -c -T1 text",
     "peer: bzip3": "bzip3 -c text",
     "measure": "lsazip measure text",
     "measure --order 2": "lsazip measure text --order 2",
     "measure -p mix": "lsazip measure text -p mix",
+    "measure -p english": "lsazip measure text -p english",
     "measure --per-token": "lsazip measure text --per-token bits.csv",
     "measure --report": "lsazip measure text --report page.html",
     "compare": "lsazip compare text",
     "compare --coded": "lsazip compare text --coded",
+    "compare --per-byte": "lsazip compare text --per-byte",
+    "dictionary": "lsazip dictionary text -f -o text.lsd",
+    "train": "lsazip train text -o text.lsm",
+    "score": "lsazip score text.lsm text",
+    "score english": "lsazip score english text",
     "estimate": "lsazip estimate text",
     "smooth": "lsazip smooth text",
     "simulate": "lsazip simulate loss -t zipf:1.5 -d 10000 -n {n} --trials 20",
@@ -51,6 +59,10 @@ SETUP = {
     "kt": "kt = lsazip.predictor('kt', 10**6)",
     "blob": "blob = lsazip.encode(ids, model)",
     "trained": "trained = lsazip.predictor('lsa', 10**6, order=2).extend(ids)",
+    "lines": "lines = open('text').read().splitlines()",
+    "lm": "lm = lsazip.train(lines)",
+    "records": "records = data.splitlines()",
+    "english": "english = lsazip.Dictionary.english()",
     "nltk": "import nltk.lm",
     "pyppmd": "import pyppmd",
     "regex": "import regex",
@@ -71,6 +83,13 @@ FUNCTIONS = {
         "for at in range(0, len(archive), 4096): reader.decompress(archive[at : at + 4096])",
     ),
     "open, by lines": ("", "sum(1 for line in lsazip.open('text.lsz', 'rt', threads=1))"),
+    "Dictionary.train": ("data records", "lsazip.Dictionary.train(records)"),
+    "compress_many, in English": (
+        "data records english",
+        "english.compress_many(records, threads=1)",
+    ),
+    "train": ("lines", "lsazip.train(lines)"),
+    "score_many": ("lines lm", "lm.score_many(lines)"),
     "tokenize": ("", "lsazip.tokenize('text')"),
     "peer: regex and a dict": (
         "regex",
@@ -130,7 +149,8 @@ def print_table(
         for label, size in sizes.items():
             Path(root, label).mkdir()
             Path(root, label, "text").write_bytes(long_text(options.files, size))
-            subprocess.run([*LSAZIP, "text"], cwd=Path(root, label), check=True)
+            for line in ("text", "train text -o text.lsm"):
+                subprocess.run([*LSAZIP, *line.split()], cwd=Path(root, label), check=True)
         for name in names:
             if options.job in name and (options.peers or not name.startswith("peer")):
                 costs = (job(name, Path(root, label), size // 5) for label, size in sizes.items())

@@ -28,7 +28,7 @@ FILES = [CORPORA.parent / "records", CORPORA / "gsm8k_test.jsonl", CORPORA / "ou
 
 def each_file(options):
     ratios, slowest = [], 0.0
-    print(f"{'bytes and µs for a record':<22}{'plain':>7}{'lsazip':>21}{'zstd':>21}{'ratio':>7}")
+    print("| Records | Plain | lsazip | zstd | Ratio | lsazip, µs each way | zstd, µs each way |")
     for path in options.files:
         lines = read(path).splitlines()[:8000]
         if len(lines) < 500:
@@ -42,8 +42,11 @@ def each_file(options):
         ratios.append(mine[0] / peer[0])
         unit = unit_seconds(b"\n".join(records)) / len(records) * 1e6
         slowest = max(slowest, max(mine[1:]) / unit)
-        figures = [statistics.mean(map(len, records)), *mine, *peer]
-        print(f"{path.name:<22}{''.join(f'{x:7.1f}' for x in figures)}{ratios[-1]:7.2f}")
+        print(
+            f"| {path.name} | {statistics.mean(map(len, records)):.0f} | {mine[0]:.1f} |"
+            f" {peer[0]:.1f} | {ratios[-1]:.2f} | {mine[1]:.0f} / {mine[2]:.0f} |"
+            f" {peer[1]:.0f} / {peer[2]:.1f} |"
+        )
     report("Size against zstd, geometric mean", statistics.geometric_mean(ratios), "", most=0.55)
     report("  at worst", max(ratios), "", most=0.7)
     report("One call for each record, either way, at worst", slowest, "B", most=8)

@@ -45,6 +45,9 @@ check_install() (
     .venv/bin/lszcat readme.lsz | cmp - "$work/source/README.md"
     .venv/bin/lsazip decompress readme.lsz
     cmp readme "$work/source/README.md"
+    .venv/bin/lsazip -9c "$work/source/LICENSE" >licence.lsz
+    .venv/bin/lsazip info licence.lsz | grep -q english:effort=best
+    .venv/bin/lszcat licence.lsz | cmp - "$work/source/LICENSE"
 )
 
 echo "== building"

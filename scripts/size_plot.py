@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from lsazip.report.figures import COLORS, MARKERS, house_style, new_figure, save_figure
 
-STYLES = [*zip(COLORS, MARKERS, strict=False), ("saddlebrown", "<")]
+STYLES = [*zip(COLORS, MARKERS, strict=False), ("saddlebrown", "<"), ("olive", ">")]
 
 
 class Point(NamedTuple):
