@@ -111,7 +111,7 @@ cdef inline void view_word(Moment* moment, const uint8_t* word, uint32_t size) n
     """The parts of a code often mean something. Quotes around it do not."""
     cdef uint32_t quoted = size > 3 and word[0] in b"\"'"
     if size > 1:
-        moment.views[LEVEL] = word[quoted] << 24 | word[quoted + 1] << 16
+        moment.views[LEVEL] = <uint32_t>word[quoted] << 24 | word[quoted + 1] << 16
         moment.views[ENDING] = word[size - quoted - 2] << 16 | word[size - quoted - 1] << 8
 
 
