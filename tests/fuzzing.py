@@ -10,6 +10,7 @@ import io
 import itertools
 import random
 import struct
+import sys
 import tempfile
 import time
 import warnings
@@ -290,11 +291,14 @@ def main():
     parser.add_argument("--case", type=int, help="run only this one")
     arguments = parser.parse_args()
     samples()
+    ignored = []  # such as a failed bounds check in a function that cannot raise
+    sys.unraisablehook = ignored.append
     outcomes, end = Counter(), time.process_time() + arguments.seconds
     for number in itertools.count() if arguments.case is None else [arguments.case]:
         print(f"\rseed {arguments.seed}, case {number} ", end="", flush=True)  # survives a crash
         faulthandler.dump_traceback_later(MOST_SECONDS, exit=True)
         outcomes[run_case(arguments.seed, number)] += 1
+        assert not ignored, ignored[0]
         if time.process_time() > end:
             break
     print(f"\nno faults in {outcomes.total():,} cases")

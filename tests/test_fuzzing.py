@@ -1,12 +1,15 @@
 """A short run of the fuzzer, and what longer ones and a search by hand have found."""
 
+import io
 import time
 
 import fuzzing
 import numpy as np
 import pytest
+from archive_kit import full, seal
 
 import lsazip
+from lsazip.archive.salvage import salvage
 
 
 @pytest.mark.parametrize("place", range(len(fuzzing.TARGETS)))
@@ -24,6 +27,12 @@ def test_a_tiny_block_cannot_list_a_million_states():
     )
     with pytest.raises(lsazip.DamagedError, match="list of states"):
         lsazip.decompress(archive)
+
+
+def test_salvage_passes_over_a_block_at_an_impossible_offset():
+    head = b"\x89LSZ\3\2\2\x7f"  # with a window
+    archive = seal(head, full(b"first", 0), full(b"forged", place=(0, 2**64 - 9)))
+    assert [item for item in salvage(io.BytesIO(archive)) if isinstance(item, bytes)] == [b"first"]
 
 
 def crowding_ids(hashes):

@@ -39,7 +39,8 @@ cdef class SortedWindows:
         with nogil:
             for i in range(count):
                 items[i] = 1 + i * step
-            sort_from(self, items, <uint64_t*>spare.data, count, 0)
+            if count:
+                sort_from(self, items, <uint64_t*>spare.data, count, 0)
 
     def rows(self, size_t start, uint32_t[:, ::1] out not None):
         """Write windows from number `start` on: the id before each with its mark, its ids, and

@@ -15,6 +15,7 @@ from lsazip.errors import DamagedError
 
 LONGEST_HEAD = 28
 STRIDE = 2**16
+FARTHEST = 2**62  # a head that claims a greater offset is forged
 # Checking a false head of version 1 can mean reading megabytes, and binary data is full of them.
 PATIENCE, PATIENCE_PER_BYTE = 2**27, 16
 _LOOKS = re.compile(b"(?=%s|%s|%s)" % (MAGIC, version1.LOOKS, version2.LOOKS), re.DOTALL)
@@ -57,7 +58,7 @@ def presumed_before(
     if version == 1 or not head[0] & version2.IS_PLACED:
         return Frame(header, is_header=True, check=check)
     archive, offset = version2.place_of(head.ljust(LONGEST_HEAD))
-    return Frame(header, offset=offset, archive=archive, check=check)
+    return Frame(header, offset=min(offset, FARTHEST), archive=archive, check=check)
 
 
 def frame_bytes(file: IO[bytes], position: int, before: Frame | None) -> tuple[memoryview, int]:

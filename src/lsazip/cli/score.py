@@ -70,9 +70,9 @@ def command(
     Examples:
       lsazip score news.lsm test.txt --summary
       lsazip score news.lsm crawl.jsonl.gz --field text --format csv
-      lsazip score english crawl.jsonl.gz --keep-below 1000 > clean.jsonl
+      lsazip score english crawl.jsonl.gz --keep-below 2000 > clean.jsonl
     """
-    from lsazip.report.record_scores import RecordFilter, RowWriter, Summary, TokenWriter
+    from lsazip.report.record_scores import RecordFilter, RowWriter, RunningTotal, TokenWriter
     from lsazip.report.table import write_rows
     from lsazip.scoring.language_models import load
     from lsazip.scoring.record_scores import score_records
@@ -99,8 +99,8 @@ def command(
     )
 
     named, out = len(files) > 1 or Path(files[0]).is_dir(), sys.stdout.buffer
-    rows, total = RowWriter(out, output_format, named), Summary()
-    writers: list[RowWriter | Summary | RecordFilter | TokenWriter] = []
+    rows, total = RowWriter(out, output_format, named), RunningTotal()
+    writers: list[RowWriter | RunningTotal | RecordFilter | TokenWriter] = []
     if filters:
         writers.append(RecordFilter(out, keep_above, keep_below))
     elif per_token != "-":

@@ -152,7 +152,7 @@ def _missing_break(record: str, blank_line: bool) -> str:
     return "\n" * (1 + blank_line - ending.count("\n"))
 
 
-class Summary:
+class RunningTotal:
     def __init__(self) -> None:
         self._sums: Counter[str] = Counter()
 
