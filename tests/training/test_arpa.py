@@ -150,3 +150,15 @@ def test_a_tokenizer_can_be_given_for_arpa_alone(tmp_path):
 def test_faults_are_named(old, new, message, tmp_path):
     with pytest.raises(lsazip.DamagedError, match=f"m.arpa.*{message}"):
         loaded(SRILM.replace(old, new), tmp_path)
+
+
+def test_a_piece_of_the_file_may_end_anywhere(tmp_path, monkeypatch):
+    """Even right after a heading."""
+    path = tmp_path / "model.arpa"
+    path.write_text(
+        "\\data\\\nngram 1=3\nngram 2=1\n\\1-grams:\n-1\t<s>\t-0.5\n-0.5\t</s>\n-0.5\ta\n"
+        "\\2-grams:\n-0.25\t<s> a\n\\end\\\n"
+    )
+    for size in range(15, 90):
+        monkeypatch.setattr("lsazip.training.ngrams.arpa_reading.PIECE_BYTES", size)
+        assert lsazip.load(path).score("a") == pytest.approx(0.75 / math.log10(2))

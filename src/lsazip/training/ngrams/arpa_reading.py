@@ -115,7 +115,7 @@ def _ngrams(pieces: Iterable[_Piece], length: int, count: int, words: Words) -> 
     """In order, without those that no record can hold, such as "</s> the"."""
     row_parts, value_parts = [], []
     for piece in pieces:
-        room = piece.text.count("\n")
+        room = piece.text.count("\n") + 1
         rows, values = np.empty((room, length + 1), np.uint32), np.empty((room, 2), np.float32)
         try:
             n = parse_lines(piece.text.encode("utf-8", "surrogatepass"), words.index, rows, values)
