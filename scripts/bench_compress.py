@@ -100,7 +100,7 @@ def file_table(path: Path, runs: int, with_peers: bool) -> list[Point]:
     unit, points = unit_seconds(data, runs), []
     print(f"\n{path.name}: {len(data):,} bytes, B = {unit:.3f} s")
     print(f"{'':18}{'bytes':>12}{'compress B':>12}{'decompress B':>14}")
-    results = (ours(level, data, 1 if "best" in level else runs) for level in LEVELS)
+    results = (ours(level, data, runs) for level in LEVELS)
     others = peers(data) if with_peers else ()
     for name, size, packing, unpacking in itertools.chain(results, others):
         print(f"{name:18}{size:12,}{packing / unit:12.2f}{unpacking / unit:14.2f}", flush=True)
