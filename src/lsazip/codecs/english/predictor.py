@@ -54,11 +54,12 @@ def span_bits(text: str, knowledge: Knowledge) -> tuple[ArrayLike, ArrayLike]:
     all_ends, all_bits, start = bytearray(), bytearray(), 0
     for piece in pieces(text):
         block, parsed = measuring(piece.encode("utf-8", "surrogatepass"), knowledge)
-        piece_ends, piece_bits, _ = spans(parsed, block.measure(), start)
-        all_ends += piece_ends
-        all_bits += piece_bits
+        found = spans(parsed, block.measure(), start)
+        ends, bits = np.frombuffer(found[0], np.int64), np.frombuffer(found[1]).copy()
+        del block, parsed, found
+        empty = np.flatnonzero(ends[::2] == np.append(start, ends[1:-1:2])) * 2
+        bits[empty + 1] += bits[empty]
+        all_ends += np.delete(ends, empty).data
+        all_bits += np.delete(bits, empty).data
         start += len(piece)
-    ends, bits = np.frombuffer(all_ends, np.int64), np.frombuffer(all_bits)
-    empty = np.flatnonzero(np.diff(ends, prepend=0)[::2] == 0) * 2
-    bits[empty + 1] += bits[empty]
-    return np.delete(ends, empty), np.delete(bits, empty)
+    return np.frombuffer(all_ends, np.int64), np.frombuffer(all_bits)
