@@ -41,6 +41,9 @@ def test_the_lsa_of_a_context_is_that_of_the_core():
 
 
 class Discount(lsazip.Rule):
+    def __repr__(self):
+        return "Discount()"  # for the id of a test, which every process must agree on
+
     def weights(self, counts, profile):
         return np.where(counts, counts - 0.5, 0.5 * profile.distinct / max(profile.unseen, 1))
 
