@@ -1,5 +1,6 @@
 """Whatever `write` accepted ends up in the file: at exit, under signals, and across a fork."""
 
+import gc
 import io
 import random
 import signal
@@ -123,9 +124,18 @@ def test_a_second_ctrl_c_gives_up(handle):
     assert not sink.getvalue()
 
 
+@pytest.fixture
+def no_collections():
+    """Python drops an exception in a finalizer, and other tests leave garbage that has them."""
+    gc.collect()
+    gc.disable()
+    yield
+    gc.enable()
+
+
 @posix_only
 @pytest.mark.parametrize("action", ["raise", "close", "write and close"])
-def test_a_signal_at_any_moment(small_blocks, handle, action):
+def test_a_signal_at_any_moment(small_blocks, handle, no_collections, action):
     def handler(*_):
         if action == "raise":
             raise KeyboardInterrupt
@@ -140,8 +150,9 @@ def test_a_signal_at_any_moment(small_blocks, handle, action):
         sink, returned = io.BytesIO(), 0
         with suppress(KeyboardInterrupt, ValueError), lsazip.open(sink, "w", threads=2) as file:
             signal.setitimer(signal.ITIMER_REAL, rng.uniform(1e-5, 2e-4))
-            while True:
+            while returned < 10_000:
                 returned += file.write(line) // len(line)
+            pytest.fail("the signal was lost")
         data = lsazip.decompress(sink.getvalue())
         assert data.count(0) == (action == "write and close")
         assert data.replace(b"\0", b"") in (line * returned, line * (returned + 1))
