@@ -9,6 +9,7 @@ import faulthandler
 import io
 import itertools
 import random
+import re
 import struct
 import sys
 import tempfile
@@ -290,12 +291,15 @@ def main():
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--seconds", type=float, default=60, help="of CPU time")
     parser.add_argument("--case", type=int, help="run only this one")
+    parser.add_argument("--only", default="", help="a pattern for the names of the targets to run")
     arguments = parser.parse_args()
     samples()
     ignored = []  # such as a failed bounds check in a function that cannot raise
     sys.unraisablehook = ignored.append
     outcomes, end = Counter(), time.process_time() + arguments.seconds
     for number in itertools.count() if arguments.case is None else [arguments.case]:
+        if not re.search(arguments.only, TARGETS[number % len(TARGETS)].__name__):
+            continue
         print(f"\rseed {arguments.seed}, case {number} ", end="", flush=True)  # survives a crash
         faulthandler.dump_traceback_later(MOST_SECONDS, exit=True)
         outcomes[run_case(arguments.seed, number)] += 1

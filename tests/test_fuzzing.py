@@ -10,6 +10,7 @@ from archive_kit import full, seal
 
 import lsazip
 from lsazip.archive.salvage import salvage
+from lsazip.priors.prior import Prior
 
 
 @pytest.mark.parametrize("place", range(len(fuzzing.TARGETS)))
@@ -58,3 +59,12 @@ def test_ids_cannot_aim_at_the_hash_tables():
     usual = seconds(np.arange(60_000))
     assert seconds(crowding_ids(scattered(numbers, 29))) < 10 * usual + 0.2
     assert seconds(crowding_ids(of_contexts)) < 10 * usual + 0.2
+
+
+def test_a_forged_index_cannot_turn_a_word_into_the_end_of_a_record():
+    """Each end moves on to the next record's total, and there would be too few of those."""
+    prior = lsazip.train(["a b c"]).prior
+    slots = np.array(prior.arrays["index"])
+    forged = {**prior.arrays, "index": slots & ~np.uint64(len(slots) - 1)}
+    model = lsazip.LanguageModel(Prior(prior.kind, prior.settings, forged))
+    assert model.totals(["a b c", "a"])["tokens"].tolist() == [4, 2]

@@ -26,7 +26,7 @@ cdef class WordIndex:
             slot = self.slots[(key + step) & self.mask]
             if not slot:
                 break
-            if (slot ^ key) <= self.mask and (slot & self.mask) < self.n_words:
+            if (slot ^ key) <= self.mask and BOUNDARY < (slot & self.mask) < self.n_words:
                 return slot & self.mask
         return UNKNOWN_WORD
 
