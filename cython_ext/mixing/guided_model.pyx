@@ -60,6 +60,18 @@ for surprise in range(N_RATES):
     RATES[surprise] = <int32_t>(NODE_RATE / sqrt(1 + 0.75 * surprise))
 
 
+cdef inline void adapt(
+    AdaptedNode* node, NodeVector* vectors, const int16_t* features, size_t width, int32_t error,
+    int32_t vector_rate, int32_t bias_rate,
+) noexcept nogil:
+    cdef int32_t step = scaled(error, RATES[node.surprise >> 8])
+    cdef size_t i
+    for i in range(width):
+        nudge(vectors + i, features + i * LANES, <int16_t>(vector_rate * step))
+    node.bias += bias_rate * step
+    node.surprise = min(node.surprise + (max(error, -error) >> 19), 0xFFFF)
+
+
 cdef inline uint32_t decide(
     GuidedModel model, Role role, Terms* table, uint32_t link, const size_t* histories, uint32_t bit
 ) noexcept nogil:
@@ -86,10 +98,7 @@ cdef inline uint32_t decide(
         for i in range(N_INPUTS):
             terms[i].offset += step
             terms[i].slope += turn
-    step = scaled(error, RATES[node.surprise >> 8])
-    nudge(vector, model.state.features, <int16_t>(VECTOR_RATE * step))
-    node.bias += BIAS_RATE * step
-    node.surprise = min(node.surprise + (max(error, -error) >> 19), 0xFFFF)
+    adapt(node, vector, model.state.features, 1, error, VECTOR_RATE, BIAS_RATE)
     return bit
 
 
@@ -118,11 +127,8 @@ cdef inline uint32_t decide_deeply(
         model.kernel.reconsider(<Jury*>model.terms, &verdict, error)
     cdef int32_t own_error = model.zero_sizes[step_of(own)] - <int32_t>(TOTAL & (bit - 1))
     node.drift += ((own_error >> 17) - node.drift) // DRIFT_MEMORY
-    cdef int32_t step = scaled(error, RATES[node.surprise >> 8])
-    for i in range(model.tree.width):
-        nudge(vectors + i, model.state.features + i * LANES, <int16_t>(DEEP_VECTOR_RATE * step))
-    node.bias += DEEP_BIAS_RATE * step
-    node.surprise = min(node.surprise + (max(error, -error) >> 19), 0xFFFF)
+    adapt(node, vectors, model.state.features, model.tree.width, error,
+          DEEP_VECTOR_RATE, DEEP_BIAS_RATE)
     return bit
 
 

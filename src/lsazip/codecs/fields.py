@@ -25,9 +25,7 @@ class Fields(Codec):
 
     @property
     def word_model(self) -> Codec:
-        codec = table.by_name(self.prose_codec)
-        assert codec is not None
-        return codec
+        return table.listed(self.prose_codec)
 
     def as_chosen(self) -> tuple[Codec, ...]:
         return self, self.word_model

@@ -33,6 +33,12 @@ def by_id(wire_id: int) -> Codec | None:
     return next((_load(entry) for entry in CODECS if entry.id == wire_id), None)
 
 
+def listed(name: str) -> Codec:
+    """A codec that is known to be in the table, as when one codec relies on another."""
+    (entry,) = (entry for entry in CODECS if entry.name == name)
+    return _load(entry)
+
+
 def by_name(name: str) -> Codec | None:
     """A codec of the table, or one whose name spells out a model. None as for `by_id`."""
     for entry in CODECS:

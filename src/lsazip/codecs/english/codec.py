@@ -60,9 +60,7 @@ class English(Codec):
 
     def fallback(self) -> Codec:
         """The codec of the same effort that needs no prior."""
-        codec = table.by_name(self.fallback_name)
-        assert codec
-        return codec
+        return table.listed(self.fallback_name)
 
     def memory(self, size: int) -> int:
         limits = Limits.of(size)
