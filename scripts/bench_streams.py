@@ -41,7 +41,7 @@ def start_up(options: argparse.Namespace) -> None:
         extra = wall_seconds([*LSAZIP, command, "-c", str(path)], 15) - bare
         report(f"4 KB, {command}, above python -c pass", extra, "s", most=0.15)
     call = cpu_seconds(lambda: lsazip.compress(data), 201)
-    report("4 KB, lsazip.compress", 1000 * call, "ms", most=1.5)
+    report("4 KB, lsazip.compress", 1000 * call, "ms", most=1)
 
 
 def threads(options: argparse.Namespace) -> None:

@@ -15,7 +15,7 @@ from lsazip.priors.prior import Prior
 
 @pytest.mark.parametrize("place", range(len(fuzzing.TARGETS)))
 def test_a_seeded_run_finds_nothing(place):
-    numbers = range(place, 40 * len(fuzzing.TARGETS), len(fuzzing.TARGETS))
+    numbers = range(place, 100 * len(fuzzing.TARGETS), len(fuzzing.TARGETS))
     refusals = sum(fuzzing.run_case(0, number)[1] for number in numbers)
     assert refusals > 0
 

@@ -14,7 +14,7 @@ import lsazip._core
 from lsazip.models.frozen.lsa_options import default_max_depth
 
 MODULES = sorted(Path(lsazip._core.__file__).parent.rglob("*.so"))
-CODE_NOTHING = ("lookup", "ngrams")  # stored language models feed no coder
+CODE_NOTHING = ("arpa_lines", "scanner", "trie")  # they query language models, and feed no coder
 INEXACT = re.compile(
     r"(__)?(exp(2|10|m1)?|log(2|10|1p)?|pow|cbrt|hypot|a?(sin|cos|tan)h?|sincos|atan2"
     r"|erfc?|[lt]gamma|fma)[fl]?(_r|_finite)?(@.*)?|_ZGV.*"
@@ -34,7 +34,7 @@ def inexact_imports(library):
 def test_the_core_imports_no_transcendental_function():
     assert inexact_imports(getattr(math, "__file__", sys.executable)), "the check is blind"
     assert MODULES
-    coding = [path for path in MODULES if path.parent.name not in CODE_NOTHING]
+    coding = [path for path in MODULES if path.name.partition(".")[0] not in CODE_NOTHING]
     assert {path.name: names for path in coding if (names := inexact_imports(path))} == {}
 
 

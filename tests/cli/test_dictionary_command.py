@@ -43,7 +43,7 @@ def test_from_samples_to_an_archive_and_back():
 
     Path("today").write_bytes(events(20, 1))
     run("compress -D events.lsd today")
-    assert Path("today.lsz").stat().st_size < 0.7 * len(lsazip.compress(events(20, 1)))
+    assert Path("today.lsz").stat().st_size < 0.5 * len(lsazip.compress(events(20, 1), "mix"))
     assert run("decompress -c -D events.lsd today.lsz").stdout_bytes == events(20, 1)
     assert dictionary.name[:8] in run("decompress -c today.lsz", 1).stderr
 
