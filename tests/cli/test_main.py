@@ -47,6 +47,7 @@ def test_start_up_loads_nothing_heavy(arguments):
         (lsazip.InputError("no tokens"), 1, "no tokens"),
         (FileNotFoundError(2, "No such file", "a\nb"), 1, "a\\nb: No such file"),
         (MemoryError(), 1, "out of memory"),
+        (ImportError("a.so: failed to map"), 1, "cannot load a library: a.so: failed to map"),
         (ValueError("no such rule"), 2, "no such rule"),
         (click.UsageError("give a FILE."), 2, "give a FILE (see lsazip job --help)"),
     ],

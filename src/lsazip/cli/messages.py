@@ -9,7 +9,8 @@ import click
 from lsazip import __version__
 from lsazip.errors import LsazipError
 
-FAILURES = (LsazipError, OSError, EOFError, MemoryError)  # the job failed; the usage was right
+# The job failed; the usage was right. Under `ulimit -v`, a library may have no room to load.
+FAILURES = (LsazipError, OSError, EOFError, MemoryError, ImportError)
 
 version_option = click.version_option(__version__, "-V", "--version", message="lsazip %(version)s")
 
@@ -25,6 +26,8 @@ def describe(error: BaseException, subject: str | None = None) -> str:
     cause = str(error)
     if isinstance(error, MemoryError):
         cause = "out of memory"
+    elif isinstance(error, ImportError) and not isinstance(error, LsazipError):
+        cause = f"cannot load a library: {error.__cause__ or error}"  # numpy adds a page of advice
     elif isinstance(error, OSError) and error.strerror:
         cause, subject = error.strerror, error.filename or subject
     return f"{subject}: {cause}" if subject else cause
