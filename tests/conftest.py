@@ -1,3 +1,4 @@
+import gc
 import os
 from pathlib import Path
 
@@ -13,3 +14,12 @@ def shared():
         message = "the benchmark corpora and vectors are not at ../shared"
         pytest.fail(message) if os.environ.get("CI") else pytest.skip(message)
     return SHARED
+
+
+@pytest.fixture
+def no_collections():
+    """For tests of signals: other tests' garbage has finalizers, which would drop an exception."""
+    gc.collect()
+    gc.disable()
+    yield
+    gc.enable()

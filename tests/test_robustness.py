@@ -90,7 +90,7 @@ def alarm(handler, *timing):
 
 
 @pytest.mark.parametrize("name", LONG_CALLS)
-def test_ctrl_c_stops_a_long_call_and_its_threads(name):
+def test_ctrl_c_stops_a_long_call_and_its_threads(no_collections, name):
     call, threads = LONG_CALLS[name](), set(threading.enumerate())
     start = time.process_time()
     with pytest.raises(KeyboardInterrupt), alarm(signal.default_int_handler, 0.05):
@@ -108,10 +108,15 @@ def test_signals_are_handled_while_a_large_table_is_copied():
 
 
 STARVED = """
-import resource, sys
+import concurrent.futures.thread, importlib, pkgutil, resource, sys
 from pathlib import Path
 import numpy as np
 import lsazip
+
+# Python reports a compiled module that it has no room to load as an ImportError.
+for package in ("lsazip._core", "lsazip.archive", "lsazip.codecs"):
+    for module in pkgutil.walk_packages(importlib.import_module(package).__path__, package + "."):
+        importlib.import_module(module.name)
 
 ids = np.random.default_rng(0).integers(0, 2**20, 2_000_000, np.uint32)
 data, archive = (ids % 64 + 32).astype(np.uint8).tobytes(), Path(sys.argv[1]).read_bytes()
@@ -127,7 +132,7 @@ calls = {
     "decode": lambda: lsazip.decode(stream, chain),
     "extend": lambda: shared.extend(ids),
 }
-unlimited = resource.getrlimit(resource.RLIMIT_AS)
+unlimited, loaded = resource.getrlimit(resource.RLIMIT_AS), set(sys.modules)
 for name, call in calls.items():
     for spare in map(int, sys.argv[2:]):
         used = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
@@ -138,6 +143,7 @@ for name, call in calls.items():
         except MemoryError:
             pass
         resource.setrlimit(resource.RLIMIT_AS, unlimited)
+assert not set(sys.modules) - loaded
 assert np.array_equal(lsazip.decode(lsazip.encode(ids[:9999], shared), shared), ids[:9999])
 """
 

@@ -1,6 +1,5 @@
 """Whatever `write` accepted ends up in the file: at exit, under signals, and across a fork."""
 
-import gc
 import io
 import random
 import signal
@@ -122,15 +121,6 @@ def test_a_second_ctrl_c_gives_up(handle):
         signal.raise_signal(signal.SIGINT)
     assert file.closed
     assert not sink.getvalue()
-
-
-@pytest.fixture
-def no_collections():
-    """Python drops an exception in a finalizer, and other tests leave garbage that has them."""
-    gc.collect()
-    gc.disable()
-    yield
-    gc.enable()
 
 
 @posix_only
