@@ -12,7 +12,7 @@ import brotli
 from timing import CORPORA, cpu_seconds, main_text, new_parser, read, report, run_parts
 
 import lsazip
-from lsazip._core.mixing import network
+from lsazip._core.mixing import kernels
 
 BOOKS = ["kjv.txt", "warpeace.txt", "book1", "frankenstein.txt", "lcet10.txt", "alice29.txt"]
 LEVELS = {"`-p mix`": {"predictor": "mix"}, "Default": {}, "`--best`": {"best": True}}
@@ -62,8 +62,8 @@ def sizes(options: argparse.Namespace) -> None:
 def times(options: argparse.Namespace) -> None:
     data = read(main_text(options.files))
     plain = seconds(data, "`-p mix`", 3)
-    for kernel in network.KERNELS[1:]:
-        network.use_kernel(kernel)
+    for kernel in kernels.KERNELS[1:]:
+        kernels.use_kernel(kernel)
         for level, runs, most in (("Default", 3, 1.8), ("`--best`", 1, None)):
             slowdown = max(a / b for a, b in zip(seconds(data, level, runs), plain, strict=True))
             limit = None if kernel == "sse2" else most

@@ -33,7 +33,7 @@ cdef class Embeddings:
         for i in range(WIDTH):
             self.hidden[i] = self.blame[i] = 0
         for i in range(self.n_chosen):
-            add_times(self.hidden, self.chosen[i].lanes, 1, WIDTH // 4)
+            add_times(self.hidden, self.chosen[i].lanes, 1, WIDTH)
         for i in range(WIDTH):
             self.hidden[i] = clipped(self.hidden[i], 1)
         return 0
@@ -45,13 +45,13 @@ cdef class Embeddings:
             self.node.rate = NODE_RATE
             for i in range(WIDTH):
                 self.node.lanes[i] = <float><int32_t>combine(combine(0, node), i) * FIRST_SPREAD
-        return clipped(self.node.bias + dot(self.node.lanes, self.hidden, WIDTH // 4), 12)
+        return clipped(self.node.bias + dot(self.node.lanes, self.hidden, WIDTH), 12)
 
     cdef void learn(self, float error) noexcept nogil:
         cdef Vector* node = self.node
         cdef float step = error * node.rate
-        add_times(self.blame, node.lanes, error, WIDTH // 4)
-        add_times(node.lanes, self.hidden, step, WIDTH // 4)
+        add_times(self.blame, node.lanes, error, WIDTH)
+        add_times(node.lanes, self.hidden, step, WIDTH)
         node.bias += step
         node.rate -= step * step * node.rate * NODE_SLOWING
 
@@ -60,10 +60,10 @@ cdef class Embeddings:
         cdef int i
         for i in range(WIDTH):
             self.blame[i] *= <float>((self.hidden[i] > -1) & (self.hidden[i] < 1))
-        cdef float size = clipped(dot(self.blame, self.blame, WIDTH // 4), 4)
+        cdef float size = clipped(dot(self.blame, self.blame, WIDTH), 4)
         for i in range(self.n_chosen):
             vector = self.chosen[i]
             if vector.rate == 0:
                 vector.rate = CONTEXT_RATE
-            add_times(vector.lanes, self.blame, vector.rate, WIDTH // 4)
+            add_times(vector.lanes, self.blame, vector.rate, WIDTH)
             vector.rate -= vector.rate * vector.rate * vector.rate * size * CONTEXT_SLOWING

@@ -8,8 +8,9 @@ from .bit_coder cimport BitCoder
 from .fixed_tree cimport FixedTree
 from .hashing cimport CACHE_LINE
 from .histories cimport N_HISTORIES, HistoryTables
+from .kernels cimport Kernel, LstmState
 from .logits cimport Learnt
-from .network cimport Kernel, LstmState, Network
+from .network cimport Network
 from .symbol_model cimport key_of
 
 cdef enum:

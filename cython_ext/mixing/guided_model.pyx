@@ -11,9 +11,10 @@ from .bit_coder cimport DECODING, BitCoder, tick
 from .fixed_tree cimport LEAF, FixedTree
 from .hashing cimport CACHE_LINE, aligned_table, table_bits
 from .histories cimport BUCKET_SIZE, SLOT_LEVELS, claim_slot, fill_history_tables
+from .kernels cimport N_VOTES, Jury, Row, Verdict, current_kernel
 from .logits cimport Learnt, scaled, step_of, zero_sizes
 from .mixer cimport FIRST_CONTEXT, GUESS_INPUT, NODE_INPUT, code_odds, guess_input, maturity
-from .network cimport N_VOTES, Jury, Network, Row, Verdict, current_kernel
+from .network cimport Network
 from .symbol_model cimport key_of
 
 cdef enum:

@@ -1,32 +1,10 @@
-"""A prior's recurrent network, run by the fastest kernel that the processor has."""
+"""A prior's recurrent network."""
 
 cimport cython
 from libc.stdint cimport int8_t, int32_t, uint32_t
 from libc.string cimport memset
 
-
-cdef extern from "mixing/kernels.h" nogil:
-    enum:
-        MOST_KERNELS
-
-    int list_kernels(Kernel* kernels)
-
-
-cdef Kernel[MOST_KERNELS] kernels
-cdef int n_kernels = list_kernels(kernels)
-cdef Kernel* kernel = kernels + n_kernels - 1
-
-KERNELS = tuple([kernels[i].name.decode() for i in range(n_kernels)])
-
-
-cdef const Kernel* current_kernel() noexcept nogil:
-    return kernel
-
-
-def use_kernel(name):
-    """Switch to one of KERNELS, to check or to time it. They all give the same bits."""
-    global kernel
-    kernel = kernels + <int>KERNELS.index(name)
+from .kernels cimport BLOCK_OUTPUTS, INPUT_ZERO, MOST_WIDTH, Layer, LstmState, current_kernel
 
 
 cdef bint is_width(Py_ssize_t width):
@@ -68,4 +46,5 @@ cdef class Network:
         memset(state.activations, INPUT_ZERO, self.lstm.n_cells)
 
     cdef void step(self, LstmState* state, uint32_t symbol) noexcept nogil:
-        kernel.step(&self.lstm, state, self.embeddings + self.rows[symbol] * self.row_size)
+        cdef const int8_t* embedding = self.embeddings + self.rows[symbol] * self.row_size
+        current_kernel().step(&self.lstm, state, embedding)

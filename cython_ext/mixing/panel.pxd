@@ -8,12 +8,22 @@ from libc.stdint cimport int32_t, uint32_t
 
 from ..runtime.buffer cimport Buffer
 from ..runtime.range_coder cimport TOTAL
-from ..runtime.vectors cimport Quad, quad_add, quad_multiply, quad_sum, rounded
-from .mixer cimport N_ODDS, ODDS_PER_NAT, spread
+from ..runtime.vectors cimport rounded
+from .kernels cimport Kernel
+from .mixer cimport N_ODDS, ODDS_PER_NAT
+
+
+cdef extern from "mixing/judges.h" nogil:
+    enum:
+        N_JUDGES
+
+    # Of a multiple of 8 floats.
+    float dot(const float* a, const float* b, size_t n)
+    void add_times(float* sums, const float* terms, float by, size_t n)
+
 
 cdef enum:
     MOST_INPUTS = 64
-    N_JUDGES = 6
     N_CHAIRS = 16
     N_SETS = 1024
 
@@ -25,8 +35,10 @@ cdef class Panel:
     cdef uint32_t choices[N_JUDGES]  # of a set of weights
     cdef uint32_t chair
 
-    cdef int n_quads
-    cdef Buffer memory  # by judge and set: a quad whose first lane is the rate, then the weights
+    cdef const Kernel* kernel
+    cdef int width  # of the inputs, in whole vectors of 8
+    cdef Buffer memory
+    cdef float* sets  # by judge and choice: the weights, then a vector whose first lane is the rate
     cdef float* chosen[N_JUDGES]
     cdef float verdicts[8]
     cdef float chairs[N_CHAIRS][8]
@@ -52,22 +64,3 @@ cdef inline int32_t zero_size_of(const int32_t* zero_sizes, float logit) noexcep
 cdef inline float error_of(int32_t zero_size, bint bit) noexcept nogil:
     """The bit less its probability."""
     return <float>(zero_size - (TOTAL & (bit - 1))) * <float>(1.0 / TOTAL)
-
-
-cdef inline float dot(const float* a, const float* b, int n_quads) noexcept nogil:
-    """Of an even number of quads."""
-    cdef Quad even = spread(0), odd = spread(0)
-    cdef int i
-    for i in range(0, n_quads, 2):
-        even = quad_add(even, quad_multiply((<Quad*>a)[i], (<Quad*>b)[i]))
-        odd = quad_add(odd, quad_multiply((<Quad*>a)[i + 1], (<Quad*>b)[i + 1]))
-    return quad_sum(quad_add(even, odd))
-
-
-cdef inline void add_times(float* sums, const float* terms, float by, int n_quads) noexcept nogil:
-    """Of an even number of quads."""
-    cdef Quad factor = spread(by)
-    cdef int i, j
-    for i in range(0, n_quads, 2):
-        for j in range(i, i + 2):
-            (<Quad*>sums)[j] = quad_add((<Quad*>sums)[j], quad_multiply((<Quad*>terms)[j], factor))

@@ -47,9 +47,9 @@ def round_trip(block):
 
 
 @pytest.mark.parametrize("kind", BLOCKS)
-def test_payloads_are_the_same_on_every_machine(kind):
+def test_payloads_are_the_same_on_every_machine(kind, each_kernel):
     block, digest = BLOCKS[kind]
-    assert hashlib.sha256(round_trip(block)).hexdigest()[:16] == digest
+    assert {hashlib.sha256(round_trip(block)).hexdigest()[:16] for _ in each_kernel} == {digest}
 
 
 def test_the_size_of_binary_records_is_found_and_used():

@@ -10,7 +10,6 @@ from archive_kit import prose
 from english_kit import CODECS, STORY, altered, keep_going, own_prior
 
 import lsazip
-from lsazip._core.mixing import network
 from lsazip.archive.summary import summarize
 from lsazip.codecs import table
 from lsazip.codecs.english import prior as priors
@@ -52,15 +51,8 @@ def test_odd_texts_round_trip(codec):
         assert round_trip(codec, bytes([byte]))
 
 
-def test_every_kernel_gives_the_same_bits(codec):
-    try:
-        payloads = set()
-        for kernel in network.KERNELS:
-            network.use_kernel(kernel)
-            payloads.add(round_trip(codec, TEXT + prose(3000)))
-    finally:
-        network.use_kernel(network.KERNELS[-1])
-    assert len(payloads) == 1 and network.KERNELS[0] == "plain"
+def test_every_kernel_gives_the_same_bits(codec, each_kernel):
+    assert len({round_trip(codec, TEXT + prose(3000)) for _ in each_kernel}) == 1
 
 
 def test_the_prior_takes_off_two_fifths_of_a_page():
