@@ -6,6 +6,7 @@ import os
 import socket
 import subprocess
 import sys
+import threading
 import time
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import nullcontext
@@ -39,15 +40,25 @@ def test_results_keep_their_order_and_tasks_are_drawn_as_needed():
     assert len(finished) == 20 and max(ahead) == 4
 
 
-def test_a_failure_does_not_wait_for_the_other_processes():
+def test_a_failure_neither_waits_for_the_other_tasks_nor_trips_over_them(monkeypatch):
+    monkeypatch.setattr(threading, "excepthook", (tracebacks := []).append)
     start = time.monotonic()
     with pytest.raises(ValueError, match="non-negative"), open_executor(2) as executor:
-        run_tasks(time.sleep, [600, -1], executor)
+        run_tasks(time.sleep, [600, -1, *[600] * 20], executor)
     assert time.monotonic() - start < 300
+    assert not tracebacks
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="its pipes carry whole messages")
+def test_a_failure_does_not_wait_for_the_rest_of_a_result():
+    with pytest.raises(KeyboardInterrupt), open_executor(2) as executor:
+        executor.submit(time.sleep, 600)
+        executor._result_queue._writer._send(b"\0\0\1\0half")  # as from a worker that is killed
+        raise KeyboardInterrupt
 
 
 def test_windows_gets_no_more_processes_than_it_takes(monkeypatch):
-    for module in ("lsazip.system.workers", "concurrent.futures.process"):
+    for module in ("lsazip.system.processes", "concurrent.futures.process"):
         monkeypatch.setattr(f"{module}.sys", SimpleNamespace(platform="win32"))
     with pytest.raises(ValueError, match="61"):
         ProcessPoolExecutor(62)
@@ -75,6 +86,7 @@ def cluster(tmp_path, monkeypatch):
     """An address, the scheduler and two workers. The client's files are out of their reach by
     name, since each has a folder of its own and the client gives relative paths."""
     distributed = pytest.importorskip("distributed")
+    monkeypatch.setattr("lsazip.system.cluster.CONNECT_SECONDS", 120)
     processes = []
 
     def start(program, *arguments):
@@ -90,7 +102,8 @@ def cluster(tmp_path, monkeypatch):
     try:
         start("scheduler", "--port", "0", *found_at)
         for _ in range(2):
-            start("worker", "--nthreads", "1", "--no-nanny", *found_at)
+            # A worker's default share of memory falls with the number of cores, until it pauses.
+            start("worker", "--nthreads", "1", "--no-nanny", "--memory-limit", "0", *found_at)
         with distributed.Client(scheduler_file=found_at[1], timeout=120) as client:
             client.wait_for_workers(2, timeout=120)
             address = client.scheduler.address
@@ -144,19 +157,29 @@ def test_a_cluster_gives_the_local_numbers_even_when_a_worker_is_killed(cluster,
     def losses(**options):
         return lsazip.Simulation("dirichlet:1", 100, 50, trials=100, **options).loss(Slow())
 
+    def meet(_):
+        """No worker can take all the tasks, however late the other is."""
+        (tmp_path / f"{os.getpid()}.pid").touch()
+        deadline = time.monotonic() + 60
+        while len(list(tmp_path.glob("*.pid"))) < 2 and time.monotonic() < deadline:
+            time.sleep(0.01)
+        return os.getpid()
+
+    def endless_tasks():
+        yield from [600] * 3
+        scheduler.kill()
+
     with open_executor(scheduler=address) as executor:
-        assert (
-            len(set(run_tasks(lambda _: time.sleep(0.05) or os.getpid(), range(9), executor))) == 2
-        )
+        assert len(set(run_tasks(meet, range(9), executor))) == 2
         with pytest.raises(ZeroDivisionError):
             run_tasks(lambda number: 1 / number, [1, 0], executor)
         assert losses(executor=executor, progress=kill_midway(worker)) == losses()
-        assert worker.poll() is not None
+        assert worker.wait(60)
     with (
         pytest.raises(lsazip.LsazipError, match="scheduler"),
         open_executor(1, address) as executor,
     ):
-        losses(executor=executor, progress=kill_midway(scheduler))
+        run_tasks(time.sleep, endless_tasks(), executor)
 
 
 def test_the_name_in_the_first_manual_still_works():

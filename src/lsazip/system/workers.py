@@ -2,10 +2,6 @@
 
 from __future__ import annotations
 
-import os
-import signal
-import sys
-import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
 from contextlib import AbstractContextManager, contextmanager, nullcontext
@@ -21,7 +17,6 @@ Result = TypeVar("Result")
 Progress = Callable[[str, int], AbstractContextManager[Callable[[], object]]]
 
 MAX_JOBS = 256
-MOST_ON_WINDOWS = 61  # processes in a pool; more is a ValueError there
 TASKS_IN_FLIGHT = 512  # enough to keep a cluster busy, and a bound on the tasks held in memory
 
 
@@ -95,37 +90,7 @@ def open_executor(jobs: int = 1, scheduler: str | None = None) -> Iterator[Execu
     elif processes == 1:
         yield None
     else:
-        with _process_pool(processes) as executor:
-            yield executor
+        from lsazip.system.processes import ProcessPool
 
-
-@contextmanager
-def _process_pool(processes: int) -> Iterator[Executor]:
-    import multiprocessing
-    from concurrent.futures import ProcessPoolExecutor
-
-    if sys.platform == "win32":
-        processes = min(processes, MOST_ON_WINDOWS)
-    others = set(multiprocessing.active_children())
-    # Forking is unsafe once the progress bar's thread runs.
-    context = multiprocessing.get_context("spawn")
-    with ProcessPoolExecutor(processes, context, _follow_parent) as pool:
-        try:
+        with ProcessPool(processes) as pool:
             yield pool
-        except BaseException:
-            for worker in set(multiprocessing.active_children()) - others:
-                worker.kill()  # or leaving the pool would wait for the running tasks
-            raise
-
-
-def _follow_parent() -> None:
-    """Leave Ctrl-C to the parent, and end when it does, however it ends."""
-    import multiprocessing
-
-    def watch() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
-            os._exit(1)
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=watch, daemon=True).start()
