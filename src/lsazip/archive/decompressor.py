@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import operator
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from lsazip.archive.decoding import Decoder, sound_data
@@ -49,17 +50,19 @@ class Decompressor:
         """Take more of the archive. Return checked data: at most `max_length` bytes, if that is
         not negative."""
         room = operator.index(max_length)
-        if self.eof:
-            raise EOFError("already at the end of the archive")
-        with byte_view(data) as view, self._guard:
-            self._frames.data += view
-            pieces = []
-            while self._refill() and room:
-                piece = self._ready if room < 0 else self._ready[:room]
-                self._ready = self._ready[len(piece) :]
-                room -= len(piece)
-                pieces.append(piece)
-            return b"".join(pieces)
+        with self._guard.lock:  # while another thread decodes the last block, it looks like the end
+            if self.eof:
+                raise EOFError("already at the end of the archive")
+            with byte_view(data) as view, self._guard:
+                self._frames.data += view
+                return b"".join(self._take(room))
+
+    def _take(self, room: int) -> Iterator[memoryview]:
+        while self._refill() and room:
+            piece = self._ready if room < 0 else self._ready[:room]
+            self._ready = self._ready[len(piece) :]
+            room -= len(piece)
+            yield piece
 
     @property
     def _finished(self) -> bool:

@@ -106,7 +106,9 @@ def path_of(file: File, method: str) -> str | None:
 
 
 def read_chunks(source: Source) -> Generator[bytes, None, None]:
-    while chunk := read_some(source, CHUNK):
+    """The data as it comes. While a buffered read waits to fill its chunk, no handler would run
+    for a signal that came between two pieces."""
+    while chunk := read_ready(source, CHUNK) or read_some(source, CHUNK):
         yield chunk
 
 
