@@ -120,6 +120,7 @@ class Writer:
             free = shutil.disk_usage(self.path.parent).free
             self.path.with_name("ballast").write_bytes(bytes(max(free - room, 0)))
             return
+        sys.dont_write_bytecode = True  # the limit would cut a .pyc short
         size = self.path.stat().st_size + room
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
         resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))

@@ -4,10 +4,12 @@ import random
 import struct
 import subprocess
 import sys
+import threading
 import zlib
 from collections import namedtuple
 
 import lsazip
+from lsazip.archive import decoding
 
 LSAZIP = [sys.executable, "-m", "lsazip"]
 LAST, STORED = 1, 2  # flags of version 1
@@ -17,6 +19,19 @@ PLAIN, END = b"\x89LSZ\1\2", b"\1\0"  # the shortest header and the shortest end
 def run(*args, input=b"", **options):
     options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options}
     return subprocess.run([*LSAZIP, *map(str, args)], input=input, timeout=60, **options)
+
+
+def watch_decoding(monkeypatch, note):
+    """Call `note` with each block that is decoded, but not by a thread that another test left."""
+    others = set(threading.enumerate()) - {threading.current_thread()}
+    decode = decoding.decode_block
+
+    def noting(frame, *arguments):
+        if frame.size and threading.current_thread() not in others:
+            note(frame)
+        return decode(frame, *arguments)
+
+    monkeypatch.setattr(decoding, "decode_block", noting)
 
 
 def prose(size, seed=0):

@@ -1,5 +1,6 @@
 import gc
 import os
+import warnings
 from pathlib import Path
 
 import pytest
@@ -18,8 +19,14 @@ def shared():
 
 @pytest.fixture
 def no_collections():
-    """For tests of signals: other tests' garbage has finalizers, which would drop an exception."""
-    gc.collect()
+    """Other tests leave garbage whose finalizers would warn, or drop a signal's exception."""
     gc.disable()
     yield
     gc.enable()
+
+
+@pytest.fixture
+def no_warnings(no_collections):
+    """Use this and not the mark `filterwarnings("error")`, which other tests' garbage can trip."""
+    with warnings.catch_warnings(action="error"):
+        yield

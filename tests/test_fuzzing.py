@@ -1,12 +1,12 @@
 """A short run of the fuzzer, and what longer ones and a search by hand have found."""
 
 import io
-import time
 
 import fuzzing
 import numpy as np
 import pytest
 from archive_kit import full, seal
+from clock_kit import cpu_seconds
 
 import lsazip
 from lsazip.archive.salvage import salvage
@@ -50,9 +50,8 @@ def test_ids_cannot_aim_at_the_hash_tables():
         return (mixed ^ mixed >> np.uint64(shift)) * np.uint64(0xD6E8FEB86659FD93)
 
     def seconds(ids):
-        start = time.process_time()
-        lsazip.codelength(np.tile(ids, 2), lsazip.predictor("kt", 2**20, order=1))
-        return time.process_time() - start
+        twice = np.tile(ids, 2)
+        return cpu_seconds(lambda: lsazip.codelength(twice, lsazip.predictor("kt", 2**20, order=1)))
 
     of_contexts = scattered(numbers, 32)
     of_contexts = (of_contexts ^ of_contexts >> np.uint64(32)) % np.uint64(2**17)

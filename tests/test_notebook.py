@@ -1,20 +1,29 @@
 """The example notebook runs, and shows tables, plots and shaded text."""
 
+import sys
 from pathlib import Path
 
 import nbformat
 import pytest
 from nbclient import NotebookClient
+from traitlets.config import Config
 
 NOTEBOOK = Path(__file__).resolve().parents[1] / "docs/study.ipynb"
 SHADED_WORD = ' bits">interpreter</span>'
 
 
-def test_the_notebook_runs_in_a_kernel(tmp_path):
+def test_the_notebook_runs_in_a_kernel(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("IPYTHONDIR", str(tmp_path))
+    # Jupyter picks ports before it binds them, and another test may take one in between.
+    transport = "tcp" if sys.platform == "win32" else "ipc"
     notebook = nbformat.read(NOTEBOOK, 4)
     NotebookClient(
         notebook,
+        config=Config(KernelManager={"transport": transport}),
         timeout=300,
+        startup_timeout=300,
+        iopub_timeout=300,  # after which it would drop a cell's output
         skip_cells_with_tag="neural",
         shutdown_kernel="immediate",
         resources={"metadata": {"path": tmp_path}},

@@ -1,5 +1,6 @@
 """Ctrl-C, running out of memory, and objects that threads share."""
 
+import bz2
 import io
 import pickle
 import signal
@@ -7,6 +8,7 @@ import subprocess
 import sys
 import threading
 import time
+import traceback
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from functools import cache, partial
@@ -15,6 +17,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from archive_kit import prose
+from clock_kit import TRIES, cpu_seconds
 from frozen_kit import contents
 from lsazip._core.runtime.buffer import Buffer
 
@@ -52,7 +55,7 @@ def many_counts():
     return partial(depth_bits, profile, range(190, 200))
 
 
-# Each makes a call that, left alone, takes several times MOST_SECONDS.
+# Each makes a call that, left alone, takes several times `most_seconds`.
 LONG_CALLS = {
     "compress": lambda: partial(lsazip.compress, prose(10**5) + digits(8_000_000), threads=1),
     "compress in threads": lambda: partial(
@@ -75,7 +78,13 @@ LONG_CALLS = {
     "tokenize": lambda: partial(lsazip.tokenize, io.BytesIO(prose(10**6) * 200)),
     "states": lambda: fed_meter().states,
 }
-MOST_SECONDS = 0.4  # of CPU time, which a busy machine does not stretch
+UNDER_WAY = 0.05  # seconds of CPU time, which a busy machine does not stretch
+
+
+@cache
+def most_seconds():
+    """It follows the machine's speed, and is 0.4 where bzip2 takes 50 ms for a megabyte."""
+    return UNDER_WAY + 7 * cpu_seconds(partial(bz2.compress, prose(10**6)))
 
 
 @contextmanager
@@ -89,15 +98,30 @@ def alarm(handler, *timing):
         signal.signal(signal.SIGALRM, previous)
 
 
-@pytest.mark.parametrize("name", LONG_CALLS)
-def test_ctrl_c_stops_a_long_call_and_its_threads(no_collections, name):
-    call, threads = LONG_CALLS[name](), set(threading.enumerate())
-    start = time.process_time()
-    with pytest.raises(KeyboardInterrupt), alarm(signal.default_int_handler, 0.05):
+def seconds_to_stop(call):
+    """Press Ctrl-C once `call` is under way. Return its CPU time, with that of its threads."""
+    start, threads = time.process_time(), set(threading.enumerate())
+
+    def press(_, frame):
+        nonlocal start
+        files = (each.f_code.co_filename for each, _ in traceback.walk_stack(frame))
+        if "<frozen importlib._bootstrap>" in files:
+            start = time.process_time()  # a module that is cut short would spoil later tests
+        elif time.process_time() - start > UNDER_WAY:
+            signal.signal(signal.SIGALRM, lambda *_: None)
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt), alarm(press, 0.005, 0.005):
         call()
     for thread in set(threading.enumerate()) - threads:
         thread.join()
-    assert time.process_time() - start < MOST_SECONDS
+    return time.process_time() - start
+
+
+@pytest.mark.parametrize("name", LONG_CALLS)
+def test_ctrl_c_stops_a_long_call_and_its_threads(no_collections, name):
+    call = LONG_CALLS[name]()
+    assert any(seconds_to_stop(call) < most_seconds() for _ in range(TRIES))
 
 
 def test_signals_are_handled_while_a_large_table_is_copied():
@@ -108,7 +132,7 @@ def test_signals_are_handled_while_a_large_table_is_copied():
 
 
 STARVED = """
-import concurrent.futures.thread, importlib, pkgutil, resource, sys
+import concurrent.futures.thread, importlib, pkgutil, resource, sys, threading
 from pathlib import Path
 import numpy as np
 import lsazip
@@ -143,6 +167,8 @@ for name, call in calls.items():
         except MemoryError:
             pass
         resource.setrlimit(resource.RLIMIT_AS, unlimited)
+        for worker in threading.enumerate()[1:]:  # what it frees later would be spare as well
+            worker.join()
 assert not set(sys.modules) - loaded
 assert np.array_equal(lsazip.decode(lsazip.encode(ids[:9999], shared), shared), ids[:9999])
 """

@@ -13,7 +13,7 @@ from frozen_kit import contents
 import lsazip
 from lsazip.archive import appending
 
-pytestmark = pytest.mark.filterwarnings("error")
+pytestmark = pytest.mark.usefixtures("no_warnings")
 
 
 @pytest.fixture
@@ -138,7 +138,8 @@ def test_an_append_to_a_full_disk_is_taken_back(tmp_path):
 with lsazip.open(sys.argv[1], "a") as log:
     log.write(random.randbytes(1000))
     resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))"""
-    result = subprocess.run([sys.executable, "-c", script, path], capture_output=True, timeout=60)
+    command = [sys.executable, "-B", "-c", script, path]  # the limit would cut a .pyc short
+    result = subprocess.run(command, capture_output=True, timeout=60)
     assert b"File too large" in result.stderr
     with lsazip.open(path, "a") as log:
         log.write(b" third")

@@ -5,10 +5,9 @@ import random
 from contextlib import suppress
 
 import pytest
-from archive_kit import as_version_1, flip, prose, split
+from archive_kit import as_version_1, flip, prose, split, watch_decoding
 
 import lsazip
-from lsazip.archive import decoding
 from lsazip.archive.reading import read_data
 from lsazip.archive.transfer import Counted
 
@@ -24,13 +23,8 @@ class Pipe(io.BytesIO):
 @pytest.fixture
 def decoded(monkeypatch):
     """The offsets of the blocks that have been decoded."""
-    offsets, decode = [], decoding.decode_block
-
-    def noting(frame, *arguments):
-        offsets.extend([frame.offset] * bool(frame.size))
-        return decode(frame, *arguments)
-
-    monkeypatch.setattr(decoding, "decode_block", noting)
+    offsets = []
+    watch_decoding(monkeypatch, lambda frame: offsets.append(frame.offset))
     monkeypatch.setattr("lsazip.archive.pipeline.WORTH_A_THREAD", 100)
     return offsets
 

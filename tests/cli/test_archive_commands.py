@@ -8,7 +8,7 @@ import signal
 import stat
 import struct
 import subprocess
-import time
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -212,10 +212,11 @@ def test_damage_leaves_no_output_and_replaces_nothing():
     refused("test book.lsz", "newer version")
 
 
-def test_a_full_disk_leaves_nothing():
+def test_a_full_disk_leaves_nothing(monkeypatch):
     def small_disk():
         resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))
 
+    monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")  # the limit would cut a .pyc short
     result = run("compress", "--rm", "book", preexec_fn=small_disk)
     assert (result.returncode, result.stderr) == (1, b"lsazip: book.lsz: File too large\n")
     assert contents() == {"book": TEXT}
@@ -235,6 +236,7 @@ def test_a_full_standard_output_is_one_line(monkeypatch, unbuffered):
 def test_output_is_private_until_complete_and_a_signal_leaves_none(number):
     with subprocess.Popen(
         [*LSAZIP, "compress", "-o", "out.lsz"],
+        bufsize=0,
         stdin=subprocess.PIPE,
         stderr=subprocess.PIPE,
         preexec_fn=lambda: [
@@ -244,8 +246,9 @@ def test_output_is_private_until_complete_and_a_signal_leaves_none(number):
         process.stdin.write(bytes(2**18))  # more than a pipe holds, so it has begun to read
         (partial,) = Path().glob(".lsazip-*")
         assert stat.S_IMODE(partial.stat().st_mode) == 0o600
-        time.sleep(0.1)
         process.send_signal(number)
+        with suppress(BrokenPipeError):  # a signal just before a read waits for that read's end
+            process.stdin.write(b"!")
         assert process.wait(30) in (-number, 128 + number)
         assert process.stderr.read() == b""
     assert set(contents()) == ({"book", partial.name} if number == signal.SIGKILL else {"book"})
@@ -328,7 +331,8 @@ def test_closed_standard_streams():
 
 
 def test_info():
-    archive = lsazip.compress(TEXT, "kt", order=1) + lsazip.compress(random.randbytes(1000))
+    noise = random.Random(0).randbytes(1000)
+    archive = lsazip.compress(TEXT, "kt", order=1) + lsazip.compress(noise)
     Path("two.lsz").write_bytes(archive)
     (row,) = json.loads(call("info missing two.lsz --format json", 1).stdout)
     assert row.pop("memory_bytes") > len(TEXT)

@@ -216,13 +216,21 @@ def test_awkward_tokens_stay_whole_in_both_formats():
 
 
 def test_a_cluster_gets_the_model_once(monkeypatch):
+    import dask
     from distributed import LocalCluster
 
     opened, open_model = [], LanguageModel.__init__
     local = run("score m.lsm test.txt train.txt")
     monkeypatch.setattr(LanguageModel, "__init__", lambda *a: opened.append(open_model(*a)))
     loopback = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "protocol": "tcp://"}
-    with LocalCluster(n_workers=2, threads_per_worker=1, processes=False, **loopback) as cluster:
+    monkeypatch.setattr("lsazip.system.cluster.CONNECT_SECONDS", 120)
+    with (
+        # Dask would drop an idle copy every two seconds, and spill one if this process is large.
+        dask.config.set({"distributed.scheduler.active-memory-manager.start": False}),
+        LocalCluster(
+            n_workers=2, threads_per_worker=1, processes=False, memory_limit=0, **loopback
+        ) as cluster,
+    ):
         assert run("score m.lsm test.txt train.txt --scheduler", cluster.scheduler_address) == local
     assert len(opened) == 3  # here, and on each worker
 

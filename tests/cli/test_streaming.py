@@ -8,16 +8,15 @@ import signal
 import subprocess
 import sys
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
-from archive_kit import LSAZIP, run
+from archive_kit import LSAZIP, run, watch_decoding
 from command_kit import TEXT, call, contents, refused
 
 import lsazip
-from lsazip.archive import decoding
 from lsazip.cli.convert import convert_files
 from lsazip.cli.decompression import Decompression
 from lsazip.cli.request import Request
@@ -38,13 +37,8 @@ def archive(book):
 @pytest.fixture
 def decoded(monkeypatch):
     """The sizes of the blocks that are decoded."""
-
-    def record(frame, *rest):
-        sizes.append(frame.size)
-        return real(frame, *rest)
-
-    sizes, real = [], decoding.decode_block
-    monkeypatch.setattr(decoding, "decode_block", record)
+    sizes = []
+    watch_decoding(monkeypatch, lambda frame: sizes.append(frame.size))
     return sizes
 
 
@@ -206,6 +200,8 @@ def test_a_steady_trickle_reaches_its_file_and_outlives_a_kill(number):
             compress.stdin.write(b"tick\n")  # too often for a pause of 200 ms
             time.sleep(0.01)
         compress.send_signal(number)
+        with suppress(BrokenPipeError):  # a signal just before a wait for input is handled after it
+            compress.stdin.write(b"tick\n")
         compress.wait(30)
     assert data.startswith(b"tick\n")
     assert call("-dc log.lsz", 1).stdout_bytes.startswith(data)

@@ -3,12 +3,12 @@
 import csv
 import hashlib
 import random
-import time
 from array import array
 
 import pytest
 import table_kit as kit
 from archive_kit import prose
+from clock_kit import cpu_seconds
 
 import lsazip
 from lsazip._core.encoders.fields.survey import survey
@@ -242,11 +242,8 @@ def many_dots(_, count, __):
 def test_time_grows_no_faster_than_the_block(make):
     def seconds_per_byte(count):
         block = make(random.Random(count), count, 40)
-        start = time.process_time()
-        archive = lsazip.compress(block, threads=1)
-        spent = time.process_time() - start
-        assert lsazip.decompress(archive) == block
-        return spent / len(block)
+        assert lsazip.decompress(lsazip.compress(block)) == block
+        return cpu_seconds(lambda: lsazip.compress(block, threads=1)) / len(block)
 
     assert seconds_per_byte(6000) < 5 * seconds_per_byte(300)
 

@@ -70,7 +70,7 @@ def test_rarefaction_is_linear_between_whole_draws():
     assert found == pytest.approx((1 + 22 / 13) / 2)
 
 
-def test_a_sample_without_singletons_is_called_filtered():
+def test_a_sample_without_singletons_is_called_filtered(no_collections):
     counts = [40, 20, 9, 7, 6, 5, 5, 5]
     for name in ("entropy", "support", "sample-coverage", "new-symbols", "expected-types"):
         with pytest.warns(UserWarning, match=r"no singletons \(its least count is 5\)"):
@@ -84,7 +84,7 @@ def test_a_sample_without_singletons_is_called_filtered():
 
 
 @pytest.mark.filterwarnings("default")
-def test_the_command_says_so_once(tmp_path):
+def test_the_command_says_so_once(no_collections, tmp_path):
     (tmp_path / "birds.csv").write_text("wren,1001\nrobin,503\ntit,301\njay,205\n")
     result = CliRunner().invoke(cli, ["estimate", str(tmp_path / "birds.csv")])
     assert result.stderr.count("no singletons") == 1

@@ -46,7 +46,7 @@ def test_it_finds_a_flat_law_inside_an_alphabet_that_is_too_large(tokens):
     assert ours["loss"] < rival["loss"] / 4
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.usefixtures("no_warnings")
 @pytest.mark.parametrize("seed", range(60))
 def test_any_profile_gets_positive_weights_that_follow_large_counts(seed):
     random = np.random.default_rng(seed)

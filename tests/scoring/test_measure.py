@@ -140,7 +140,7 @@ def test_totals_ranks_and_intervals():
     assert interval == pytest.approx([low / 1000, high / 1000])
 
 
-def test_each_file_of_a_folder_is_scored_as_if_alone(folder):
+def test_each_file_of_a_folder_is_scored_as_if_alone(no_collections, folder):
     (folder / "empty.txt").touch()
     (folder / "picture").write_bytes(bytes(range(256)))
     (folder / ".hidden").write_text("not wanted")

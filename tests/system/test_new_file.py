@@ -46,8 +46,9 @@ def refuse(monkeypatch, module, name, number):
         ("reproduce table4 --trials 2 --out .", "table4.csv"),
     ],
 )
-def test_a_full_disk_leaves_the_old_output(line, output):
+def test_a_full_disk_leaves_the_old_output(monkeypatch, line, output):
     pytest.importorskip("matplotlib.font_manager")  # which writes its cache now
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)  # the limit would cut a .pyc short
     Path(output).write_bytes(b"yesterday's")
     limits = resource.getrlimit(resource.RLIMIT_FSIZE)
     resource.setrlimit(resource.RLIMIT_FSIZE, (100, limits[1]))

@@ -49,6 +49,7 @@ def test_the_fast_loss_is_the_plain_one():
     from lsazip.training.neural.network import Network, Widths
     from lsazip.training.neural.tree import LEAF, grow_tree
 
+    torch.manual_seed(0)
     draw = np.random.default_rng(0)
     tree = grow_tree(draw.normal(size=(30, 4)), draw.integers(1, 99, 30))
     network = Network(tree, np.arange(30), Widths(32, 32, 32), 29)
