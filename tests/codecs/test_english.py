@@ -73,7 +73,7 @@ def test_another_way_of_typing_costs_little(retyped):
 
 
 def test_only_english_gets_the_prior():
-    assert chosen(TEXT * 20) == "english"
+    assert chosen(TEXT * 20) == chosen(TEXT.upper() * 20) == "english"
     assert chosen(TEXT * 20, best=True) == "english:effort=best"
     assert chosen(TEXT * 20, fast=True) == "mix:effort=fast"
     assert chosen(prose(30_000)) == "mix"

@@ -78,4 +78,5 @@ def _sample(block: bytes) -> bytes:
 
 
 def _plain_share(sample: bytes) -> float:
-    return sum(map(len, PLAIN_WORD.findall(sample))) / (len(sample.translate(None, b" \t\r\n")) + 1)
+    words = PLAIN_WORD.findall(sample.lower() if sample.isupper() else sample)
+    return sum(map(len, words)) / (len(sample.translate(None, b" \t\r\n")) + 1)
