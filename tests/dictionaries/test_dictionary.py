@@ -13,6 +13,7 @@ import pytest
 import lsazip
 from lsazip import DamagedError, Dictionary, InputError, LimitError
 from lsazip.priors.prior import Prior
+from lsazip.training.dictionaries.train import gather
 
 CITIES = {"Oslo": "NO", "Lima": "PE", "Pune": "IN", "Cork": "IE"}
 
@@ -113,6 +114,14 @@ def test_the_file_fits_its_bound(max_size, tmp_path):
 def test_odd_samples_train(sample):
     trained = Dictionary.train([sample] * 20)
     assert trained.decompress(trained.compress(sample)) == sample
+
+
+def test_a_spread_of_many_samples_keeps_kinds_that_take_turns():
+    records = [b"%d %05d" % (n % 4, n) + bytes(1000) for n in range(40_000)]
+    kept = gather(records, 0, 2000)
+    assert len(kept) < 5000 and kept == sorted(kept, key=lambda record: record[2:])
+    for kind in b"0123":
+        assert 0.2 < statistics.mean(record[0] == kind for record in kept) < 0.3
 
 
 def test_wrong_arguments_are_explained(dictionary):

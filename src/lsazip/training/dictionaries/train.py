@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import random
 from collections.abc import Iterable, Sequence
 
 from lsazip.codecs.one_pass import Arrays
@@ -26,13 +27,14 @@ def gather(records: Iterable[bytes], room: int, piece_size: int) -> list[bytes]:
         for start in range(0, len(record), piece_size)
     )
     kept: list[bytes] = []
-    size, stride = 0, 1
-    for number, piece in enumerate(pieces):
-        if number % stride == 0:
+    # By lot, since every second record would miss one of two kinds that take turns.
+    size, share, draw = 0, 1.0, random.Random(0).random
+    for piece in pieces:
+        if draw() < share:
             kept.append(piece)
             size += len(piece) + 32  # Python's own cost of a short one
             if size > most:
-                kept, stride = kept[::2], 2 * stride
+                kept, share = [piece for piece in kept if draw() < 0.5], share / 2
                 size = size_of(kept) + 31 * len(kept)
     if len(kept) < LEAST_SAMPLES:
         raise InputError(
