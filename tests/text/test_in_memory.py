@@ -98,3 +98,7 @@ def test_a_wrong_text_gets_a_clear_error(options, error, cause):
 
 def test_an_estimate_is_still_plain_data():
     assert json.dumps(dataclasses.asdict(lsazip.estimate(text=TEXT)))
+
+
+def test_a_list_of_tokens_is_lowered_as_a_text_is():
+    assert lsazip.tokenize(text=["İz", "iz"], lowercase=True).texts() == ["iz", "iz"]

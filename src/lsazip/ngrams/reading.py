@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from lsazip._core.lookup.word_index import BOUNDARY, UNKNOWN_WORD
 from lsazip.ngrams.tokenizer import Tokenizer
 from lsazip.text.offsets import starts_of
-from lsazip.text.record_tokens import split_records
+from lsazip.text.record_tokens import record_batch
 from lsazip.text.vocabulary import END, Ended, Ids, Places, Vocabulary
 
 
@@ -35,7 +35,7 @@ def read(
 ) -> Reading:
     vocabulary = tokenizer.new_vocabulary()
     texts = [text[start:end].removesuffix("\n") for start, end in spans]
-    ids, _, _, starts = split_records(texts or [""], vocabulary, tokenizer.cleaner, locate=True)
+    ids, _, _, starts = record_batch(texts or [""], vocabulary, tokenizer.cleaner, locate=True)
     assert starts is not None
     if not texts:
         ids, starts = ids[:0], starts[:0]

@@ -6,12 +6,10 @@ import unicodedata
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
-
-from lsazip.errors import InputError
 from lsazip.text.cleaning import Cleaner
 from lsazip.text.decimal_ids import DecimalIds
 from lsazip.text.pretrained import Pretrained
+from lsazip.text.record_tokens import split_records
 from lsazip.text.scanned import CharClass, Chars, Fasta, Kjv, Scanned
 from lsazip.text.tokens import new_vocabulary
 from lsazip.text.vocabulary import Bytes, Ids, Places, Vocabulary
@@ -72,20 +70,7 @@ class Tokenizer:
 
     def split(self, vocabulary: Vocabulary, texts: Sequence[str]) -> tuple[Ids, Places]:
         """The ids of all the tokens of `texts` in `vocabulary`, and where each record ends."""
-        if not isinstance(vocabulary, Scanned):
-            parts = [self._ids(vocabulary, text) for text in texts]
-            return np.concatenate(parts), np.cumsum([len(part) for part in parts])
-        if isinstance(vocabulary, Fasta | Kjv):
-            texts = list(map(self._selected, texts))
-        joined = "\n".join(texts)
-        if self.clean(joined) != joined:
-            texts = [self.clean(text) for text in texts]
-            joined = "\n".join(texts)
-        ids, starts = vocabulary.split(joined)
-        breaks = np.cumsum(np.fromiter(map(len, texts), np.int64, len(texts)) + 1) - 1
-        if isinstance(vocabulary, Chars):
-            return np.delete(ids, breaks[:-1]), breaks - np.arange(len(breaks))
-        return ids, np.searchsorted(starts, breaks)
+        return split_records(texts, vocabulary, self.cleaner)[:2]
 
     def spell(self, vocabulary: Vocabulary, ids: Ids) -> list[str]:
         if isinstance(vocabulary, Pretrained):
@@ -101,16 +86,3 @@ class Tokenizer:
             values = {blank.text(value): value for value in range(256)}
             return bytes(values.get(word, ord("?")) for word in words).decode(errors="replace")
         return ("" if isinstance(blank, Chars | Fasta) else " ").join(words)
-
-    def _selected(self, text: str) -> str:
-        try:
-            return next(self._blank.select([text]))[1]
-        except InputError as error:
-            raise InputError(f"a record {error}") from None
-
-    def _ids(self, vocabulary: Vocabulary, text: str) -> Ids:
-        return _utf8(text) if isinstance(vocabulary, Bytes) else vocabulary.ids(self.clean(text))
-
-
-def _utf8(text: str) -> Ids:
-    return np.frombuffer(text.encode("utf-8", "surrogatepass"), np.uint8).astype(np.uint32)

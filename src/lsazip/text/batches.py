@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from lsazip.errors import InputError
-from lsazip.text.cleaning import Cleaner
+from lsazip.text.cleaning import Cleaner, lowered
 from lsazip.text.decimal_ids import DecimalIds
 from lsazip.text.folders import Text
 from lsazip.text.in_memory import HeldRecords, TokenList
@@ -105,7 +105,7 @@ class TokenReader:
         """Among records, the list is one."""
         assert isinstance(self.vocabulary, Words | Whitespace)
         raw, self.encoding = source.separated, source.encoding
-        text = raw.lower() if self._lowercase else raw
+        text = lowered(raw) if self._lowercase else raw
         ids, starts = self.vocabulary.number(text)
         if self._records:
             ids, starts = np.append(ids, np.uint32(END)), np.append(starts, len(text))
@@ -116,13 +116,13 @@ class TokenReader:
         return Batch(ids, offsets, text.replace(SEPARATOR, " "), starts)
 
     def _record_batches(self, source: Source) -> Iterator[Batch]:
-        from lsazip.text.record_tokens import record_texts, split_records
+        from lsazip.text.record_tokens import record_batch, record_texts
 
         offset = 0
         for texts, encoding in record_texts(source, self._records):
             self.encoding = encoding
             with naming(self.name):
-                batch = split_records(texts, self.vocabulary, self._cleaner, self._locate)
+                batch = record_batch(texts, self.vocabulary, self._cleaner, self._locate)
             if batch.offsets is not None:
                 offsets = offset + batch.offsets
                 batch, offset = batch._replace(offsets=offsets), int(offsets[-1]) + 1

@@ -34,7 +34,7 @@ class Cleaner:
     def clean(self, piece: str) -> str:
         piece = plain_line_ends(piece)
         if self._lowercase:
-            piece = piece.lower().replace(_DOTTED[0], "i")
+            piece = lowered(piece)
         if piece.isascii():
             return piece
         present = non_ascii_characters(piece)
@@ -54,6 +54,10 @@ class Cleaner:
             lengths[1:][(codes[:-1] == ord(pair[0])) & (codes[1:] == ord(pair[1]))] = 0
         wanted = starts_of(lengths_of(code_points(cleaned), _decomposed_length))[places]
         return np.searchsorted(starts_of(lengths), wanted, "right") - 1
+
+
+def lowered(text: str) -> str:
+    return text.lower().replace(_DOTTED[0], "i")
 
 
 def composed(text: str) -> str:
