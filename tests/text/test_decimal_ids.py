@@ -80,9 +80,20 @@ def test_the_index_is_left_out_of_every_piece(monkeypatch):
     assert split(pd.Series(IDS * 99).to_csv(), "ids") == list(map(str, IDS * 99))
 
 
+@pytest.mark.parametrize("name", [None, "id"])
+@pytest.mark.parametrize("times", [1, 30])
+def test_joined_files_repeat_their_header(name, times):
+    assert split(pd.Series(IDS * times, name=name).to_csv() * 2, "ids") == [*map(str, IDS)] * (
+        2 * times
+    )
+
+
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
+        (pd.Series(IDS * 4).iloc[::3].to_csv(header=False), "first column is a row number"),
+        ("0\t7 7 3\n1\t7 5\n2\t9 1 1 1\n", "first column is a row number"),
+        ("7,0\n7,1\n3,2\n", "last column is a row number"),
         (pd.Series(IDS).to_csv(header=False), "first column is a row number"),
         (pd.DataFrame(IDS).to_string(), "first column is a row number"),
         ("     1\t7\n     2\t7\n     3\t3\n", "first column is a row number"),
@@ -107,3 +118,8 @@ def test_other_numbers_beside_the_ids_are_refused(text, cause):
 )
 def test_ids_that_only_resemble_a_numbering_are_kept(text):
     assert split(text, "ids") == text.replace(",", " ").split()
+
+
+def test_rows_of_ids_by_first_appearance_are_kept():
+    for text in ("0 1\n0 2\n0 3", "\n".join(f"{id} {id + 1}" for id in range(0, 40, 2))):
+        assert split(text, "ids") == text.split()

@@ -2,6 +2,7 @@ import bz2
 import gzip
 import io
 import lzma
+import tarfile
 
 import pytest
 from text_kit import PROSE, located, split
@@ -15,6 +16,9 @@ JAPANESE = "今日は天気が良いので、友達と公園へ散歩に行き�
 SAVED = [
     (POLISH, "iso8859-2"),
     (POLISH, "cp1250"),
+    (POLISH, "cp852"),
+    ("Rytoj ryte eisime į turgų pirkti šviežios duonos, sūrio ir „žąsų“.\n", "iso8859-13"),
+    ("ｶﾀｶﾅ " + JAPANESE, "iso2022_jp_ext"),
     (RUSSIAN, "cp1251"),
     (RUSSIAN, "koi8-r"),
     (RUSSIAN, "cp866"),
@@ -51,6 +55,7 @@ def test_the_encodings_in_use_are_detected(text, encoding, preface):
         (PROSE, "utf-16-le"),
         (RUSSIAN, "utf-16-be"),
         (PROSE, "utf-32"),
+        (PROSE, "utf-32-be"),
     ],
 )
 def test_short_western_texts_and_wide_encodings(text, encoding):
@@ -78,11 +83,27 @@ def test_valid_utf8_is_always_utf8(text):
     [
         ("Le cœur a ses raisons, déjà".encode()[:-1], "unexpected end"),
         ("Un été à Paris".encode() + b"\xe9 fin", "after 'Un été à Paris'"),
+        pytest.param(POLISH.encode() + POLISH.encode("cp1250") * 9, "not all utf-8", id="joined"),
+        pytest.param(ASCII.encode() * 100 + ASCII.encode("utf-16"), "not all utf-8", id="appended"),
     ],
 )
 def test_damaged_utf8_passes_for_no_other_encoding(data, cause):
     with pytest.raises(lsazip.InputError, match=cause):
         read(data)
+
+
+@pytest.mark.parametrize(("text", "encoding"), SAVED, ids=[encoding for _, encoding in SAVED])
+def test_a_lone_early_letter_does_not_decide_the_encoding(text, encoding):
+    text = f"On {max(text)}\n" + ASCII * 1000 + text * 3
+    assert read(text.encode(encoding))[0] == text
+
+
+def test_a_tar_file_is_named_as_one(tmp_path):
+    (tmp_path / "a.txt").write_text(ASCII * 500)
+    with tarfile.open(tmp_path / "a.tar.gz", "w:gz") as archive:
+        archive.add(tmp_path / "a.txt")
+    with pytest.raises(lsazip.InputError, match="is a tar file"):
+        lsazip.tokenize(tmp_path / "a.tar.gz")
 
 
 def test_an_encoding_can_be_named():

@@ -7,16 +7,19 @@ import re
 
 # Those that people use. Left free, chardet takes a short Western text for something rarer.
 _DETECTED = """
-    ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32
-    cp1252 iso8859-1 mac-roman cp850 cp1250 iso8859-2 cp1254 iso8859-9 cp1257
-    cp1251 koi8-r koi8-u cp866 iso8859-5 cp1253 iso8859-7 cp1255 cp1256 cp874
-    gb18030 big5hkscs cp932 euc_jis_2004 iso2022_jp_2 cp949 iso2022_kr
+    ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 utf-32-le utf-32-be
+    cp1252 iso8859-1 mac-roman cp850 cp1250 iso8859-2 cp852 cp1254 iso8859-9 cp1257 iso8859-13
+    cp1251 koi8-r koi8-u cp866 iso8859-5 cp1253 iso8859-7 cp1255 cp1256 cp874 cp1258
+    gb18030 big5hkscs cp932 euc_jis_2004 cp949 iso2022_jp_2 iso2022_jp_ext iso2022_jp_2004
+    iso2022_kr
 """
 _ISO_2022_ESCAPE = b"\x1b$"
-_TELLING = re.compile(rb"[\x00\x80-\xff]|\x1b\$")
-_LEAD_BYTES = 64  # chardet judges by the start of its sample, where more ASCII would drown the rest
+# chardet judges by its first 16 KB, so a long stretch of ASCII keeps only its ends.
+# What goes is a multiple of four bytes, which leaves wider characters whole.
+_LONG_ASCII = re.compile(rb"(?<!A)(A{64})(?:A{4})+(?=A{64})".replace(b"A", rb"[^\0\x1b\x80-\xff]"))
 _HEAD_BYTES = 4096
 _MAX_NUL_SHARE = 0.01  # of the head; more is UTF-16 or binary
+_SURE_SIGNS = 8  # no other encoding starts with this many valid UTF-8 characters by chance
 
 
 def detect_encoding(sample: bytes, is_whole: bool) -> str | None:
@@ -25,11 +28,8 @@ def detect_encoding(sample: bytes, is_whole: bool) -> str | None:
         return "utf-8"
     import chardet
 
-    telling = _TELLING.search(sample)
-    assert telling
-    start = max(0, telling.start() - _LEAD_BYTES) // 4 * 4  # UTF-16 and -32 stay aligned
     encoding = chardet.detect(
-        sample[start:],
+        _LONG_ASCII.sub(rb"\1", sample),
         include_encodings=_DETECTED.split(),
         prefer_superset=True,
         compat_names=False,
@@ -48,7 +48,7 @@ def known_encoding(name: str) -> str:
 
 
 def _is_utf8(sample: bytes, is_whole: bool) -> bool:
-    """Also if it is damaged here and there: reading must fail there, and not misread the rest."""
+    """Also if it is damaged, or goes on in another encoding: reading must fail at that place."""
     head = sample[:_HEAD_BYTES]
     if head.count(0) > _MAX_NUL_SHARE * len(head):
         return False
@@ -56,7 +56,15 @@ def _is_utf8(sample: bytes, is_whole: bool) -> bool:
         return _ISO_2022_ESCAPE not in sample
     try:
         codecs.utf_8_decode(sample, "strict", is_whole)
-    except UnicodeDecodeError:
-        text = sample.decode("utf-8", "replace")
-        return 2 * text.count("\ufffd") < len(text) - len(text.encode("ascii", "ignore"))
+    except UnicodeDecodeError as error:
+        text, start = sample.decode("utf-8", "replace"), sample[: error.start].decode()
+        return (
+            2 * text.count("\ufffd") < _beyond_ascii(text)
+            or _beyond_ascii(start) >= _SURE_SIGNS
+            or (bool(start) and sample.startswith(codecs.BOM_UTF16_LE, error.start))
+        )
     return True
+
+
+def _beyond_ascii(text: str) -> int:
+    return len(text) - len(text.encode("ascii", "ignore"))

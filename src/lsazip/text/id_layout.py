@@ -5,7 +5,7 @@ from __future__ import annotations
 import csv
 import re
 from collections.abc import Iterator
-from itertools import accumulate, islice, pairwise, takewhile, zip_longest
+from itertools import accumulate, chain, islice, pairwise, takewhile, zip_longest
 from typing import NamedTuple
 
 from lsazip.errors import InputError
@@ -22,6 +22,7 @@ _INDEXED_LINE = re.compile(r"(?<=[\r\n])[^,;\t\r\n]+(?P<ids>[^\r\n]*)")
 _TWO_CELLS = re.compile(r"[0-9]{1,10}+\"?(?:[,;]|[^\S\r\n])++\"?[0-9]+")
 _R_VECTOR = re.compile(r"\s*\[1\] +[0-9]")
 _HEAD_CHARS, _HEAD_ROWS = 1 << 16, 100  # how much of a file shows its layout
+_FEWEST_RISING = 7  # other ids do that once in 5,000 times
 _ADVICE = "remove these numbers or, if they are ids, write all the ids on one line"
 
 
@@ -29,10 +30,14 @@ class IdLayout(NamedTuple):
     start: int = 0  # of the text under the header
     line: re.Pattern[str] | None = None  # with the group "ids", if lines also hold other cells
     is_column: bool = False
+    header: str = ""  # which stands again wherever `cat` has joined two files
 
     def only_ids(self, piece: str) -> str:
         """`piece` with spaces in place of the header and of the other cells."""
         piece = " " * self.start + piece[self.start :]
+        if self.header and self.header in piece:
+            again = rf"(?<=[\r\n]){re.escape(self.header)}(?![^\r\n])"
+            piece = re.sub(again, " " * len(self.header), piece)
         if self.line:
             piece = self.line.sub(_ids_in_place, piece)
         if self.is_column and (two := _TWO_CELLS.search(piece)):
@@ -46,7 +51,8 @@ def _ids_in_place(line: re.Match[str]) -> str:
 
 class _Row(NamedTuple):
     start: int
-    line: str
+    written: str
+    line: str  # without empty quotes
     cells: list[str]
 
     @property
@@ -87,9 +93,11 @@ def find_layout(head: str) -> IdLayout:
     body = rows[len(titles) :]
     if len(body) > 1 and body[0].counts_columns and _heads_an_index(body[0], body[1:]):
         # These are the names that pandas makes up for columns.
-        return IdLayout(body[1].start - 1, _INDEXED_LINE, len(body[0].cells) == 1)
+        return IdLayout(body[1].start - 1, _INDEXED_LINE, len(body[0].cells) == 1, body[0].written)
     if titles and body and body[0].has_an_id and not titles[-1].has_an_id:
-        return IdLayout(body[0].start - 1, _line_under(titles[-1], body), True)
+        header = titles[-1]
+        body = [row for row in body if row.line != header.line]
+        return IdLayout(body[0].start - 1, _line_under(header, body), True, header.written)
     if len(rows) > 1 and not any(None in row.ids for row in rows):
         _refuse_numbering(rows)
     return IdLayout()
@@ -99,12 +107,13 @@ def _first_rows(head: str) -> Iterator[_Row]:
     for match in islice(_LINE.finditer(head, 0, _HEAD_CHARS), _HEAD_ROWS):
         line = match[0].replace('""', "")
         if match.end() < _HEAD_CHARS and (cells := CELL.findall(line)):
-            yield _Row(match.start(), line, cells)
+            yield _Row(match.start(), match[0], line, cells)
 
 
 def _heads_an_index(header: _Row, body: list[_Row]) -> bool:
     """pandas and R leave the name of their index empty."""
-    return header.lacks_first_cell and not any(row.lacks_first_cell for row in body)
+    indexed = {not row.lacks_first_cell for row in body if row.line != header.line}
+    return header.lacks_first_cell and indexed == {True}
 
 
 def _line_under(header: _Row, body: list[_Row]) -> re.Pattern[str] | None:
@@ -130,15 +139,25 @@ def _line_under(header: _Row, body: list[_Row]) -> re.Pattern[str] | None:
 def _refuse_numbering(rows: list[_Row]) -> None:
     """Nothing says whether numbers that count the rows or the columns are ids."""
     first, width = rows[0], len(rows[1].cells)
-    table = rows if len(first.cells) == width else rows[1:]
-    if width < 2 or any(len(row.cells) != width for row in table):
-        return
-    ids = [id for row in table for id in row.ids if id is not None]
-    column = ids[::width]
-    if len(column) > min(width, 4) and all(b - a == 1 for a, b in pairwise(column)):
-        raise InputError(f"its first column is a row number, from {column[0]} on: {_ADVICE}")
+    is_header = len(first.cells) < width
+    table = [[id for id in row.ids if id is not None] for row in rows]
     # Ids that are given out by first appearance also start with 0, 1, 2.
-    skips_ids = any(b - a > 1 for a, b in pairwise(accumulate(ids, max)))
-    may_be_header = len(first.cells) == width > 2 and _SEPARATOR.search(first.line)
-    if may_be_header and first.counts_columns and skips_ids:
+    skips_ids = any(b - a > 1 for a, b in pairwise(accumulate(chain(*table), max, initial=0)))
+    for body in (table, table[1:])[: 1 + is_header]:
+        for name, place, fewest in (("first", 0, min(width, 4) + 1), ("last", -1, 5)):
+            column = [ids[place] for ids in body]
+            if min(map(len, body)) > 1 and _numbers_rows(column, fewest, skips_ids):
+                raise InputError(
+                    f"its {name} column is a row number, from {column[0]} on: {_ADVICE}"
+                )
+    is_matrix = width > 2 and all(len(ids) == width for ids in table)
+    if is_matrix and _SEPARATOR.search(first.line) and first.counts_columns and skips_ids:
         raise InputError(f"its first line numbers the columns, from 0 on: {_ADVICE}")
+
+
+def _numbers_rows(column: list[int], fewest: int, skips_ids: bool) -> bool:
+    """Whether it counts up by one or, as an index does after a filter, only ever rises."""
+    steps = {b - a for a, b in pairwise(column)}
+    if steps == {1}:
+        return len(column) >= (3 if skips_ids and column[0] < 2 else fewest)
+    return len(column) >= _FEWEST_RISING and min(steps) > 0 and skips_ids

@@ -20,6 +20,7 @@ from lsazip.text.compressed import OPENERS
 from lsazip.text.encodings import detect_encoding, known_encoding
 
 SAMPLE_BYTES = 1 << 20  # how much of a file decides its encoding
+_TAR_MARKS = (b"ustar\0", b"ustar  \0")
 _ADVICE = "name its --encoding or, if it is binary, use --tokens bytes"
 
 
@@ -127,6 +128,8 @@ def check_unpacked(head: bytes, name: str) -> None:
     """Only a file's name has it decompressed, so a pipe or a `.zst` file is still packed."""
     if packing := ("an lsazip", "lsazip -d") if head.startswith(MAGIC) else packing_of(head):
         raise NoTextError("{}: is {} file: first unpack it with {}".format(name, *packing))
+    if head.startswith(_TAR_MARKS, 257):
+        raise NoTextError(f"{name}: is a tar file: unpack it with tar -xf, and give its files")
 
 
 def _open(source: Source) -> AbstractContextManager[IO[bytes]]:

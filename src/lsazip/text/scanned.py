@@ -28,7 +28,7 @@ _JOINERS = "'’\u200c\u200d"  # Persian and Indic spelling put zero-width joine
 _INVISIBLE = (
     r"\u00ad\u034f\u2060-\u2064\ufeff"  # the soft hyphen, and what prevents a break
     r"\u061c\u200e\u200f\u202a-\u202e\u2066-\u206f"  # the direction of writing
-    r"\ufe00-\ufe0f\U000e0100-\U000e01ef"  # the choice of a glyph
+    r"\u180b-\u180f\ufe00-\ufe0f\U000e0100-\U000e01ef"  # the choice of a glyph
 )
 
 
