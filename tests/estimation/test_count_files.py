@@ -1,6 +1,8 @@
 import gzip
 import random
+import re
 
+import pandas as pd
 import pytest
 
 from lsazip import InputError, LsazipError
@@ -48,6 +50,19 @@ def saved(tmp_path):
         table("{w},{c}\n").encode("utf-8-sig"),
         table("{w}\t{c}\n").encode("utf-16"),
         table("{w};{c}\n").encode("cp1252"),
+        table("\ufeff{w},{c}\n"),
+        table("{w},{c}\r\n") + "\x1a",
+        " word | count\n------+------\n" + table(" {w} | {c:5}\n") + "(7 rows)\n\n",
+        "+---+---+\n| w | COUNT(*) |\n+---+---+\n" + table("| {w} | {c} |\n") + "+---+---+\n",
+        "┌───┬───┐\n│ w │ n │\n├───┼───┤\n" + table("│ {w} │ {c} │\n") + "└───┴───┘\n",
+        "| word | count |\n|:---|---:|\n" + table("| {w} | {c} |\n"),
+        "W  N\r\n--- ---\r\n" + table("{w}  {c}\r\n") + "\r\n7 rows selected.\r\n",
+        "Year,2024\n,\nRow Labels,Count of tree\n" + table("{w},{c}\n"),
+        '"Var1" "Freq"\n' + table('"{i}" "{w}" {c}\n'),
+        "notes,species,seen\n" + table("none,{w},{c}\n"),
+        ",tree,seen\n" + table("{i},{w},{c}\n"),
+        str(pd.Series(WORDS, name="count")),
+        pd.DataFrame(WORDS.items(), columns=["tree", "seen"]).to_string(),
     ],
 )
 def test_every_way_of_saving_gives_the_same_counts(saved, content):
@@ -67,6 +82,12 @@ def test_every_way_of_saving_gives_the_same_counts(saved, content):
 def test_awkward_words_stay_words(saved, content, words):
     found = read_counts(saved(content))
     assert (found.words, found.counts) == (words, [1, 2, 3, 4])
+
+
+@pytest.mark.parametrize("header", ["", "word,n\n", "Baum,Anzahl\n"])
+def test_counts_may_happen_to_count_up(saved, header):
+    content = header + "a,1\nb,2\nc,3\nd,4\ne,5\n"
+    assert read_counts(saved(content)).counts == [1, 2, 3, 4, 5]
 
 
 def test_a_lone_column_may_be_quoted(saved):
@@ -108,11 +129,30 @@ def test_columns_can_be_joined_and_skipped(saved):
         "      5 17\n      3 21\n",
         "the,DET,5\nof,ADP,3\n",
         "4,12,4,5",
+        "rank,word\n1,oak\n2,ash\n",
+        "id,text\n17,a cat sat\n4,the dog\n",
+        ",tree\n0,oak\n1,ash\n2,elm\n",
+        "Rang;Baum\n1;a\n2;b\n3;c\n4;d\n5;e\n",
+        "N;Wort;Anzahl\n1;der;9\n2;die;7\n3;und;4\n",
+        "N,Word,Freq.\n1,the,9\n2,of,7\n3,and,4\n",
+        "word,percent\noak,70\nash,30\n",
     ],
 )
 def test_the_order_of_columns_is_never_guessed(saved, content):
     with pytest.raises(InputError, match="--columns"):
         read_counts(saved(content))
+
+
+@pytest.mark.parametrize("pattern", ["{i};{w};{c}\n", "{w};{c};0.{i}\n", "{i};x;{w};{c};0.5\n"])
+def test_the_columns_that_are_advised_fit_the_table(saved, pattern):
+    path = saved(table(pattern))
+    with pytest.raises(InputError, match="--columns") as refusal:
+        read_counts(path)
+    places = [
+        way.split(",").index("count")
+        for way in re.findall(r"\S*count,\S*|\S*,count", str(refusal.value))
+    ]
+    assert pattern.strip().split(";").index("{c}") in places
 
 
 @pytest.mark.parametrize(
@@ -125,6 +165,17 @@ def test_the_order_of_columns_is_never_guessed(saved, content):
         ("about 5\n2\n4\n", "counts", "line 1: .* not a number"),
         ('"1,200"\n2\n4\n', "counts", "line 1: .* thousands separator"),
         ("a,\nb,2\nc,3\n", "counts", "line 1: the count is missing"),
+        ("rank,word,count\n1,a,12k\n2,b,3k\n3,c,900\n", "counts", "line 2: .* '12k'"),
+        ("text,label\na cat,1\nthe dog,0\n", "counts", "no column holds a count"),
+        ("red oak,\nb,2\nc,3\n", "counts", "line 1: the count is missing"),
+        ("Art;Zahl\na;\nb;2\nc;3\n", "counts", "line 2: the count is missing"),
+        ("a,<5\nb,20\nc,30\n", "counts", "line 1: .* not a number"),
+        ("a,−5\nb,20\nc,30\n", "counts", "line 1: .* not a number"),
+        ("a,=B2+B3\nb,20\nc,30\n", "counts", "line 1: .* not a number"),
+        ("red oak 12\nash 1\nelm 2\n", "counts", "line 1: .* does not fit the rows below"),
+        ("oak;12\nash,1\nelm,2\nyew,1\n", "counts", "line 1: .* does not fit the rows below"),
+        ("ash 1\nred oak 12\nelm 2\n", "counts", "line 2: .* put tabs between"),
+        ("a,1.200\nb,2\n", "counts", "line 1: .* --decimal-mark comma"),
         ("a;1.000\nb;2\n", "counts", "line 1: .* thousands separator"),
         ("a 1,234\nb 2,345\n", "counts", "line 1: .* thousands separator"),
         ("a,1\nb,2\na,3\n", "counts", "line 3: the word 'a' is already on line 1"),

@@ -91,6 +91,19 @@ def test_a_total_by_name_and_sum_is_left_out(counts, pattern, name):
         (f"Total tokens,5000 / {TREES}", 1, CLEAN),
         (f"{TREES} / Total,15", 5, CLEAN),  # typed before a row was added
         (f"{TREES} / Subtotal,16 / tit,7", 5, [*CLEAN, 7]),
+        (f"{TREES} / Subtotal,16 / {BIRDS}", 5, [*CLEAN, 20, 7]),
+        (f"{BIRDS} / {TREES} / Bäume Summe,16", 7, [20, 7, *CLEAN]),
+        (f"{TREES} / ,16 / {BIRDS}", 5, [*CLEAN, 20, 7]),
+        (f"{TREES} / Miti,16 / {BIRDS} / Total,43", 8, [*CLEAN, 20, 7]),
+        (f"{TREES} / Miti,16 / {BIRDS} / Jumla,43", 8, [*CLEAN, 20, 7]),
+        (f"{BIRDS} / jay,31 / Ndege,58 / {TREES}", 4, [20, 7, 31, *CLEAN]),
+        ("Ndege,91507 / wren,61203 / tit,30304 / oak,70000", 1, [61203, 30304, 70000]),
+        ("wake,121 / waume,135 / jumla,256", 3, [121, 135]),
+        ("Both,27 / wren,20 / tit,7", 1, [20, 7]),
+        ("oak,12 / ash,1 / NULL,16 / elm,2 / yew,1", 3, CLEAN),
+        ("ash,1 / elm,2 / jumla,43 / oak,12 / tit,7 / wren,21", 3, [1, 2, 12, 7, 21]),
+        (f"{TREES} /  / Species,4 / Mode,1", 6, CLEAN),
+        (f'{TREES} /  / "Source: survey",2024', 6, CLEAN),
         (f"{TREES} / Miti,16 / {BIRDS} / Ndege,27", 5, [*CLEAN, 20, 7]),
         (f"Trees,16 / {TREES} / Birds,27 / {BIRDS}", 1, [*CLEAN, 20, 7]),
         (f"Trees,16 / {TREES} / Birds,27 / {BIRDS} / Grand Total,43", 1, [*CLEAN, 20, 7]),
@@ -148,6 +161,10 @@ def test_totals_that_cannot_be_found_are_not_counted_in_silence(counts):
         (f"genre,4021 / {TREES}", None),
         (f"site,101 / {TREES}", None),
         (f"0,1 / {TREES}", None),
+        (f"mti,40213377 / {TREES}", None),
+        (f"# seed,17 / # area,250 / {TREES}", None),
+        (f"Survey,7 /  / {TREES}", None),
+        (f"Tree survey 7 / {TREES.replace(',', ' ')}", None),
         (f"1,2 / {TREES}", None),
         (f"gattung,4021 / {TREES} / Total,16", None),
         (f"Plot,north / species,2024 / {TREES}", None),
@@ -170,6 +187,7 @@ def test_what_may_be_a_header_is_settled_by_the_option(counts, content, columns)
         ("mti,2024 / a,9000 / b,800 / c,700 / d,60 / e,5", None),
         ("mti,2024 / a,700 / b,9000 / c,5 / d,800 / e,60", None),
         ("Mti,2024 / c,700 / b,9000", None),
+        ("Nchi,2020 / Kenya,53000 / Chad,26000 / Mali,31000", None),
         (",2024 / c,700 / b,9000", None),
         ("mti,2024 / c,700 / b,800 / d,5 / Total,1505", None),
         ("mti,2023,2024 / c,700,1 / b,9000,2", "word,count,-"),
@@ -238,6 +256,14 @@ def test_marks_that_nothing_settles(counts, saved):
         "a,5 / b,5 / c,0 / d,0",
         "a,1 / b,1 / c,1 / d,1",
         "a,1 / b,6 / c,2 / d,3",
+        "a,5 / b,3 / c,2",
+        "a,1250 / b,37 / c,12 / d,1 / e,2",
+        "a,100 / b,60 / c,40",
+        "a,202 / b,101 / c,101",
+        "a,10 / b,60 / c,20 / d,30",
+        "a,12 / b,1 / c,2 / d,15 / e,20 / f,7",
+        "a,40 / b,9 / c,17 / d,26 / e,3",
+        "!,1 / $,2 / (,3 / a,9",
         "a,2 / b,1 / c,1 / d,2 / e,1 / f,1",
         "a,5 / b,5 / c,3 / d,3 / e,1 / f,1",
         "total,3 / the,3 / a,2 / of,2",
@@ -253,6 +279,16 @@ def test_marks_that_nothing_settles(counts, saved):
 )
 def test_plain_data_is_read_whole(counts, content):
     assert counts(content) == [int(row.split(",")[1]) for row in content.split(" / ")]
+
+
+def test_an_empty_row_alone_makes_no_title_or_footer(counts):
+    assert counts(f"jay,9 /  / {TREES}") == [9, *CLEAN]
+    assert counts(f"{TREES} /  / jay,4") == [*CLEAN, 4]
+
+
+def test_total_is_a_word_like_any_other_in_a_list_of_words(counts):
+    rare = " / ".join(f"w{word},1" for word in range(30))
+    assert len(counts(f"the,9 / {rare} / Total,2 / of,5")) == 33
 
 
 def test_counts_without_words_have_no_names(counts):

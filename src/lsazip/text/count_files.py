@@ -11,8 +11,9 @@ from lsazip.text.reading import encoding_of, naming, open_text, source_name
 from lsazip.text.table_cells import split_lines, spread_sample
 from lsazip.text.table_doubts import NO_ANSWERS, Answers
 from lsazip.text.table_entries import Entries
-from lsazip.text.table_layout import find_layout, parse_columns
+from lsazip.text.table_layout import find_layout
 from lsazip.text.table_numbers import is_number
+from lsazip.text.table_roles import parse_columns
 
 MAX_CHARACTERS = 1 << 28
 FORMAT_OF_SUFFIX = {".nhist": "nhist", ".nr": "nr", ".csv": "counts", ".tsv": "counts"}

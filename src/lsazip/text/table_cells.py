@@ -23,6 +23,27 @@ WHOLE_LINE = "none"
 _COMMA_IN_A_NUMBER = re.compile(r"(?<!\S)(0,\d+|\d{1,3}(,\d\d\d?)*,\d{3})(?!\S)")
 _COUNT_THEN_LINE = re.compile(r"[ \t]*([^ \t]*)[ \t]?(.*)", re.DOTALL)
 _PADDED_COUNT = re.compile(r" +\d+( |$)")
+_CODE_FENCE = re.compile(r"^```[a-z]*(?=\r?$)", re.MULTILINE)
+_RULE = re.compile(r"^(?=.{0,9}[-─]{3})[-+|: \t\u2500-\u257f]+(?=\r?$)", re.MULTILINE)
+# The last line from a database's shell or from pandas, and the end mark of DOS.
+_SIGN_OFF = re.compile(
+    r"^(\(\d+ rows?( affected)?\)|\d+ rows? (in set \(.*\)|selected\.)"
+    r"|(Name: .*, )?dtype: \w+|\x1a)\s*\Z",
+    re.MULTILINE,
+)
+_END_CHARS = 200
+
+
+def unframed(text: str) -> str:
+    """`text` with empty lines in place of what Markdown or a shell draws around a table."""
+    if "```" in text:
+        text = _CODE_FENCE.sub("", text)
+    if "---" in text or "───" in text:
+        text, rules = _RULE.subn("", text)
+        if rules and text.lstrip().startswith("│"):
+            text = text.replace("│", "|")
+    last = _SIGN_OFF.search(text, max(len(text) - _END_CHARS, 0))
+    return text[: last.start()] if last else text
 
 
 def split_lines(text: str) -> list[str]:
@@ -80,6 +101,14 @@ def split_rows(lines: Sequence[str], separator: str) -> Iterator[Line]:
     else:
         rows = ((number, line.split(separator)) for number, line in enumerate(lines, 1))
     return (row for row in rows if "".join(row[1]).strip())
+
+
+def trimmed(row: list[str]) -> list[str]:
+    """Without the blank cells at its end."""
+    end = len(row)
+    while end and not row[end - 1].strip():
+        end -= 1
+    return row[:end]
 
 
 def _reader(lines: Sequence[str], delimiter: str) -> Reader:

@@ -49,3 +49,9 @@ def rows_to_drop(
 def is_sorted(column: Sequence[float] | Sequence[str]) -> bool:
     """Whether it only rises or only falls."""
     return any(all(map(holds, column, column[1:])) for holds in (operator.le, operator.ge))
+
+
+def looks_foreign(label: str, others: Sequence[str]) -> bool:
+    """Whether `label` is a heading or a note, by a capital or a colon that the `others` lack."""
+    rest = "".join(others)
+    return (label[:1].isupper() and rest.islower()) or (": " in label and ":" not in rest)

@@ -79,15 +79,16 @@ class Entries:
         slack = SUM_TOLERANCE if any(value % 1 for value in values) else 0
         if slack:
             is_header = not values[0] % 1
-        totals = doubt_totals(labels, values, slack)
+        totals = doubt_totals(labels, values, self.lines, slack)
         header_rows: set[int] = set()
         if not (self.layout.sure_header or self.strict or (totals and 0 in totals.rows)):
-            header = doubt_header(self.cells[: len(self.layout.roles)], labels, values)
+            first = self.cells[: len(self.layout.roles)]
+            header = doubt_header(first, labels, values, self.lines)
             header_rows = rows_to_drop(header, is_header, self.lines, "header", "a header")
         start = len(header_rows)
         if header_rows:
-            self.header_line = self.lines[0]
-            totals = doubt_totals(labels[start:], values[start:], slack)
+            self.header_line = self.lines[start - 1]
+            totals = doubt_totals(labels[start:], values[start:], self.lines[start:], slack)
         if are_totals and totals is None:
             raise InputError("--totals was given, but no row is named or adds up as a total")
         if slack:
@@ -100,7 +101,10 @@ class Entries:
 
 def _tidied(words: list[str]) -> list[str]:
     """Without padding and in NFC, as tokenizers give them, unless that would merge two words."""
-    tidy = [word if word.isascii() else composed(word) for word in (x.strip() or x for x in words)]
+    if len(words) > 1 and all(len(word) > 2 and word[0] == word[-1] == '"' for word in words):
+        words = [word[1:-1] for word in words]  # as R quotes them between blanks
+    bare = (word.strip() or word for word in words)
+    tidy = [x if x.isascii() else composed(x.lstrip("\ufeff") or x) for x in bare]
     return tidy if tidy == words or len(set(tidy)) == len(set(words)) else words
 
 

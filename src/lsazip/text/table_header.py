@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from itertools import takewhile
 
-from lsazip.text.table_doubts import Doubt, is_sorted
+from lsazip.text.table_doubts import Doubt, is_sorted, looks_foreign
 from lsazip.text.table_numbers import is_number, shown
 
 _NAMES = {
@@ -20,46 +21,67 @@ _ROLE_OF = {name: role for role, names in _NAMES.items() for name in names.split
 # What else heads a column of labels, with or without "_id" or "_name".
 _OTHER_HEADINGS = """
     words tokens species taxon taxa genus otu asv gene feature sample category row_labels
-    id site plot year
+    id site plot year country region product sku strain organism
     wort begriff mot terme espèce palabra palavra especie espécie parola specie woord soort
     słowo gatunek slovo sana laji kelime слово вид 词 词语 単語 단어
 """
 _HEADINGS = {*_NAMES["word"].split(), *_OTHER_HEADINGS.split()}
 _DATE = re.compile(r"(1[89]|20)\d\d((0[1-9]|1[0-2])([0-3]\d)?)?")  # 2024, 202401 or 20240131
-_DATE_DWARFS = 4  # in a text, the commonest word is seldom three times the next
-_ID_DWARFS = 10
+_SQL_COUNT = re.compile(r"\s*count( of \w|\s?\()", re.IGNORECASE)  # or a pivot table's
+_DATE_DWARFS = 3  # in a text, the commonest word is seldom three times the next
+_DWARFS = 10
+_ID_DWARFS = 100
 _FEWEST_IN_ORDER = 5
 _NEXT_ROWS = 30
 
 
 def role_of(name: str) -> str | None:
     """What a column of this name holds, if the name is a familiar one."""
-    return _ROLE_OF.get(_folded(name))
+    return "count" if _SQL_COUNT.match(name) else _ROLE_OF.get(folded(name))
+
+
+def heads_labels(name: str) -> bool:
+    return re.sub("_(id|name)$", "", folded(name)) in _HEADINGS
+
+
+def is_comment(cell: str) -> bool:
+    """Unlike a hashtag, it has a space after its mark."""
+    return bool(re.match(r"#+ +\w", cell))
+
+
+def is_date(number: str) -> bool:
+    return bool(_DATE.fullmatch(number))
 
 
 def doubt_header(
-    cells: Sequence[str], labels: Sequence[str], values: Sequence[float]
+    cells: Sequence[str], labels: Sequence[str], values: Sequence[float], lines: Sequence[int]
 ) -> Doubt | None:
     """Whether the first row, which has these `cells`, looks like the names of the columns."""
     cells = [cell.strip() for cell in cells]
     label, following = labels[0], labels[1 : _NEXT_ROWS + 1]
-    named = re.sub("_(id|name)$", "", _folded(label)) in _HEADINGS
+    named = heads_labels(label)
+    rows = range(max(len(list(takewhile(is_comment, labels[:-1]))), 1))
     # Not the word # itself, nor one hashtag among many.
-    marked = bool(re.match(r"#.*\w", cells[0])) and not any(x.startswith("#") for x in following)
+    marked = bool(re.match(r"#.*\w", cells[0])) and not any(
+        x.startswith("#") for x in following[len(rows) - 1 :]
+    )
+    spaced = len(lines) > 3 and lines[1] > lines[0] + 1 and lines[3] == lines[1] + 2
     numbered = _are_positions(cells) and not any(map(is_number, following))
     signs = {
         "begins with #": marked,
         "has a column's name": named,
         "numbers the columns": numbered,
+        "stands apart, above an empty row": spaced
+        and (looks_foreign(label, following) or is_date(f"{values[0]:.12g}")),
         "has a number unlike the counts below": _stands_apart(cells, labels, values),
     }
     sign = next((sign for sign, is_there in signs.items() if is_there), None)
     plain = (marked and named) or (numbered and not cells[0])
-    return None if sign is None else Doubt([0], f"{shown(', '.join(cells))} {sign}", plain)
+    return None if sign is None else Doubt(rows, f"{shown(', '.join(cells))} {sign}", plain)
 
 
-def _folded(name: str) -> str:
-    return re.sub(r"[\s_()]+", "_", name.casefold()).strip('_#"')
+def folded(name: str) -> str:
+    return re.sub(r"[\s_()]+", "_", name.casefold()).strip('_#".')
 
 
 def _are_positions(cells: list[str]) -> bool:
@@ -76,10 +98,11 @@ def _stands_apart(cells: list[str], labels: Sequence[str], values: Sequence[floa
         return False
     largest, several = max(rest), len(rest) > 2
     half = sum(rest) / 2 if len(rest) > 3 else None  # a total among the rest is half of them
-    unlike_a_word = not labels[0] or labels[0][0].isupper()
-    odd_label = unlike_a_word and "".join(labels[1 : _NEXT_ROWS + 1]).islower()
-    if _DATE.fullmatch(f"{first:.12g}") and (
+    following = labels[1 : _NEXT_ROWS + 1]
+    odd_label = looks_foreign(labels[0], following) if labels[0] else any(following)
+    if is_date(f"{first:.12g}") and (
         first > _DATE_DWARFS * largest
+        or (several and _DWARFS * first < min(rest))
         or odd_label
         or largest == half
         or any(f"{first + step:.12g}" in cells for step in (-1, 1))
@@ -87,11 +110,11 @@ def _stands_apart(cells: list[str], labels: Sequence[str], values: Sequence[floa
         or _alone_out_of_order(labels)
     ):
         return True
-    like_an_id = several and first < 10**6 and first % 100 != 0
+    like_an_id = several and first < 10**9 and first % 100 != 0
     return (
         rest[-1] == half
-        or (odd_label and first > _ID_DWARFS * largest)
-        or (like_an_id and first > _ID_DWARFS**2 * largest)
+        or (odd_label and first > _DWARFS * largest)
+        or (like_an_id and first > _ID_DWARFS * largest)
     )
 
 

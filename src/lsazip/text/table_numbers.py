@@ -72,8 +72,11 @@ class NumberColumn:
 
     def _whole_number(self, row: int) -> int:
         value = self._value(row)
-        if "%" in self.cells[row] or value != value.to_integral_value():
-            raise self._fault(row, "is not a whole number")
+        cell = self.cells[row]
+        if "%" in cell or value != value.to_integral_value():
+            is_open = not (self.decimal_mark or self._marks_shown) and _GROUPED.fullmatch(cell)
+            advice = ": if it has a thousands separator, give --decimal-mark comma"
+            raise self._fault(row, "is not a whole number" + advice * bool(is_open))
         if value > MAX_TOKENS:
             raise self._fault(row, "is above the limit of 2^53")
         return int(value)
