@@ -8,6 +8,11 @@ import pytest
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 
 
+def pytest_make_parametrize_id(val):
+    """Workers that collect different names refuse to run, and gzip's bytes hold the time."""
+    return f"{len(val)} bytes" if isinstance(val, bytes) and not val.isascii() else None
+
+
 @pytest.fixture(scope="session")
 def shared():
     """The folder of benchmark corpora and published values, which is not in the repository."""
