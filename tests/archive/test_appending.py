@@ -110,6 +110,25 @@ def test_an_archive_inside_a_stored_block_is_not_taken_for_a_torn_end(path):
     assert lsazip.decompress(path.read_bytes()) == data + b"more"
 
 
+def test_a_torn_block_is_repaired_though_it_stores_an_archive(path):
+    rng = random.Random(0)
+    data = rng.randbytes(99_000) + lsazip.compress(b"inner") + rng.randbytes(1000)
+    torn = lsazip.compress(b"first ") + lsazip.compress(data)[:-500]
+    path.write_bytes(torn)
+    with pytest.warns(UserWarning, match="cut short"):
+        append(path, b"more")
+    assert lsazip.decompress(path.read_bytes()) == b"first more"
+    path.write_bytes(lsazip.compress(b"first ") + lsazip.compress(data[98_900:99_100])[:-90])
+    with pytest.warns(UserWarning, match="cut short"):  # after the inner header, and no block
+        append(path, b"more")
+    assert lsazip.decompress(path.read_bytes()) == b"first more"
+    later = lsazip.compress(prose(200), block_size=100)
+    for added in (later, later[:-9]):  # as by the shell's >>
+        path.write_bytes(torn + added)
+        with pytest.warns(UserWarning, match="Nothing was moved"):
+            append(path, b"more")
+
+
 def test_an_append_reads_only_the_end_of_a_long_file(path, monkeypatch):
     path.write_bytes(lsazip.compress(b"line\n") * 5000 + bytes(100))
     monkeypatch.delattr(appending.AppendedFile, "_repair")

@@ -117,6 +117,17 @@ def test_an_archive_inside_a_damaged_stored_block_is_not_taken_for_data():
         assert saved(flip(archive, at)) == (data[:3000] + data[6000:], [(3000, 3000)])
 
 
+def test_a_loss_that_hides_the_end_of_an_archive_is_not_given_as_exact():
+    first, second = lsazip.compress(b"hidden"), lsazip.compress(DATA, block_size=BLOCK)
+    for start in (b"", first):
+        for at in (0, len(split(first)[0])):
+            damaged = start + first[:at] + b"?" * (len(first) - at + 40) + second[40:]
+            (lost,) = (item for item in salvage(io.BytesIO(damaged)) if isinstance(item, Lost))
+            assert str(lost).endswith("(300 bytes), and more if another archive ended there")
+    for damaged in (flip(second, 100), bytes(10) + second[10:], flip(second, len(second) // 2)):
+        assert not any("archive" in str(i) for i in salvage(io.BytesIO(damaged)) if type(i) is Lost)
+
+
 def test_a_pipe_is_salvaged_too(archive):
     class Pipe(io.BytesIO):
         def seekable(self):

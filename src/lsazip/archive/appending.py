@@ -7,6 +7,7 @@ import io
 import os
 import stat
 import warnings
+from collections.abc import Iterator
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
@@ -14,9 +15,9 @@ from typing import IO
 
 from lsazip.archive import version2
 from lsazip.archive.frame_reader import FrameReader, frames_from
-from lsazip.archive.frames import CHECK, MAGIC
+from lsazip.archive.frames import CHECK, MAGIC, MAX_PAYLOAD, STORED, Frame
 from lsazip.archive.parser import end_after, within_archive
-from lsazip.archive.search import short_frame_follows, sound_frames
+from lsazip.archive.search import frame_at, frame_bytes, short_frame_follows, sound_frames
 from lsazip.archive.transfer import read_at, read_chunks, write_all
 from lsazip.errors import DamagedError, LsazipError, NewerVersionError
 from lsazip.system import locks
@@ -82,7 +83,7 @@ class AppendedFile(io.FileIO):
         if _all_sound(frames):
             return
         start = frames.position
-        if any(sound_frames(file, start)) or short_frame_follows(file, start):
+        if _has_sound_sequel(file, start, within_archive(frames.before)):
             _warn(
                 f"{path} is damaged at byte {start:,}, before sound blocks. Nothing was moved, and"
                 " what follows the damage can be read only by lsazip decompress --salvage"
@@ -98,6 +99,39 @@ class AppendedFile(io.FileIO):
         if before := within_archive(frames.before):
             write_all(self, end_after(before))
         _warn(message)
+
+
+def _has_sound_sequel(file: IO[bytes], start: int, before: Frame | None) -> bool:
+    """Whether a sound block was written after the frame at `start`, which is not sound."""
+    sequels = (
+        (position, frame)
+        for position, frame in sound_frames(file, start)
+        if not frame.is_header or frame_at(file, position + frame.length, frame)
+    )
+    if before and _is_cut_stored_block(file, start, before):
+        # Its data may hold archives. One that was added after the cut would last to the end.
+        return _any_lasts_to_the_end(file, (at for at, frame in sequels if frame.is_header))
+    return any(sequels) or short_frame_follows(file, start)
+
+
+def _is_cut_stored_block(file: IO[bytes], start: int, before: Frame) -> bool:
+    with suppress(DamagedError):
+        data, length = frame_bytes(file, start, before)
+        if before.header.version > 1 and len(data) < length and version2.vouches(data, MAX_PAYLOAD):
+            return version2.unpack(data, 0, before).codec == STORED
+    return False
+
+
+def _any_lasts_to_the_end(file: IO[bytes], starts: Iterator[int]) -> bool:
+    """Whether the frames from one of `starts` on are sound, but for a cut in the last."""
+    reached = 0
+    for start in starts:
+        if start >= reached:
+            frames = frames_from(file, start)
+            if _all_sound(frames) or frames.exhausted:
+                return True
+            reached = frames.position
+    return False
 
 
 def _all_sound(frames: FrameReader) -> bool:

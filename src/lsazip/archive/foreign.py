@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 
+from lsazip.errors import DamagedError
+
 HEAD_SIZE = 4
 # The format, its first bytes, and the command that decompresses it.
 FORMATS = (
@@ -17,6 +19,10 @@ FORMATS = (
 )
 
 
+class NotAnArchiveError(DamagedError):
+    """A file of another format, or an empty one: there is nothing to salvage."""
+
+
 def packing_of(head: bytes) -> tuple[str, str] | None:
     """The format of a file that starts with `head`, and its command."""
     return next(
@@ -24,7 +30,7 @@ def packing_of(head: bytes) -> tuple[str, str] | None:
     )
 
 
-def describe_foreign(head: bytes) -> str | None:
-    """What to tell a user who took a file that starts with `head` for ours, if we know it."""
-    packing = packing_of(head)
-    return "{} file, not an lsazip archive; use {}".format(*packing) if packing else None
+def refuse_foreign(head: bytes) -> None:
+    """Tell a user who took a file that starts with `head` for ours what it is, if we know."""
+    if packing := packing_of(head):
+        raise NotAnArchiveError("{} file, not an lsazip archive; use {}".format(*packing))

@@ -8,6 +8,7 @@ from functools import partial
 from typing import IO
 
 from lsazip.archive import version2
+from lsazip.archive.foreign import HEAD_SIZE, NotAnArchiveError, refuse_foreign
 from lsazip.archive.frames import CHECK, Frame
 from lsazip.archive.parser import measure_frame, parse_frame, within_archive
 from lsazip.archive.transfer import (
@@ -40,6 +41,8 @@ class FrameBuffer:
         try:
             frame = parse()
         except DamagedError as error:
+            if self.before is None:
+                refuse_foreign(bytes(self.data[:HEAD_SIZE]))
             raise DamagedError(f"{error} at byte {self.position:,}") from None
         if isinstance(frame, int):
             self.missing = frame - len(self.data)
@@ -60,6 +63,7 @@ class FrameReader(FrameBuffer):
         super().__init__(position, before)
         self._source = source
         self.can_seek = is_seekable(source)
+        self.exhausted = False  # it wanted more than the source has
         self._caught_up = False
 
     def is_coming(self) -> bool:
@@ -90,6 +94,7 @@ class FrameReader(FrameBuffer):
             if frame := self._advance(partial(self._skim, skim)) if skim else self.take():
                 return frame
             if not self._fill():
+                self.exhausted = True
                 self._check_end()
                 return None
 
@@ -129,7 +134,7 @@ class FrameReader(FrameBuffer):
             end = self.position + len(self.data)
             raise DamagedError(f"damaged: the archive is cut short at byte {end:,}")
         if self.before is None:
-            raise DamagedError("empty, so not an lsazip archive, or damaged")
+            raise NotAnArchiveError("empty, so not an lsazip archive, or damaged")
 
 
 def frames_from(file: IO[bytes], position: int, before: Frame | None = None) -> FrameReader:

@@ -9,10 +9,11 @@ from contextlib import ExitStack, closing
 from typing import IO, TYPE_CHECKING, NamedTuple
 
 from lsazip.archive.decoding import Decoded, Decoder
+from lsazip.archive.foreign import HEAD_SIZE, refuse_foreign
 from lsazip.archive.frames import Header
 from lsazip.archive.pipeline import Progress
 from lsazip.archive.survey import Found, Gap, survey
-from lsazip.archive.transfer import CHUNK, Source, is_seekable, read_chunks
+from lsazip.archive.transfer import CHUNK, Source, is_seekable, read_at, read_chunks
 from lsazip.errors import DamagedError
 
 if TYPE_CHECKING:
@@ -27,15 +28,18 @@ class Lost(NamedTuple):
     start: int  # in the data. An earlier loss of unknown size counts as none
     size: int | None  # None if it is not known
     position: int  # of the damage in the file
+    may_be_more: bool = False  # if the damage hides the end of an archive
 
     def __str__(self) -> str:
         damage = f"damaged at byte {self.position:,}"
-        if self.size == 0:
-            return f"{damage}, but no data is lost there"
         if self.size is None:
             return f"{damage}: lost an unknown amount of data from byte {self.start:,}"
-        last = self.start + self.size - 1
-        return f"{damage}: lost bytes {self.start:,} to {last:,} of the data ({self.size:,} bytes)"
+        if self.size == 0:
+            doubt = ", unless another archive ended in it" * self.may_be_more
+            return f"{damage}, but no data is lost there{doubt}"
+        lost = f"bytes {self.start:,} to {self.start + self.size - 1:,} of the data"
+        doubt = ", and more if another archive ended there" * self.may_be_more
+        return f"{damage}: lost {lost} ({self.size:,} bytes){doubt}"
 
 
 def salvage(
@@ -66,7 +70,7 @@ def salvage(
 
 def _decode(file: IO[bytes], decoder: Decoder) -> Iterator[bytes | Gap]:
     waiting: deque[Found] = deque()
-    any_frame = False
+    start, any_frame = file.tell(), False
 
     def outcomes(results: Iterable[Decoded]) -> Iterator[bytes | Gap]:
         for frame, data in results:
@@ -93,6 +97,7 @@ def _decode(file: IO[bytes], decoder: Decoder) -> Iterator[bytes | Gap]:
             yield from outcomes(decoder.add(item.frame))
     yield from outcomes(decoder.drain())
     if not any_frame:
+        refuse_foreign(read_at(file, start, HEAD_SIZE))
         raise DamagedError("not an lsazip archive, or damaged beyond salvage")
 
 
@@ -110,7 +115,8 @@ def _join_gaps(items: Iterator[bytes | Gap]) -> Iterator[bytes | Lost]:
         if isinstance(item, Gap):
             lost = lost or Lost(offset, 0, item.position)
             known = lost.size is not None and item.size is not None
-            lost = lost._replace(size=(lost.size or 0) + (item.size or 0) if known else None)
+            size = (lost.size or 0) + (item.size or 0) if known else None
+            lost = lost._replace(size=size, may_be_more=lost.may_be_more or item.may_be_more)
         elif item:
             if lost:
                 yield lost

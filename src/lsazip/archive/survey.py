@@ -17,6 +17,8 @@ from lsazip.archive.search import LONGEST_HEAD, candidates, frame_at, frame_byte
 from lsazip.archive.transfer import read_at
 from lsazip.errors import DamagedError, LsazipError
 
+LEAST_JOINT = 21  # bytes of the shortest first block with data, and of a header after it
+
 
 class Found(NamedTuple):
     position: int
@@ -28,6 +30,7 @@ class Found(NamedTuple):
 class Gap(NamedTuple):
     position: int  # of the damage
     size: int | None  # of the data that no frame accounts for, if that is known
+    may_be_more: bool = False  # if the damage hides the end of an archive
 
 
 def survey(file: IO[bytes]) -> Iterator[Found | Gap]:
@@ -51,7 +54,7 @@ def survey(file: IO[bytes]) -> Iterator[Found | Gap]:
         found = _in_place(file, position, before)
         found = found or _search(file, (position if inside is None else inside) + 1, before)
         if found or position < size or within_archive(before):
-            yield Gap(min(position, size), _size_lost(position, before, found))
+            yield _gap(file, position, before, found) if found else Gap(min(position, size), None)
         if not found:
             return
         yield found
@@ -119,12 +122,18 @@ def _is_behind(frame: Frame, before: Frame | None) -> bool:
     return frame.archive == before.archive and frame.offset < before.end
 
 
-def _size_lost(position: int, before: Frame | None, found: Found | None) -> int | None:
-    if not found:
-        return None
-    frame = found.frame
+def _gap(file: IO[bytes], position: int, before: Frame | None, found: Found) -> Gap:
+    frame, skipped = found.frame, found.position - position
     if frame.is_header or frame.header.version == 1:
-        return 0 if found.position == position else None
+        return Gap(position, None if skipped else 0)
     if not before or before.last or before.is_header:
-        return frame.offset
-    return frame.offset - before.end if frame.archive == before.archive else None
+        alone = skipped < LEAST_JOINT or _opens(file, position, before, frame.archive)
+        return Gap(position, frame.offset, may_be_more=not alone)
+    return Gap(position, frame.offset - before.end if frame.archive == before.archive else None)
+
+
+def _opens(file: IO[bytes], position: int, before: Frame | None, archive: int) -> bool:
+    """Whether the damaged block at `position` is the first of `archive`, whose id is its check."""
+    with suppress(DamagedError):
+        return frame_bytes(file, position, before)[0][-CHECK.size :] == CHECK.pack(archive)
+    return False

@@ -13,7 +13,7 @@ from typing import BinaryIO, cast
 
 import click
 
-from lsazip.archive.foreign import HEAD_SIZE, describe_foreign
+from lsazip.archive.foreign import NotAnArchiveError
 from lsazip.cli.messages import FAILURES, describe, say
 from lsazip.cli.progress import Advance, progress
 from lsazip.errors import DamagedError, InputError
@@ -49,33 +49,33 @@ def file_status(file: BinaryIO) -> os.stat_result | None:
     return status if stat.S_ISREG(status.st_mode) else None
 
 
+def refuse_folder(path: Path) -> None:
+    if path.is_dir():
+        raise InputError("is a folder; use -r for the files in it, or tar -I lsazip")
+
+
 @contextmanager
 def open_input(name: str) -> Iterator[BufferedReader]:
+    if name != STANDARD:
+        refuse_folder(Path(name))
     with nullcontext(sys.stdin.buffer) if name == STANDARD else Path(name).open("rb") as file:
         yield cast(BufferedReader, file)
 
 
-def first_bytes(archive: BufferedReader) -> bytes:
-    """What a file that should be an archive starts with. They are still there to be read."""
-    if archive.isatty():
-        raise InputError("an archive cannot come from a terminal; name a FILE")
-    if not archive.seekable():
-        return archive.peek(HEAD_SIZE)[:HEAD_SIZE]
-    head = archive.read(HEAD_SIZE)
-    archive.seek(-len(head), os.SEEK_CUR)
-    return head
-
-
 @contextmanager
-def advice_on_damage(head: bytes) -> Iterator[None]:
-    """Say what to do about a file that starts with `head` and does not decode."""
+def advice_on_damage() -> Iterator[None]:
     try:
         yield
+    except NotAnArchiveError:
+        raise
     except DamagedError as error:
-        if not head:
-            raise
-        advice = f"{error}; lsazip decompress --salvage recovers any blocks that are sound"
-        raise DamagedError(describe_foreign(head) or advice) from None
+        advice = "lsazip decompress --salvage recovers any blocks that are sound"
+        raise DamagedError(f"{error}; {advice}") from None
+
+
+def refuse_terminal(archive: BinaryIO) -> None:
+    if archive.isatty():
+        raise InputError("an archive cannot come from a terminal; name a FILE")
 
 
 def progress_through(

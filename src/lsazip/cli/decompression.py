@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import os
 from contextlib import closing
+from io import BufferedReader
 from typing import BinaryIO
 
 from lsazip.archive.frames import MAGIC
 from lsazip.archive.reading import read_data
 from lsazip.archive.transfer import read_chunks
-from lsazip.cli.batch import advice_on_damage, first_bytes, label
+from lsazip.cli.batch import advice_on_damage, label, refuse_terminal
 from lsazip.cli.job import Job, Pieces
 from lsazip.cli.messages import say
 from lsazip.cli.progress import Advance
@@ -22,15 +24,14 @@ class Decompression:
         self.request = request
 
     def convert(self, job: Job, advance: Advance | None) -> Pieces:
-        request, head = self.request, first_bytes(job.file)
-        # The start of our magic alone is a cut archive, which must not pass for plain data.
-        plain = not (head and MAGIC.startswith(head))
+        request = self.request
+        refuse_terminal(job.file)
         if request.salvage:
             yield from self._salvage(job, advance)
-        elif plain and request.force and job.to_stdout and not request.range:
+        elif request.force and job.to_stdout and not request.range and _is_plain(job.file):
             yield from read_chunks(job.source)
         else:
-            with advice_on_damage(head), closing(self._decode(job, advance)) as pieces:
+            with advice_on_damage(), closing(self._decode(job, advance)) as pieces:
                 yield from job.data.follow(pieces)
 
     def read_back(self, output: BinaryIO, advance: Advance | None) -> Pieces:
@@ -62,3 +63,13 @@ class Decompression:
                     job.damaged = True
                 else:
                     yield item
+
+
+def _is_plain(file: BufferedReader) -> bool:
+    """The start of our magic alone is a cut archive, which must not pass for plain data."""
+    if file.seekable():
+        head = file.read(len(MAGIC))
+        file.seek(-len(head), os.SEEK_CUR)
+    else:
+        head = file.peek(len(MAGIC))[: len(MAGIC)]
+    return not (head and MAGIC.startswith(head))

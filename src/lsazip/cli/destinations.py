@@ -12,8 +12,8 @@ from typing import BinaryIO, NamedTuple
 
 import click
 
-from lsazip.archive.foreign import HEAD_SIZE, describe_foreign
-from lsazip.cli.batch import STANDARD, file_status
+from lsazip.archive.foreign import HEAD_SIZE, refuse_foreign
+from lsazip.cli.batch import STANDARD, file_status, refuse_folder
 from lsazip.cli.request import Request
 from lsazip.errors import InputError
 from lsazip.system.access import Access
@@ -89,10 +89,8 @@ class Destinations:
                     yield file
 
     def _beside(self, source: Path) -> Path:
-        mode = source.stat().st_mode
-        if stat.S_ISDIR(mode):
-            raise InputError("is a folder; use -r for the files in it, or tar -I lsazip")
-        if not stat.S_ISREG(mode):
+        refuse_folder(source)
+        if not stat.S_ISREG(source.stat().st_mode):
             raise InputError("is not a regular file; use -o or -c")
         suffix = self._request.suffix_of(source.name)
         if self._compressing:
@@ -102,10 +100,10 @@ class Destinations:
         if suffix:
             return source.parent / source.name.removesuffix(suffix)
         with source.open("rb") as file:
-            raise InputError(
-                describe_foreign(file.read(HEAD_SIZE))
-                or f"does not end in {self._request.suffix}; name the output with -o, or use -c"
-            )
+            refuse_foreign(file.read(HEAD_SIZE))
+        raise InputError(
+            f"does not end in {self._request.suffix}; name the output with -o, or use -c"
+        )
 
     def _check(self, target: Destination) -> None:
         path = target.path

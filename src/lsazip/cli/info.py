@@ -9,7 +9,7 @@ import click
 
 from lsazip.archive.summary import summarize
 from lsazip.cli.archive_options import input_options
-from lsazip.cli.batch import advice_on_damage, first_bytes, for_each_file, open_input
+from lsazip.cli.batch import advice_on_damage, for_each_file, open_input, refuse_terminal
 from lsazip.cli.folders import files_of
 from lsazip.cli.options import format_option
 from lsazip.cli.request import Request
@@ -39,11 +39,11 @@ def list_files(request: Request, output_format: str) -> None:
 
     def add_row(name: str) -> None:
         with open_input(name) as file:
-            head = first_bytes(file)
+            refuse_terminal(file)
             if is_prior(file.peek(HEAD_BYTES)):
                 rows.append({"file": name, **Prior.from_file(file, None, name).describe()})
                 return
-            with advice_on_damage(head):
+            with advice_on_damage():
                 rows.append({"file": name, **summarize(file)})
 
     try:

@@ -11,20 +11,22 @@ from lsazip.archive.reading import read_data
 from lsazip.cli.archive_options import input_options, work_options
 from lsazip.cli.batch import (
     advice_on_damage,
-    first_bytes,
     for_each_file,
     label,
     open_input,
     progress_through,
+    refuse_terminal,
 )
 from lsazip.cli.folders import files_of
+from lsazip.cli.habits import LikeXz, long_option
 from lsazip.cli.messages import say
 from lsazip.cli.request import Request
 
 
-@click.command()
+@click.command(cls=LikeXz)
 @input_options
 @work_options
+@long_option(ignored=True)
 def command(**options: Any) -> None:
     """Decode each FILE and check it, without writing anything.
 
@@ -41,10 +43,11 @@ def test_files(request: Request) -> None:
     def test(name: str) -> None:
         with (
             open_input(name) as file,
-            advice_on_damage(first_bytes(file)),
+            advice_on_damage(),
             progress_through(file, name, request.quiet) as advance,
             closing(read_data(file, progress=advance, **request.shared)) as pieces,
         ):
+            refuse_terminal(file)
             size = sum(map(len, pieces))
         if request.verbose:
             say(f"{label(name)}: sound, {size:,} bytes")
