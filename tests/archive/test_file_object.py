@@ -207,3 +207,13 @@ def test_a_file_of_its_own_is_closed_and_has_no_fileno(tmp_path):
                 file.fileno()
             inner = (file._writer or file._reader.raw).file
         assert inner.closed
+
+
+def test_arguments_that_were_written_for_lzma():
+    archive = lsazip.compress(b"data" * 99, preset=1 | lzma.PRESET_EXTREME)
+    assert archive == lsazip.compress(b"data" * 99, preset=1)
+    assert lsazip.open(io.BytesIO(archive), preset=None, long=False).read(4) == b"data"
+    with pytest.raises(ValueError, match="preset is for writing"):
+        lsazip.open(io.BytesIO(archive), preset=0)
+    with pytest.raises(TypeError, match="thread"):
+        lsazip.open(io.BytesIO(archive), thread=None)

@@ -17,7 +17,7 @@ from archive_kit import run
 from command_kit import TEXT, call, contents, refused
 
 import lsazip
-from lsazip.cli import compression
+from lsazip.cli import compression, sizes
 
 pytestmark = pytest.mark.usefixtures("book")
 ARCHIVE = lsazip.compress(TEXT)
@@ -40,6 +40,9 @@ def archive(book):
         ("--best --fast -1", {"preset": 1}),
         ("-1 --best", {"best": True}),
         ("-12", {"preset": 9}),
+        ("-k12", {"preset": 9}),
+        ("-kT12", {}),
+        ("--fast=3 -Q", {"fast": True}),
         ("--ultra -22k", {"preset": 9}),
         ("-n --no-name -T12", {}),
     ],
@@ -144,8 +147,48 @@ def by_program(name):
 def test_another_compressor_is_named(kind, convert):
     for name in ("other.x", "other.lsz"):
         Path(name).write_bytes(convert(TEXT))
-        for command in ("-d", "-dc", "test", "info"):
+        for command in ("-d", "-dc", "test", "info", "-d --salvage -o out"):
             refused(f"{command} {name}", f" {kind} file, not an lsazip archive")
+    assert "salvage" not in call("test other.lsz", 1).stderr
+    for read in (lsazip.decompress, lsazip.Decompressor().decompress):
+        with pytest.raises(lsazip.DamagedError, match=f" {kind} file, not an lsazip archive"):
+            read(convert(TEXT))
+
+
+@pytest.mark.parametrize(
+    ("text", "limit"), [("0", None), ("max", None), ("25%", 2**28), ("5M", 5 * 2**20)]
+)
+@pytest.mark.skipif(sys.platform == "win32", reason="its memory is not known")
+def test_the_limits_on_memory_of_xz(monkeypatch, text, limit):
+    def record(**options):
+        asked.append(options["memlimit"])
+        return lsazip.Compressor()
+
+    asked = []
+    monkeypatch.setattr(sizes, "total_memory", lambda: 2**30)
+    monkeypatch.setattr(compression, "Compressor", record)
+    call(f"-c -M {text} book")
+    assert asked[-1] == limit
+
+
+@pytest.mark.parametrize(
+    ("line", "cause", "status"),
+    [
+        ("missing.txt", "missing.txt: No such file", 1),
+        ("-t .", "use -r", 1),
+        ("-c .", "use -r", 1),
+        ("-M 1000 book", "allows 1,000 bytes", 1),
+        ("--long 1G book", "--long=1G", 2),
+    ],
+)
+def test_slips_are_named(line, cause, status):
+    refused(line, cause, status)
+
+
+def test_a_file_may_be_named_like_a_window(book):
+    book.rename("1G")
+    call("--long 1G")
+    call("test --long 1G.lsz")
 
 
 def test_lszcat(archive):

@@ -191,6 +191,15 @@ def test_pandas_other_formats(pandas, table, kind):
     assert getattr(pandas, f"read_{kind}")("x.lsz").equals(table)
 
 
+def test_pandas_takes_a_table_in_a_tar_as_it_does_for_xz(pandas, table):
+    table.to_csv("x.csv.tar.lsz", index=False)
+    with tarfile.open("x.csv.tar.lsz") as tar:
+        assert tar.extractfile("x.csv").read() == table.to_csv(index=False).encode()
+    with pytest.raises(ValueError, match="cannot append"):
+        table.to_csv("x.csv.tar.lsz", mode="a")
+    assert pandas.read_csv(Path("x.csv.tar.lsz")).equals(table)
+
+
 def test_pandas_does_not_seek_while_it_writes(pandas, table):
     table.to_stata("x.dta.lsz", version=118)
     assert pandas.read_stata("x.dta.lsz")["count"].tolist() == [1, 20, 300]

@@ -27,7 +27,7 @@ def load_prior(dictionary: Dictionary | None) -> Prior | None:
     prior = getattr(dictionary, "prior", dictionary)
     if not isinstance(prior, Prior):
         kind = type(dictionary).__name__
-        raise TypeError(f"expected a dictionary or the path of one, not a {kind}")
+        raise TypeError(f"expected a dictionary or the path of one, not {kind}")
     return None if _is_shipped(prior) else prior
 
 

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 BUFFER_SIZE = 2**16
 BINARY_MODES = [access + kind for access in "rwxa" for kind in ("", "b")]
 TEXT_MODES = [access + "t" for access in "rwxa"]
+READING_OPTIONS = ("threads", "memlimit", "dictionary")
 
 # This also keeps the collector from closing a writer's file before the writer.
 _WRITERS: WeakKeyDictionary[LsazipFile, FileWriter] = WeakKeyDictionary()
@@ -54,14 +55,11 @@ class LsazipFile(io.BufferedIOBase):
             self._writer = FileWriter(filename, mode[0] + "b", Compressor(predictor, **options))
             _WRITERS[self] = self._writer
             after_exit_handlers(_end_open_files)
-        elif predictor is None and options.keys() <= {"threads", "memlimit", "dictionary"}:
+        else:
+            _check_for_reading({"predictor": predictor, **options})
             limits = options.get("threads"), options.get("memlimit")
             new_decoder = partial(Decoder, *limits, None, load_prior(options.get("dictionary")))
             self._reader = io.BufferedReader(FileReader(filename, new_decoder), BUFFER_SIZE)
-        else:
-            raise ValueError(
-                "an archive names its own model: reading takes threads, memlimit and dictionary"
-            )
         self.mode = "wb" if self._writer else "rb"
 
     @property
@@ -82,6 +80,8 @@ class LsazipFile(io.BufferedIOBase):
         return self._reading().tell() if self.readable() else self._writing().tell()
 
     def seek(self, offset: int, whence: int = io.SEEK_SET, /) -> int:
+        if self._writer:
+            raise io.UnsupportedOperation("an archive can seek only while it is open for reading")
         return self._reading().seek(offset, whence)
 
     def peek(self, size: int = -1, /) -> bytes:
@@ -132,6 +132,18 @@ class LsazipFile(io.BufferedIOBase):
         if self._writer is None:
             raise io.UnsupportedOperation("the file is not open for writing")
         return self._writer
+
+
+def _check_for_reading(options: dict[str, object]) -> None:
+    """As in `lzma`, code that opens files both ways may pass a writer's options as None."""
+    for name, value in options.items():
+        if name not in ("predictor", *Options.__annotations__):
+            raise TypeError(f"unexpected keyword argument {name!r}")
+        if name not in READING_OPTIONS and value is not None and value is not False:
+            raise ValueError(
+                f"{name} is for writing, since an archive names its own model:"
+                f" reading takes {', '.join(READING_OPTIONS)}"
+            )
 
 
 class _TextWriter(io.TextIOWrapper):

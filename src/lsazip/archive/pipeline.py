@@ -78,9 +78,11 @@ class Pipeline(ForkWatcher, Generic[Result]):
     def check_fit(self, memory: int) -> None:
         if not self.fits(memory):
             what = "a block and the window of --long need" if self.kept else "a block needs"
+            limit = self._memlimit
+            allowed = f"{limit // 2**20:,} MiB" if limit >= 2**20 else f"{limit:,} bytes"
             raise LimitError(
                 f"{what} {-(-(memory + self.kept) // 2**20):,} MiB of memory,"
-                f" and --memlimit allows {self._memlimit // 2**20:,} MiB"
+                f" and --memlimit allows {allowed}"
             )
 
     @property

@@ -101,7 +101,7 @@ def path_of(file: File, method: str) -> str | None:
     if isinstance(file, str | bytes | os.PathLike):
         return os.fsdecode(file)
     if isinstance(file, io.TextIOBase) or not hasattr(file, method):
-        raise TypeError(f"expected a path or a binary file, not a {type(file).__name__}")
+        raise TypeError(f"expected a path or a binary file, not {type(file).__name__}")
     return None
 
 

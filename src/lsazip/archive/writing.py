@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from lsazip.archive.dictionaries import Dictionary
 
 FLUSH_BLOCK, FLUSH_FRAME = 1, 2  # as in compression.zstd, whose frame is our archive
+PRESET_EXTREME = 1 << 31  # lzma's flag, which is accepted and has no effect, as -e is
 
 
 class Options(TypedDict, total=False):
@@ -75,11 +76,13 @@ class Compressor:
         memlimit: int | None = None,
         progress: Progress | None = None,
     ) -> None:
+        if preset is not None and (preset := operator.index(preset)) > 0:
+            preset &= ~PRESET_EXTREME
         level = choose_level(
             predictor,
             fast=fast,
             best=best,
-            preset=None if preset is None else operator.index(preset),
+            preset=preset,
             order=order,
             contexts=contexts,
             alphabet=alphabet,

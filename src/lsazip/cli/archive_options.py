@@ -11,7 +11,7 @@ from lsazip.archive.dictionaries import load_prior
 from lsazip.archive.pipeline import MAX_DEFAULT_THREADS, MAX_THREADS
 from lsazip.cli.options import stack
 from lsazip.cli.request import SUFFIX
-from lsazip.cli.sizes import byte_range, size
+from lsazip.cli.sizes import byte_range, memory_limit, size
 
 FILE = click.Path(readable=False, allow_dash=True)  # unchecked, so that one bad file stops no other
 
@@ -61,9 +61,9 @@ work_options = stack(
     click.option(
         "-M",
         "--memlimit",
-        type=size,
+        type=memory_limit,
         metavar="SIZE",
-        help="Memory for all threads together, such as 500M.",
+        help="Memory for all threads together, such as 500M or 50%.",
     ),
     click.option("-v", "--verbose", is_flag=True, help="Print a line for each file."),
     click.option(

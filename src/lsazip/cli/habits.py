@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Callable
 from itertools import pairwise
@@ -19,18 +20,30 @@ LEVELS = "0123456789"
 class LikeXz(click.Command):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         end = args.index("--") if "--" in args else len(args)
-        words = [
-            word if takes_a_name(before) else _spell_out(word)
-            for before, word in pairwise(["", *args[:end]])
-        ]
+        words = []
+        for before, word in pairwise(["", *args[:end]]):
+            if before == "--long" and _is_size(word) and not ctx.resilient_parsing:
+                raise click.UsageError(f"the size follows =, as in --long={word}", ctx)
+            words.append(word if takes_a_name(before) else _spell_out(word))
         return super().parse_args(ctx, words + args[end:])
+
+
+def _is_size(word: str) -> bool:
+    """And not the name of a file."""
+    try:
+        size(word)
+    except ValueError:
+        return False
+    return not os.path.lexists(word)
 
 
 def _spell_out(word: str) -> str:
     if word == "--long":  # click would take the next word for its size
         return "--long="
+    if re.fullmatch(r"--fast=\d+", word):
+        return "--fast"
     # zstd's levels from -10 up ask for small files, but -12 would read as -1 and then -2.
-    return re.sub(r"^-[12]\d(?=[A-Za-z]|$)", "-9", word)
+    return re.sub(r"^(-[cdefklnqrtvz]*)[12]\d(?=[A-Za-z]|$)", r"\g<1>9", word)
 
 
 class _Long(click.Option):
@@ -79,6 +92,7 @@ level_options = stack(
 ignored_options = stack(
     click.option(
         *("-n", "--no-name"),  # an archive never holds a name or a time
+        *("-Q", "--no-warn"),  # a warning never changes the exit status
         *("-e", "--extreme", "--ultra"),
         is_flag=True,
         hidden=True,

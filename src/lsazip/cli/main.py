@@ -102,7 +102,8 @@ def _implies_compress(first: str) -> bool:
     """Whether we were called as xz is, with an option or a file in place of a subcommand."""
     if first in COMMANDS or first in OWN_OPTIONS:
         return False
-    return first.startswith("-") or os.path.lexists(first)
+    # A name that no command could have is that of a file, even if the file is missing.
+    return first.startswith("-") or os.path.lexists(first) or not first.isalpha()
 
 
 def _late_command(args: list[str]) -> str | None:

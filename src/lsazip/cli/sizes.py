@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 import re
+import sys
 from typing import NamedTuple
+
+from lsazip.system.resources import total_memory
 
 UNITS = " kmgt"  # powers of 1,024, as in xz
 
@@ -20,6 +23,15 @@ def size(text: str) -> int:
         raise ValueError(f"{text!r} is not a size such as 500M or 2G")
     whole, decimals, unit = match[1].replace(",", ""), match[2] or "", match[3] or " "
     return int((int(whole + decimals) << 10 * UNITS.index(unit)) // 10 ** len(decimals))
+
+
+def memory_limit(text: str) -> int | None:
+    """As in xz: a size, a share of the memory, or 0 or max for no limit."""
+    if share := re.fullmatch(r"(100|[1-9]\d?)%", text):
+        if sys.platform == "win32":
+            raise ValueError("give a size such as 500M: a share is not available on Windows")
+        return total_memory() * int(share[1]) // 100
+    return None if text == "max" else size(text) or None
 
 
 def byte_range(text: str) -> ByteRange:

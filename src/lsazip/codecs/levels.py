@@ -91,7 +91,8 @@ def choose_level(
     if len(asked) + (predictor is not None) > 1:
         raise ValueError("--fast, --best, -1 to -9 and -p each choose the model: give only one")
     if predictor is not None and not isinstance(predictor, str):
-        raise TypeError(f"an archive takes a predictor's name, not a {type(predictor).__name__}")
+        kind = type(predictor).__name__
+        raise TypeError(f"an archive takes a predictor's name, not {kind}; a level is preset=")
     names = LEVELS[asked.pop() if asked else "default"] if predictor is None else (predictor,)
     if order or contexts is not None or alphabet is not None:
         names = names[-1:]  # model options are for the one that takes any data

@@ -7,7 +7,9 @@ steps, and check the result before anyone relies on it.
 from __future__ import annotations
 
 import io
+import os
 from dataclasses import replace
+from pathlib import PurePath
 from typing import Any
 
 import pandas
@@ -16,7 +18,7 @@ from pandas.io import common
 import lsazip
 from lsazip.integrations.file import WrappedFile
 
-METHOD = "lsz"
+METHOD, TAR = "lsz", ".tar.lsz"
 
 
 def install() -> None:
@@ -31,18 +33,18 @@ def install() -> None:
 
 
 def _wrap(locate: Any, map_file: Any) -> None:
-    def locate_and_open(*args: Any, **kwargs: Any) -> Any:
-        found = locate(*args, **kwargs)
+    def locate_and_open(source: object, *args: Any, **kwargs: Any) -> Any:
+        found = locate(source, *args, **kwargs)
         options = dict(found.compression)
         if options.pop("method") != METHOD:
             return found
         mode = found.mode.replace("t", "").replace("b", "") + "b"
+        inner = _inner_compression(source, mode)
         file = WrappedFile(found.filepath_or_buffer, mode, **options)
         if found.should_close:  # pandas opened it, as it does a remote file
             file.also_close = found.filepath_or_buffer
-        plain = {"method": ""}  # None would tell to_stata that it may seek
         return replace(
-            found, filepath_or_buffer=file, mode=mode, compression=plain, should_close=True
+            found, filepath_or_buffer=file, mode=mode, compression=inner, should_close=True
         )
 
     def map_unless_ours(handle: Any, memory_map: bool) -> Any:
@@ -51,6 +53,17 @@ def _wrap(locate: Any, map_file: Any) -> None:
     common._supported_compressions.add(METHOD)
     common.extension_to_compression[".lsz"] = METHOD
     common._get_filepath_or_buffer, common._maybe_memory_map = locate_and_open, map_unless_ours
+
+
+def _inner_compression(source: object, mode: str) -> dict[str, str]:
+    """What is left for pandas to do. As in x.csv.tar.xz, the table may be the one file of a tar."""
+    path = os.fsdecode(source) if isinstance(source, str | os.PathLike) else ""
+    name = PurePath(path).name
+    if name.lower().endswith(TAR):
+        if mode == "ab":
+            raise ValueError(f"cannot append to the table in {name}, which is a tar file")
+        return {"method": "tar", "archive_name": name[: -len(TAR)]}
+    return {"method": ""}  # None would tell to_stata that it may seek
 
 
 def _check() -> None:

@@ -27,7 +27,7 @@ def usable_cores() -> int:
     return min(limits)
 
 
-def usable_memory() -> int:
+def total_memory() -> int:
     """The least of the limits that the system tells us about, in bytes."""
     limits = [sys.maxsize]
     if sys.platform != "win32":
@@ -37,10 +37,14 @@ def usable_memory() -> int:
         ]
     for group in _control_groups("memory"):
         limits += [int(word) for word in _words(group, MEMORY_FILES) if word.isdecimal()]
-    words = _read(MEMINFO).split()
-    if "MemAvailable:" in words:
-        limits.append(1024 * int(words[words.index("MemAvailable:") + 1]))
     return min(limit for limit in limits if limit > 0)
+
+
+def usable_memory() -> int:
+    """As much of `total_memory` as other programs have left."""
+    words = _read(MEMINFO).split()
+    free = 1024 * int(words[words.index("MemAvailable:") + 1]) if "MemAvailable:" in words else 0
+    return min(total_memory(), free or sys.maxsize)
 
 
 def _control_groups(controller: str) -> Iterator[Path]:
