@@ -83,8 +83,6 @@ def test_valid_utf8_is_always_utf8(text):
     [
         ("Le cœur a ses raisons, déjà".encode()[:-1], "unexpected end"),
         ("Un été à Paris".encode() + b"\xe9 fin", "after 'Un été à Paris'"),
-        pytest.param(POLISH.encode() + POLISH.encode("cp1250") * 9, "not all utf-8", id="joined"),
-        pytest.param(ASCII.encode() * 100 + ASCII.encode("utf-16"), "not all utf-8", id="appended"),
     ],
 )
 def test_damaged_utf8_passes_for_no_other_encoding(data, cause):

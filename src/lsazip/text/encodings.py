@@ -19,7 +19,6 @@ _ISO_2022_ESCAPE = b"\x1b$"
 _LONG_ASCII = re.compile(rb"(?<!A)(A{64})(?:A{4})+(?=A{64})".replace(b"A", rb"[^\0\x1b\x80-\xff]"))
 _HEAD_BYTES = 4096
 _MAX_NUL_SHARE = 0.01  # of the head; more is UTF-16 or binary
-_SURE_SIGNS = 8  # no other encoding starts with this many valid UTF-8 characters by chance
 
 
 def detect_encoding(sample: bytes, is_whole: bool) -> str | None:
@@ -48,7 +47,7 @@ def known_encoding(name: str) -> str:
 
 
 def _is_utf8(sample: bytes, is_whole: bool) -> bool:
-    """Also if it is damaged, or goes on in another encoding: reading must fail at that place."""
+    """Also if it is damaged here and there: reading must fail there, and not misread the rest."""
     head = sample[:_HEAD_BYTES]
     if head.count(0) > _MAX_NUL_SHARE * len(head):
         return False
@@ -56,15 +55,7 @@ def _is_utf8(sample: bytes, is_whole: bool) -> bool:
         return _ISO_2022_ESCAPE not in sample
     try:
         codecs.utf_8_decode(sample, "strict", is_whole)
-    except UnicodeDecodeError as error:
-        text, start = sample.decode("utf-8", "replace"), sample[: error.start].decode()
-        return (
-            2 * text.count("\ufffd") < _beyond_ascii(text)
-            or _beyond_ascii(start) >= _SURE_SIGNS
-            or (bool(start) and sample.startswith(codecs.BOM_UTF16_LE, error.start))
-        )
+    except UnicodeDecodeError:
+        text = sample.decode("utf-8", "replace")
+        return 2 * text.count("\ufffd") < len(text) - len(text.encode("ascii", "ignore"))
     return True
-
-
-def _beyond_ascii(text: str) -> int:
-    return len(text) - len(text.encode("ascii", "ignore"))
