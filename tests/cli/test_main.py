@@ -84,6 +84,26 @@ def test_progress_shows_only_for_long_work_at_a_terminal(monkeypatch, terminal, 
     assert ("[red]name" in screen.getvalue() and "75%" in screen.getvalue()) == shown
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
+@pytest.mark.parametrize(("name", "status"), [("SIGINT", -2), ("SIGTERM", 143)])
+def test_a_signal_that_lands_in_a_finalizer_still_ends_the_command(name, status):
+    script = f"""import signal, threading
+from lsazip.cli import main, stopping
+class Signalling:
+    def __del__(self): signal.raise_signal(signal.{name})
+def command(*_, **__):
+    Signalling()
+    left.set()
+    threading.Event().wait(60)
+left, kill = threading.Event(), stopping.os.kill
+stopping.os.kill = lambda *arguments: left.wait() and kill(*arguments)
+signal.signal(signal.SIGINT, signal.default_int_handler)
+main.click.Group.invoke = command
+main.main("info")"""
+    result = subprocess.run([sys.executable, "-c", script], capture_output=True)
+    assert (result.returncode, result.stderr) == (status, b"")
+
+
 def complete(line):
     words = {"COMP_WORDS": line, "COMP_CWORD": str(line.count(" "))}
     result = CliRunner().invoke(cli, env={"_LSAZIP_COMPLETE": "bash_complete", **words})

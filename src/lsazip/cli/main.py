@@ -14,6 +14,7 @@ from typing import NoReturn
 import click
 
 from lsazip.cli.messages import FAILURES, describe, say, version_option
+from lsazip.cli.stopping import exit_on_signals
 from lsazip.cli.words import expand_wildcards, takes_a_name
 
 # Each is `command` in the module of its name. The summaries are here so that --help imports none.
@@ -153,17 +154,6 @@ def _replace_closed_streams() -> None:
     sys.stderr = sys.stderr or os.fdopen(os.open(os.devnull, os.O_WRONLY), "w")
 
 
-def _exit_on_signals() -> None:
-    """Let a polite kill unwind the stack, which removes any unfinished output."""
-
-    def leave(number: int, _frame: object) -> NoReturn:
-        raise SystemExit(128 + number)
-
-    for name in ("SIGTERM", "SIGHUP", "SIGQUIT", "SIGXCPU"):
-        if (number := getattr(signal, name, None)) and signal.getsignal(number) == signal.SIG_DFL:
-            signal.signal(number, leave)
-
-
 def lszcat() -> None:
     """Run `lsazip decompress -c` as a process."""
     main("decompress", "--stdout")
@@ -175,7 +165,7 @@ def main(*first: str) -> None:
     gc.set_threshold(_GARBAGE_THRESHOLD)
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")  # or numpy's idle threads spin
     _replace_closed_streams()
-    _exit_on_signals()
+    exit_on_signals()
     args = [*first, *sys.argv[1:]]
     if sys.platform == "win32":
         args = [name for word in args for name in expand_wildcards(word)]
