@@ -86,13 +86,15 @@ def test_progress_shows_only_for_long_work_at_a_terminal(monkeypatch, terminal, 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
 @pytest.mark.parametrize(("name", "status"), [("SIGINT", -2), ("SIGTERM", 143)])
-def test_a_signal_that_lands_in_a_finalizer_still_ends_the_command(name, status):
+@pytest.mark.parametrize("dropping", ["Signalling()", "with suppress(BaseException): send()"])
+def test_a_signal_whose_exception_is_dropped_still_ends_the_command(name, status, dropping):
     script = f"""import signal, threading
+from contextlib import suppress
 from lsazip.cli import main, stopping
-class Signalling:
-    def __del__(self): signal.raise_signal(signal.{name})
+def send(*_): signal.raise_signal(signal.{name})
+class Signalling: __del__ = send
 def command(*_, **__):
-    Signalling()
+    {dropping}
     left.set()
     threading.Event().wait(60)
 left, kill = threading.Event(), stopping.os.kill

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from contextlib import nullcontext
 from pathlib import Path
 from types import SimpleNamespace
 from unittest.mock import Mock
@@ -37,7 +38,7 @@ def test_rm_takes_the_files_that_were_named(tmp_path, monkeypatch, word, taken):
     monkeypatch.setattr(main, "sys", SimpleNamespace(**vars(sys) | {"platform": "win32"}))
     # What is meant for a process of its own would outlast this test.
     monkeypatch.setattr(main, "gc", Mock())
-    monkeypatch.setattr(main, "exit_on_signals", Mock())
+    monkeypatch.setattr(main, "exit_on_signals", nullcontext)
     with pytest.raises(SystemExit):
         main.main()
     assert [name for name in FILES if not Path(name).exists()] == taken

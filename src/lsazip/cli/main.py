@@ -165,12 +165,12 @@ def main(*first: str) -> None:
     gc.set_threshold(_GARBAGE_THRESHOLD)
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")  # or numpy's idle threads spin
     _replace_closed_streams()
-    exit_on_signals()
     args = [*first, *sys.argv[1:]]
     if sys.platform == "win32":
         args = [name for word in args for name in expand_wildcards(word)]
     try:
-        cli(args, prog_name="lsazip")
+        with exit_on_signals():
+            cli(args, prog_name="lsazip")
     except SystemExit as stop:
         gc.freeze()  # likewise at exit, for the modules that the command loaded
         try:
