@@ -90,3 +90,17 @@ def test_a_folder_is_read_by_its_files_names(tmp_path):
     with pytest.warns(UserWarning, match=r"skipped .*c\.png"):
         found = [batch.texts for _, batch in read_records([tmp_path], RecordFormat())]
     assert found == [["one"], ["two"]]
+
+
+@pytest.mark.parametrize(
+    ("rows", "expected"),
+    [
+        ('1\t"Hello," he said\n2\tb\n', ['"Hello," he said', "b"]),
+        ('1\t"Go away\n2\tnow"\n3\t"last', ['"Go away', 'now"', '"last']),
+        ('"one\ta\n2\tb\n', ["a", "b"]),
+        ('1\t"a\nb ""c"""\n2\t"d\te"\n3\t"f"\n', ['a\nb "c"', "d\te", "f"]),
+    ],
+)
+def test_tab_separated_files_may_quote_or_not(rows, expected):
+    text = f"id\ttext\n{rows}"
+    assert read(text, "csv") == (expected, text)

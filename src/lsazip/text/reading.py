@@ -66,7 +66,7 @@ def plain_suffix(source: Source) -> str:
 def open_bytes(source: Source) -> Iterator[io.BufferedReader]:
     """The decompressed bytes of `source`. A first `peek` sees `SAMPLE_BYTES` of them."""
     try:
-        with _open(source) as stream:
+        with open_source(source) as stream:
             reader = io.BufferedReader(cast(Any, stream), SAMPLE_BYTES)
             try:
                 yield reader
@@ -88,15 +88,23 @@ def open_text(source: Source, encoding: str | None = None) -> Iterator[io.TextIO
     if isinstance(source, Held):
         encoding = source.encoding or encoding
     with open_bytes(source) as stream:
-        codec = known_encoding(encoding) if encoding else _detected(stream.peek(), name)
-        text = io.TextIOWrapper(stream, "utf-8-sig" if codec == "utf-8" else codec, newline="")
-        try:
-            yield text
-        except UnicodeError as error:
-            cause = f" ({_wrong_bytes(error)})" if isinstance(error, UnicodeDecodeError) else ""
-            raise InputError(f"{name}: is not all {codec} text{cause}: {_ADVICE}") from error
-        finally:
-            text.detach()
+        codec = known_encoding(encoding) if encoding else detected_encoding(stream.peek(), name)
+        with decoding(codec, name) as reading_codec:
+            text = io.TextIOWrapper(stream, reading_codec, newline="")
+            try:
+                yield text
+            finally:
+                text.detach()
+
+
+@contextmanager
+def decoding(codec: str, name: str) -> Iterator[str]:
+    """Yields the codec to read with, and explains its failure."""
+    try:
+        yield "utf-8-sig" if codec == "utf-8" else codec
+    except UnicodeError as error:
+        cause = f" ({_wrong_bytes(error)})" if isinstance(error, UnicodeDecodeError) else ""
+        raise InputError(f"{name}: is not all {codec} text{cause}: {_ADVICE}") from error
 
 
 @contextmanager
@@ -105,6 +113,8 @@ def naming(name: str) -> Iterator[None]:
     try:
         yield
     except (InputError, LimitError) as error:
+        if str(error).startswith(f"{name}: "):
+            raise
         raise type(error)(f"{name}: {error}") from None
 
 
@@ -132,7 +142,7 @@ def check_unpacked(head: bytes, name: str) -> None:
         raise NoTextError(f"{name}: is a tar file: unpack it with tar -xf, and give its files")
 
 
-def _open(source: Source) -> AbstractContextManager[IO[bytes]]:
+def open_source(source: Source) -> AbstractContextManager[IO[bytes]]:
     if isinstance(source, str | os.PathLike):
         if source == "-":
             if sys.stdin is None:
@@ -153,7 +163,7 @@ def _wrong_bytes(error: UnicodeDecodeError) -> str:
     return f"{error.reason} after {before!r}" if before else error.reason
 
 
-def _detected(sample: bytes, name: str) -> str:
+def detected_encoding(sample: bytes, name: str) -> str:
     encoding = detect_encoding(sample, is_whole=len(sample) < SAMPLE_BYTES)
     if encoding is None:
         check_unpacked(sample, name)

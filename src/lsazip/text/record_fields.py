@@ -1,12 +1,15 @@
-"""Takes one field from each record of JSON lines or of CSV."""
+"""Takes one field from each record of JSON lines or of CSV.
+
+An empty string among the lines is a pause in the input. It comes out as None among the records.
+"""
 
 from __future__ import annotations
 
 import csv
 import json
 import re
-from collections.abc import Iterable, Iterator
-from itertools import chain, islice
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
 from typing import Any
 
 from lsazip.errors import InputError
@@ -17,13 +20,19 @@ _DELIMITERS = ",;\t|"
 _TITLE_LINES = 50  # how far down the header may be
 _LISTED_NAMES = 12
 _ARRAY_START = re.compile(r"\s*\[\s*(\{|$)")
+_OPEN_QUOTE = re.compile(r' *"(?:[^"]|"")*+')
 _BYTE_ORDER_MARK = "\ufeff"  # which `cat` leaves at the start of a line
 
 
-def json_records(lines: Iterable[str], field: str) -> Iterator[Record]:
+def json_records(lines: Iterable[str], field: str) -> Iterator[Record | None]:
     """Blank lines are no records. `field` may be a path, such as "page.text"."""
     decode = json.JSONDecoder(strict=False, parse_int=float).decode
-    for number, line in enumerate(lines, 1):
+    number = 0
+    for line in lines:
+        if not line:
+            yield None
+            continue
+        number += 1
         if line.isspace():
             continue
         if number == 1 and _ARRAY_START.match(line):
@@ -52,15 +61,17 @@ def _nested(record: dict[str, Any], field: str, number: int) -> object:
     return value
 
 
-def csv_records(lines: Iterator[str], field: str, longest: int) -> tuple[str, Iterator[Record]]:
+def csv_records(
+    lines: Iterator[str], field: str, longest: int
+) -> tuple[str, Iterator[Record | None]]:
     """The header, which is the first line that names `field`, and the rows below it."""
     csv.field_size_limit(max(csv.field_size_limit(), longest))
-    top = list(islice(lines, _TITLE_LINES))
-    for index, line in enumerate(top):
+    top = []
+    for line in islice(filter(None, lines), _TITLE_LINES):
+        top.append(line)
         for delimiter, names in _readings(line):
             if (column := _column(names, field)) is not None:
-                below = chain(top[index + 1 :], lines)
-                return line, _rows(below, index + 2, delimiter, column, len(names))
+                return line, _rows(lines, len(top) + 1, delimiter, column, len(names))
     if filled := [line for line in top if not line.isspace()]:
         names = max((_readings(line)[0][1] for line in filled[:5]), key=len)
         raise InputError(f"no column is named {field!r}: {_choices(names)}")
@@ -86,27 +97,54 @@ def _column(names: list[str], field: str) -> int | None:
 
 
 def _rows(
-    lines: Iterable[str], number: int, delimiter: str, column: int, width: int
-) -> Iterator[Record]:
+    lines: Iterator[str], number: int, delimiter: str, column: int, width: int
+) -> Iterator[Record | None]:
     taken: list[str] = []
+    ahead: list[str] = []
 
-    def take(line: str) -> str:
-        taken.append(line)
-        return line
+    def following() -> str:
+        ahead.extend(islice(filter(None, lines), 1))
+        return "".join(ahead)
+
+    def feed() -> Iterator[str]:
+        for line in lines:
+            ahead.append(line)
+            while ahead:
+                taken.append(line := ahead.pop())
+                is_tsv_row = delimiter == "\t" and len(taken) == 1
+                yield _requoted(line, width, following) if is_tsv_row and '"' in line else line
 
     # Strict, or a stray quote would silently join rows.
-    rows = csv.reader(map(take, lines), delimiter=delimiter, skipinitialspace=True, strict=True)
+    rows = csv.reader(feed(), delimiter=delimiter, skipinitialspace=True, strict=True)
     try:
         for cells in rows:
             raw = "".join(taken)
-            if raw.strip(f"{delimiter} \r\n"):
+            if not raw:
+                yield None
+            elif raw.strip(f"{delimiter} \r\n"):
                 if len(cells) <= column or any(cells[width:]):
                     raise csv.Error(f"it has {len(cells)} cells, and the header has {width}")
                 yield cells[column], raw
-            number += len(taken)
+            number += len(taken) - taken.count("")
             taken.clear()
     except csv.Error as error:
         raise InputError(f"line {number} is not a row of the table: {error}") from None
+
+
+def _requoted(line: str, width: int, following: Callable[[], str]) -> str:
+    """Many TSV files quote nothing, so a cell may start with a quotation mark of its own text.
+
+    Such a line is a whole row by its tabs. If the mark stays open, the next line is one too.
+    """
+    cells = line.rstrip("\r\n").split("\t")
+    if len(cells) != width:
+        return line
+    for cell in cells:
+        if (opened := _OPEN_QUOTE.match(cell)) and (rest := cell[opened.end() :]) != '"':
+            if rest or not (after := following()) or after.count("\t") == width - 1:
+                return "\t".join('"' + each.replace('"', '""') + '"' for each in cells)
+            break
+    return line
 
 
 def _choices(names: Iterable[str]) -> str:

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+import codecs
 import io
 import re
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, repeat
-from typing import NamedTuple, cast
+from typing import Any, NamedTuple, cast
 
 from lsazip.errors import InputError, LimitError
 from lsazip.text.folders import find_texts
+from lsazip.text.pipes import Pipe, is_pipe
 from lsazip.text.reading import (
     NoTextError,
     Source,
@@ -42,6 +44,7 @@ class RecordFormat(NamedTuple):
     usual_kind: str = "lines"  # for plain text, such as those that a model was trained with
     usual_field: str = "text"
     longest: int = MAX_RECORD_CHARS
+    live: bool = False  # whether a pipe that pauses gives what it has, and then an empty batch
 
     def check(self) -> None:
         if self.kind not in (None, *KINDS):
@@ -61,6 +64,7 @@ class RecordBatch(NamedTuple):
 
     texts: list[str]
     raw: list[str] | str  # a string is of whole lines, which few readers need apart
+    first: int = 1  # the number of its first record in the file
 
     def raw_records(self) -> list[str]:
         return _lines(self.raw) if isinstance(self.raw, str) else self.raw
@@ -76,23 +80,46 @@ class RecordReader:
         self.field = format.usual_field if format.field is None else format.field
         self.encoding = "utf-8"
         self.header = ""  # the line of a CSV file that names its columns
+        self.has_utf8_mark = False
         self._source, self._format = source, format
 
     def __iter__(self) -> Iterator[RecordBatch]:
+        first = 1
+        is_live = self._format.live and is_pipe(self._source)
+        for batch in self._pipe_batches() if is_live else self._file_batches():
+            yield batch._replace(first=first)
+            first += len(batch.texts)
+        if self._format.live and self.header and first == 1:
+            yield RecordBatch([], [])  # a filter still has the header to pass on
+
+    def _file_batches(self) -> Iterator[RecordBatch]:
         with open_text(self._source, self._format.encoding) as text, naming(self.name):
             self.encoding = encoding_of(text)
+            self.has_utf8_mark = (
+                cast(io.BufferedReader, text.buffer).peek().startswith(codecs.BOM_UTF8)
+            )
             yield from self._batches(self._blocks(text))
 
+    def _pipe_batches(self) -> Iterator[RecordBatch]:
+        pipe = Pipe(self._source, self._format.encoding)
+        with naming(self.name):
+            for batch in self._batches(pipe.blocks(BATCH_CHARS, self._check_length)):
+                self.encoding = pipe.encoding
+                yield batch
+
     def _batches(self, blocks: Iterator[str]) -> Iterator[RecordBatch]:
-        first = next(blocks, "")
+        """An empty block is a pause. It goes on as an empty line, and then as None for a record."""
+        first = next(filter(None, blocks), "")
         blocks = chain([first], blocks) if first else blocks
         self.kind = self.kind or self._kind_of(first)
         if self.kind == "lines":
-            return (RecordBatch(_as_text(block).split("\n"), block) for block in blocks)
+            return (
+                RecordBatch(_as_text(each).split("\n") if each else [], each) for each in blocks
+            )
         if self.kind == "files":
             whole = "".join(self._bounded(blocks))
             return iter([RecordBatch([_as_text(whole)], [whole])])
-        lines = chain.from_iterable(map(_lines, blocks))
+        lines = chain.from_iterable(_lines(block) or [""] for block in blocks)
         if self.kind == "paragraphs":
             return _batched(self._paragraphs(lines))
         if self.kind == "fasta":
@@ -116,7 +143,7 @@ class RecordReader:
             self._check_length(len(rest))
             yield block + rest
 
-    def _paragraphs(self, lines: Iterable[str]) -> Iterator[Record]:
+    def _paragraphs(self, lines: Iterable[str]) -> Iterator[Record | None]:
         """Each takes the blank lines that follow it."""
         filled: list[str] = []
         blank: list[str] = []
@@ -128,16 +155,22 @@ class RecordReader:
             if blank:
                 yield _paragraph(filled, blank)
                 filled, blank, size = [], [], 0
+            if not line:
+                yield None
+                continue
             filled.append(line)
             self._check_length(size := size + len(line))
         if filled:
             yield _paragraph(filled, blank)
 
-    def _sequences(self, lines: Iterable[str]) -> Iterator[Record]:
+    def _sequences(self, lines: Iterable[str]) -> Iterator[Record | None]:
         """Each runs from its header to the next. Its text is the other lines, joined."""
         taken: list[str] = []
         size, has_begun = 0, False
         for line in lines:
+            if not line:
+                yield None
+                continue
             if line.startswith(">") and has_begun:
                 yield _sequence(taken)
                 taken, size = [], 0
@@ -162,10 +195,15 @@ class RecordReader:
 
 
 def read_records(
-    sources: Iterable[Source], format: RecordFormat
+    sources: Iterable[Source], format: RecordFormat, is_output: Callable[[Any], bool] | None = None
 ) -> Iterator[tuple[RecordReader, RecordBatch]]:
-    """The batches of files and folders. What is not text in a folder is skipped, with a warning."""
+    """The batches of files and folders. What is not text in a folder is skipped, with a warning.
+
+    So is what `is_output` says that the command is writing, without one.
+    """
     for source, in_folder in find_texts(sources):
+        if in_folder and is_output and is_output(source):
+            continue
         reader = RecordReader(cast(Source, source), format)
         try:
             yield from zip(repeat(reader), reader)
@@ -180,17 +218,20 @@ def text_batches(texts: Iterable[str]) -> Iterator[list[str]]:
     return (batch.texts for batch in _batched((text, text) for text in texts))
 
 
-def _batched(records: Iterable[Record]) -> Iterator[RecordBatch]:
+def _batched(records: Iterable[Record | None]) -> Iterator[RecordBatch]:
     """The records before a malformed one come out before its error."""
     texts, raws, size = [], [], 0
     try:
-        for text, raw in records:
-            texts.append(text)
-            raws.append(raw)
-            size += len(raw) + 1
-            if size >= BATCH_CHARS:
+        for record in records:
+            if record:
+                texts.append(record[0])
+                raws.append(record[1])
+                size += len(record[1]) + 1
+            if size >= BATCH_CHARS or (size and not record):
                 yield RecordBatch(texts, raws)
                 texts, raws, size = [], [], 0
+            if not record:
+                yield RecordBatch([], [])
     except InputError:
         if texts:
             yield RecordBatch(texts, raws)
