@@ -16,8 +16,8 @@ from ngram_kit import sentences
 
 import lsazip
 from lsazip.codecs.english.prior import shipped
+from lsazip.ngrams.arpa_writing import write_arpa
 from lsazip.priors.prior import Prior
-from lsazip.training.ngrams.arpa_writing import write_arpa
 
 MEMORY = 40 << 20  # for any of these small files
 ODD_SETTINGS = [None, 0, -1, 2**31, 2**70, 1e308, float("nan"), True, "", "hf:x", "bytes", [], {}]

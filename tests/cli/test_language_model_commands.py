@@ -95,6 +95,8 @@ def test_rows_in_every_format(model):
     assert header.split() == list(expected[0])
     assert first.split()[3] == f"{model.score(TEST[0]):.2f}"
     assert rows("score m.lsm", input="") == []
+    lines = run("score m.lsm test.txt --format jsonl").splitlines()
+    assert list(map(json.loads, lines)) == expected
 
 
 def test_a_summary(model):
@@ -127,6 +129,7 @@ def test_tokens(model):
         ("a.txt", "utf-8", "", f" {GOOD} \r\n", f"{BAD}\n"),
         ("a.txt", "utf-16", "", f"{GOOD}\n", f"{BAD}\n"),
         ("a.jsonl", "utf-8", "", f'{{"n":1.50, "text":"{GOOD}"}}\n', f'{{"text": "{BAD}"}}\n'),
+        ("a.csv", "utf-8", "\ufefftext\n", f"{GOOD}\n", f"{BAD}\n"),
         ("a.csv", "utf-8", "n;text\r\n", f'007;"{GOOD}\n{GOOD}"\r\n', f"2;{BAD}\r\n"),
     ],
 )
@@ -170,6 +173,12 @@ def test_export_and_back(name):
         ("score m.lsm test.txt --summary --keep-below 5", 2, "fills the output"),
         ("score m.lsm test.txt --keep-above 9 --keep-below 5", 2, "no perplexity"),
         ("score m.lsm test.txt --per-token t.txt", 2, ".csv or .jsonl"),
+        ("score m.lsm test.txt --keep-above nan", 2, "no perplexity"),
+        ("train train.txt -o 5", 2, "give --order 4"),
+        ("train train.txt --prune 0 0 1 -o a.lsm", 2, "write --prune 0,0,1"),
+        ("train train.txt -o a.lsm.gz", 2, "compressed only as .arpa.gz"),
+        ("train train.txt -o a.lsm --temp-dir absent", 1, "absent: no such folder"),
+        ("train train.txt -o a.lsm --tokens ids", 1, "train.txt: record 1: 'w"),
         ("export m.lsm -o test.txt", 2, ".arpa"),
         ("export m.lsm -o m.lsm", 2, "is an input"),
     ],
@@ -255,7 +264,8 @@ def test_training_does_not_replace_a_dictionary():
 def test_a_wrong_kind_of_file_is_named():
     assert run("score test.txt train.txt", status=1).startswith("lsazip: test.txt is neither")
     assert "--model" in run("measure test.txt -p m.lsm", status=2)
-    assert "a record is not FASTA" in run("train train.txt --tokens fasta -o a.lsm", status=1)
+    message = run("train train.txt --tokens fasta -o a.lsm", status=1)
+    assert "train.txt: record 1: the text is not FASTA" in message
 
 
 def test_what_is_still_packed_is_named():
@@ -265,3 +275,54 @@ def test_what_is_still_packed_is_named():
     dictionary = lsazip.Dictionary.train(text.splitlines())
     Path("a.lsz").write_bytes(lsazip.compress(text, dictionary=dictionary))
     assert "a.lsz: was compressed with a dictionary" in run("score m.lsm a.lsz", status=1)
+
+
+@pytest.mark.parametrize("name", ["m.arpa", "M.ARPA.gz"])
+def test_a_name_that_says_arpa_gets_arpa(model, name):
+    expected = run("export m.lsm -o -")
+    unpack = gzip.decompress if name.endswith("gz") else bytes
+    model.save(name)
+    assert unpack(Path(name).read_bytes()) == expected
+    Path(name).write_text("an earlier one")
+    run("train train.txt -o", name)
+    assert unpack(Path(name).read_bytes()) == expected
+
+
+def test_training_on_a_folder_leaves_out_its_own_output():
+    Path("folder").mkdir()
+    Path("train.txt").rename("folder/train.txt")
+    for _ in range(2):
+        run("train folder -o folder/m.arpa")
+        assert Path("folder/m.arpa").read_bytes() == run("export m.lsm -o -")
+
+
+@pytest.mark.parametrize("jobs", ["1", "3"])
+def test_every_record_before_one_that_cannot_be_split_is_scored(jobs):
+    lsazip.train(["1 2 3"], tokens="ids").save("ids.lsm")
+    Path("bad.txt").write_text("1 2 3\n" * 40 + "1 two\n3\n")
+    result = CliRunner().invoke(cli, ["score", "ids.lsm", "bad.txt", "--format=csv", "-j", jobs])
+    assert (result.exit_code, len(result.stdout.splitlines())) == (1, 1 + 40)
+    assert "bad.txt: record 41: 'two' is not an id" in result.stderr
+
+
+@pytest.mark.filterwarnings("default")
+@pytest.mark.parametrize("line", ["train -o a.lsm", "score m.lsm"])
+def test_markers_in_the_text_are_pointed_out(line):
+    for text, warns in ("<s> w1 </s>\n", True), ("<s>w1</s>\n", False):
+        assert ("remove them" in CliRunner().invoke(cli, line.split(), input=text).stderr) == warns
+
+
+@pytest.mark.filterwarnings("default")
+def test_a_filter_says_when_it_mixes_encodings():
+    for name in "ascii", "utf-8", "utf-16":
+        Path(name).write_bytes(f"{BAD}\n".encode(name, "ignore"))
+    for names, warns in ("ascii utf-8 utf-8", False), ("utf-8 utf-16", True):
+        result = CliRunner().invoke(cli, f"score m.lsm --keep-above 0 {names}".split())
+        assert ("mixes encodings" in result.stderr) == warns
+
+
+def test_a_table_without_rows_keeps_its_header():
+    Path("a.csv").write_text("id,text\n")
+    assert run("score m.lsm a.csv --keep-below 9") == Path("a.csv").read_bytes()
+    assert len(rows("score m.lsm a.csv test.txt")) == 50
+    assert rows("score m.lsm a.csv --summary")[0]["records"] == 0

@@ -18,7 +18,7 @@ from reference_models import RIVALS, text_like
 
 import lsazip
 from lsazip.models.frozen import engines
-from lsazip.training.ngrams.arpa_writing import write_arpa
+from lsazip.ngrams.arpa_writing import write_arpa
 
 PPMS = {
     "ppm": ("d", True),

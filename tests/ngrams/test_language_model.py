@@ -15,8 +15,8 @@ import pytest
 from ngram_kit import sentences
 
 import lsazip
+from lsazip.ngrams.arpa_writing import write_arpa
 from lsazip.priors.prior import Prior
-from lsazip.training.ngrams.arpa_writing import write_arpa
 
 TRAIN, TEST = sentences(400, 1), sentences(300, 2, n_words=70)
 AWKWARD = [
@@ -41,6 +41,7 @@ def test_all_the_ways_to_score_agree(model):
     for many in lines, iter(lines), np.array(lines), pd.Series(lines, range(5, 306)):
         assert model.score_many(many) == pytest.approx(expected, rel=1e-12)
     assert model.perplexity("w1 w2") == pytest.approx(2 ** (model.score("w1 w2") / 3))
+    assert model.totals(pd.Series(lines))["bits"] == pytest.approx(expected, rel=1e-12)
     assert model.score_many([]).shape == (0,)
 
 
@@ -204,3 +205,18 @@ def test_the_names_in_a_table_are_not_taken_for_its_records(model, table):
 def test_the_unknown_word_that_top_offers_can_be_stepped_over(model):
     assert "<unk>" in dict(model.top(k=10**6))
     assert model.step(model.start(), "<unk>") == model.step(model.start(), "unheard")
+
+
+def test_a_word_is_in_the_model_if_it_was_seen(model):
+    assert [word in model for word in ("w1", "</s>", "never", "<unk>", 1)] == [1, 1, 0, 0, 0]
+
+
+def test_the_empty_state_has_no_context(model):
+    assert model.step((), "w1") == model.step(model.start("never"), "w1")
+
+
+def test_missing_values_come_with_advice(model):
+    for call in (lsazip.train, model.score_many):
+        for dtype in object, "string":
+            with pytest.raises(TypeError, match=r"item 1 is .*fillna"):
+                call(pd.Series(["a", None], dtype=dtype))

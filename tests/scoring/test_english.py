@@ -115,3 +115,9 @@ def test_what_it_cannot_do_is_refused(story, line, cause):
 
     result = CliRunner().invoke(cli, line.split(), catch_exceptions=False)
     assert result.exit_code and cause in result.stderr
+
+
+def test_the_shipped_prior_is_prepared_once(monkeypatch):
+    expected = lsazip.load("english").score(SENTENCE)
+    monkeypatch.setattr("lsazip.codecs.english.prior.Knowledge", None)
+    assert lsazip.load("english").score(SENTENCE) == expected

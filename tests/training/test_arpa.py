@@ -7,8 +7,8 @@ import pytest
 from ngram_kit import Arpa, sentences
 
 import lsazip
+from lsazip.ngrams.arpa_writing import write_arpa
 from lsazip.training.ngrams import arpa_reading
-from lsazip.training.ngrams.arpa_writing import write_arpa
 
 TRAIN, TEST = sentences(400, 1), sentences(60, 2, n_words=70)
 # From KenLM 0.3.0: `lmplz -o 4 --prune 0 0 1 --discount_fallback` on sentences(60, 1).

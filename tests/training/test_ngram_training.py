@@ -2,6 +2,7 @@ import math
 import random
 from collections import Counter
 from itertools import product
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -138,6 +139,8 @@ def test_paths_and_strings_mix(tmp_path):
     [
         ("corpus.txt", {}, TypeError, "pathlib.Path"),
         ([__file__], {}, TypeError, "pathlib.Path"),
+        ([str(Path(__file__).parent)], {}, TypeError, "pathlib.Path"),
+        (["a"], {"tokens": str.split}, TypeError, "name of a tokenizer"),
         (["a", None], {}, TypeError, "not NoneType"),
         ([], {}, lsazip.InputError, "no tokens"),
         (["", " "], {}, lsazip.InputError, "no tokens"),
@@ -145,6 +148,7 @@ def test_paths_and_strings_mix(tmp_path):
         (["a"], {"order": 16}, ValueError, "--order"),
         (["a"], {"prune": [0, 2, 1]}, ValueError, "never fall"),
         (["a"], {"min_count": 0}, ValueError, "--min-count"),
+        (["a"], {"memlimit": "2G"}, TypeError, "number of bytes"),
         (["a b"], {"alphabet": 3}, lsazip.InputError, "too small for 2 words"),
     ],
 )

@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-import gzip
 import sys
 
 import click
 
 from lsazip.cli.progress import progress
 from lsazip.cli.scoring_options import check_outputs
-from lsazip.system.new_file import open_output
 
 _SUFFIXES = (".arpa", ".arpa.gz", ".lsm")
 
@@ -33,9 +31,9 @@ def command(model: str, output: str) -> None:
       lsazip export news.lsm -o news.arpa
       lsazip export theirs.arpa.gz -o theirs.lsm
     """
+    from lsazip.ngrams.arpa_writing import write_arpa
     from lsazip.ngrams.model import LanguageModel
     from lsazip.scoring.language_models import load
-    from lsazip.training.ngrams.arpa_writing import write_arpa
 
     if output != "-" and not output.lower().endswith(_SUFFIXES):
         raise click.UsageError(f"-o needs a name that ends in {', '.join(_SUFFIXES)}, not {output}")
@@ -46,11 +44,5 @@ def command(model: str, output: str) -> None:
             raise click.UsageError(f"{model} is a neural model, with no n-grams to export")
         if output == "-":
             write_arpa(loaded, sys.stdout.buffer)
-        elif output.lower().endswith(".lsm"):
-            loaded.save(output)
-        elif output.lower().endswith(".gz"):
-            with open_output(output) as file, gzip.GzipFile("", "wb", 3, file, 0) as zipped:
-                write_arpa(loaded, zipped)
         else:
-            with open_output(output) as file:
-                write_arpa(loaded, file)
+            loaded.save(output)

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable
+from pathlib import Path
 
 import click
 
 from lsazip.cli.options import Command, stack
+from lsazip.system.identity import identity
 
 
 def records_and_field(help: str) -> Callable[[Command], Command]:
@@ -32,3 +34,11 @@ def named_or_piped(files: tuple[str, ...]) -> tuple[str, ...]:
     if not files and sys.stdin.isatty():
         raise click.UsageError("give a FILE, or pipe the text in")
     return files or ("-",)
+
+
+def same_file_as(output: str | None) -> Callable[[Path], bool]:
+    """Tells what an earlier run wrote from the texts in the same folder."""
+    if output is None or not Path(output).is_file():
+        return lambda _path: False
+    written = identity(output)
+    return lambda path: path.exists() and identity(path) == written

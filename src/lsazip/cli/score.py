@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import gc
+import math
 import sys
 from contextlib import ExitStack, closing
 from pathlib import Path
@@ -10,11 +11,10 @@ from typing import Any
 
 import click
 
-from lsazip.cli.options import format_option
 from lsazip.cli.progress import progress
-from lsazip.cli.record_options import named_or_piped, record_options
+from lsazip.cli.record_options import named_or_piped, record_options, same_file_as
 from lsazip.cli.scoring_options import check_inputs, check_outputs
-from lsazip.system.new_file import open_output
+from lsazip.system.new_file import is_standard_output, open_output
 
 _TOKEN_FORMATS = {".csv": "csv", ".jsonl": "jsonl"}
 
@@ -45,7 +45,15 @@ _TOKEN_FORMATS = {".csv": "csv", ".jsonl": "jsonl"}
     "-j", "--jobs", default=1, metavar="N", help="Threads to run on; 0 is one for each core."
 )
 @click.option("--scheduler", metavar="ADDRESS", help="Run on the Dask cluster at this address.")
-@format_option
+@click.option(
+    "--format",
+    "output_format",
+    type=click.Choice(["table", "csv", "json", "jsonl", "markdown", "latex"], case_sensitive=False),
+    default="table",
+    show_default=True,
+    help="How to print the results.",
+)
+@click.option("-q", "--quiet", is_flag=True, help="Show no progress.")
 def command(
     model: str,
     files: tuple[str, ...],
@@ -59,6 +67,7 @@ def command(
     tokens: str | None,
     lowercase: bool,
     output_format: str,
+    quiet: bool,
     **workers: Any,
 ) -> None:
     """Score each record of files, folders or standard input with a language model.
@@ -85,17 +94,21 @@ def command(
         )
     if output_format in ("markdown", "latex") and not summary:
         raise click.UsageError(f"--format {output_format} goes with --summary")
-    if keep_below is not None and not (keep_above or 0) < keep_below:
-        raise click.UsageError("no perplexity lies above --keep-above and below --keep-below")
+    least, most = keep_above or 0, math.inf if keep_below is None else keep_below
+    if not least < most:
+        raise click.UsageError(f"no perplexity lies above {least:g} and below {most:g}")
     token_format = _token_format(per_token, output_format)
     files = named_or_piped(files)
     check_inputs(files)
     check_outputs([per_token], [*files, model if Path(model).exists() else None])
-    record_format = RecordFormat(records, field, encoding)
+    _check_redirection(files)
+    record_format = RecordFormat(records, field, encoding, live=True)
     record_format.check()
     scorer = load(model, tokens=tokens, lowercase=lowercase)
+    record_format = record_format._replace(usual_kind=scorer.records, usual_field=scorer.field)
+    is_per_token = same_file_as(per_token)
     batches = read_records(
-        files, record_format._replace(usual_kind=scorer.records, usual_field=scorer.field)
+        files, record_format, lambda path: is_standard_output(path) or is_per_token(path)
     )
 
     named, out = len(files) > 1 or Path(files[0]).is_dir(), sys.stdout.buffer
@@ -113,23 +126,35 @@ def command(
             stream = out if per_token == "-" else stack.enter_context(open_output(per_token))
             writers.append(TokenWriter(stream, token_format, named))
         advance = None
-        if summary or not sys.stdout.isatty():  # a bar would tear the rows
+        if not quiet and (summary or not sys.stdout.isatty()):  # a bar would tear the rows
             advance = stack.enter_context(progress("Scoring", None, in_bytes=True))
         results = score_records(scorer, batches, per_token=bool(per_token), **workers)
         for scored in stack.enter_context(closing(results)):
             for writer in writers:
                 writer.write(scored)
+            out.flush()
             if advance:
                 advance(scored.scores.sizes.sum())
-    if summary:
+    if summary and output_format == "jsonl":
+        out.write(total.json_line())
+    elif summary:
         write_rows([total.row()], output_format, sys.stdout)
     elif rows in writers:
         rows.finish()
 
 
+def _check_redirection(files: tuple[str, ...]) -> None:
+    """After `score m a >> a`, the rows would be read and scored until the disk was full."""
+    for name in files:
+        path = "/dev/stdin" if name == "-" else name
+        if Path(path).is_file() and is_standard_output(path):
+            shown = "standard input" if name == "-" else name
+            raise ValueError(f"{shown} is an input, so it cannot also be the output")
+
+
 def _token_format(path: str | None, output_format: str) -> str:
     if path is None or path == "-":
-        return "jsonl" if output_format == "json" else "csv"
+        return "jsonl" if output_format in ("json", "jsonl") else "csv"
     if (suffix := Path(path).suffix.lower()) not in _TOKEN_FORMATS:
         raise click.UsageError(f"--per-token needs a name that ends in .csv or .jsonl, not {path}")
     return _TOKEN_FORMATS[suffix]

@@ -11,7 +11,7 @@ import click
 
 from lsazip.cli.number_lists import NumberList, WholeNumber
 from lsazip.cli.progress import progress
-from lsazip.cli.record_options import named_or_piped, record_options
+from lsazip.cli.record_options import named_or_piped, record_options, same_file_as
 from lsazip.cli.scoring_options import check_inputs, check_outputs
 from lsazip.cli.sizes import size
 from lsazip.cli.text_options import text_options
@@ -22,7 +22,13 @@ from lsazip.system.new_file import already_exists, is_standard_output, open_outp
 
 @click.command()
 @click.argument("files", nargs=-1, metavar="[FILE]...")
-@click.option("-o", "--output", required=True, metavar="PATH", help="Write the model to PATH.")
+@click.option(
+    "-o",
+    "--output",
+    required=True,
+    metavar="PATH",
+    help="Write the model to PATH, as ARPA if it ends in .arpa or .arpa.gz.",
+)
 @click.option("-f", "--force", is_flag=True, help="Overwrite PATH even if it is not a model.")
 @click.option(
     "-p",
@@ -87,24 +93,45 @@ def command(
       lsazip train corpus/ -o news.lsm
       lsazip train crawl.jsonl.gz --field text --min-count 2 --prune 1 --quantize -o small.lsm
     """
+    from lsazip.ngrams.arpa_writing import is_arpa_name
     from lsazip.ngrams.tokenizer import Tokenizer
     from lsazip.text.records import RecordFormat
     from lsazip.training.ngrams.train import Trainer, no_stages
     from lsazip.training.ngrams.workspace import Workspace
 
     files, path = named_or_piped(files), Path(output)
+    _check_kenlm_habits(files, output, options["prune"])
+    is_arpa = is_arpa_name(output)
     check_inputs(files)
     check_outputs([output], files)
     is_stream = output == "-" or is_standard_output(path) or (path.exists() and not path.is_file())
     if output == "-" and sys.stdout.isatty():
         raise click.UsageError("a model is not written to a terminal")
-    if not (force or is_stream or _is_replaceable(path)):
+    if not (force or is_stream or is_arpa or _is_replaceable(path)):
         raise already_exists(path)
     with Workspace(memlimit, temp_dir or (None if is_stream else path.parent)) as workspace:
         tokenizer = Tokenizer(tokens or "words", lowercase)
         trainer = Trainer(workspace, RecordFormat(records, field, encoding), tokenizer, **options)
-        with nullcontext(sys.stdout.buffer) if output == "-" else open_output(path) as file:
-            trainer.write(trainer.file_batches(files), file, no_stages if quiet else progress)
+        batches = trainer.file_batches(files, same_file_as(output))
+        stages = no_stages if quiet else progress
+        if is_arpa:
+            model = trainer.model(batches, stages)
+            with stages("Exporting", None):
+                model.save(path)
+        else:
+            with nullcontext(sys.stdout.buffer) if output == "-" else open_output(path) as file:
+                trainer.write(batches, file, stages)
+
+
+def _check_kenlm_habits(files: tuple[str, ...], output: str, prune: list[int]) -> None:
+    """`lmplz -o 5 --prune 0 0 1` means something else here."""
+    if output.isdecimal() and 0 < int(output) <= 16:
+        raise click.UsageError(
+            f"-o names the output: for a {output}-gram, give --order {int(output) - 1}"
+        )
+    if counts := [name for name in files if name.isdecimal() and not Path(name).exists()]:
+        listed = ",".join(map(str, [*prune, *counts]))
+        raise click.UsageError(f"{counts[0]} is no file: if it is a count, write --prune {listed}")
 
 
 def _is_replaceable(path: Path) -> bool:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 from array import array
 from collections.abc import Sized
 from functools import cached_property, partial
@@ -11,8 +10,9 @@ from typing import TYPE_CHECKING, Any
 
 from lsazip._core.lookup.scanner import Scanner
 from lsazip._core.lookup.word_index import BOUNDARY, UNKNOWN_WORD
+from lsazip.ngrams.checks import check_texts
 from lsazip.ngrams.layout import END, START, UNKNOWN, open_index, open_trie, read_words
-from lsazip.ngrams.scores import TOTALS, Scorer, TokenScore, check_texts
+from lsazip.ngrams.scores import TOTALS, Scorer, TokenScore
 from lsazip.priors.prior import Prior
 
 if TYPE_CHECKING:
@@ -25,12 +25,6 @@ if TYPE_CHECKING:
 State = tuple[int, ...]
 
 _token_score = partial(tuple.__new__, TokenScore)  # as `_make`, without its call into Python
-_RECORDS = {
-    "lines": r".*\n|.+",
-    "paragraphs": r"(?m)(?:^[^\S\n]*\S.*\n?)+",
-    "files": r"(?s).+",
-    "fasta": r"(?s).+?(?:\n(?=>)|\Z)",
-}
 
 
 class _LazyTokenizer:
@@ -90,15 +84,24 @@ class LanguageModel(Scorer):
     def __reduce__(self) -> tuple[Any, ...]:
         return LanguageModel, (self.prior,)
 
+    def __contains__(self, word: object) -> bool:
+        return isinstance(word, str) and (word == END or self._index.id(word) != UNKNOWN_WORD)
+
     def save(self, path: str | os.PathLike[str]) -> None:
-        self.prior.save(path)
+        """As ARPA if the name ends in .arpa or .arpa.gz."""
+        from lsazip.ngrams.arpa_writing import is_arpa_name, save_arpa
+
+        if is_arpa_name(path):
+            save_arpa(self, path)
+        else:
+            self.prior.save(path)
 
     @cached_property
     def words(self) -> list[str]:
         """The vocabulary, after "</s>" and "<unk>"."""
         return read_words(self.prior, self.trie.n_words)
 
-    def totals(self, texts: list[str]) -> NDArray[np.void]:
+    def _totals(self, texts: list[str]) -> NDArray[np.void]:
         import numpy as np
 
         if self._scanner:
@@ -130,11 +133,9 @@ class LanguageModel(Scorer):
 
     def read(self, text: str, spans: list[tuple[int, int]] | None = None) -> Reading:
         """The tokens of the records at `spans`, or of records like those of its training."""
-        from lsazip.ngrams.reading import read
+        from lsazip.ngrams.reading import find_records, read
 
-        if spans is None:
-            pattern = _RECORDS.get(self.records, _RECORDS["lines"])
-            spans = [record.span() for record in re.finditer(pattern, text)]
+        spans = find_records(text, self.records) if spans is None else spans
         return read(text, spans, self._tokenizer.real, self._index.id, self._score_ids)
 
     def start(self, text: str = "") -> State:
@@ -147,9 +148,12 @@ class LanguageModel(Scorer):
         return state
 
     def step(self, state: State, word: str) -> tuple[State, float]:
-        """The state after `word`, and the word's bits. The word "</s>" ends the record."""
+        """The state after `word`, and the word's bits. The word "</s>" ends the record.
+
+        A token may be spelled as `top` and `surprisal` spell it. Anything else is taken as text.
+        """
         id = BOUNDARY if word == END else self._index.id(word)
-        if id != UNKNOWN_WORD or word == UNKNOWN:
+        if id != UNKNOWN_WORD or word == UNKNOWN or self._is_spelled_word(word):
             return self.trie.step(state, id)
         total = 0.0
         for id in self._ids(word):  # the tokenizer may fold it, or split it
@@ -204,9 +208,10 @@ class LanguageModel(Scorer):
         if self._scanner:
             return self._scanner.split(text)
         check_texts([text])
-        tokenizer = self._tokenizer.real
-        vocabulary = tokenizer.new_vocabulary()
-        return tokenizer.spell(vocabulary, tokenizer.split(vocabulary, [text])[0])
+        return self._tokenizer.real.words(text)
+
+    def _is_spelled_word(self, word: str) -> bool:
+        return not self._scanner and self._tokenizer.real.is_spelled_word(word)
 
     def _score_ids(self, ids: Sized) -> tuple[array[float], bytearray]:
         bits, lengths = array("d", [0]) * len(ids), bytearray(len(ids))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -14,6 +15,13 @@ from lsazip.text.offsets import starts_of
 from lsazip.text.record_tokens import record_batch
 from lsazip.text.vocabulary import END, Ended, Ids, Places, Vocabulary
 
+_RECORDS = {
+    "lines": r".*\n|.+",
+    "paragraphs": r"(?m)(?:^[^\S\n]*\S.*\n?)+",
+    "files": r"(?s).+",
+    "fasta": r"(?s).+?(?:\n(?=>)|\Z)",
+}
+
 
 class Reading(NamedTuple):
     """A text in a model's own tokens. Each lies in the text from its start to its end."""
@@ -24,6 +32,10 @@ class Reading(NamedTuple):
     ends: Places
     bits: NDArray[np.float64]
     lacking: Ids  # the different ids that the model knows only as the unknown word
+
+
+def find_records(text: str, kind: str) -> list[tuple[int, int]]:
+    return [record.span() for record in re.finditer(_RECORDS.get(kind, _RECORDS["lines"]), text)]
 
 
 def read(
@@ -48,7 +60,7 @@ def read(
 
     types = np.unique(ids[~is_end])
     known = np.array([*map(word_id, tokenizer.spell(vocabulary, types)), BOUNDARY], np.uint32)
-    ids[is_end] = end = int(types.max(initial=vocabulary.unknown or 0)) + 1
+    ids[is_end] = end = int(types.max(initial=0)) + 1
     table = np.empty(end + 1, np.uint32)
     table[np.append(types, end).astype(np.int64)] = known
     bits = np.frombuffer(score(np.insert(table[ids], 0, BOUNDARY))[0])[1:]

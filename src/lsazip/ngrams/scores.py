@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
+from lsazip.ngrams.checks import not_a_record, refuse_table
 from lsazip.shown import Shown
 
 if TYPE_CHECKING:
@@ -34,8 +35,7 @@ class Scorer(ABC):
     records, field = "lines", "text"  # how its training files were read
 
     @abstractmethod
-    def totals(self, texts: list[str]) -> NDArray[np.void]:
-        """The `bits`, `tokens` and `unseen` tokens of each text, as a structured array."""
+    def _totals(self, texts: list[str]) -> NDArray[np.void]: ...
 
     @abstractmethod
     def token_scores(self, text: str) -> list[TokenScore]:
@@ -43,29 +43,33 @@ class Scorer(ABC):
 
     def score(self, text: str) -> float:
         """The bits of one record."""
-        return float(self.totals([text])["bits"][0])
+        return float(self._totals([text])["bits"][0])
 
     def score_many(self, texts: Iterable[str]) -> NDArray[np.float64]:
         """The bits of each record of a list, an array or a pandas Series."""
+        return self.totals(texts)["bits"].copy()
+
+    def totals(self, texts: Iterable[str]) -> NDArray[np.void]:
+        """The `bits`, `tokens` and `unseen` tokens of each record, as a structured array."""
         import numpy as np
 
         if isinstance(texts, str | bytes):
-            raise TypeError("score_many takes many records: use score for one")
+            raise TypeError("this takes many records: use score or perplexity for one")
         refuse_table(texts)
         listed = texts.tolist() if hasattr(texts, "tolist") else list(texts)
-        bits = np.empty(len(listed))
+        totals = bytearray()  # numpy would copy them field by field
         try:
             for start in range(0, len(listed), _CHUNK):
-                bits[start : start + _CHUNK] = self.totals(listed[start : start + _CHUNK])["bits"]
-        except TypeError as error:  # most often a missing value of a Series
+                totals += self._totals(listed[start : start + _CHUNK]).tobytes()
+        except TypeError:
             for place, text in enumerate(listed):
                 if not isinstance(text, str):
-                    raise TypeError(f"{error}: item {place:,} is {text!r:.40}") from None
+                    raise not_a_record(text, place) from None
             raise
-        return bits
+        return np.frombuffer(totals, TOTALS)
 
     def perplexity(self, text: str) -> float:
-        bits, tokens, _ = self.totals([text])[0].item()
+        bits, tokens, _ = self._totals([text])[0].item()
         return perplexity(bits, tokens)
 
     def surprisal(self, text: str) -> Surprisal:
@@ -75,18 +79,3 @@ class Scorer(ABC):
 
 def perplexity(bits: float, tokens: int) -> float:
     return 2 ** (bits / tokens) if bits < 1024 * tokens else float("inf")
-
-
-def refuse_table(texts: object) -> None:
-    """Iterating over a DataFrame or a mapping gives strings too, but not its texts."""
-    if isinstance(texts, Mapping) or hasattr(type(texts), "columns"):
-        raise TypeError(
-            f"a {type(texts).__name__} would give only its names as records: "
-            'pass the texts, as in table["text"]'
-        )
-
-
-def check_texts(texts: list[str]) -> None:
-    for text in texts:
-        if not isinstance(text, str):
-            raise TypeError(f"a record is a str, not {type(text).__name__}")

@@ -7,6 +7,7 @@ import csv
 import io
 import json
 import math
+import warnings
 from collections import Counter
 from functools import lru_cache
 from typing import IO, Any
@@ -35,15 +36,18 @@ _TOKEN_COLUMNS = ["record", "position", "token", "bits", "ngram", "unseen"]
 
 
 class RowWriter:
-    """One row for each record, as a "table", "csv" or "json". With `named`, it has the file."""
+    """One row for each record, as "table", "csv", "json" or "jsonl". `named` adds the file."""
 
     def __init__(self, stream: IO[bytes], format: str, named: bool) -> None:
         self._stream, self._format, self._named = stream, format, named
         self._started = False
 
     def write(self, scored: Scored) -> None:
-        totals, sizes, _ = scores = scored.scores
-        numbers = scored.first + np.arange(len(totals))
+        scores = scored.scores
+        totals, sizes = scores.totals, scores.sizes
+        if not len(totals):
+            return
+        numbers = scored.batch.first + np.arange(len(totals))
         counts = numbers, totals["tokens"], totals["unseen"]
         values = np.column_stack(
             [*counts, totals["bits"], scores.perplexities, totals["bits"] / sizes]
@@ -57,24 +61,26 @@ class RowWriter:
         ]
         rows = format_rows(values, columns, _bytes(end), b"null" if self._is_json else b"inf")
         if not self._started:
-            rows = self._header() + (rows.removeprefix(b",") if self._is_json else rows)
+            rows = self._header() + (rows.removeprefix(b",") if self._format == "json" else rows)
         self._stream.write(rows)
         self._started = True
 
     def finish(self) -> None:
         header = b"" if self._started else self._header()
-        self._stream.write(header + (b"\n]\n" if self._is_json else b""))
+        self._stream.write(header + (b"\n]\n" if self._format == "json" else b""))
 
     @property
     def _is_json(self) -> bool:
-        return self._format == "json"
+        return self._format in ("json", "jsonl")
 
     def _header(self) -> bytes:
         if self._format == "table":
             names = [name.rjust(width) for name, (_, width) in _COLUMNS.items()]
             names += ["file"] * self._named
             return _bytes(f"{'  '.join(names)}\n{'  '.join('-' * len(name) for name in names)}\n")
-        return b"[" if self._is_json else _csv([["file"] * self._named + [*_COLUMNS]])
+        if self._format == "csv":
+            return _csv([["file"] * self._named + [*_COLUMNS]])
+        return b"[" if self._format == "json" else b""
 
     def _around(self, file: str) -> tuple[list[str], str]:
         """What comes before each number of a row, and after the last."""
@@ -84,7 +90,8 @@ class RowWriter:
         if self._is_json:
             first, *rest = (f'"{name}": ' for name in _COLUMNS)
             named = f'"file": {json.dumps(file)}, ' if self._named else ""
-            return [f",\n  {{{named}{first}", *(f", {name}" for name in rest)], "}"
+            start, end = (",\n  {", "}") if self._format == "json" else ("{", "}\n")
+            return [start + named + first, *(f", {name}" for name in rest)], end
         named = f"{_csv_cell(file)}," if self._named else ""
         return [named, *[","] * others], "\n"
 
@@ -109,7 +116,7 @@ class TokenWriter:
             row += f'"bits": %.{_DATA_PLACES}f, "ngram": %s, "unseen": %s}}\n'
         rows = [
             row % (start, record, position, cell(token), bits, cell(ngram), cell(unseen))
-            for record, scores in enumerate(scored.scores.details or (), scored.first)
+            for record, scores in enumerate(scored.scores.details or (), scored.batch.first)
             for position, (token, bits, ngram, unseen) in enumerate(scores, 1)
         ]
         text = _bytes("".join(rows))
@@ -123,6 +130,7 @@ class RecordFilter:
         self._stream, self._above, self._below = stream, above, below
         self._header: str | None = None
         self._encoders: dict[str, codecs.IncrementalEncoder] = {}
+        self._encodings: list[str] = []  # in which more than ASCII was written
         self._reader: object = None
         self._last = ""  # the record that was written last
 
@@ -135,15 +143,29 @@ class RecordFilter:
         kept = [raws[index] for index in np.flatnonzero(chosen).tolist()]
         if self._header is None:
             self._header = reader.header
-            kept.insert(0, reader.header)
+            # Spreadsheets need the mark to read a table as UTF-8.
+            has_mark = bool(reader.header) and reader.has_utf8_mark
+            kept.insert(0, "\ufeff" * has_mark + reader.header)
         elif reader.header.rstrip() != self._header.rstrip():
             raise InputError(f"{reader.name} has other columns than the files before it")
         if text := "".join(kept):
             if reader is not self._reader and self._last:
                 text = _missing_break(self._last, reader.kind == "paragraphs") + text
             self._reader, self._last = reader, kept[-1]
-            encoder = codecs.getincrementalencoder(reader.encoding)()
-            self._stream.write(self._encoders.setdefault(reader.encoding, encoder).encode(text))
+            self._stream.write(self._encoded(text, reader.encoding, reader.name))
+
+    def _encoded(self, text: str, encoding: str, file: str) -> bytes:
+        encoder = codecs.getincrementalencoder(encoding)()
+        data = self._encoders.setdefault(encoding, encoder).encode(text)
+        if encoding not in self._encodings and not (data.isascii() and len(data) == len(text)):
+            if self._encodings:
+                warnings.warn(
+                    f"the output mixes encodings: {file} is in {encoding}, after records in "
+                    f"{self._encodings[-1]}",
+                    stacklevel=2,
+                )
+            self._encodings.append(encoding)
+        return data
 
 
 def _missing_break(record: str, blank_line: bool) -> str:
@@ -157,7 +179,7 @@ class RunningTotal:
         self._sums: Counter[str] = Counter()
 
     def write(self, scored: Scored) -> None:
-        totals, sizes, _ = scored.scores
+        totals, sizes = scored.scores.totals, scored.scores.sizes
         self._sums.update(
             {name: totals[name].sum().item() for name in ("tokens", "unseen", "bits")}
         )
@@ -169,6 +191,10 @@ class RunningTotal:
             "perplexity": perplexity(sums["bits"], sums["tokens"]) if sums["tokens"] else None,
             "bits_per_byte": sums["bits"] / sums["bytes"] if sums["bytes"] else None,
         }
+
+    def json_line(self) -> bytes:
+        row = {name: None if value == math.inf else value for name, value in self.row().items()}
+        return _bytes(json.dumps(row) + "\n")
 
 
 def _csv_cell(value: object) -> str:

@@ -4,14 +4,19 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections.abc import Iterable
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
+from lsazip._core.codecs.english.knowledge import Knowledge
 from lsazip._core.codecs.english.spans import spans
+from lsazip._core.codecs.english.text import Text
+from lsazip.codecs.codec import BLOCK_SIZE
 from lsazip.codecs.english.predictor import measuring, pieces, span_bits
-from lsazip.codecs.english.prior import KIND, knowledge_of, shipped
+from lsazip.codecs.english.prior import KIND, knowledge_of, shipped, shipped_knowledge
+from lsazip.ngrams.checks import check_texts
 from lsazip.ngrams.layout import END
-from lsazip.ngrams.scores import TOTALS, Scorer, TokenScore, check_texts
+from lsazip.ngrams.scores import TOTALS, Scorer, TokenScore
 from lsazip.priors.prior import Prior
 
 if TYPE_CHECKING:
@@ -24,22 +29,14 @@ _RUN = re.compile(r"(?<![^\W_])[A-Za-z]*+[^\W_][^\W_]*|(?:[^\w\s]|_){4,}")
 _MAY_HAVE_RUN = re.compile(r"[^A-Za-z \n](?:(?<=\w)|[^A-Za-z \n]{3})")  # ten times as quick
 
 
-class _Measured(NamedTuple):
-    piece: str
-    costs: memoryview[float]
-    edges: memoryview[int]  # where each token's gap ends, and where it does
-    paid: memoryview[float]  # the bits of both
-    unknown: bytes
-
-
 class PriorScorer(Scorer):
     """A token's bits include the white space before it, its case and, if unseen, its spelling.
 
     A record is a paragraph of its own: white space around it is free, and its end is paid for.
     """
 
-    def __init__(self, prior: Prior, name: str) -> None:
-        self.prior, self.name, self._knowledge = prior, name, knowledge_of(prior)
+    def __init__(self, prior: Prior, name: str, knowledge: Knowledge | None = None) -> None:
+        self.prior, self.name, self._knowledge = prior, name, knowledge or knowledge_of(prior)
 
     def __repr__(self) -> str:
         return f"<lsazip prior {self.name}>"
@@ -47,7 +44,11 @@ class PriorScorer(Scorer):
     def __reduce__(self) -> tuple[Any, ...]:
         return PriorScorer, (self.prior, self.name)
 
-    def totals(self, texts: list[str]) -> NDArray[np.void]:
+    def score(self, text: str) -> float:
+        check_texts([text])
+        return sum(sum(self._measured(piece)[1]) for piece in _pieces(text))
+
+    def _totals(self, texts: list[str]) -> NDArray[np.void]:
         import numpy as np
 
         check_texts(texts)
@@ -56,13 +57,16 @@ class PriorScorer(Scorer):
     def token_scores(self, text: str) -> list[TokenScore]:
         check_texts([text])
         scores = []
-        for piece, costs, edges, paid, unknown in self._measured(text):
-            starts, ends, stop = edges[::2], edges[1::2], dict(_runs(piece, edges))
+        for piece in _pieces(text):
+            parsed, costs = self._measured(piece)
+            found, bits, unknown = spans(parsed, costs, 0)
+            edges, paid = memoryview(found).cast("q"), memoryview(bits).cast("d")
+            starts, ends, stop = edges[::2], edges[1::2], dict(_runs(piece, found))
             first = 0
             while first < len(unknown):
                 last = stop.get(first, first + 1)
-                token, bits = piece[starts[first] : ends[last - 1]], sum(paid[2 * first : 2 * last])
-                scores.append(TokenScore(token, bits, None, 1 in unknown[first:last]))
+                token, cost = piece[starts[first] : ends[last - 1]], sum(paid[2 * first : 2 * last])
+                scores.append(TokenScore(token, cost, None, 1 in unknown[first:last]))
                 first = last
             scores.append(TokenScore(END, costs[-1], None, False))
         return scores
@@ -73,7 +77,9 @@ class PriorScorer(Scorer):
 
     def _total(self, text: str) -> tuple[float, int, int]:
         bits, tokens, unseen = 0.0, 0, 0
-        for piece, costs, edges, _, unknown in self._measured(text):
+        for piece in _pieces(text):
+            parsed, costs = self._measured(piece)
+            edges, _, unknown = spans(parsed, costs, 0)
             bits += sum(costs)
             tokens += len(unknown) + 1
             unseen += unknown.count(1)
@@ -82,20 +88,18 @@ class PriorScorer(Scorer):
                 unseen -= max(unknown.count(1, first, last) - 1, 0)
         return bits, tokens, unseen
 
-    def _measured(self, text: str) -> Iterator[_Measured]:
-        for piece in list(pieces(as_scored(text))) or [""]:
-            data = piece.encode("utf-8", "surrogatepass")
-            block, parsed = measuring(data, self._knowledge, ended=True)
-            costs = block.measure()
-            ends, bits, unknown = spans(parsed, costs, 0)
-            yield _Measured(
-                piece, costs, memoryview(ends).cast("q"), memoryview(bits).cast("d"), unknown
-            )
+    def _measured(self, piece: str) -> tuple[Text, memoryview[float]]:
+        data = piece.encode("utf-8", "surrogatepass")
+        block, parsed = measuring(data, self._knowledge, ended=True)
+        return parsed, block.measure()
 
 
 def english(effort: str = "full", prior: str | None = None) -> PriorScorer:
     """The predictor `english`: a shipped prior, or the file `prior`."""
-    return PriorScorer(Prior.load(prior, KIND) if prior else shipped(effort), prior or "english")
+    if prior:
+        return PriorScorer(Prior.load(prior, KIND), prior)
+    name = "english" if effort == "full" else f"english:effort={effort}"
+    return PriorScorer(shipped(effort), name, shipped_knowledge(effort))
 
 
 def as_scored(record: str) -> str:
@@ -107,12 +111,15 @@ def as_scored(record: str) -> str:
     return composed(record.strip())
 
 
-def _runs(piece: str, edges: memoryview[int]) -> Iterator[tuple[int, int]]:
-    """The ranges of the prior's tokens that count as one."""
+def _pieces(record: str) -> Iterable[str]:
+    text = as_scored(record)
+    return (text,) if len(text) <= BLOCK_SIZE else pieces(text)
+
+
+def _runs(piece: str, edges: bytes) -> list[tuple[int, int]]:
+    """The ranges of the prior's tokens that count as one. `edges` are those from `spans`."""
     if not _MAY_HAVE_RUN.search(piece):
-        return
-    starts = edges[::2]
-    for run in _RUN.finditer(piece):
-        first, last = bisect_left(starts, run.start()), bisect_left(starts, run.end())
-        if last - first > 1:
-            yield first, last
+        return []
+    place = partial(bisect_left, memoryview(edges).cast("q")[::2])
+    ranges = ((place(run.start()), place(run.end())) for run in _RUN.finditer(piece))
+    return [(first, last) for first, last in ranges if last - first > 1]

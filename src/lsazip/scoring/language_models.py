@@ -44,13 +44,16 @@ def load(
         from lsazip.models.frozen.predictors import PREDICTORS
         from lsazip.scoring.english_records import english
 
-        named = english(**PREDICTORS["english"].arguments(name))
-        return _of_prior(named.prior, name if ":" in name else "english", tokens or lowercase)
+        _refuse_tokenizer(name, tokens, lowercase)
+        return english(**PREDICTORS["english"].arguments(name))
     with open(name, "rb") as file:  # noqa: PTH123
         if is_prior(file.peek(HEAD_BYTES)):
             prior = Prior.from_file(file, None, name)
             if prior.kind.name == PRIOR:
-                return _of_prior(prior, name, tokens or lowercase)
+                from lsazip.scoring.english_records import PriorScorer
+
+                _refuse_tokenizer(name, tokens, lowercase)
+                return PriorScorer(prior, name)
             model = LanguageModel(prior.of_kind(KIND))
         else:
             model = _read(name if file.seekable() else file, name, tokens, lowercase)
@@ -61,17 +64,15 @@ def load(
     return model
 
 
-def _of_prior(prior: Prior, name: str, has_options: object) -> Scorer:
-    from lsazip.scoring.english_records import PriorScorer
-
-    if has_options:
+def _refuse_tokenizer(name: str, tokens: str | None, lowercase: bool) -> None:
+    if tokens or lowercase:
         raise ValueError(f"{name} reads text as it is, so it takes no --tokens or --lowercase")
-    return PriorScorer(prior, name)
 
 
 def _read(source: Source, name: str, tokens: str | None, lowercase: bool) -> LanguageModel:
-    from lsazip.ngrams.tokenizer import ArpaWords, Tokenizer
-    from lsazip.text.reading import open_bytes, open_text
+    from lsazip.ngrams.tokenizer import Tokenizer
+    from lsazip.ngrams.vocabularies import ArpaWords
+    from lsazip.text.reading import check_unpacked, open_bytes, open_text
     from lsazip.training.ngrams.arpa_reading import convert_arpa
     from lsazip.training.ngrams.storing import mapped
     from lsazip.training.ngrams.workspace import Workspace
@@ -81,6 +82,7 @@ def _read(source: Source, name: str, tokens: str | None, lowercase: bool) -> Lan
         head = stream.peek()
         if is_prior(head):
             return LanguageModel(Prior.from_bytes(stream.read(), KIND, name))
+        check_unpacked(head, name)
         if head.startswith(_KENLM_BINARY):
             fault = DamagedError(f"{name} is in KenLM's binary format: give its ARPA file instead")
         elif not re.search(_ARPA_START, head):

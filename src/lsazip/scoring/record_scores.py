@@ -7,13 +7,14 @@ from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
-from itertools import chain, islice
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from lsazip.errors import LsazipError
+from lsazip.errors import InputError, LsazipError
+from lsazip.ngrams.checks import first_refused, refusal, warn_of_markers
 from lsazip.ngrams.scores import Scorer, TokenScore
 from lsazip.system.workers import local_workers
 from lsazip.text.records import RecordBatch, RecordReader
@@ -28,6 +29,7 @@ class RecordScores(NamedTuple):
     totals: NDArray[np.void]
     sizes: NDArray[np.int64]
     details: list[list[TokenScore]] | None
+    fault: InputError | None = None  # of the next record, at which scoring stopped
 
     @property
     def perplexities(self) -> NDArray[np.float64]:
@@ -37,7 +39,6 @@ class RecordScores(NamedTuple):
 
 class Scored(NamedTuple):
     reader: RecordReader
-    first: int  # the number of the batch's first record in its file, from 1
     batch: RecordBatch
     scores: RecordScores
 
@@ -61,7 +62,6 @@ def score_records(
     scheduler: str | None = None,
 ) -> Generator[Scored, None, None]:
     """`jobs` is a number of threads, or 0 for one on each core."""
-    latest, first = None, 1
     failure: LsazipError | OSError | None = None
 
     def until_failure() -> Iterator[Read]:
@@ -74,10 +74,10 @@ def score_records(
 
     with _open_workers(model, jobs, scheduler) as workers:
         for (reader, batch), scores in _in_order(until_failure(), workers, per_token):
-            if reader is not latest:
-                latest, first = reader, 1
-            yield Scored(reader, first, batch, scores)
-            first += len(batch.texts)
+            warn_of_markers(batch.texts)
+            yield Scored(reader, batch, scores)
+            if scores.fault:
+                raise refusal(reader.name, batch.first + len(scores.totals), scores.fault)
     if failure:
         raise failure
 
@@ -85,21 +85,34 @@ def score_records(
 def _in_order(
     batches: Iterator[Read], workers: _Workers, per_token: bool
 ) -> Iterator[tuple[Read, RecordScores]]:
+    """Nothing is held back while the input pauses, which an empty batch tells."""
     waiting: deque[tuple[list[Read], Future[list[RecordScores]]]] = deque()
-    for group in chain(iter(lambda: list(islice(batches, workers.batches)), []), [None]):
-        if group:
-            task = partial(_score, [batch.texts for _, batch in group], per_token)
+    group: list[Read] = []
+    for read in chain(batches, [None]):
+        flows = read is not None and read[1].texts
+        if read and (flows or read[0].header):
+            group.append(read)
+        if len(group) >= (workers.batches if flows else 1):
+            task = partial(_score_batches, [batch.texts for _, batch in group], per_token)
             waiting.append((group, workers.submit(task)))
-        while len(waiting) > (workers.ahead if group else 0):
+            group = []
+        while len(waiting) > (workers.ahead if flows else 0):
             done, future = waiting.popleft()
             yield from zip(done, future.result(), strict=True)
 
 
-def _score(batches: list[list[str]], per_token: bool, model: Scorer) -> list[RecordScores]:
-    def details(texts: list[str]) -> list[list[TokenScore]] | None:
-        return list(map(model.token_scores, texts)) if per_token else None
+def _score_batches(batches: list[list[str]], per_token: bool, model: Scorer) -> list[RecordScores]:
+    return [_score(texts, per_token, model) for texts in batches]
 
-    return [RecordScores(model.totals(texts), _sizes(texts), details(texts)) for texts in batches]
+
+def _score(texts: list[str], per_token: bool, model: Scorer) -> RecordScores:
+    try:
+        totals = model.totals(texts)
+    except InputError:
+        place, fault = first_refused(texts, model.totals)
+        return _score(texts[:place], per_token, model)._replace(fault=fault)
+    details = list(map(model.token_scores, texts)) if per_token else None
+    return RecordScores(totals, _sizes(texts), details)
 
 
 def _sizes(texts: list[str]) -> NDArray[np.int64]:

@@ -37,7 +37,7 @@ class DecimalIds(Scanned):
     def split(self, text: str) -> tuple[Ids, Places]:
         numbers, starts = super().split(text)
         added = map(self._table.spelling, range(len(self._values), len(self._table)))
-        self._values = np.append(self._values, np.fromiter(map(_id, added), np.uint32))
+        self._values = np.append(self._values, np.fromiter(map(self._id, added), np.uint32))
         return self._values[numbers], starts
 
     def text(self, id: int) -> str:
@@ -46,9 +46,8 @@ class DecimalIds(Scanned):
     def copy(self) -> Self:
         return type(self)()  # an id does not depend on those before it
 
-
-def _id(cell: str) -> int:
-    value = id_in(cell)
-    if value is None:
-        raise InputError(f"{cell[:40]!r} is not an id, a whole number below 2^32")
-    return value
+    def _id(self, cell: str) -> int:
+        value = id_in(cell)
+        if value is None:
+            raise InputError(f"{cell[:40]!r} is not an id, a whole number below 2^32")
+        return value

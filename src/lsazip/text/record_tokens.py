@@ -101,7 +101,7 @@ def _selected(texts: Sequence[str], vocabulary: Scanned) -> Sequence[str]:
     try:
         return [next(vocabulary.select([text]))[1].ljust(len(text)) for text in texts]
     except InputError as error:
-        raise InputError(f"a record {error}") from None
+        raise InputError(f"the text {error}") from None
 
 
 def _joined(texts: Sequence[str]) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +11,7 @@ from numpy.typing import NDArray
 from lsazip._core.lookup.word_index import BOUNDARY, UNKNOWN_WORD
 from lsazip._core.ngrams.counter import HELD_OUT
 from lsazip.errors import InputError, LimitError
+from lsazip.ngrams.checks import first_refused, refusal, warn_of_markers
 from lsazip.ngrams.tokenizer import Tokenizer
 from lsazip.text.vocabulary import Ids
 from lsazip.training.ngrams.words import Words
@@ -19,12 +21,18 @@ WORD_BYTES = 200  # the memory that each different word takes, at the peak
 _PARTS, _HELD_OUT_PARTS = 20, (4, 9, 14, 19)  # of the stream, for learning the pooling
 
 
+class Records(NamedTuple):
+    file: str  # empty for strings
+    first: int  # the number of the first, from 1
+    texts: list[str]
+
+
 class Stream:
     """A boundary, and then the words of each record and a boundary."""
 
     def __init__(
         self,
-        batches: Iterable[list[str]],
+        batches: Iterable[Records],
         tokenizer: Tokenizer,
         min_count: int,
         workspace: Workspace,
@@ -36,8 +44,13 @@ class Stream:
         vocabulary = tokenizer.new_vocabulary()
         counts = np.zeros(1, np.int64)
         self.n_records = 0
-        for texts in batches:
-            numbers, ends = tokenizer.split(vocabulary, texts)
+        for file, first, texts in batches:
+            warn_of_markers(texts)
+            try:
+                numbers, ends = tokenizer.split(vocabulary, texts)
+            except InputError:
+                place, fault = first_refused(texts, lambda one: tokenizer.words(*one))
+                raise refusal(file, first + place, fault) from None
             numbers = np.insert(numbers + 1, ends, 0)
             self._numbers.append(numbers)
             counts = _tallied(counts, numbers, workspace.memlimit)
@@ -46,8 +59,6 @@ class Stream:
         if not counts[1:].any():
             raise InputError("there are no tokens to train on")
         n_types = int(np.count_nonzero(counts[1:]))
-        if vocabulary.unknown is not None:
-            counts[vocabulary.unknown + 1 : vocabulary.unknown + 2] = 0
         kept = np.flatnonzero(counts[1:] >= min_count)
         common = kept[np.argsort(-counts[1:][kept], kind="stable")].astype(np.uint32)
         self.n_folded = n_types - len(common)  # the words that became the unknown word

@@ -16,14 +16,14 @@ from lsazip.models.factory import python_rule
 from lsazip.models.registry import entry_of, names_with
 from lsazip.models.rule import Rule
 from lsazip.models.settings import Settings, in_range
+from lsazip.ngrams.checks import not_a_record, refuse_table
 from lsazip.ngrams.model import LanguageModel
-from lsazip.ngrams.scores import check_texts, refuse_table
 from lsazip.ngrams.tokenizer import Tokenizer
 from lsazip.text.reading import Source
 from lsazip.text.records import MAX_RECORD_CHARS, RecordFormat, read_records, text_batches
 from lsazip.training.ngrams.counting import count_ngrams
 from lsazip.training.ngrams.storing import mapped, store
-from lsazip.training.ngrams.stream import Stream
+from lsazip.training.ngrams.stream import Records, Stream
 from lsazip.training.ngrams.weighing import engine_of, weigh_levels
 from lsazip.training.ngrams.workspace import START_BYTES, Workspace
 
@@ -76,17 +76,19 @@ def train(
             prune=prune,
             quantize=quantize,
         )
-        batches = trainer.batches([texts] if isinstance(texts, os.PathLike) else texts)
-        return mapped(lambda file: trainer.write(batches, file), workspace)
+        return trainer.model(trainer.batches([texts] if isinstance(texts, os.PathLike) else texts))
 
 
 def _are_file_names(texts: object) -> bool:
     """Which would silently be taken for the text."""
     names = texts if isinstance(texts, list | tuple) else ()
-    return bool(names) and all(
-        isinstance(name, str) and "." in name[1:] and os.path.isfile(name)  # noqa: PTH113
-        for name in names
-    )
+    return bool(names) and all(isinstance(name, str) and _names_a_file(name) for name in names)
+
+
+def _names_a_file(name: str) -> bool:
+    if "." in name[1:] and os.path.isfile(name):  # noqa: PTH113
+        return True
+    return len(name.strip("./")) > 1 and os.path.isdir(name)  # noqa: PTH112
 
 
 class Trainer:
@@ -126,27 +128,32 @@ class Trainer:
         self._thresholds = _thresholds(prune, order + 1)
         self._kinds: Counter[str | None] = Counter()
 
-    def file_batches(self, sources: Iterable[Source]) -> Iterator[list[str]]:
-        for reader, batch in read_records(sources, self._format):
+    def file_batches(
+        self, sources: Iterable[Source], is_output: Callable[[Any], bool] | None = None
+    ) -> Iterator[Records]:
+        for reader, batch in read_records(sources, self._format, is_output):
             self._kinds[reader.kind] += len(batch.texts)
-            yield batch.texts
+            yield Records(reader.name, batch.first, batch.texts)
 
-    def batches(self, texts: Iterable[Any]) -> Iterator[list[str]]:
+    def batches(self, items: Iterable[Any]) -> Iterator[Records]:
         """Of strings, each of which is a record, and of paths."""
-        for kind, group in groupby(texts, type):
+        place = 0
+        for kind, group in groupby(items, type):
             if issubclass(kind, os.PathLike):
-                yield from self.file_batches(group)
+                paths = list(group)
+                yield from self.file_batches(paths)
+                place += len(paths)
             elif issubclass(kind, str):
-                yield from text_batches(group)
+                for texts in text_batches(group):
+                    yield Records("", place + 1, texts)
+                    place += len(texts)
             else:
-                check_texts([next(group)])
+                raise not_a_record(next(group), place)
 
-    def write(
-        self,
-        batches: Iterable[list[str]],
-        file: BinaryIO,
-        stages: Stages = no_stages,
-    ) -> None:
+    def model(self, batches: Iterable[Records], stages: Stages = no_stages) -> LanguageModel:
+        return mapped(lambda file: self.write(batches, file, stages), self._workspace)
+
+    def write(self, batches: Iterable[Records], file: BinaryIO, stages: Stages) -> None:
         workspace = self._workspace
         with stages("Reading", None) as advance:
             stream = Stream(batches, self._tokenizer, self._min_count, workspace, advance)
@@ -186,7 +193,7 @@ class Trainer:
 
 def _thresholds(prune: int | Sequence[int], longest: int) -> list[int]:
     """One for each length. As in KenLM, a list starts at 1-grams, and its last number repeats."""
-    listed = prune if isinstance(prune, Sequence) else [prune]
+    listed = prune if isinstance(prune, Iterable) else [prune]
     given = [in_range("--prune", count, 0, _MOST_COUNT) for count in listed]
     if len(given) == 1:
         given = [0, *given][:longest]

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import errno
 import os
 from collections.abc import Iterator
 from contextlib import ExitStack
+from numbers import Real
+from pathlib import Path
 from tempfile import SpooledTemporaryFile, gettempdir
 from typing import IO, Any
 
@@ -61,7 +64,11 @@ class Workspace(ExitStack):
         self, memlimit: int | None = None, folder: str | os.PathLike[str] | None = None
     ) -> None:
         super().__init__()
-        asked = usable_memory() // 2 if memlimit is None else min(memlimit, usable_memory())
+        if not isinstance(memlimit, Real | None):
+            raise TypeError(f"memlimit is a number of bytes, such as 2 * 2**30, not {memlimit!r}")
+        if folder is not None and not Path(folder).is_dir():
+            raise FileNotFoundError(errno.ENOENT, "no such folder", os.fspath(folder))
+        asked = usable_memory() // 2 if memlimit is None else int(min(memlimit, usable_memory()))
         self.memlimit = max(asked, _LEAST_LIMIT)
         self.folder = gettempdir() if folder is None else os.fspath(folder)
 

@@ -2,17 +2,40 @@
 
 from __future__ import annotations
 
+import os
 import re
 import warnings
 from gzip import GzipFile
-from typing import IO
+from typing import IO, TYPE_CHECKING
 
 from lsazip._core.lookup.arpa_lines import ArpaLines
 from lsazip.ngrams.layout import END, START, UNKNOWN
-from lsazip.ngrams.model import LanguageModel
+from lsazip.system.new_file import open_output
+
+if TYPE_CHECKING:
+    from lsazip.ngrams.model import LanguageModel
 
 # What would end a word or pass for a marker, and what would pass for one of our escapes.
 _UNWRITABLE = re.compile(r"[\0 \t-\r]|\A<(?=(?:/?s|unk|UNK)>\Z)|\\(?=x(?:0[09a-d]|20|3c|5c))")
+
+
+def is_arpa_name(path: str | os.PathLike[str]) -> bool:
+    """ValueError for a name that promises a compression which a model would not have."""
+    name = os.fspath(path).lower()
+    if name.endswith((".arpa", ".arpa.gz")):
+        return True
+    if name.endswith((".gz", ".bz2", ".xz", ".zst", ".lsz")):
+        raise ValueError(f"a model is compressed only as .arpa.gz, not as {os.fspath(path)}")
+    return False
+
+
+def save_arpa(model: LanguageModel, path: str | os.PathLike[str]) -> None:
+    with open_output(path) as file:
+        if os.fspath(path).lower().endswith(".gz"):
+            with GzipFile("", "wb", 3, file, 0) as zipped:
+                write_arpa(model, zipped)
+        else:
+            write_arpa(model, file)
 
 
 def write_arpa(model: LanguageModel, file: IO[bytes] | GzipFile) -> None:
