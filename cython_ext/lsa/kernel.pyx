@@ -17,6 +17,7 @@ from array import array
 cdef enum:
     LAST_X = 8
     MAX_NODES = 20000  # on each side; the widest integrand needs under 1,000
+    RUN = 8  # nodes that are evaluated together, in loops that compilers turn into vectors
 
 cdef double NEGLIGIBLE = 1e-16
 cdef double LOG_TWO_PI = 1.8378770664093453
@@ -73,6 +74,22 @@ cdef inline double smooth_part(const Density* density, double x) noexcept nogil:
     return evaluate(density.pieces + TERMS * piece, 2 * (x - (density.first_x + piece)) - 1)
 
 
+cdef inline void smooth_parts(
+    const Density* density, const double* xs, double* parts
+) noexcept nogil:
+    """At a RUN of points in a row, which mostly share one polynomial."""
+    cdef double low = min(xs[0], xs[RUN - 1]) - density.first_x
+    cdef double high = max(xs[0], xs[RUN - 1]) - density.first_x
+    cdef int i
+    if not (low >= 0 and high < LAST_X - density.first_x and <int>low == <int>high):
+        for i in range(RUN):
+            parts[i] = smooth_part(density, xs[i])
+        return
+    cdef const double* piece = density.pieces + TERMS * <int>low
+    for i in range(RUN):
+        parts[i] = evaluate(piece, 2 * (xs[i] - (density.first_x + <int>low)) - 1)
+
+
 cdef double rough_mode(double depth, double count, double u) noexcept nogil:
     """The v near which the integrand peaks: the smooth part's slope is always about 3/4."""
     cdef double pull = count + 0.75, log_pull = log(pull), outer, inner, curvature, excess
@@ -103,23 +120,29 @@ cdef inline Integral integrate(int depth, double count, double u, bint complemen
     cdef double cutoff = 0 if complement else outer
     cdef double total = hit_share(outer) if complement else 1, tilted = total
     cdef double offset, x_step, outer_step, inner_step, outer_growth, inner_growth, term
-    cdef int side, node
+    cdef double[RUN] xs, rests, rates, terms
+    cdef int side, node, i
     for side in range(2):
         offset = step if side else -step
         x_step = offset / depth
         outer_step, inner_step = expm1(offset), expm1(x_step)
         outer_growth = inner_growth = 0  # expm1 of the distance gone in v, and in x
         for node in range(1, MAX_NODES):
-            outer_growth += (1 + outer_growth) * outer_step
-            inner_growth += (1 + inner_growth) * inner_step
-            term = exp(smooth_part(density, x + node * x_step) - smooth
-                       + (count * (node * offset) - inner * inner_growth - cutoff * outer_growth))
-            if complement:
-                term *= hit_share(outer * (1 + outer_growth))
+            if (node - 1) % RUN == 0:
+                for i in range(RUN):
+                    outer_growth += (1 + outer_growth) * outer_step
+                    inner_growth += (1 + inner_growth) * inner_step
+                    xs[i], rates[i] = x + (node + i) * x_step, 1 + outer_growth
+                    rests[i] = (count * ((node + i) * offset) - inner * inner_growth
+                                - cutoff * outer_growth)
+                smooth_parts(density, xs, terms)
+                for i in range(RUN):
+                    terms[i] = exp(terms[i] - smooth + rests[i])
+            i = (node - 1) % RUN
+            term = terms[i] * hit_share(outer * rates[i]) if complement else terms[i]
             total += term
-            tilted += term * (1 + outer_growth)
-            if term < NEGLIGIBLE * total and (
-                    complement or term * (1 + outer_growth) < NEGLIGIBLE * tilted):
+            tilted += term * rates[i]
+            if term < NEGLIGIBLE * total and (complement or term * rates[i] < NEGLIGIBLE * tilted):
                 break
     cdef double y = v - log(max(count, 1.0))
     cdef double at_mode = y + 1 if complement else count * (y - expm1(y)) if count else -outer
