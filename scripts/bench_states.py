@@ -8,6 +8,8 @@ import argparse
 import time
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
+from statistics import median
 
 import numpy as np
 from timing import main_text, new_parser, report, run_parts
@@ -24,6 +26,7 @@ MODELS = {
     "lsa, order 3": {"spec": "lsa", "order": 3},
     "mix": {"spec": "mix"},
 }
+RIVALS = ("kneser-ney", "pitman-yor", "witten-bell", "ppm")
 JOBS = {
     "codelength": lsazip.codelength,
     "frozen": partial(lsazip.codelength, frozen=True),
@@ -40,10 +43,13 @@ def milliseconds(job: Callable[..., object], texts: list[np.ndarray], start: lsa
     return 1000 * (time.process_time() - began) / (len(texts) - 1)
 
 
+def split(path: Path) -> tuple[np.ndarray, list[np.ndarray]]:
+    training, held_out = np.split(lsazip.tokenize(path).ids, [-TEXTS * LENGTH])
+    return training, np.array_split(held_out, TEXTS)
+
+
 def short_texts(options: argparse.Namespace) -> None:
-    tokens = lsazip.tokenize(main_text(options.files))
-    training, held_out = np.split(tokens.ids, [-TEXTS * LENGTH])
-    texts = np.array_split(held_out, TEXTS)
+    training, texts = split(main_text(options.files))
     for name, settings in MODELS.items():
         small, large = (
             lsazip.predictor(**settings, alphabet=10**6).extend(ids).start()
@@ -56,5 +62,15 @@ def short_texts(options: argparse.Namespace) -> None:
             report("  against the small model", growth, "x", most=MOST_GROWTH)
 
 
+def rivals(options: argparse.Namespace) -> None:
+    training, texts = split(main_text(options.files))
+    costs = {}
+    for spec in ("lsa", *RIVALS):
+        start = lsazip.predictor(spec, 10**6, order=3).extend(training).start()
+        costs[spec] = median(milliseconds(lsazip.encode, texts, start) for _ in range(5))
+    for spec in RIVALS:
+        report(f"{spec}, order 3: encode, against lsa", costs[spec] / costs["lsa"], "x", most=2)
+
+
 if __name__ == "__main__":
-    run_parts(new_parser(__doc__), {"short-texts": short_texts})
+    run_parts(new_parser(__doc__), {"short-texts": short_texts, "rivals": rivals})

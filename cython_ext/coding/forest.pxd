@@ -27,6 +27,8 @@ cdef class Forest:
     cdef int follow_journal(self) except -1
     # Under a journal, call before copying the weights of a table's entries from `first` on.
     cdef int save_weights(self, uint32_t index, const Tree* tree, uint32_t first) except -1 nogil
+    # Make of a bare tree what appending its entries would give now, or else an empty tree.
+    cdef void weigh_bare(self, const Table* table, Tree* tree) noexcept nogil
     # The table's tree of members, whose symbols are below `limit`.
     cdef Tree* member_tree(self, uint32_t index, uint64_t limit) except NULL nogil
 
@@ -36,6 +38,9 @@ cdef class Forest:
         cdef uint64_t count = self.tables.entries(table)[place].count
         if ranking and count <= ranking.limit:
             return 0
+        return self.count_weight(table, count)
+
+    cdef inline float count_weight(self, const Table* table, uint64_t count) noexcept nogil:
         cdef double weight = self.engine.rule.weight(table, count)
         return <float>(min(weight, 1e30) if weight > 1e-30 else 1e-30)
 
@@ -49,6 +54,9 @@ cdef class Forest:
         cdef Tree* tree = self.weights.tree(index, height)
         cdef Ranking* ranking = NULL
         cdef uint32_t place
+        if unlikely(tree.is_bare):
+            self.weigh_bare(table, tree)
+            tree, stale = self.weights.tree(index, height), False
         if self.order is not None:
             ranking = self.order.ranking(index)
             if stale or ranking.size == ranking.room:
@@ -60,7 +68,7 @@ cdef class Forest:
         if stale:
             for place in range(tree.size):
                 entries[place].coded_weight = self.coded_weight(table, place, ranking)
-            self.weights.resum(tree.top, entries)
+            self.weights.resum(tree.top, entries, tree.height - 1)
         while tree.size < table.distinct:
             entries[tree.size].coded_weight = self.coded_weight(table, tree.size, ranking)
             self.weights.append(tree, entries, index == ROOT)

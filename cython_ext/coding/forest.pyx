@@ -1,6 +1,7 @@
 """Trees that outlast a stream, so that short texts do not each build those of a trained model."""
 
 cimport cython
+from libc.float cimport FLT_MAX
 from libc.stdint cimport uint32_t, uint64_t
 
 from ..counting.engine cimport Engine
@@ -9,6 +10,12 @@ from ..runtime.buffer cimport Buffer
 from ..runtime.journal cimport Journal
 from .count_order cimport CountOrder, Ranking
 from .sum_trees cimport SumTrees, Tree
+
+# Floats whose total is below so many times the least of them have exact sums, in any order.
+cdef double EXACT_RANGE = 1 << (53 - 24)
+
+cdef enum:
+    LOW_COUNTS = 16  # most entries have a count below this
 
 
 cdef struct Miss:
@@ -48,6 +55,27 @@ cdef class Forest:
             self.tables.pool, self.tables.entries(table) + first,
             (table.distinct - first) * sizeof(Entry))
 
+    cdef void weigh_bare(self, const Table* table, Tree* tree) noexcept nogil:
+        # The journal needs none of this, since a rewind makes the tree bare again.
+        cdef Entry* entries = self.tables.entries(table)
+        cdef float[LOW_COUNTS] of_count
+        cdef float least = FLT_MAX
+        cdef uint64_t count
+        cdef uint32_t place
+        for count in range(1, LOW_COUNTS):
+            of_count[count] = self.count_weight(table, count)
+            least = min(least, of_count[count])
+        for place in range(tree.size):
+            count = entries[place].count
+            if count < LOW_COUNTS:
+                entries[place].coded_weight = of_count[count]
+            else:
+                entries[place].coded_weight = self.count_weight(table, count)
+                least = min(least, entries[place].coded_weight)
+        tree.is_bare = False
+        if self.weights.resum(tree.top, entries, tree.height - 1) >= least * EXACT_RANGE:
+            tree.size = tree.height = 0
+
     cdef Tree* member_tree(self, uint32_t index, uint64_t limit) except NULL nogil:
         cdef Table* table = self.tables.get(index)
         cdef Tree* tree = self.members.tree(index, digits(limit))
@@ -82,7 +110,10 @@ cdef int plant_tree(Forest self, Miss miss) except -1:
         self.member_tree(miss.index, miss.limit if miss.index == ROOT else known)
         return 0
     if self.engine.rule.communal and miss.index != ROOT:
-        return 0  # its weights depend on what a stream has counted before it comes here
+        # Its weights depend on what a stream has counted before it comes here.
+        if not self.weights.tree(miss.index, digits(known)).is_bare:
+            self.weight_tree(miss.index, digits(known), False, &ranking).is_bare = True
+        return 0
     if table.tokens >= table.stale_at:
         if self.engine.scheme.chained:
             return 0  # its weights may depend on what a stream teaches the rule before it is used

@@ -27,6 +27,7 @@ cdef struct Tree:
     uint32_t top   # a branch
     uint32_t size  # it holds this many of its table's first entries
     int height     # its keys have this many digits
+    bint is_bare   # only its shape is right: whoever comes to it first must weigh it
 
 
 @cython.final
@@ -74,8 +75,8 @@ cdef class SumTrees:
     cdef void resum_path(
         self, uint32_t branch, const Entry* entries, uint32_t key, int level
     ) noexcept nogil
-    # Sum everything below a branch anew, and return its weight.
-    cdef double resum(self, uint32_t branch, const Entry* entries) noexcept nogil
+    # Sum a weighted tree anew from a node at this level down, and return its weight.
+    cdef double resum(self, uint32_t branch, const Entry* entries, int level) noexcept nogil
 
 
 cdef inline int digit(uint32_t key, int level) noexcept nogil:

@@ -5,8 +5,11 @@ from libc.stdint cimport UINT32_MAX, uint32_t
 
 from ..counting.tables cimport Entry
 from ..runtime.buffer cimport Buffer
+from ..runtime.hints cimport prefetch
 from ..runtime.journal cimport Journal
 from .choices cimport LANES
+
+cdef float[2] IS_LEAF = [0, 1]
 
 
 @cython.final
@@ -84,12 +87,19 @@ cdef class SumTrees:
             self.resum_path(self.node(branch).branches[digit(key, level)], entries, key, level - 1)
             sum_node(self, self.node(branch), entries)
 
-    cdef double resum(self, uint32_t branch, const Entry* entries) noexcept nogil:
+    cdef double resum(self, uint32_t branch, const Entry* entries, int level) noexcept nogil:
         cdef TreeNode* node = self.node(branch)
-        cdef int lane
-        for lane in range(LANES):
-            if node.branches[lane] and not node.branches[lane] & LEAF:
-                self.resum(node.branches[lane], entries)
+        cdef uint32_t[LANES] children
+        cdef int n_children = 0, i
+        if level == 0:
+            return sum_leaves(node, entries)
+        for i in range(LANES):
+            children[n_children] = node.branches[i]
+            n_children += (node.branches[i] != 0) - (node.branches[i] & LEAF)
+        for i in range(n_children):
+            prefetch(self.node(children[i]).branches)
+        for i in range(n_children):
+            self.resum(children[i], entries, level - 1)
         return sum_node(self, node, entries)
 
 
@@ -118,5 +128,17 @@ cdef inline double sum_node(SumTrees self, TreeNode* node, const Entry* entries)
     cdef int lane
     for lane in range(LANES):
         total += weight_of(self, node.branches[lane], entries)
+        node.sums[lane] = total
+    return total
+
+
+cdef inline double sum_leaves(TreeNode* node, const Entry* entries) noexcept nogil:
+    """`sum_node` for the last level, which has most nodes, with no jump to guess wrong."""
+    cdef double total = 0
+    cdef uint32_t branch
+    cdef int lane
+    for lane in range(LANES):
+        branch = node.branches[lane]
+        total += entries[branch >> 1].coded_weight * IS_LEAF[branch & LEAF]
         node.sums[lane] = total
     return total

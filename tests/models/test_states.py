@@ -90,6 +90,7 @@ def test_borrowing_gives_the_bits_of_a_copy(options, monkeypatch):
         ("mix", 0, None),
         ("ppm", 2, None),
         ("pitman-yor", 9, None),
+        ("kneser-ney", 2, None),
         ("ctw", 2, None),
     ],
 )
@@ -98,6 +99,15 @@ def test_long_borrowed_texts_are_taken_back(options, monkeypatch):
     model, texts = trained(options, 500), documents(3, 2500)
     untouched = pickle.loads(pickle.dumps(model))
     always_lend(monkeypatch)
+    borrowed = [results(ids, model) for ids in texts]
+    never_lend(monkeypatch)
+    assert borrowed == [results(ids, untouched) for ids in texts]
+
+
+def test_weights_too_far_apart_for_exact_sums_give_the_bits_of_a_copy(monkeypatch):
+    model = lsazip.predictor("kneser-ney:discount=0.99", 10**6, 1, "all")
+    model.extend(np.zeros(6_000_000, np.uint32)).extend(np.arange(80) * (np.arange(80) % 2))
+    untouched, texts = pickle.loads(pickle.dumps(model)), [[0, n, 0, 0, 100] for n in range(5)]
     borrowed = [results(ids, model) for ids in texts]
     never_lend(monkeypatch)
     assert borrowed == [results(ids, untouched) for ids in texts]
