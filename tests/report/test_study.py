@@ -2,6 +2,8 @@
 
 import io
 import re
+import shutil
+import subprocess
 from html.parser import HTMLParser
 from pathlib import Path
 
@@ -61,11 +63,35 @@ def test_latex_obeys_nothing_in_a_cell():
     assert lines[0].startswith(r"\begin{tabular}{lr}")
     assert lines[4].strip() == (
         r"\textless{}script\textgreater{}x\textless{}/script\textgreater{} \$a\$ a\textbar{}b "
-        r"{*}c{*} {`}d{`} {[}e{]}(f) \textbackslash{}input\{g\} 50\% \#1 \&amp; "
-        r"\textasciitilde{}\textasciitilde{}h\textasciitilde{}\textasciitilde{} -{}-i "
+        r"{*}c{*} \textasciigrave{}d\textasciigrave{} {[}e{]}(f) "
+        r"\textbackslash{}input\{g\} 50\% \#1 \&amp; "
+        r"\textasciitilde{}\textasciitilde{}h\textasciitilde{}\textasciitilde{} -\/-i "
         r"\textasciicircum{}\textasciicircum{}M \_j\_ & 1,234.5000 \\"
     )
     assert lines[-1] == "% A note_1"
+
+
+def test_latex_stands_in_for_characters_that_a_document_lacks():
+    write_rows([{"é文": -1.5}], "latex", stream := io.StringIO(), ["^^^M"])
+    written = stream.getvalue()
+    assert written.index(r"\providecommand{\lszchar}") < written.index(r"é\lszchar{6587}{文}")
+    assert "$-$1.5000" in written
+    assert "^^" not in written
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
+def test_latex_compiles():
+    if subprocess.run(["kpsewhich", "booktabs.sty"], capture_output=True).returncode:
+        pytest.skip("needs booktabs")
+    Path("a_%#&{}Жþ.txt").write_text(f"{TRICKY} Ж 文 😀 é þ ą « „ € \" '' !` ^^^M", "utf-8")
+    lines = ["measure a_%#&{}Жþ.txt --tokens whitespace --costliest 40", "compare . --order 0,2"]
+    body = "".join(call(f"{line} --format latex").stdout for line in lines)
+    assert "文" in body
+    head = r"\documentclass{article}\usepackage{booktabs}\begin{document}"
+    Path("t.tex").write_text(f"{head}\n{body}\\end{{document}}", "utf-8")
+    command = ["pdflatex", "-draftmode", "-interaction=nonstopmode", "t.tex"]
+    assert subprocess.run(command, capture_output=True).returncode == 0
+    assert b"Missing character" not in Path("t.log").read_bytes()
 
 
 @pytest.mark.parametrize(

@@ -11,16 +11,6 @@ _UNSAFE = re.compile(
 )
 _FORMULA = re.compile(r"['\s]*[=+\-@].")
 _MARKDOWN = {ord(char): f"\\{char}" for char in "\\`*_[]|~$"}
-_LATEX = {ord(char): f"\\{char}" for char in "&%$#_{}"}
-# After the end of a row, [ and * would be its options. The others form ligatures.
-_LATEX |= {ord(char): f"{{{char}}}" for char in "[]*`"}
-_LATEX |= {
-    ord(char): rf"\text{name}{{}}"
-    for char, name in {
-        "\\": "backslash", "~": "asciitilde", "^": "asciicircum", "<": "less", ">": "greater",
-        "|": "bar", "␣": "visiblespace",
-    }.items()
-}  # fmt: skip
 
 
 def visible(text: str) -> str:
@@ -37,11 +27,6 @@ def spreadsheet_text(text: str) -> str:
 def markdown_text(text: str) -> str:
     """`visible(text)`, safe in a cell of a table, or after the start of a paragraph."""
     return html.escape(visible(text), quote=False).translate(_MARKDOWN)
-
-
-def latex_text(text: str) -> str:
-    """`visible(text)`, with no character that LaTeX would obey."""
-    return re.sub("-(?=-)", "-{}", visible(text).translate(_LATEX))
 
 
 def html_text(text: str) -> str:

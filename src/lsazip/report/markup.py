@@ -5,7 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from lsazip.report.escaping import latex_text, markdown_text, visible
+from lsazip.report.escaping import markdown_text
+from lsazip.report.latex import CHAR_DEFINITION, CHAR_MACRO, latex_comment, latex_text
+
+_MOST_PADDED = 60  # or one long cell would widen every line
 
 
 class Cells(NamedTuple):
@@ -20,12 +23,13 @@ class Markup(NamedTuple):
     table: Callable[[Cells], list[str]]
     heading: Callable[[str], str]
     paragraph: Callable[[str], list[str]]
+    between_tables: Sequence[str] = ()
 
 
 def _padded(cells: Cells, escape: Callable[[str], str]) -> list[list[str]]:
     """The header and the rows, lined up for those who edit the source."""
     lines = [[escape(cell.strip()) for cell in line] for line in [cells.names, *cells.rows]]
-    widths = [max(3, *map(len, column)) for column in zip(*lines, strict=True)]
+    widths = [min(max(3, *map(len, column)), _MOST_PADDED) for column in zip(*lines, strict=True)]
     pads = [str.rjust if right else str.ljust for right in cells.is_numeric]
     return [[pad(x, n) for pad, x, n in zip(pads, line, widths, strict=True)] for line in lines]
 
@@ -41,11 +45,8 @@ def _latex_table(cells: Cells) -> list[str]:
     head, *body = (rf"  {' & '.join(line)} \\" for line in _padded(cells, latex_text))
     columns = "".join("r" if right else "l" for right in cells.is_numeric)
     begin = rf"\begin{{tabular}}{{{columns}}}  % needs \usepackage{{booktabs}}"
-    return [begin, r"  \toprule", head, r"  \midrule", *body, r"  \bottomrule", r"\end{tabular}"]
-
-
-def _comment(text: str) -> str:
-    return "% " + visible(text).replace("^^", "^ ^")  # TeX reads ^^M as the end of a line
+    lines = [begin, r"  \toprule", head, r"  \midrule", *body, r"  \bottomrule", r"\end{tabular}"]
+    return CHAR_DEFINITION + lines if any(CHAR_MACRO in line for line in lines) else lines
 
 
 MARKUPS = {
@@ -54,5 +55,5 @@ MARKUPS = {
         lambda text: f"**{markdown_text(text.strip())}**\n",
         lambda text: [markdown_text(text), ""],
     ),
-    "latex": Markup(_latex_table, _comment, lambda text: [_comment(text)]),
+    "latex": Markup(_latex_table, latex_comment, lambda text: [latex_comment(text)], [r"\bigskip"]),
 }

@@ -39,8 +39,12 @@ def write_summary(summary: Summary, format: str, stream: TextIO) -> None:
         lines = [markup.heading(summary.title)]
         lines += (line for text in summary.setting for line in markup.paragraph(text))
         for table in summary.tables:
+            lines += () if table is summary.tables[0] else markup.between_tables
             lines += [markup.heading(table.title)] if table.title else []
-            lines += [*markup.table(cells_of(table.rows, table.styles)), ""]
+            cells = cells_of(table.rows, table.styles)
+            if not table.has_header:  # its values are numbers, already written out
+                cells = cells._replace(is_numeric=[name == "value" for name in cells.names])
+            lines += [*markup.table(cells), ""]
         lines += (line for note in summary.notes for line in markup.paragraph(note))
         write_lines(lines, stream, is_file=True)
         return
