@@ -1,15 +1,19 @@
 import io
 import json
 import re
+import tracemalloc
 
 import pytest
 from click.testing import CliRunner
 from command_kit import call
+from english_kit import STORY
 
 import lsazip
 from lsazip.cli.main import cli
+from lsazip.codecs.english import predictor as english
 from lsazip.models.frozen.entry import Entry
 from lsazip.models.frozen.predictors import PREDICTORS
+from lsazip.scoring import excerpts
 from lsazip.text import pieces
 
 TEXT = "one  three,\r\nfive\n"
@@ -37,6 +41,57 @@ def test_its_bits_are_shared_among_the_tokens(piece, monkeypatch):
     assert (result["predictor"], result["tokens"], result["bits"]) == ("by-letter", 4, 17)
     rows = lsazip.measure(stream(), ByLetter(), prefixes=[2, 3]).rows
     assert [row["bits"] for row in rows] == [10, 12]
+
+
+@pytest.mark.parametrize("per_byte", [False, True])
+@pytest.mark.parametrize(
+    ("model", "records"),
+    [
+        ("english", None),
+        ("english", "lines"),
+        ("lines", None),
+        ("lines", "paragraphs"),
+        ("paragraphs", None),
+        ("files", None),
+    ],
+)
+def test_a_long_text_is_read_in_excerpts_at_the_same_cost(
+    model, records, per_byte, monkeypatch, tmp_path
+):
+    (tmp_path / "story").write_text(STORY)
+    text = STORY + "\n" * 300 + " " * 700 + STORY.replace(". ", ".\n\n")
+    monkeypatch.setattr(english, "BLOCK_SIZE", 400)
+    monkeypatch.setattr(pieces, "PIECE_CHARS", 90)
+    if model != "english":
+        model = lsazip.train([tmp_path / "story"], 3, "kt", records=model)
+    options = {"records": records, "per_byte": per_byte, "prefixes": [9, 200, 300]}
+    whole = lsazip.measure(text=text, predictor=model, per_token=True, **options)
+    monkeypatch.setattr(excerpts, "LEAST_CHARS", 50)
+    cut = lsazip.measure(text=text, predictor=model, per_token=True, **options)
+    assert cut.per_token.bits == pytest.approx(whole.per_token.bits)
+    assert cut.rows == [pytest.approx(row) for row in whole.rows]
+    rows = lsazip.measure(text=text, predictor=model, **options).rows
+    assert [row["bits"] for row in rows] == [row["bits"] for row in cut.rows]
+
+
+@pytest.mark.parametrize("model", ["english", "n-gram"])
+def test_memory_does_not_grow_with_the_text(model, monkeypatch):
+    monkeypatch.setattr(english, "BLOCK_SIZE", 20_000)
+    monkeypatch.setattr(pieces, "PIECE_CHARS", 5_000)
+    monkeypatch.setattr(excerpts, "LEAST_CHARS", 5_000)
+    model = lsazip.load(model) if model == "english" else lsazip.train([STORY], 3, "kt")
+
+    def peak(size):
+        source = io.BytesIO((STORY * (size // len(STORY))).encode())
+        tracemalloc.start()
+        try:
+            lsazip.measure(source, model, encoding="utf-8")
+            return tracemalloc.get_traced_memory()[1]
+        finally:
+            tracemalloc.stop()
+
+    peak(100_000)  # for the imports
+    assert peak(1_100_000) < peak(100_000) + 2_000_000
 
 
 def test_it_is_ranked_beside_models_of_ids_and_spared_their_options():

@@ -131,6 +131,12 @@ class LanguageModel(Scorer):
         found = self.read(text)
         return found.ends, found.bits
 
+    def fresh_starts(self, text: str) -> list[int]:
+        """Some places between records, for `measure` to cut a long text at."""
+        from lsazip.ngrams.reading import between_records
+
+        return between_records(text, self.records)
+
     def read(self, text: str, spans: list[tuple[int, int]] | None = None) -> Reading:
         """The tokens of the records at `spans`, or of records like those of its training."""
         from lsazip.ngrams.reading import find_records, read

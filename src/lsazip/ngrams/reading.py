@@ -21,6 +21,7 @@ _RECORDS = {
     "files": r"(?s).+",
     "fasta": r"(?s).+?(?:\n(?=>)|\Z)",
 }
+_GAPS = {"paragraphs": "\n\n", "files": None, "fasta": "\n>"}  # the others are lines
 
 
 class Reading(NamedTuple):
@@ -36,6 +37,11 @@ class Reading(NamedTuple):
 
 def find_records(text: str, kind: str) -> list[tuple[int, int]]:
     return [record.span() for record in re.finditer(_RECORDS.get(kind, _RECORDS["lines"]), text)]
+
+
+def between_records(text: str, kind: str) -> list[int]:
+    gap = _GAPS.get(kind, "\n")
+    return [match.start() + 1 for match in re.finditer(gap, text)] if gap else []
 
 
 def read(

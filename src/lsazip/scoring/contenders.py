@@ -18,7 +18,8 @@ class TextModel(Protocol):
     """A model that reads the text itself, in units of its own, and neither trains nor codes.
 
     One that does not pay for all of the text says so with `spells = False`. One whose units are
-    those of a Hugging Face tokenizer gives its definition as `tokenizer_json`.
+    those of a Hugging Face tokenizer gives its definition as `tokenizer_json`. One that starts
+    afresh at some places, whatever follows, lists them in `fresh_starts(text)` to save memory.
     """
 
     name: str

@@ -6,6 +6,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterable
 from functools import partial
+from itertools import accumulate
 from typing import TYPE_CHECKING, Any
 
 from lsazip._core.codecs.english.knowledge import Knowledge
@@ -74,6 +75,9 @@ class PriorScorer(Scorer):
     def span_bits(self, text: str) -> tuple[ArrayLike, ArrayLike]:
         """For `measure`, which takes the text as a whole."""
         return span_bits(text, self._knowledge)
+
+    def fresh_starts(self, text: str) -> Iterable[int]:
+        return accumulate(map(len, pieces(text)))
 
     def _total(self, text: str) -> tuple[float, int, int]:
         bits, tokens, unseen = 0.0, 0, 0

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from array import array
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -15,10 +16,11 @@ import lsazip
 from lsazip.models import registry
 from lsazip.ngrams.scores import Scorer
 from lsazip.scoring.contenders import Contender, TextModel
+from lsazip.scoring.excerpts import Excerpt, Units, excerpts, joined, token_bits
 from lsazip.scoring.per_byte import Knowledge, Placed, unpaid_bits
 from lsazip.scoring.scores import Extras, Rest, RowMaker, Scores, TokenBits, is_among, stretches
 from lsazip.scoring.terms import Terms
-from lsazip.text.batches import Batch, join_batches, join_ids
+from lsazip.text.batches import Batch, join_ids
 from lsazip.text.offsets import utf8_places
 from lsazip.text.pretrained import Pretrained
 from lsazip.text.vocabulary import Places
@@ -45,67 +47,108 @@ class TextScorer:
         vars(self).pop("_model", None)
 
     def score(self, batches: Iterable[Batch], extras: Extras) -> Scores:
-        """A unit is charged to the token of its last character. A gap is the last token's."""
-        ids, _, text, starts = whole = join_batches(list(batches))
-        if text is None or starts is None:
-            raise ValueError(
-                f"{self.contender.name} reads text, not --tokens {self.terms.tokenizer}"
-            )
-        spans, own = None, None
-        if self.terms.end is not None:
-            bounds = np.append(starts[ids == self.terms.end] + 1, len(text)).clip(0, len(text))
-            spans = list(pairwise([0, *np.unique(bounds).tolist()]))
-        if isinstance(self._model, lsazip.LanguageModel):
-            own = self._model.read(text, spans)
-        elif extras.rests:
-            own = self._own_tokens(text, spans or [(0, len(text))])
+        """It holds no more text than the model reads at once, unless figures per byte must."""
+        located = map(self._checked, batches)
+        if not extras.rests:
+            return self._scores(self._token_bits(located, by_byte=False), extras)
+        whole = joined(listed := list(located))
+        own = self._own_tokens(whole)
         if own and len(own.bits):
-            ends, bits = own.ends, own.bits
+            scores = self._scores(token_bits([whole], lambda _: (own.ends, own.bits)), extras)
         else:
-            ends, bits = self._units(text, spans, by_byte=bool(extras.rests))
-        bits = np.bincount(np.searchsorted(starts[1:], ends), bits, len(ids)).astype(float)
-
-        scores, maker, spent = Scores(), RowMaker(self.terms), 0.0
-        marks = {"includes_spelling": True} if getattr(self._model, "spells", True) else {}
-        for stretch in stretches([whole], self.terms, extras):
-            maker.count(stretch.ids)
-            spent += float(bits[stretch.end - len(stretch.ids) : stretch.end].sum())
-            if stretch.needs_row:
-                scores.add(maker.row(spent, marks), stretch, extras)
-        scores.token_bits = TokenBits(ids, bits) if extras.token_bits else None
+            scores = self._scores(self._token_bits(listed, by_byte=True), extras)
         rests = extras.rests
-        if own and rests:
-            cuts = np.append(starts, len(text))[[row["tokens"] for row in scores.rows]]
-            rests = tuple(self._with_unpaid(rests, text, cuts, own))
+        if own:
+            cuts = np.append(whole.starts, len(whole.text))[[row["tokens"] for row in scores.rows]]
+            rests = tuple(self._with_unpaid(rests, whole.text, cuts, own))
         scores.add_rests(rests)
         return scores
 
-    def _units(
-        self, text: str, records: Spans | None, by_byte: bool
-    ) -> tuple[Places, NDArray[np.float64]]:
-        """Each record is a text of its own, which its line end closes."""
-        model, found = self._model, []
-        for start, end in records or [(0, len(text))]:
-            part = text[start:end]
-            if records and isinstance(model, Scorer) and (not by_byte or _is_all_scored(part)):
-                found.append((start, *_as_in_score(model, part)))
+    def _checked(self, batch: Batch) -> Batch:
+        if batch.text is None:
+            raise ValueError(
+                f"{self.contender.name} reads text, not --tokens {self.terms.tokenizer}"
+            )
+        return batch
+
+    def _token_bits(self, batches: Iterable[Batch], by_byte: bool) -> Iterator[TokenBits]:
+        parts = excerpts(batches, self._fresh_starts)
+        return token_bits(parts, lambda part: self._units(part, by_byte))
+
+    def _scores(self, charged: Iterable[TokenBits], extras: Extras) -> Scores:
+        ids, bits = array("I"), array("d")  # each stretch's are dropped, unless they are wanted
+
+        def batches() -> Iterator[Batch]:
+            for found in charged:
+                bits.frombytes(found.bits.data.cast("B"))
+                yield Batch(found.ids)
+
+        scores, maker, spent = Scores(), RowMaker(self.terms), 0.0
+        marks = {"includes_spelling": True} if getattr(self._model, "spells", True) else {}
+        for stretch in stretches(batches(), self.terms, extras):
+            maker.count(stretch.ids)
+            own = slice(len(ids), len(ids) + len(stretch.ids))
+            spent += float(np.sum(bits[own]))
+            if extras.token_bits:
+                ids.frombytes(stretch.ids.tobytes())
             else:
-                found.append((start, *model.span_bits(part)))
+                del bits[own]
+            if stretch.needs_row:
+                scores.add(maker.row(spent, marks), stretch, extras)
+        if extras.token_bits:
+            scores.token_bits = TokenBits(np.frombuffer(ids, np.uint32), np.frombuffer(bits))
+        return scores
+
+    def _fresh_starts(self, part: Excerpt) -> Iterable[int]:
+        if records := self._records(part):
+            return (end for _, end in records)
+        return self._model.fresh_starts(part.text) if hasattr(self._model, "fresh_starts") else ()
+
+    def _records(self, part: Excerpt) -> Spans | None:
+        if self.terms.end is None:
+            return None
+        size = len(part.text)
+        bounds = np.append(part.starts[part.ids == self.terms.end] + 1, size).clip(0, size)
+        return list(pairwise([0, *np.unique(bounds).tolist()]))
+
+    def _units(self, part: Excerpt, by_byte: bool) -> Units:
+        """Each record is a text of its own, which its line end closes."""
+        model, records = self._model, self._records(part)
+        if isinstance(model, lsazip.LanguageModel):
+            reading = model.read(part.text, records)
+            return reading.ends, reading.bits
+        if not records:
+            ends, bits = model.span_bits(part.text)
+            return np.asarray(ends, np.int64), np.asarray(bits, float)
+        found = []
+        for start, end in records:
+            record = part.text[start:end]
+            if isinstance(model, Scorer) and (not by_byte or _is_all_scored(record)):
+                found.append((start, *_as_in_score(model, record)))
+            else:
+                found.append((start, *model.span_bits(record)))
         return (
             np.concatenate([start + np.asarray(ends, np.int64) for start, ends, _ in found]),
             np.concatenate([np.asarray(bits, float) for _, _, bits in found]),
         )
 
-    def _own_tokens(self, text: str, spans: Spans) -> Reading | None:
-        """Those of the model's tokenizer, without their bits. None if it pays for all the text."""
+    def _own_tokens(self, whole: Excerpt) -> Reading | None:
+        """Those of the model's tokenizer, with bits if they are an n-gram's.
+
+        None if it pays for all the text.
+        """
         from lsazip.ngrams.reading import Reading
 
+        text, records = whole.text, self._records(whole)
+        if isinstance(self._model, lsazip.LanguageModel):
+            return self._model.read(text, records)
         name, definition = self.contender.name, getattr(self._model, "tokenizer_json", None)
         if definition is None:
             if getattr(self._model, "spells", True):
                 return None
             raise ValueError(f"{name} has no bits per byte: it does not say what it leaves unpaid")
         vocabulary = Pretrained(name.removeprefix("hf:"), definition.encode())
+        spans = records or [(0, len(text))]
         parts = [(start, *vocabulary.split(text[start:end])) for start, end in spans]
         ids = join_ids([ids for _, ids, _ in parts])
         starts = np.concatenate([start + starts for start, _, starts in parts])
