@@ -7,6 +7,7 @@ import multiprocessing
 import random
 from concurrent.futures import ProcessPoolExecutor
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -175,3 +176,52 @@ def test_every_format_of_records_gives_the_same(tmp_path, monkeypatch):
             is_same = row[key] == pytest.approx(expected[key], rel=1e-12)
             assert is_same == (name != "b.txt")  # whose blank lines are records too
     assert expected["bytes"] == sum(len(record.encode()) + 1 for record in records)
+
+
+@pytest.mark.parametrize(
+    ("options", "picks"),
+    [
+        ({}, [50, 49, 0, 48, 0]),
+        ({"train_text": "a"}, [0, 49, 0, 48, 0]),
+        ({"train_text": "a", "frozen": True}, [0, 49, 0, 49, 49]),
+    ],
+)
+def test_ctw_pays_for_picking_a_new_word_as_a_rule_does(options, picks):
+    model = lsazip.predictor("ctw", 50, 1).extend([0] if options else []).start()
+    own = lsazip.surprisal([0, 1, 0, 2, 1], model, frozen="frozen" in options)
+    expected = own + [math.log2(max(n, 1)) for n in picks]
+    options = {"predictor": "ctw", "order": 1, "alphabet": 50, "per_token": True, **options}
+    result = lsazip.measure(text="a b a c b", **options)
+    assert result.per_token.bits == pytest.approx(expected)
+    assert result["bits"] == pytest.approx(expected.sum())
+
+
+def test_no_predictor_wins_by_learning_how_words_are_numbered():
+    text = " ".join(f"w{n}" for n in range(2000))
+    for row in lsazip.compare(text=text, predictors=["ctw", "lsa"], coded=True).rows:
+        assert 8 * row["coded_bytes"] > row["bits"] > 19.9 * 2000
+    bytes_bits = lsazip.codelength(list(text.encode()), lsazip.predictor("ctw", 256))
+    assert lsazip.measure(text=text, predictor="ctw", tokens="bytes")["bits"] == bytes_bits
+
+
+def test_sizes_may_be_written_as_floats():
+    rows = lsazip.measure(text=TEXT, train_text=TRAIN, train_sizes=np.logspace(1, 2, 2)).rows
+    assert [row["train_size"] for row in rows] == [10, 100]
+
+
+@pytest.mark.parametrize(
+    ("function", "options", "advice"),
+    [
+        (lsazip.measure, {"order": "0,1"}, "order takes a whole number or a list of them"),
+        (lsazip.measure, {"prefixes": [31.6]}, "prefixes takes a whole number"),
+        (lsazip.measure, {"tokenizer": "chars"}, "measure has no option .* mean tokens"),
+        (lsazip.compare, {"predictor": "kt"}, "compare has no option .* mean predictors"),
+        (lsazip.compare, {"predictors": "lsa,ppm"}, "repeat -p"),
+        (lsazip.measure, {"train": "Some text."}, r"lsazip.measure\(train_text='Some text.'\)"),
+        (lsazip.compare, {"text": None, "texts": pd.Series(["A b."])}, "text=series"),
+        (lsazip.measure, {"predictor": "english", "tokens": "bytes"}, "add --per-byte"),
+    ],
+)
+def test_a_wrong_call_is_shown_the_right_one(function, options, advice):
+    with pytest.raises((TypeError, ValueError, FileNotFoundError), match=advice):
+        function(**{"text": TEXT, **options})

@@ -104,7 +104,7 @@ def save_pictures(
 ) -> None:
     from lsazip.report.figures import save_figure
     from lsazip.report.names import without_folders
-    from lsazip.report.redundancy_plot import draw_result
+    from lsazip.report.result_plot import draw_result
     from lsazip.report.text_page import text_page
 
     result = without_folders(result, filter(None, inputs))

@@ -67,6 +67,8 @@ def entry_of(spec: str | Rule) -> Entry:
     if entry is None:
         if spec.lower().endswith((".lsm", ".arpa", ".arpa.gz")):
             raise ValueError(f"{spec} is a stored model: give it with --model, or lsazip.load it")
+        if name_of(spec.partition(",")[0]) in PREDICTORS:
+            raise ValueError(f"{spec!r} is not one predictor: repeat -p, or in Python give a list")
         known = ", ".join(dict.fromkeys([*PREDICTORS, *sorted(_plugins(*sys.path))]))
         raise ValueError(f"unknown predictor {name_of(spec)!r}: choose from {known}")
     return entry

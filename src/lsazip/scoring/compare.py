@@ -27,10 +27,14 @@ from lsazip.shown import Shown
 from lsazip.system.workers import Progress, no_progress, run_tasks
 from lsazip.text.batches import Batch
 from lsazip.text.folders import Text, find_texts, listed
-from lsazip.text.in_memory import InMemory, check_source
+from lsazip.text.in_memory import InMemory, NoSuchFileError, check_source
 
 CURVE_FILES = 2  # how many files get a curve
 _TASKS_IN_FLIGHT = 128
+_SEVERAL_STRINGS = (
+    "Strings here are paths. For texts in memory, write lsazip.compare(text={name: text, ...}), "
+    "or lsazip.compare(text=series) for the documents of a pandas Series"
+)
 
 Task = Callable[[], list[Any]]  # a result for each text of a group
 
@@ -72,9 +76,14 @@ def compare(
     """
     if (texts is None) == (text is None):
         raise TypeError("compare takes files or text=, and only one of them")
-    asked, sources = Options(**options), held_texts(text, "(text)")
+    asked, sources = Options.given_to("compare", options), held_texts(text, "(text)")
     for source in () if texts is None else listed(texts):
-        check_source("compare", source)
+        try:
+            check_source("compare", source)
+        except NoSuchFileError as error:
+            if source is not texts:  # the advice would drop the others
+                error.advice = _SEVERAL_STRINGS
+            raise
         sources.append(source)
     found = find_texts(sources)
     study = Study([text for text, _ in found], _listed(predictors), asked)

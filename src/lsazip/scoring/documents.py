@@ -65,6 +65,7 @@ class Documents:
             options.lengths,
             options.coded,
             None,
+            vocabulary.is_open,
         )
         self.limit = max(options.lengths, default=None)
         self._encoding, self._records = options.encoding, records

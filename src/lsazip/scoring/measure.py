@@ -51,7 +51,8 @@ def measure(
     sweep has those of `compare`. `per_token` and `states` fill the attributes of those names, for
     the longest prefix. `curve` fills `curve` and `posteriors`, which plots draw.
     """
-    study = Study([the_text("measure", source, text)], [predictor], Options(**options))
+    source = the_text("measure", source, text)
+    study = Study([source], [predictor], Options.given_to("measure", options))
     if len(study.trials) > 1:
         from lsazip.scoring.compare import run_study
 

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property
+from typing import Any, cast
 
 from lsazip.errors import LimitError
 from lsazip.text.folders import Text
@@ -35,6 +36,22 @@ class Options:
     train_sizes: Iterable[int] | None = None
     frozen: bool = False
 
+    @classmethod
+    def given_to(cls, function: str, keywords: dict[str, Any]) -> Options:
+        """With errors that name the user's own call."""
+        known = [each.name for each in fields(cls)]
+        if unknown := [name for name in keywords if name not in known]:
+            from difflib import get_close_matches
+
+            also = "predictor" if function == "measure" else "predictors"
+            close = get_close_matches(unknown[0], [*known, also], 1)
+            advice = f"did you mean {close[0]}?" if close else f"it takes {', '.join(known)}"
+            raise TypeError(f"{function} has no option {unknown[0]!r}: {advice}")
+        options = cls(**keywords)
+        for file in options._training_files:
+            check_source(function, file, "train_text")
+        return options
+
     def __post_init__(self) -> None:
         for option, is_given in [("--frozen", self.frozen), ("--train-sizes", self.sizes)]:
             if is_given and not self.trainings:
@@ -54,17 +71,17 @@ class Options:
 
     @cached_property
     def orders(self) -> tuple[int, ...]:
-        return _ascending(self.order)
+        return _ascending("order", self.order)
 
     @cached_property
     def lengths(self) -> tuple[int, ...]:
         """Of the `prefixes`."""
-        return _ascending(self.prefixes)
+        return _ascending("prefixes", self.prefixes)
 
     @cached_property
     def sizes(self) -> tuple[int, ...]:
         """Of the training text."""
-        return _ascending(self.train_sizes)
+        return _ascending("train_sizes", self.train_sizes)
 
     @cached_property
     def tokenizers(self) -> list[str]:
@@ -78,12 +95,13 @@ class Options:
 
     @cached_property
     def trainings(self) -> list[Text]:
+        return self._training_files + held_texts(self.train_text, "(training text)")
+
+    @property
+    def _training_files(self) -> list[Text]:
         files = self.train if isinstance(self.train, list | tuple) else [self.train]
         once = {file if isinstance(file, str) else id(file): file for file in files}
-        found = [file for file in once.values() if file is not None]
-        for file in found:
-            check_source("compare", file, "train_text")
-        return found + held_texts(self.train_text, "(training text)")
+        return [file for file in once.values() if file is not None]
 
 
 def held_texts(given: InMemory | Mapping[str, InMemory] | None, name: str) -> list[Text]:
@@ -92,8 +110,15 @@ def held_texts(given: InMemory | Mapping[str, InMemory] | None, name: str) -> li
     return [held(text, str(key)) for key, text in named.items()]
 
 
-def _ascending(given: int | Iterable[int] | None) -> tuple[int, ...]:
-    """Each once."""
-    is_many = isinstance(given, Iterable) and getattr(given, "ndim", 1) > 0
-    numbers = given if is_many else () if given is None else [given]
-    return tuple(sorted(set(map(operator.index, numbers))))  # type: ignore[arg-type]
+def _ascending(option: str, given: int | Iterable[int] | None) -> tuple[int, ...]:
+    """Each once. A float such as 1e3 will do, as on the command line."""
+    is_many = isinstance(given, Iterable) and getattr(given, "ndim", not isinstance(given, str))
+    numbers: set[int] = set()
+    for number in cast(Any, given if is_many else () if given is None else [given]):
+        if isinstance(number, float) and number.is_integer():
+            numbers.add(int(number))
+        elif hasattr(number, "__index__"):
+            numbers.add(operator.index(number))
+        else:
+            raise TypeError(f"{option} takes a whole number or a list of them, not {number!r}")
+    return tuple(sorted(numbers))

@@ -23,7 +23,7 @@ from lsazip.scoring.terms import Terms
 from lsazip.text.batches import Batch, join_ids
 from lsazip.text.offsets import utf8_places
 from lsazip.text.pretrained import Pretrained
-from lsazip.text.vocabulary import Places
+from lsazip.text.vocabulary import Bytes, Places
 
 if TYPE_CHECKING:
     from lsazip.ngrams.reading import Reading
@@ -66,9 +66,9 @@ class TextScorer:
 
     def _checked(self, batch: Batch) -> Batch:
         if batch.text is None:
-            raise ValueError(
-                f"{self.contender.name} reads text, not --tokens {self.terms.tokenizer}"
-            )
+            name, tokenizer = self.contender.name, self.terms.tokenizer
+            advice = ": add --per-byte" if tokenizer == Bytes.name else ""
+            raise ValueError(f"{name} reads text, not --tokens {tokenizer}{advice}")
         return batch
 
     def _token_bits(self, batches: Iterable[Batch], by_byte: bool) -> Iterator[TokenBits]:
