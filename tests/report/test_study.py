@@ -203,3 +203,19 @@ def test_frames_hold_the_results():
     assert frame["bits"].tolist() == result.per_token.bits.tolist()
     smoothed = lsazip.smooth(text="a b a", method="ele", alphabet=4).to_pandas()
     assert smoothed.set_index("word")["probability"].to_dict() == {"a": 0.5, "b": 0.3}
+
+
+def test_a_frame_keeps_whole_numbers_beside_missing_ones():
+    result = lsazip.compare("a.txt", ["kt", "english"], order=[1, 2], per_token=True)
+    assert result.to_pandas()["order"].tolist() == [1, 2, pd.NA]
+    assert result.to_pandas()["order"].dtype == "Int64"
+    assert result.to_pandas("per_token").equals(result.per_token.to_pandas())
+    with pytest.raises(ValueError, match="per_token=True"):
+        lsazip.measure("a.txt").to_pandas("per_token")
+
+
+def test_many_lines_can_be_told_apart_and_a_cut_list_says_so():
+    options = {"train": "a.txt", "train_sizes": [9, 99], "order": range(7)}
+    gaps, _, curve = lsazip.compare(["a.txt", "b.txt"], ["kt", "ppm"], **options).plot().axes
+    assert "12 of 14" in gaps.get_title("left")
+    assert len({(x.get_color(), x.get_mfc(), x.get_ls()) for x in curve.lines}) == 12  # -.. is --

@@ -17,7 +17,7 @@ from lsazip.report.comparison import summarize
 from lsazip.report.escaping import html_text
 from lsazip.report.figures import label_plainly, save_figure
 from lsazip.report.page import html_table
-from lsazip.report.redundancy_plot import draw_result
+from lsazip.report.result_plot import draw_result
 from lsazip.report.shading import shaded_text
 from lsazip.report.smoothing_plot import draw_smoothing
 from lsazip.report.table import Row
@@ -33,8 +33,8 @@ if TYPE_CHECKING:
 
 _LISTED = 20  # lines of a long table
 _TABLES = {
-    Measurement: ("rows", "curve", "states"),
-    Comparison: ("rows", "ranking", "totals", "baselines"),
+    Measurement: ("rows", "curve", "states", "per_token"),
+    Comparison: ("rows", "ranking", "totals", "baselines", "per_token"),
     Smoothed: ("rows", "counts"),
 }
 
@@ -44,6 +44,10 @@ def data_frame(result: object, table: str) -> Any:
     if table not in tables:
         raise ValueError(f"this result has no table {table!r}: choose from {', '.join(tables)}")
     match result:
+        case Measurement(per_token=costs) | Comparison(per_token=costs) if table == "per_token":
+            if costs is None:
+                raise ValueError("this result has no tokens: ask for them with per_token=True")
+            return data_frame(costs, "rows")
         case PerToken(ids=ids, vocabulary=vocabulary):
             columns = {"offset": result.offsets, "token": _spelled(ids, vocabulary), "id": ids}
             columns |= {"new": result.new, "bits": result.bits}
@@ -57,7 +61,12 @@ def data_frame(result: object, table: str) -> Any:
         case Smoothed():
             by_word = table == "rows" and result.sample.counts is not None
             return pandas.DataFrame(result.word_rows() if by_word else result.count_rows())
-    return pandas.DataFrame(getattr(result, table))
+    rows = getattr(result, table)
+    frame = pandas.DataFrame(rows)
+    for name in frame.select_dtypes(float):  # or a missing order would make the others 1.0, 2.0
+        if all(isinstance(row.get(name), int | None) for row in rows):
+            frame[name] = frame[name].astype("Int64")
+    return frame
 
 
 def plot(result: object, path: str | os.PathLike[str] | None) -> Figure:

@@ -48,7 +48,9 @@ def _against(rows: Sequence[Row], sweep: Sweep, key: str, x: str, axes: Any) -> 
         if sweep.varies(same[0], key):
             style = nth_style(colors.setdefault(settings[name][first], len(colors)))
             dash = dashes.setdefault(tuple(settings[name][first + 1 :]), len(dashes))
-            style["linestyle"] = _DASHES[dash % len(_DASHES)]
+            rounds, style["linestyle"] = dash // len(_DASHES), _DASHES[dash % len(_DASHES)]
+            if rounds:  # the dashes have run out
+                style |= {"marker": nth_style(rounds - 1)["marker"], "mfc": "white", "ms": 6}
             handles += axes.plot([row[x] for row in same], [row[cost] for row in same], **style)
         else:
             color = nth_style(colors.setdefault((name,), len(colors)))["color"]
@@ -94,7 +96,8 @@ def _stacked_bars(rows: Sequence[Row], axes: Any) -> None:
 
 
 def gaps(totals: Sequence[Row], sweep: Sweep, axes: Any) -> None:
-    ranked = sorted(most_trained(totals), key=lambda row: row["gap"])[:_MOST_GAPS]
+    rivals = most_trained(totals)
+    ranked = sorted(rivals, key=lambda row: row["gap"])[:_MOST_GAPS]
     margins = [row["gap_high"] - row["gap"] for row in ranked]
     axes.axvline(0, color=GREY, linewidth=0.8)
     axes.errorbar(
@@ -103,7 +106,8 @@ def gaps(totals: Sequence[Row], sweep: Sweep, axes: Any) -> None:
     names = (short(sweep.label(row, "train_size"), _LABEL_LENGTH) for row in ranked)
     _list_down(axes, [f"{name}\n{row['gap']:.4f}" for name, row in zip(names, ranked, strict=True)])
     axes.set_xlabel(f"{_unit(ranked[0])}, with rough 95% intervals")
-    axes.set_title(f"Gap to the best over {_subject(totals)}")
+    extent = f"\n(the best {len(ranked)} of {len(rivals)})" if len(ranked) < len(rivals) else ""
+    axes.set_title(f"Gap to the best over {_subject(totals)}{extent}")
 
 
 def _list_down(axes: Any, names: Sequence[str]) -> None:
