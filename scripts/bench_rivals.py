@@ -16,7 +16,6 @@ from typing import NamedTuple
 import timing
 
 import lsazip
-from lsazip.scoring.naming import picking_bits
 from lsazip.text.reading import read_text
 
 PREDICTORS = [
@@ -77,11 +76,8 @@ def counted(options: argparse.Namespace) -> None:
             for spec in PREDICTORS:
                 model = lsazip.predictor(spec, corpus.alphabet or text.alphabet, order)
                 start = time.process_time()
-                bits = lsazip.codelength(text.ids, model)
+                costs[spec].append((lsazip.codelength(text.ids, model) / len(text), order))
                 seconds[spec] = time.process_time() - start
-                if spec.startswith("ctw") and text.vocabulary.is_open:  # as `measure` charges it
-                    bits += picking_bits(model.alphabet, int(text.ids.max()) + 1).sum()
-                costs[spec].append((bits / len(text), order))
                 slowest[spec] = max(slowest[spec], seconds[spec] / seconds["lsa"])
         for place, (ours, order) in enumerate(costs["lsa"]):
             theirs = {spec: found[place][0] for spec, found in costs.items()}

@@ -65,7 +65,6 @@ def test_a_toy_predictor_in_python():
 def test_a_toy_predictor_in_measure_and_compare():
     (row,) = rows("measure a.txt --alphabet 50 --order 2 --coded", "-p", ECHO)
     expected = lsazip.codelength([0, 1] * 200, lsazip.predictor(ECHO, 50, order=2))
-    expected += np.log2(50 * 49)  # it tells unseen ids apart, so picking the two words is extra
     assert (row["predictor"], row["bits"]) == (ECHO, pytest.approx(expected))
     assert 0 < row["coded_bytes"] - expected / 8 < 17
     outputs = "--per-token t.csv --report r.html"

@@ -107,10 +107,8 @@ def test_without_their_ids_the_patterns_of_new_words_sum_to_one(predictor, optio
     assert sum(2 ** (each["id_bits"] - each["bits"]) for each in rows) == pytest.approx(1, rel=1e-4)
 
 
-def test_a_predictor_that_tells_unseen_ids_apart_gets_nothing_back_of_its_own_bits():
-    found = row("abca", "ctw", tokens="chars")
-    own = lsazip.codelength([0, 1, 2, 0], lsazip.predictor("ctw", found["alphabet"]))
-    assert found["bits"] - found["id_bits"] == pytest.approx(own)
+def test_a_predictor_that_tells_unseen_ids_apart_gets_nothing_back():
+    assert row("abca", "ctw", tokens="chars")["id_bits"] == 0
 
 
 def test_a_frozen_model_pays_for_no_id_of_an_unseen_word():

@@ -178,30 +178,12 @@ def test_every_format_of_records_gives_the_same(tmp_path, monkeypatch):
     assert expected["bytes"] == sum(len(record.encode()) + 1 for record in records)
 
 
-@pytest.mark.parametrize(
-    ("options", "picks"),
-    [
-        ({}, [50, 49, 0, 48, 0]),
-        ({"train_text": "a"}, [0, 49, 0, 48, 0]),
-        ({"train_text": "a", "frozen": True}, [0, 49, 0, 49, 49]),
-    ],
-)
-def test_ctw_pays_for_picking_a_new_word_as_a_rule_does(options, picks):
-    model = lsazip.predictor("ctw", 50, 1).extend([0] if options else []).start()
-    own = lsazip.surprisal([0, 1, 0, 2, 1], model, frozen="frozen" in options)
-    expected = own + [math.log2(max(n, 1)) for n in picks]
-    options = {"predictor": "ctw", "order": 1, "alphabet": 50, "per_token": True, **options}
-    result = lsazip.measure(text="a b a c b", **options)
-    assert result.per_token.bits == pytest.approx(expected)
-    assert result["bits"] == pytest.approx(expected.sum())
-
-
-def test_no_predictor_wins_by_learning_how_words_are_numbered():
-    text = " ".join(f"w{n}" for n in range(2000))
-    for row in lsazip.compare(text=text, predictors=["ctw", "lsa"], coded=True).rows:
-        assert 8 * row["coded_bytes"] > row["bits"] > 19.9 * 2000
-    bytes_bits = lsazip.codelength(list(text.encode()), lsazip.predictor("ctw", 256))
-    assert lsazip.measure(text=text, predictor="ctw", tokens="bytes")["bits"] == bytes_bits
+def test_ctw_is_measured_at_its_own_codelength():
+    ids, model = [0, 1, 1, 0, 1, 0, 0], lsazip.predictor("ctw", 2, 2)
+    options = {"predictor": "ctw", "tokens": "chars", "alphabet": 2, "order": 2, "coded": True}
+    result = lsazip.measure(text="0110100", **options)
+    assert result["bits"] == pytest.approx(lsazip.codelength(ids, model))
+    assert result["coded_bytes"] == len(lsazip.encode(ids, model))
 
 
 def test_sizes_may_be_written_as_floats():

@@ -65,7 +65,6 @@ class Documents:
             options.lengths,
             options.coded,
             None,
-            vocabulary.is_open,
         )
         self.limit = max(options.lengths, default=None)
         self._encoding, self._records = options.encoding, records

@@ -6,7 +6,6 @@ from array import array
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from math import ceil
 from typing import cast
 
 import numpy as np
@@ -14,7 +13,6 @@ import numpy as np
 import lsazip
 from lsazip.models.by_record import by_record
 from lsazip.scoring.contenders import Contender
-from lsazip.scoring.naming import naming_bits, naming_bits_by_token
 from lsazip.scoring.scores import Extras, RowMaker, Scores, TokenBits, stretches
 from lsazip.scoring.terms import Terms
 from lsazip.text.batches import Batch
@@ -48,8 +46,7 @@ class IdScorer:
     def score(self, batches: Iterable[Batch], extras: Extras) -> Scores:
         """It keeps the ids only for a two-pass model, the coder or the bits of each token."""
         start, coded = self._start, self.terms.coded and self.contender.codes
-        frozen = self.contender.trains and self.terms.is_frozen
-        owes_names = self.terms.is_open and not self.contender.exchangeable
+        frozen = bool(self.contender.trains and self.terms.training and self.terms.training.frozen)
         running = lsazip.Meter(start, frozen) if start.fitted else None
         scores, maker, kept = Scores(), RowMaker(self.terms), array("I")
         for stretch in stretches(batches, self.terms, extras):
@@ -61,10 +58,9 @@ class IdScorer:
             if not stretch.needs_row:
                 continue
             meter = running or self._fitted_meter(np.array(kept))
-            names = naming_bits(self.terms, *maker.totals()) if owes_names else 0.0
-            row = maker.row(meter.bits + names, meter.details())
+            row = maker.row(meter.bits, meter.details())
             if coded and stretch.ends_prefix:
-                row["coded_bytes"] = len(lsazip.encode(np.array(kept), start)) + ceil(names / 8)
+                row["coded_bytes"] = len(lsazip.encode(np.array(kept), start))
             scores.add(row, stretch, extras)
             if extras.curve and (posterior := meter.depth_posterior()):
                 scores.posteriors[stretch.end] = posterior
@@ -72,11 +68,9 @@ class IdScorer:
             scores.states = meter.states()
         if extras.token_bits:
             ids = np.frombuffer(kept, np.uint32)
-            bits = lsazip.surprisal(ids, start, extras.exact, frozen)
-            if owes_names:
-                bits += naming_bits_by_token(self.terms, ids)
-            scores.token_bits = TokenBits(ids, bits)
-        scores.add_rests(extras.rests)
+            scores.token_bits = TokenBits(ids, lsazip.surprisal(ids, start, extras.exact, frozen))
+        refunds = self.contender.exchangeable
+        scores.add_rests([rest if refunds else rest._replace(id_bits=0.0) for rest in extras.rests])
         return scores
 
     def _fitted_meter(self, ids: Ids) -> lsazip.Meter:

@@ -13,8 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 import lsazip
-from lsazip.scoring.naming import known_types, naming_bits, picking_bits
-from lsazip.scoring.scores import Rest, different, is_among, tally
+from lsazip.scoring.scores import Rest, different, is_among
 from lsazip.scoring.terms import Terms
 from lsazip.text.batches import Batch, join_ids
 from lsazip.text.original import Original
@@ -76,15 +75,21 @@ def rests_of_ids(
     lengths = row_lengths(terms, len(ids))
     if terms.tokenizer == Bytes.name:
         return tuple(Rest(int(offsets[length])) for length in lengths)
-    whole, rests = placed(original, ids, offsets), []
+    known = terms.training.types if terms.training else NO_IDS
+    frozen = bool(terms.training and terms.training.frozen)
+    if terms.end is not None and terms.end not in known[-1:]:
+        known = np.append(known, np.uint32(terms.end))
+    whole, rests, n_unseen = placed(original, ids, offsets), [], terms.alphabet - len(known)
     for length in lengths:
         text, size = whole.head(length), int(offsets[length])
-        types, counts = tally(text.ids if terms.is_open else NO_IDS)
-        lacking = np.sort(types[~is_among(types, known_types(terms))])
+        types = different(text.ids) if vocabulary.is_open else NO_IDS
+        lacking = np.sort(types[~is_among(types, known)])
         # The unseen ids are equally likely, so "a new word" has the probability of them all.
-        id_bits = naming_bits(terms, types, counts)
-        knowledge = Knowledge(lacking, not terms.is_frozen, primer)
-        spelling, layout = unpaid_bits(text, vocabulary, knowledge)
+        if frozen:
+            id_bits = int(is_among(text.ids, lacking).sum()) * float(np.log2(max(n_unseen, 1)))
+        else:
+            id_bits = _naming_bits(n_unseen, len(lacking))
+        spelling, layout = unpaid_bits(text, vocabulary, Knowledge(lacking, not frozen, primer))
         rests.append(Rest(size, id_bits, spelling, layout + original.line_end_bits(size)))
     return tuple(rests)
 
@@ -197,4 +202,8 @@ def _identity_bits(ids: Ids) -> float:
     if not len(ids):
         return 0.0
     bits = lsazip.codelength(ids, lsazip.predictor("absolute-discount", ID_LIMIT))
-    return max(bits - float(picking_bits(ID_LIMIT, len(different(ids))).sum()), 0.0)
+    return max(bits - _naming_bits(ID_LIMIT, len(different(ids))), 0.0)
+
+
+def _naming_bits(n_unseen: int, n_new: int) -> float:
+    return float(np.log2(n_unseen - np.arange(n_new)).sum())

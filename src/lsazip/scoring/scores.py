@@ -80,7 +80,7 @@ class Scores:
 def stretches(batches: Iterable[Batch], terms: Terms, extras: Extras) -> Iterator[Stretch]:
     """The ids of a text, cut wherever a row is due. The end of the text ends a prefix."""
     prefixes = set(terms.prefixes)
-    for_curve = _FROZEN_STOPS if terms.is_frozen else _CURVE_STOPS
+    for_curve = _FROZEN_STOPS if terms.training and terms.training.frozen else _CURVE_STOPS
     stops = prefixes | for_curve if extras.curve and len(prefixes) < 2 else prefixes
     ahead, end = sorted(stops, reverse=True), 0
     parts = (
@@ -107,12 +107,8 @@ class RowMaker:
     def count(self, ids: Ids) -> None:
         self._counter.add(ids)
 
-    def totals(self) -> tuple[Ids, NDArray[np.int64]]:
-        """The different ids so far, and their counts."""
-        return self._counter.totals()
-
     def row(self, bits: float, details: Row) -> Row:
-        types, counts = self.totals()
+        types, counts = self._counter.totals()
         profile = Profile.from_counts(counts)
         per_token = bits / profile.tokens
         row: Row = {
@@ -144,15 +140,10 @@ def held_out_columns(bits_per_token: float, unseen_share: float | None) -> Row:
 
 def different(ids: Ids) -> Ids:
     """By first appearance."""
-    return tally(ids)[0]
-
-
-def tally(ids: Ids) -> tuple[Ids, NDArray[np.int64]]:
-    """The `different` ids, and their counts."""
     counter = IdCounter()
     for start in range(0, len(ids), BATCH_TOKENS):
         counter.add(ids[start : start + BATCH_TOKENS])
-    return counter.totals()
+    return counter.totals()[0]
 
 
 def is_among(ids: Ids, ascending: Ids) -> NDArray[np.bool_]:

@@ -26,11 +26,6 @@ class Terms(NamedTuple):
     prefixes: tuple[int, ...]  # ascending; none means the whole text
     coded: bool
     training: Training | None
-    is_open: bool  # whether ids are given out as tokens first appear
-
-    @property
-    def is_frozen(self) -> bool:
-        return bool(self.training and self.training.frozen)
 
     def label(
         self, rows: list[Row], contender: Contender, file: str, encoding: str | None
