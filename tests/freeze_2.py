@@ -61,6 +61,8 @@ def archives():
         "copy": table_kit.as_copy(orders),
         "notes": table_kit.as_csv(table_kit.notes(1500), delimiter=";", lineterminator="\r\n"),
         "hourly": table_kit.as_csv(table_kit.hourly(2000)),
+        "rates": table_kit.as_csv(table_kit.rates(400)),
+        "floats": table_kit.as_csv(table_kit.floats(400)),
         "log": table_kit.log(800),
         "ragged": table_kit.damaged(table_kit.as_csv(table_kit.orders(1500)), draw, 60),
     }

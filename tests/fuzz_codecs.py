@@ -28,6 +28,8 @@ def odd_table(rng):
         str,
         lambda n: f"{n / 100 - 3:.2f}",
         lambda n: f"{n:06d}",
+        lambda n: f"{n / 1000:.18e}",
+        lambda n: repr(n % 999 / (n % 97 + 1)),
         lambda n: f"{n * 2654435761 % 2**32:08x}",
         lambda n: f"2026-{n % 12 + 1:02d}-{n % 28 + 1:02d} {n % 24:02d}:{n % 60:02d}:07",
         lambda n: words[n % len(words)].strip('",'),

@@ -83,6 +83,33 @@ def hourly(count, seed=0):
     return rows
 
 
+def rates(count, seed=0):
+    """Quotients of small integers, as Python and R print them, and prices that were singles."""
+    draw = random.Random(seed)
+    quotients = [draw.randrange(-255, 256) / draw.randrange(16, 80) for _ in range(2 * count)]
+    prices = array("f", (draw.randrange(100, 9999) / 100 for _ in range(count)))
+    return list(zip(quotients[::2], map("{:.15g}".format, quotients[1::2]), prices, strict=True))
+
+
+def floats(count, seed=0):
+    """Short decimals with the digits that they gain as doubles, as singles and by arithmetic."""
+    draw = random.Random(seed)
+    doubles = [draw.randrange(-9999, 9999) / 1000 for _ in range(count)]
+    styles = ["{0:.18e}", "{0:.17g}", "{1:f}", "{1:.8g}", "{2!r}"]
+    pairs = zip(doubles, array("f", (10 * double for double in doubles)), strict=True)
+    return [[style.format(*pair, pair[0] * 0.1) for style in styles] for pair in pairs]
+
+
+def files(count, seed=0):
+    """An inventory that is nearly all text, with a list in one field."""
+    draw, rows = random.Random(seed), []
+    for _ in range(count):
+        path, version = "/".join(draw.choices(WORDS, k=3)), draw.randrange(99)
+        versions = [f"{version}.{minor}.0" for minor in range(draw.randrange(1, 9))]
+        rows.append([f"/srv/{path}.txt", versions[-1], " ".join(versions)])
+    return rows
+
+
 def log(count, seed=0):
     draw = random.Random(seed)
     moment, tasks, lines = START, [], []
@@ -127,6 +154,10 @@ NUMERALS = [
     "{:+09.3f}",
     "{:.15g}",
     "{:e}",
+    "{:.18e}",
+    "{:.17g}",
+    "{:f}",
+    "{:.25f}",
     "${:,.0f}",
     "{:.0f}",
     "{:12.4f} kg",
@@ -145,7 +176,10 @@ def odd_columns(draw):
     """Columns of any size and style, in which a few values have another style."""
 
     def column(count):
-        scale, step = 10.0 ** draw.randint(-9, 20), draw.choice([1, 1, 3, 1000])
+        scale, step = (
+            10.0 ** draw.randint(-9, 20) / draw.choice([1, 1, 7, 360]),
+            draw.choice([1, 1, 3, 1000]),
+        )
         span, is_single = draw.choice([9, 10**4, 10**9]), draw.random() < 0.3
         styles = draw.sample(NUMERALS + TIMES + ["{:x}", "0x{:08X}", "{:d}"], 2)
         for _ in range(count):

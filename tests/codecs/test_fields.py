@@ -15,6 +15,7 @@ from lsazip._core.encoders.fields.survey import survey
 from lsazip.codecs import table
 from lsazip.codecs.encoders.field_drafts import Draft
 from lsazip.codecs.encoders.field_search import SEARCHES
+from lsazip.codecs.levels import choose_level
 from lsazip.errors import DamagedError
 
 CODECS = [table.by_name(f"fields{effort}") for effort in (":effort=fast", "", ":effort=best")]
@@ -26,6 +27,7 @@ BLOCKS = {
     "tabs": (kit.as_csv(ROWS, delimiter="\t"), ord("\t")),
     "notes": (kit.as_csv(kit.notes(900), delimiter="|"), ord("|")),
     "series": (kit.as_csv(kit.hourly(2000), delimiter=";"), ord(";")),
+    "rates": (kit.as_csv(kit.rates(900)), ord(",")),
     "json lines": (kit.as_json(ROWS), "json"),
     "one line of json": (b"[" + kit.as_json(ROWS, ",") + b"]", "json"),
     "inserts": (kit.as_dump(ROWS), "dump"),
@@ -45,10 +47,10 @@ def round_trip(block, codec=FIELDS):
     return payload
 
 
-def forced(block, kind, codec=FIELDS):
+def forced(block, kind, codec=FIELDS, **settings):
     """The payload whether or not it wins, or None if the block passes a limit."""
     try:
-        draft = Draft(codec, block, kind, SEARCHES[codec.effort], keep_going)
+        draft = Draft(codec, block, kind, SEARCHES[codec.effort]._replace(**settings), keep_going)
         payload = draft.write()
     except DamagedError:
         return None
@@ -78,7 +80,10 @@ def test_payloads_are_the_same_on_every_machine():
     for name in ("notes", "series", "json lines", "log"):
         for codec in CODECS:
             digest.update(forced(*BLOCKS[name], codec))
-    assert digest.hexdigest()[:16] == "375207705afe948f"
+    digest.update(forced(*BLOCKS["rates"], quotients=True))
+    digest.update(forced(kit.as_csv(kit.floats(300)), ord(",")))
+    digest.update(forced(*BLOCKS["csv"], order="categories first"))
+    assert digest.hexdigest()[:16] == "19dd003122106d67"
 
 
 def test_columns_that_follow_from_others_are_nearly_free():
@@ -159,7 +164,7 @@ def test_numbers_at_the_ends_of_the_range_round_trip():
 def test_odd_numbers_and_times_round_trip():
     draw = random.Random(6)
     for _ in range(150):
-        assert forced(kit.odd_columns(draw), ord("\t"))
+        assert forced(kit.odd_columns(draw), ord("\t"), quotients=draw.random() < 0.5)
 
 
 def test_mostly_round_numbers_do_not_pay_for_their_zeros():
@@ -181,6 +186,94 @@ def test_prices_that_passed_through_singles_cost_no_more(style):
     singles = map(style.format, array("f", (amount / 100 for amount in cents)))
     plain = len(round_trip(kit.as_csv(enumerate(cents))))
     assert len(round_trip(kit.as_csv(enumerate(singles)))) < 1.03 * plain
+
+
+@pytest.mark.parametrize(
+    ("style", "most"),
+    [
+        ("{0:.6e}", 1.06),
+        ("{0:.17g}", 1.2),
+        ("{0:.18e}", 1.2),
+        ("{1:f}", 1.03),
+        ("{1:.8g}", 1.03),
+        ("{1:.10f}", 1.03),
+    ],
+)
+def test_measurements_cost_about_the_same_however_they_are_printed(style, most):
+    """The second operand passed through a single. The third column is the sum of the others."""
+    draw, rows = random.Random(1), [[3.0, 700.0, 703.0]]
+    for _ in range(2000):
+        low, high = (round(x + draw.gauss(0, 0.3), 2) for x in rows[-1][:2])
+        rows.append([low, high, round(low + high, 2)])
+    printed = [map(style.format, row, array("f", row)) for row in rows]
+    assert len(round_trip(kit.as_csv(printed))) < most * len(round_trip(kit.as_csv(rows)))
+
+
+def test_a_slip_of_arithmetic_costs_under_two_bits():
+    cents = random.Random(1).choices(range(100, 100_000), k=3000)
+    plain = len(round_trip(kit.as_csv(enumerate(cents))))
+    slipped = kit.as_csv(enumerate(amount * 0.1 * 0.1 for amount in cents))
+    assert 8 * (len(round_trip(slipped)) - plain) < 2 * 3000
+
+
+def test_small_doubles_and_bare_fractions_are_numbers():
+    draw = random.Random(1)
+    small = kit.as_csv([n, draw.uniform(2e-4, 9e-4)] for n in range(2000))
+    assert 8 * len(round_trip(small)) < 58 * 2000
+    rows = [[n, f"{(n % 300 - 150) / 100:.2f}".replace("0.", ".")] for n in range(9000)]
+    assert 8 * len(round_trip(kit.as_csv(rows))) < 0.5 * 9000
+
+
+def test_quotients_cost_little_more_than_their_two_integers():
+    """Those hold 15 bits, where the digits hold 50."""
+    for column in list(zip(*kit.rates(3000), strict=True))[:2]:
+        assert 8 * len(round_trip(kit.as_csv(enumerate(column)))) < 20 * 3000
+
+
+def test_a_quotient_of_two_columns_is_nearly_free_even_if_rounded():
+    draw = random.Random(1)
+    rows = [[draw.randrange(50, 200), draw.randrange(1000, 3000)] for _ in range(3000)]
+    plain = len(round_trip(kit.as_csv(rows)))
+    for style, most in [("{:.15g}", 1.1), ("{:.1f}", 1.02)]:  # the first pays for its decimals
+        shares = [[a, b, style.format(100 * a / b)] for a, b in rows]
+        assert len(round_trip(kit.as_csv(shares))) < most * plain
+
+
+def test_a_wrong_guess_among_two_words_settles_the_value():
+    """The word changes in one row of ten, which is 0.47 bits."""
+    draw, state, rows = random.Random(1), 0, []
+    for number in range(20_000):
+        state ^= draw.random() < 0.1
+        rows.append([number, ["shut", "open"][state]])
+    assert 8 * len(round_trip(kit.as_csv(rows))) < 0.52 * 20_000
+
+
+def test_a_table_of_text_beats_the_word_model():
+    block = kit.as_csv(kit.files(4000), delimiter="\t")
+    assert len(round_trip(block)) < 0.9 * len(MIX.encode(block, keep_going))
+
+
+def test_messages_with_no_times_are_a_log():
+    draw = random.Random(1)
+    names = [f"lib{a}-{b}" for a in kit.WORDS for b in kit.WORDS]
+    steps = ["Preparing to unpack", "Unpacking the files of", "Setting up the package"]
+    lines = (f"{step} {name} ({draw.randrange(9)}) ...\n" for name in names for step in steps)
+    assert survey("".join(lines).encode()) == "log"
+
+
+@pytest.mark.parametrize(("n_rows", "winner"), [(90, FIELDS), (2, MIX)])
+def test_a_short_block_goes_to_the_word_model_once_and_the_smaller_wins(
+    n_rows, winner, monkeypatch
+):
+    block, seen, encode = kit.as_csv(ROWS[:n_rows] * (90 // n_rows)), [], type(MIX).encode
+    monkeypatch.setattr(
+        type(MIX), "encode", lambda *arguments: seen.append(arguments[1]) or encode(*arguments)
+    )
+    assert not FIELDS.offer(block, keep_going).is_final
+    codec, payload = choose_level().encode(block, keep_going)
+    assert seen == [block]
+    assert codec.name == winner.name
+    assert len(payload) == min(len(each.encode(block, keep_going)) for each in (FIELDS, MIX))
 
 
 @pytest.mark.parametrize("count", [1900, 1999, 3900])

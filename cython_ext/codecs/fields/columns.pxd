@@ -24,10 +24,10 @@ from .plan cimport (
     Source,
     Term,
 )
-from .values cimport Moment, Season, Track, Value
+from .values cimport WORD, Moment, Season, Track, Value, same
 
 cdef enum:
-    N_RECORDS = 32  # a key's last four outcomes, after a leading 1
+    N_STREAKS = 32  # a key's last four outcomes, after a leading 1
 
 
 cdef enum:  # the questions on the way to a value that was not guessed
@@ -42,7 +42,7 @@ cdef enum:  # the questions on the way to a value that was not guessed
 cdef struct PoolState:
     const Pool* plan
     Track track
-    uint32_t* words  # by index
+    uint32_t* words  # by index, and so in rising order
     uint32_t n_words
     Value* recent    # distinct, and newest first
     uint32_t n_recent
@@ -75,7 +75,7 @@ cdef struct ColumnState:
     BoundContext keys[MOST_KEYS]
     BoundContext contexts[MOST_CONTEXTS]
     BoundTerm terms[MOST_TERMS]
-    Gate gates[N_RECORDS]
+    Gate gates[N_STREAKS]
     Learner learners[N_STAGES]
 
 
@@ -84,6 +84,24 @@ cdef struct Columns:
     Track stream
     uint32_t no_view
     double zero, one
+
+
+cdef inline uint32_t rank_of(const PoolState* pool, Value value) noexcept nogil:
+    """The number of recent values, if it is not one of them."""
+    cdef uint32_t rank = 0
+    while rank < pool.n_recent and not same(pool.recent[rank], value):
+        rank += 1
+    return rank
+
+
+cdef inline uint32_t index_of(const PoolState* pool, Value value) noexcept nogil:
+    """The number of words, if it is not one of them. The pool must have some."""
+    cdef uint32_t low = 0, size = pool.n_words, half
+    while size > 1:
+        half = size // 2
+        low += half * (pool.words[low + half] <= value.number)
+        size -= half
+    return low if same(Value(pool.words[low], WORD), value) else pool.n_words
 
 
 cdef inline uint32_t hash_of(const BoundContext* context) noexcept nogil:

@@ -12,6 +12,7 @@ from ...mixing.gate cimport Gate
 from ...runtime.buffer cimport Buffer
 from ...runtime.range_coder cimport TOTAL
 from ...runtime.vectors cimport Quad
+from .plan cimport MOST_KEYS
 
 cdef enum:
     MOST_INPUTS = 8  # counters, two to a Quad
@@ -26,6 +27,25 @@ cdef enum:  # the stages of coding a value. An integer takes two: its length, th
     INDEX = RANK + 2
     ERROR = INDEX + 2
     N_STAGES = ERROR + 2
+
+
+cdef struct Span:
+    # What an integer may still be: from `first` to `last`, and not a guess that was wrong.
+    uint64_t first, last
+    uint32_t n_wrong
+    uint64_t wrong[MOST_KEYS]
+
+
+cdef inline Span span_of(uint64_t first, uint64_t last) noexcept nogil:
+    cdef Span span
+    span.first, span.last, span.n_wrong = first, last, 0
+    return span
+
+
+cdef inline void rule_out(Span* span, uint64_t number) noexcept nogil:
+    if span.first <= number <= span.last:
+        span.wrong[span.n_wrong] = number
+        span.n_wrong += 1
 
 
 cdef struct Weights:
@@ -61,10 +81,11 @@ cdef class Decider:
     cdef bint decide(self, int stage, uint32_t node, bint bit) noexcept nogil
     # Like `decide`, but in one cheap step while the bit is nearly always set.
     cdef bint confirm(self, Gate* gate, uint32_t topic, bint bit) noexcept nogil
-    # Code `least` or more, where `least` is 0 or 1: its length, starting from `width`, then
-    # `depth` bits in the contexts, then the rest as they are. It takes up to 130 steps.
+    # Code an integer of a span that starts at 0 or 1: its length, starting from `width`, then
+    # `depth` bits in the contexts, then the rest as they are. It takes up to 130 steps. Those last
+    # bits, or a damaged stream, may give a decoder an integer outside the span.
     cdef uint64_t code_integer(
-        self, int stage, uint32_t topic, uint64_t value, int least, int width, int depth
+        self, int stage, uint32_t topic, uint64_t value, Span span, int width, int depth
     ) noexcept nogil
 
 

@@ -12,7 +12,6 @@ from ...runtime.hints cimport prefetch, unlikely
 from ...runtime.portable_math cimport log
 from ...runtime.range_coder cimport TOTAL
 from ...runtime.vectors cimport Quad, quad, quad_add, quad_multiply, quad_sum, rounded
-from .values cimport bit_length
 
 cdef enum:
     N_STATES = 1 << 9  # of a counter: its uses and last outcomes
@@ -114,6 +113,31 @@ cdef inline bint mix(Decider self, int stage, uint32_t node, uint32_t bit, int n
     return bit
 
 
+cdef inline bint is_ruled_out(const Span* span, uint64_t number) noexcept nogil:
+    cdef uint32_t i
+    for i in range(span.n_wrong):
+        if span.wrong[i] == number:
+            return True
+    return False
+
+
+cdef inline bint reaches(
+    Decider self, int stage, uint32_t node, Span* span, uint64_t value, uint64_t mark
+) noexcept nogil:
+    """Code whether the value is `mark` or more, unless the span tells. Then narrow the span."""
+    if mark > span.last:
+        return False
+    cdef bint bit
+    if mark == span.last and is_ruled_out(span, mark):
+        bit = False
+    elif mark == span.first + 1 and is_ruled_out(span, span.first):
+        bit = True
+    else:
+        bit = self.decide(stage, node, value >= mark)
+    span.first, span.last = mark if bit else span.first, span.last if bit else mark - 1
+    return bit
+
+
 @cython.final
 cdef class Decider:
     def __cinit__(self, BitCoder coder, int counter_bits, uint32_t gate_odds):
@@ -155,18 +179,20 @@ cdef class Decider:
         return bit
 
     cdef uint64_t code_integer(
-        self, int stage, uint32_t topic, uint64_t value, int least, int width, int depth
+        self, int stage, uint32_t topic, uint64_t value, Span span, int width, int depth
     ) noexcept nogil:
-        cdef int wanted = bit_length(value), length = max(width, least), shift, last
+        cdef int least = span.first, length = max(width, least), shift, last
         cdef uint32_t node = 1
         cdef uint64_t coded = 1
         self.focus(topic)
-        if length < 64 and self.decide(stage, 0, wanted > length):
+        if length < 64 and reaches(self, stage, 0, &span, value, 1ULL << length):
             length += 1
-            while length < 64 and self.decide(stage, node, wanted > length):
+            while length < 64 and reaches(self, stage, node, &span, value, 1ULL << length):
                 length, node = length + 1, node + 2
         else:
-            while length > least and self.decide(stage, node + 1, wanted < length):
+            while length > least and not reaches(
+                self, stage, node + 1, &span, value, 1ULL << (length - 1)
+            ):
                 length, node = length - 1, node + 2
         if length == 0:
             return 0
@@ -176,6 +202,6 @@ cdef class Decider:
                 self.focus(combine(topic + length, <uint32_t>coded))
                 node = 1
             shift -= 1
-            node = 2 * node + self.decide(stage + 1, node, value >> shift & 1)
+            node = 2 * node + reaches(self, stage + 1, node, &span, value, (2 * coded + 1) << shift)
             coded = 2 * coded + (node & 1)
         return coded << shift | code_plain(self.coder, value, shift)

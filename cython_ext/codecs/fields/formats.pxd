@@ -1,7 +1,7 @@
 # How a number is written. A pattern is literal text, with the bytes below 32 as directives.
 
 from libc.math cimport fabs
-from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
 from libc.string cimport memcpy
 
 from .values cimport magnitude_of
@@ -10,6 +10,8 @@ cdef enum:
     LONGEST_PATTERN = 255
     LONGEST_PIECE = 32  # that one byte of a pattern can print
     MOST_DECIMALS = 18
+    LEAST_EXPONENT = -2 * MOST_DECIMALS
+    MOST_SLIP = 2
     WIDEST = 24
     LAST_SINGLE = 0x7F000000
 
@@ -19,8 +21,12 @@ cdef enum:  # the kinds of format
     TIME     # likewise, as seconds since 1970
     NOISE    # a new word, whose hexadecimal digits are not modelled
     LISTED   # the number is a rank in a list of values, which the block starts with
-    SINGLE   # the number is a rank among the 32-bit floats, which are printed as doubles are
-    SHORT_SINGLE  # a numeral that is rounded to a single, and printed likewise
+    # The rest are printed as floats, with more decimals than their numbers have.
+    SHORT_DOUBLE  # a numeral that is rounded to a double
+    SINGLE        # the number is a rank among the 32-bit floats
+    SHORT_SINGLE  # a numeral that is rounded to a single
+    NEAR_DOUBLE   # a numeral that is rounded to a double, which then slips to a neighbour
+    QUOTIENT      # the simplest one that rounds to a numeral, as a double
     N_KINDS
 
 
@@ -59,24 +65,35 @@ cdef enum:  # the directives
 
 cdef struct Format:
     # What is printed is (number * step + offset) / 10^decimals. For SINGLE, the step and the
-    # decimals only say how far apart the numbers usually are. For both kinds of single, the width
+    # decimals only say how far apart the numbers usually are. From SINGLE on, the width
     # is the number of significant digits, or 0 for the fewest.
     uint32_t kind
     uint32_t pattern         # a word; for a list, its first word
     uint32_t decimals
     uint32_t least_decimals  # zeros at the end are dropped, down to so many decimals
+    uint32_t most_decimals   # of a float. A short double gets just so many
+    int32_t exponent         # of ten, by which the amount differs from what is printed
+    int32_t slip             # of a near double, in doubles away from 0
     uint32_t width           # the whole part gets leading zeros, up to so many digits
     uint64_t step
     uint64_t offset
     uint32_t n_listed
     uint32_t lister          # the column that codes the list
-    double unit              # step / 10^decimals
+    double unit              # step * 10^(exponent - decimals)
     const double* amounts    # of the listed values
 
 
+cdef struct Quotient:
+    uint64_t times, over
+
+
 cdef uint64_t power_of_ten(uint32_t exponent) noexcept nogil
+cdef double unit_of(const Format* format) noexcept nogil
 cdef const char* month_names() noexcept nogil    # three letters each
 cdef const char* weekday_names() noexcept nogil
+
+# Of those within half a tick of ticks / 10^decimals, the one with the least divisor.
+cdef Quotient simplest_quotient(uint64_t ticks, uint32_t decimals) noexcept nogil
 
 # Return the end of the text, which takes at most LONGEST_PIECE bytes for each of the pattern's.
 cdef uint8_t* print_number(
@@ -104,14 +121,17 @@ cdef inline double amount_of(const Format* format, int64_t number) noexcept nogi
     return format.amounts[number] if format.kind == LISTED else number * format.unit
 
 
+cdef inline int64_t nearest_integer(double x) noexcept nogil:
+    return <int64_t>(x + (0.5 if x > 0 else -0.5)) if -9e18 < x < 9e18 else 0
+
+
 cdef inline int64_t nearest_number(const Format* format, double amount) noexcept nogil:
     cdef const double* amounts = format.amounts
     cdef size_t low = 0, size = format.n_listed, half
     if format.kind == SINGLE:
         return rank_of_single(amount)
     if format.kind != LISTED:
-        amount /= format.unit
-        return <int64_t>(amount + (0.5 if amount > 0 else -0.5)) if -9e18 < amount < 9e18 else 0
+        return nearest_integer(amount / format.unit)
     while size > 1:
         half = size // 2
         low += half * (amounts[low + half] <= amount)

@@ -3,6 +3,7 @@
 from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
 from libc.string cimport memcpy
 
+from ...runtime.portable_math cimport from_bits, to_bits
 from .values cimport magnitude_of
 
 cdef enum:
@@ -18,6 +19,14 @@ cdef struct Clock:
 
 cdef uint64_t power_of_ten(uint32_t exponent) noexcept nogil:
     return POWERS[exponent]
+
+
+cdef double unit_of(const Format* format) noexcept nogil:
+    cdef int power = format.exponent - <int>format.decimals
+    cdef double unit = <double>format.step
+    while power < -MOST_DECIMALS:
+        unit, power = unit / <double>POWERS[MOST_DECIMALS], power + MOST_DECIMALS
+    return unit * <double>POWERS[power] if power > 0 else unit / <double>POWERS[-power]
 
 
 cdef const char* month_names() noexcept nogil:
@@ -112,24 +121,80 @@ cdef uint8_t* put_field(uint8_t* out, uint8_t directive, const Clock* clock) noe
     return out
 
 
-cdef int64_t single_ticks(int64_t rank, uint32_t n_digits, uint32_t* decimals) noexcept nogil:
-    """Round to `n_digits`, or to the fewest that tell it from the doubles beside it, as Steele and
-    White do. It is right from 2^-13 to 2^24, as far as ticks reach."""
-    cdef int n_bits = 150 - <int>(magnitude_of(rank) >> 23 & 0xFF)
+cdef Quotient simplest_quotient(uint64_t ticks, uint32_t decimals) noexcept nogil:
+    """By the continued fraction that both ends share. No part of it exceeds theirs."""
+    if not 0 < ticks <= POWERS[MOST_DECIMALS]:
+        return Quotient(0, 1)
+    cdef Quotient low = Quotient(2 * ticks - 1, 2 * POWERS[decimals])
+    cdef Quotient high = Quotient(2 * ticks + 1, low.over)
+    cdef Quotient last = Quotient(1, 0), before = Quotient(0, 1)
+    cdef uint64_t whole, rest
+    cdef bint is_final = False
+    while not is_final:
+        whole, rest = low.times // low.over, low.times % low.over
+        is_final = rest == 0 or high.times - whole * high.over >= high.over
+        low, high = Quotient(high.over, high.times - whole * high.over), Quotient(low.over, rest)
+        whole += is_final and rest != 0
+        before, last = last, Quotient(
+            whole * last.times + before.times, whole * last.over + before.over
+        )
+    return last
+
+
+cdef double float_at(const Format* format, int64_t number, int64_t ticks) noexcept nogil:
+    if format.kind == SINGLE:
+        return single_at(number)
+    cdef double numeral = <double>ticks / <double>POWERS[format.decimals]
+    if format.kind == SHORT_SINGLE:
+        return single_at(rank_of_single(numeral))
+    if format.kind == NEAR_DOUBLE:
+        return from_bits(to_bits(numeral) + format.slip * (ticks != 0))
+    cdef Quotient quotient = simplest_quotient(magnitude_of(ticks), format.decimals)
+    return <double>quotient.times / <double>quotient.over * (-1 if ticks < 0 else 1)
+
+
+cdef inline double top_half(double x) noexcept nogil:
+    cdef double scaled = x * 134217729.0
+    return scaled - (scaled - x)
+
+
+cdef int64_t short_double_ticks(const Format* format, int64_t ticks) noexcept nogil:
+    """Add the decimals that rounding brings. Dekker's product finds its error exactly."""
+    cdef uint64_t scale = POWERS[format.most_decimals - format.decimals], slip = 0
+    cdef int power = <int>format.decimals - format.exponent
+    cdef double over, amount, high, low, error
+    if 0 < power <= MOST_DECIMALS:
+        over = <double>POWERS[power]
+        amount = ticks / over
+        high, low = top_half(over), over - top_half(over)
+        error = (top_half(amount) * high - ticks) + top_half(amount) * low
+        error += (amount - top_half(amount)) * high
+        error += (amount - top_half(amount)) * low
+        slip = nearest_integer(error * <double>scale)
+    return <int64_t>(<uint64_t>ticks * scale + slip)
+
+
+cdef int64_t float_ticks(double amount, const Format* format, uint32_t* decimals) noexcept nogil:
+    """Round to the format's digits, or to the fewest that tell it from the doubles beside it, as
+    Steele and White do. It is right below 2^53 if no bit is worth less than 2^-60."""
+    cdef uint32_t n_digits = format.width
+    cdef int n_bits = 1075 - <int>(to_bits(amount) >> 52 & 0x7FF)
+    cdef uint64_t rest = to_bits(amount) & (1ULL << 52) - 1 | 1ULL << 52
+    cdef double slack = 0 if n_digits else 0.5  # half a gap between doubles
+    while n_bits > 60 and rest % 2 == 0:
+        n_bits, rest, slack = n_bits - 1, rest // 2, slack / 2
     decimals[0] = 0
-    if not 0 <= n_bits <= 36:
+    if not 0 <= n_bits <= 60:
         return 0
-    cdef uint64_t one = 1ULL << n_bits, rest = magnitude_of(rank) & 0x7FFFFF | 0x800000
-    cdef uint64_t ticks = rest >> n_bits
+    cdef uint64_t one = 1ULL << n_bits, ticks = rest >> n_bits
     cdef uint64_t most = POWERS[n_digits - 1 if 0 < n_digits <= MOST_DECIMALS else MOST_DECIMALS]
-    cdef double slack = 0 if n_digits else 1.0 / (1 << 30)  # half a double's gap, in a single's
     rest &= one - 1
-    while min(rest, one - rest) > slack and ticks < most and decimals[0] < MOST_DECIMALS:
+    while min(rest, one - rest) > slack and ticks < most and decimals[0] < format.most_decimals:
         ticks, rest = 10 * ticks + (10 * rest >> n_bits), 10 * rest & (one - 1)
         slack *= 10
         decimals[0] += 1
     ticks += 2 * rest + (ticks & 1) > one
-    return -<int64_t>ticks if rank < 0 else <int64_t>ticks
+    return <int64_t>(-ticks if amount < 0 else ticks)
 
 
 cdef uint8_t* print_number(
@@ -137,14 +202,15 @@ cdef uint8_t* print_number(
 ) noexcept nogil:
     cdef int64_t ticks = <int64_t>(<uint64_t>number * format.step + format.offset)
     cdef Format exact
-    if format.kind >= SINGLE:
-        if format.kind == SHORT_SINGLE:
-            number = rank_of_single(<double>ticks / <double>POWERS[format.decimals])
+    if format.kind >= SHORT_DOUBLE:
         exact = format[0]
-        ticks = single_ticks(number, format.width, &exact.decimals)
+        if format.kind == SHORT_DOUBLE:
+            ticks, exact.decimals = short_double_ticks(format, ticks), format.most_decimals
+        else:
+            ticks = float_ticks(float_at(format, number, ticks), format, &exact.decimals)
         exact.width, format = 0, &exact
-        if exact.decimals == 0 and exact.least_decimals:
-            ticks, exact.decimals = 10 * ticks, 1
+        while exact.decimals < exact.least_decimals:
+            ticks, exact.decimals = <int64_t>(10 * <uint64_t>ticks), exact.decimals + 1
     cdef uint64_t whole = magnitude_of(ticks), fraction = 0, scale = POWERS[format.decimals]
     cdef Clock clock = Clock(0, 1, 1, 0, 0, 0, 0)
     cdef const uint8_t* end = pattern + size

@@ -4,20 +4,24 @@ cimport cython
 from libc.stdint cimport UINT64_MAX, uint8_t, uint32_t, uint64_t
 from libc.string cimport memcpy
 
-from ...mixing.bit_coder cimport DECODING, BitCoder, BitCounts, code_counted, fail, tick
+from ...mixing.bit_coder cimport DECODING, BitCoder, fail, tick
 from ...mixing.hashing cimport combine
 from ...runtime.buffer cimport Buffer
 from ...runtime.string_table cimport StringTable
-from .decisions cimport code_plain
+from .decisions cimport N_STAGES, RANK, Decider, Learner, span_of
 from .formats cimport (
+    LEAST_EXPONENT,
     LISTED,
     LONGEST_PATTERN,
     MOST_DECIMALS,
+    MOST_SLIP,
+    NEAR_DOUBLE,
     NOISE,
     N_KINDS,
+    SHORT_DOUBLE,
     WIDEST,
     Format,
-    power_of_ten,
+    unit_of,
 )
 from .plan cimport (
     BY_BLOCK,
@@ -45,7 +49,8 @@ from .values cimport N_MOMENTS, N_VIEWS, bit_length, season_size
 from .vocabulary cimport DEEP_SPELLING, Speller
 
 cdef enum:
-    COUNTED_BITS = 3  # of an entry, below its top one
+    COUNTED_BITS = 5  # of an entry, below its top one
+    COUNTER_BITS = 14
     HINT_BITS = 12
     LEAST_TABLE_BITS = 8
 
@@ -54,7 +59,10 @@ cdef enum:  # the kinds of entry, each with its own counts
     SIZE
     KIND
     DECIMALS
+    ADDED
     DROPPED
+    EXPONENT
+    SLIP
     WIDTH
     STEP
     OFFSET
@@ -90,33 +98,30 @@ cdef class Header:
     cdef BitCoder coder
     cdef Plan plan
     cdef Speller speller
-    cdef BitCounts lengths[N_ENTRY_KINDS][64]
-    cdef BitCounts tops[N_ENTRY_KINDS][8][1 << COUNTED_BITS]
+    cdef Decider decider
+    cdef Learner learners[N_STAGES]
+    cdef uint32_t latest[N_ENTRY_KINDS]
+    cdef uint64_t trail                     # a byte of each entry, newest in the low bits
     cdef uint32_t hints[2][1 << HINT_BITS]  # the column that last came after some text
     cdef uint32_t n_placed                  # the highest column in a template so far
 
     def __cinit__(self, BitCoder coder, Plan plan):
-        self.coder, self.plan = coder, plan
+        self.coder, self.plan, self.decider = coder, plan, Decider(coder, COUNTER_BITS, 0)
+        self.decider.learners, self.decider.n_contexts = self.learners, 4
 
     cdef uint64_t entry(self, int kind, uint64_t value, uint64_t most) except? 0 nogil:
-        cdef int length = 0, longest = bit_length(most), shift
-        cdef uint64_t coded = 1
+        """Recipes and columns are much alike, so the entries before one say much about it."""
+        cdef uint32_t* contexts = self.decider.contexts
         tick(self.coder)
         if value > most and self.coder.direction != DECODING:
             fail("its plan passes a limit")
-        while length < longest and code_counted(
-            self.coder, &self.lengths[kind][length], length < bit_length(value)
-        ):
-            length += 1
-        if length == 0:
-            return 0
-        shift = length - 1
-        while shift and length < 8 and not coded >> COUNTED_BITS:
-            shift -= 1
-            coded = 2 * coded + code_counted(
-                self.coder, &self.tops[kind][length][coded], value >> shift & 1
-            )
-        coded = coded << shift | code_plain(self.coder, value, shift)
+        contexts[1] = combine(1, self.latest[kind])
+        contexts[2] = combine(2, self.trail & 0xFFFFFF)
+        contexts[3] = combine(self.trail >> 32 & 0xFFFFFF | 3 << 24, <uint32_t>self.trail)
+        cdef uint64_t coded = self.decider.code_integer(
+            RANK, kind << 8, value, span_of(0, most), 0, COUNTED_BITS
+        )
+        self.latest[kind], self.trail = coded, self.trail << 8 | coded & 0xFF
         if coded > most:
             fail("its plan is impossible")
         return coded
@@ -134,7 +139,7 @@ cdef class Header:
         cdef uint32_t size = self.plan.size, most = most_columns(size)
         cdef uint32_t size_bits = max(bit_length(size), <int>LEAST_TABLE_BITS)
         self.code_within(&self.plan.n_values, 1, size)
-        self.code_within(&self.plan.n_spelled, 1, min(size, size // 2 + (1 << 16)) + 1024)
+        self.code_within(&self.plan.n_spelled, 1, size + 1024)
         self.code_within(&self.plan.counter_bits, LEAST_TABLE_BITS, min(size_bits + 3, 22U))
         self.code_within(&self.plan.recall_bits, LEAST_TABLE_BITS, min(size_bits, 18U))
         self.code_within(&self.plan.gate_odds, 2, 1 << 16)
@@ -167,15 +172,24 @@ cdef class Header:
         self.code_string(self.plan.words, format.pattern, True)
         if self.plan.words.size_of(format.pattern) > LONGEST_PATTERN:
             fail("a pattern is too long")
-        if format.kind != NOISE:
-            self.code(DECIMALS, &format.decimals, MOST_DECIMALS)
-            format.least_decimals = format.decimals - self.entry(
-                DROPPED, format.decimals - format.least_decimals, format.decimals
-            )
-            self.code(WIDTH, &format.width, WIDEST)
-            format.step = 1 + self.entry(STEP, format.step - 1, UINT64_MAX - 1)
-            format.offset = unfold(self.entry(OFFSET, fold(format.offset), UINT64_MAX))
-            format.unit = <double>format.step / <double>power_of_ten(format.decimals)
+        return 0 if format.kind == NOISE else self.code_numeral(format)
+
+    cdef int code_numeral(self, Format* format) except -1 nogil:
+        self.code(DECIMALS, &format.decimals, MOST_DECIMALS)
+        cdef uint32_t most = format.decimals
+        if format.kind >= SHORT_DOUBLE:
+            most += self.entry(ADDED, format.most_decimals - most, MOST_DECIMALS - most)
+            format.most_decimals = most
+        format.least_decimals = most - self.entry(DROPPED, most - format.least_decimals, most)
+        format.exponent = MOST_DECIMALS - <int>self.entry(
+            EXPONENT, MOST_DECIMALS - format.exponent, MOST_DECIMALS - LEAST_EXPONENT
+        )
+        if format.kind == NEAR_DOUBLE:
+            format.slip = <int>self.entry(SLIP, format.slip + MOST_SLIP, 2 * MOST_SLIP) - MOST_SLIP
+        self.code(WIDTH, &format.width, WIDEST)
+        format.step = 1 + self.entry(STEP, format.step - 1, UINT64_MAX - 1)
+        format.offset = unfold(self.entry(OFFSET, fold(format.offset), UINT64_MAX))
+        format.unit = unit_of(format)
         return 0
 
     cdef int code_source(self, Source* source, int place) except -1 nogil:

@@ -4,11 +4,13 @@
 2. its rank among the pool's recent values
 3. its index among the pool's words
 4. its form, and then a new word, or how far the number is from what was expected.
+
+No later route spends a decision to tell the value from a guess that was wrong.
 """
 
 cimport cython
-from libc.stdint cimport int64_t, uint32_t, uint64_t
-from libc.string cimport memcpy, memmove
+from libc.stdint cimport UINT64_MAX, int64_t, uint32_t, uint64_t
+from libc.string cimport memmove
 
 from ...mixing.bit_coder cimport fail, tick
 from ...mixing.gate cimport Gate, code_hit, is_open, update_gate
@@ -21,15 +23,17 @@ from .columns cimport (
     IS_RECENT,
     IS_USUAL,
     IS_WORD,
-    N_RECORDS,
     ColumnState,
     PoolState,
     bind_recipe,
     expected_amount,
     hash_of,
+    index_of,
+    rank_of,
 )
-from .decisions cimport ERROR, FIRST_GUESS, INDEX, LATER_GUESS, MOST_INPUTS, RANK, Decider
+from .decisions cimport ERROR, INDEX, RANK, Decider, Span, rule_out, span_of
 from .formats cimport LISTED, NOISE, Format, amount_of, nearest_number
+from .guesses cimport code_guesses, look_up, recalled, remember, turn_from_guesses
 from .plan cimport MOST_CONTEXTS, MOST_KEYS, Item, Plan
 from .values cimport (
     IDENTITY,
@@ -44,6 +48,7 @@ from .values cimport (
     Value,
     bit_length,
     magnitude_of,
+    minus,
     next_moment,
     note_error,
     note_expected,
@@ -57,86 +62,9 @@ from .values cimport (
 )
 from .vocabulary cimport Vocabulary
 
-cdef enum:  # the routes. Those below MOST_KEYS are the guesses
-    NO_ROUTE = 15
-    RECENT = MOST_KEYS
-    KNOWN
-    NEW_WORD
-    NUMBER
-
-
-cdef enum:  # topics, spaced by more than the length of an integer
-    RANK_TOPIC = 100
-    INDEX_TOPIC = 200
-    FORM_TOPIC = 300
-    GUESS_TOPIC = 400
-
-
-cdef inline Value recalled(const Recall* recall) noexcept nogil:
-    return Value(recall.number, recall.form)
-
-
-cdef inline Recall* look_up(ValueModel self, ColumnState* column, int which) noexcept nogil:
-    cdef uint32_t key = hash_of(column.keys + which)
-    cdef Recall* recall = self.recalls + (key >> (32 - self.plan.recall_bits))
-    if recall.key != key:
-        recall.key, recall.record = key, 0
-    return recall
-
-
-cdef inline void remember(Recall* recall, Value value) noexcept nogil:
-    cdef uint32_t record = 2 * recall.record + same(recalled(recall), value) if recall.record else 1
-    recall.record = record if record < N_RECORDS else record % N_RECORDS | N_RECORDS // 2
-    recall.number, recall.form = value.number, value.form
-
 
 cdef inline bint ask(ValueModel self, ColumnState* column, int question, bint yes) noexcept nogil:
     return self.decider.confirm(column.questions + question, question, yes)
-
-
-cdef int code_guesses(
-    ValueModel self, ColumnState* column, Recall** recalls, const uint32_t* contexts,
-    uint32_t ruled_out, Value* value,
-) noexcept nogil:
-    """The first key whose value it is, or NO_ROUTE. `ruled_out` has a bit for each key."""
-    cdef uint32_t n_keys = column.recipe.n_keys, known = 0, backers, records, identity, key, i
-    cdef uint32_t* inputs = self.decider.contexts
-    cdef int stage = FIRST_GUESS
-    cdef Value guess
-    for key in range(n_keys):
-        known |= (recalls[key].record != 0) << key
-    self.decider.n_contexts = min(2 + column.recipe.n_contexts, <uint32_t>MOST_INPUTS)
-    for key in range(n_keys):
-        if not (known & ~ruled_out) >> key & 1:
-            continue
-        guess, backers, records = recalled(recalls[key]), 0, 0
-        for i in range(n_keys):
-            if known >> i & 1 and same(recalled(recalls[i]), guess):
-                backers |= 1 << i
-                records = records * 8 + min(recalls[i].record, 4U + recalls[i].record % 4U)
-        if backers & ruled_out:
-            continue
-        ruled_out |= backers
-        identity = combine(guess.form, <uint32_t>guess.number)
-        inputs[0] = combine(column.plan.recipe << 8 | known << 4 | backers, records)
-        inputs[1] = combine(column.number << 8 | known << 4 | backers,
-                            recalls[key].record << 8 | column.routes & 15)
-        for i in range(self.decider.n_contexts - 2):
-            inputs[2 + i] = contexts[i] + (identity if column.recipe.by_guess >> i & 1 else backers)
-        self.decider.focus(GUESS_TOPIC)
-        if self.decider.decide(stage, 0, same(value[0], guess)):
-            value[0] = guess
-            return key
-        stage = LATER_GUESS
-    return NO_ROUTE
-
-
-cdef inline uint32_t rank_of(const PoolState* pool, Value value) noexcept nogil:
-    """The number of recent values, if it is not one of them."""
-    cdef uint32_t rank = 0
-    while rank < pool.n_recent and not same(pool.recent[rank], value):
-        rank += 1
-    return rank
 
 
 cdef int code_number(
@@ -152,11 +80,18 @@ cdef int code_number(
         width += bit_length(magnitude_of(expected)) - 32
     else:
         width += <int>(to_bits(usual.unit) >> 52) - <int>(to_bits(format.unit) >> 52)
-    cdef int64_t error = <int64_t>(<uint64_t>value.number - <uint64_t>expected)
+    cdef int64_t error = minus(value.number, expected)
     cdef bint negative = not ask(self, column, IS_POSITIVE, error >= 0)
+    cdef Span span = span_of(negative, UINT64_MAX)
+    cdef Value guess
+    if format.kind == LISTED:
+        span.last = expected if negative else format.n_listed - 1 - expected
+    for guess in self.wrong[:self.n_wrong]:
+        if guess.form == value.form and (minus(guess.number, expected) < 0) == negative:
+            rule_out(&span, magnitude_of(minus(guess.number, expected)))
     cdef uint64_t distance = self.decider.code_integer(
         ERROR, combine(<uint32_t>(to_bits(format.unit) >> 32), negative), magnitude_of(error),
-        negative, max(0, min(width, 64)), column.recipe.depth,
+        span, max(0, min(width, 64)), column.recipe.depth,
     )
     distance = -distance if negative else distance
     value.number = <int64_t>(<uint64_t>expected + distance)
@@ -166,28 +101,54 @@ cdef int code_number(
     return 0
 
 
+cdef inline int code_recent(ValueModel self, ColumnState* column, Value* value) except -1 nogil:
+    """Whether it is one of them."""
+    cdef const PoolState* pool = column.pool
+    cdef uint64_t rank = rank_of(pool, value[0])
+    cdef Span span = span_of(0, pool.n_recent - 1)
+    cdef Value guess
+    for guess in self.wrong[:self.n_wrong]:
+        rule_out(&span, rank_of(pool, guess))
+    if span.n_wrong == pool.n_recent or not ask(self, column, IS_RECENT, rank < pool.n_recent):
+        return False
+    rank = self.decider.code_integer(RANK, RANK_TOPIC, rank, span, 1, 63)
+    if rank >= pool.n_recent:
+        fail("it has an unknown value")
+    value[0] = pool.recent[rank]
+    return True
+
+
+cdef inline int code_known(
+    ValueModel self, ColumnState* column, const Item* item, Value* value
+) except -1 nogil:
+    """Whether it is a word that the pool has."""
+    cdef const PoolState* pool = column.pool
+    cdef bint is_new = value.form != WORD or value.number < 0
+    cdef Span span = span_of(0, pool.n_words - 1)
+    cdef Value guess
+    for guess in self.wrong[:self.n_wrong]:
+        rule_out(&span, index_of(pool, guess))
+    if span.n_wrong == pool.n_words or ask(self, column, IS_NEW, is_new):
+        return False
+    cdef uint64_t index = self.decider.code_integer(
+        INDEX, INDEX_TOPIC, item.index if item else 0, span, column.plan.index_width, 63
+    )
+    if index >= pool.n_words:
+        fail("it has an unknown word")
+    value[0] = Value(pool.words[index], WORD)
+    return True
+
+
 cdef int code_unguessed(
     ValueModel self, ColumnState* column, Item* item, int64_t expected, Value* value
 ) except -1 nogil:
     """Return the route."""
     cdef PoolState* pool = column.pool
-    cdef uint64_t index = rank_of(pool, value[0]) if item else 0
-    cdef uint32_t usual = pool.plan.usual_form
-    if pool.n_recent and ask(self, column, IS_RECENT, index < pool.n_recent):
-        index = self.decider.code_integer(RANK, RANK_TOPIC, index, 0, 1, 63)
-        if index >= pool.n_recent:
-            fail("it has an unknown value")
-        value[0] = pool.recent[index]
+    cdef uint32_t usual = pool.plan.usual_form, n_formats = self.plan.n_formats
+    if pool.n_recent and code_recent(self, column, value):
         return RECENT
-    if pool.n_words and not ask(self, column, IS_NEW, value.form != WORD or value.number < 0):
-        index = self.decider.code_integer(
-            INDEX, INDEX_TOPIC, item.index if item else 0, 0, column.plan.index_width, 63
-        )
-        if index >= pool.n_words:
-            fail("it has an unknown word")
-        value[0] = Value(pool.words[index], WORD)
+    if pool.n_words and code_known(self, column, item, value):
         return KNOWN
-
     if ask(self, column, IS_USUAL, value.form == usual):
         value.form = usual
     elif usual != WORD and ask(self, column, IS_WORD, value.form == WORD):
@@ -195,9 +156,9 @@ cdef int code_unguessed(
     else:
         tick(self.coder)
         value.form = (usual + self.decider.code_integer(
-            RANK, FORM_TOPIC, (value.form + self.plan.n_formats - usual) % self.plan.n_formats,
-            1, 1, 63,
-        )) % self.plan.n_formats
+            RANK, FORM_TOPIC, (value.form + n_formats - usual) % n_formats,
+            span_of(1, n_formats - 1), 1, 63,
+        )) % n_formats
         tick(self.coder)
     if value.form != WORD and self.plan.format(value.form).kind != NOISE:
         code_number(self, column, expected, value)
@@ -309,10 +270,10 @@ cdef class ValueModel:
         state.amount = column.track.ages[0].amount
         if n_keys:
             recalls[0] = look_up(self, column, 0)
-            if recalls[0].record:
+            if recalls[0].streak:
                 if recalls[0].form != WORD:
                     state.amount = amount_of(self.plan.format(recalls[0].form), recalls[0].number)
-                gate = column.gates + recalls[0].record
+                gate = column.gates + recalls[0].streak
                 ruled_out = is_open(gate, self.plan.gate_odds)
                 if ruled_out and code_hit(self.coder, gate, same(value[0], recalled(recalls[0]))):
                     value[0] = recalled(recalls[0])
@@ -333,8 +294,7 @@ cdef class ValueModel:
         self.decider.learners = column.learners
         route = code_guesses(self, column, recalls, contexts, ruled_out, value)
         if route == NO_ROUTE:
-            self.decider.n_contexts = column.recipe.n_contexts
-            memcpy(self.decider.contexts, contexts, sizeof(contexts))
+            turn_from_guesses(self, column, contexts)
             route = code_unguessed(self, column, item, expected, value)
         if gate:
             update_gate(gate, route == 0)

@@ -63,6 +63,17 @@ cdef inline bint same(Value a, Value b) noexcept nogil:
     return (a.number == b.number) & (a.form == b.form)
 
 
+cdef inline uint32_t identity_of(Value value) noexcept nogil:
+    return combine(
+        <uint32_t>(<uint64_t>value.number >> 32) + (value.form << 20), <uint32_t>value.number
+    )
+
+
+cdef inline int64_t minus(int64_t a, int64_t b) noexcept nogil:
+    """It wraps, where C's would overflow."""
+    return <int64_t>(<uint64_t>a - <uint64_t>b)
+
+
 cdef inline uint64_t magnitude_of(int64_t number) noexcept nogil:
     return -<uint64_t>number if number < 0 else <uint64_t>number
 
@@ -87,9 +98,7 @@ cdef inline Moment next_moment(
 ) noexcept nogil:
     """`amount` matters only for a number, and `is_new` only for a word."""
     cdef Moment moment
-    cdef uint32_t identity = combine(
-        <uint32_t>(<uint64_t>value.number >> 32) + (value.form << 20), <uint32_t>value.number
-    )
+    cdef uint32_t identity = identity_of(value)
     moment.views[IDENTITY] = identity
     moment.views[TRAIL] = extend_trail(before.views[TRAIL], identity)
     if value.form == WORD:

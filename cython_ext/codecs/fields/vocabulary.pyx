@@ -44,6 +44,16 @@ cdef struct Spelling:
     uint32_t kinds        # of its latest bytes, in three bits each
     uint32_t above[2]     # as far into the last two words of its place
     uint32_t agreement    # with the last word, a bit for each of the latest bytes
+    uint32_t piece        # where the bytes since its last space start
+    uint32_t beside       # as far into the piece before; 0 if there is none
+    uint32_t likeness     # with that piece, as for `agreement`
+
+
+cdef inline uint32_t parallel_byte(const Spelling* word, const uint32_t* history) noexcept nogil:
+    """What a list's last element has next, or else the last word, if it has held for two bytes."""
+    if word.likeness & 3 == 3:
+        return 1024 + history[word.beside]
+    return 512 + history[word.above[0]] if word.agreement & 3 == 3 else 0
 
 
 cdef inline void set_contexts(Speller self, const Spelling* word) noexcept nogil:
@@ -51,18 +61,21 @@ cdef inline void set_contexts(Speller self, const Spelling* word) noexcept nogil
     cdef uint32_t* contexts = self.symbols.contexts
     cdef uint32_t four = <uint32_t>word.recent, one = four & 0xFF, above = history[word.above[0]]
     cdef uint32_t place = word.place, length = min(word.length, 40U), run = word.runs[0]
-    cdef uint32_t aligned = combine(place, above | (word.agreement & 1) << 9 | length << 10)
+    cdef uint32_t expected = history[self.matcher.position] | min(self.matcher.length, 3U) << 9
     contexts[0] = combine(0, four & 0xFFFF)
-    contexts[1] = combine(0, four & 0xFFFFFF)
-    contexts[2] = combine(place, one | min(length, 3U) << 8)
-    contexts[3] = aligned
-    contexts[4] = combine(run, 0 if run else four)
-    contexts[5] = combine(run or one, word.runs[1])
+    contexts[1] = combine(0, four)
+    contexts[2] = combine(run, 0 if run else word.kinds & 0xFFFFFF)
+    contexts[3] = combine(
+        place, (parallel_byte(word, history) << 9 | word.kinds & 0x1FF) << 1 | (length < 2)
+    )
+    contexts[4] = combine(one, expected)
+    contexts[5] = combine(place, 256 + above if word.agreement & 1 else one)
     if self.symbols.n_contexts <= 6:
         return
-    contexts[6] = combine(place, word.kinds & 0x3FFFF)
+    cdef uint32_t aligned = combine(place, above | (word.agreement & 1) << 9 | length << 10)
+    contexts[6] = combine(run or one, word.runs[1])
     contexts[7] = combine(place, length)
-    contexts[8] = combine(0, four)
+    contexts[8] = combine(0, four & 0xFFFFFF)
     contexts[9] = combine(word.recent >> 32 & 0xFFFF, four)
     contexts[10] = combine(place, word.whole)
     contexts[11] = combine(self.setting, word.whole)
@@ -76,7 +89,9 @@ cdef inline void set_contexts(Speller self, const Spelling* word) noexcept nogil
     (<DeepModel>self.symbols).situations[1] = 4 * place + (word.agreement & 3) & 0xFF
 
 
-cdef inline void pass_byte(Spelling* word, const uint32_t* history, uint32_t byte) noexcept nogil:
+cdef inline void pass_byte(Spelling* word, const uint32_t* history, uint32_t end) noexcept nogil:
+    """Take in history[end - 1]."""
+    cdef uint32_t byte = history[end - 1]
     cdef bint is_letter = c"a" <= byte | 0x20 <= c"z" or byte >= 0x80
     cdef int i
     word.length += 1
@@ -91,6 +106,10 @@ cdef inline void pass_byte(Spelling* word, const uint32_t* history, uint32_t byt
     word.agreement = 2 * word.agreement + (history[word.above[0]] == byte)
     for i in range(2):
         word.above[i] += history[word.above[i]] != END
+    word.likeness = 2 * word.likeness + (history[word.beside] == byte)
+    word.beside += word.beside != 0
+    if byte == c" ":
+        word.beside, word.piece = word.piece, end
 
 
 cdef inline int code_symbol(Speller self, const Spelling* word, uint32_t symbol) except -1 nogil:
@@ -138,7 +157,7 @@ cdef class Speller:
         cdef Spelling word
         memset(&word, 0, sizeof(word))
         word.place, word.recent, word.agreement = place, combine(0, place) | 0xFF, latest[0] != 0
-        word.above[0], word.above[1] = latest[0], latest[1]
+        word.above[0], word.above[1], word.piece = latest[0], latest[1], self.position
         latest[0], latest[1] = self.position, latest[0]
         self.matcher.position, self.matcher.length, self.matcher.misses = word.above[0], 0, 0
         while True:
@@ -151,7 +170,7 @@ cdef class Speller:
             self.position += 1
             if symbol == END:
                 break
-            pass_byte(&word, history, symbol)
+            pass_byte(&word, history, self.position)
             follow_match(&self.matcher, history, self.position,
                          combine(0, <uint32_t>word.recent & 0xFFFFFF), ENOUGH_MATCH)
         cdef uint8_t* spelled = <uint8_t*>self.spelled.reset(word.length, 1)

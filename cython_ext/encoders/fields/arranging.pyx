@@ -3,8 +3,8 @@
 from libc.stdint cimport uint8_t, uint32_t
 from libc.string cimport memcpy, memset
 
-from ...codecs.fields.plan cimport TEMPLATES, Slot
-from ...codecs.fields.values cimport WORD
+from ...codecs.fields.plan cimport N_TURNS, TEMPLATES, Slot
+from ...codecs.fields.values cimport WORD, bit_length
 from ...codecs.fields.vocabulary cimport END
 from ...mixing.bit_coder cimport tick
 from ...runtime.buffer cimport Buffer
@@ -14,6 +14,8 @@ from .sheet cimport Sheet
 cdef enum:
     SHORTEST_PHRASE = 12  # bytes, on average
     LONGEST_WORD = 24     # likewise
+    LONGEST_CODE = 5      # likewise
+    MUCH_PROSE = 1 << 20  # bytes, on which the word model gains more than it loses
     FEW_NUMBERS = 24      # so few are a category
 
 
@@ -47,11 +49,15 @@ cdef bint reads_as_prose(const Census* census) noexcept nogil:
             and LONGEST_WORD * census.counts[c" "] > census.n_bytes > 3 * census.n_alike)
 
 
-cdef Py_ssize_t mark_prose(Sheet sheet, size_t least) except -1 nogil:
-    """Return its size. There is none if it is small, or no byte is free to end its words."""
+cdef Py_ssize_t mark_prose(Sheet sheet, size_t least, double most_apart) except -1 nogil:
+    """Return its size. There is none if it is small, or no byte is free to end its words.
+
+    Nor is there if the other text is over `most_apart` times its size. A row's fields repeat parts
+    of each other, which only one model for them all can see.
+    """
     cdef Census census
     cdef bint[256] is_used
-    cdef size_t size = 0
+    cdef size_t size = 0, n_apart = 0
     cdef uint32_t pool, byte
     memset(is_used, 0, sizeof(is_used))
     for pool in range(TEMPLATES + 1, sheet.plan.n_pools):
@@ -61,10 +67,14 @@ cdef Py_ssize_t mark_prose(Sheet sheet, size_t least) except -1 nogil:
             size += census.n_bytes + census.n_words
             for byte in range(256):
                 is_used[byte] |= census.counts[byte] > 0
+        elif census.n_bytes > LONGEST_CODE * census.n_words:
+            n_apart += census.n_bytes
     byte = c"\n"
     while byte < 256 and is_used[byte]:
         byte += 1
-    if byte < 256 and least <= size <= sheet.plan.size:
+    if byte < 256 and least <= size <= sheet.plan.size and (
+        n_apart <= most_apart * size or size > MUCH_PROSE
+    ):
         sheet.plan.prose_end = byte
         return size
     for pool in range(sheet.plan.n_pools):
@@ -81,13 +91,13 @@ cdef int add_spelling(Buffer spelled, StringTable table, uint32_t string) except
     return 0
 
 
-def sort_words(Sheet sheet not None, size_t least_prose):
+def sort_words(Sheet sheet not None, size_t least_prose, double most_apart):
     """Mark the pools of prose, gather what is left to spell, and return the sizes of both."""
     cdef Buffer spelled = sheet.contents.spelled
     cdef uint32_t pool, i
     cdef size_t n_prose
     with nogil:
-        n_prose = mark_prose(sheet, least_prose)
+        n_prose = mark_prose(sheet, least_prose, most_apart)
         for i in range(sheet.plan.words.size):
             add_spelling(spelled, sheet.plan.words, i)
         for i in range(sheet.plan.n_templates):
@@ -130,15 +140,18 @@ cdef int reorder_cells(Sheet sheet, Buffer memory) except -1 nogil:
     return 0
 
 
-def put_categories_first(Sheet sheet not None):
-    """Code a record's categories before its measurements, wherever they stand in the text."""
-    cdef Buffer memory = Buffer()
-    cdef uint32_t* turns = <uint32_t*>memory.reset(sheet.plan.n_pools, sizeof(uint32_t))
+def order_columns(Sheet sheet not None, str order not None):
+    """Code a record's values in another order than the text's."""
     cdef uint32_t i
+    turns = [
+        is_measurement(sheet, i) if order == "categories first"
+        else N_TURNS - 1 - bit_length(sheet.n_items(i)) if order == "finest first"
+        else bit_length(sheet.n_items(i))
+        for i in range(sheet.plan.n_pools)
+    ]
+    for i in range(sheet.plan.n_columns):
+        sheet.plan.column(i).turn = turns[sheet.plan.column(i).pool]
+    cdef Buffer memory = Buffer()
     with nogil:
-        for i in range(sheet.plan.n_pools):
-            turns[i] = is_measurement(sheet, i)
-        for i in range(sheet.plan.n_columns):
-            sheet.plan.column(i).turn = turns[sheet.plan.column(i).pool]
         sheet.plan.order_slots()
         reorder_cells(sheet, memory)

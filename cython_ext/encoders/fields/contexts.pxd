@@ -23,6 +23,8 @@ cdef class ContextSearch:
     cdef bint for_keys
     cdef Buffer memory, count_memory
     # By row:
+    cdef int* tallies      # three arrays, for `try_context`
+    cdef float* ratios     # likewise
     cdef uint32_t* views   # of each clue in turn
     cdef uint32_t* chosen  # the hashes of the context being built
     cdef uint32_t* tried

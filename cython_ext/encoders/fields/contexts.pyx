@@ -1,7 +1,6 @@
 """Seeks the past values that say most about a column's."""
 
 cimport cython
-from libc.math cimport frexp
 from libc.stdint cimport uint16_t, uint32_t
 from libc.string cimport memcmp, memset
 
@@ -10,7 +9,6 @@ from ...codecs.fields.values cimport (
     CHANGE,
     ENDING,
     IDENTITY,
-    LAST_ERROR,
     LEVEL,
     N_AGES,
     N_VIEWS,
@@ -18,15 +16,17 @@ from ...codecs.fields.values cimport (
     TRAIL,
 )
 from ...runtime.buffer cimport Buffer
-from ...runtime.portable_math cimport exp, log2
+from ...runtime.portable_math cimport exp
 from .choices cimport SOURCE_BITS
 from .sample cimport Subject
 from .search cimport quick_log2
 
 cdef enum:
-    RIGHT_GUESS = 0   # as a symbol
-    N_OUTCOMES = 8    # a key's records, as far as the search tells them apart
-    MANY_WORDS = 100  # in a pool, so that their parts may say more than the whole
+    RIGHT_GUESS = 0    # as a symbol
+    N_OUTCOMES = 8     # a key's streaks, as far as the search tells them apart
+    MANY_WORDS = 100   # in a pool, so that their parts may say more than the whole
+    MANY_NUMBERS = 12  # likewise
+    LEAST_BITS = 300   # that a column takes, for its contexts to be sought
 
 
 cdef struct Count:
@@ -49,72 +49,72 @@ cdef float try_key(
     cdef uint32_t* earlier = self.subject.scratch
     cdef uint32_t[N_OUTCOMES] counts, hits
     cdef float[N_OUTCOMES] saved
-    cdef uint32_t row, record, guess, hit, is_tried
+    cdef uint32_t row, streak, guess, hit, is_tried
     cdef float gain = 0
-    for record in range(N_OUTCOMES):
-        counts[record], hits[record], saved[record] = 0, 0, 0
+    for streak in range(N_OUTCOMES):
+        counts[streak], hits[streak], saved[streak] = 0, 0, 0
     self.subject.recall(keys, n_rows, earlier)
     for row in range(n_rows):
         if earlier[row] == 0:
-            earlier[row] = 1  # from here on, the record after this row
+            earlier[row] = 1  # from here on, the streak after this row
             continue
-        guess, record = identities[earlier[row] - 1], earlier[earlier[row] - 1]
+        guess, streak = identities[earlier[row] - 1], earlier[earlier[row] - 1]
         hit = guess == identities[row]
-        earlier[row] = 2 * record + hit if record < 4 else (2 * record + hit) % 4 + 4
+        earlier[row] = 2 * streak + hit if streak < 4 else (2 * streak + hit) % 4 + 4
         is_tried = (self.savings[row] > 0) & (guess != self.guesses[row])
-        counts[record] += is_tried
-        hits[record] += is_tried & hit
-        saved[record] += self.savings[row] * (is_tried & hit)
+        counts[streak] += is_tried
+        hits[streak] += is_tried & hit
+        saved[streak] += self.savings[row] * (is_tried & hit)
         if keep:
             self.guesses[row] = self.guesses[row] or guess
             self.savings[row] *= not hit
-    for record in range(N_OUTCOMES):
-        gain += max(saved[record] - entropy(hits[record], counts[record]), 0)
+    for streak in range(N_OUTCOMES):
+        gain += max(saved[streak] - entropy(hits[streak], counts[streak]), 0)
     return gain
 
 
-cdef inline Count* count_of(Count* counts, uint32_t key, int shift) noexcept nogil:
-    cdef Count* count = counts + (key >> shift)
-    cdef uint16_t keep = -<uint16_t>(count.key == key)
-    count[0] = Count(key, count.uses & keep, count.kinds & keep)
-    return count
+cdef inline Count count_at(const Count* slot, uint32_t key) noexcept nogil:
+    cdef uint16_t keep = -<uint16_t>(slot.key == key)
+    return Count(key, slot.uses & keep, slot.kinds & keep)
 
 
 cdef float try_context(
     ContextSearch self, const uint32_t* contexts, uint32_t n_rows, bint keep
 ) noexcept nogil:
     """The bits that it saves, if its counts back off to the chances so far as in Witten-Bell."""
+    cdef int shift = self.subject.shift, gain = 0
     cdef Count* counts = <Count*>self.count_memory.data
-    cdef const uint32_t* symbols = self.subject.symbols
-    cdef Count* context
-    cdef Count* pair
-    cdef int shift = self.subject.shift
     cdef Count* pairs = counts + (1 << (32 - shift))
-    cdef uint32_t key, row
-    cdef double product = 1
-    cdef int exponent = 0, gain = 0
-    cdef float doubt, ratio, alpha = 4, beta = 0.4
-    self.subject.salt += 0x9E3779B1U
-    cdef uint32_t salt = self.subject.salt
+    cdef const uint32_t* symbols = self.subject.symbols
+    cdef float* chances = self.chances
+    cdef float* ratios = self.ratios
+    cdef int* uses = self.tallies
+    cdef int* hits = uses + n_rows
+    cdef int* kinds = hits + n_rows
+    cdef Count context, pair
+    cdef uint32_t salt = self.subject.next_salt(), key
+    cdef size_t row
+    cdef float doubt, alpha = 4, beta = 0.4
     for row in range(n_rows):
         key = (contexts[row] ^ salt) * 0x85EBCA6BU
-        context = count_of(counts, key, shift)
-        pair = count_of(pairs, (key ^ key >> 15) * 0xC2B2AE35U + symbols[row] * 0x27D4EB2FU, shift)
+        context = count_at(counts + (key >> shift), key)
+        key = (key ^ key >> 15) * 0xC2B2AE35U + symbols[row] * 0x27D4EB2FU
+        pair = count_at(pairs + (key >> shift), key)
         pair.uses = min(pair.uses, context.uses)  # one may outlive the other in the tables
-        doubt = alpha * context.kinds + <float>0.01
-        ratio = beta + (1 - beta) * (pair.uses + doubt * self.chances[row]) / (
-            (context.uses + doubt) * self.chances[row]
+        uses[row], hits[row], kinds[row] = context.uses, pair.uses, context.kinds
+        counts[context.key >> shift] = Count(
+            context.key, context.uses + 1, context.kinds + (pair.uses == 0)
         )
-        context.kinds += pair.uses == 0
-        context.uses += 1
-        pair.uses += 1
-        product *= ratio
-        if row % 32 == 31:
-            product = frexp(product, &exponent)
-            gain += exponent
-        if keep:
-            self.chances[row] = max(self.chances[row] * ratio, <float>1e-7)
-    return gain + log2(product)
+        pairs[key >> shift] = Count(key, pair.uses + 1, 0)
+    for row in range(n_rows):  # apart, and summed in integers, so that it can be vectorised
+        doubt = alpha * kinds[row] + <float>0.01
+        ratios[row] = beta + (1 - beta) * (hits[row] + doubt * chances[row]) / (
+            (uses[row] + doubt) * chances[row]
+        )
+        gain += <int>(4096 * quick_log2(ratios[row]))
+    for row in range(n_rows if keep else 0):
+        chances[row] = max(chances[row] * ratios[row], <float>1e-7)
+    return gain / 4096.0
 
 
 cdef inline float try_hashes(
@@ -125,9 +125,11 @@ cdef inline float try_hashes(
 
 cdef void join(ContextSearch self, uint32_t clue, uint32_t* hashes) noexcept nogil:
     cdef const uint32_t* views = self.views + clue * self.subject.n_rows
-    cdef uint32_t row, hash
+    cdef const uint32_t* chosen = self.chosen
+    cdef uint32_t hash
+    cdef size_t row
     for row in range(self.subject.n_rows):
-        hash = self.chosen[row] * 0x2C1B3C6DU + views[row]
+        hash = chosen[row] * 0x2C1B3C6DU + views[row]
         hashes[row] = hash ^ hash >> 13
 
 
@@ -139,7 +141,7 @@ cdef inline bint is_usable(ContextSearch self, uint32_t clue) noexcept nogil:
 
 cdef uint32_t pick_finalists(ContextSearch self, uint32_t* finalists) noexcept nogil:
     cdef uint32_t n_rows = self.subject.n_rows, count = 0, clue, place
-    cdef uint32_t n_screened = n_rows if self.for_keys else min(n_rows, n_rows // 4 + 256)
+    cdef uint32_t n_screened = n_rows if self.for_keys else min(n_rows, n_rows // 5 + 128)
     for clue in range(self.n_clues):
         if is_usable(self, clue):
             self.clues[clue].gain = try_hashes(self, self.views + clue * n_rows, n_screened, False)
@@ -161,7 +163,7 @@ cdef bint grow(
     """Add clues to an empty context while they pay. If the whole does, keep it."""
     cdef uint32_t n_rows = self.subject.n_rows, clue, best = 0, n_sources
     cdef float price = 1.5 * SOURCE_BITS / self.subject.worth + n_rows * (
-        self.subject.search.key_price if self.for_keys else 0.003
+        self.subject.search.key_price if self.for_keys else 0.005
     )
     cdef uint32_t first = MOST_CLUES, second = MOST_CLUES
     cdef float gain, most
@@ -214,7 +216,7 @@ cdef void add_clue(ContextSearch self, uint32_t track, uint32_t age, uint32_t vi
 
 
 cdef void list_clues(ContextSearch self) noexcept nogil:
-    cdef uint32_t column, view
+    cdef uint32_t column, view, n_items
     self.n_clues = 0
     add_clue(self, OWN, 0, IDENTITY)
     add_clue(self, OWN, 0, CHANGE)
@@ -234,14 +236,14 @@ cdef void list_clues(ContextSearch self) noexcept nogil:
     if self.subject.column != TEMPLATES:
         add_clue(self, FIRST_COLUMN + TEMPLATES, 0, IDENTITY)
         add_clue(self, FIRST_COLUMN + TEMPLATES, 1, IDENTITY)
-    for column in self.subject.neighbours[:self.subject.n_neighbours]:
+    for column in self.subject.neighbours[:self.subject.n_near]:
+        n_items = self.subject.sheet.n_items(self.subject.sheet.plan.column(column).pool)
         add_clue(self, FIRST_COLUMN + column, 0, IDENTITY)
         add_clue(self, FIRST_COLUMN + column, 0, CHANGE)
         if self.subject.sheet.is_numeric(column):
-            add_clue(self, FIRST_COLUMN + column, 0, LEVEL)
-            if self.subject.recipe.n_terms:
-                add_clue(self, FIRST_COLUMN + column, N_AGES, LAST_ERROR)
-        elif self.subject.sheet.n_items(self.subject.sheet.plan.column(column).pool) > MANY_WORDS:
+            if n_items > MANY_NUMBERS:
+                add_clue(self, FIRST_COLUMN + column, 0, LEVEL)
+        elif n_items > MANY_WORDS:
             add_clue(self, FIRST_COLUMN + column, 0, LEVEL)
             add_clue(self, FIRST_COLUMN + column, 0, ENDING)
 
@@ -255,12 +257,13 @@ cdef class ContextSearch:
     cdef int start(self) except -1 nogil:
         cdef uint32_t n_rows = self.subject.n_rows, row
         self.count_memory.hold(2ULL << (32 - self.subject.shift), sizeof(Count))
-        self.memory.reserve((24 + 4 * self.subject.n_neighbours) * n_rows, sizeof(uint32_t))
+        self.memory.reserve((28 + 4 * self.subject.n_near) * n_rows, sizeof(uint32_t))
         self.chosen = <uint32_t*>self.memory.data
         self.tried, self.guesses = self.chosen + n_rows, self.chosen + 2 * n_rows
         self.chances = <float*>self.chosen + 3 * n_rows
         self.savings = self.chances + n_rows
-        self.views = self.chosen + 5 * n_rows
+        self.ratios, self.tallies = self.savings + n_rows, <int*>self.chosen + 6 * n_rows
+        self.views = self.chosen + 9 * n_rows
         for row in range(n_rows):
             self.guesses[row], self.savings[row] = 0, self.subject.costs[row] + <float>0.01
         list_clues(self)
@@ -271,6 +274,8 @@ cdef class ContextSearch:
         if self.subject.recipe.n_keys:
             self.subject.gather(self.subject.recipe.keys[0].sources[0], self.tried)
             try_key(self, self.tried, self.subject.n_rows, True)
+        if self.subject.n_items > 0.9 * self.subject.n_pool_cells:  # too few come back
+            return 0
         return find(self, self.subject.recipe.keys, &self.subject.recipe.n_keys, most)
 
     cdef int find_contexts(self, uint32_t most) except -1 nogil:
@@ -286,6 +291,11 @@ cdef class ContextSearch:
         for row in range(self.subject.n_rows):  # the model follows a drift without any context
             self.tried[row] = row >> 6
         try_context(self, self.tried, self.subject.n_rows, True)
+        cdef float left = 0
+        for row in range(self.subject.n_rows):
+            left -= quick_log2(self.chances[row])
+        if left * self.subject.worth < LEAST_BITS:
+            return 0
         return find(self, self.subject.recipe.contexts, &self.subject.recipe.n_contexts, most)
 
 

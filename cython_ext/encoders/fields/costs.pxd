@@ -5,19 +5,19 @@ from libc.string cimport memset
 
 from ...codecs.fields.formats cimport nearest_number
 from ...codecs.fields.values cimport (
-    LAST_ERROR,
     Moment,
     Value,
     bit_length,
     magnitude_of,
+    minus,
     note_error,
     note_expected,
 )
 from ...mixing.hashing cimport combine
+from .points cimport Points, add_up
 from .regression cimport MOST_POINTS
 from .sample cimport MOST_ROWS, Cell, Subject
 from .search cimport quick_log2
-from .terms cimport add_up
 
 cdef enum:
     BUCKET_BITS = 1  # below the top one, that tell errors apart for the search
@@ -32,7 +32,7 @@ cdef inline int hidden_bits(int64_t error) noexcept nogil:
 cdef inline int expected_length(
     Subject subject, const int64_t* errors, uint32_t row
 ) noexcept nogil:
-    return bit_length(magnitude_of(subject.values[row].number - errors[row]))
+    return bit_length(magnitude_of(minus(subject.values[row].number, errors[row])))
 
 
 cdef inline uint32_t bucket_of(Subject subject, const int64_t* errors, uint32_t row) noexcept nogil:
@@ -70,21 +70,19 @@ cdef inline int median_length(const uint32_t* lengths) noexcept nogil:
     return length
 
 
-cdef inline void find_errors(Subject subject, int64_t* errors) noexcept nogil:
+cdef inline void find_errors(Subject subject, Points* points, int64_t* errors) noexcept nogil:
     cdef double[MOST_POINTS] sums
-    cdef uint32_t[MOST_POINTS] rows
-    cdef uint32_t mean_length = 0, count, row, i
+    cdef uint32_t mean_length = 0, row, i
     cdef int64_t expected
     cdef Moment state
     cdef Value value
     memset(&state, 0, sizeof(state))
     for row in range(subject.n_rows):
         if row % MOST_POINTS == 0:
-            count = min(subject.n_rows - row, <uint32_t>MOST_POINTS)
-            for i in range(count):
-                rows[i] = row + i
-            add_up(subject, subject.recipe.terms, subject.recipe.n_terms, rows, subject.rows + row,
-                   count, sums)
+            points.count, points.n_kept = min(subject.n_rows - row, <uint32_t>MOST_POINTS), 0
+            for i in range(points.count):
+                points.rows[i], points.cells[i] = row + i, subject.rows[row + i]
+            add_up(subject, points, subject.recipe.terms, subject.recipe.n_terms, sums)
         value, state.amount, errors[row] = subject.values[row], subject.states[row].amount, 0
         if subject.is_number(row):
             expected = 0
@@ -93,11 +91,10 @@ cdef inline void find_errors(Subject subject, int64_t* errors) noexcept nogil:
                     subject.sheet.plan.format(value.form), sums[row % MOST_POINTS]
                 )
             note_expected(&state, expected)
-            errors[row] = value.number - expected
+            errors[row] = minus(value.number, expected)
         subject.states[row] = state
         if subject.is_number(row):
             note_error(&state, &mean_length, errors[row])
-        subject.sample.cell(subject.rows[row]).error = state.views[LAST_ERROR]
 
 
 cdef inline double price_buckets(Subject subject, const int64_t* errors) noexcept nogil:
@@ -160,24 +157,26 @@ cdef inline double price_by_uses(Subject subject, bint for_numbers) noexcept nog
     return total
 
 
-cdef inline void assess_numbers(Subject subject) noexcept nogil:
+cdef inline void assess_numbers(Subject subject, Points* points) noexcept nogil:
     cdef int64_t[MOST_ROWS] errors
     cdef uint32_t[65] lengths
     cdef uint32_t n_items = subject.n_items, row
     cdef int length
     cdef double by_uses = price_by_uses(subject, True)
-    find_errors(subject, errors)
+    find_errors(subject, points, errors)
     subject.recipe.is_relative = are_relative(subject, errors)
     cdef double roughly = price_buckets(subject, errors)
     cdef double exactly = price_exactly(subject, errors, subject.scratch)
     subject.recipe.depth = subject.search.depth + 3 * (40 * n_items < subject.n_pool_cells)
     if exactly < roughly - 0.1 * subject.n_rows:
         subject.recipe.depth = 63
+    # A sample shows too little of what many values take to learn.
+    cdef double bias = subject.search.plain_bias - 4.0 * n_items / subject.n_pool_cells
     if (4 * n_items < subject.n_pool_cells
-            and by_uses < min(roughly, exactly) + subject.search.plain_bias * subject.n_rows
+            and by_uses < min(roughly, exactly) + bias * subject.n_rows
             and magnitude_of(subject.values[subject.n_rows // 2].number) < 64ULL * n_items + 256):
         subject.recipe.n_terms, subject.recipe.depth, subject.recipe.is_relative = 0, 63, False
-        find_errors(subject, errors)
+        find_errors(subject, points, errors)
         price_by_uses(subject, True)
     elif subject.recipe.depth == 63 and not subject.recipe.is_relative:
         for row in range(subject.n_rows):
@@ -195,7 +194,7 @@ cdef inline void assess_numbers(Subject subject) noexcept nogil:
     subject.error_width = median_length(lengths)
 
 
-cdef inline void assess(Subject subject) noexcept nogil:
+cdef inline void assess(Subject subject, Points* points) noexcept nogil:
     """Fill in the subject's symbols, costs and states, and the widths and depth that suit them.
     It drops the recipe's terms if the numbers are cheaper without."""
     cdef uint32_t n_numbers = 0, row
@@ -211,4 +210,4 @@ cdef inline void assess(Subject subject) noexcept nogil:
     subject.index_width = median_length(lengths)
     price_by_uses(subject, False)
     if n_numbers:
-        assess_numbers(subject)
+        assess_numbers(subject, points)

@@ -15,7 +15,7 @@ from ...runtime.portable_math cimport log2
 from .sheet cimport Sheet, Tally
 
 cdef enum:
-    LIST_BITS = 120  # in the plan
+    LIST_BITS = 120  # in the plan. A list must also save a bit for each value in it
 
 
 cdef struct Rung:
@@ -60,7 +60,7 @@ cdef class Lister:
         self.sheet.plan.pool(pool).word_bits = bit_length(n_words)
         return 0
 
-    cdef bint pays(self, uint32_t pool, double price) except -1 nogil:
+    cdef bint pays(self, uint32_t pool) except -1 nogil:
         """Sort the pool's numbers into the rungs, unless they seldom come back."""
         cdef uint32_t usual = self.sheet.plan.pool(pool).usual_form, n_returns = 0, item, i
         cdef uint32_t first = self.sheet.first_item(pool), end = self.sheet.first_item(pool + 1)
@@ -79,7 +79,7 @@ cdef class Lister:
                 )
         cdef Rung* rungs = <Rung*>self.rungs.data
         cdef uint32_t count = self.rungs.size // sizeof(Rung)
-        cdef double gain = -LIST_BITS - price * count, gap
+        cdef double gain = -<double>(LIST_BITS + count), gap
         qsort(rungs, count, sizeof(Rung), compare_rungs)
         for i in range(1, count):
             tick(self.sheet.coder)
@@ -138,13 +138,12 @@ cdef class Lister:
         return 0
 
 
-def make_lists(Sheet sheet not None, double price):
-    """`price` is what a list must save, in bits, for each value in it."""
+def make_lists(Sheet sheet not None):
     cdef Lister lister = Lister(sheet)
     cdef uint32_t n_pools = sheet.plan.n_pools, first_item = sheet.first_item(n_pools), pool
     with nogil:
         for pool in range(n_pools):
             lister.describe(pool)
-            if lister.pays(pool, price):
+            if lister.pays(pool):
                 lister.make_list(pool)
         lister.put_lists_first(first_item)

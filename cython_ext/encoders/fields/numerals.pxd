@@ -8,6 +8,7 @@ from ...codecs.fields.formats cimport (
     FRACTION,
     GROUPED,
     HEX,
+    LEAST_EXPONENT,
     MOST_DECIMALS,
     SEXAGESIMAL,
     SIGN,
@@ -51,6 +52,24 @@ cdef inline uint64_t from_sexagesimal(uint64_t number) noexcept nogil:
     return number // 10000 * 3600 + number // 100 % 100 * 60 + number % 100
 
 
+cdef inline int read_exponent(const uint8_t* first, const uint8_t* last) noexcept nogil:
+    """From the digits after its sign, and held to what a format can have."""
+    cdef int size = 0
+    cdef Py_ssize_t i
+    for i in range(last - first):
+        size = min(10 * size + first[i] - c"0", 999)
+    if behind(first, 1) == c"-":
+        return max(-size, <int>LEAST_EXPONENT)
+    return min(size, <int>MOST_DECIMALS)
+
+
+cdef inline void put_text(Reading* reading, const uint8_t* at, const uint8_t* end) noexcept nogil:
+    """Literal text that is part of the number, and so no affix."""
+    while at < end:
+        put(reading, at[0])
+        at += 1
+
+
 cdef inline bint read_decimal(
     const uint8_t* start, const uint8_t* end, uint32_t habits, Reading* reading
 ) noexcept nogil:
@@ -58,11 +77,12 @@ cdef inline bint read_decimal(
     cdef const uint8_t* first = before_digits(start, last)
     if first == last:
         return False
+    clear(reading)
+    cdef const uint8_t* number_end = last
     if (first - start >= 3 and behind(first, 1) in b"+-" and behind(first, 2) in b"eE"
             and is_digit(behind(first, 3))):
-        last = first - 2  # the exponent is an affix
+        reading.exponent, last = read_exponent(first, last), first - 2
         first = before_digits(start, last)
-    clear(reading)
     cdef uint8_t group = c"," if habits & COMMA_GROUPS else c"." if habits & POINT_GROUPS else 0
     cdef uint8_t point = c"," if habits & DECIMAL_COMMA else c".", other
     cdef const uint8_t* whole_end = last
@@ -79,6 +99,11 @@ cdef inline bint read_decimal(
             reading.habits |= DECIMAL_COMMA * (point == c",")
             if joins_digits(start, first, other) and whole_end - first == 3:
                 reading.habits |= COMMA_GROUPS if other == c"," else POINT_GROUPS
+    elif first > start and behind(first, 1) == point and (
+        first - 1 == start or behind(first, 2) in b"-\" "
+    ):  # as in .5
+        reading.decimals, whole_end = last - first, first - 1
+        first = whole_end
     while group and joins_digits(start, first, group):
         first = before_digits(start, first - 1)
 
@@ -89,6 +114,14 @@ cdef inline bint read_decimal(
             if ticks >= 922337203685477580ULL:
                 return False
             ticks = 10 * ticks + (first[i] - c"0")
+    cdef const uint8_t* digits = first
+    # A small double's zeros stand for an exponent. One that is nearly short is cheaper as a word.
+    if (MOST_DECIMALS < reading.decimals <= -LEAST_EXPONENT and not reading.exponent
+            and (ticks + 100) % 10_000_000 > 200):
+        while digits[0] in (c"0", point):
+            digits += 1
+        if digits > whole_end:
+            reading.exponent, reading.decimals = -<int>reading.decimals, 0
     if reading.decimals > MOST_DECIMALS or whole_end - first > WIDEST:
         return False
     if habits & BASE_SIXTY:
@@ -100,12 +133,15 @@ cdef inline bint read_decimal(
     reading.width = whole_end - first if first[0] == c"0" and whole_end - first > 1 else 0
     put_affix(reading, start, first - negative)
     put(reading, SIGN)
-    put(reading, GROUPED if group else SEXAGESIMAL if habits & BASE_SIXTY else DECIMAL)
-    if group:
-        put(reading, group)
+    put_text(reading, first, digits)
+    if whole_end > first or digits > first:
+        put(reading, GROUPED if group else SEXAGESIMAL if habits & BASE_SIXTY else DECIMAL)
+        if group:
+            put(reading, group)
     put(reading, FRACTION)
     put(reading, point)
-    put_affix(reading, last, end)
+    put_text(reading, last, number_end)
+    put_affix(reading, number_end, end)
     return True
 
 

@@ -44,9 +44,6 @@ from .search cimport Search
 from .sheet cimport Sheet
 from .terms cimport TermSearch
 
-cdef enum:
-    LEAST_CELLS = 1500  # of a sample
-
 cdef Source NONE = Source(NOTHING, 0, 0)
 cdef Source TEMPLATE = Source(FIRST_COLUMN + TEMPLATES, 0, IDENTITY)
 cdef Source LAST_TEMPLATE = Source(FIRST_COLUMN + TEMPLATES, 1, IDENTITY)
@@ -128,7 +125,9 @@ cdef class Planner:
     cdef ContextSearch contexts
 
     def __cinit__(self, Sheet sheet, Search search):
-        budget = min(LEAST_CELLS + sheet.plan.size // search.bytes_per_cell, search.most_cells)
+        budget = min(
+            search.least_cells + sheet.plan.size // search.bytes_per_cell, search.most_cells
+        )
         self.search, self.subject = search, Subject(Sample(sheet, budget), search)
         self.terms, self.contexts = TermSearch(self.subject), ContextSearch(self.subject)
 
@@ -138,7 +137,7 @@ cdef class Planner:
         self.subject.turn_to(column)
         if self.subject.sheet.is_numeric(column):
             self.terms.find_terms()
-        assess(self.subject)
+        assess(self.subject, &self.terms.points)
         recipe.n_contexts = 1  # which has no sources
         recipe.by_guess = recipe.n_terms == 0 and (
             self.search.few_values * self.subject.n_items < self.subject.n_pool_cells

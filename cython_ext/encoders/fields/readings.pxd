@@ -1,6 +1,9 @@
 # A string read as a number, with the pattern that should print it again.
 
-from libc.stdint cimport int64_t, uint8_t, uint32_t
+from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
+
+from ...codecs.fields.formats cimport power_of_ten
+from ...codecs.fields.values cimport magnitude_of
 
 cdef enum:
     LONGEST_READ = 96
@@ -24,11 +27,26 @@ cdef enum:  # habits, as bits: what some values show, and the others of their po
 cdef struct Reading:
     int64_t ticks       # the number times 10^decimals
     uint32_t decimals
+    int exponent        # of ten, which the pattern prints as text
     uint32_t width      # of the whole part, if it has a leading zero
     uint32_t habits     # that it shows
     uint32_t n_affixed  # bytes around the number, other than quotes and spaces
     uint32_t size       # of the pattern
     uint8_t pattern[LONGEST_READ + 8]
+
+
+cdef inline uint32_t count_digits(uint64_t number) noexcept nogil:
+    cdef uint32_t n_digits = 0
+    while n_digits < 20 and number >= power_of_ten(n_digits):
+        n_digits += 1
+    return n_digits
+
+
+cdef inline int64_t round_to(const Reading* reading, uint32_t decimals) noexcept nogil:
+    """Its ticks, with no more decimals than it has."""
+    cdef uint64_t scale = power_of_ten(reading.decimals - decimals)
+    cdef int64_t size = (magnitude_of(reading.ticks) + scale // 2) // scale
+    return -size if reading.ticks < 0 else size
 
 
 cdef inline void put(Reading* reading, uint8_t byte) noexcept nogil:
@@ -45,4 +63,4 @@ cdef inline void put_affix(Reading* reading, const uint8_t* at, const uint8_t* e
 
 cdef inline void clear(Reading* reading) noexcept nogil:
     reading.ticks = reading.decimals = reading.width = reading.habits = 0
-    reading.n_affixed = reading.size = 0
+    reading.exponent = reading.n_affixed = reading.size = 0

@@ -11,35 +11,20 @@ cdef enum:
 ctypedef double Row[SIDE]
 
 
-cdef inline void standardise(double* x, const double* trust, uint32_t n_points) noexcept nogil:
-    """Take away the mean, and scale each point by its trust."""
-    cdef double total = 0, mass = 0
-    cdef uint32_t i
-    for i in range(n_points):
-        total += trust[i] * trust[i] * (x[i] - x[0])
-        mass += trust[i] * trust[i]
-    cdef double mean = x[0] + total / mass
-    for i in range(n_points):
-        x[i] = (x[i] - mean) * trust[i]
-
-
-cdef inline void distrust_outliers(
-    const double* x, double* limits, uint32_t n_points
-) noexcept nogil:
-    """One far point would have the fit to itself."""
-    cdef double mean = 0, reach = 0
-    cdef uint32_t i
-    for i in range(n_points):
-        mean += x[i] / n_points
-    for i in range(n_points):
-        reach += fabs(x[i] - mean) * (4.0 / n_points)
-    for i in range(n_points):
-        limits[i] = max(limits[i], fabs(x[i] - mean) * (1 / (reach + 1e-300)))
-
-
-cdef inline double dot(const double* a, const double* b, uint32_t count) noexcept nogil:
+cdef inline double total(const double* x, size_t count) noexcept nogil:
     cdef double[4] sums = [0, 0, 0, 0]
-    cdef uint32_t i, lane
+    cdef size_t i, lane
+    for i in range(count // 4):
+        for lane in range(4):
+            sums[lane] += x[4 * i + lane]
+    for i in range(count // 4 * 4, count):
+        sums[0] += x[i]
+    return sums[0] + sums[1] + sums[2] + sums[3]
+
+
+cdef inline double dot(const double* a, const double* b, size_t count) noexcept nogil:
+    cdef double[4] sums = [0, 0, 0, 0]
+    cdef size_t i, lane
     for i in range(count // 4):
         for lane in range(4):
             sums[lane] += a[4 * i + lane] * b[4 * i + lane]
@@ -48,15 +33,42 @@ cdef inline double dot(const double* a, const double* b, uint32_t count) noexcep
     return sums[0] + sums[1] + sums[2] + sums[3]
 
 
-cdef inline void sweep(Row* matrix, uint32_t size, uint32_t pivot) noexcept nogil:
-    """Its own inverse. Column `size - 1` then holds the weights, and its end the squared error."""
+cdef inline void distrust_outliers(double* x, double* limits, size_t n_points) noexcept nogil:
+    """One far point would have the fit to itself. It shifts x to start at 0, which keeps sums of
+    large and close amounts exact."""
+    cdef double[MOST_POINTS] distances
+    cdef double first = x[0], mean, scale
+    cdef size_t i
+    for i in range(n_points):
+        x[i] -= first
+    mean = total(x, n_points) / n_points
+    for i in range(n_points):
+        distances[i] = fabs(x[i] - mean)
+    scale = n_points / (4 * total(distances, n_points) + 1e-300)
+    for i in range(n_points):
+        limits[i] = max(limits[i], distances[i] * scale)
+
+
+cdef inline void standardise(double* x, const double* trust, size_t n_points) noexcept nogil:
+    """Scale each point by its trust, and take away the mean."""
+    cdef size_t i
+    for i in range(n_points):
+        x[i] *= trust[i]
+    cdef double mean = dot(x, trust, n_points) / dot(trust, trust, n_points)
+    for i in range(n_points):
+        x[i] -= mean * trust[i]
+
+
+cdef inline void sweep(Row* matrix, size_t size, size_t pivot, const bint* is_live) noexcept nogil:
+    """Its own inverse. Column `size - 1` then holds the weights, and its end the squared error.
+    Rows that are not live are left stale."""
     cdef double scale = 1 / matrix[pivot][pivot], factor
-    cdef uint32_t i, j
+    cdef size_t i, j
     matrix[pivot][pivot] = 1
     for j in range(size):
         matrix[pivot][j] *= scale
     for i in range(size):
-        if i != pivot:
+        if i != pivot and is_live[i]:
             factor, matrix[i][pivot] = matrix[i][pivot], 0
             for j in range(size):
                 matrix[i][j] -= factor * matrix[pivot][j]
@@ -88,10 +100,11 @@ cdef inline void fit_few(
         for j in range(i + 1):
             matrix[i][j] = matrix[j][i] = dot(rows[i], rows[j], n_points)
         norms[i] = matrix[i][i]
+        is_in[i] = True
     for i in range(last):
         is_in[i] = matrix[i][i] > 1e-10 * norms[i] and 3 * n_in < n_points
         if is_in[i]:
-            sweep(matrix, last + 1, i)
+            sweep(matrix, last + 1, i, is_in)
             n_in += 1
     while n_in:
         least = -1
@@ -104,7 +117,7 @@ cdef inline void fit_few(
             matrix[last][last], 1e-9 * norms[last]
         ):
             break
-        sweep(matrix, last + 1, weakest)
+        sweep(matrix, last + 1, weakest, is_in)
         is_in[weakest], n_in = False, n_in - 1
     for i in range(last):
         weights[i] = matrix[i][last] if is_in[i] else 0

@@ -17,7 +17,6 @@ cdef struct Cell:
     double average           # of its column, up to it
     double seasonal[N_SEASONAL]  # after it
     uint32_t item
-    uint32_t error           # its view LAST_ERROR, once its column has terms
     uint32_t is_new          # whether it is a word's first coming in the block
     uint32_t before          # the cell before it in its column
     uint32_t before_in_pool
@@ -80,7 +79,7 @@ cdef class Subject:
     cdef double worth  # the column's cells for each of these rows
     cdef uint32_t n_repeats  # of the value above
     cdef bint is_searched    # whether it has enough rows, and changes often enough
-    cdef uint32_t n_neighbours
+    cdef uint32_t n_neighbours, n_near
     cdef uint32_t neighbours[MOST_NEIGHBOURS]
     # By row:
     cdef Value* values
@@ -103,6 +102,10 @@ cdef class Subject:
     cdef void gather(self, Source source, uint32_t* views) noexcept nogil
     # For each of the first rows, find the last one with the same key. Give its number plus 1, or 0.
     cdef void recall(self, const uint32_t* keys, uint32_t count, uint32_t* earlier) noexcept nogil
+
+    cdef inline uint32_t next_salt(self) noexcept nogil:
+        self.salt += 0x9E3779B1U
+        return self.salt
 
     cdef inline bint is_number(self, uint32_t row) noexcept nogil:
         return self.sheet.is_number(self.values[row])

@@ -8,7 +8,6 @@ from ...codecs.fields.formats cimport amount_of
 from ...codecs.fields.plan cimport (
     FIRST_COLUMN,
     NOTHING,
-    OWN,
     POOL,
     STREAM,
     TEMPLATES,
@@ -43,7 +42,8 @@ from .search cimport Search
 from .sheet cimport Sheet, sort_by_group
 
 cdef enum:
-    N_STRETCHES = 8
+    MOST_STRETCHES = 8
+    SHORTEST_STRETCH = 150  # rows
     MOST_WATCHED = 1 << 16  # cells, for periods
     LEAST_ROWS = 32  # of a column that has so many
     N_LEADERS = 3    # the first cells of a record, which are often its key
@@ -117,7 +117,10 @@ cdef int fill(Sample self, uint32_t budget) except -1 nogil:
     """
     cdef const uint16_t* columns = self.sheet.columns_of_cells()
     cdef uint32_t n_cells = self.sheet.n_cells(), n_listed = self.sheet.n_listed
-    cdef uint32_t period = (n_cells - n_listed) // N_STRETCHES + 1, start = 0, end, cell
+    cdef uint32_t n_stretches = min(
+        1 + budget // (self.sheet.plan.n_columns * SHORTEST_STRETCH), <uint32_t>MOST_STRETCHES
+    )
+    cdef uint32_t period = (n_cells - n_listed) // n_stretches + 1, start = 0, end, cell
     cdef bint is_wanted
     cdef Item* item
     cdef Progress* by_column = self.by_column
@@ -128,7 +131,7 @@ cdef int fill(Sample self, uint32_t budget) except -1 nogil:
         tick(self.sheet.coder)
         end = start + 1
         is_wanted = by_column[columns[start]].n_taken < LEAST_ROWS * (1 + 7 * (start < n_listed))
-        is_wanted |= start >= n_listed and (n_cells - start) % period <= budget // N_STRETCHES
+        is_wanted |= start >= n_listed and (n_cells - start) % period <= budget // n_stretches
         while start >= n_listed and end < n_cells and columns[end] != TEMPLATES:
             is_wanted |= by_column[columns[end]].n_taken < LEAST_ROWS
             end += 1
@@ -259,14 +262,10 @@ cdef class Subject:
             self.n_neighbours = self.sample.find_neighbours(
                 self.rows[self.n_rows // 2], self.neighbours, self.search.n_neighbours
             )
+        self.n_near = min(self.n_neighbours, self.search.n_near)
 
     cdef void gather(self, Source source, uint32_t* views) noexcept nogil:
         cdef uint32_t i
-        if source.age == N_AGES and source.track != OWN:
-            self.sample.locate(Source(source.track, 0, 0), self.rows, self.n_rows, views)
-            for i in range(self.n_rows):
-                views[i] = self.sample.cell(views[i]).error
-            return
         if source.age == N_AGES:
             for i in range(self.n_rows):
                 views[i] = self.states[i].views[source.view]
@@ -286,8 +285,7 @@ cdef class Subject:
         cdef Sighting* sightings = self.sightings
         cdef Sighting* sighting
         cdef int shift = self.shift
-        self.salt += 0x9E3779B1U
-        cdef uint32_t salt = self.salt
+        cdef uint32_t salt = self.next_salt()
         for i in range(count):
             key = (keys[i] ^ salt) * 0x85EBCA6BU
             sighting = sightings + (key >> shift)

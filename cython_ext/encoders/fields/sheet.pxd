@@ -38,6 +38,8 @@ cdef class Sheet:
     cdef Buffer origins              # uint32 by pool, and one more: its first item
     cdef Buffer tallies              # Tally by item
     cdef Buffer amounts              # of all lists
+    cdef readonly uint32_t n_records
+    cdef readonly uint32_t n_quotients  # items of the pools that may be written as such
     cdef uint32_t n_listed           # cells, which come before the records
 
     # Cells with the same key share a column.

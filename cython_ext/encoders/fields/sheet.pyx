@@ -110,6 +110,7 @@ cdef class Sheet:
             for i in range(self.draft_columns.size // sizeof(uint16_t)):
                 slots[i].column = (<uint16_t*>self.draft_columns.data)[i]
         self.cells()[self.record] = template
+        self.n_records += 1
         self.record, self.taken = self.n_cells(), end
         self.draft.size = self.draft_columns.size = 0
         if (self.n_cells() > self.plan.size // 2 + (1 << 20)

@@ -1,9 +1,9 @@
 """A glance at a few lines, which says what splitter suits a block, if any does."""
 
-from libc.stdint cimport uint8_t, uint32_t
-from libc.string cimport memchr, memcmp, memset
+from libc.stdint cimport uint8_t, uint32_t, uint64_t
+from libc.string cimport memchr, memcmp, memcpy, memset
 
-from .letters cimport behind, is_alphanumeric, is_digit
+from .letters cimport behind, is_alphanumeric, is_digit, is_letter
 from .readings cimport Reading, clear
 from .times cimport scan_time
 
@@ -21,6 +21,8 @@ cdef const uint8_t* DELIMITERS = b"\t;|,"  # the comma comes last, as it may be 
 cdef struct Evidence:
     uint32_t n_lines, n_bytes, n_digits, n_controls
     uint32_t n_json, n_inserts, n_stamped
+    uint32_t n_echoes                # lines with digits that start as an earlier one does
+    uint64_t openings[N_SPOTS * LINES_PER_SPOT]
     uint32_t n_pairs                 # of lines that follow each other
     uint32_t n_steady[N_DELIMITERS]  # pairs with as many of the delimiter, and some
     uint32_t n_fields[N_DELIMITERS]
@@ -36,6 +38,19 @@ cdef bint has_stamp(const uint8_t* start, const uint8_t* end) noexcept nogil:
             if scan_time(at, end, 0, &reading) >= at + 7:
                 return True
         at += 1
+    return False
+
+
+cdef bint echoes(Evidence* evidence, const uint8_t* start, const uint8_t* end) noexcept nogil:
+    """Whether the line opens with the same words as one before it, as a program's messages do."""
+    cdef uint64_t* opening = evidence.openings + evidence.n_lines
+    cdef uint32_t i
+    if end - start < 2 * sizeof(uint64_t) or not is_letter(start[0]):
+        return False
+    memcpy(opening, start, sizeof(uint64_t))
+    for i in range(evidence.n_lines):
+        if evidence.openings[i] == opening[0]:
+            return True
     return False
 
 
@@ -58,6 +73,7 @@ cdef void weigh_line(
     at = start
     while at + 1 < end and at[0] in b" \t":
         at += 1
+    evidence.n_echoes += echoes(evidence, start, end) and n_digits > 0
     evidence.n_lines += 1
     evidence.n_pairs += follows
     evidence.n_bytes += end - start
@@ -123,4 +139,6 @@ def survey(const uint8_t[::1] block not None):
         is_stamped and seen.n_bytes > WORDY_FIELD * seen.n_fields[best]
     ):
         return DELIMITERS[best]
-    return "log" if is_stamped or 6 * seen.n_digits > seen.n_bytes else None
+    if is_stamped or 6 * seen.n_digits > seen.n_bytes or 5 * seen.n_echoes > 2 * seen.n_lines:
+        return "log"
+    return None

@@ -3,6 +3,7 @@ from libc.stdint cimport uint32_t
 
 from ...codecs.fields.plan cimport MOST_TERMS, Term
 from ...runtime.buffer cimport Buffer
+from .points cimport Points
 from .regression cimport MOST_POINTS, MOST_REGRESSORS
 from .sample cimport Subject
 
@@ -18,21 +19,12 @@ cdef class TermSearch:
     """Looks for the terms whose sum comes nearest to a column's numbers."""
     cdef Subject subject
     cdef double per_step                # 1 over a typical step between the numbers
-    cdef uint32_t n_points
-    cdef uint32_t points[MOST_POINTS]   # rows that hold numbers
-    cdef uint32_t cells[MOST_POINTS]    # theirs
-    cdef double amounts[MOST_POINTS]    # likewise
+    cdef Points points                  # rows that hold numbers
+    cdef double amounts[MOST_POINTS]    # theirs
     cdef double errors[MOST_POINTS]     # of the last formula that was tried
     cdef Term regressors[MOST_REGRESSORS]
     cdef uint32_t n_regressors
-    cdef Buffer memory
+    cdef Buffer memory, point_memory
 
     # Give the subject's recipe its terms, and a first key if they need one.
     cdef int find_terms(self) except -1 nogil
-
-
-# The sum of some terms at some rows of the subject, whose cells are given too.
-cdef void add_up(
-    Subject subject, const Term* terms, uint32_t n_terms, const uint32_t* rows,
-    const uint32_t* cells, uint32_t count, double* sums,
-) noexcept nogil

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
     from lsazip.priors.prior import Prior
@@ -12,6 +12,11 @@ if TYPE_CHECKING:
 Checkpoint = Callable[[], None]  # called many times a second in long work; it raises to cancel
 
 BLOCK_SIZE = 10 << 20
+
+
+class Offer(NamedTuple):
+    payload: bytes
+    is_final: bool = True  # if not, the level's later codecs try the block too
 
 
 class Codec(ABC):
@@ -43,6 +48,11 @@ class Codec(ABC):
     @abstractmethod
     def encode(self, block: bytes, checkpoint: Checkpoint) -> bytes | None:
         """The payload for 1 to `largest_block` bytes, or None if they do not suit this codec."""
+
+    def offer(self, block: bytes, checkpoint: Checkpoint) -> Offer | None:
+        """As `encode`, for a level. A specialist may doubt that its payload is the shortest."""
+        payload = self.encode(block, checkpoint)
+        return None if payload is None else Offer(payload)
 
     @abstractmethod
     def decode(self, payload: bytes, size: int, checkpoint: Checkpoint) -> bytes:

@@ -8,7 +8,7 @@ from __future__ import annotations
 from lsazip._core.mixing.bit_coder import BitCoder
 from lsazip._core.runtime.range_coder import Decoder
 from lsazip.codecs import table
-from lsazip.codecs.codec import Checkpoint, Codec
+from lsazip.codecs.codec import Checkpoint, Codec, Offer
 from lsazip.errors import DamagedError
 from lsazip.varint import unpack_varint
 
@@ -27,6 +27,11 @@ class Fields(Codec):
     def word_model(self) -> Codec:
         return table.listed(self.prose_codec)
 
+    @property
+    def sampler(self) -> Fields:
+        """The codec whose trials on a sample stand for this one's."""
+        return Fields("fields") if self.is_deep else self
+
     def as_chosen(self) -> tuple[Codec, ...]:
         return self, self.word_model
 
@@ -35,6 +40,10 @@ class Fields(Codec):
         return max(tables + 13 * size, self.word_model.memory(size) + 2 * size)
 
     def encode(self, block: bytes, checkpoint: Checkpoint) -> bytes | None:
+        offer = self.offer(block, checkpoint)
+        return offer.payload if offer else None
+
+    def offer(self, block: bytes, checkpoint: Checkpoint) -> Offer | None:
         if len(block) < SMALLEST_BLOCK:
             return None
         from lsazip._core.encoders.fields.survey import survey
@@ -44,10 +53,10 @@ class Fields(Codec):
             block = block.translate(SWAP_LINE_ENDS)
         if (kind := survey(block)) is None:
             return None
-        from lsazip.codecs.encoders.fields import encode
+        from lsazip.codecs.encoders.fields import offer
 
-        payload = encode(self, block, kind, checkpoint)
-        return payload and SWAPPED * is_swapped + payload
+        made = offer(self, block, kind, checkpoint)
+        return made and made._replace(payload=SWAPPED * is_swapped + made.payload)
 
     def decode(self, payload: bytes, size: int, checkpoint: Checkpoint) -> bytes:
         from lsazip._core.codecs.fields.records import read_records

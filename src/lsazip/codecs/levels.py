@@ -63,11 +63,14 @@ class Level(NamedTuple):
 def _first_taker(
     codecs: tuple[Codec, ...], block: bytes, to_beat: int, checkpoint: Checkpoint
 ) -> tuple[Codec, bytes] | None:
+    found = None
     for codec in codecs if block else ():
-        payload = codec.encode(block, checkpoint)
-        if payload is not None and len(payload) < to_beat:
-            return codec, payload
-    return None
+        offer = codec.offer(block, checkpoint)
+        if offer and len(offer.payload) < to_beat:
+            found, to_beat = (codec, offer.payload), len(offer.payload)
+            if offer.is_final:
+                break
+    return found
 
 
 def choose_level(

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from lsazip._core.codecs.fields.records import write_records
-from lsazip._core.encoders.fields.arranging import put_categories_first, sort_words
+from lsazip._core.encoders.fields.arranging import order_columns, sort_words
 from lsazip._core.encoders.fields.lists import make_lists
 from lsazip._core.encoders.fields.logs import split_log
 from lsazip._core.encoders.fields.numbers import find_numbers
@@ -24,8 +24,6 @@ if TYPE_CHECKING:
 
 Kind = str | int  # as `survey` gives it
 
-MANY_COLUMNS = 100
-MUCH_SPELLING = 0.15  # of the block
 MOST_TEMPLATE_SHARE = 0.03  # of JSON, before each key gets a record of its own
 
 
@@ -40,21 +38,22 @@ class Draft:
     ) -> None:
         self._codec, self._search, self._checkpoint = codec, search, checkpoint
         self._sheet = sheet = self._split(block, kind)
-        self.is_wide = isinstance(kind, int) and sheet.n_columns > MANY_COLUMNS
+        self._is_log = kind == "log"
+        self.n_columns, self.n_records = sheet.n_columns, sheet.n_records
         pool_columns(sheet)
-        self.n_numbers = find_numbers(sheet)  # distinct ones
-        make_lists(sheet, search.list_price)
-        if search.categories_first:
-            put_categories_first(sheet)
-        self.n_prose, self.n_spelled = sort_words(sheet, search.least_prose)
-        self.n_values, self._size = sheet.n_values, len(block)
+        self.n_numbers = find_numbers(sheet, search.quotients)  # distinct ones
+        self.n_quotients = sheet.n_quotients
+        make_lists(sheet)
+        if search.order:
+            order_columns(sheet, search.order)
+        self.n_prose, self.n_spelled = sort_words(sheet, search.least_prose, search.most_apart)
+        self.n_text = self.n_prose + self.n_spelled
+        self.n_values, self.size = sheet.n_values, len(block)
 
-    def choose(self) -> list[bytes]:
-        """Search for each column's recipe."""
-        search = self._search
-        if self.is_wide:  # a column's search takes about as long however few rows it has
-            n_rows = self.n_values // self._sheet.n_columns
-            search = search._replace(n_neighbours=min(1 + n_rows // 100, search.n_neighbours))
+    def choose(self, whole_size: int = 0) -> list[bytes]:
+        """Search for each column's recipe. A sample is searched as hard as its whole block."""
+        n_searched = 1 if self._is_log else self.n_columns  # a log's are mostly too short
+        search = self._search.fitted_to(whole_size or self.size, n_searched)
         return choose_recipes(self._sheet, search._asdict())
 
     def measure(self, choices: list[bytes]) -> list[float]:
@@ -64,17 +63,19 @@ class Draft:
     def write(self, choices: list[bytes] | None = None) -> bytes | None:
         """The payload, from the prose on. None if the word model refuses the prose."""
         choices = choices or self.choose()
-        encoder, effort = Encoder(), self._search.spelling_effort
-        if self.n_spelled > MUCH_SPELLING * self._size and not self._codec.is_deep:
-            effort -= 1
-        prose, _ = self._code(encoder, choices, effort)
-        del self._sheet  # before the word model takes its memory
+        encoder = Encoder()
+        prose, _ = self._code(encoder, choices, self._search.spelling_effort)
+        self.release()  # before the word model takes its memory
         if not prose:
             return pack_varint(0) + encoder.finish()
         packed = self._codec.word_model.encode(prose, self._checkpoint)
         if packed is None:
             return None
         return pack_varint(len(prose)) + pack_varint(len(packed)) + packed + encoder.finish()
+
+    def release(self) -> None:
+        """Free all but the counts."""
+        del self._sheet
 
     def _code(
         self, encoder: Encoder | None, choices: list[bytes], spelling_effort: int

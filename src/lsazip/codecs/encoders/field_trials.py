@@ -13,10 +13,10 @@ from functools import partial
 
 from lsazip._core.encoders.fields.planner import change_choice, recipe_of
 from lsazip.codecs.encoders.field_drafts import Draft
-from lsazip.codecs.encoders.field_search import FAST, JOINERS, LAYOUTS, RIVALS, WIDE, Search
+from lsazip.codecs.encoders.field_search import FAST, JOINERS, ORDERS, RIVALS, Search
 
-BUDGET = 18  # for all passes, in the time that bzip2 takes for the block
-LEAST_PASSES = 4
+BUDGET = 19  # for all passes, in the time that bzip2 takes for the block
+LEAST_PASSES = 2
 # The likeliest to pay come first. Those that borrow do so from the column's second best choice.
 CHANGES = [
     ("add contexts", 5),
@@ -37,28 +37,30 @@ Drafter = Callable[[Search], Draft]
 Scores = list[dict[bytes, float]]  # by column: the bits that each choice has taken
 
 
-def count_passes(draft: Draft, size: int) -> int:
-    """By a rough price, since the same block must give the same payload on any machine."""
-    price = 0.5 + (9 * draft.n_values + 4 * draft.n_spelled) / size
-    budget = BUDGET - 20 * (draft.n_prose + draft.n_spelled) / size
+def count_passes(draft: Draft) -> int:
+    """By a rough price, since a block must give the same payload on any machine."""
+    work = 3 * draft.n_values + 14 * draft.n_numbers + 3 * draft.n_spelled + 600 * draft.n_columns
+    price = 0.6 + work / draft.size
+    budget = BUDGET - 30 * draft.n_text / draft.size
     return max(int(budget / price), LEAST_PASSES)
 
 
-def refine(draft: Drafter, n_passes: int, is_log: bool) -> tuple[Search, list[bytes]]:
+def refine(
+    draft: Drafter, search: Search, n_passes: int, is_log: bool
+) -> tuple[Search, list[bytes]]:
     """The settings to draft the block with, and each column's choice."""
-    layouts = LAYOUTS[: (n_passes + 2) // 6]
+    orders = [] if is_log else ORDERS[: (n_passes + 2) // 6]
     rivals = RIVALS[: n_passes // 3]
-    search = WIDE
     if is_log:
-        search, layouts = WIDE._replace(joiners=min(JOINERS, key=partial(_size_with, draft))), []
+        search = search._replace(joiners=min(JOINERS, key=partial(_size_with, draft)))
     scores = _search(draft, search)
-    for layout in layouts:
-        tried = _search(draft, layout(search))
+    for order in orders:
+        tried = _search(draft, search._replace(order=order))
         if _total(tried) < _total(scores):
-            search, scores = layout(search), tried
+            search, scores = search._replace(order=order), tried
     for rival in rivals:
         _measure(draft(search), draft(rival(search)).choose(), scores)
-    for how, which in CHANGES[: max(n_passes - 1 - 2 * (len(layouts) + len(rivals)), 2)]:
+    for how, which in CHANGES[: max(n_passes - 1 - 2 * (len(orders) + len(rivals)), 0)]:
         ranked = [sorted(column, key=column.__getitem__)[:2] for column in scores]
         changed = [change_choice(best[0], best[-1], how, which) for best in ranked]
         _measure(draft(search), changed, scores)

@@ -8,30 +8,36 @@ from __future__ import annotations
 from functools import partial
 from typing import TYPE_CHECKING
 
-from lsazip.codecs.codec import Checkpoint
+from lsazip.codecs.codec import Checkpoint, Offer
 from lsazip.codecs.encoders.field_drafts import Draft, Kind
-from lsazip.codecs.encoders.field_search import SEARCHES
+from lsazip.codecs.encoders.field_search import SEARCHES, Search
 from lsazip.errors import DamagedError
 
 if TYPE_CHECKING:
     from lsazip.codecs.fields import Fields
 
 MOST_PROSE = 0.8  # of a block
+TINY_BLOCK, SHORT_BLOCK = 8_000, 48_000  # bytes
+MOST_TEXT_IF_SHORT = 0.5  # with more, the gain is a few per cent, for twice the time
 # Fields gain on numbers, and may lose a little on the rest. With more than these for each distinct
 # number, a sample is coded.
-SAFE_TEXT, SAFE_TEXT_IF_DEEP = 50, 5  # bytes
+SAFE_TEXT = 50  # bytes
 MOST_VALUES = 25
-LEAST_SAMPLE = 24_000  # bytes
+FEW_RECORDS = 250  # may not repay the plan of a short block
+LEAST_SAMPLE = 12_000  # bytes
 SAMPLE_SHARE = 1 / 24
-NARROW_LOSS = 1.2  # on a sample, which a longer one may turn round. Only `--best` has time for it
-CLEAR_WIN = 0.85  # over the rival's rate on a sample, which is worse than that on the whole
-MOST_RACED = 48_000  # a plan costs so small a block enough that its rival codes it too
+# Of a rate on a sample, which is worse than that on the whole. `deep` is as far ahead of `mix`.
+CLEAR_WIN = 0.85
+MANY_COLUMNS = 40
+MOST_MATRIX_ROWS = 500  # with more, each column has learnt enough by itself
 N_LABELS = 2  # fields at the start of a matrix's row
+BYTES_PER_QUOTIENT = 250  # at most, for them to be tried
+QUOTIENT_WIN = 0.97  # on a sample
 N_PROBES = 16  # for long repeats
 PROBE_BITS = 200  # that the field codec spends on each, on average
 
 
-def encode(codec: Fields, block: bytes, kind: Kind, checkpoint: Checkpoint) -> bytes | None:
+def offer(codec: Fields, block: bytes, kind: Kind, checkpoint: Checkpoint) -> Offer | None:
     try:
         return _Contest(codec, block, kind, checkpoint).run()
     except DamagedError:  # a decoder would refuse so many columns, templates or words
@@ -41,55 +47,70 @@ def encode(codec: Fields, block: bytes, kind: Kind, checkpoint: Checkpoint) -> b
 class _Contest:
     def __init__(self, codec: Fields, block: bytes, kind: Kind, checkpoint: Checkpoint) -> None:
         self.codec, self.block, self.kind, self.checkpoint = codec, block, kind, checkpoint
-        self.search = SEARCHES[codec.effort]
         self.draft = partial(Draft, codec, block, kind, checkpoint=checkpoint)
-        self.sample_size = max(int(SAMPLE_SHARE * len(block)), LEAST_SAMPLE)
+        self.sampler = codec.sampler
+        self.sample = _middle(block, max(int(SAMPLE_SHARE * len(block)), LEAST_SAMPLE))
 
-    def run(self) -> bytes | None:
-        size, draft = len(self.block), self.draft(self.search)
-        if draft.n_prose > MOST_PROSE * size:
+    def run(self) -> Offer | None:
+        size, search = len(self.block), SEARCHES[self.codec.effort]
+        draft = self.draft(search)
+        if not self.is_worth_coding(draft):
             return None
-        is_small, is_wide = size <= MOST_RACED, draft.is_wide
-        is_categorical = draft.n_values > MOST_VALUES * draft.n_numbers
-        if not (is_small or is_wide or self.is_safe(draft) or self.wins_sample()):
-            return None
+        if BYTES_PER_QUOTIENT * draft.n_quotients > size and self.prefers_quotients():
+            search = search._replace(quotients=True)
+            draft = self.draft(search)
         if self.codec.is_deep:
             from lsazip.codecs.encoders.field_trials import count_passes, refine
 
-            n_passes = count_passes(draft, size)
-            del draft
-            search, choices = refine(self.draft, n_passes, self.kind == "log")
-            payload = self.draft(search).write(choices)
+            draft.release()
+            tried, choices = refine(self.draft, search, count_passes(draft), self.kind == "log")
+            payload = self.draft(tried).write(choices)
         else:
             payload = draft.write()
-        if payload and is_wide:  # it may be a matrix, whose columns are too alike to learn apart
-            folded = self.draft(self.search._replace(n_apart=N_LABELS)).write()
-            payload = min(payload, folded or payload, key=len)
         if payload is None:
             return None
-        is_close = not is_small and (is_wide or is_categorical) and self.is_close(payload)
-        if is_small or is_close or self.has_long_repeats(payload):
-            return payload if len(payload) < self.rival_size(self.block) else None
-        return payload
+        if self.is_wide(draft) and draft.n_records <= MOST_MATRIX_ROWS:
+            payload = self.as_matrix(search, payload)
+        return Offer(payload, self.is_sure(draft, payload) and not self.has_long_repeats(payload))
 
-    def is_safe(self, draft: Draft) -> bool:
-        safe_text = SAFE_TEXT_IF_DEEP if self.codec.is_deep else SAFE_TEXT
-        return draft.n_prose + draft.n_spelled < safe_text * draft.n_numbers
+    def is_worth_coding(self, draft: Draft) -> bool:
+        if draft.n_prose > MOST_PROSE * draft.size:
+            return False
+        if draft.size <= SHORT_BLOCK:
+            return self.codec.is_deep or draft.n_text <= MOST_TEXT_IF_SHORT * draft.size
+        return self.is_wide(draft) or _is_numeric(draft) or self.wins_sample()
+
+    def is_sure(self, draft: Draft, payload: bytes) -> bool:
+        """Whether the rival can be spared the block."""
+        if draft.size > SHORT_BLOCK:
+            is_categorical = draft.n_values > MOST_VALUES * draft.n_numbers
+            is_plain = not (is_categorical or self.is_wide(draft))
+            return is_plain or self.is_far_ahead(payload, self.sample)
+        if draft.size > TINY_BLOCK and draft.n_records >= FEW_RECORDS and _is_numeric(draft):
+            return True
+        # Only `deep` is so slow that it pays to ask `mix` first.
+        return self.codec.is_deep and self.is_far_ahead(payload, self.block)
+
+    def is_wide(self, draft: Draft) -> bool:
+        return isinstance(self.kind, int) and draft.n_columns > MANY_COLUMNS
 
     def wins_sample(self) -> bool:
-        ratio = self.ratio_on(self.sample(self.sample_size))
-        if self.codec.is_deep and 1 <= ratio < NARROW_LOSS:
-            ratio = self.ratio_on(self.sample(5 * self.sample_size))
-        return ratio < 1
+        return self.sample_rate() < self.rival_rate(self.sample)
 
-    def ratio_on(self, sample: bytes) -> float:
-        payload = Draft(self.codec, sample, self.kind, self.search, self.checkpoint).write()
-        return len(payload or sample) / self.rival_size(sample)
+    def prefers_quotients(self) -> bool:
+        """Not if they follow from other columns, which takes all their digits."""
+        return self.sample_rate(quotients=True) < QUOTIENT_WIN * self.sample_rate()
 
-    def is_close(self, payload: bytes) -> bool:
+    def as_matrix(self, search: Search, payload: bytes) -> bytes:
+        """Columns may be too alike to learn apart. One column learns quickly, so a sample tells."""
+        if CLEAR_WIN * self.sample_rate(n_apart=N_LABELS) * len(self.block) > len(payload):
+            return payload
+        folded = self.draft(search._replace(n_apart=N_LABELS)).write()
+        return min(payload, folded or payload, key=len)
+
+    def is_far_ahead(self, payload: bytes, sample: bytes) -> bool:
         """Categories take many rows to learn, so only the rival codes a sample."""
-        sample = self.sample(self.sample_size // 2)
-        return len(payload) / len(self.block) > CLEAR_WIN * self.rival_size(sample) / len(sample)
+        return len(payload) / len(self.block) < CLEAR_WIN * self.rival_rate(sample)
 
     def has_long_repeats(self, payload: bytes) -> bool:
         """The word model gets a second copy for nothing, where fields pay for it again."""
@@ -98,11 +119,25 @@ class _Contest:
         starts = (len(block) * (2 * probe + 1) // (2 * N_PROBES) for probe in range(N_PROBES))
         return sum(block.find(block[at : at + length]) < at for at in starts) > 1
 
-    def sample(self, size: int) -> bytes:
-        """From the middle, and from the start of a line if one is near."""
-        middle = max(len(self.block) - size, 0) // 2
-        start = self.block.rfind(b"\n", middle // 2, middle) + 1 or middle
-        return self.block[start : start + size]
+    def sample_rate(self, n_apart: int = Search().n_apart, quotients: bool = False) -> float:
+        search = SEARCHES[self.sampler.effort]._replace(n_apart=n_apart, quotients=quotients)
+        try:
+            draft = Draft(self.sampler, self.sample, self.kind, search, self.checkpoint)
+            payload = draft.write(draft.choose(len(self.block)))
+        except DamagedError:  # a sample has tighter limits than its block
+            payload = None
+        return len(payload or self.sample) / len(self.sample)
 
-    def rival_size(self, text: bytes) -> int:
-        return len(self.codec.word_model.encode(text, self.checkpoint) or text)
+    def rival_rate(self, sample: bytes) -> float:
+        return len(self.sampler.word_model.encode(sample, self.checkpoint) or sample) / len(sample)
+
+
+def _is_numeric(draft: Draft) -> bool:
+    return draft.n_text < SAFE_TEXT * draft.n_numbers
+
+
+def _middle(block: bytes, size: int) -> bytes:
+    """From the start of a line if one is near."""
+    middle = max(len(block) - size, 0) // 2
+    start = block.rfind(b"\n", middle // 2, middle) + 1 or middle
+    return block[start : start + size]

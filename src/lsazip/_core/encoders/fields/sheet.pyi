@@ -5,6 +5,8 @@ class Sheet:
     plan: Plan
     contents: Contents
     n_values: int
+    n_records: int
+    n_quotients: int
     n_columns: int
     def __init__(self, block: bytes, coder: BitCoder, is_deep: bool) -> None: ...
 
