@@ -50,7 +50,7 @@ class Codec(ABC):
         """The payload for 1 to `largest_block` bytes, or None if they do not suit this codec."""
 
     def offer(self, block: bytes, checkpoint: Checkpoint) -> Offer | None:
-        """As `encode`, for a level. A specialist may doubt that its payload is the shortest."""
+        """As `encode`, for a level."""
         payload = self.encode(block, checkpoint)
         return None if payload is None else Offer(payload)
 
@@ -60,3 +60,15 @@ class Codec(ABC):
 
         Any other payload gives DamagedError or wrong bytes, in time and memory bounded by `size`.
         """
+
+
+class Specialist(Codec):
+    """A codec for one kind of data, which may doubt that its payload is the shortest."""
+
+    @abstractmethod
+    def offer(self, block: bytes, checkpoint: Checkpoint) -> Offer | None:
+        """None if the block is not of its kind."""
+
+    def encode(self, block: bytes, checkpoint: Checkpoint) -> bytes | None:
+        offer = self.offer(block, checkpoint)
+        return offer.payload if offer else None

@@ -8,7 +8,7 @@ from __future__ import annotations
 from lsazip._core.mixing.bit_coder import BitCoder
 from lsazip._core.runtime.range_coder import Decoder
 from lsazip.codecs import table
-from lsazip.codecs.codec import Checkpoint, Codec, Offer
+from lsazip.codecs.codec import Checkpoint, Codec, Offer, Specialist
 from lsazip.errors import DamagedError
 from lsazip.varint import unpack_varint
 
@@ -17,7 +17,7 @@ SWAP_LINE_ENDS = bytes.maketrans(b"\r\n", b"\n\r")
 SWAPPED = b"\x80\0"  # starts a payload whose block had them swapped. No packed varint starts so
 
 
-class Fields(Codec):
+class Fields(Specialist):
     effort = "default"
     prose_codec = "mix"
     is_deep = False  # whether it may spell with the model of `deep`
@@ -38,10 +38,6 @@ class Fields(Codec):
     def memory(self, size: int) -> int:
         tables = (3 << 20) + min(self.largest_tables * size // 160_000, self.largest_tables)
         return max(tables + 13 * size, self.word_model.memory(size) + 2 * size)
-
-    def encode(self, block: bytes, checkpoint: Checkpoint) -> bytes | None:
-        offer = self.offer(block, checkpoint)
-        return offer.payload if offer else None
 
     def offer(self, block: bytes, checkpoint: Checkpoint) -> Offer | None:
         if len(block) < SMALLEST_BLOCK:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from lsazip._core.mixing.bit_coder import BitCoder
 from lsazip._core.runtime.range_coder import Encoder
-from lsazip.codecs.codec import Checkpoint
+from lsazip.codecs.codec import Checkpoint, Offer
 from lsazip.codecs.english.codec import English, Limits
 
 if TYPE_CHECKING:
@@ -31,9 +31,10 @@ SHORT_BAR, TRIAL_BARS = Bar(0.55, 0.65), {1024: Bar(0, 0), 12_000: Bar(0.25, 0.4
 LONG_BARS = {"full": Bar(0.65, 0.72), "best": Bar(0.35, 0.6)}
 
 
-def encode(codec: English, block: bytes, checkpoint: Checkpoint) -> bytes | None:
+def offer(codec: English, block: bytes, checkpoint: Checkpoint) -> Offer | None:
     if codec.eager:
-        return write(codec, block, len(block), checkpoint)
+        payload = write(codec, block, len(block), checkpoint)
+        return None if payload is None else Offer(payload)
     trial = next((bar for size, bar in TRIAL_BARS.items() if len(block) <= size), None)
     high = SHORT_BAR if trial else LONG_BARS[codec.effort]
     low = trial or high
@@ -44,10 +45,7 @@ def encode(codec: English, block: bytes, checkpoint: Checkpoint) -> bytes | None
     if text is None or (known := text.known_share()) < low.known:
         return None
     payload = write(codec, block, len(block), checkpoint, text if sample is block else None)
-    if payload is None or (plain >= high.plain and known >= high.known):
-        return payload
-    rival = codec.fallback().encode(block, checkpoint)
-    return None if rival is not None and len(rival) <= len(payload) else payload
+    return None if payload is None else Offer(payload, plain >= high.plain and known >= high.known)
 
 
 def write(

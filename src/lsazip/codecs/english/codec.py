@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, NamedTuple
 
 from lsazip.codecs import table
-from lsazip.codecs.codec import Checkpoint, Codec
+from lsazip.codecs.codec import Checkpoint, Codec, Offer, Specialist
 from lsazip.errors import DamagedError
 
 if TYPE_CHECKING:
@@ -31,10 +31,11 @@ class Limits(NamedTuple):
         return cls(size // 2 + 256, size // 32 + 8192)
 
 
-class English(Codec):
+class English(Specialist):
     """With `eager`, it takes any block within its limits, and does not ask whether it is prose."""
 
-    effort, fallback_name = "full", "mix"
+    effort = "full"
+    fallback = "mix"  # the codec of the same effort that needs no prior
     n_features = 32  # of its shipped prior, which is not loaded just to reckon memory
 
     def __init__(self, name: str, own: Knowledge | None = None, *, eager: bool = False) -> None:
@@ -56,11 +57,7 @@ class English(Codec):
         return type(self)(self.name, knowledge_of(prior), eager=self.eager)
 
     def as_chosen(self) -> tuple[Codec, ...]:
-        return type(self)(self.name, self._own, eager=True), self.fallback()
-
-    def fallback(self) -> Codec:
-        """The codec of the same effort that needs no prior."""
-        return table.listed(self.fallback_name)
+        return type(self)(self.name, self._own, eager=True), table.listed(self.fallback)
 
     def memory(self, size: int) -> int:
         limits = Limits.of(size)
@@ -71,10 +68,10 @@ class English(Codec):
         coding = tables + 12 * limits.steps + 4 * (n_features + 30) * nodes
         return 3 * size + max(coding, 28 * limits.steps + 100 * nodes)  # the latter is to read it
 
-    def encode(self, block: bytes, checkpoint: Checkpoint) -> bytes | None:
-        from lsazip.codecs.encoders.english import encode
+    def offer(self, block: bytes, checkpoint: Checkpoint) -> Offer | None:
+        from lsazip.codecs.encoders.english import offer
 
-        return encode(self, block, checkpoint)
+        return offer(self, block, checkpoint)
 
     def decode(self, payload: bytes, size: int, checkpoint: Checkpoint) -> bytes:
         block = self.decode_within(payload, size, checkpoint)
@@ -92,5 +89,5 @@ class English(Codec):
 class BestEnglish(English):
     """The same codec under a wider prior, which brings more contexts and a second layer."""
 
-    effort, fallback_name = "best", "deep"
+    effort, fallback = "best", "deep"
     n_features = 96
