@@ -376,3 +376,10 @@ def test_real_tables_and_logs_beat_the_last_release_and_zpaq(shared):
         archive = lsazip.compress(data)
         assert len(archive) < 0.95 * min(int(row["lsazip_0.1.0"]), int(row["zpaq_m5"])), row["file"]
         assert lsazip.decompress(archive) == data
+
+
+def test_long_numerals_that_no_format_explains_go_to_the_word_model():
+    draw = random.Random(0).randrange
+    block = b"".join(b"%d\t%.18e\n" % (n, draw(50) / draw(1, 60) * 1e-20) for n in range(400))
+    assert len(FIELDS.encode(block, keep_going)) > len(lsazip.compress(block, "mix"))
+    assert lsazip.compress(block) == lsazip.compress(block, "mix")

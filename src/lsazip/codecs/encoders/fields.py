@@ -23,6 +23,7 @@ MOST_TEXT_IF_SHORT = 0.5  # with more, the gain is a few per cent, for twice the
 # number, a sample is coded.
 SAFE_TEXT = 50  # bytes
 MOST_VALUES = 25
+COSTLY_VALUE = 2.5  # bytes on average. Long numerals may repeat in ways that no format knows
 FEW_RECORDS = 250  # may not repay the plan of a short block
 LEAST_SAMPLE = 12_000  # bytes
 SAMPLE_SHARE = 1 / 24
@@ -82,6 +83,8 @@ class _Contest:
 
     def is_sure(self, draft: Draft, payload: bytes) -> bool:
         """Whether the rival can be spared the block."""
+        if len(payload) > COSTLY_VALUE * draft.n_values and self.is_behind(payload):
+            return False
         if draft.size > SHORT_BLOCK:
             is_categorical = draft.n_values > MOST_VALUES * draft.n_numbers
             is_plain = not (is_categorical or self.is_wide(draft))
@@ -107,6 +110,9 @@ class _Contest:
             return payload
         folded = self.draft(search._replace(n_apart=N_LABELS)).write()
         return min(payload, folded or payload, key=len)
+
+    def is_behind(self, payload: bytes) -> bool:
+        return len(payload) / len(self.block) > self.rival_rate(self.sample)
 
     def is_far_ahead(self, payload: bytes, sample: bytes) -> bool:
         """Categories take many rows to learn, so only the rival codes a sample."""
