@@ -23,7 +23,7 @@ MOST_TEXT_IF_SHORT = 0.5  # with more, the gain is a few per cent, for twice the
 # number, a sample is coded.
 SAFE_TEXT = 50  # bytes
 MOST_VALUES = 25
-COSTLY_VALUE = 1.5  # bytes on average. Long numerals may repeat in ways that no format knows
+COSTLY_VALUE = 2  # bytes on average. Long numerals may repeat in ways that no format knows
 FEW_RECORDS = 250  # may not repay the plan of a short block
 LEAST_SAMPLE = 12_000  # bytes
 SAMPLE_SHARE = 1 / 24
