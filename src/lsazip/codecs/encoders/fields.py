@@ -5,7 +5,7 @@ Its rival is the word model, which would code the whole block otherwise.
 
 from __future__ import annotations
 
-from functools import partial
+from functools import cache, partial
 from typing import TYPE_CHECKING
 
 from lsazip.codecs.codec import Checkpoint, Offer
@@ -49,8 +49,13 @@ class _Contest:
     def __init__(self, codec: Fields, block: bytes, kind: Kind, checkpoint: Checkpoint) -> None:
         self.codec, self.block, self.kind, self.checkpoint = codec, block, kind, checkpoint
         self.draft = partial(Draft, codec, block, kind, checkpoint=checkpoint)
-        self.sampler = codec.sampler
         self.sample = _middle(block, max(int(SAMPLE_SHARE * len(block)), LEAST_SAMPLE))
+        # Several decisions ask for the same trial.
+        sampler = codec.sampler
+        self.sample_rate = cache(
+            partial(_own_rate, sampler, self.sample, len(block), kind, checkpoint)
+        )
+        self.rival_rate = cache(partial(_rival_rate, sampler, checkpoint))
 
     def run(self) -> Offer | None:
         size, search = len(self.block), SEARCHES[self.codec.effort]
@@ -83,16 +88,18 @@ class _Contest:
 
     def is_sure(self, draft: Draft, payload: bytes) -> bool:
         """Whether the rival can be spared the block."""
-        if len(payload) > COSTLY_VALUE * draft.n_values and self.is_behind(payload):
+        rate = len(payload) / len(self.block)
+        if len(payload) > COSTLY_VALUE * draft.n_values and rate > self.rival_rate(self.sample):
             return False
         if draft.size > SHORT_BLOCK:
+            # Categories take many rows to learn, so only the rival codes a sample.
             is_categorical = draft.n_values > MOST_VALUES * draft.n_numbers
             is_plain = not (is_categorical or self.is_wide(draft))
-            return is_plain or self.is_far_ahead(payload, self.sample)
+            return is_plain or rate < CLEAR_WIN * self.rival_rate(self.sample)
         if draft.size > TINY_BLOCK and draft.n_records >= FEW_RECORDS and _is_numeric(draft):
             return True
         # Only `deep` is so slow that it pays to ask `mix` first.
-        return self.codec.is_deep and self.is_far_ahead(payload, self.block)
+        return self.codec.is_deep and rate < CLEAR_WIN * self.rival_rate(self.block)
 
     def is_wide(self, draft: Draft) -> bool:
         return isinstance(self.kind, int) and draft.n_columns > MANY_COLUMNS
@@ -111,13 +118,6 @@ class _Contest:
         folded = self.draft(search._replace(n_apart=N_LABELS)).write()
         return min(payload, folded or payload, key=len)
 
-    def is_behind(self, payload: bytes) -> bool:
-        return len(payload) / len(self.block) > self.rival_rate(self.sample)
-
-    def is_far_ahead(self, payload: bytes, sample: bytes) -> bool:
-        """Categories take many rows to learn, so only the rival codes a sample."""
-        return len(payload) / len(self.block) < CLEAR_WIN * self.rival_rate(sample)
-
     def has_long_repeats(self, payload: bytes) -> bool:
         """The word model gets a second copy for nothing, where fields pay for it again."""
         block = self.block
@@ -125,17 +125,27 @@ class _Contest:
         starts = (len(block) * (2 * probe + 1) // (2 * N_PROBES) for probe in range(N_PROBES))
         return sum(block.find(block[at : at + length]) < at for at in starts) > 1
 
-    def sample_rate(self, n_apart: int = Search().n_apart, quotients: bool = False) -> float:
-        search = SEARCHES[self.sampler.effort]._replace(n_apart=n_apart, quotients=quotients)
-        try:
-            draft = Draft(self.sampler, self.sample, self.kind, search, self.checkpoint)
-            payload = draft.write(draft.choose(len(self.block)))
-        except DamagedError:  # a sample has tighter limits than its block
-            payload = None
-        return len(payload or self.sample) / len(self.sample)
 
-    def rival_rate(self, sample: bytes) -> float:
-        return len(self.sampler.word_model.encode(sample, self.checkpoint) or sample) / len(sample)
+def _own_rate(
+    codec: Fields,
+    sample: bytes,
+    whole_size: int,
+    kind: Kind,
+    checkpoint: Checkpoint,
+    n_apart: int = Search().n_apart,
+    quotients: bool = False,
+) -> float:
+    search = SEARCHES[codec.effort]._replace(n_apart=n_apart, quotients=quotients)
+    try:
+        draft = Draft(codec, sample, kind, search, checkpoint)
+        payload = draft.write(draft.choose(whole_size))
+    except DamagedError:  # a sample has tighter limits than its block
+        payload = None
+    return len(payload or sample) / len(sample)
+
+
+def _rival_rate(codec: Fields, checkpoint: Checkpoint, sample: bytes) -> float:
+    return len(codec.word_model.encode(sample, checkpoint) or sample) / len(sample)
 
 
 def _is_numeric(draft: Draft) -> bool:
