@@ -93,11 +93,16 @@ def model_options(
     )
 
 
-format_option = click.option(
-    "--format",
-    "output_format",
-    type=click.Choice(["table", "csv", "json", "markdown", "latex"], case_sensitive=False),
-    default="table",
-    show_default=True,
-    help="How to print the results.",
-)
+def format_option_with(*more: str) -> Callable[[Command], Command]:
+    formats = ["table", "csv", "json", *more, "markdown", "latex"]
+    return click.option(
+        "--format",
+        "output_format",
+        type=click.Choice(formats, case_sensitive=False),
+        default="table",
+        show_default=True,
+        help="How to print the results.",
+    )
+
+
+format_option = format_option_with()

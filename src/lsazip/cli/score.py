@@ -11,6 +11,7 @@ from typing import Any
 
 import click
 
+from lsazip.cli.options import format_option_with
 from lsazip.cli.progress import progress
 from lsazip.cli.record_options import named_or_piped, record_options, same_file_as
 from lsazip.cli.scoring_options import check_inputs, check_outputs
@@ -45,14 +46,7 @@ _TOKEN_FORMATS = {".csv": "csv", ".jsonl": "jsonl"}
     "-j", "--jobs", default=1, metavar="N", help="Threads to run on; 0 is one for each core."
 )
 @click.option("--scheduler", metavar="ADDRESS", help="Run on the Dask cluster at this address.")
-@click.option(
-    "--format",
-    "output_format",
-    type=click.Choice(["table", "csv", "json", "jsonl", "markdown", "latex"], case_sensitive=False),
-    default="table",
-    show_default=True,
-    help="How to print the results.",
-)
+@format_option_with("jsonl")
 @click.option("-q", "--quiet", is_flag=True, help="Show no progress.")
 def command(
     model: str,
