@@ -88,6 +88,7 @@ cdef struct Quotient:
 
 
 cdef uint64_t power_of_ten(uint32_t exponent) noexcept nogil
+cdef uint32_t count_digits(uint64_t number) noexcept nogil  # 0 has none
 cdef double unit_of(const Format* format) noexcept nogil
 cdef const char* month_names() noexcept nogil    # three letters each
 cdef const char* weekday_names() noexcept nogil

@@ -21,6 +21,13 @@ cdef uint64_t power_of_ten(uint32_t exponent) noexcept nogil:
     return POWERS[exponent]
 
 
+cdef uint32_t count_digits(uint64_t number) noexcept nogil:
+    cdef uint32_t n_digits = 0
+    while n_digits < 20 and number >= POWERS[n_digits]:
+        n_digits += 1
+    return n_digits
+
+
 cdef double unit_of(const Format* format) noexcept nogil:
     cdef int power = format.exponent - <int>format.decimals
     cdef double unit = <double>format.step
@@ -52,10 +59,7 @@ cdef Clock clock_at(uint64_t seconds) noexcept nogil:
 
 
 cdef uint8_t* put_decimal(uint8_t* out, uint64_t number, uint32_t width) noexcept nogil:
-    cdef uint32_t n_digits = 1, i
-    while n_digits < 20 and number >= POWERS[n_digits]:
-        n_digits += 1
-    n_digits = max(n_digits, width)
+    cdef uint32_t n_digits = max(count_digits(number), width, 1U), i
     for i in reversed(range(n_digits)):
         out[i] = c"0" + number % 10
         number //= 10

@@ -2,10 +2,16 @@
 
 from libc.stdint cimport int64_t, uint32_t, uint64_t
 
-from ...codecs.fields.formats cimport MOST_DECIMALS, QUOTIENT, Quotient, simplest_quotient
+from ...codecs.fields.formats cimport (
+    MOST_DECIMALS,
+    QUOTIENT,
+    Quotient,
+    count_digits,
+    simplest_quotient,
+)
 from ...codecs.fields.values cimport magnitude_of
 from .catalogue cimport Sketch, start_sketch
-from .readings cimport Reading, count_digits, round_to
+from .readings cimport Reading, round_to
 
 cdef enum:
     LEAST_DIGITS = 11

@@ -35,13 +35,6 @@ cdef struct Reading:
     uint8_t pattern[LONGEST_READ + 8]
 
 
-cdef inline uint32_t count_digits(uint64_t number) noexcept nogil:
-    cdef uint32_t n_digits = 0
-    while n_digits < 20 and number >= power_of_ten(n_digits):
-        n_digits += 1
-    return n_digits
-
-
 cdef inline int64_t round_to(const Reading* reading, uint32_t decimals) noexcept nogil:
     """Its ticks, with no more decimals than it has."""
     cdef uint64_t scale = power_of_ten(reading.decimals - decimals)

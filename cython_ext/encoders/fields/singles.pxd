@@ -8,13 +8,14 @@ from ...codecs.fields.formats cimport (
     MOST_DECIMALS,
     SHORT_SINGLE,
     SINGLE,
+    count_digits,
     power_of_ten,
     rank_of_single,
     single_at,
 )
 from ...codecs.fields.values cimport magnitude_of
 from .catalogue cimport Sketch, start_sketch
-from .readings cimport Reading, count_digits
+from .readings cimport Reading
 
 cdef enum:
     LEAST_DIGITS = 7

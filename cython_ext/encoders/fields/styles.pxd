@@ -3,7 +3,7 @@
 from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
 from libc.string cimport memset
 
-from ...codecs.fields.formats cimport MOST_DECIMALS, power_of_ten
+from ...codecs.fields.formats cimport MOST_DECIMALS, count_digits, power_of_ten
 from ...codecs.fields.values cimport bit_length, magnitude_of, minus
 from ...mixing.hashing cimport combine
 from ...runtime.portable_math cimport log2
@@ -18,7 +18,6 @@ from .readings cimport (
     N_DATE_ORDERS,
     POINT_GROUPS,
     Reading,
-    count_digits,
 )
 from .sheet cimport Sheet
 from .singles cimport Singles, count_single
