@@ -16,6 +16,7 @@ import click
 from lsazip.cli.messages import FAILURES, describe, say, version_option
 from lsazip.cli.stopping import exit_on_signals
 from lsazip.cli.words import expand_wildcards, takes_a_name
+from lsazip.system.privacy import one_job
 
 # Each is `command` in the module of its name. The summaries are here so that --help imports none.
 COMMANDS: dict[str, str] = {
@@ -77,7 +78,7 @@ class Commands(click.Group):
         return super().parse_args(ctx, args)
 
     def invoke(self, ctx: click.Context) -> None:
-        with warnings.catch_warnings():
+        with warnings.catch_warnings(), one_job():
             warnings.showwarning = lambda message, *_, **__: say(f"warning: {message}")
             try:
                 super().invoke(ctx)

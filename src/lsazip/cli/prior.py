@@ -9,6 +9,7 @@ import click
 from lsazip.cli.progress import progress
 from lsazip.extras import require
 from lsazip.system.new_file import already_exists, open_output
+from lsazip.system.privacy import note_inputs
 from lsazip.training.neural.folders import read_texts
 
 
@@ -40,6 +41,7 @@ def command(
     """
     if output.is_file() and not force:  # archives may need the prior that is there
         raise already_exists(output)
+    note_inputs(paths)
     texts, torch = read_texts(paths, output), require("torch", "train")
     torch.set_num_threads(1)  # the steps are too small to share
     torch.set_flush_denormal(True)

@@ -16,6 +16,7 @@ from lsazip.cli.record_options import records_and_field
 from lsazip.cli.text_options import swept_text_options
 from lsazip.system.identity import identity
 from lsazip.system.new_file import write_output
+from lsazip.system.privacy import note_inputs
 
 if TYPE_CHECKING:
     from lsazip.scoring.compare import Comparison
@@ -76,7 +77,9 @@ def check_pictures(plot: str | None, report: str | None) -> None:
 
 
 def check_outputs(outputs: Iterable[str | None], inputs: Iterable[str | Path | None]) -> None:
-    """Refuse an output that has no folder or is one, or that would replace an input."""
+    """Refuse an output that has no folder or is one, or that would replace an input. From
+    here on, what the command writes is closed to all who cannot read `inputs`."""
+    note_inputs(inputs := list(inputs))
     paths = [Path(output) for output in outputs if output and output != "-"]
     for path in paths:
         if not path.parent.is_dir():

@@ -13,6 +13,7 @@ from typing import BinaryIO
 
 from lsazip.system.access import Access, set_access, set_mode
 from lsazip.system.identity import identity
+from lsazip.system.privacy import narrowed
 from lsazip.system.sync import sync, sync_folder
 
 UNFINISHED = ".lsazip-{}.part"
@@ -90,8 +91,8 @@ def new_file(
 ) -> Iterator[BinaryIO]:
     """Yield an unbuffered file to write and read back. If all goes well, it becomes `path`.
 
-    It takes the owner, permissions and times of `like`. If `durable`, it and its name are on the
-    disk when the block ends.
+    It takes the owner, permissions and times of `like`, and is never open to more readers than
+    the job's inputs are. If `durable`, it and its name are on the disk when the block ends.
     """
     partial = path.with_name(UNFINISHED.format(os.urandom(8).hex()))
     try:
@@ -104,6 +105,7 @@ def new_file(
             set_mode(file.fileno(), PRIVATE)
             yield file
             with named_errors(path):
+                access = narrowed(access, path)
                 refused = [] if set_access(file.fileno(), access) else ["permissions"]
                 if like and not _set_times(file, like):
                     refused.append("times")

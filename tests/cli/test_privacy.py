@@ -1,0 +1,105 @@
+"""An output is readable by no one who cannot read every input."""
+
+import os
+import struct
+import sys
+from pathlib import Path
+
+import pytest
+from archive_kit import prose, run
+from command_kit import call
+
+pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="POSIX permissions")
+
+WRITERS = [
+    "dictionary book -o out.lsd",
+    "train book -o out.lsm",
+    "train book -o out.arpa",
+    "train open book -o out.arpa.gz",
+    "train . -o out.lsm",
+    "measure book --per-token out.csv",
+    "measure open --train book --per-token out.csv",
+    "measure book --report out.html",
+    "compare open book -p kt --report out.html",
+]
+
+
+@pytest.fixture(autouse=True)
+def usual_umask(book):
+    before = os.umask(0o022)
+    book.chmod(0o644)
+    Path("open").write_bytes(prose(3000, 1))
+    yield
+    os.umask(before)
+
+
+def mode_after(line):
+    call(line)
+    return Path(line.split()[-1]).stat().st_mode & 0o777
+
+
+@pytest.mark.parametrize("line", WRITERS)
+def test_what_is_made_of_a_private_file_is_private(book, line):
+    book.chmod(0o600)
+    assert mode_after(line) == 0o600
+
+
+def test_a_prior_is_as_private_as_its_texts(book):
+    pytest.importorskip("torch")
+    book.write_bytes(prose(60_000))
+    book.chmod(0o600)
+    assert mode_after("prior book --epochs 0.01 -o out.prior") == 0o600
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "export model.lsm -o out.arpa",
+        "score model.lsm open --per-token out.csv",
+        "measure open --model model.lsm --per-token out.csv",
+    ],
+)
+def test_a_model_is_an_input_too(line):
+    assert mode_after("train book -o model.lsm") == 0o644
+    assert mode_after(line) == 0o644
+    Path("model.lsm").chmod(0o600)
+    assert mode_after(line) == 0o600  # though it replaces an open file
+
+
+@pytest.mark.parametrize(("given", "made"), [(0o666, 0o644), (0o640, 0o640), (0o604, 0o600)])
+def test_only_those_are_shut_out_who_cannot_read_the_input(book, given, made):
+    book.chmod(given)
+    assert mode_after("train book -o out.lsm") == made
+
+
+def test_another_group_gains_nothing(book):
+    book.chmod(0o640)
+    try:
+        os.chown(book, -1, os.getegid() + 1)
+    except OSError:
+        pytest.skip("needs the right to give a file to another group")
+    assert mode_after("train book -o out.lsm") == 0o600
+
+
+def test_a_reader_whom_an_acl_shuts_out_stays_out(book):
+    entries = [(1, 6, -1), (2, 0, 0 if os.geteuid() else 1), (4, 4, -1), (16, 4, -1), (32, 4, -1)]
+    acl = b"\2\0\0\0" + b"".join(struct.pack("<HHi", *entry) for entry in entries)
+    try:
+        os.setxattr(book, "system.posix_acl_access", acl)
+    except (AttributeError, OSError):
+        pytest.skip("needs POSIX ACLs")
+    assert mode_after("train book -o out.lsm") == 0o600
+
+
+def test_a_closed_folder_counts_unless_it_holds_the_output_too(book):
+    Path("closed").mkdir(0o700)
+    book.rename("closed/book")
+    assert mode_after("train closed/book -o out.lsm") == 0o600
+    assert mode_after("train closed/book -o closed/out.lsm") == 0o644
+
+
+def test_a_file_on_standard_input_counts(book):
+    book.chmod(0o600)
+    with book.open("rb") as file:
+        assert run("train", "-o", "out.lsm", input=None, stdin=file).returncode == 0
+    assert Path("out.lsm").stat().st_mode & 0o777 == 0o600
