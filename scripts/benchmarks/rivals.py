@@ -1,21 +1,17 @@
-"""Print the table of the LSA and its rivals in docs/predictors.md, and time them against it.
+"""The table of the LSA and its rivals in docs/predictors.md, and their times against it.
 
-    python scripts/bench_rivals.py FOLDER [--genome FASTA] [--only neural]
-
-The genome of the table is SS_SC84.dna.gz, from Debian's abacas-examples. The part `neural` needs
-the extra `transformers`.
+The table's genome is SS_SC84.dna.gz, from Debian's abacas-examples: add it to the files. The case
+`neural` needs the extra `transformers`.
 """
 
-import argparse
 import io
 import time
-from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-import timing
-
 import lsazip
+from benchmarks.inputs import Run
+from benchmarks.reporting import print_head, print_row, report
 from lsazip.text.reading import read_text
 
 PREDICTORS = [
@@ -45,27 +41,17 @@ CORPORA = {
     "zh_hongloumeng.txt": Corpus("*Hong Lou Meng*", "chars", (1, 2, 5)),
     "book1": Corpus("Calgary `book1`", "bytes", (3, 5, 12)),
     "python_stdlib.py.txt": Corpus("Python source", "bytes", (3, 5, 12)),
+    "SS_SC84.dna.gz": Corpus("Genome", "fasta", (4, 11), 4),
 }
-GENOME = Corpus("Genome", "fasta", (4, 11), 4)
 
 
-def corpora(options: argparse.Namespace) -> dict[Path, Corpus]:
-    paths = {path.name: path for path in options.files}
+def corpora(run: Run) -> dict[Path, Corpus]:
+    paths = {path.name: path for path in run.files}
     return {paths[name]: corpus for name, corpus in CORPORA.items() if name in paths}
 
 
-def print_row(cells: Iterable[str]) -> None:
-    print("|", " | ".join(cells), "|")
-
-
-def print_head(titles: list[str]) -> None:
-    print()
-    print_row(["", *titles])
-    print_row(["---"] * (1 + len(titles)))
-
-
-def counted(options: argparse.Namespace) -> None:
-    chosen = corpora(options) | ({options.genome: GENOME} if options.genome else {})
+def counted(run: Run) -> None:
+    chosen = corpora(run)
     cells: dict[str, list[str]] = {spec: [] for spec in PREDICTORS}
     slowest, losses = dict.fromkeys(PREDICTORS, 0.0), []
     for path, corpus in chosen.items():
@@ -89,22 +75,22 @@ def counted(options: argparse.Namespace) -> None:
             bits, order = min(costs[spec])
             mark = "**" if bits == best[0] else ""
             cells[spec].append(f"{mark}{bits:.3f}{mark} ({order})")
-    print_head([f"{corpus.title}, `{corpus.tokens}`" for corpus in chosen.values()])
+    print_head("", *(f"{corpus.title}, `{corpus.tokens}`" for corpus in chosen.values()))
     for spec in PREDICTORS:
-        print_row([f"`{spec}`", *cells[spec]])
-    print_head(["Order", "`lsa`", "Ahead of it"])
+        print_row(f"`{spec}`", *cells[spec])
+    print_head("", "Order", "`lsa`", "Ahead of it")
     for cells_of_loss in losses:
-        print_row(cells_of_loss)
+        print_row(*cells_of_loss)
     for spec in PREDICTORS[1:]:
-        timing.report(f"{spec}: time against the LSA, at worst", slowest[spec], "x", most=2)
+        report(f"{spec}: time against the LSA, at worst", slowest[spec], "x", most=2)
 
 
-def neural(options: argparse.Namespace) -> None:
-    chosen = corpora(options)
+def neural(run: Run) -> None:
+    chosen = corpora(run)
     texts = [read_text(path)[0].replace("\r\n", "\n") for path in chosen]
     passages = [text[len(text) // 2 :][:PASSAGE_CHARS].encode() for text in texts]
     befores = [text[: len(text) // 2].encode() for text in texts]
-    print_head([corpus.title for corpus in chosen.values()])
+    print_head("", *(corpus.title for corpus in chosen.values()))
     trained = [
         lsazip.measure(io.BytesIO(data), tokens="bytes", order=12, train=io.BytesIO(before))
         for data, before in zip(passages, befores, strict=True)
@@ -112,10 +98,4 @@ def neural(options: argparse.Namespace) -> None:
     pretrained = [lsazip.measure(io.BytesIO(data), NEURAL) for data in passages]
     for name, results in {"lsa": trained, NEURAL: pretrained}.items():
         pairs = zip(results, passages, strict=True)
-        print_row([f"`{name}`", *(f"{result['bits'] / len(data):.2f}" for result, data in pairs)])
-
-
-if __name__ == "__main__":
-    parser = timing.new_parser(__doc__)
-    parser.add_argument("--genome", type=Path, help="a FASTA file of A, C, G and T")
-    timing.run_parts(parser, {"counted": counted}, {"neural": neural})
+        print_row(f"`{name}`", *(f"{result['bits'] / len(data):.2f}" for result, data in pairs))

@@ -1,26 +1,28 @@
 """Speed and accuracy of the estimates from counts.
 
-    python scripts/bench_estimates.py FOLDER [--only accuracy]
-
-The samples are synthetic: the folder's main text only sets B.
+The samples are synthetic: the main text only sets B.
 """
 
-import argparse
 import warnings
 from collections.abc import Callable, Iterator
 from functools import partial
 
 import numpy as np
 from nltk.probability import FreqDist, SimpleGoodTuringProbDist
-from timing import cpu_seconds, main_text, new_parser, read, report, run_parts, unit_seconds
 
 import lsazip
+from benchmarks.inputs import Run, main_text, read
+from benchmarks.reporting import report
+from benchmarks.timing import (
+    cpu_seconds,
+    unit_seconds,
+)
 from lsazip.estimation import amplification, remez
 from lsazip.estimation.estimates import OPTION_OF
 from lsazip.estimation.methods import METHODS
 from lsazip.estimation.smoothing import GOOD_TURING, NEED_ALPHABET
 from lsazip.paper import estimator_errors as study
-from lsazip.paper.items import Run
+from lsazip.paper import items
 
 SIZE = 10**6  # both the sample and the alphabet
 MAX_B = 0.1
@@ -64,8 +66,9 @@ def nltk_from_array(counts: np.ndarray) -> object:
     return SimpleGoodTuringProbDist(table, SIZE)
 
 
-def speed(options: argparse.Namespace) -> None:
-    unit, data = unit_seconds(read(main_text(options.files))), samples()
+def speed(run: Run) -> None:
+    warnings.simplefilter("ignore", UserWarning)
+    unit, data = unit_seconds(read(main_text(run.files))), samples()
     print(f"Time in B from an array of counts, n = k = {SIZE:,}")
     print(f"{'':38}", *(f"{name:>20}" for name in data))
     worst = 0.0
@@ -82,8 +85,9 @@ def speed(options: argparse.Namespace) -> None:
     report("Simple Good-Turing against NLTK's, at worst", min(ratios), "x", least=MIN_TIMES_NLTK)
 
 
-def accuracy(_: argparse.Namespace) -> None:
-    rows = study.amplification_study(Run())
+def accuracy(_: Run) -> None:
+    warnings.simplefilter("ignore", UserWarning)
+    rows = study.amplification_study(items.Run())
     print("Settings in which amplification beats or ties:", "; ".join(study.PLUG_INS))
     for row in study.amplification_summary(rows):
         counts = (f"{row[name]:4}" for name in study.PLUG_INS)
@@ -98,8 +102,3 @@ def accuracy(_: argparse.Namespace) -> None:
         wins = int((ratios <= study.TIE).sum())
         what = f"{default} beats or ties amplification, of {ratios.size}"
         report(what, wins, "", least=MIN_ENTROPY_WINS)
-
-
-if __name__ == "__main__":
-    warnings.simplefilter("ignore", UserWarning)
-    run_parts(new_parser(__doc__), {"speed": speed}, {"accuracy": accuracy})

@@ -1,38 +1,23 @@
-"""Flushed logs, the price of small blocks, long repeats, and file objects on 4 KB and 1 GB.
+"""Flushed logs, the price of small blocks, long repeats, and file objects."""
 
-python scripts/bench_archives.py FOLDER [--logs FOLDER]
-python scripts/bench_archives.py FOLDER --only versions --versions TREE TREE TREE
-"""
-
-import argparse
 import io
 import lzma
 import os
 import random
 import statistics
 import subprocess
-import tarfile
-import tempfile
 import time
 import zlib
 from collections.abc import Callable
-from pathlib import Path
 
-from timing import (
-    CORPORA,
+import lsazip
+from benchmarks.inputs import Run, long_text, main_text, read
+from benchmarks.reporting import report
+from benchmarks.timing import (
     cpu_seconds,
-    long_text,
-    main_text,
-    new_parser,
-    read,
-    report,
-    run_parts,
     statement_cost,
 )
 
-import lsazip
-
-LEFT_OUT = {"test", "tests", "site-packages", "idlelib", "lib2to3"}
 ON_A_FILE = {
     "write": "with opened('w') as f: [f.write(piece) for _ in range(n)]",
     "read": "f = opened('r'); sum(map(len, iter(lambda: f.read(2**20), b'')))",
@@ -47,8 +32,8 @@ def timed(job: Callable[[], bytes]) -> tuple[bytes, float]:
     return job(), time.process_time() - start
 
 
-def flushes(options: argparse.Namespace) -> None:
-    path, ratios, times = options.folder / "log", [], []
+def flushes(run: Run) -> None:
+    path, ratios, times = run.folder / "log", [], []
 
     def write(lines: list[bytes]) -> None:
         with lsazip.open(path, "w") as file:
@@ -56,22 +41,23 @@ def flushes(options: argparse.Namespace) -> None:
                 file.write(line)
                 file.flush()
 
-    for log in sorted(options.logs.iterdir()):
+    for log in run.files:
         if log.suffix in (".log", ".csv", ".jsonl"):
             lines, gzip = read(log).splitlines(keepends=True), zlib.compressobj(9, wbits=31)
             theirs = sum(len(gzip.compress(x) + gzip.flush(zlib.Z_SYNC_FLUSH)) for x in lines)
             write(lines)
             ratios.append(path.stat().st_size / theirs)
             times.append(1e6 * cpu_seconds(lambda x=lines[:2000]: write(x), 3) / len(lines[:2000]))
-            report(f"{log.name}, {times[-1]:.0f} µs a line, over gzip", ratios[-1], "x", most=1)
+            note = f"{times[-1]:.0f} µs a line"
+            report(f"{log.name}, over gzip", ratios[-1], "x", most=1, note=note)
     report(
         "flushed at every line, geometric mean", statistics.geometric_mean(ratios), "x", most=0.8
     )
     report("the slowest file, a line", max(times), "µs", most=100)
 
 
-def blocks(options: argparse.Namespace) -> None:
-    text, whole = read(main_text(options.files)), 0
+def blocks(run: Run) -> None:
+    text, whole = read(main_text(run.files)), 0
     for kibibytes in (10_240, 1024, 256, 64):
         archive = lsazip.compress(text, block_size=1024 * kibibytes)
         whole = whole or len(archive)
@@ -81,12 +67,12 @@ def blocks(options: argparse.Namespace) -> None:
             file.seek(len(text) // 2)
             file.read(100)
 
-        what = f"blocks of {kibibytes} KiB: 100 bytes in {1000 * cpu_seconds(read_part, 3):.0f} ms"
-        report(f"{what}; size", len(archive) / whole, "x")
+        report(f"blocks of {kibibytes} KiB, size", len(archive) / whole, "x")
+        report("  reading 100 bytes", 1000 * cpu_seconds(read_part, 3), "ms")
 
 
-def long(options: argparse.Namespace) -> None:
-    text, rng = long_text(options.files, 20_000_000), random.Random(0)
+def long(run: Run) -> None:
+    text, rng = long_text(run.files, 20_000_000), random.Random(0)
     edited = b"".join(
         text[at : at + 19_990] + bytes(rng.choices(text[:9999], k=rng.randrange(20)))
         for at in range(0, len(text), 20_000)
@@ -100,15 +86,8 @@ def long(options: argparse.Namespace) -> None:
     report("with an edited copy, time", two_time / plain_time, "x", most=1.2)
 
 
-def versions(options: argparse.Namespace) -> None:
-    """The Python files of some versions of its library, without the tests."""
-    file = io.BytesIO()
-    with tarfile.open(fileobj=file, mode="w", format=tarfile.GNU_FORMAT) as tar:
-        for tree in options.versions:
-            for path in sorted(tree.rglob("*.py")):
-                if not LEFT_OUT & set(path.relative_to(tree).parts):
-                    tar.add(path, str(path.relative_to(tree.parent)))
-    data = file.getvalue()
+def versions(run: Run) -> None:
+    data = read(main_text(run.files))
     ours = len(lsazip.compress(data, long=True))
     print(f"a tar of {len(data):,} bytes takes {ours:,}")
     report("over xz -9", ours / len(lzma.compress(data, preset=9)), "x", most=0.85)
@@ -116,23 +95,13 @@ def versions(options: argparse.Namespace) -> None:
     report("over bzip3 in one block", ours / len(bzip3), "x", most=0.85)
 
 
-def file_objects(options: argparse.Namespace) -> None:
+def file_objects(run: Run) -> None:
     """The large file is noise, which is stored, so that what is left is the container's own."""
-    (options.folder / "text").write_bytes(read(main_text(options.files))[:4000])
-    (options.folder / "noise").write_bytes(os.urandom(12_500_000))  # more than a block
+    (run.folder / "text").write_bytes(read(main_text(run.files))[:4000])
+    (run.folder / "noise").write_bytes(os.urandom(12_500_000))  # more than a block
     for size, name, count in (("4 KB", "text", 1), ("200 MB", "noise", 16), ("1 GB", "noise", 80)):
         setup = f"piece, n = open({name!r}, 'rb').read(), {count}\n"
         setup += "opened = lambda mode: lsazip.open('x', mode, threads=1)"
         for what, statement in ON_A_FILE.items():
-            seconds, peak = statement_cost(setup, statement, options.folder)
-            report(f"{size}, {what}: {peak:.0f} MB", seconds, "s")
-
-
-if __name__ == "__main__":
-    parser = new_parser(__doc__)
-    parser.add_argument("--logs", type=Path, default=CORPORA.with_name("records"), metavar="FOLDER")
-    parser.add_argument("--versions", type=Path, nargs="+", default=[], metavar="TREE")
-    with tempfile.TemporaryDirectory() as folder:
-        parser.set_defaults(folder=Path(folder))
-        quick = {"flushes": flushes, "blocks": blocks, "long": long, "files": file_objects}
-        run_parts(parser, quick, {"versions": versions})
+            seconds, peak = statement_cost(setup, statement, run.folder)
+            report(f"{size}, {what}", seconds, "s", note=f"{peak:.0f} MB")

@@ -1,22 +1,21 @@
-"""What the command costs for a part of an archive, for damage, and for a live stream.
+"""What the command costs for a part of an archive, for damage, and for a live stream."""
 
-python scripts/bench_commands.py FOLDER [--megabytes 1000]
-"""
-
-import argparse
 import os
 import shlex
 import statistics
 import subprocess
 import sys
-import tempfile
 import time
 from pathlib import Path
 
-from bench_streams import wall_seconds
-from timing import LSAZIP, command_cost, long_text, new_parser, report, run_parts
-
 import lsazip
+from benchmarks.inputs import Run, long_text
+from benchmarks.reporting import report
+from benchmarks.timing import (
+    LSAZIP,
+    command_cost,
+    wall_seconds,
+)
 
 BLOCK = 4 * 2**20
 COMMAND = shlex.join(LSAZIP)
@@ -35,9 +34,9 @@ def flip_a_bit(path: Path) -> None:
         file.write(bytes([byte ^ 1]))
 
 
-def parts(options: argparse.Namespace) -> None:
-    text = long_text(options.files, 5 * BLOCK)
-    first, fourth, five = (options.folder / name for name in ("first", "fourth", "five"))
+def parts(run: Run) -> None:
+    text = long_text(run.files, 5 * BLOCK)
+    first, fourth, five = (run.folder / name for name in ("first", "fourth", "five"))
     first.write_bytes(lsazip.compress(text[:BLOCK], fast=True))
     fourth.write_bytes(lsazip.compress(text[3 * BLOCK : 4 * BLOCK], fast=True))
     five.write_bytes(lsazip.compress(text, fast=True, block_size=BLOCK))
@@ -53,7 +52,7 @@ def parts(options: argparse.Namespace) -> None:
     report("--salvage, over decompressing", salvage / whole, "x")
 
 
-def live(options: argparse.Namespace) -> None:
+def live(run: Run) -> None:
     line, delays = b"GET /index.html 200\n", []
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "bufsize": 0}
     with subprocess.Popen(
@@ -71,10 +70,11 @@ def live(options: argparse.Namespace) -> None:
     report("a line through --flush-timeout 1 | lsazip -d", delay, "ms")
 
 
-def memory(options: argparse.Namespace) -> None:
+def memory(run: Run) -> None:
     """On noise, which is stored, so that what is left is the command's own."""
-    noise, costs = options.folder / "noise", []
-    for size in (200_000 * options.megabytes, 1_000_000 * options.megabytes):
+    noise, costs = run.folder / "noise", []
+    whole = (run.megabytes or 1000) * 10**6
+    for size in (whole // 5, whole):
         subprocess.run(f"head -c {size} /dev/urandom > {noise}", shell=True, check=True)
         cost = {
             "-1": command_cost(*shell(f"-1c {noise} > {noise}.lsz")),
@@ -84,13 +84,5 @@ def memory(options: argparse.Namespace) -> None:
         flip_a_bit(noise.with_suffix(".lsz"))
         costs.append(cost | {"--salvage": command_cost(*shell(f"-dc --salvage {noise}.lsz", 1))})
     for name, (seconds, peak) in costs[1].items():
-        what = f"{name}: {seconds:.1f} s of CPU, {peak:.0f} MB; over a fifth's peak"
-        report(what, peak / costs[0][name].megabytes, "x", most=1.3)
-
-
-if __name__ == "__main__":
-    parser = new_parser(__doc__)
-    parser.add_argument("--megabytes", type=int, default=1000, help="for the test of memory")
-    with tempfile.TemporaryDirectory() as folder:
-        parser.set_defaults(folder=Path(folder))
-        run_parts(parser, {"parts": parts, "live": live, "memory": memory})
+        growth, note = peak / costs[0][name].megabytes, f"{seconds:.1f} s of CPU, {peak:.0f} MB"
+        report(f"{name}: peak memory, over a fifth's", growth, "x", most=1.3, note=note)

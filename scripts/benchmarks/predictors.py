@@ -1,12 +1,9 @@
-"""Time the count-based predictors on the ids of the folder's main text, in B.
-
-    python scripts/bench_predictors.py FOLDER [--only scale]
+"""The count-based predictors on the ids of the main text, in B.
 
 NLTK's estimators are the peer. They do not learn online, so to follow a stream they are built
-again at every token. The part `scale` times a huge alphabet and ten times the tokens.
+again at every token.
 """
 
-import argparse
 import math
 import tempfile
 from collections.abc import Sequence
@@ -14,11 +11,17 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
-import timing
 from nltk import probability as nltk
-from timing import cpu_seconds, main_text, read, report, unit_seconds
 
 import lsazip
+from benchmarks.inputs import BIBLE, Run, long_text, main_text, read
+from benchmarks.reporting import report
+from benchmarks.timing import (
+    Cost,
+    cpu_seconds,
+    statement_cost,
+    unit_seconds,
+)
 from lsazip.models.registry import DEFAULT_COMPARISON
 
 ALPHABET = 100_000
@@ -45,7 +48,7 @@ def report_jobs(
 
 @cache
 def ids_and_unit(text: Path) -> tuple[np.ndarray, float]:
-    ids = lsazip.tokenize(text, "kjv" if text.name == timing.BIBLE else "words").ids % ALPHABET
+    ids = lsazip.tokenize(text, "kjv" if text.name == BIBLE else "words").ids % ALPHABET
     unit = unit_seconds(read(text))
     print(f"{text.name}: {ids.size:,} tokens, B = {unit:.3f} s")
     return ids, unit
@@ -67,16 +70,16 @@ def step_through_nltk(ids: list[int], name: str) -> float:
     return bits
 
 
-def first_call(ids: np.ndarray, statement: str, options: dict) -> timing.Cost:
+def first_call(ids: np.ndarray, statement: str, options: dict) -> Cost:
     """In a fresh process, where no kernel row is known yet."""
     setup = f"ids, model = numpy.load('ids.npy'), lsazip.predictor('lsa', {ALPHABET}, **{options})"
     with tempfile.TemporaryDirectory() as folder:
         np.save(Path(folder, "ids.npy"), ids)
-        return timing.statement_cost(setup, statement, Path(folder))
+        return statement_cost(setup, statement, Path(folder))
 
 
-def models(options: argparse.Namespace) -> None:
-    ids, unit = ids_and_unit(main_text(options.files))
+def models(run: Run) -> None:
+    ids, unit = ids_and_unit(main_text(run.files))
     for name in DEFAULT_COMPARISON:
         if name != "lsa":
             times = seconds(ids, lsazip.predictor(name, ALPHABET))
@@ -94,8 +97,8 @@ def models(options: argparse.Namespace) -> None:
     report("lsa chain at order 2: peak memory", both.megabytes, "MB", most=300)
 
 
-def steps(options: argparse.Namespace) -> None:
-    ids, unit = ids_and_unit(main_text(options.files))
+def steps(run: Run) -> None:
+    ids, unit = ids_and_unit(main_text(run.files))
     first = ids[:STEPS].tolist()
     exact = cpu_seconds(lambda: step_through(first, "lsa"), 3)
     report("lsa, 10,000 exact steps", exact / unit, "B", most=30)
@@ -109,8 +112,8 @@ def steps(options: argparse.Namespace) -> None:
         report(f"{name}, speed against NLTK: a whole array", peer / whole, "x")
 
 
-def scale(options: argparse.Namespace) -> None:
-    ids, _ = ids_and_unit(main_text(options.files))
+def scale(run: Run) -> None:
+    ids, _ = ids_and_unit(main_text(run.files))
     spread = np.random.default_rng(0).choice(2**32, ids.max() + 1, replace=False)[ids]
     for name in ("kt", "lsa"):
         usual = seconds(ids, lsazip.predictor(name, ALPHABET))
@@ -120,7 +123,7 @@ def scale(options: argparse.Namespace) -> None:
         report_jobs(f"{name} on ten times the tokens, per token", long, usual, "x", (2, 2, 2))
     # A repeated text would add no contexts, so a chain reads the other files.
     with tempfile.NamedTemporaryFile() as file:
-        file.write(timing.long_text(options.files, sum(len(read(path)) for path in options.files)))
+        file.write(long_text(run.files, sum(len(read(path)) for path in run.files)))
         file.flush()
         every = lsazip.tokenize(file.name).ids
     usual = seconds(ids, lsazip.predictor("lsa", ALPHABET, order=2))
@@ -128,9 +131,3 @@ def scale(options: argparse.Namespace) -> None:
     times = every.size / ids.size
     what = f"the chain on {times:.1f} times the tokens, per token"
     report_jobs(what, np.divide(long, times), usual, "x", (3, 3, 3))
-
-
-if __name__ == "__main__":
-    timing.run_parts(
-        timing.new_parser(__doc__), {"models": models, "steps": steps}, {"scale": scale}
-    )

@@ -1,21 +1,18 @@
-"""Time every command and public function, on 4 KB and 3 MB of the folder's text.
-
-    python scripts/bench_everything.py FOLDER [--large] [--peers] [--job WORD]
+"""Every command and public function on 4 KB and 3 MB of text, and on --megabytes of it.
 
 Each cell is one run in a fresh process: CPU time and peak memory. A command's time includes
-start-up; a function's does not. The output is in Markdown.
+start-up, and a function's does not.
 """
 
-import argparse
 import subprocess
-import tempfile
 from collections.abc import Callable
-from functools import partial
 from pathlib import Path
 
-from timing import LSAZIP, Cost, command_cost, long_text, new_parser, run_parts, statement_cost
+from benchmarks.inputs import Run, long_text
+from benchmarks.reporting import print_head, print_row
+from benchmarks.timing import LSAZIP, Cost, command_cost, statement_cost
 
-SIZES = {"4 KB": 4_000, "3 MB": 3_000_000, "30 MB": 30_000_000}
+SIZES = {"4 KB": 4_000, "3 MB": 3_000_000}
 
 # Each runs in a folder that holds `text`. {n} is its length over 5: about its number of words.
 COMMANDS = {
@@ -141,29 +138,24 @@ def cell(cost: Cost) -> str:
 
 
 def print_table(
-    title: str, names: list[str], job: Callable[[str, Path, int], Cost], options: argparse.Namespace
+    title: str, names: list[str], job: Callable[[str, Path, int], Cost], run: Run
 ) -> None:
-    sizes = dict(list(SIZES.items())[: 3 if options.large else 2])
-    print(f"\n| {title} | {' | '.join(sizes)} |\n| --- |{' ---: |' * len(sizes)}")
-    with tempfile.TemporaryDirectory() as root:
-        for label, size in sizes.items():
-            Path(root, label).mkdir()
-            Path(root, label, "text").write_bytes(long_text(options.files, size))
-            for line in ("text", "train text -o text.lsm"):
-                subprocess.run([*LSAZIP, *line.split()], cwd=Path(root, label), check=True)
-        for name in names:
-            if options.job in name and (options.peers or not name.startswith("peer")):
-                costs = (job(name, Path(root, label), size // 5) for label, size in sizes.items())
-                print(f"| {name} | {' | '.join(map(cell, costs))} |", flush=True)
+    sizes = SIZES | ({f"{run.megabytes} MB": run.megabytes * 10**6} if run.megabytes else {})
+    print_head(title, *sizes)
+    for label, size in sizes.items():
+        (run.folder / label).mkdir()
+        (run.folder / label / "text").write_bytes(long_text(run.files, size))
+        for line in ("text", "train text -o text.lsm"):
+            subprocess.run([*LSAZIP, *line.split()], cwd=run.folder / label, check=True)
+    for name in names:
+        if run.rows in name and (run.peers or not name.startswith("peer")):
+            costs = (job(name, run.folder / label, size // 5) for label, size in sizes.items())
+            print_row(name, *map(cell, costs))
 
 
-if __name__ == "__main__":
-    parser = new_parser(__doc__)
-    parser.add_argument("--large", action="store_true", help="also on 30 MB")
-    parser.add_argument("--peers", action="store_true", help="also xz, bzip3, PPMd and NLTK")
-    parser.add_argument("--job", default="", metavar="WORD", help="only the jobs with this word")
-    parts = {
-        "commands": partial(print_table, "Command", list(COMMANDS), command),
-        "python": partial(print_table, "Python", list(FUNCTIONS), function),
-    }
-    run_parts(parser, parts)
+def commands(run: Run) -> None:
+    print_table("Command", list(COMMANDS), command, run)
+
+
+def functions(run: Run) -> None:
+    print_table("Python", list(FUNCTIONS), function, run)

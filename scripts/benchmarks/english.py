@@ -1,20 +1,18 @@
-"""The English priors beside `mix`, which has none, on files of English prose.
+"""The English priors beside `mix`, which has none, on files of English prose."""
 
-python scripts/bench_english.py FOLDER
-"""
-
-import argparse
 import random
 import statistics
-from functools import partial
 
 import brotli
-from timing import CORPORA, cpu_seconds, main_text, new_parser, read, report, run_parts
 
 import lsazip
-from lsazip._core.mixing import kernels
+from benchmarks.inputs import Run, main_text, read
+from benchmarks.reporting import print_head, print_row, report
+from benchmarks.timing import (
+    our_round_trip,
+)
+from lsazip._core.mixing import kernels as dispatch
 
-BOOKS = ["kjv.txt", "warpeace.txt", "book1", "frankenstein.txt", "lcet10.txt", "alice29.txt"]
 LEVELS = {"`-p mix`": {"predictor": "mix"}, "Default": {}, "`--best`": {"best": True}}
 N_PIECES = 20  # of each size, from each file
 
@@ -24,14 +22,12 @@ def size_of(data: bytes, level: str) -> int:
 
 
 def seconds(data: bytes, level: str, runs: int) -> tuple[float, float]:
-    compress = partial(lsazip.compress, data, threads=1, **LEVELS[level])
-    decompress = partial(lsazip.decompress, compress(), threads=1)
-    return cpu_seconds(compress, runs), cpu_seconds(decompress, runs)
+    return our_round_trip(data, runs, **LEVELS[level])[1:]
 
 
-def pieces(options: argparse.Namespace, size: int) -> list[bytes]:
+def pieces(run: Run, size: int) -> list[bytes]:
     draw = random.Random(size)
-    texts = (data for data in map(read, options.files) if len(data) > size)
+    texts = (data for data in map(read, run.files) if len(data) > size)
     return [
         data[start : start + size]
         for data in texts
@@ -39,42 +35,36 @@ def pieces(options: argparse.Namespace, size: int) -> list[bytes]:
     ]
 
 
-def sizes(options: argparse.Namespace) -> None:
-    print(f"| File | Plain | {' | '.join(LEVELS)} |")
+def sizes(run: Run) -> None:
+    print_head("File", "Plain", *LEVELS)
     ratios = []
-    for path in options.files:
+    for path in run.files:
         data = read(path)
         plain, usual, best = (size_of(data, level) for level in LEVELS)
         ratios.append((usual / plain, best / plain))
-        print(f"| {path.name} | {len(data):,} | {plain:,} | {usual:,} | {best:,} |", flush=True)
+        print_row(path.name, len(data), plain, usual, best)
     usual, best = map(statistics.geometric_mean, zip(*ratios, strict=True))
     report("Default against mix, geometric mean", usual, "x", most=0.91)
     report("--best against mix", best, "x", most=0.86)
     for size, most in ((4096, 0.62), (200, None)):
-        texts = pieces(options, size)
+        texts = pieces(run, size)
         plain, usual, best = (statistics.mean(size_of(t, each) for t in texts) for each in LEVELS)
         peer = statistics.mean(len(brotli.compress(text)) for text in texts)
-        print(f"| a piece | {size:,} | {plain:.0f} | {usual:.0f} | {best:.0f} | brotli {peer:.0f}")
+        print_row(f"a piece (brotli {peer:.0f})", size, *map(round, (plain, usual, best)))
         report(f"Pieces of {size} bytes against mix", usual / plain, "x", most=most)
     report("  against brotli -q 11", usual / peer, "x", most=1)
 
 
-def times(options: argparse.Namespace) -> None:
-    data = read(main_text(options.files))
+def kernels(run: Run) -> None:
+    data = read(main_text(run.files))
     plain = seconds(data, "`-p mix`", 3)
-    for kernel in kernels.KERNELS[1:]:
-        kernels.use_kernel(kernel)
+    for kernel in dispatch.KERNELS[1:]:
+        dispatch.use_kernel(kernel)
         for level, runs, most in (("Default", 3, 1.8), ("`--best`", 1, None)):
             slowdown = max(a / b for a, b in zip(seconds(data, level, runs), plain, strict=True))
             limit = None if kernel == "sse2" else most
             report(
                 f"{level} under {kernel}, against mix, the slower way", slowdown, "x", most=limit
             )
-    slowest = max(max(seconds(text, "Default", 5)) for text in pieces(options, 4096))
+    slowest = max(max(seconds(text, "Default", 5)) for text in pieces(run, 4096))
     report("4 KB in Python, the slowest piece", 1000 * slowest, "ms", most=1.5)
-
-
-if __name__ == "__main__":
-    parser = new_parser(__doc__)
-    parser.set_defaults(paths=[CORPORA / name for name in BOOKS])
-    run_parts(parser, {"sizes": sizes, "times": times})

@@ -1,31 +1,29 @@
-"""Train and query a 5-gram beside KenLM.
+"""Training and querying a 5-gram beside KenLM.
 
-python scripts/bench_language_models.py [FOLDER] [--megabytes 10] [--only scale]
-
-It needs KenLM's Python module, and `lmplz` and `build_binary` on the PATH. The files are texts, or
-JSON lines with a `text`. They are cut into sentences, and the tenth that follows those trained on
-is the test.
+This needs KenLM's Python module, and `lmplz` and `build_binary` on the PATH. The files are texts,
+or JSON lines with a `text`. They are cut into sentences, and the tenth that follows those trained
+on is the test.
 """
 
-import argparse
 import math
 import re
-import tempfile
 from collections.abc import Callable, Iterator
 from itertools import islice
 from pathlib import Path
 
 import kenlm
-import timing
-from timing import LSAZIP, command_cost, cpu_seconds, report
 
 import lsazip
+from benchmarks.inputs import Run
+from benchmarks.reporting import report
+from benchmarks.timing import (
+    LSAZIP,
+    command_cost,
+    cpu_seconds,
+)
 from lsazip.text.records import RecordFormat, read_records
 
-TRAINING = [
-    timing.CORPORA.with_name("training") / f"{name}.jsonl.xz"
-    for name in ("novels", "science", "reports", "nonfiction", "speeches", "technical")
-]
+MEGABYTES = 10  # of text to train on, unless --megabytes is given
 TRAIN = [*LSAZIP, "train", "train.txt", "--tokens", "whitespace"]
 KENLM = "lmplz -o 5 -S 100M -T . <train.txt >k.arpa 2>log && build_binary k.arpa k.bin 2>log"
 
@@ -71,29 +69,23 @@ def our_bits(path: Path, test: list[str]) -> list[float]:
     return [bits for line in test for _, bits in model.surprisal(line)]
 
 
-def beside_kenlm(options: argparse.Namespace) -> None:
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        test = split(options.files, options.megabytes, folder)
-        theirs = command_cost("sh", "-c", KENLM, folder=folder)
-        ours = command_cost(*TRAIN, "-o", "full.lsm", folder=folder)
-        command_cost(*TRAIN, "--quantize", "-o", "small.lsm", folder=folder)
-        command_cost("sh", "-c", "build_binary -T . trie k.arpa k.trie 2>log", folder=folder)
-        size = {path.name: path.stat().st_size / 1e6 for path in folder.iterdir()}
-        print(
-            f"KenLM: {theirs.seconds:.1f} s, {size['k.bin']:.0f} MB, {size['k.trie']:.0f} MB trie"
-        )
-        print(f"ours: {ours.seconds:.1f} s, {size['full.lsm']:.0f} MB, {size['small.lsm']:.0f} MB")
-        report(
-            "training, against lmplz and build_binary", theirs.seconds / ours.seconds, "x", least=2
-        )
-        report("  its memory", ours.megabytes, "MB", most=300)
-        report("file, of KenLM's binary", size["full.lsm"] / size["k.bin"], "", most=1)
-        report("  quantized, of its trie", size["small.lsm"] / size["k.trie"], "", most=1)
-        accuracy(folder, test)
-        queries(folder, test)
-        if options.arpa:
-            arpa(folder, test)
+def beside_kenlm(run: Run) -> None:
+    folder = run.folder
+    test = split(run.files, run.megabytes or MEGABYTES, folder)
+    theirs = command_cost("sh", "-c", KENLM, folder=folder)
+    ours = command_cost(*TRAIN, "-o", "full.lsm", folder=folder)
+    command_cost(*TRAIN, "--quantize", "-o", "small.lsm", folder=folder)
+    command_cost("sh", "-c", "build_binary -T . trie k.arpa k.trie 2>log", folder=folder)
+    size = {path.name: path.stat().st_size / 1e6 for path in folder.iterdir()}
+    print(f"KenLM: {theirs.seconds:.1f} s, {size['k.bin']:.0f} MB, {size['k.trie']:.0f} MB trie")
+    print(f"ours: {ours.seconds:.1f} s, {size['full.lsm']:.0f} MB, {size['small.lsm']:.0f} MB")
+    report("training, against lmplz and build_binary", theirs.seconds / ours.seconds, "x", least=2)
+    report("  its memory", ours.megabytes, "MB", most=300)
+    report("file, of KenLM's binary", size["full.lsm"] / size["k.bin"], "", most=1)
+    report("  quantized, of its trie", size["small.lsm"] / size["k.trie"], "", most=1)
+    accuracy(folder, test)
+    queries(folder, test)
+    arpa(folder, test)
 
 
 def kenlm_bits(path: Path, test: list[str]) -> tuple[list[float], list[bool]]:
@@ -139,29 +131,19 @@ def arpa(folder: Path, test: list[str]) -> None:
     report("our scores from its ARPA differ by at most", 1e6 * worst, "e-6", most=100)
 
 
-def scale(options: argparse.Namespace) -> None:
+def scale(run: Run) -> None:
     """Time and memory for each n-gram, at one size and at ten times that."""
-    with tempfile.TemporaryDirectory() as name:
-        folder, costs = Path(name), []
-        for megabytes in options.megabytes, 10 * options.megabytes:
-            split(options.files, megabytes, folder)
-            cost = command_cost(*TRAIN, "-o", "m.lsm", folder=folder)
-            ngrams = sum(lsazip.load(folder / "m.lsm").settings["ngrams"])
-            size = (folder / "train.txt").stat().st_size / 1e6
-            print(
-                f"{size:.0f} MB: {ngrams:,} n-grams, {cost.seconds:.1f} s, {cost.megabytes:.0f} MB"
-            )
-            costs.append((cost.seconds / ngrams, cost.megabytes / ngrams))
-        report("time for each n-gram, of that at a tenth", costs[1][0] / costs[0][0], "", most=1)
-        report("memory for each n-gram", costs[1][1] / costs[0][1], "", most=1)
-        cost = command_cost(*TRAIN, "-o", "m.lsm", "--memlimit", "150M", folder=folder)
-        report("with --memlimit 150M", cost.megabytes * 1e6 / 2**20, "MiB", most=150)
-        report("  its time", cost.seconds, "s")
-
-
-if __name__ == "__main__":
-    parser = timing.new_parser(__doc__)
-    parser.set_defaults(paths=TRAINING)
-    parser.add_argument("--megabytes", type=float, default=10, help="of text to train on")
-    parser.add_argument("--arpa", action="store_true", help="also exchange ARPA files with KenLM")
-    timing.run_parts(parser, {"kenlm": beside_kenlm}, {"scale": scale}, any_text=True)
+    folder, costs = run.folder, []
+    usual = run.megabytes or MEGABYTES
+    for megabytes in usual, 10 * usual:
+        split(run.files, megabytes, folder)
+        cost = command_cost(*TRAIN, "-o", "m.lsm", folder=folder)
+        ngrams = sum(lsazip.load(folder / "m.lsm").settings["ngrams"])
+        size = (folder / "train.txt").stat().st_size / 1e6
+        print(f"{size:.0f} MB: {ngrams:,} n-grams, {cost.seconds:.1f} s, {cost.megabytes:.0f} MB")
+        costs.append((cost.seconds / ngrams, cost.megabytes / ngrams))
+    report("time for each n-gram, of that at a tenth", costs[1][0] / costs[0][0], "", most=1)
+    report("memory for each n-gram", costs[1][1] / costs[0][1], "", most=1)
+    cost = command_cost(*TRAIN, "-o", "m.lsm", "--memlimit", "150M", folder=folder)
+    report("with --memlimit 150M", cost.megabytes * 1e6 / 2**20, "MiB", most=150)
+    report("  its time", cost.seconds, "s")

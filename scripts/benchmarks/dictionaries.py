@@ -5,31 +5,23 @@ zstd gets 110 KB of dictionary, and writes neither its id nor a checksum.
 """
 
 import statistics
-import tempfile
-from pathlib import Path
 
 import zstandard
-from timing import (
-    CORPORA,
+
+import lsazip
+from benchmarks.inputs import Run, long_text, read
+from benchmarks.reporting import print_head, print_row, report
+from benchmarks.timing import (
     cpu_seconds,
-    long_text,
-    new_parser,
-    read,
-    report,
-    run_parts,
     statement_cost,
     unit_seconds,
 )
 
-import lsazip
 
-FILES = [CORPORA.parent / "records", CORPORA / "gsm8k_test.jsonl", CORPORA / "oui.csv"]
-
-
-def each_file(options):
+def sizes(run: Run) -> None:
     ratios, slowest = [], 0.0
-    print("| Records | Plain | lsazip | zstd | Ratio | lsazip, µs each way | zstd, µs each way |")
-    for path in options.files:
+    print_head("Records", "Plain", "lsazip", "zstd", "Ratio", "lsazip, µs", "zstd, µs")
+    for path in run.files:
         lines = read(path).splitlines()[:8000]
         if len(lines) < 500:
             continue
@@ -42,11 +34,9 @@ def each_file(options):
         ratios.append(mine[0] / peer[0])
         unit = unit_seconds(b"\n".join(records)) / len(records) * 1e6
         slowest = max(slowest, max(mine[1:]) / unit)
-        print(
-            f"| {path.name} | {statistics.mean(map(len, records)):.0f} | {mine[0]:.1f} |"
-            f" {peer[0]:.1f} | {ratios[-1]:.2f} | {mine[1]:.0f} / {mine[2]:.0f} |"
-            f" {peer[1]:.0f} / {peer[2]:.1f} |"
-        )
+        sizes = (f"{size:.1f}" for size in (statistics.mean(map(len, records)), mine[0], peer[0]))
+        times = (f"{packing:.1f} / {unpacking:.1f}" for _, packing, unpacking in (mine, peer))
+        print_row(path.name, *sizes, f"{ratios[-1]:.2f}", *times)
     report("Size against zstd, geometric mean", statistics.geometric_mean(ratios), "", most=0.55)
     report("  at worst", max(ratios), "", most=0.7)
     report("One call for each record, either way, at worst", slowest, "B", most=8)
@@ -61,20 +51,12 @@ def costs(records, compress, decompress):
     return [x / len(records) for x in (sum(map(len, blobs)), 1e6 * packing, 1e6 * unpacking)]
 
 
-def training(options):
-    data = long_text(options.files, 10**7)
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        (folder / "samples").write_bytes(data)
-        setup = "lines = open('samples', 'rb').read().splitlines()"
-        train = statement_cost(setup, "lsazip.Dictionary.train(lines).save('d')", folder)
-        load = statement_cost("", "lsazip.Dictionary.load('d').compress(b'')", folder)
+def training(run: Run) -> None:
+    data = long_text(run.files, 10**7)
+    (run.folder / "samples").write_bytes(data)
+    setup = "lines = open('samples', 'rb').read().splitlines()"
+    train = statement_cost(setup, "lsazip.Dictionary.train(lines).save('d')", run.folder)
+    load = statement_cost("", "lsazip.Dictionary.load('d').compress(b'')", run.folder)
     report("Training on 10 MB", train.seconds / unit_seconds(data, 1), "B", most=15)
     report("  peak memory", train.megabytes, "MB", most=500)
     report("Loading, and a first record", 1000 * load.seconds, "ms", most=5)
-
-
-if __name__ == "__main__":
-    parser = new_parser(__doc__)
-    parser.set_defaults(paths=FILES)
-    run_parts(parser, {"files": each_file, "training": training})

@@ -1,39 +1,29 @@
-"""Start-up, threads and long pipes: what the container adds to the codec.
+"""Start-up, threads and long pipes: what the container adds to the codec."""
 
-python scripts/bench_streams.py FOLDER [--megabytes 160] [--fast]
-"""
-
-import argparse
 import shlex
 import statistics
 import subprocess
 import sys
-import tempfile
 import threading
-import time
 import zlib
 from pathlib import Path
 
-from timing import LSAZIP, cpu_seconds, long_text, new_parser, report, run_parts
-
 import lsazip
+from benchmarks.inputs import Run, long_text
+from benchmarks.reporting import report
+from benchmarks.timing import (
+    LSAZIP,
+    cpu_seconds,
+    wall_seconds,
+)
 
 SMALL, LONG = 4_000, 40_000_000
 CHUNK = 2**20
 
 
-def wall_seconds(command: list[str], runs: int) -> float:
-    times = []
-    for _ in range(runs):
-        start = time.perf_counter()
-        subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
-        times.append(time.perf_counter() - start)
-    return statistics.median(times)
-
-
-def start_up(options: argparse.Namespace) -> None:
-    data = long_text(options.files, SMALL)
-    plain, archive = options.folder / "small", options.folder / "small.lsz"
+def start_up(run: Run) -> None:
+    data = long_text(run.files, SMALL)
+    plain, archive = run.folder / "small", run.folder / "small.lsz"
     plain.write_bytes(data)
     archive.write_bytes(lsazip.compress(data))
     bare = wall_seconds([sys.executable, "-c", "pass"], 15)
@@ -44,21 +34,20 @@ def start_up(options: argparse.Namespace) -> None:
     report("4 KB, lsazip.compress", 1000 * call, "ms", most=1)
 
 
-def threads(options: argparse.Namespace) -> None:
-    plain, archive = options.folder / "long", options.folder / "long.lsz"
-    plain.write_bytes(long_text(options.files, LONG))
-    subprocess.run([*LSAZIP, "compress", "-q", *options.model, str(plain)], check=True)
-    for command in (["compress", *options.model, str(plain)], ["decompress", str(archive)]):
+def threads(run: Run) -> None:
+    plain, archive = run.folder / "long", run.folder / "long.lsz"
+    plain.write_bytes(long_text(run.files, LONG))
+    subprocess.run([*LSAZIP, "compress", "-q", str(plain)], check=True)
+    for command in (["compress", str(plain)], ["decompress", str(archive)]):
         # In turns, so that a machine whose speed drifts favours neither.
         pairs = [
-            [wall_seconds([*LSAZIP, *command, "-qcT", n], 1) for n in "12"]
-            for _ in range(options.runs)
+            [wall_seconds([*LSAZIP, *command, "-qcT", n], 1) for n in "12"] for _ in range(run.runs)
         ]
         one, two = map(statistics.median, zip(*pairs, strict=True))
-        what = f"40 MB, {command[0]}, {one:.1f} s to {two:.1f} s on two threads"
-        report(what, one / two, "x", least=1.7)
+        note = f"{one:.1f} s to {two:.1f} s"
+        report(f"40 MB, {command[0]}, on two threads", one / two, "x", least=1.7, note=note)
         alone = shlex.join([*LSAZIP, *command, "-qcT1"])
-        both = wall_seconds(["sh", "-c", f"{alone} & {alone}; wait"], options.runs)
+        both = wall_seconds(["sh", "-c", f"{alone} & {alone}; wait"], run.runs)
         report("  two processes at once, the most that the cores give", 2 * one / both, "x")
 
 
@@ -68,13 +57,13 @@ def peak_megabytes(process: subprocess.Popen[bytes]) -> float:
     return int(status.partition("VmHWM:")[2].split()[0]) * 1024 / 1e6
 
 
-def pipe(options: argparse.Namespace) -> None:
+def pipe(run: Run) -> None:
     """Send the text round and round through `compress | decompress`, and watch both."""
-    text = memoryview(long_text(options.files, LONG))
-    total = options.megabytes * 10**6
-    common = ["-q", "-T", str(options.threads)]
+    text = memoryview(long_text(run.files, LONG))
+    total = (run.megabytes or 160) * 10**6
+    common = ["-q", "-T", "1"]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-    compress = subprocess.Popen([*LSAZIP, "compress", *common, *options.model], **pipes)
+    compress = subprocess.Popen([*LSAZIP, "compress", *common], **pipes)
     pipes["stdin"] = compress.stdout
     decompress = subprocess.Popen([*LSAZIP, "decompress", *common], **pipes)
     compress.stdout.close()
@@ -101,17 +90,6 @@ def pipe(options: argparse.Namespace) -> None:
     for name, half, end in zip(
         ("compress", "decompress"), peaks[len(peaks) // 2], peaks[-1], strict=True
     ):
-        what = f"{options.megabytes:,} MB pipe, {name}"
-        report(f"{what}, peak per thread", end / options.threads, "MB", most=300)
+        what = f"{total // 10**6:,} MB pipe, {name}"
+        report(f"{what}, peak", end, "MB", most=300)
         report(f"{what}, second half's growth", end / half, "x", most=1.1)
-
-
-if __name__ == "__main__":
-    parser = new_parser(__doc__)
-    parser.add_argument("--fast", dest="model", action="store_const", const=["--fast"], default=[])
-    parser.add_argument("--megabytes", type=int, default=160, help="through the pipe")
-    parser.add_argument("--threads", type=int, default=1, help="at each end of the pipe")
-    parser.add_argument("--runs", type=int, default=1, help="of each command on the long text")
-    with tempfile.TemporaryDirectory() as folder:
-        parser.set_defaults(folder=Path(folder))
-        run_parts(parser, {"start-up": start_up, "threads": threads, "pipe": pipe})

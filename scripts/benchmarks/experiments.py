@@ -1,29 +1,31 @@
-"""Time the paper's experiments in B, and hold empirical-bayes against Good-Turing and the LSA.
-
-    python scripts/bench_experiments.py FOLDER [--only reproduce] [--only accuracy]
+"""The paper's experiments in B, and empirical-bayes against Good-Turing and the LSA.
 
 The accuracy does not depend on the machine. It takes the main text's words as one more law.
 """
 
-import argparse
 import sys
-import tempfile
 from pathlib import Path
 
 import numpy as np
-import timing
 from scipy import stats
-from timing import cpu_seconds, main_text, read, report, unit_seconds
 
 import lsazip
+from benchmarks.inputs import BIBLE, Run, main_text, read
+from benchmarks.reporting import report
+from benchmarks.timing import (
+    LSAZIP,
+    command_cost,
+    cpu_seconds,
+    unit_seconds,
+)
 from lsazip.paper.losses import ALPHABET, COLUMNS, DEEPEST, LOSSES
 from lsazip.report.table import write_rows
 
 TRIALS, SEED = 200, 2026  # the rule's constants were chosen on other samples
 
 
-def speed(options: argparse.Namespace) -> None:
-    text = main_text(options.files)
+def speed(run: Run) -> None:
+    text = main_text(run.files)
     unit = unit_seconds(read(text))
     predictors = [name for name in COLUMNS if name != "oracle"]
     simulation = lsazip.Simulation("zipf:1.5", 20_000, ALPHABET, trials=20)
@@ -35,11 +37,10 @@ def speed(options: argparse.Namespace) -> None:
     report(f"empirical-bayes over {text.name}", seconds / unit, "B")
 
 
-def reproduce(options: argparse.Namespace) -> None:
-    text = main_text(options.files)
-    bible = ["--kjv", text] if text.name == timing.BIBLE else []
-    with tempfile.TemporaryDirectory() as folder:
-        cost = timing.command_cost(*timing.LSAZIP, "reproduce", "all", *bible, "--out", folder)
+def reproduce(run: Run) -> None:
+    text = main_text(run.files)
+    bible = ["--kjv", text] if text.name == BIBLE else []
+    cost = command_cost(*LSAZIP, "reproduce", "all", *bible, "--out", run.folder)
     report("reproduce all", cost.seconds / unit_seconds(read(text)), "B", most=1000)
     report("reproduce all, peak memory", cost.megabytes, "MB", most=2000)
 
@@ -76,8 +77,8 @@ def excesses(targets: object) -> list[dict]:
     return list(table.values())
 
 
-def accuracy(options: argparse.Namespace) -> None:
-    designed, held_out = excesses(list(LOSSES)), excesses(held_out_laws(main_text(options.files)))
+def accuracy(run: Run) -> None:
+    designed, held_out = excesses(list(LOSSES)), excesses(held_out_laws(main_text(run.files)))
     styles = dict.fromkeys(["ours", "error", "good-turing", "lsa", "behind"], ".5f")
     notes = [
         "Bits above the oracle. Behind is against the better rival, ratio against Good-Turing."
@@ -87,9 +88,3 @@ def accuracy(options: argparse.Namespace) -> None:
     report("furthest behind the better rival", worst, "bits", most=0.001)
     halved = sum(line["ratio"] <= 0.5 for line in designed if line["n"] == 20_000)
     report("targets with at most half of Good-Turing's excess", halved, "", least=7)
-
-
-if __name__ == "__main__":
-    timing.run_parts(
-        timing.new_parser(__doc__), {"speed": speed}, {"reproduce": reproduce, "accuracy": accuracy}
-    )

@@ -4,7 +4,6 @@ The large model learns the main text, and the small one a hundredth of it. Each 
 held-out texts of 20 tokens. The first text is not timed, since it may build what the others share.
 """
 
-import argparse
 import time
 from collections.abc import Callable
 from functools import partial
@@ -12,9 +11,10 @@ from pathlib import Path
 from statistics import median
 
 import numpy as np
-from timing import main_text, new_parser, report, run_parts
 
 import lsazip
+from benchmarks.inputs import Run, main_text
+from benchmarks.reporting import report
 
 TEXTS, LENGTH = 100, 20
 MOST_GROWTH = 5  # for a model a hundred times the size, whose tables no longer fit in the cache
@@ -48,8 +48,8 @@ def split(path: Path) -> tuple[np.ndarray, list[np.ndarray]]:
     return training, np.array_split(held_out, TEXTS)
 
 
-def short_texts(options: argparse.Namespace) -> None:
-    training, texts = split(main_text(options.files))
+def short_texts(run: Run) -> None:
+    training, texts = split(main_text(run.files))
     for name, settings in MODELS.items():
         small, large = (
             lsazip.predictor(**settings, alphabet=10**6).extend(ids).start()
@@ -62,15 +62,11 @@ def short_texts(options: argparse.Namespace) -> None:
             report("  against the small model", growth, "x", most=MOST_GROWTH)
 
 
-def rivals(options: argparse.Namespace) -> None:
-    training, texts = split(main_text(options.files))
+def rivals(run: Run) -> None:
+    training, texts = split(main_text(run.files))
     costs = {}
     for spec in ("lsa", *RIVALS):
         start = lsazip.predictor(spec, 10**6, order=3).extend(training).start()
         costs[spec] = median(milliseconds(lsazip.encode, texts, start) for _ in range(5))
     for spec in RIVALS:
         report(f"{spec}, order 3: encode, against lsa", costs[spec] / costs["lsa"], "x", most=2)
-
-
-if __name__ == "__main__":
-    run_parts(new_parser(__doc__), {"short-texts": short_texts, "rivals": rivals})

@@ -1,0 +1,1 @@
+"""The cases that scripts/bench.py runs. `cases.py` lists them."""
