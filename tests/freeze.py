@@ -11,7 +11,7 @@ from archive_kit import LAST, STORED, as_version_1, block, header, seal, split
 from frozen_kit import FOLDER, INDEX, INDEX_PATH, model_of, sha256, write
 from sample_kit import numbers, repetitive, spelling, varied
 
-from lsazip.models.frozen import frame
+from lsazip.predictors.frozen import frame
 
 RULES = "add:beta=0.1 laplace kt braess-sauer ristad good-turing absolute-discount lsa"
 SCHEMES = [

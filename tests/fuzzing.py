@@ -37,7 +37,7 @@ from lsazip.archive.salvage import Lost, salvage
 from lsazip.archive.summary import summarize
 from lsazip.codecs import table
 from lsazip.codecs.levels import choose_level
-from lsazip.models.frozen import frame
+from lsazip.predictors.frozen import frame
 from lsazip.text import count_files
 from lsazip.varint import pack_varint
 

@@ -14,7 +14,7 @@ PACKAGE = Path(lsazip.__file__).parent
 LAYERS = [
     "system",
     "priors",
-    "models",
+    "predictors",
     "codecs",
     "archive",
     "text",

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 import lsazip._core
-from lsazip.models.frozen.lsa_options import default_max_depth
+from lsazip.predictors.frozen.lsa_options import default_max_depth
 
 MODULES = sorted(Path(lsazip._core.__file__).parent.rglob("*.so"))
 CODE_NOTHING = ("arpa_lines", "scanner", "trie")  # they query language models, and feed no coder

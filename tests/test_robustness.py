@@ -22,7 +22,7 @@ from frozen_kit import contents
 from lsazip._core.runtime.buffer import Buffer
 
 import lsazip
-from lsazip.models.lsa import depth_bits
+from lsazip.predictors.lsa import depth_bits
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's timers and limits")
 

@@ -5,9 +5,9 @@ from pathlib import Path
 import numpy as np
 
 import lsazip
-from lsazip.models.frozen.entry import Entry
-from lsazip.models.frozen.options import Argument
-from lsazip.models.learner import Learner, NextToken
+from lsazip.predictors.frozen.entry import Entry
+from lsazip.predictors.frozen.options import Argument
+from lsazip.predictors.learner import Learner, NextToken
 
 TOTAL = 1 << 24
 

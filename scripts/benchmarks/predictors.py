@@ -22,7 +22,7 @@ from benchmarks.timing import (
     statement_cost,
     unit_seconds,
 )
-from lsazip.models.registry import DEFAULT_COMPARISON
+from lsazip.predictors.registry import DEFAULT_COMPARISON
 
 ALPHABET = 100_000
 STEPS = 10_000

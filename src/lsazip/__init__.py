@@ -26,11 +26,11 @@ _HOMES = {
     "dictionaries.dictionary": "Dictionary",
     "errors": "DamagedError InputError LimitError LsazipError MissingExtraError NewerVersionError",
     "estimation.estimates": "Estimate estimate",
-    "models.predictor": "Predictor State",
-    "models.coding": "decode encode",
-    "models.factory": "predictor",
-    "models.rule": "Rule",
-    "models.codelengths": "Meter codelength surprisal",
+    "predictors.predictor": "Predictor State",
+    "predictors.coding": "decode encode",
+    "predictors.factory": "predictor",
+    "predictors.rule": "Rule",
+    "predictors.codelengths": "Meter codelength surprisal",
     "ngrams.model": "LanguageModel",
     "scoring.language_models": "load",
     "training.ngrams.train": "train",
@@ -62,17 +62,17 @@ if TYPE_CHECKING:
     from lsazip.estimation.smoothing import Smoothed as Smoothed
     from lsazip.estimation.smoothing import smooth as smooth
     from lsazip.integrations.register import register as register
-    from lsazip.models.codelengths import Meter as Meter
-    from lsazip.models.codelengths import codelength as codelength
-    from lsazip.models.codelengths import surprisal as surprisal
-    from lsazip.models.coding import decode as decode
-    from lsazip.models.coding import encode as encode
-    from lsazip.models.factory import predictor as predictor
-    from lsazip.models.predictor import Predictor as Predictor
-    from lsazip.models.predictor import State as State
-    from lsazip.models.rule import Rule as Rule
     from lsazip.ngrams.model import LanguageModel as LanguageModel
     from lsazip.paper.reproduce import reproduce as reproduce
+    from lsazip.predictors.codelengths import Meter as Meter
+    from lsazip.predictors.codelengths import codelength as codelength
+    from lsazip.predictors.codelengths import surprisal as surprisal
+    from lsazip.predictors.coding import decode as decode
+    from lsazip.predictors.coding import encode as encode
+    from lsazip.predictors.factory import predictor as predictor
+    from lsazip.predictors.predictor import Predictor as Predictor
+    from lsazip.predictors.predictor import State as State
+    from lsazip.predictors.rule import Rule as Rule
     from lsazip.profile import Profile as Profile
     from lsazip.scoring.compare import Comparison as Comparison
     from lsazip.scoring.compare import compare as compare

@@ -11,8 +11,8 @@ from lsazip._core.runtime.range_coder import Decoder
 from lsazip.archive.blocks import codec_of
 from lsazip.archive.frame_reader import FrameReader
 from lsazip.codecs import table, words
-from lsazip.models import registry
-from lsazip.models.frozen.entry import name_of
+from lsazip.predictors import registry
+from lsazip.predictors.frozen.entry import name_of
 
 
 @pytest.mark.parametrize("name", named("good"))

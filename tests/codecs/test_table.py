@@ -8,7 +8,7 @@ import pytest
 from lsazip.codecs import table
 from lsazip.codecs.levels import choose_level
 from lsazip.codecs.model_names import spell
-from lsazip.models.settings import Settings
+from lsazip.predictors.settings import Settings
 
 PREDICTORS = [
     *("laplace", "kt", "braess-sauer", "ristad", "good-turing", "absolute-discount", "lsa"),

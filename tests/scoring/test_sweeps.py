@@ -12,7 +12,7 @@ import pandas as pd
 import pytest
 
 import lsazip
-from lsazip.models.frozen.predictors import PREDICTORS
+from lsazip.predictors.frozen.predictors import PREDICTORS
 from lsazip.text import records as record_reading
 from lsazip.text.batches import TokenReader
 

@@ -11,8 +11,8 @@ from english_kit import STORY
 import lsazip
 from lsazip.cli.main import cli
 from lsazip.codecs.english import predictor as english
-from lsazip.models.frozen.entry import Entry
-from lsazip.models.frozen.predictors import PREDICTORS
+from lsazip.predictors.frozen.entry import Entry
+from lsazip.predictors.frozen.predictors import PREDICTORS
 from lsazip.scoring import excerpts
 from lsazip.text import pieces
 

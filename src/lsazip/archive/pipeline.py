@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar
 
 from lsazip.codecs.codec import Checkpoint
 from lsazip.errors import LimitError
-from lsazip.models.settings import in_range
+from lsazip.predictors.settings import in_range
 from lsazip.system import resources
 from lsazip.system.forks import ForkWatcher
 

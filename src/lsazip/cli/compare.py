@@ -14,7 +14,7 @@ from lsazip.cli.options import FOR_PEOPLE, format_option, model_options
 from lsazip.cli.progress import progress
 from lsazip.cli.workers import worker_options
 from lsazip.errors import LsazipError
-from lsazip.models.registry import DEFAULT_COMPARISON
+from lsazip.predictors.registry import DEFAULT_COMPARISON
 
 
 @click.command()

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 import click
 
 from lsazip.cli.number_lists import NumberList, WholeNumber
-from lsazip.models.frozen.predictors import PREDICTORS
+from lsazip.predictors.frozen.predictors import PREDICTORS
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 

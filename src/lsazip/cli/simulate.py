@@ -14,7 +14,7 @@ from lsazip.cli.options import FOR_PEOPLE, PREDICTOR, Command, completions, form
 from lsazip.cli.progress import progress
 from lsazip.cli.table_options import table_options
 from lsazip.cli.workers import worker_options
-from lsazip.models.registry import names_with
+from lsazip.predictors.registry import names_with
 
 if TYPE_CHECKING:
     from lsazip.rows import Row

@@ -11,8 +11,8 @@ from lsazip._core.mixing.bit_coder import BitCoder
 from lsazip.codecs.codec import BLOCK_SIZE, Checkpoint
 from lsazip.codecs.mix import Mix
 from lsazip.codecs.words import Limits, read_payload
-from lsazip.models.frozen.block_tokens import memory_per_token, unpack_tokens
-from lsazip.models.settings import Settings
+from lsazip.predictors.frozen.block_tokens import memory_per_token, unpack_tokens
+from lsazip.predictors.settings import Settings
 from lsazip.varint import unpack_varint
 
 

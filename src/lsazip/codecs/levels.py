@@ -108,8 +108,8 @@ def _codec(name: str, order: int | None, contexts: str | None, alphabet: int | N
     portable = True
     if listed is None or order or contexts is not None or alphabet is not None:
         from lsazip.codecs.model_names import spell
-        from lsazip.models.registry import entry_of
-        from lsazip.models.settings import Settings
+        from lsazip.predictors.registry import entry_of
+        from lsazip.predictors.settings import Settings
 
         portable = entry_of(name).portable
         name = spell(Settings.parse(name, order, contexts, alphabet))

@@ -13,7 +13,7 @@ from lsazip.codecs.codec import Codec
 from lsazip.codecs.counted import Counted
 from lsazip.codecs.ctw import Ctw
 from lsazip.codecs.mix import FastMix, Mix
-from lsazip.models.settings import Settings
+from lsazip.predictors.settings import Settings
 
 _WHOLE = r"(?:0|[1-9][0-9]{0,9})"
 _ORDER = r"(?:[1-9]|[12][0-9]|3[0-2])"

@@ -14,7 +14,7 @@ from lsazip.codecs.codec import Checkpoint
 from lsazip.codecs.english.codec import PRIOR, English
 from lsazip.codecs.one_pass import DICTIONARY, VERSION, Arrays, OnePass
 from lsazip.dictionaries.blobs import LONGEST_RECORD, LONGEST_SHORT, BlobCoder
-from lsazip.models.settings import in_range
+from lsazip.predictors.settings import in_range
 from lsazip.priors.prior import Kind, Prior
 
 if TYPE_CHECKING:

@@ -16,8 +16,8 @@ from lsazip.estimation.good_turing import (
 )
 from lsazip.estimation.sample import Counts, Sample, given_counts
 from lsazip.estimation.species import warn_if_filtered
-from lsazip.models import registry
-from lsazip.models.rule import Rule
+from lsazip.predictors import registry
+from lsazip.predictors.rule import Rule
 from lsazip.profile import Floats, Profile
 from lsazip.rows import Row
 from lsazip.shown import Shown
@@ -142,7 +142,7 @@ def smooth(
         return Smoothed(name, sample, *good_turing(sample.profile, name, z))
     if method in ADDITIVE:
         return Smoothed(name, sample, *_additive(sample.profile, name))
-    from lsazip.models.from_profile import probabilities
+    from lsazip.predictors.from_profile import probabilities
 
     unseen = sample.profile.unseen
     found = probabilities(method, sample.profile)

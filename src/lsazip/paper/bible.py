@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from lsazip.models.frozen.lsa_options import default_max_depth
-from lsazip.models.lsa import depth_bits
 from lsazip.paper.agreement import exact
 from lsazip.paper.items import Item, Run, only, select
+from lsazip.predictors.frozen.lsa_options import default_max_depth
+from lsazip.predictors.lsa import depth_bits
 from lsazip.profile import Profile
 from lsazip.rows import Row
 from lsazip.scoring.compare import compare

@@ -12,7 +12,7 @@ from itertools import chain
 from typing import Any
 
 from lsazip.errors import InputError
-from lsazip.models.registry import DEFAULT_COMPARISON
+from lsazip.predictors.registry import DEFAULT_COMPARISON
 from lsazip.rows import Row
 from lsazip.scoring import baselines as compressors
 from lsazip.scoring.contenders import Spec

@@ -8,8 +8,8 @@ from typing import NamedTuple, Protocol, TypeAlias, runtime_checkable
 from numpy.typing import ArrayLike
 
 import lsazip
-from lsazip.models import registry
-from lsazip.models.rule import Rule
+from lsazip.predictors import registry
+from lsazip.predictors.rule import Rule
 from lsazip.scoring.options import Options
 
 

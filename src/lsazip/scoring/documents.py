@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from lsazip.errors import InputError, LsazipError
-from lsazip.models.settings import MAX_ALPHABET, in_range
+from lsazip.predictors.settings import MAX_ALPHABET, in_range
 from lsazip.scoring.options import Options
 from lsazip.scoring.terms import Terms
 from lsazip.text.batches import Batch, TokenReader

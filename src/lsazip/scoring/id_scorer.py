@@ -11,7 +11,7 @@ from typing import cast
 import numpy as np
 
 import lsazip
-from lsazip.models.by_record import by_record
+from lsazip.predictors.by_record import by_record
 from lsazip.scoring.contenders import Contender
 from lsazip.scoring.scores import Extras, RowMaker, Scores, TokenBits, stretches
 from lsazip.scoring.terms import Terms

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Literal, overload
 
 from lsazip.codecs.english.codec import PRIOR
 from lsazip.errors import DamagedError, LimitError, LsazipError
-from lsazip.models.frozen.entry import name_of
 from lsazip.ngrams.layout import KIND
 from lsazip.ngrams.model import LanguageModel
 from lsazip.ngrams.scores import Scorer
+from lsazip.predictors.frozen.entry import name_of
 from lsazip.priors.prior import Prior
 from lsazip.priors.reading import HEAD_BYTES, is_prior
 
@@ -41,7 +41,7 @@ def load(
     """
     name = os.fspath(path)
     if name_of(name) == "english" and not os.path.isfile(name):  # noqa: PTH113
-        from lsazip.models.frozen.predictors import PREDICTORS
+        from lsazip.predictors.frozen.predictors import PREDICTORS
         from lsazip.scoring.english_records import english
 
         _refuse_tokenizer(name, tokens, lowercase)

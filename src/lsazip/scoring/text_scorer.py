@@ -13,8 +13,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 import lsazip
-from lsazip.models import registry
 from lsazip.ngrams.scores import Scorer
+from lsazip.predictors import registry
 from lsazip.scoring.contenders import Contender, TextModel
 from lsazip.scoring.excerpts import Excerpt, Units, excerpts, joined, token_bits
 from lsazip.scoring.per_byte import Knowledge, Placed, unpaid_bits

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from lsazip.errors import InputError
-from lsazip.models.frozen.lsa_options import MAX_DEPTH
-from lsazip.models.settings import in_range
+from lsazip.predictors.frozen.lsa_options import MAX_DEPTH
+from lsazip.predictors.settings import in_range
 from lsazip.simulation.limits import MAX_ALPHABET, check_size
 from lsazip.simulation.outcomes import Spec
 from lsazip.simulation.targets import Target

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from lsazip.errors import LimitError
-from lsazip.models.settings import in_range
+from lsazip.predictors.settings import in_range
 
 MAX_ALPHABET = 10**7  # a target is held as one probability for each symbol
 MAX_DRAWN_NUMBERS = 10**8

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from lsazip.models.codelengths import codelength
-from lsazip.models.factory import predictor
-from lsazip.models.from_profile import probabilities, profile_bits
-from lsazip.models.lsa import depth_bits
-from lsazip.models.rule import Rule
+from lsazip.predictors.codelengths import codelength
+from lsazip.predictors.factory import predictor
+from lsazip.predictors.from_profile import probabilities, profile_bits
+from lsazip.predictors.lsa import depth_bits
+from lsazip.predictors.rule import Rule
 from lsazip.profile import Floats
 from lsazip.simulation.sampling import Draw
 from lsazip.simulation.scaling_law import naming_bits

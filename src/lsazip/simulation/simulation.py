@@ -10,10 +10,10 @@ from functools import partial
 from numpy.typing import ArrayLike
 
 from lsazip.errors import LimitError
-from lsazip.models.factory import predictor
-from lsazip.models.from_profile import profile_bits
-from lsazip.models.frozen.lsa_options import MAX_DEPTH, default_max_depth
-from lsazip.models.registry import entry_of
+from lsazip.predictors.factory import predictor
+from lsazip.predictors.from_profile import profile_bits
+from lsazip.predictors.frozen.lsa_options import MAX_DEPTH, default_max_depth
+from lsazip.predictors.registry import entry_of
 from lsazip.profile import Floats, Profile
 from lsazip.rows import Row
 from lsazip.simulation import scaling_law

@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lsazip.errors import InputError
-from lsazip.models.frozen.lsa_options import MAX_DEPTH
-from lsazip.models.settings import in_range
+from lsazip.predictors.frozen.lsa_options import MAX_DEPTH
+from lsazip.predictors.settings import in_range
 from lsazip.profile import Floats
 from lsazip.simulation.limits import MAX_ALPHABET, MAX_DRAWN_NUMBERS, check_seed, check_size
 from lsazip.text.count_files import read_weights

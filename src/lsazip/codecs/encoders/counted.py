@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from lsazip.codecs.codec import Checkpoint
 from lsazip.codecs.encoders.words import PayloadWriter, is_incompressible
-from lsazip.models.frozen.block_tokens import pack_tokens
+from lsazip.predictors.frozen.block_tokens import pack_tokens
 from lsazip.varint import pack_varint
 
 if TYPE_CHECKING:

@@ -12,13 +12,13 @@ from typing import Any, BinaryIO
 
 from lsazip._core.lookup.trie import LONGEST
 from lsazip.errors import InputError
-from lsazip.models.factory import python_rule
-from lsazip.models.registry import entry_of, names_with
-from lsazip.models.rule import Rule
-from lsazip.models.settings import Settings, in_range
 from lsazip.ngrams.checks import not_a_record, refuse_table
 from lsazip.ngrams.model import LanguageModel
 from lsazip.ngrams.tokenizer import Tokenizer
+from lsazip.predictors.factory import python_rule
+from lsazip.predictors.registry import entry_of, names_with
+from lsazip.predictors.rule import Rule
+from lsazip.predictors.settings import Settings, in_range
 from lsazip.text.reading import Source
 from lsazip.text.records import MAX_RECORD_CHARS, RecordFormat, read_records, text_batches
 from lsazip.training.ngrams.counting import count_ngrams

@@ -10,9 +10,9 @@ import numpy as np
 from lsazip._core.counting.engine import Engine
 from lsazip._core.lookup.word_index import UNKNOWN_WORD
 from lsazip._core.ngrams.weigher import Weigher, survey
-from lsazip.models.frozen.engines import new_engine
-from lsazip.models.rule import Rule, weigh
-from lsazip.models.settings import Settings
+from lsazip.predictors.frozen.engines import new_engine
+from lsazip.predictors.rule import Rule, weigh
+from lsazip.predictors.settings import Settings
 from lsazip.training.ngrams.counting import Counts
 from lsazip.training.ngrams.packing import Weighed
 from lsazip.training.ngrams.pooling import learn_pooling

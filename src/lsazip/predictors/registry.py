@@ -1,0 +1,95 @@
+"""From what a user types to a predictor's entry, built in or plugged in. Imports nothing heavy."""
+
+from __future__ import annotations
+
+import sys
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any
+
+from lsazip.errors import LsazipError
+from lsazip.predictors.frozen.entry import Entry, load, name_of
+from lsazip.predictors.frozen.options import AnyKeywords
+from lsazip.predictors.frozen.predictors import PREDICTORS
+
+if TYPE_CHECKING:
+    from importlib.metadata import EntryPoint
+
+    from lsazip.predictors.rule import Rule
+
+PLUGIN_GROUP = "lsazip.rules"
+DEFAULT_COMPARISON = (
+    "laplace",
+    "kt",
+    "braess-sauer",
+    "ristad",
+    "good-turing",
+    "absolute-discount",
+    "lsa",
+)
+# No plugin ever had one of these names. Any other is a plugin's first, so that a new built-in
+# cannot take a user's rule away.
+_RESERVED = {*DEFAULT_COMPARISON, "add", "empirical-bayes", "mix"}
+
+
+def names_with(*capabilities: str) -> list[str]:
+    """The built-in predictors whose entries have them, such as "from_counts" or "portable"."""
+    return [
+        name
+        for name, entry in PREDICTORS.items()
+        if all(getattr(entry, capability) for capability in capabilities)
+    ]
+
+
+def find(spec: str) -> Entry | None:
+    """The entry that "NAME[:OPTIONS]" names, if any."""
+    name = name_of(spec)
+    if name not in PREDICTORS and name not in _plugins(*sys.path):
+        _plugins.cache_clear()  # it may have been installed just now
+    plugin = None if name in _RESERVED else _plugins(*sys.path).get(name)
+    if plugin is None:
+        return PREDICTORS.get(name)
+    try:
+        loaded = plugin.load()
+    except (ImportError, AttributeError) as error:
+        raise LsazipError(f"the plugin {name} does not load: {error}") from error
+    return loaded if isinstance(loaded, Entry) else Entry(loaded, options=AnyKeywords())
+
+
+def entry_of(spec: str | Rule) -> Entry:
+    """As `find`, but an unknown name is an error."""
+    if not isinstance(spec, str):
+        from lsazip.predictors.rule import Rule
+
+        if not isinstance(spec, Rule):
+            raise TypeError(f"a predictor is a name or a lsazip.Rule, not {type(spec).__name__}")
+        return Entry(type(spec))
+    entry = find(spec)
+    if entry is None:
+        if spec.lower().endswith((".lsm", ".arpa", ".arpa.gz")):
+            raise ValueError(f"{spec} is a stored model: give it with --model, or lsazip.load it")
+        if name_of(spec.partition(",")[0]) in PREDICTORS:
+            raise ValueError(f"{spec!r} is not one predictor: repeat -p, or in Python give a list")
+        known = ", ".join(dict.fromkeys([*PREDICTORS, *sorted(_plugins(*sys.path))]))
+        raise ValueError(f"unknown predictor {name_of(spec)!r}: choose from {known}")
+    return entry
+
+
+def canonical(spec: str, entry: Entry) -> str:
+    """The one spelling of a spec, or a ValueError that says what is wrong with its options."""
+    options = entry.options.spell(entry.values(spec))
+    return f"{name_of(spec)}:{options}" if options else name_of(spec)
+
+
+def make(spec: str) -> Any:
+    """The object behind a predictor that needs text."""
+    entry = entry_of(spec)
+    return load(entry.learner)(**entry.arguments(spec))
+
+
+@lru_cache(maxsize=1)
+def _plugins(*_path: str) -> dict[str, EntryPoint]:
+    """By name. The search takes milliseconds, so it is kept while the path stays the same."""
+    from importlib.metadata import entry_points
+
+    found = list(entry_points(group=PLUGIN_GROUP))
+    return {plugin.name.lower(): plugin for plugin in reversed(found)}

@@ -1,0 +1,141 @@
+"""`hf:NAME` against the loss that transformers itself reports."""
+
+import io
+import json
+import math
+import sys
+from contextlib import contextmanager
+
+import pytest
+from click.testing import CliRunner
+
+import lsazip
+from lsazip.cli.main import cli
+from lsazip.predictors import registry
+from lsazip.predictors.settings import Settings
+from lsazip.system.watching import WATCHER
+
+NAME = "distilbert/distilgpt2"
+TEXT = "The antidisestablishmentarian cat sat on the mat, naïvely."
+
+
+@pytest.fixture(scope="module")
+def library():
+    pytest.importorskip("torch", reason="the extra `transformers` is not installed")
+    return pytest.importorskip("transformers", reason="the extra `transformers` is not installed")
+
+
+@pytest.fixture(scope="module")
+def tokenizer(library):
+    try:
+        return library.AutoTokenizer.from_pretrained(NAME)
+    except OSError:
+        pytest.skip(f"{NAME} cannot be downloaded")
+
+
+@pytest.fixture(scope="module")
+def own_bits(library, tokenizer):
+    """The library's loss on the last `count` of some ids."""
+    import torch
+
+    network = library.AutoModelForCausalLM.from_pretrained(NAME)
+
+    def bits(ids, count):
+        labels = [-100] * (len(ids) - count) + ids[-count:]
+        with torch.inference_mode():
+            loss = network(torch.tensor([ids]), labels=torch.tensor([labels])).loss
+        return pytest.approx(loss.item() * count / math.log(2), rel=1e-4)
+
+    return bits
+
+
+def measure(spec, text=TEXT):
+    return lsazip.measure(io.BytesIO(text.encode()), spec, per_token=True)
+
+
+def test_a_word_costs_the_sum_of_its_pieces(tokenizer, own_bits):
+    def ids(text):
+        return [tokenizer.bos_token_id, *tokenizer.encode(text)]
+
+    result = measure(f"hf:{NAME}")
+    assert result["bits"] == own_bits(ids(TEXT), len(ids(TEXT)) - 1)
+    assert result["includes_spelling"]
+    for place, word in [(1, " antidisestablishmentarian"), (8, " naïvely")]:
+        before, pieces = TEXT[: TEXT.index(word)], len(tokenizer.encode(word))
+        assert pieces > 1
+        assert result.per_token.bits[place] == own_bits(ids(before + word), pieces)
+
+
+def test_the_window_slides_and_reports_its_progress(tokenizer, own_bits):
+    steps = []
+
+    @contextmanager
+    def watch(description, total):
+        yield steps.append
+        assert sum(steps) == total
+
+    text = "one two three four five six seven eight nine ten eleven"
+    ids, outer = [tokenizer.bos_token_id, *tokenizer.encode(text)], WATCHER.set(watch)
+    bits = measure(f"hf:{NAME},window=6,stride=3", text).per_token.bits
+    WATCHER.reset(outer)
+    assert steps == [6, 3, 2]
+    assert bits[:6].sum() == own_bits(ids[:7], 6)
+    assert bits[6:9].sum() == own_bits(ids[3:10], 3)
+    assert bits[9:].sum() == own_bits(ids[5:], 2)
+
+
+def test_a_special_token_in_the_text_is_only_text(tokenizer):
+    model = registry.make(f"hf:{NAME}")
+    assert len(model.span_bits("<|endoftext|>")[0]) > 1
+    assert [part.size for part in model.span_bits("")] == [0, 0]
+
+
+def test_the_command_ranks_it_and_prints_nothing_else(tokenizer):
+    line = f"compare - -p kt -p hf:{NAME} --order 1 --format json"
+    result = CliRunner().invoke(cli, line, input=TEXT)
+    assert not result.stderr
+    bits = {row["predictor"]: row["bits"] for row in json.loads(result.stdout)}
+    assert bits[f"hf:{NAME}"] == pytest.approx(measure(f"hf:{NAME}")["bits"])
+    with pytest.raises(ValueError, match=r"window .* from 1 to 1,024"):
+        measure(f"hf:{NAME},window=1025")
+
+
+@pytest.mark.parametrize(
+    ("kind", "message"),
+    [
+        ("BertForMaskedLM", "is not causal"),
+        ("GPT2Model", "lacks some"),
+        ("GPT2LMHeadModel", "has no tokenizer"),
+        ("GPT2LMHeadModel", "ids that its network lacks"),
+    ],
+)
+def test_a_model_that_would_give_a_false_figure_is_refused(
+    library, tokenizer, tmp_path, kind, message
+):
+    make = getattr(library, kind)
+    sizes = {"hidden_size": 8, "num_hidden_layers": 1, "num_attention_heads": 1, "vocab_size": 9}
+    make(
+        make.config_class(**sizes, initializer_range=1.0, tie_word_embeddings=False)
+    ).save_pretrained(tmp_path)
+    if "tokenizer" not in message:
+        tokenizer.save_pretrained(tmp_path)
+    with pytest.raises(lsazip.InputError, match=message):
+        measure(f"hf:{tmp_path}")
+
+
+def test_a_folder_with_no_model(library, tmp_path):
+    with pytest.raises(lsazip.InputError, match="cannot load hf:"):
+        measure(f"hf:{tmp_path}")
+
+
+def test_the_extra_is_named(monkeypatch):
+    monkeypatch.setitem(sys.modules, "torch", None)
+    with pytest.raises(ImportError, match=r"lsazip\[transformers\]"):
+        measure(f"hf:{NAME}")
+
+
+def test_options_follow_a_path():
+    spec = "HF:My Models/a,b, Window=8,device=CPU,stride=2"
+    assert Settings.parse(spec).predictor == "hf:My Models/a,b,stride=2,window=8"
+    with pytest.raises(ValueError, match="takes window, stride, device"):
+        Settings.parse("hf:gpt2,size=3")
