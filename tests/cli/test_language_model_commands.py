@@ -283,7 +283,7 @@ def test_a_name_that_says_arpa_gets_arpa(model, name):
     unpack = gzip.decompress if name.endswith("gz") else bytes
     model.save(name)
     assert unpack(Path(name).read_bytes()) == expected
-    Path(name).write_text("an earlier one")
+    lsazip.train(["an earlier one"]).save(name)
     run("train train.txt -o", name)
     assert unpack(Path(name).read_bytes()) == expected
 

@@ -6,6 +6,7 @@ import os
 from typing import TYPE_CHECKING, Protocol
 
 from lsazip.archive.frames import HASH_SIZE
+from lsazip.codecs.levels import choose_level
 from lsazip.errors import InputError, MissingDictionaryError
 
 if TYPE_CHECKING:
@@ -28,14 +29,8 @@ def load_prior(dictionary: Dictionary | None) -> Prior | None:
     if not isinstance(prior, Prior):
         kind = type(dictionary).__name__
         raise TypeError(f"expected a dictionary or the path of one, not {kind}")
-    return None if _is_shipped(prior) else prior
-
-
-def _is_shipped(prior: Prior) -> bool:
-    """Every reader has it, so an archive need not ask for it."""
-    from lsazip.codecs.english.codec import SHIPPED
-
-    return prior.name == SHIPPED["full"][1]
+    # Every reader has the default level's own prior, so an archive need not ask for it.
+    return None if any(codec.ships(prior) for codec in choose_level().codecs) else prior
 
 
 def hash_of(prior: Prior) -> bytes:

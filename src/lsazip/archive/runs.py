@@ -3,16 +3,12 @@
 from __future__ import annotations
 
 import zlib
-from typing import TYPE_CHECKING, cast
+from typing import cast
 
 from lsazip.archive.blocks import check_data
 from lsazip.archive.frames import ONE_PASS, STORED, Frame, Header
-from lsazip.codecs.codec import Codec
+from lsazip.codecs.codec import Codec, Continuing, RunModel
 from lsazip.errors import DamagedError
-
-if TYPE_CHECKING:
-    from lsazip._core.codecs.one_pass.pieces import Run as Model
-    from lsazip.codecs.one_pass import OnePass
 
 LEARNT_OF_FIRST = 2**20  # the last bytes of the first block, from which the model starts
 
@@ -24,7 +20,7 @@ class Run:
         self.size = len(first)  # of its data
         self._primer = first[-LEARNT_OF_FIRST:]
         self._learnt = len(self._primer)
-        self._model: Model | None = None
+        self._model: RunModel | None = None
         self._check = 0  # of its pieces
 
     def has_room(self, codec: Codec, size: int) -> bool:
@@ -47,10 +43,10 @@ class Run:
         self._check = check_data(frame, piece, self._check)
         return piece
 
-    def _take(self, codec: Codec, size: int) -> Model:
+    def _take(self, codec: Codec, size: int) -> RunModel:
         """The model, for a piece of `size` bytes."""
         if self._model is None:
-            self._model = cast("OnePass", codec).start()
+            self._model = cast(Continuing, codec).start()
             self._model.learn(self._primer, _go_on)
         self.size += size
         self._learnt += size

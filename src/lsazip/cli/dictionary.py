@@ -62,7 +62,7 @@ def command(
     samples = byte_records(files, RecordFormat(records, field))
     with nullcontext() if quiet else progress("Training", None):
         dictionary = Dictionary.train(samples, max_size=max_size)
-    dictionary.save(path)
+    dictionary.save(path, overwrite=force)
     if not quiet:
         count, original, compressed = dictionary.held_out
         say(

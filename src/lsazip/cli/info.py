@@ -13,6 +13,7 @@ from lsazip.cli.batch import advice_on_damage, for_each_file, open_input, refuse
 from lsazip.cli.folders import files_of
 from lsazip.cli.options import format_option
 from lsazip.cli.request import Request
+from lsazip.priors.loading import LARGEST_COPY
 from lsazip.priors.prior import Prior
 from lsazip.priors.reading import HEAD_BYTES, is_prior
 from lsazip.report.table import write_rows
@@ -41,7 +42,8 @@ def list_files(request: Request, output_format: str) -> None:
         with open_input(name) as file:
             refuse_terminal(file)
             if is_prior(file.peek(HEAD_BYTES)):
-                rows.append({"file": name, **Prior.from_file(file, None, name).describe()})
+                prior = Prior.from_file(file, None, name, LARGEST_COPY)
+                rows.append({"file": name, **prior.describe()})
                 return
             with advice_on_damage():
                 rows.append({"file": name, **summarize(file)})

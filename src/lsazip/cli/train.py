@@ -17,6 +17,7 @@ from lsazip.cli.sizes import size
 from lsazip.cli.text_options import text_options
 from lsazip.errors import LsazipError
 from lsazip.priors.prior import Prior
+from lsazip.priors.reading import is_prior
 from lsazip.system.new_file import already_exists, is_standard_output, open_output
 
 
@@ -107,7 +108,7 @@ def command(
     is_stream = output == "-" or is_standard_output(path) or (path.exists() and not path.is_file())
     if output == "-" and sys.stdout.isatty():
         raise click.UsageError("a model is not written to a terminal")
-    if not (force or is_stream or is_arpa or _is_replaceable(path)):
+    if not (force or is_stream or _is_replaceable(path)):
         raise already_exists(path)
     with Workspace(memlimit, temp_dir or (None if is_stream else path.parent)) as workspace:
         tokenizer = Tokenizer(tokens or "words", lowercase)
@@ -117,7 +118,7 @@ def command(
         if is_arpa:
             model = trainer.model(batches, stages)
             with stages("Exporting", None):
-                model.save(path)
+                model.save(path, overwrite=True)
         else:
             with nullcontext(sys.stdout.buffer) if output == "-" else open_output(path) as file:
                 trainer.write(batches, file, stages)
@@ -136,12 +137,20 @@ def _check_kenlm_habits(files: tuple[str, ...], output: str, prune: list[int]) -
 
 def _is_replaceable(path: Path) -> bool:
     """A slip such as `-o *.txt` must not cost a text, nor a dictionary that archives need."""
+    import gzip
+    import re
+    import zlib
+
     from lsazip.ngrams.layout import KIND
 
     if not path.exists():
         return True
     with path.open("rb") as file:
         try:
-            return not file.peek() or Prior.from_file(file, None, "").kind.name == KIND.name
-        except LsazipError:
+            if is_prior(head := file.peek()):
+                return Prior.from_file(file, None, "", map_above=0).kind.name == KIND.name
+            if head.startswith(b"\x1f\x8b"):
+                head = gzip.GzipFile(fileobj=file).read(2**16)
+        except (LsazipError, OSError, EOFError, zlib.error):
             return False
+    return not head or bool(re.search(rb"(?m)^(\xef\xbb\xbf)?\\data\\\s+ngram ", head))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 if TYPE_CHECKING:
     from lsazip.priors.prior import Prior
@@ -37,6 +37,10 @@ class Codec(ABC):
         """This codec, starting from a user's prior. Itself, if it has no use for that kind."""
         return self
 
+    def ships(self, prior: Prior) -> bool:
+        """Whether `prior` is the one that this codec starts from anyway."""
+        return False
+
     def as_chosen(self) -> tuple[Codec, ...]:
         """The codecs for a user who names this one. A specialist adds one for what it declines."""
         return (self,)
@@ -60,6 +64,22 @@ class Codec(ABC):
 
         Any other payload gives DamagedError or wrong bytes, in time and memory bounded by `size`.
         """
+
+
+class RunModel(Protocol):
+    """Codes pieces one after another, each with all that the earlier ones taught it."""
+
+    def learn(self, piece: bytes, checkpoint: Checkpoint, /) -> object: ...
+
+    def encode(self, piece: bytes, checkpoint: Checkpoint, /) -> bytes: ...
+
+    def decode(self, payload: bytes, size: int, checkpoint: Checkpoint, /) -> bytes: ...
+
+
+class Continuing(Protocol):
+    """A codec whose model can go on after a flush."""
+
+    def start(self) -> RunModel: ...
 
 
 class Specialist(Codec):

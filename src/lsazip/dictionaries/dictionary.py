@@ -61,7 +61,7 @@ class Dictionary:
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Dictionary:
-        """Map a file that `save`, `lsazip dictionary` or `lsazip prior` wrote."""
+        """Read a file that `save`, `lsazip dictionary` or `lsazip prior` wrote."""
         return cls(Prior.load(path))
 
     @classmethod
@@ -71,9 +71,13 @@ class Dictionary:
 
         return cls(shipped("full"))
 
-    def save(self, path: str | os.PathLike[str]) -> None:
-        """Write it, whole or not at all. The file holds pieces of the samples."""
-        self.prior.save(path)
+    def save(self, path: str | os.PathLike[str], *, overwrite: bool = False) -> None:
+        """Write it, whole or not at all. The file holds pieces of the samples.
+
+        FileExistsError if the file holds something else, unless `overwrite` is given: what was
+        compressed with a dictionary is lost with it.
+        """
+        self.prior.save(path, overwrite=overwrite)
 
     @property
     def name(self) -> str:

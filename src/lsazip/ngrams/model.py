@@ -13,7 +13,7 @@ from lsazip._core.lookup.word_index import BOUNDARY, UNKNOWN_WORD
 from lsazip.ngrams.checks import check_texts
 from lsazip.ngrams.layout import END, START, UNKNOWN, open_index, open_trie, read_words
 from lsazip.ngrams.scores import TOTALS, Scorer, TokenScore
-from lsazip.priors.prior import Prior
+from lsazip.priors.prior import Prior, refuse_other_kind
 
 if TYPE_CHECKING:
     import numpy as np
@@ -77,6 +77,7 @@ class LanguageModel(Scorer):
         except (ValueError, OverflowError) as error:
             raise prior.damaged(str(error)) from None
         self.order = self.trie.longest - 1
+        prior.guard(self)
 
     def __repr__(self) -> str:
         return f"<lsazip.LanguageModel of order {self.order}, {self.trie.n_words - 2:,} words>"
@@ -85,20 +86,25 @@ class LanguageModel(Scorer):
         return LanguageModel, (self.prior,)
 
     def __contains__(self, word: object) -> bool:
+        self.prior.check_unchanged()
         return isinstance(word, str) and (word == END or self._index.id(word) != UNKNOWN_WORD)
 
-    def save(self, path: str | os.PathLike[str]) -> None:
-        """As ARPA if the name ends in .arpa or .arpa.gz."""
+    def save(self, path: str | os.PathLike[str], *, overwrite: bool = False) -> None:
+        """As ARPA if the name ends in .arpa or .arpa.gz. A dictionary or a prior that is there
+        stays, unless `overwrite` is given."""
         from lsazip.ngrams.arpa_writing import is_arpa_name, save_arpa
 
+        if not overwrite:
+            refuse_other_kind(path, self.prior.kind)
         if is_arpa_name(path):
             save_arpa(self, path)
         else:
-            self.prior.save(path)
+            self.prior.save(path, overwrite=True)
 
     @cached_property
     def words(self) -> list[str]:
         """The vocabulary, after "</s>" and "<unk>"."""
+        self.prior.check_unchanged()
         return read_words(self.prior, self.trie.n_words)
 
     def _totals(self, texts: list[str]) -> NDArray[np.void]:

@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
+import errno
 import io
 import json
 import os
-from collections.abc import Mapping
-from functools import cached_property
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from functools import cached_property, wraps
 from typing import TYPE_CHECKING, Any, BinaryIO, TypeVar
 
-from lsazip.errors import DamagedError, InputError
+from lsazip.errors import DamagedError, InputError, LsazipError
 from lsazip.priors.content import Kind as Kind
 from lsazip.priors.content import name_of
-from lsazip.priors.reading import ITEM_CODES, map_file, newer_file, parse
+from lsazip.priors.loading import MappedFile, contents
+from lsazip.priors.reading import ITEM_CODES, newer_file, parse
 from lsazip.priors.writing import write
 
 if TYPE_CHECKING:
@@ -34,16 +37,28 @@ class Prior:
         self.settings: dict[str, Any] = json.loads(json.dumps(settings))
         self.arrays = {name: _flat(array) for name, array in arrays.items()}
         self.source = f"the {kind.name}"  # what errors call it
+        self._mapped: MappedFile | None = None
 
     @classmethod
-    def load(cls, path: str | os.PathLike[str], kind: Kind | None = None) -> Prior:
-        """Map a file. With `kind`, it must be of that kind, and of that version or an older one."""
+    def load(
+        cls, path: str | os.PathLike[str], kind: Kind | None = None, map_above: int | None = None
+    ) -> Prior:
+        """Read a file. With `kind`, it must be of that kind, and of that version or an older one.
+
+        A file of more than `map_above` bytes is mapped instead. If it is one that a user may
+        overwrite, whatever uses it must call `guard`.
+        """
         with open(path, "rb") as file:  # noqa: PTH123
-            return cls.from_file(file, kind, os.fspath(path))
+            return cls.from_file(file, kind, os.fspath(path), map_above)
 
     @classmethod
-    def from_file(cls, file: BinaryIO, kind: Kind | None, source: str) -> Prior:
-        return cls._parsed(map_file(file), source, kind)
+    def from_file(
+        cls, file: BinaryIO, kind: Kind | None, source: str, map_above: int | None = None
+    ) -> Prior:
+        data, mapped = contents(file, map_above)
+        prior = cls._parsed(data, source, kind)
+        prior._mapped = mapped
+        return prior
 
     @classmethod
     def from_bytes(cls, data: bytes, kind: Kind | None = None, source: str = "the data") -> Prior:
@@ -66,14 +81,47 @@ class Prior:
             raise newer_file(self.source)
         return self
 
-    def save(self, path: str | os.PathLike[str]) -> None:
-        """The file appears whole or not at all. Equal priors give equal files."""
+    def check_unchanged(self) -> None:
+        """DamagedError if the arrays are those of a mapped file, which was overwritten since."""
+        if self._mapped:
+            self._mapped.check_unchanged(self.source)
+
+    def guard(self, user: object) -> None:
+        """Make each public method of `user` check before and after its work that the arrays are
+        unchanged. It costs nothing unless they are mapped from a file that has a name."""
+        if self._mapped and self._mapped.has_name:
+            for name in dir(type(user)):
+                if callable(getattr(type(user), name)) and not name.startswith("_"):
+                    setattr(user, name, self._checked(getattr(user, name)))
+
+    def _checked(self, method: Callable[..., T]) -> Callable[..., T]:
+        @wraps(method)
+        def call(*args: object, **kwargs: object) -> T:
+            self.check_unchanged()
+            result = method(*args, **kwargs)
+            self.check_unchanged()
+            return result
+
+        return call
+
+    def save(self, path: str | os.PathLike[str], *, overwrite: bool = False) -> None:
+        """The file appears whole or not at all. Equal priors give equal files.
+
+        Stored data may depend on a file that is there, so other content stays, unless `overwrite`.
+        """
         from lsazip.system.new_file import open_output
 
+        self.check_unchanged()
+        if not overwrite and os.path.isfile(path) and os.path.getsize(path):  # noqa: PTH113, PTH202
+            with open(path, "rb") as there:  # noqa: PTH123
+                if there.read(len(ours := self.to_bytes()) + 1) == ours:
+                    return
+            raise _in_the_way(path)
         with open_output(path) as file:
             write(file, self.kind, self.settings, self.arrays)
 
     def to_bytes(self) -> bytes:
+        self.check_unchanged()
         file = io.BytesIO()
         write(file, self.kind, self.settings, self.arrays)
         return file.getvalue()
@@ -110,6 +158,19 @@ class Prior:
         size = sum(array.nbytes for array in self.arrays.values())
         row = {"kind": self.kind.name, "name": self.name, "memory_bytes": size}
         return row | {key: value for key, value in self.settings.items() if key not in row}
+
+
+def refuse_other_kind(path: str | os.PathLike[str], kind: Kind) -> None:
+    """Raise FileExistsError if `path` is a sound stored file, and not of this kind."""
+    if os.path.isfile(path):  # noqa: PTH113
+        with suppress(LsazipError, PermissionError):
+            if Prior.load(path, map_above=0).kind.name != kind.name:
+                raise _in_the_way(path)
+
+
+def _in_the_way(path: str | os.PathLike[str]) -> FileExistsError:
+    message = "holds something else, which stored data may need; pass overwrite=True"
+    return FileExistsError(errno.EEXIST, message, os.fspath(path))
 
 
 def _flat(array: Buffer) -> memoryview:

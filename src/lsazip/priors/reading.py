@@ -6,10 +6,7 @@ The layout is that of safetensors: the header's length in 8 bytes, a JSON header
 from __future__ import annotations
 
 import json
-import mmap
-import os
-import stat
-from typing import Any, BinaryIO
+from typing import Any
 
 from lsazip.errors import DamagedError, NewerVersionError
 from lsazip.priors.content import FORMAT, checksum
@@ -23,22 +20,11 @@ ITEM_CODES: dict[str, Any] = {
     "U8": "B", "I8": "b", "U16": "H", "I16": "h", "U32": "I", "I32": "i", "U64": "Q", "I64": "q",
     "F32": "f", "F64": "d",
 }  # fmt: skip
-_POPULATE = getattr(mmap, "MAP_POPULATE", 0)  # the checksum is about to read every page
 
 
 def is_prior(head: bytes) -> bool:
     """Whether a file that starts with these HEAD_BYTES is a stored file of ours."""
     return head.startswith(SIGNATURE, LENGTH_BYTES)
-
-
-def map_file(file: BinaryIO) -> memoryview:
-    """The whole of a file. Pipes cannot be mapped, so they are read."""
-    status = os.fstat(file.fileno())
-    if not stat.S_ISREG(status.st_mode) or not status.st_size:
-        return memoryview(file.read())
-    if _POPULATE:
-        return memoryview(mmap.mmap(file.fileno(), 0, mmap.MAP_SHARED | _POPULATE, mmap.PROT_READ))
-    return memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
 
 
 def parse(data: memoryview, source: str) -> tuple[dict[str, Any], dict[str, memoryview]]:

@@ -11,9 +11,9 @@ from struct import calcsize
 from typing import Any, BinaryIO
 
 from lsazip.priors.content import FORMAT, Arrays, Kind, checksum, description_of, name_of, pieces
+from lsazip.priors.loading import ALIGNMENT
 from lsazip.priors.reading import ITEM_CODES, KEY, LENGTH_BYTES, PADDING
 
-ALIGNMENT = 64
 _TYPES = {code: name for name, code in ITEM_CODES.items()}
 
 

@@ -13,6 +13,7 @@ from lsazip.ngrams.layout import KIND
 from lsazip.ngrams.model import LanguageModel
 from lsazip.ngrams.scores import Scorer
 from lsazip.predictors.frozen.entry import name_of
+from lsazip.priors import loading
 from lsazip.priors.prior import Prior
 from lsazip.priors.reading import HEAD_BYTES, is_prior
 
@@ -48,12 +49,13 @@ def load(
         return english(**PREDICTORS["english"].arguments(name))
     with open(name, "rb") as file:  # noqa: PTH123
         if is_prior(file.peek(HEAD_BYTES)):
-            prior = Prior.from_file(file, None, name)
+            prior = Prior.from_file(file, None, name, loading.LARGEST_COPY)
             if prior.kind.name == PRIOR:
                 from lsazip.scoring.english_records import PriorScorer
 
                 _refuse_tokenizer(name, tokens, lowercase)
-                return PriorScorer(prior, name)
+                prior.guard(scorer := PriorScorer(prior, name))
+                return scorer
             model = LanguageModel(prior.of_kind(KIND))
         else:
             model = _read(name if file.seekable() else file, name, tokens, lowercase)

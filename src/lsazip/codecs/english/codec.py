@@ -56,6 +56,9 @@ class English(Specialist):
             return self
         return type(self)(self.name, knowledge_of(prior), eager=self.eager)
 
+    def ships(self, prior: Prior) -> bool:
+        return prior.name == SHIPPED[self.effort][1]
+
     def as_chosen(self) -> tuple[Codec, ...]:
         return type(self)(self.name, self._own, eager=True), table.listed(self.fallback)
 

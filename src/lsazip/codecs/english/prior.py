@@ -22,7 +22,7 @@ def shipped(effort: str) -> Prior:
     """Not a DamagedError if it fails, since no archive is to blame."""
     file, name = SHIPPED[effort]
     try:
-        prior = Prior.load(Path(__file__).parent / file, KIND)
+        prior = Prior.load(Path(__file__).parent / file, KIND, map_above=0)
         if prior.name != name:
             raise DamagedError(f"{prior.source} is another prior")
     except (OSError, LsazipError) as error:

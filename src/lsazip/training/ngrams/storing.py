@@ -38,4 +38,4 @@ def mapped(
     with TemporaryFile(dir=workspace.folder) as file:
         build(file)
         file.flush()
-        return LanguageModel(Prior.from_file(file, KIND, name))
+        return LanguageModel(Prior.from_file(file, KIND, name, map_above=0))

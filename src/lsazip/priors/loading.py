@@ -1,0 +1,59 @@
+"""The bytes of a stored file: a copy in memory, or else a mapping that notices any change."""
+
+from __future__ import annotations
+
+import mmap
+import os
+import stat
+import weakref
+from array import array
+from contextlib import suppress
+from io import BufferedIOBase
+from typing import BinaryIO, cast
+
+from lsazip.errors import DamagedError
+
+ALIGNMENT = 64  # every array starts on a cache line
+LARGEST_COPY = 256 << 20  # of a model, beyond which sharing it is worth a check in every call
+_POPULATE = getattr(mmap, "MAP_POPULATE", 0)  # the checksum is about to read every page
+
+
+class MappedFile:
+    """Writing to the file, as `cp` does, would change `data`. Replacing its name does not."""
+
+    def __init__(self, file: BinaryIO) -> None:
+        self._descriptor = os.dup(file.fileno())
+        weakref.finalize(self, os.close, self._descriptor).atexit = False
+        self.has_name = os.fstat(self._descriptor).st_nlink > 0  # or nobody can write to it
+        self._version = self._current_version()
+        if _POPULATE:
+            mapping = mmap.mmap(file.fileno(), 0, mmap.MAP_SHARED | _POPULATE, mmap.PROT_READ)
+        else:
+            mapping = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+        self.data = memoryview(mapping)
+
+    def check_unchanged(self, source: str) -> None:
+        if self._current_version() != self._version:
+            raise DamagedError(
+                f"{source} was overwritten while it was in use: load it again. To replace a large"
+                " model safely, write the new one beside it and rename that"
+            )
+
+    def _current_version(self) -> tuple[int, int]:
+        status = os.fstat(self._descriptor)
+        return status.st_size, status.st_mtime_ns
+
+
+def contents(file: BinaryIO, map_above: int | None) -> tuple[memoryview, MappedFile | None]:
+    """The whole of a file. It is mapped only if it is larger than `map_above`, and can be."""
+    status = os.fstat(file.fileno())
+    if not stat.S_ISREG(status.st_mode) or not status.st_size:
+        return memoryview(file.read()), None
+    if map_above is not None and status.st_size > map_above:
+        with suppress(OSError):
+            mapped = MappedFile(file)
+            return mapped.data, mapped
+    room = array("B", [0]) * (status.st_size + ALIGNMENT)
+    data = memoryview(room)[-room.buffer_info()[0] % ALIGNMENT :]
+    file.seek(0)
+    return data[: cast(BufferedIOBase, file).readinto(data)].toreadonly(), None
