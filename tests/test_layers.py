@@ -13,7 +13,7 @@ PACKAGE = Path(lsazip.__file__).parent
 # From the bottom up. A package may use those in earlier rows.
 LAYERS = [
     "system",
-    "priors",
+    "priors tokenizers",
     "predictors",
     "codecs",
     "archive",

@@ -4,7 +4,7 @@ import io
 
 import lsazip
 from lsazip.text.batches import TokenReader
-from lsazip.text.tokens import new_vocabulary
+from lsazip.tokenizers.table import new_tokenizer
 
 PROSE = "Café naïve — “déjà vu”, don’t re-run 3.14!\nL'été à Zürich coûte 5 €.\n" * 3
 
@@ -13,10 +13,10 @@ def split(text, tokens="words", saved_as="utf-8", **options):
     return lsazip.tokenize(io.BytesIO(text.encode(saved_as)), tokens, **options).texts()
 
 
-def located(data, tokens="words", **options):
-    reader = TokenReader(io.BytesIO(data), new_vocabulary(tokens), locate=True, **options)
+def located(data, tokens="words", lowercase=False, **options):
+    reader = TokenReader(io.BytesIO(data), new_tokenizer(tokens, lowercase), locate=True, **options)
     return [
-        (reader.vocabulary.text(id), offset)
+        (reader.tokenizer.text(id), offset)
         for batch in reader
         for id, offset in zip(batch.ids.tolist(), batch.offsets.tolist(), strict=True)
     ]

@@ -10,7 +10,7 @@ from text_kit import PROSE, located, split
 
 import lsazip
 from lsazip.text import pieces
-from lsazip.text.cleaning import composed
+from lsazip.tokenizers.cleaning import composed
 
 MIXED = "aZé9 \n\r\t'’-=\u0338e\u0301İ中かか\u3099한\u1112\u1161\u11abकि😀"
 HAN = r"\p{Han}\p{Hiragana}\p{Katakana}"

@@ -95,8 +95,8 @@ def command(
       lsazip train crawl.jsonl.gz --field text --min-count 2 --prune 1 --quantize -o small.lsm
     """
     from lsazip.ngrams.arpa_writing import is_arpa_name
-    from lsazip.ngrams.tokenizer import Tokenizer
     from lsazip.text.records import RecordFormat
+    from lsazip.tokenizers.table import model_tokenizer
     from lsazip.training.ngrams.train import Trainer, no_stages
     from lsazip.training.ngrams.workspace import Workspace
 
@@ -111,7 +111,7 @@ def command(
     if not (force or is_stream or _is_replaceable(path)):
         raise already_exists(path)
     with Workspace(memlimit, temp_dir or (None if is_stream else path.parent)) as workspace:
-        tokenizer = Tokenizer(tokens or "words", lowercase)
+        tokenizer = model_tokenizer(tokens or "words", lowercase)
         trainer = Trainer(workspace, RecordFormat(records, field, encoding), tokenizer, **options)
         batches = trainer.file_batches(files, same_file_as(output))
         stages = no_stages if quiet else progress

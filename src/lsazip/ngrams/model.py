@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
     from lsazip.ngrams.reading import Reading
-    from lsazip.ngrams.tokenizer import Tokenizer
+    from lsazip.tokenizers.tokenizer import Tokenizer
 
 State = tuple[int, ...]
 
@@ -34,15 +34,15 @@ class _LazyTokenizer:
         definition = bytes(prior.arrays.get("tokenizer", b""))
         self._damaged = prior.damaged
         self._recipe = prior.setting("tokens", str), prior.setting("lowercase", bool), definition
-        if self._recipe[0].lower().startswith("hf:") != bool(definition):
+        if (":" in self._recipe[0]) != bool(definition):
             raise ValueError("its tokenizer is missing")  # a file must never make us fetch one
 
     @cached_property
     def real(self) -> Tokenizer:
-        from lsazip.ngrams.tokenizer import Tokenizer
+        from lsazip.tokenizers.table import model_tokenizer
 
         try:
-            return Tokenizer(*self._recipe)
+            return model_tokenizer(*self._recipe)
         except ValueError as error:
             raise self._damaged(f"its tokenizer is unknown ({error})") from None
 
@@ -50,7 +50,7 @@ class _LazyTokenizer:
         return self.real.traits(char)
 
     def clean(self, text: str) -> str:
-        return self.real.clean(text)
+        return self.real.scannable(text)
 
 
 class LanguageModel(Scorer):
@@ -115,10 +115,10 @@ class LanguageModel(Scorer):
         check_texts(texts)
         totals, tokenizer = np.zeros(len(texts), TOTALS), self._tokenizer.real
         if texts:
-            vocabulary = tokenizer.new_vocabulary()
-            numbers, ends = tokenizer.split(vocabulary, texts)
+            vocabulary = tokenizer.copy()
+            numbers, ends, _ = vocabulary.split_records(texts)
             types, type_of = np.unique(numbers, return_inverse=True)
-            ids = np.fromiter(map(self._index.id, tokenizer.spell(vocabulary, types)), np.uint32)
+            ids = np.fromiter(map(self._index.id, vocabulary.spell(types)), np.uint32)
             ids = np.insert(ids[type_of], np.append(0, ends), BOUNDARY)
             totals["tokens"] = np.diff(ends, prepend=0) + 1
             starts = totals["tokens"].cumsum() - totals["tokens"] + 1
@@ -223,7 +223,7 @@ class LanguageModel(Scorer):
         return self._tokenizer.real.words(text)
 
     def _is_spelled_word(self, word: str) -> bool:
-        return not self._scanner and self._tokenizer.real.is_spelled_word(word)
+        return not self._scanner and self._tokenizer.real.is_word(word)
 
     def _score_ids(self, ids: Sized) -> tuple[array[float], bytearray]:
         bits, lengths = array("d", [0]) * len(ids), bytearray(len(ids))

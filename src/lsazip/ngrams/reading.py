@@ -10,10 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lsazip._core.lookup.word_index import BOUNDARY, UNKNOWN_WORD
-from lsazip.ngrams.tokenizer import Tokenizer
-from lsazip.text.offsets import starts_of
-from lsazip.text.record_tokens import record_batch
-from lsazip.text.vocabulary import END, Ended, Ids, Places, Vocabulary
+from lsazip.tokenizers.arrays import Ids, Places, starts_of
+from lsazip.tokenizers.tokenizer import END, Ended, Tokenizer
 
 _RECORDS = {
     "lines": r".*\n|.+",
@@ -27,7 +25,7 @@ _GAPS = {"paragraphs": "\n\n", "files": None, "fasta": "\n>"}  # the others are 
 class Reading(NamedTuple):
     """A text in a model's own tokens. Each lies in the text from its start to its end."""
 
-    vocabulary: Vocabulary
+    vocabulary: Tokenizer
     ids: Ids  # in `vocabulary`
     starts: Places
     ends: Places
@@ -51,10 +49,9 @@ def read(
     word_id: Callable[[str], int],
     score: Callable[[Ids], tuple[Any, ...]],
 ) -> Reading:
-    vocabulary = tokenizer.new_vocabulary()
+    vocabulary = tokenizer.copy()
     texts = [text[start:end].removesuffix("\n") for start, end in spans]
-    ids, _, _, starts = record_batch(texts or [""], vocabulary, tokenizer.cleaner, locate=True)
-    assert starts is not None
+    ids, starts = vocabulary.locate(texts or [""])
     if not texts:
         ids, starts = ids[:0], starts[:0]
     is_end = ids == END
@@ -65,7 +62,7 @@ def read(
     ends[is_end] = lasts
 
     types = np.unique(ids[~is_end])
-    known = np.array([*map(word_id, tokenizer.spell(vocabulary, types)), BOUNDARY], np.uint32)
+    known = np.array([*map(word_id, vocabulary.spell(types)), BOUNDARY], np.uint32)
     ids[is_end] = end = int(types.max(initial=0)) + 1
     table = np.empty(end + 1, np.uint32)
     table[np.append(types, end).astype(np.int64)] = known

@@ -13,7 +13,7 @@ from lsazip.predictors.lsa import depth_bits
 from lsazip.profile import Profile
 from lsazip.rows import Row
 from lsazip.scoring.compare import compare
-from lsazip.text.vocabulary import Ids
+from lsazip.tokenizers.arrays import Ids
 
 ALPHABET = 100_000
 RULES = ("laplace", "kt", "braess-sauer", "ristad", "good-turing", "lsa")

@@ -26,7 +26,8 @@ from lsazip.scoring.compare import Comparison
 from lsazip.scoring.measure import Measurement
 from lsazip.scoring.per_token import PASSAGE_TOKENS, PerToken
 from lsazip.text.tokens import Tokens
-from lsazip.text.vocabulary import Ids, Vocabulary
+from lsazip.tokenizers.arrays import Ids
+from lsazip.tokenizers.tokenizer import Tokenizer
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -117,7 +118,7 @@ def html(result: object) -> str:
     return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(parts)}</div>'
 
 
-def _spelled(ids: Ids, vocabulary: Vocabulary) -> Any:
+def _spelled(ids: Ids, vocabulary: Tokenizer) -> Any:
     types, places = np.unique(ids, return_inverse=True)
     return np.array([vocabulary.text(id) for id in types.tolist()], object)[places]
 

@@ -15,11 +15,10 @@ from lsazip.predictors.settings import MAX_ALPHABET, in_range
 from lsazip.scoring.options import Options
 from lsazip.scoring.terms import Terms
 from lsazip.text.batches import Batch, TokenReader
-from lsazip.text.decimal_ids import DecimalIds
 from lsazip.text.folders import Text
 from lsazip.text.reading import NoTextError
-from lsazip.text.tokens import new_vocabulary
-from lsazip.text.vocabulary import END, Bytes, Ended, Vocabulary
+from lsazip.tokenizers.table import new_tokenizer
+from lsazip.tokenizers.tokenizer import END, Ended, Tokenizer
 
 if TYPE_CHECKING:
     from lsazip.text.records import RecordFormat
@@ -33,7 +32,7 @@ class Document(NamedTuple):
     """A text as it is read. `batches` has at least one token, and ends at the longest prefix."""
 
     reader: TokenReader
-    vocabulary: Vocabulary  # which can also spell the end of a record
+    vocabulary: Tokenizer  # which can also spell the end of a record
     batches: Iterator[Batch]
 
 
@@ -48,14 +47,14 @@ class Documents:
         untrained: Iterator[Text],
         unread: Iterator[Text],
     ) -> None:
-        vocabulary = self.vocabulary = new_vocabulary(tokenizer)
+        vocabulary = self.vocabulary = new_tokenizer(tokenizer)
         alphabet = vocabulary.alphabet if options.alphabet is None else options.alphabet
-        if options.by_byte and isinstance(vocabulary, DecimalIds):
+        if options.by_byte and vocabulary.reads == "ids":
             raise ValueError("bits per byte need a text, and --tokens ids stands for none")
         if alphabet is None:
             raise ValueError(f"--tokens {tokenizer} needs --alphabet, the number of possible ids")
         self.n_ids = in_range("--alphabet", alphabet, 1, MAX_ALPHABET - bool(records))
-        is_spared = len(options.tokenizers) > 1 and isinstance(vocabulary, Bytes)
+        is_spared = len(options.tokenizers) > 1 and vocabulary.reads == "bytes"
         self.terms = Terms(
             vocabulary.name,
             options.lowercase and not is_spared,
@@ -84,7 +83,7 @@ class Documents:
         return self._document(reader, self._checked(reader, self.limit, spare))
 
     def _document(self, reader: TokenReader, batches: Iterator[Batch]) -> Document:
-        words = reader.vocabulary
+        words = reader.tokenizer
         return Document(reader, Ended(words, self.n_ids) if self._records else words, batches)
 
     def _training_reader(self, text: Text, locate: bool = False) -> TokenReader:
@@ -94,11 +93,15 @@ class Documents:
         return self._reader(text, self.vocabulary, records, locate)
 
     def _reader(
-        self, text: Text, vocabulary: Vocabulary, records: RecordFormat | None, locate: bool = False
+        self, text: Text, vocabulary: Tokenizer, records: RecordFormat | None, locate: bool = False
     ) -> TokenReader:
         lowercase, encoding = self.terms.lowercase, self._encoding
         return TokenReader(
-            text, vocabulary, lowercase=lowercase, encoding=encoding, locate=locate, records=records
+            text,
+            vocabulary.with_lowercase(lowercase),
+            encoding=encoding,
+            locate=locate,
+            records=records,
         )
 
     def _checked(self, reader: TokenReader, limit: int | None, spare: int) -> Iterator[Batch]:

@@ -110,7 +110,7 @@ def as_scored(record: str) -> str:
     """What `score` pays for: the record in NFC, without the white space around it."""
     if record.isascii():
         return record.strip()
-    from lsazip.text.cleaning import composed
+    from lsazip.tokenizers.cleaning import composed
 
     return composed(record.strip())
 

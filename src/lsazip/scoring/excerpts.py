@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from lsazip.scoring.scores import TokenBits
 from lsazip.text.batches import Batch, join_batches
-from lsazip.text.vocabulary import Ids, Places
+from lsazip.tokenizers.arrays import Ids, Places
 
 LEAST_CHARS = 1 << 18  # of a passage that is worth cutting off
 

@@ -16,7 +16,7 @@ from lsazip.scoring.contenders import Contender
 from lsazip.scoring.scores import Extras, RowMaker, Scores, TokenBits, stretches
 from lsazip.scoring.terms import Terms
 from lsazip.text.batches import Batch
-from lsazip.text.vocabulary import Ids
+from lsazip.tokenizers.arrays import Ids
 
 
 @dataclass(frozen=True, eq=False)

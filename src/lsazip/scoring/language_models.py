@@ -72,9 +72,8 @@ def _refuse_tokenizer(name: str, tokens: str | None, lowercase: bool) -> None:
 
 
 def _read(source: Source, name: str, tokens: str | None, lowercase: bool) -> LanguageModel:
-    from lsazip.ngrams.tokenizer import Tokenizer
-    from lsazip.ngrams.vocabularies import ArpaWords
     from lsazip.text.reading import check_unpacked, open_bytes, open_text
+    from lsazip.tokenizers.table import model_tokenizer
     from lsazip.training.ngrams.arpa_reading import convert_arpa
     from lsazip.training.ngrams.storing import mapped
     from lsazip.training.ngrams.workspace import Workspace
@@ -90,7 +89,7 @@ def _read(source: Source, name: str, tokens: str | None, lowercase: bool) -> Lan
         elif not re.search(_ARPA_START, head):
             fault = DamagedError(f"{name} is neither a language model of lsazip's nor an ARPA file")
         else:
-            tokenizer = Tokenizer(tokens or ArpaWords.name, lowercase)
+            tokenizer = model_tokenizer(tokens or "arpa", lowercase)
             with open_text(stream) as text, Workspace() as workspace:
                 try:
                     convert = partial(convert_arpa, text, tokenizer, workspace)

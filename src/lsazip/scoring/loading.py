@@ -15,10 +15,9 @@ from lsazip.scoring.study import Setting, Study
 from lsazip.scoring.terms import Terms
 from lsazip.text.batches import Batch, join_batches, text_name
 from lsazip.text.folders import Text
-from lsazip.text.offsets import character_places
 from lsazip.text.original import Original
 from lsazip.text.reading import NoTextError
-from lsazip.text.vocabulary import Ids, Places
+from lsazip.tokenizers.arrays import Ids, Places, character_places
 
 _GROUP_TOKENS, _GROUP_FILES = 1 << 18, 64
 

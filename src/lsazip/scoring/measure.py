@@ -16,7 +16,7 @@ from lsazip.shown import Shown
 from lsazip.text.batches import text_name
 from lsazip.text.folders import Text
 from lsazip.text.in_memory import InMemory, the_text
-from lsazip.text.vocabulary import Vocabulary
+from lsazip.tokenizers.tokenizer import Tokenizer
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,7 +90,7 @@ def measure(
     )
 
 
-def _spelled(states: list[Row], vocabulary: Vocabulary) -> list[Row]:
+def _spelled(states: list[Row], vocabulary: Tokenizer) -> list[Row]:
     """Each state as the list of its tokens. The shared state is None."""
     return [
         {**row, "state": row["state"] and [vocabulary.text(id) for id in row["state"]]}

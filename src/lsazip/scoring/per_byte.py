@@ -15,9 +15,11 @@ from numpy.typing import NDArray
 import lsazip
 from lsazip.scoring.scores import Rest, different, is_among
 from lsazip.scoring.terms import Terms
-from lsazip.text.batches import Batch, join_ids
+from lsazip.text.batches import Batch
 from lsazip.text.original import Original
-from lsazip.text.vocabulary import ID_LIMIT, NO_IDS, Bytes, Ids, Places, Vocabulary
+from lsazip.tokenizers.arrays import NO_IDS, Ids, Places, join_ids
+from lsazip.tokenizers.byte_values import Bytes
+from lsazip.tokenizers.tokenizer import ID_LIMIT, Tokenizer
 
 # The models first learn from the start of any training text: more of it for a longer text.
 LEAST_PRIMER_TOKENS, MOST_PRIMER_TOKENS = 1 << 13, 1 << 18
@@ -67,7 +69,7 @@ def rests_of_ids(
     original: Original,
     ids: Ids,
     offsets: Places,
-    vocabulary: Vocabulary,
+    vocabulary: Tokenizer,
     terms: Terms,
     primer: Placed | None,
 ) -> tuple[Rest, ...]:
@@ -94,7 +96,7 @@ def rests_of_ids(
     return tuple(rests)
 
 
-def unpaid_bits(text: Placed, vocabulary: Vocabulary, knowledge: Knowledge) -> tuple[float, float]:
+def unpaid_bits(text: Placed, vocabulary: Tokenizer, knowledge: Knowledge) -> tuple[float, float]:
     """The bits for spelling and for layout, for one who has the tokens and needs the text."""
     budget = min(max(_PRIMER_RATIO * len(text.ids), LEAST_PRIMER_TOKENS), MOST_PRIMER_TOKENS)
     parts = [knowledge.primer.head(budget), text] if knowledge.primer else [text]
@@ -109,7 +111,7 @@ def unpaid_bits(text: Placed, vocabulary: Vocabulary, knowledge: Knowledge) -> t
 
 
 def _numbered(
-    parts: list[Placed], vocabulary: Vocabulary, knowledge: Knowledge, budget: int
+    parts: list[Placed], vocabulary: Tokenizer, knowledge: Knowledge, budget: int
 ) -> tuple[Placed, list[bytes], int]:
     """The parts as one, with an empty token after each; its words; and how many need no spelling.
 

@@ -16,8 +16,8 @@ from lsazip.scoring.scores import Scores, different, is_among
 from lsazip.scoring.terms import Terms
 from lsazip.shown import Shown
 from lsazip.text.batches import Batch
-from lsazip.text.decimal_ids import DecimalIds
-from lsazip.text.vocabulary import NO_IDS, Ids, Places, Vocabulary
+from lsazip.tokenizers.arrays import NO_IDS, Ids, Places
+from lsazip.tokenizers.tokenizer import Tokenizer
 
 PASSAGE_TOKENS = 600
 _PART_TOKENS = 1 << 16
@@ -37,7 +37,7 @@ class PerToken(Shown):
     ids: Ids
     offsets: Places  # in bytes, in the decompressed file
     bits: NDArray[np.float64]
-    vocabulary: Vocabulary
+    vocabulary: Tokenizer
     passage: Passage
     trained_types: Ids  # ascending
 
@@ -133,7 +133,7 @@ def _largest(values: NDArray[np.float64], count: int) -> list[int]:
 class Recording:
     """Keeps what `PerToken` needs of the batches of a reader that locates."""
 
-    def __init__(self, vocabulary: Vocabulary) -> None:
+    def __init__(self, vocabulary: Tokenizer) -> None:
         self.vocabulary, self._length = vocabulary, 0
         self._offsets = bytearray()  # it grows without a second copy
         self._passages: list[Passage] = []
@@ -163,7 +163,7 @@ class Recording:
         first = max(0, (size - PASSAGE_TOKENS) // 2)
         end = min(size, first + PASSAGE_TOKENS)
         if batch.text is None or batch.starts is None:
-            gap = " " if isinstance(vocabulary, DecimalIds) else ""
+            gap = " " if vocabulary.reads == "ids" else ""
             pieces = [vocabulary.text(id) + gap for id in batch.ids[first:end].tolist()]
         else:
             bounds = [*batch.starts[first : end + 1].tolist(), len(batch.text)][: end - first + 1]

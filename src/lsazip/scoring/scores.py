@@ -15,7 +15,7 @@ from lsazip.profile import Profile
 from lsazip.rows import Row
 from lsazip.scoring.terms import Terms
 from lsazip.text.batches import BATCH_TOKENS, Batch
-from lsazip.text.vocabulary import Ids
+from lsazip.tokenizers.arrays import Ids
 
 _CURVE_STOPS = frozenset(step * 10**power for power in range(2, 13) for step in (1, 2, 5))
 _FROZEN_STOPS = frozenset(round(10 ** (step / 10)) for step in range(10, 121))

@@ -14,12 +14,12 @@ from lsazip.scoring.documents import Documents
 from lsazip.scoring.options import Options
 from lsazip.scoring.scores import different
 from lsazip.scoring.terms import Terms, Training
-from lsazip.text.batches import Batch, join_ids, text_name
+from lsazip.text.batches import Batch, text_name
 from lsazip.text.folders import Text
 from lsazip.text.in_memory import HeldRecords, TokenList
 from lsazip.text.reading import Held, open_bytes
 from lsazip.text.tokens import default_tokenizer
-from lsazip.text.vocabulary import NO_IDS, Bytes, Ids, Places
+from lsazip.tokenizers.arrays import NO_IDS, Ids, Places, join_ids
 
 if TYPE_CHECKING:
     from lsazip.scoring.per_byte import Placed
@@ -75,7 +75,7 @@ class Study:
         if isinstance(text, np.ndarray):
             raise ValueError("baselines and bits per byte need a text, not an array of ids")
         if records := self._records:
-            from lsazip.text.record_tokens import hold_records
+            from lsazip.text.batches import hold_records
 
             if isinstance(text, HeldRecords):
                 return text
@@ -135,7 +135,7 @@ class Study:
             found = documents.open_training(source, locate=True).batches
             ids, offsets = offsets_of([Batch(each.ids, each.offsets) for each in found], original)
             head = ids[:MOST_PRIMER_TOKENS], offsets[: MOST_PRIMER_TOKENS + 1]
-            is_lossless = isinstance(documents.vocabulary, Bytes)
+            is_lossless = documents.vocabulary.reads == "bytes"
             reads.append(_Read(ids, offsets, None if is_lossless else placed(original, *head)))
         return reads
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from lsazip.rows import Row
 from lsazip.scoring.contenders import Contender
-from lsazip.text.vocabulary import Ids
+from lsazip.tokenizers.arrays import Ids
 
 
 class Training(NamedTuple):

@@ -20,10 +20,10 @@ from lsazip.scoring.excerpts import Excerpt, Units, excerpts, joined, token_bits
 from lsazip.scoring.per_byte import Knowledge, Placed, unpaid_bits
 from lsazip.scoring.scores import Extras, Rest, RowMaker, Scores, TokenBits, is_among, stretches
 from lsazip.scoring.terms import Terms
-from lsazip.text.batches import Batch, join_ids
-from lsazip.text.offsets import utf8_places
-from lsazip.text.pretrained import Pretrained
-from lsazip.text.vocabulary import Bytes, Places
+from lsazip.text.batches import Batch
+from lsazip.tokenizers.arrays import Places, join_ids, utf8_places
+from lsazip.tokenizers.byte_values import Bytes
+from lsazip.tokenizers.pretrained import Pretrained
 
 if TYPE_CHECKING:
     from lsazip.ngrams.reading import Reading

@@ -5,14 +5,12 @@ from __future__ import annotations
 import io
 from collections.abc import Iterator
 from tokenize import TokenError
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from lsazip.errors import InputError
-from lsazip.text.cleaning import Cleaner, lowered
-from lsazip.text.decimal_ids import DecimalIds
 from lsazip.text.folders import Text
 from lsazip.text.in_memory import HeldRecords, TokenList
 from lsazip.text.offsets import ByteOffsets
@@ -28,11 +26,11 @@ from lsazip.text.reading import (
     plain_suffix,
     source_name,
 )
-from lsazip.text.scanned import SEPARATOR, Whitespace, Words
-from lsazip.text.vocabulary import END, ID_LIMIT, NO_IDS, Bytes, Ids, Places, Vocabulary
-
-if TYPE_CHECKING:
-    from lsazip.text.records import RecordFormat
+from lsazip.text.records import RecordFormat, RecordReader, text_batches
+from lsazip.tokenizers.arrays import Ids, Places, as_lines, join_ids
+from lsazip.tokenizers.cleaning import lowered
+from lsazip.tokenizers.scanned import SEPARATOR
+from lsazip.tokenizers.tokenizer import END, ID_LIMIT, Tokenizer
 
 BATCH_TOKENS = 1 << 20
 
@@ -64,26 +62,20 @@ class TokenReader:
     def __init__(
         self,
         source: Text,
-        vocabulary: Vocabulary,
+        tokenizer: Tokenizer,
         *,
-        lowercase: bool = False,
         encoding: str | None = None,
         locate: bool = False,
         records: RecordFormat | None = None,
     ) -> None:
-        if lowercase and isinstance(vocabulary, Bytes | DecimalIds):
-            raise ValueError(f"--lowercase does not apply to --tokens {vocabulary.name}")
-        if isinstance(source, np.ndarray) and not isinstance(vocabulary, DecimalIds):
-            raise ValueError(f"an array holds ids, so its tokens cannot be {vocabulary.name}")
+        if isinstance(source, np.ndarray) and tokenizer.reads != "ids":
+            raise ValueError(f"an array holds ids, so its tokens cannot be {tokenizer.name}")
         if isinstance(source, np.ndarray) and records:
             raise ValueError("an array of ids has no records")
-        if isinstance(source, TokenList) and not isinstance(vocabulary, Words | Whitespace):
-            raise ValueError(f"a list of tokens cannot be split again as {vocabulary.name}")
         self.name, self._records = text_name(source), records
-        self.vocabulary = vocabulary
+        self.tokenizer = tokenizer
         self.encoding: str | None = None
         self._source, self._given_encoding, self._locate = source, encoding, locate
-        self._lowercase, self._cleaner = lowercase, Cleaner(vocabulary, lowercase)
 
     def __iter__(self) -> Iterator[Batch]:
         source = self._source
@@ -93,20 +85,19 @@ class TokenReader:
             return iter([self._listed_batch(source)])
         if isinstance(source, HeldRecords) or self._records:
             return self._record_batches(source)
-        if isinstance(self.vocabulary, Bytes):
+        if self.tokenizer.reads == "bytes":
             return self._byte_batches(source)
         if plain_suffix(source) != ".npy":
             return self._text_batches(source)
-        if not isinstance(self.vocabulary, DecimalIds):
+        if self.tokenizer.reads != "ids":
             raise NoTextError(f"{self.name}: is an array: use --tokens ids, or --tokens bytes")
         return self._saved_batches(source)
 
     def _listed_batch(self, source: TokenList) -> Batch:
         """Among records, the list is one."""
-        assert isinstance(self.vocabulary, Words | Whitespace)
         raw, self.encoding = source.separated, source.encoding
-        text = lowered(raw) if self._lowercase else raw
-        ids, starts = self.vocabulary.number(text)
+        text = lowered(raw) if self.tokenizer.lowercase else raw
+        ids, starts = self.tokenizer.split_list(text)
         if self._records:
             ids, starts = np.append(ids, np.uint32(END)), np.append(starts, len(text))
         if not self._locate:
@@ -116,17 +107,19 @@ class TokenReader:
         return Batch(ids, offsets, text.replace(SEPARATOR, " "), starts)
 
     def _record_batches(self, source: Source) -> Iterator[Batch]:
-        from lsazip.text.record_tokens import record_batch, record_texts
-
-        offset = 0
+        origin = 0
         for texts, encoding in record_texts(source, self._records):
             self.encoding = encoding
             with naming(self.name):
-                batch = record_batch(texts, self.vocabulary, self._cleaner, self._locate)
-            if batch.offsets is not None:
-                offsets = offset + batch.offsets
-                batch, offset = batch._replace(offsets=offsets), int(offsets[-1]) + 1
-            yield batch
+                if not self._locate:
+                    ids, ends, _ = self.tokenizer.split_records(texts)
+                    yield Batch(np.insert(ids, ends, END))
+                    continue
+                ids, starts = self.tokenizer.locate(texts)
+            text = as_lines(texts)
+            offsets = origin + self.tokenizer.byte_places(text, starts)
+            origin = int(offsets[-1]) + 1
+            yield Batch(ids, offsets, text, starts)
 
     def _byte_batches(self, source: Source) -> Iterator[Batch]:
         offset = 0
@@ -155,20 +148,34 @@ class TokenReader:
 
     def _text_batches(self, source: Source) -> Iterator[Batch]:
         with open_text(source, self._given_encoding) as text, naming(self.name):
-            self.encoding, vocabulary = encoding_of(text), self.vocabulary
+            self.encoding, tokenizer = encoding_of(text), self.tokenizer
             offsets = ByteOffsets(text) if self._locate else None
-            for raw, piece in vocabulary.select(read_pieces(text, vocabulary.cuts, self._can_cut)):
-                cleaned = self._cleaner.clean(piece)
+            for raw, piece in tokenizer.select(read_pieces(text, tokenizer.cuts, self._can_cut)):
+                cleaned = tokenizer.clean(piece)
                 if offsets is None:
-                    yield Batch(vocabulary.ids(cleaned))
+                    yield Batch(tokenizer.ids(cleaned))
                 else:
-                    ids, starts = vocabulary.split(cleaned)
-                    places = self._cleaner.raw_places(piece, cleaned, starts)
+                    ids, starts = tokenizer.split(cleaned)
+                    places = tokenizer.raw_places(piece, cleaned, starts)
                     yield Batch(ids, offsets.advance(raw)[places], cleaned, starts.copy())
-                vocabulary = vocabulary.following(cleaned)
+                tokenizer = tokenizer.following(cleaned)
 
     def _can_cut(self, before: str, after: str) -> bool:
-        return self.vocabulary.can_cut(self._cleaner.clean(before), self._cleaner.clean(after))
+        return self.tokenizer.can_cut(self.tokenizer.clean(before), self.tokenizer.clean(after))
+
+
+def record_texts(source: Source, format: RecordFormat | None) -> Iterator[tuple[list[str], str]]:
+    """The records in batches, each with the encoding of their file."""
+    if isinstance(source, HeldRecords):
+        return ((texts, source.file_encoding) for texts in text_batches(source.texts))
+    reader = RecordReader(source, format or RecordFormat())
+    return ((batch.texts, reader.encoding) for batch in reader)
+
+
+def hold_records(source: Source, format: RecordFormat) -> HeldRecords:
+    batches = list(record_texts(source, format))
+    texts = [text for texts, _ in batches for text in texts]
+    return HeldRecords(source_name(source), texts, batches[0][1] if batches else "utf-8")
 
 
 def text_name(text: Text) -> str:
@@ -182,10 +189,6 @@ def _as_ids(values: ArrayLike) -> Ids:
     if array.size and not (array.min() >= 0 and array.max() < ID_LIMIT):
         raise InputError(f"ids must be from 0 to 2^32 - 1, not {array.min()} to {array.max()}")
     return np.ascontiguousarray(array, np.uint32)
-
-
-def join_ids(parts: list[Ids]) -> Ids:
-    return parts[0] if len(parts) == 1 else np.concatenate([NO_IDS, *parts])
 
 
 def join_batches(batches: list[Batch]) -> Batch:

@@ -11,7 +11,7 @@ from typing import Any, TypeAlias
 
 from lsazip.errors import InputError
 from lsazip.text.reading import Held
-from lsazip.text.scanned import SEPARATOR, Given
+from lsazip.tokenizers.scanned import SEPARATOR, Given
 
 InMemory: TypeAlias = str | bytes | Iterable[str]
 

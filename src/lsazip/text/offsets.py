@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import codecs
 import io
-from collections.abc import Callable
 
 import numpy as np
 
-from lsazip.text.vocabulary import Ids, Places
+from lsazip.tokenizers.arrays import Places, code_points, lengths_of, starts_of
 
 _BYTE_ORDER_MARKS = {
     "utf-8-sig": (codecs.BOM_UTF8,),
@@ -41,36 +40,3 @@ class ByteOffsets:
 
     def _length(self, char: str) -> int:
         return len(self._encoder.encode(char, final=not self._is_shifting))
-
-
-def utf8_places(text: str, places: Places) -> Places:
-    """The bytes at which the characters at `places` start in UTF-8."""
-    if text.isascii():
-        return places
-    codes = code_points(text)
-    return starts_of(np.searchsorted([0, 0x80, 0x800, 0x10000], codes, "right"))[places]
-
-
-def character_places(data: bytes, places: Places) -> Places:
-    """The characters that hold the bytes at `places` of some UTF-8."""
-    later_bytes = np.flatnonzero(np.frombuffer(data, np.uint8) >> 6 == 2)
-    return places - np.searchsorted(later_bytes, places, "right")
-
-
-def code_points(text: str) -> Ids:
-    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<u4")
-
-
-def lengths_of(codes: Ids, length: Callable[[str], int]) -> Places:
-    """The `length` of every character, which is called once for each different one."""
-    table = np.bincount(codes)
-    present = np.flatnonzero(table)
-    table[present] = [length(chr(code)) for code in present.tolist()]
-    return table.take(codes)
-
-
-def starts_of(lengths: Places) -> Places:
-    """Where each of some things in a row starts, and then where the last one ends."""
-    starts = np.zeros(len(lengths) + 1, np.int64)
-    np.cumsum(lengths, out=starts[1:])
-    return starts

@@ -8,9 +8,9 @@ import numpy as np
 
 import lsazip
 from lsazip.errors import LimitError
-from lsazip.text.offsets import ByteOffsets, utf8_places
+from lsazip.text.offsets import ByteOffsets
 from lsazip.text.reading import Held, encoding_of, open_text
-from lsazip.text.vocabulary import Places
+from lsazip.tokenizers.arrays import Places, utf8_places
 
 MAX_BYTES = 1 << 29
 _CR, _LF = b"\r\n"

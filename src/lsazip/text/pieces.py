@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 
 from lsazip.errors import LimitError
-from lsazip.text.patterns import unicode_pattern
+from lsazip.tokenizers.patterns import unicode_pattern
 
 PIECE_CHARS = 1 << 18
 MAX_TOKEN_CHARS = 1 << 24

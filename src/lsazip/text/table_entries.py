@@ -7,12 +7,12 @@ from itertools import compress
 from typing import TypeVar
 
 from lsazip.errors import InputError
-from lsazip.text.cleaning import composed
 from lsazip.text.table_doubts import Answers, rows_to_drop
 from lsazip.text.table_header import doubt_header
 from lsazip.text.table_layout import TableLayout
 from lsazip.text.table_numbers import NumberColumn, shown
 from lsazip.text.table_totals import doubt_totals
+from lsazip.tokenizers.cleaning import composed
 
 Number = TypeVar("Number", int, float)
 

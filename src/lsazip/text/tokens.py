@@ -1,4 +1,4 @@
-"""Tokenizers by name, and a whole text as ids or as counts."""
+"""A whole text as ids or as counts."""
 
 from __future__ import annotations
 
@@ -10,30 +10,12 @@ from numpy.typing import NDArray
 
 from lsazip._core.tokenize.id_counter import IdCounter
 from lsazip.shown import Shown
-from lsazip.text.batches import TokenReader, join_ids
-from lsazip.text.decimal_ids import DecimalIds
+from lsazip.text.batches import TokenReader
 from lsazip.text.in_memory import HeldRecords, InMemory, the_text
 from lsazip.text.reading import Source, plain_suffix
-from lsazip.text.scanned import Chars, Fasta, Given, Kjv, Whitespace, Words
-from lsazip.text.vocabulary import END, Bytes, Ids, Vocabulary
-
-_BY_NAME: dict[str, type[Vocabulary]] = {
-    kind.name: kind for kind in (Words, Bytes, Chars, Whitespace, Fasta, Kjv, DecimalIds)
-}
-
-
-def new_vocabulary(tokenizer: str) -> Vocabulary:
-    """An empty vocabulary for a name that --tokens takes."""
-    if tokenizer.lower() in _BY_NAME:
-        return _BY_NAME[tokenizer.lower()]()
-    if tokenizer == Given.name:
-        return Given()
-    if tokenizer.lower().startswith("hf:") and tokenizer[3:]:
-        from lsazip.text.pretrained import Pretrained
-
-        return Pretrained(tokenizer[3:])
-    names = ", ".join(_BY_NAME)
-    raise ValueError(f"--tokens must be one of {names} or hf:NAME_OR_PATH, not {tokenizer!r}")
+from lsazip.tokenizers.arrays import Ids, join_ids
+from lsazip.tokenizers.table import new_tokenizer
+from lsazip.tokenizers.tokenizer import END, Tokenizer
 
 
 def default_tokenizer(source: Source | NDArray[np.integer]) -> str:
@@ -45,7 +27,7 @@ def default_tokenizer(source: Source | NDArray[np.integer]) -> str:
 
 @dataclass(frozen=True, eq=False)
 class _Read:
-    vocabulary: Vocabulary
+    vocabulary: Tokenizer
     encoding: str | None
 
     @property
@@ -85,7 +67,7 @@ def tokenize(
     text: InMemory | None = None,
     lowercase: bool = False,
     encoding: str | None = None,
-    vocabulary: Vocabulary | None = None,
+    vocabulary: Tokenizer | None = None,
 ) -> Tokens:
     """Read a path, a corpus, a binary stream or a `text` in memory as token ids.
 
@@ -95,7 +77,7 @@ def tokenize(
     source = the_text("tokenize", source, text)
     reader = _reader(source, tokens, lowercase, encoding, vocabulary)
     ids = join_ids(list(_ids(reader, source)))
-    return Tokens(reader.vocabulary, reader.encoding, ids)
+    return Tokens(reader.tokenizer, reader.encoding, ids)
 
 
 def count_tokens(
@@ -104,7 +86,7 @@ def count_tokens(
     *,
     lowercase: bool = False,
     encoding: str | None = None,
-    vocabulary: Vocabulary | None = None,
+    vocabulary: Tokenizer | None = None,
 ) -> TokenCounts:
     """As `tokenize`, but keep only counts, so that the text need not fit in memory."""
     reader, tally = _reader(source, tokens, lowercase, encoding, vocabulary), IdCounter()
@@ -112,7 +94,7 @@ def count_tokens(
         tally.add(part)
     ids, counts = tally.totals()
     order = np.argsort(ids)
-    return TokenCounts(reader.vocabulary, reader.encoding, ids[order], counts[order])
+    return TokenCounts(reader.tokenizer, reader.encoding, ids[order], counts[order])
 
 
 def _ids(reader: TokenReader, source: Source) -> Iterator[Ids]:
@@ -126,8 +108,9 @@ def _reader(
     tokens: str | None,
     lowercase: bool,
     encoding: str | None,
-    vocabulary: Vocabulary | None,
+    vocabulary: Tokenizer | None,
 ) -> TokenReader:
-    if vocabulary is None:
-        vocabulary = new_vocabulary(tokens or default_tokenizer(source))
-    return TokenReader(source, vocabulary, lowercase=lowercase, encoding=encoding)
+    tokenizer = (
+        new_tokenizer(tokens or default_tokenizer(source)) if vocabulary is None else vocabulary
+    )
+    return TokenReader(source, tokenizer.with_lowercase(lowercase), encoding=encoding)

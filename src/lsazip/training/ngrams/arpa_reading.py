@@ -16,8 +16,8 @@ from lsazip._core.lookup.word_index import BOUNDARY, UNKNOWN_WORD
 from lsazip._core.ngrams.arpa_parser import count_extensions, parse_lines
 from lsazip.errors import DamagedError, LimitError
 from lsazip.ngrams.layout import END, START, UNKNOWN
-from lsazip.ngrams.tokenizer import Tokenizer
-from lsazip.text.vocabulary import Ids
+from lsazip.tokenizers.arrays import Ids
+from lsazip.tokenizers.tokenizer import Tokenizer
 from lsazip.training.ngrams.counting import sorted_again
 from lsazip.training.ngrams.packing import Weighed
 from lsazip.training.ngrams.storing import store

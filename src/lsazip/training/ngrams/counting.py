@@ -11,7 +11,7 @@ import numpy as np
 from lsazip._core.counting.rule import Rule
 from lsazip._core.ngrams.counter import NgramCounter
 from lsazip._core.ngrams.windows import SortedWindows
-from lsazip.text.vocabulary import Ids
+from lsazip.tokenizers.arrays import Ids
 from lsazip.training.ngrams.stream import WORD_BYTES, Stream
 from lsazip.training.ngrams.workspace import BLOCK, Spool, Workspace
 

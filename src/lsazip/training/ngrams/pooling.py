@@ -9,7 +9,7 @@ from lsazip._core.lookup.word_index import BOUNDARY
 from lsazip._core.ngrams.counter import PRUNED
 from lsazip._core.ngrams.held_out import HeldOut
 from lsazip._core.ngrams.weigher import Weigher
-from lsazip.text.vocabulary import Ids
+from lsazip.tokenizers.arrays import Ids
 from lsazip.training.ngrams.counting import Counts
 from lsazip.training.ngrams.stream import Stream
 from lsazip.training.ngrams.workspace import context_blocks

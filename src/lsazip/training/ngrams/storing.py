@@ -8,9 +8,9 @@ from typing import Any, BinaryIO
 
 from lsazip.ngrams.layout import KIND
 from lsazip.ngrams.model import LanguageModel
-from lsazip.ngrams.tokenizer import Tokenizer
 from lsazip.priors.prior import Prior
 from lsazip.priors.writing import write
+from lsazip.tokenizers.tokenizer import Tokenizer
 from lsazip.training.ngrams.packing import Weighed, pack
 from lsazip.training.ngrams.words import Words
 from lsazip.training.ngrams.workspace import Workspace

@@ -12,8 +12,8 @@ from lsazip._core.lookup.word_index import BOUNDARY, UNKNOWN_WORD
 from lsazip._core.ngrams.counter import HELD_OUT
 from lsazip.errors import InputError, LimitError
 from lsazip.ngrams.checks import first_refused, refusal, warn_of_markers
-from lsazip.ngrams.tokenizer import Tokenizer
-from lsazip.text.vocabulary import Ids
+from lsazip.tokenizers.arrays import Ids
+from lsazip.tokenizers.tokenizer import Tokenizer
 from lsazip.training.ngrams.words import Words
 from lsazip.training.ngrams.workspace import BLOCK, START_BYTES, Workspace
 
@@ -41,13 +41,13 @@ class Stream:
         # The spool holds the tokenizer's numbers plus one: ids depend on the counts.
         self._numbers = workspace.spool("I")
         self._numbers.append(np.zeros(1, np.uint32))
-        vocabulary = tokenizer.new_vocabulary()
+        tokenizer = tokenizer.copy()
         counts = np.zeros(1, np.int64)
         self.n_records = 0
         for file, first, texts in batches:
             warn_of_markers(texts)
             try:
-                numbers, ends = tokenizer.split(vocabulary, texts)
+                numbers, ends, _ = tokenizer.split_records(texts)
             except InputError:
                 place, fault = first_refused(texts, lambda one: tokenizer.words(*one))
                 raise refusal(file, first + place, fault) from None
@@ -62,7 +62,7 @@ class Stream:
         kept = np.flatnonzero(counts[1:] >= min_count)
         common = kept[np.argsort(-counts[1:][kept], kind="stable")].astype(np.uint32)
         self.n_folded = n_types - len(common)  # the words that became the unknown word
-        self.words = Words(len(common), lambda ranks: tokenizer.spell(vocabulary, common[ranks]))
+        self.words = Words(len(common), lambda ranks: tokenizer.spell(common[ranks]))
         self._ids = np.full(len(counts), UNKNOWN_WORD, np.uint32)
         self._ids[0], self._ids[common + 1] = BOUNDARY, self.words.ids
         size = len(self) // _PARTS

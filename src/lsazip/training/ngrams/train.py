@@ -14,13 +14,14 @@ from lsazip._core.lookup.trie import LONGEST
 from lsazip.errors import InputError
 from lsazip.ngrams.checks import not_a_record, refuse_table
 from lsazip.ngrams.model import LanguageModel
-from lsazip.ngrams.tokenizer import Tokenizer
 from lsazip.predictors.factory import python_rule
 from lsazip.predictors.registry import entry_of, names_with
 from lsazip.predictors.rule import Rule
 from lsazip.predictors.settings import Settings, in_range
 from lsazip.text.reading import Source
 from lsazip.text.records import MAX_RECORD_CHARS, RecordFormat, read_records, text_batches
+from lsazip.tokenizers.table import model_tokenizer
+from lsazip.tokenizers.tokenizer import Tokenizer
 from lsazip.training.ngrams.counting import count_ngrams
 from lsazip.training.ngrams.storing import mapped, store
 from lsazip.training.ngrams.stream import Records, Stream
@@ -68,7 +69,7 @@ def train(
         trainer = Trainer(
             workspace,
             RecordFormat(records, field, encoding),
-            Tokenizer(tokens, lowercase),
+            model_tokenizer(tokens, lowercase),
             predictor,
             order,
             alphabet=alphabet,

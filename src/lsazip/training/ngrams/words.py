@@ -10,7 +10,7 @@ import numpy as np
 
 from lsazip._core.lookup.word_index import WordIndex, add_words
 from lsazip.ngrams.layout import END, SEPARATOR, UNKNOWN
-from lsazip.text.vocabulary import Places
+from lsazip.tokenizers.arrays import Places
 
 _PART = 1 << 14  # words that are strings at one time
 _GOLDEN = np.uint32(0x9E3779B9)

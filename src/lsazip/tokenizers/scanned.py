@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Callable, Iterable, Iterator
+import unicodedata
+from collections.abc import Callable, Sequence
 from enum import IntEnum
 from functools import cache
 from typing import Self
@@ -11,12 +11,13 @@ from typing import Self
 import numpy as np
 
 from lsazip._core.tokenize.word_table import WordTable
-from lsazip.errors import InputError
-from lsazip.text.patterns import unicode_pattern
-from lsazip.text.vocabulary import BEFORE_CHARACTER, BEFORE_SPACE, Ids, Places, Vocabulary
+from lsazip.tokenizers.arrays import Ids, Places, as_lines, line_ends
+from lsazip.tokenizers.patterns import unicode_pattern
+from lsazip.tokenizers.tokenizer import BEFORE_CHARACTER, BEFORE_SPACE, RecordTokens, Tokenizer
 
 CODE_POINTS = 0x110000
 SEPARATOR = "\0"
+_JAMO = range(0x1160, 0x1200)  # the vowels and endings that NFC joins into Hangul syllables
 # Scripts that put no spaces between words.
 _BY_CHARACTER = (
     r"\p{Han}\p{Hiragana}\p{Katakana}\u30fc\uff70"  # the last two lengthen a kana
@@ -43,7 +44,7 @@ class CharClass(IntEnum):
     LETTER = 6
 
 
-class Scanned(Vocabulary):
+class Scanned(Tokenizer):
     """Splits by the class of each character, and numbers tokens by first appearance."""
 
     is_open = True
@@ -62,9 +63,21 @@ class Scanned(Vocabulary):
     def split(self, text: str) -> tuple[Ids, Places]:
         return self._scan(text, self.name, self.classify)
 
-    def number(self, tokens: str) -> tuple[Ids, Places]:
-        """As `split`, for tokens that are apart by `SEPARATOR` and may hold anything else."""
-        return self._scan(tokens, SEPARATOR, _separate)
+    def split_records(self, texts: Sequence[str], locate: bool = False) -> RecordTokens:
+        """All in one scan."""
+        joined = as_lines(texts)
+        clean = self.clean(joined)
+        if clean != joined and not locate:  # this is quicker than to trace every token back
+            texts = list(map(self.clean, texts))
+            clean = joined = as_lines(texts)
+        ids, starts = self.split(clean)
+        starts, breaks = self.raw_places(joined, clean, starts), line_ends(texts)
+        ends = starts.searchsorted(breaks)
+        if self.classify("\n") != CharClass.SPACE:  # the line ends that were added are no tokens
+            extra = ends[starts.take(ends, mode="clip") == breaks]
+            ids, ends = np.delete(ids, extra), ends - extra.searchsorted(ends)
+            starts = np.delete(starts, extra) if locate else starts
+        return RecordTokens(ids, ends, starts if locate else None)
 
     def _scan(self, text: str, rule: str, classify: Callable[[str], int]) -> tuple[Ids, Places]:
         ids, starts = np.empty(len(text), np.uint32), np.empty(len(text), np.int64)
@@ -78,7 +91,18 @@ class Scanned(Vocabulary):
         return self._gap + self._table.spelling(id).encode("utf-8", "surrogatepass")
 
     def copy(self) -> Self:
-        return type(self)(self._table.copy())
+        return type(self)(self._table.copy()).with_lowercase(self.lowercase)
+
+    def arrays(self) -> dict[str, bytes]:
+        """With the traits of ASCII, a stored model scores without loading a tokenizer."""
+        return {"traits": bytes(trait for code in range(128) for trait in self.traits(chr(code)))}
+
+    def traits(self, char: str) -> tuple[int, bool]:
+        composes = unicodedata.category(char)[0] == "M" or ord(char) in _JAMO
+        return self.classify(char), composes or self.clean(char) != char
+
+    def join(self, words: Sequence[str]) -> str:
+        return self._gap.decode().join(words)
 
 
 @cache
@@ -90,18 +114,21 @@ def _separate(char: str) -> CharClass:
     return CharClass.SPACE if char == SEPARATOR else CharClass.RUN
 
 
-def _blank(match: re.Match[str]) -> str:
-    """Spaces in place of `match`, so that the tokens after it keep their offsets."""
-    return " " * len(match[0])
-
-
 def _is_space(char: str) -> bool:
     return char.isspace() or char == "\u200b"  # the zero-width space parts words too
 
 
-class Words(Scanned):
-    name, alphabet, normalizes = "words", 1_000_000, True
-    ignored = _INVISIBLE
+class WordTokenizer(Scanned):
+    """Its tokens are words, so a user's own list of words can be numbered with them."""
+
+    alphabet, normalizes, ignored = 1_000_000, True, _INVISIBLE
+
+    def split_list(self, tokens: str) -> tuple[Ids, Places]:
+        return self._scan(tokens, SEPARATOR, _separate)
+
+
+class Words(WordTokenizer):
+    name = "words"
     cuts = (
         BEFORE_SPACE,
         rf"[^\p{{L}}\p{{M}}\p{{N}}\n{_INVISIBLE}{_JOINERS}]|(?!\p{{M}})[{_BY_CHARACTER}]",
@@ -122,9 +149,8 @@ class Words(Scanned):
         return CharClass.SPACE if _is_space(char) else CharClass.SINGLE
 
 
-class Whitespace(Scanned):
-    name, alphabet, normalizes = "whitespace", 1_000_000, True
-    ignored = _INVISIBLE
+class Whitespace(WordTokenizer):
+    name = "whitespace"
 
     @staticmethod
     def classify(char: str) -> CharClass:
@@ -137,6 +163,16 @@ class Given(Whitespace):
     name = "given"
 
 
+class ArpaWords(Scanned):
+    """As KenLM splits: at ASCII spaces alone, with no normal form."""
+
+    name, alphabet = "arpa", 1_000_000
+
+    @staticmethod
+    def classify(char: str) -> CharClass:
+        return CharClass.SPACE if char in " \t\n\r\f\v" else CharClass.RUN
+
+
 class Chars(Scanned):
     name, alphabet, normalizes, _gap = "chars", CODE_POINTS, True, b""
     cuts = (BEFORE_SPACE, BEFORE_CHARACTER)  # a sigma's lower case depends on its neighbours
@@ -144,64 +180,3 @@ class Chars(Scanned):
     @staticmethod
     def classify(char: str) -> CharClass:
         return CharClass.SINGLE
-
-
-class Kjv(Scanned):
-    """The recipe of Feder, Fogel and Urbanke for Project Gutenberg's King James Bible."""
-
-    name, alphabet = "kjv", 100_000
-    cuts = (r"(?<!\r)\n|\r", BEFORE_SPACE)
-    _START = re.compile(r"\*\*\* START OF[^\r\n]*")
-    _END = re.compile(r"\*\*\* END OF")
-    _DROPPED = (re.compile(r"[0-9](?<![0-9]{2})[0-9]*:[0-9]+"), re.compile(r"’(?!s)"))
-
-    @staticmethod
-    def classify(char: str) -> CharClass:
-        if char.isspace() or char in "*-":
-            return CharClass.SPACE
-        if char.isascii() and char.isalpha():
-            return CharClass.LETTER
-        return CharClass.LEADER if char == "’" else CharClass.SINGLE
-
-    def select(self, pieces: Iterable[str]) -> Iterator[tuple[str, str]]:
-        for index, raw in enumerate(pieces):
-            piece = raw
-            if index == 0 and (start := self._START.search(piece)):
-                piece = " " * start.end() + piece[start.end() :]
-            if end := self._END.search(piece):
-                piece = piece[: end.start()]
-            for pattern in self._DROPPED:
-                piece = pattern.sub(_blank, piece)
-            yield raw, piece
-            if end:
-                return
-
-
-class Fasta(Scanned):
-    """The residues of all the sequences, in capitals, without headers, comments or line ends."""
-
-    name, _gap = "fasta", b""
-    alphabet = 29  # the letters, a stop, and two marks of a gap
-    cuts = (BEFORE_SPACE, BEFORE_CHARACTER)  # a whole chromosome may be one line
-    _HEADER = re.compile(r"[>;][^\r\n]*")
-    _REST_OF_LINE = re.compile(r"\A[^\r\n]*")
-    _STRANGER = re.compile(r"[^A-Za-z*.\s\ufeff-]")
-
-    @staticmethod
-    def classify(char: str) -> CharClass:
-        return CharClass.SPACE if char.isspace() else CharClass.SINGLE
-
-    def select(self, pieces: Iterable[str]) -> Iterator[tuple[str, str]]:
-        in_header = False
-        for raw in pieces:
-            piece = self._REST_OF_LINE.sub(_blank, raw) if in_header else raw
-            mark, end = max(map(raw.rfind, ">;")), max(map(raw.rfind, "\r\n"))
-            in_header = mark > end or (in_header and end < 0)
-            if mark >= 0:
-                piece = self._HEADER.sub(_blank, piece)
-            if stranger := self._STRANGER.search(piece):
-                found = raw[stranger.start() :][:20].splitlines()[0]
-                raise InputError(
-                    f"is not FASTA: a sequence holds only letters and * - . but this has {found!r}"
-                )
-            yield raw, piece.upper()

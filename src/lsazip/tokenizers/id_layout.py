@@ -9,7 +9,7 @@ from itertools import accumulate, chain, islice, pairwise, takewhile, zip_longes
 from typing import NamedTuple
 
 from lsazip.errors import InputError
-from lsazip.text.vocabulary import ID_LIMIT
+from lsazip.tokenizers.tokenizer import ID_LIMIT
 
 CELL = re.compile(r"[^\s,;\[\]]+")
 # Not "024" or "1.000", which may be thousands. Exponents are how numpy's savetxt writes.

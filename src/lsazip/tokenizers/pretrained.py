@@ -5,6 +5,7 @@ from __future__ import annotations
 import copy
 import json
 import re
+from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple, Self
@@ -13,10 +14,13 @@ import numpy as np
 
 from lsazip.errors import InputError, MissingExtraError
 from lsazip.extras import require
-from lsazip.text.vocabulary import BEFORE_CHARACTER, Ids, Places, Vocabulary
+from lsazip.tokenizers.arrays import Ids, Places, utf8
+from lsazip.tokenizers.tokenizer import BEFORE_CHARACTER, Tokenizer
 
 _CONTEXT_CHARS = 128  # more than the longest word that WordPiece splits
 _PHASES = 16  # a cut inside "-----" or "12345" may suit some lengths of context and not others
+_SURROGATE = re.compile("[\ud800-\udfff]")  # JSON can hold one, and `tokenizers` cannot
+_ADDED_UNKNOWN = "[UNK]"
 _ONE_BYTE = re.compile("<0x([0-9A-F]{2})>")
 # A byte-level tokenizer writes a printable byte as itself, and the others from U+0100 on.
 _UNPRINTABLE = [*range(0x21), *range(0x7F, 0xA1), 0xAD]
@@ -24,7 +28,7 @@ _BYTE_OF = {chr(byte): byte for byte in range(256) if byte not in _UNPRINTABLE}
 _BYTE_OF |= {chr(0x100 + index): byte for index, byte in enumerate(_UNPRINTABLE)}
 
 
-class Pretrained(Vocabulary):
+class Pretrained(Tokenizer):
     """Gives the ids that the whole text would get at once, without special tokens.
 
     A piece is encoded after the end of the piece before it, so that it gets no mark of a start.
@@ -34,15 +38,15 @@ class Pretrained(Vocabulary):
 
     def __init__(self, location: str, definition: bytes | None = None) -> None:
         """`definition` is the content of a tokenizer.json, in place of that at `location`."""
-        self.name, self._context = f"hf:{location}", ""
-        self.tokenizer, self.alphabet, self.unknown = _load(location, definition)
+        self.name, self._definition, self._context = f"hf:{location}", definition, ""
+        self.backend, self.alphabet, self.unknown = _load(location, definition)
 
     def can_cut(self, before: str, after: str) -> bool:
         for size in range(_CONTEXT_CHARS, _CONTEXT_CHARS + _PHASES):
             ending = self._encode(before[-size:]).ids
             if self._encode(before[-size:] + after[:size]).ids[: len(ending)] != ending:
                 return False
-        if type(self.tokenizer.model).__name__ != "Unigram":
+        if type(self.backend.model).__name__ != "Unigram":
             return True
         # It breaks ties by how a sum over the whole word was rounded, so no word may be cut.
         words = self._encode(before[-size:] + after, offsets=True).word_ids
@@ -64,12 +68,12 @@ class Pretrained(Vocabulary):
         return np.array(encoding.ids[skipped:], np.uint32), (starts - len(self._context)).clip(0)
 
     def text(self, id: int) -> str:
-        decoded: str = self.tokenizer.decode([id], skip_special_tokens=False)
+        decoded: str = self.backend.decode([id], skip_special_tokens=False)
         is_readable = self._is_byte_level() and decoded and "\ufffd" not in decoded
-        return decoded if is_readable else str(self.tokenizer.id_to_token(id))
+        return decoded if is_readable else self.word(id)
 
     def written(self, id: int) -> bytes:
-        token, model = self.tokenizer.id_to_token(id), self.tokenizer.model
+        token, model = self.backend.id_to_token(id), self.backend.model
         if self._is_byte_level() and all(char in _BYTE_OF for char in token):
             return bytes(map(_BYTE_OF.__getitem__, token))
         if byte := _ONE_BYTE.fullmatch(token):
@@ -82,21 +86,110 @@ class Pretrained(Vocabulary):
         word = str(token).removesuffix(ending).replace("▁", " ")
         return (word if marks_starts else f" {word}").encode()
 
+    def word(self, id: int) -> str:
+        return str(self.backend.id_to_token(id))
+
+    def is_word(self, word: str) -> bool:
+        return not _SURROGATE.search(word) and self.backend.token_to_id(word) is not None
+
+    def join(self, words: Sequence[str]) -> str:
+        pieces, decoder = [_SURROGATE.sub("\ufffd", word) for word in words], self.backend.decoder
+        return " ".join(pieces) if decoder is None else str(decoder.decode(pieces))
+
+    def arrays(self) -> dict[str, bytes]:
+        return {"tokenizer": self.backend.to_str().encode()}
+
+    def for_model(self) -> Pieces:
+        definition = self._definition or self.arrays()["tokenizer"]
+        if self.unknown is None and not self._definition:
+            definition = _with_unknown(definition)
+        return Pieces(self.name.removeprefix("hf:"), definition)
+
     def _is_byte_level(self) -> bool:
-        space = self.tokenizer.token_to_id("Ġ")
-        return space is not None and self.tokenizer.decode([space]) == " "
+        space = self.backend.token_to_id("Ġ")
+        return space is not None and self.backend.decode([space]) == " "
 
     def _encode(self, text: str, offsets: bool = False) -> Any:
+        text = _SURROGATE.sub("\ufffd", text)
         try:
             if offsets:
-                return self.tokenizer.encode(text, add_special_tokens=False)
-            return self.tokenizer.encode_batch_fast([text], add_special_tokens=False)[0]
+                return self.backend.encode(text, add_special_tokens=False)
+            return self.backend.encode_batch_fast([text], add_special_tokens=False)[0]
         except Exception as error:  # the package has no narrower class
             raise InputError(f"the tokenizer {self.name} cannot read it: {error}") from error
 
 
+class Pieces(Pretrained):
+    """Each text that the tokenizer cannot encode is a word of its own, such as "[UNK]ᚠᚢᚦ".
+
+    As one word they would be common, and a run of them cheaper than prose.
+    """
+
+    def __init__(self, location: str, definition: bytes) -> None:
+        super().__init__(location, definition)
+        assert self.alphabet is not None
+        self._n_pieces, self._unknown, self.unknown = self.alphabet, self.unknown, None
+        self._mark = "" if self._unknown is None else self.word(self._unknown)
+        self._numbers: dict[str, int] = {}
+        self._unencoded: list[str] = []
+
+    def copy(self) -> Self:
+        twin = copy.copy(self)
+        twin._numbers, twin._unencoded = self._numbers.copy(), self._unencoded.copy()
+        return twin
+
+    def ids(self, text: str) -> Ids:
+        ids = self._encode(text).ids
+        return self.split(text)[0] if self._unknown in ids else np.array(ids, np.uint32)
+
+    def split(self, text: str) -> tuple[Ids, Places]:
+        encoding = self._encode(text, offsets=True)
+        offsets = encoding.offsets
+        ids = [
+            self._number(text[start:end]) if id == self._unknown else id
+            for id, (start, end) in zip(encoding.ids, offsets, strict=True)
+        ]
+        return np.array(ids, np.uint32), np.array([start for start, _ in offsets], np.int64)
+
+    def word(self, id: int) -> str:
+        if id < self._n_pieces:
+            return super().word(id)
+        return f"{self._mark}{self._unencoded[id - self._n_pieces]}"
+
+    def text(self, id: int) -> str:
+        return super().text(id) if id < self._n_pieces else self.word(id)
+
+    def written(self, id: int) -> bytes:
+        if id < self._n_pieces:
+            return super().written(id)
+        return b" " + utf8(self._unencoded[id - self._n_pieces])
+
+    def is_word(self, word: str) -> bool:
+        return (bool(self._mark) and word.startswith(self._mark)) or super().is_word(word)
+
+    def join(self, words: Sequence[str]) -> str:
+        return super().join([word.removeprefix(self._mark) for word in words])
+
+    def _number(self, text: str) -> int:
+        text = text.strip()
+        if text not in self._numbers:
+            self._numbers[text] = self._n_pieces + len(self._unencoded)
+            self._unencoded.append(text)
+        return self._numbers[text]
+
+
+def _with_unknown(definition: bytes) -> bytes:
+    """Without an unknown token, byte-pair encoding drops what it cannot encode, at no cost."""
+    parsed = json.loads(definition)
+    model = parsed["model"]
+    if model["type"] == "BPE":
+        model["unk_token"] = _ADDED_UNKNOWN
+        model["vocab"].setdefault(_ADDED_UNKNOWN, max(model["vocab"].values(), default=-1) + 1)
+    return json.dumps(parsed).encode()
+
+
 class _Loaded(NamedTuple):
-    tokenizer: Any
+    backend: Any
     alphabet: int
     unknown: int | None
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import string
 from collections.abc import Iterable, Iterator
 from typing import Self
 
@@ -9,15 +10,16 @@ import numpy as np
 
 from lsazip._core.tokenize.word_table import WordTable
 from lsazip.errors import InputError
-from lsazip.text.id_layout import CELL, find_layout, id_in
-from lsazip.text.scanned import CharClass, Scanned
-from lsazip.text.vocabulary import BEFORE_SPACE, Ids, Places
+from lsazip.tokenizers.arrays import Ids, Places
+from lsazip.tokenizers.id_layout import CELL, find_layout, id_in
+from lsazip.tokenizers.scanned import CharClass, Scanned
+from lsazip.tokenizers.tokenizer import BEFORE_SPACE
 
 
 class DecimalIds(Scanned):
     """Ids apart by spaces or commas, perhaps in brackets, or a column under a header."""
 
-    name, is_open = "ids", False
+    name, reads, is_open = "ids", "ids", False
     cuts = (r"(?<!\r)\n|\r", BEFORE_SPACE, r"[,;]")
 
     def __init__(self, table: WordTable | None = None) -> None:
@@ -46,8 +48,42 @@ class DecimalIds(Scanned):
     def copy(self) -> Self:
         return type(self)()  # an id does not depend on those before it
 
+    def for_model(self) -> IdWords:
+        return IdWords()
+
     def _id(self, cell: str) -> int:
         value = id_in(cell)
         if value is None:
             raise InputError(f"{cell[:40]!r} is not an id, a whole number below 2^32")
         return value
+
+
+class IdWords(DecimalIds):
+    """Ids numbered by first appearance, like any words, so that large ones cost nothing."""
+
+    is_open = True
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._numbers: dict[int, int] = {}
+        self._ids: list[int] = []
+
+    def text(self, id: int) -> str:
+        return str(self._ids[id])
+
+    def written(self, id: int) -> bytes:
+        return b" %d" % self._ids[id]
+
+    def traits(self, char: str) -> tuple[int, bool]:
+        char_class = self.classify(char)
+        return char_class, char_class == CharClass.RUN and char not in string.digits
+
+    def scannable(self, text: str) -> str:
+        return " ".join(self.words(text))
+
+    def _id(self, cell: str) -> int:
+        id = super()._id(cell)
+        if id not in self._numbers:
+            self._numbers[id] = len(self._ids)
+            self._ids.append(id)
+        return self._numbers[id]

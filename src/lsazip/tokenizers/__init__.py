@@ -1,0 +1,1 @@
+"""Tokenizers: strings go in, and ids come out with their places. None of them opens a text."""
