@@ -26,7 +26,7 @@ FLUSHES_PER_TRIAL = 16
 RESTART_COST = 64  # bytes of frames, to end a run and to place a block
 
 
-class _Verdict(NamedTuple):
+class _Choice(NamedTuple):
     continues: bool
     flushes_left: int
 
@@ -48,7 +48,7 @@ class Encoder:
         self._prior, self._block_size = prior, block_size
         self._pipeline, self._progress = pipeline, progress
         self._run: Run | None = None
-        self._verdicts: dict[int, _Verdict] = {}  # by the number of bits in a piece's size
+        self._choices: dict[int, _Choice] = {}  # by the number of bits in a piece's size
         self._finder = None
         if window:
             from lsazip._core.encoders.repeat_finder import RepeatFinder
@@ -88,14 +88,14 @@ class Encoder:
             return None
         if size < FEW_BYTES:
             return run.encode(self._one_pass, data, self.header, last)
-        continues, left = self._verdicts.get(size.bit_length(), (True, 0))
+        continues, left = self._choices.get(size.bit_length(), (True, 0))
         if left and not last:
-            self._verdicts[size.bit_length()] = _Verdict(continues, left - 1)
+            self._choices[size.bit_length()] = _Choice(continues, left - 1)
             return run.encode(self._one_pass, data, self.header, last) if continues else None
         piece = run.encode(self._one_pass, data, self.header, last)
         (block,) = self._finish(data, parts, last, None)
         continues = len(piece.payload) <= len(block.payload) + RESTART_COST
-        self._verdicts[size.bit_length()] = _Verdict(continues, FLUSHES_PER_TRIAL - 1)
+        self._choices[size.bit_length()] = _Choice(continues, FLUSHES_PER_TRIAL - 1)
         return piece if continues else block
 
     @cached_property

@@ -14,9 +14,9 @@ from lsazip.cli.archive_options import (
     work_options,
 )
 from lsazip.cli.convert import convert_files
-from lsazip.cli.habits import LikeXz, ignored_options, level_options, long_option, mode_options
 from lsazip.cli.options import model_options
 from lsazip.cli.request import Request
+from lsazip.cli.xz_flags import LikeXz, ignored_options, level_options, long_option, mode_options
 
 
 @click.command(cls=LikeXz)

@@ -9,8 +9,8 @@ import click
 from lsazip.cli.archive_options import input_options, output_options, part_options, work_options
 from lsazip.cli.convert import convert_files
 from lsazip.cli.decompression import Decompression
-from lsazip.cli.habits import LikeXz, ignored_options, long_option
 from lsazip.cli.request import Request
+from lsazip.cli.xz_flags import LikeXz, ignored_options, long_option
 
 
 @click.command(cls=LikeXz)

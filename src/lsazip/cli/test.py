@@ -18,9 +18,9 @@ from lsazip.cli.batch import (
     refuse_terminal,
 )
 from lsazip.cli.folders import files_of
-from lsazip.cli.habits import LikeXz, long_option
 from lsazip.cli.messages import say
 from lsazip.cli.request import Request
+from lsazip.cli.xz_flags import LikeXz, long_option
 
 
 @click.command(cls=LikeXz)
