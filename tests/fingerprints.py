@@ -12,7 +12,7 @@ import numpy as np
 from frozen_kit import INDEX, contents, dictionary_of, named, read, read_records, sha256, write
 
 import lsazip
-from lsazip._core.mixing import kernels
+from lsazip._core.runtime import simd
 
 RULES = "add:beta=0.1 laplace kt braess-sauer ristad good-turing absolute-discount lsa lsa:depth=3"
 RIVALS = [(name, 3, None) for name in ("kneser-ney", "witten-bell", "pitman-yor", "ppm", "ctw")]
@@ -29,8 +29,8 @@ def with_each_kernel(name, data, facts):
     """The encoders' choices are not frozen, but they too must be the same everywhere."""
     archives = set()
     uses_kernels = any(word in name for word in ("english", "deep", "best"))
-    for kernel in kernels.KERNELS if uses_kernels else kernels.KERNELS[-1:]:
-        kernels.use_kernel(kernel)
+    for kernel in simd.KERNELS if uses_kernels else simd.KERNELS[-1:]:
+        simd.use_kernel(kernel)
         archives.add(lsazip.compress(data, dictionary=dictionary_of(facts), **facts["again"]))
     (archive,) = archives
     assert read(archive, facts) == data, name
@@ -68,4 +68,4 @@ def fingerprints(paths):
 
 if __name__ == "__main__":
     hashes = dict(fingerprints(sys.argv[1:]))
-    print(json.dumps({"package": lsazip.__file__, "kernels": kernels.KERNELS, "hashes": hashes}))
+    print(json.dumps({"package": lsazip.__file__, "kernels": simd.KERNELS, "hashes": hashes}))

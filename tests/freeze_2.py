@@ -79,7 +79,7 @@ def flushed(pieces, **options):
 
 
 def tiny_prior():
-    from lsazip.training.neural.train import USUAL, train
+    from lsazip.codecs.english.trainer.train import USUAL, train
 
     return train([varied(12_000, 300)], USUAL, 3, lambda _: None).to_bytes()
 

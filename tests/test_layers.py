@@ -96,9 +96,11 @@ def test_no_folder_of_the_core_reaches_up():
 
 def test_only_encoders_and_trainers_import_an_encoder_at_the_top():
     for path in PACKAGE.rglob("*.py"):
-        if not {"encoders", "training"} & set(path.relative_to(PACKAGE).parts):
+        if not {"encoder", "encoder.py", "trainer", "training"} & set(
+            path.relative_to(PACKAGE).parts
+        ):
             top = re.findall(r"^(?:from|import) .*", path.read_text("utf-8"), re.MULTILINE)
-            assert not [line for line in top if "encoders" in line], path
+            assert not [line for line in top if re.search(r"\.encoders?\b", line)], path
 
 
 def test_decoding_loads_no_encoder(tmp_path):
@@ -115,7 +117,7 @@ print(*sys.modules)"""
     command = [sys.executable, "-c", script, tmp_path / "all.lsz", stream.hex()]
     loaded = subprocess.run(command, check=True, capture_output=True, text=True).stdout.split()
     assert "lsazip.codecs.counted" in loaded
-    assert not [name for name in loaded if name.startswith("lsazip") and "encoders" in name]
+    assert not [name for name in loaded if name.startswith("lsazip") and ".encoder" in name]
 
 
 def test_every_public_name_loads_and_is_typed():

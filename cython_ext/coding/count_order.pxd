@@ -8,7 +8,7 @@ cimport cython
 from libc.stdint cimport int64_t, uint32_t, uint64_t
 
 from ..counting.rule cimport Rule
-from ..counting.tables cimport Entry, Table
+from ..counting.tables cimport Table, TableEntry
 from ..runtime.buffer cimport Buffer
 from ..runtime.journal cimport Journal
 from .choices cimport Choices
@@ -42,7 +42,7 @@ cdef class CountOrder:
     cdef Ranking* ranking(self, size_t table) except NULL nogil
     # Afterwards there is room for as many entries again.
     cdef int sort(
-        self, Ranking* ranking, const Entry* entries, uint32_t size, uint64_t limit
+        self, Ranking* ranking, const TableEntry* entries, uint32_t size, uint64_t limit
     ) except -1 nogil
     # Follow an entry whose count has just risen by one to `count`.
     cdef int promote(self, Ranking* ranking, uint32_t place, uint64_t count) except -1 nogil

@@ -5,7 +5,7 @@ from libc.stdint cimport int64_t, uint32_t, uint64_t
 from libc.string cimport memset
 
 from ..counting.rule cimport Rule
-from ..counting.tables cimport ABSENT, Entry, Table
+from ..counting.tables cimport ABSENT, Table, TableEntry
 from ..runtime.buffer cimport Buffer
 from ..runtime.hints cimport unlikely
 from ..runtime.journal cimport Journal
@@ -31,7 +31,7 @@ cdef class CountOrder:
         return ranking
 
     cdef int sort(
-        self, Ranking* ranking, const Entry* entries, uint32_t size, uint64_t limit
+        self, Ranking* ranking, const TableEntry* entries, uint32_t size, uint64_t limit
     ) except -1 nogil:
         if ranking.room < 2 * size:
             self.pool.extend(9 * <size_t>size, sizeof(uint32_t))
@@ -73,7 +73,7 @@ cdef class CountOrder:
         double mass, int64_t place
     ) noexcept nogil:
         cdef const uint32_t* above = self.above(ranking)
-        cdef const Entry* entries = rule.tables.entries(table)
+        cdef const TableEntry* entries = rule.tables.entries(table)
         cdef uint32_t rank = self.ranks(ranking)[place] if choices.encoder else 0
         cdef uint32_t last = above[ranking.limit]
         cdef uint32_t[LANES] ends  # lane j has the ranks from ends[j + 1] up to ends[j]

@@ -4,17 +4,17 @@
 from libc.stdint cimport int64_t, uint32_t, uint64_t
 
 from ..counting.schemes cimport MAX_ORDER
-from ..counting.tables cimport ABSENT, SCANNED, Entry
+from ..counting.tables cimport ABSENT, SCANNED, TableEntry
 from ..runtime.vectors cimport add_scaled
 from .choices cimport LANE_BITS, LANES, UNKNOWN, Choices, choose_lane, choose_once
 from .sum_trees cimport LEAF, SumTrees, TreeNode, add_from, digit
 
 
-cdef struct Cursor:
+cdef struct TreeCursor:
     uint32_t branch
     bint by_place
     double scale
-    const Entry* entries
+    const TableEntry* entries
 
 
 cdef struct Loose:
@@ -25,18 +25,18 @@ cdef struct Loose:
 cdef struct Descent:
     int n_cursors
     int n_loose
-    Cursor cursors[MAX_ORDER + 1]
+    TreeCursor cursors[MAX_ORDER + 1]
     Loose loose[(MAX_ORDER + 1) * SCANNED]
 
 
-cdef inline uint32_t leaf_key(const Cursor* cursor, uint32_t leaf) noexcept nogil:
+cdef inline uint32_t leaf_key(const TreeCursor* cursor, uint32_t leaf) noexcept nogil:
     return leaf >> 1 if cursor.by_place else cursor.entries[leaf >> 1].symbol
 
 
 cdef inline void sum_lanes(
     const Descent* descent, SumTrees trees, int level, double* sums
 ) noexcept nogil:
-    cdef const Cursor* cursor
+    cdef const TreeCursor* cursor
     cdef int i, j
     for j in range(LANES):
         sums[j] = 0
@@ -48,8 +48,8 @@ cdef inline void sum_lanes(
 
 
 cdef inline void enter_lane(Descent* descent, SumTrees trees, int level, int lane) noexcept nogil:
-    cdef Cursor cursor
-    cdef const Entry* entry
+    cdef TreeCursor cursor
+    cdef const TableEntry* entry
     cdef int kept = 0, i
     for i in range(descent.n_loose):
         descent.loose[kept] = descent.loose[i]

@@ -3,15 +3,16 @@
 
 from libc.stdint cimport int64_t, uint32_t, uint64_t
 
-from ..counting.engine cimport Sighting
-from ..counting.tables cimport ABSENT, ROOT, Entry, Table
+from ..counting.engine cimport TokenLookup
+from ..counting.tables cimport ABSENT, ROOT, Table, TableEntry
 from .choices cimport LANE_BITS, LANES, Choices, choose_bit, choose_once
 from .forest cimport Forest
-from .sum_trees cimport LEAF, Tree, TreeNode, digit
+from .sum_trees cimport LEAF, SumTree, TreeNode, digit
 
 
 cdef inline int choose_excluding(
-    Forest forest, Choices* choices, const Tree* trees, const Sighting* sighting, int64_t* number
+    Forest forest, Choices* choices, const SumTree* trees, const TokenLookup* sighting,
+    int64_t* number,
 ) except -1 nogil:
     """Whether some table of the path holds the token. If so this sets its `number`, to ABSENT if
     the stream is damaged. Only an encoder has a `sighting`.
@@ -47,7 +48,7 @@ cdef inline int choose_excluding(
 cdef inline int64_t choose_in_list(
     Forest forest, Choices* choices, const Table* table, const Table* longer, int64_t place
 ) noexcept nogil:
-    cdef const Entry* entries = forest.tables.entries(table)
+    cdef const TableEntry* entries = forest.tables.entries(table)
     cdef bint is_root = table == forest.tables.get(ROOT)
     cdef double[LANES] sums
     cdef double total = 0
@@ -64,7 +65,7 @@ cdef inline int64_t choose_in_list(
 
 
 cdef inline int64_t choose_in_tree(
-    Forest forest, Choices* choices, const Tree* tree, const Table* table, const Table* longer,
+    Forest forest, Choices* choices, const SumTree* tree, const Table* table, const Table* longer,
     uint32_t key
 ) noexcept nogil:
     cdef uint32_t branch = tree.top

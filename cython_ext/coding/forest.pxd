@@ -5,13 +5,13 @@ cimport cython
 from libc.stdint cimport uint32_t, uint64_t
 
 from ..counting.engine cimport Engine
-from ..counting.tables cimport ROOT, Entry, Table, Tables
+from ..counting.tables cimport ROOT, Table, TableEntry, Tables
 from ..runtime.buffer cimport Buffer
 from ..runtime.hints cimport unlikely
 from ..runtime.portable_math cimport floor_log2
 from .choices cimport LANE_BITS
 from .count_order cimport CountOrder, Ranking
-from .sum_trees cimport SumTrees, Tree
+from .sum_trees cimport SumTree, SumTrees
 
 
 @cython.final
@@ -26,11 +26,11 @@ cdef class Forest:
     # Have the engine's next rewind take back what happens here from now on.
     cdef int follow_journal(self) except -1
     # Under a journal, call before copying the weights of a table's entries from `first` on.
-    cdef int save_weights(self, uint32_t index, const Tree* tree, uint32_t first) except -1 nogil
+    cdef int save_weights(self, uint32_t index, const SumTree* tree, uint32_t first) except -1 nogil
     # Make of a bare tree what appending its entries would give now, or else an empty tree.
-    cdef void weigh_bare(self, const Table* table, Tree* tree) noexcept nogil
+    cdef void weigh_bare(self, const Table* table, SumTree* tree) noexcept nogil
     # The table's tree of members, whose symbols are below `limit`.
-    cdef Tree* member_tree(self, uint32_t index, uint64_t limit) except NULL nogil
+    cdef SumTree* member_tree(self, uint32_t index, uint64_t limit) except NULL nogil
 
     cdef inline float coded_weight(
         self, const Table* table, size_t place, const Ranking* ranking
@@ -46,12 +46,12 @@ cdef class Forest:
 
     # The table's tree, with every entry in it and, if `stale`, every weight copied afresh.
     # Also finds the table's ranking, if it has restless counts.
-    cdef inline Tree* weight_tree(
+    cdef inline SumTree* weight_tree(
         self, uint32_t index, int height, bint stale, Ranking** ranked
     ) except NULL nogil:
         cdef Table* table = self.tables.get(index)
-        cdef Entry* entries = self.tables.entries(table)
-        cdef Tree* tree = self.weights.tree(index, height)
+        cdef TableEntry* entries = self.tables.entries(table)
+        cdef SumTree* tree = self.weights.tree(index, height)
         cdef Ranking* ranking = NULL
         cdef uint32_t place
         if unlikely(tree.is_bare):

@@ -5,11 +5,11 @@ from libc.float cimport FLT_MAX
 from libc.stdint cimport uint32_t, uint64_t
 
 from ..counting.engine cimport Engine
-from ..counting.tables cimport ROOT, SCANNED, Entry, Table
+from ..counting.tables cimport ROOT, SCANNED, Table, TableEntry
 from ..runtime.buffer cimport Buffer
 from ..runtime.journal cimport Journal
 from .count_order cimport CountOrder, Ranking
-from .sum_trees cimport SumTrees, Tree
+from .sum_trees cimport SumTree, SumTrees
 
 # Floats whose total is below so many times the least of them have exact sums, in any order.
 cdef double EXACT_RANGE = 1 << (53 - 24)
@@ -46,18 +46,20 @@ cdef class Forest:
     cdef int follow_journal(self) except -1:
         return use_journal(self, self.tables.journal)
 
-    cdef int save_weights(self, uint32_t index, const Tree* tree, uint32_t first) except -1 nogil:
+    cdef int save_weights(
+        self, uint32_t index, const SumTree* tree, uint32_t first
+    ) except -1 nogil:
         cdef Table* table = self.tables.get(index)
         note_if_missed(self, tree, Miss(index, 0))
         if first < tree.size:
             self.weights.save_below(tree.top)
         return self.tables.journal.save(
             self.tables.pool, self.tables.entries(table) + first,
-            (table.distinct - first) * sizeof(Entry))
+            (table.distinct - first) * sizeof(TableEntry))
 
-    cdef void weigh_bare(self, const Table* table, Tree* tree) noexcept nogil:
+    cdef void weigh_bare(self, const Table* table, SumTree* tree) noexcept nogil:
         # The journal needs none of this, since a rewind makes the tree bare again.
-        cdef Entry* entries = self.tables.entries(table)
+        cdef TableEntry* entries = self.tables.entries(table)
         cdef float[LOW_COUNTS] of_count
         cdef float least = FLT_MAX
         cdef uint64_t count
@@ -76,9 +78,9 @@ cdef class Forest:
         if self.weights.resum(tree.top, entries, tree.height - 1) >= least * EXACT_RANGE:
             tree.size = tree.height = 0
 
-    cdef Tree* member_tree(self, uint32_t index, uint64_t limit) except NULL nogil:
+    cdef SumTree* member_tree(self, uint32_t index, uint64_t limit) except NULL nogil:
         cdef Table* table = self.tables.get(index)
-        cdef Tree* tree = self.members.tree(index, digits(limit))
+        cdef SumTree* tree = self.members.tree(index, digits(limit))
         note_if_missed(self, tree, Miss(index, limit))
         while tree.size < table.distinct:
             self.members.append(tree, self.tables.entries(table), False)
@@ -93,7 +95,7 @@ cdef int use_journal(Forest self, Journal journal) except -1:
     return 0
 
 
-cdef inline int note_if_missed(Forest self, const Tree* tree, Miss miss) except -1 nogil:
+cdef inline int note_if_missed(Forest self, const SumTree* tree, Miss miss) except -1 nogil:
     if tree.size == 0 and self.weights.journal is not None:
         (<Miss*>self.missed.extend(1, sizeof(Miss)))[0] = miss
     return 0

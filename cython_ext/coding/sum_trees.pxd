@@ -7,7 +7,7 @@
 cimport cython
 from libc.stdint cimport uint32_t
 
-from ..counting.tables cimport Entry
+from ..counting.tables cimport TableEntry
 from ..runtime.buffer cimport Buffer
 from ..runtime.hints cimport unlikely
 from ..runtime.journal cimport Journal
@@ -23,7 +23,7 @@ cdef struct TreeNode:
     uint32_t branches[LANES]
 
 
-cdef struct Tree:
+cdef struct SumTree:
     uint32_t top   # a branch
     uint32_t size  # it holds this many of its table's first entries
     int height     # its keys have this many digits
@@ -41,21 +41,21 @@ cdef class SumTrees:
     cdef inline TreeNode* node(self, uint32_t branch) noexcept nogil:
         return <TreeNode*>self.nodes.data + (branch >> 1)
 
-    cdef inline double total(self, const Tree* tree) noexcept nogil:
+    cdef inline double total(self, const SumTree* tree) noexcept nogil:
         return self.node(tree.top).sums[LANES - 1]
 
     # The tree of a table, at least `height` digits tall. Valid until the next call.
-    cdef Tree* tree(self, size_t table, int height) except NULL nogil
+    cdef SumTree* tree(self, size_t table, int height) except NULL nogil
     # Add the next entry. Its key is its place if `by_place`, and else its symbol.
-    cdef int append(self, Tree* tree, const Entry* entries, bint by_place) except -1 nogil
+    cdef int append(self, SumTree* tree, const TableEntry* entries, bint by_place) except -1 nogil
 
     cdef int use_journal(self, Journal journal) except -1
     # Save to the journal, if there is one, the nodes on the way to a key, or all below a branch.
-    cdef int save_path(self, const Tree* tree, uint32_t key) except -1 nogil
+    cdef int save_path(self, const SumTree* tree, uint32_t key) except -1 nogil
     cdef int save_below(self, uint32_t branch) except -1 nogil
 
     cdef inline int reweigh(
-        self, const Tree* tree, Entry* entries, uint32_t place, uint32_t key, float weight
+        self, const SumTree* tree, TableEntry* entries, uint32_t place, uint32_t key, float weight
     ) except -1 nogil:
         cdef double growth = <double>weight - entries[place].coded_weight
         cdef uint32_t branch = tree.top
@@ -73,10 +73,10 @@ cdef class SumTrees:
         return 0
 
     cdef void resum_path(
-        self, uint32_t branch, const Entry* entries, uint32_t key, int level
+        self, uint32_t branch, const TableEntry* entries, uint32_t key, int level
     ) noexcept nogil
     # Sum a weighted tree anew from a node at this level down, and return its weight.
-    cdef double resum(self, uint32_t branch, const Entry* entries, int level) noexcept nogil
+    cdef double resum(self, uint32_t branch, const TableEntry* entries, int level) noexcept nogil
 
 
 cdef inline int digit(uint32_t key, int level) noexcept nogil:

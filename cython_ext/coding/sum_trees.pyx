@@ -3,7 +3,7 @@
 cimport cython
 from libc.stdint cimport UINT32_MAX, uint32_t
 
-from ..counting.tables cimport Entry
+from ..counting.tables cimport TableEntry
 from ..runtime.buffer cimport Buffer
 from ..runtime.hints cimport prefetch
 from ..runtime.journal cimport Journal
@@ -18,12 +18,12 @@ cdef class SumTrees:
         self.nodes, self.trees, self.weighted = Buffer(), Buffer(), weighted
         new_node(self)  # so that no node's branch is 0
 
-    cdef Tree* tree(self, size_t table, int height) except NULL nogil:
-        self.trees.hold(table + 1, sizeof(Tree))
-        cdef Tree* tree = <Tree*>self.trees.data + table
+    cdef SumTree* tree(self, size_t table, int height) except NULL nogil:
+        self.trees.hold(table + 1, sizeof(SumTree))
+        cdef SumTree* tree = <SumTree*>self.trees.data + table
         cdef uint32_t top
         if self.journal is not None:
-            self.journal.save(self.trees, tree, sizeof(Tree))
+            self.journal.save(self.trees, tree, sizeof(SumTree))
         while tree.height < height:
             top = new_node(self)
             if tree.size:
@@ -35,7 +35,7 @@ cdef class SumTrees:
             tree.top = top
         return tree
 
-    cdef int append(self, Tree* tree, const Entry* entries, bint by_place) except -1 nogil:
+    cdef int append(self, SumTree* tree, const TableEntry* entries, bint by_place) except -1 nogil:
         cdef uint32_t place = tree.size, branch = tree.top, below, other
         cdef uint32_t key = place if by_place else entries[place].symbol
         cdef int level, lane
@@ -63,7 +63,7 @@ cdef class SumTrees:
         self.journal, self.n_kept = journal, self.nodes.size // sizeof(TreeNode)
         return 0 if journal is None else journal.save_size(self.nodes)
 
-    cdef int save_path(self, const Tree* tree, uint32_t key) except -1 nogil:
+    cdef int save_path(self, const SumTree* tree, uint32_t key) except -1 nogil:
         cdef uint32_t branch = tree.top
         cdef int level = tree.height - 1
         while branch and not branch & LEAF:
@@ -81,13 +81,13 @@ cdef class SumTrees:
         return 0
 
     cdef void resum_path(
-        self, uint32_t branch, const Entry* entries, uint32_t key, int level
+        self, uint32_t branch, const TableEntry* entries, uint32_t key, int level
     ) noexcept nogil:
         if not branch & LEAF:
             self.resum_path(self.node(branch).branches[digit(key, level)], entries, key, level - 1)
             sum_node(self, self.node(branch), entries)
 
-    cdef double resum(self, uint32_t branch, const Entry* entries, int level) noexcept nogil:
+    cdef double resum(self, uint32_t branch, const TableEntry* entries, int level) noexcept nogil:
         cdef TreeNode* node = self.node(branch)
         cdef uint32_t[LANES] children
         cdef int n_children = 0, i
@@ -117,13 +117,17 @@ cdef int save_node(SumTrees self, uint32_t branch) except -1 nogil:
     return 0
 
 
-cdef inline double weight_of(SumTrees self, uint32_t branch, const Entry* entries) noexcept nogil:
+cdef inline double weight_of(
+    SumTrees self, uint32_t branch, const TableEntry* entries
+) noexcept nogil:
     if branch & LEAF:
         return entries[branch >> 1].coded_weight if self.weighted else 1
     return self.node(branch).sums[LANES - 1]  # node 0, the empty branch, stays all zeros
 
 
-cdef inline double sum_node(SumTrees self, TreeNode* node, const Entry* entries) noexcept nogil:
+cdef inline double sum_node(
+    SumTrees self, TreeNode* node, const TableEntry* entries
+) noexcept nogil:
     cdef double total = 0
     cdef int lane
     for lane in range(LANES):
@@ -132,7 +136,7 @@ cdef inline double sum_node(SumTrees self, TreeNode* node, const Entry* entries)
     return total
 
 
-cdef inline double sum_leaves(TreeNode* node, const Entry* entries) noexcept nogil:
+cdef inline double sum_leaves(TreeNode* node, const TableEntry* entries) noexcept nogil:
     """`sum_node` for the last level, which has most nodes, with no jump to guess wrong."""
     cdef double total = 0
     cdef uint32_t branch

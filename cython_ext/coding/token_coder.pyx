@@ -9,16 +9,16 @@ tried one after another.
 cimport cython
 from libc.stdint cimport int64_t, uint32_t, uint64_t
 
-from ..counting.engine cimport Engine, Sighting
+from ..counting.engine cimport Engine, TokenLookup
 from ..counting.schemes cimport MAX_ORDER
-from ..counting.tables cimport ABSENT, ROOT, SCANNED, Entry, Table, Tables
+from ..counting.tables cimport ABSENT, ROOT, SCANNED, Table, TableEntry, Tables
 from ..runtime.range_coder cimport Decoder, Encoder
 from .choices cimport Choices, begin_step, choose_bit, end_last_step
 from .count_order cimport CountOrder, Ranking
-from .descent cimport Cursor, Descent, Loose, choose_member, choose_outsider
+from .descent cimport Descent, Loose, TreeCursor, choose_member, choose_outsider
 from .exclusion cimport choose_excluding
 from .forest cimport Forest, digits
-from .sum_trees cimport SumTrees, Tree
+from .sum_trees cimport SumTree, SumTrees
 
 from lsazip.errors import DamagedError
 
@@ -110,7 +110,7 @@ def count_numbered(const uint32_t[::1] ids not None):
 
 
 cdef inline double gather(
-    TokenCoder self, Descent* descent, Tree* trees, Ranking** ranking, int height
+    TokenCoder self, Descent* descent, SumTree* trees, Ranking** ranking, int height
 ) except -1 nogil:
     """Start a descent over the whole path, and return the probability that is left over."""
     cdef int64_t refreshed = self.engine.prepare()
@@ -118,7 +118,7 @@ cdef inline double gather(
     cdef double passed = 1, scale
     cdef uint32_t index, place
     cdef Table* table
-    cdef Entry* entries
+    cdef TableEntry* entries
     descent.n_cursors = descent.n_loose = 0
     for k in range(self.engine.scheme.length - 1, -1, -1):
         index = self.engine.scheme.path[k]
@@ -132,7 +132,9 @@ cdef inline double gather(
             trees[k] = self.forest.weight_tree(index, height, refreshed >> k & 1, ranking)[0]
             if self.engine.scheme.chained:
                 scale *= table.seen_mass / self.weights.total(&trees[k])
-            descent.cursors[descent.n_cursors] = Cursor(trees[k].top, index == ROOT, scale, entries)
+            descent.cursors[descent.n_cursors] = TreeCursor(
+                trees[k].top, index == ROOT, scale, entries
+            )
             descent.n_cursors += 1
             continue
         for place in range(table.distinct):
@@ -144,13 +146,13 @@ cdef inline double gather(
 
 
 cdef inline int64_t code_member(
-    TokenCoder self, Descent* descent, const Tree* tree, const Ranking* ranking, int height,
+    TokenCoder self, Descent* descent, const SumTree* tree, const Ranking* ranking, int height,
     int64_t number, int64_t place
 ) noexcept nogil:
     """The number of a token that the first table holds, at this place."""
     cdef uint32_t index = self.engine.scheme.path[0], n_steady
     cdef Table* table = self.tables.get(index)
-    cdef Entry* entries = self.tables.entries(table)
+    cdef TableEntry* entries = self.tables.entries(table)
     cdef double restless
     if ranking:
         n_steady = self.order.above(ranking)[ranking.limit]
@@ -169,14 +171,14 @@ cdef int64_t code_outsider(
 ) except? -1 nogil:
     """A symbol below `limit` that the table lacks."""
     cdef Table* table = self.tables.get(index)
-    cdef Entry* entries = self.tables.entries(table)
+    cdef TableEntry* entries = self.tables.entries(table)
     cdef Descent descent
-    cdef Tree* tree
+    cdef SumTree* tree
     cdef uint32_t place
     descent.n_cursors = descent.n_loose = 0
     if table.distinct > SCANNED:
         tree = self.forest.member_tree(index, limit)
-        descent.cursors[0], descent.n_cursors = Cursor(tree.top, False, 1, entries), 1
+        descent.cursors[0], descent.n_cursors = TreeCursor(tree.top, False, 1, entries), 1
     else:
         descent.n_loose = table.distinct
         for place in range(table.distinct):
@@ -190,8 +192,8 @@ cdef inline int64_t code_token(TokenCoder self, uint32_t token) except? -1 nogil
     cdef int64_t number = ABSENT, chosen = token
     cdef int height = digits(known), k
     cdef Descent descent
-    cdef Tree[MAX_ORDER + 1] trees
-    cdef Sighting sighting
+    cdef SumTree[MAX_ORDER + 1] trees
+    cdef TokenLookup sighting
     cdef Ranking* ranking = NULL
     cdef double escape = gather(self, &descent, trees, &ranking, height)
     sighting.places[0] = ABSENT

@@ -8,18 +8,18 @@
 
 from libc.stdint cimport uint64_t
 
-from .engine cimport Engine, Sighting
+from .engine cimport Engine, TokenLookup
 from .schemes cimport MAX_ORDER
 from .tables cimport ABSENT, Table
 
 
-cdef inline uint64_t count_of(Engine self, const Sighting* sighting, int k) noexcept nogil:
+cdef inline uint64_t count_of(Engine self, const TokenLookup* sighting, int k) noexcept nogil:
     if sighting.places[k] == ABSENT:
         return 0
     return self.tables.entries(self.tables.get(self.scheme.path[k]))[sighting.places[k]].count
 
 
-cdef inline double probability(Engine self, Sighting* sighting) except -1 nogil:
+cdef inline double probability(Engine self, TokenLookup* sighting) except -1 nogil:
     cdef double[MAX_ORDER + 2] scales
     if not self.rule.excludes:
         return interpolated(self, sighting)
@@ -27,7 +27,7 @@ cdef inline double probability(Engine self, Sighting* sighting) except -1 nogil:
     return backed_off(self, sighting, scales)
 
 
-cdef inline int n_holding(Engine self, const Sighting* sighting) noexcept nogil:
+cdef inline int n_holding(Engine self, const TokenLookup* sighting) noexcept nogil:
     """How many tables of the path have seen the token. They are the first ones."""
     cdef int n = 0
     while n < self.scheme.length and sighting.places[n] != ABSENT:
@@ -55,7 +55,7 @@ cdef inline int back_off(Engine self, int least, double* scales) except -1 nogil
 
 
 cdef inline double backed_off(
-    Engine self, const Sighting* sighting, const double* scales
+    Engine self, const TokenLookup* sighting, const double* scales
 ) noexcept nogil:
     cdef int n = n_holding(self, sighting)
     if n == 0:
@@ -64,7 +64,7 @@ cdef inline double backed_off(
         self.tables.get(self.scheme.path[n - 1]), count_of(self, sighting, n - 1))
 
 
-cdef inline double interpolated(Engine self, Sighting* sighting) noexcept nogil:
+cdef inline double interpolated(Engine self, TokenLookup* sighting) noexcept nogil:
     cdef Table* table = self.tables.get(self.scheme.path[0])
     cdef double shorter = 1 / self.tables.unseen(table) if sighting.places[0] == ABSENT else 0
     cdef double mass

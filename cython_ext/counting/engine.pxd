@@ -6,10 +6,10 @@ from libc.stdint cimport int64_t, uint32_t, uint64_t
 
 from .rule cimport Rule
 from .schemes cimport MAX_ORDER, Scheme
-from .tables cimport ABSENT, ROOT, Entry, Table, Tables
+from .tables cimport ABSENT, ROOT, Table, TableEntry, Tables
 
 
-cdef struct Sighting:
+cdef struct TokenLookup:
     uint32_t token
     int64_t number                 # its place in the root, or ABSENT
     int64_t places[MAX_ORDER + 1]  # its place in each table of the path, or ABSENT
@@ -41,7 +41,7 @@ cdef class Engine:
         return refreshed
 
     cdef inline void locate(
-        self, uint32_t token, int64_t number, Sighting* sighting
+        self, uint32_t token, int64_t number, TokenLookup* sighting
     ) noexcept nogil:
         cdef int64_t place = number
         cdef int k
@@ -52,14 +52,14 @@ cdef class Engine:
             sighting.places[k] = place
 
     # Count the token. Until `advance`, the scheme's path stays as it was.
-    cdef int learn(self, Sighting* sighting) except -1 nogil
+    cdef int learn(self, TokenLookup* sighting) except -1 nogil
 
-    cdef inline int advance(self, const Sighting* sighting) except -1 nogil:
+    cdef inline int advance(self, const TokenLookup* sighting) except -1 nogil:
         if self.scheme.path[0] == ROOT and not self.scheme.chained:
             return 0
         # Room first, so that running out of memory never leaves the path beyond the tables.
         self.tables.ensure(self.scheme.n_tables + 2 * MAX_ORDER)
-        cdef Entry* vocabulary = self.tables.entries(self.tables.get(ROOT))
+        cdef TableEntry* vocabulary = self.tables.entries(self.tables.get(ROOT))
         self.scheme.advance(
             sighting.token, 0 if sighting.number == ABSENT else vocabulary[sighting.number].count,
             sighting.first_changed != ABSENT)

@@ -11,7 +11,7 @@ from ..runtime.journal cimport Journal
 from .chances cimport back_off, backed_off, count_of, interpolated, probability
 from .rule cimport Rule
 from .schemes cimport MAX_ORDER, Scheme
-from .tables cimport ABSENT, ROOT, Entry, Table
+from .tables cimport ABSENT, ROOT, Table, TableEntry
 
 
 @cython.final
@@ -53,7 +53,7 @@ cdef class Engine:
 
     def score(self, const uint32_t[::1] ids not None, double[::1] out not None, bint frozen):
         """Write each token's probability, learning it afterwards unless `frozen`."""
-        cdef Sighting sighting
+        cdef TokenLookup sighting
         cdef Py_ssize_t i
         self.rule.enter()
         try:
@@ -73,7 +73,7 @@ cdef class Engine:
 
         Not for chains. At order 0, each id may be counted a positive number of `repeats`.
         """
-        cdef Sighting sighting
+        cdef TokenLookup sighting
         cdef Py_ssize_t i
         cdef bint repeated = repeats is not None
         if repeated and repeats.shape[0] != ids.shape[0]:
@@ -86,7 +86,7 @@ cdef class Engine:
     def count_noting(self, const uint32_t[::1] ids not None, dict before not None):
         """`count`, and note in `before` the packed profile that each table had when first met."""
         cdef IntMap met = IntMap()
-        cdef Sighting sighting
+        cdef TokenLookup sighting
         cdef Py_ssize_t i
         with nogil:
             for i in range(ids.shape[0]):
@@ -101,7 +101,7 @@ cdef class Engine:
     def look_up(self, const uint32_t[::1] ids not None, uint32_t[::1] tables not None,
                 uint64_t[::1] counts not None):
         """Walk on without learning, and write each token's table and its count there."""
-        cdef Sighting sighting
+        cdef TokenLookup sighting
         cdef Py_ssize_t i
         with nogil:
             for i in range(min(ids.shape[0], tables.shape[0], counts.shape[0])):
@@ -111,7 +111,7 @@ cdef class Engine:
 
     def counts(self, const uint32_t[::1] ids not None, uint64_t[::1] out not None):
         """Write each id's count in the first table of the path."""
-        cdef Sighting sighting
+        cdef TokenLookup sighting
         cdef Py_ssize_t i
         for i in range(min(ids.shape[0], out.shape[0])):
             find(self, ids[i], &sighting)
@@ -119,7 +119,7 @@ cdef class Engine:
 
     def probabilities(self, const uint32_t[::1] ids not None, double[::1] out not None):
         """Write the probability that each id comes next."""
-        cdef Sighting sighting
+        cdef TokenLookup sighting
         cdef Py_ssize_t i
         cdef double[MAX_ORDER + 2] scales
         catch_up(self)
@@ -131,7 +131,7 @@ cdef class Engine:
                       else interpolated(self, &sighting))
 
     def probability(self, uint32_t token):
-        cdef Sighting sighting
+        cdef TokenLookup sighting
         catch_up(self)
         find(self, token, &sighting)
         return probability(self, &sighting)
@@ -142,7 +142,7 @@ cdef class Engine:
         Not for a rule that excludes.
         """
         cdef Table* table
-        cdef Entry* entries
+        cdef TableEntry* entries
         cdef double point
         cdef uint32_t place = 0, index
         cdef int k
@@ -164,7 +164,7 @@ cdef class Engine:
 
     def update(self, uint32_t token, bint scheduled):
         """Learn one token: as `score` does if `scheduled`, and else as `count` does."""
-        cdef Sighting sighting
+        cdef TokenLookup sighting
         find(self, token, &sighting)
         if scheduled:
             catch_up(self)
@@ -173,7 +173,7 @@ cdef class Engine:
         else:
             count_in_first(self, &sighting, 1)
 
-    cdef int learn(self, Sighting* sighting) except -1 nogil:
+    cdef int learn(self, TokenLookup* sighting) except -1 nogil:
         if self.rule.observant:
             interpolated(self, sighting)
         return count_along_path(self, sighting)
@@ -198,11 +198,11 @@ cdef int catch_up(Engine self) except -1:
     return 0
 
 
-cdef inline void find(Engine self, uint32_t token, Sighting* sighting) noexcept nogil:
+cdef inline void find(Engine self, uint32_t token, TokenLookup* sighting) noexcept nogil:
     self.locate(token, self.tables.find(self.tables.get(ROOT), token), sighting)
 
 
-cdef inline int share_credit(Engine self, const Sighting* sighting) except -1 nogil:
+cdef inline int share_credit(Engine self, const TokenLookup* sighting) except -1 nogil:
     """Tell the rule what each longer context did for the token. Follows `interpolated`."""
     cdef double credit = 1 / sighting.chances[self.scheme.length - 1]
     cdef Table* table
@@ -217,7 +217,7 @@ cdef inline int share_credit(Engine self, const Sighting* sighting) except -1 no
     return 0
 
 
-cdef inline int count_in_root(Engine self, Sighting* sighting) except -1 nogil:
+cdef inline int count_in_root(Engine self, TokenLookup* sighting) except -1 nogil:
     """Number a new token. A root outside the path counts every token, for the scheme's use."""
     cdef Table* root = self.tables.get(ROOT)
     if sighting.number == ABSENT:
@@ -232,7 +232,7 @@ cdef inline int count_in_root(Engine self, Sighting* sighting) except -1 nogil:
 
 
 cdef inline int count_at(
-    Engine self, Table* table, Sighting* sighting, int k, uint64_t count
+    Engine self, Table* table, TokenLookup* sighting, int k, uint64_t count
 ) except -1 nogil:
     if sighting.places[k] == ABSENT:
         sighting.places[k] = self.tables.insert(table, sighting.number)
@@ -244,7 +244,7 @@ cdef inline int count_at(
     return 0
 
 
-cdef inline int count_in_first(Engine self, Sighting* sighting, uint64_t count) except -1 nogil:
+cdef inline int count_in_first(Engine self, TokenLookup* sighting, uint64_t count) except -1 nogil:
     """Count in the first table of the path alone, and leave the rule to catch up."""
     count_in_root(self, sighting)
     cdef Table* table = self.tables.get(self.scheme.path[0])
@@ -254,7 +254,7 @@ cdef inline int count_in_first(Engine self, Sighting* sighting, uint64_t count) 
     return self.advance(sighting)
 
 
-cdef inline int count_along_path(Engine self, Sighting* sighting) except -1 nogil:
+cdef inline int count_along_path(Engine self, TokenLookup* sighting) except -1 nogil:
     """Count from the longest context down to the first that had already seen the token, or all."""
     cdef Table* table
     cdef uint64_t count

@@ -4,7 +4,7 @@ from ..runtime.buffer cimport Buffer
 from .rule cimport Rule
 
 
-cdef struct Level:  # what the contexts of one length share
+cdef struct OrderDiscounts:  # what the contexts of one length share
     uint64_t sizes[6]    # how many of their symbols have each count from 1 to 4
     double discounts[3]  # of a count of 1, of 2, and above
     double strength      # added to the escape
@@ -14,9 +14,9 @@ cdef class KneserNey(Rule):
     cdef Buffer levels
     cdef bint modified, estimated
 
-    cdef inline Level* level(self, int order) noexcept nogil:
-        return <Level*>self.levels.data + order
+    cdef inline OrderDiscounts* level(self, int order) noexcept nogil:
+        return <OrderDiscounts*>self.levels.data + order
 
 
-cdef inline void set_discount(Level* level, double discount) noexcept nogil:
+cdef inline void set_discount(OrderDiscounts* level, double discount) noexcept nogil:
     level.discounts[0] = level.discounts[1] = level.discounts[2] = discount

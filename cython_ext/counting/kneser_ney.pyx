@@ -22,7 +22,7 @@ cdef class KneserNey(Rule):
         Rule.__init__(self, tables)
         self.communal, self.levels = True, Buffer()
         self.modified, self.estimated = discount == "modified", isinstance(discount, str)
-        self.levels.reset(MAX_ORDER + 1, sizeof(Level))
+        self.levels.reset(MAX_ORDER + 1, sizeof(OrderDiscounts))
         for order in range(MAX_ORDER + 1):
             set_discount(self.level(order), 0.5 if self.estimated else discount)
 
@@ -30,7 +30,7 @@ cdef class KneserNey(Rule):
         return journal.save(self.levels, self.levels.data, self.levels.size)
 
     cdef void recount(self, int order, uint64_t before, uint64_t after) noexcept nogil:
-        cdef Level* level = self.level(order)
+        cdef OrderDiscounts* level = self.level(order)
         if before > 4 or not self.estimated:
             return
         level.sizes[before] -= 1  # the first and the last are never read
@@ -67,7 +67,7 @@ cdef class KneserNey(Rule):
 
 cdef inline double freed(KneserNey self, const Table* table) noexcept nogil:
     """The mass that goes to the shorter context."""
-    cdef const Level* level = self.level(table.order)
+    cdef const OrderDiscounts* level = self.level(table.order)
     if not self.modified:
         return level.strength + level.discounts[0] * table.distinct
     cdef double ones = self.tables.class_size(table, 1), twos = self.tables.class_size(table, 2)

@@ -19,7 +19,7 @@ cdef enum Event:
     RESTART
 
 
-cdef struct Moment:
+cdef struct LoggedEvent:
     uint32_t token
     Event event
 
@@ -69,8 +69,8 @@ cdef class LazyChain(Scheme):
 
 
 cdef inline uint64_t note(LazyChain self, uint32_t token, Event event) except? 0 nogil:
-    (<Moment*>self.past.extend(1, sizeof(Moment)))[0] = Moment(token, event)
-    return self.past.size // sizeof(Moment) - 1
+    (<LoggedEvent*>self.past.extend(1, sizeof(LoggedEvent)))[0] = LoggedEvent(token, event)
+    return self.past.size // sizeof(LoggedEvent) - 1
 
 
 cdef inline uint32_t extend(
@@ -87,7 +87,7 @@ cdef inline uint32_t extend(
 cdef inline int catch_up(LazyChain self, uint32_t table) except -1 nogil:
     """Make the table that followed the one earlier occurrence of this one."""
     cdef uint64_t* time = <uint64_t*>self.only_times.data + table
-    cdef const Moment* then = <Moment*>self.past.data + time[0]
+    cdef const LoggedEvent* then = <LoggedEvent*>self.past.data + time[0]
     if then[0].event != RESTART:
         self.owed_tables[self.n_owed] = extend(self, table, then[0].token, time[0])
         self.owed_tokens[self.n_owed] = then[1].token

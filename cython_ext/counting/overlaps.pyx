@@ -6,7 +6,7 @@ from libc.string cimport memcpy, memset
 
 from ..runtime.buffer cimport Buffer
 from ..runtime.int_map cimport IntMap
-from .tables cimport ABSENT, ROOT, Entry, Table, Tables
+from .tables cimport ABSENT, ROOT, Table, TableEntry, Tables
 
 cdef enum:
     SMALL = 64  # a context with no more symbols than this is summed afresh
@@ -22,7 +22,7 @@ cdef struct Overlap:
     int height
 
 
-cdef struct Node:
+cdef struct OverlapNode:
     double weights[DIGITS]
     uint32_t children[DIGITS]
 
@@ -48,7 +48,7 @@ cdef class Overlaps:
     cdef double total(self, const Table* table, const Table* longer, int height) except -1 nogil:
         cdef Overlap afresh = Overlap(0, 0, 0, 0, 0)
         cdef Overlap* overlap = &afresh
-        cdef const Entry* entries = self.tables.entries(longer)
+        cdef const TableEntry* entries = self.tables.entries(longer)
         cdef bint was_current = self.is_current
         cdef uint32_t i
         self.is_current = False  # in case memory runs out
@@ -64,8 +64,8 @@ cdef class Overlaps:
     cdef void by_digit(
         self, const Table* table, const Table* longer, uint64_t prefix, int level, double* weights
     ) noexcept nogil:
-        cdef const Entry* entries = self.tables.entries(longer)
-        cdef const Node* nodes = <Node*>self.nodes.data
+        cdef const TableEntry* entries = self.tables.entries(longer)
+        cdef const OverlapNode* nodes = <OverlapNode*>self.nodes.data
         cdef const Overlap* overlap
         cdef uint32_t number, node, i
         cdef int above
@@ -100,7 +100,7 @@ cdef Overlap* kept_overlap(Overlaps self, const Table* longer, bint is_current) 
     if not is_current:
         self.places.clear()
         self.kept.reset(1, sizeof(Overlap))
-        self.nodes.reset(1, sizeof(Node))  # the first stays empty
+        self.nodes.reset(1, sizeof(OverlapNode))  # the first stays empty
         self.log.size = 0
     cdef uint32_t place = self.places.get(longer - self.tables.get(ROOT))
     if not place:
@@ -137,22 +137,22 @@ cdef inline int add(Overlaps self, Overlap* overlap, uint32_t number, double par
     overlap.total += part
     for level in range(overlap.height - 1, 0, -1):
         digit = (number >> DIGIT_BITS * level) % DIGITS
-        (<Node*>self.nodes.data)[node].weights[digit] += part
-        child = (<Node*>self.nodes.data)[node].children[digit]
+        (<OverlapNode*>self.nodes.data)[node].weights[digit] += part
+        child = (<OverlapNode*>self.nodes.data)[node].children[digit]
         if level > 1 and not child:
             child = new_node(self)
-            (<Node*>self.nodes.data)[node].children[digit] = child
+            (<OverlapNode*>self.nodes.data)[node].children[digit] = child
         node = child
     return 0
 
 
 cdef inline uint32_t new_node(Overlaps self) except 0 nogil:
-    self.nodes.extend(1, sizeof(Node))
-    return self.nodes.size // sizeof(Node) - 1
+    self.nodes.extend(1, sizeof(OverlapNode))
+    return self.nodes.size // sizeof(OverlapNode) - 1
 
 
 cdef void clear(Overlaps self, uint32_t index) noexcept nogil:
-    cdef Node* node = <Node*>self.nodes.data + index
+    cdef OverlapNode* node = <OverlapNode*>self.nodes.data + index
     cdef int digit
     for digit in range(DIGITS):
         node.weights[digit] = 0

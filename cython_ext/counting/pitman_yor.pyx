@@ -9,7 +9,7 @@ from libc.math cimport sqrt
 from libc.stdint cimport uint64_t
 
 from ..runtime.journal cimport Journal
-from .kneser_ney cimport KneserNey, Level, set_discount
+from .kneser_ney cimport KneserNey, OrderDiscounts, set_discount
 from .schemes cimport MAX_ORDER
 from .tables cimport Table, Tables
 
@@ -39,7 +39,7 @@ cdef class PitmanYor(KneserNey):
     cdef int observe(
         self, const Table* table, uint64_t count, double own, double passed
     ) except -1 nogil:
-        cdef Level* level = self.level(table.order)
+        cdef OrderDiscounts* level = self.level(table.order)
         cdef double* squares = self.squares[table.order]
         cdef double earned = passed * table.unseen_mass, slope
         if count:

@@ -10,7 +10,7 @@ cdef struct CountClass:
     double size  # how many symbols have this count; fractional once coarsened
 
 
-cdef struct Profile:
+cdef struct CountProfile:
     const CountClass* classes  # ascending, with positive counts and sizes
     size_t n_classes
     double tokens

@@ -5,7 +5,7 @@ from libc.stdint cimport uint8_t, uint64_t
 
 from ..runtime.buffer cimport Buffer
 from ..runtime.int_map cimport IntMap
-from .profiles cimport Profile
+from .profiles cimport CountProfile
 from .rule cimport Rule
 from .tables cimport Table
 
@@ -32,5 +32,5 @@ cdef class RefreshedRule(Rule):
     cdef int end_era(self) except -1 nogil
     # Fill in the weights at the first `n_knots` knots, and the escape step.
     cdef int weigh_knots(
-        self, const Profile* profile, int order, Snapshot* snapshot, size_t n_knots
+        self, const CountProfile* profile, int order, Snapshot* snapshot, size_t n_knots
     ) except -1 nogil

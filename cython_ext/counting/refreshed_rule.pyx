@@ -6,7 +6,7 @@ from libc.stdint cimport UINT32_MAX, uint8_t, uint32_t, uint64_t
 from ..runtime.buffer cimport Buffer
 from ..runtime.int_map cimport IntMap
 from ..runtime.journal cimport Journal
-from .profiles cimport CountClass, Profile, knot_below, knot_count, share_above
+from .profiles cimport CountClass, CountProfile, knot_below, knot_count, share_above
 from .rule cimport Rule, expire_after
 from .tables cimport Table, Tables
 
@@ -27,7 +27,7 @@ cdef class RefreshedRule(Rule):
         return interpolate(self.snapshot(table), count, self.knot_bits)
 
     cdef int refresh(self, Table* table) except -1 nogil:
-        cdef Profile profile
+        cdef CountProfile profile
         self.tables.profile(table, &profile)
         cdef uint64_t key = profile_key(&profile, table.order, self.era)
         cdef uint32_t shared = self.by_profile.get(key) if key else 0
@@ -73,7 +73,7 @@ cdef class RefreshedRule(Rule):
         return self.by_profile.clear() if self.tables.journal is None else 0
 
     cdef int weigh_knots(
-        self, const Profile* profile, int order, Snapshot* snapshot, size_t n_knots
+        self, const CountProfile* profile, int order, Snapshot* snapshot, size_t n_knots
     ) except -1 nogil:
         raise NotImplementedError
 
@@ -87,7 +87,7 @@ cdef inline double interpolate(const Snapshot* snapshot, uint64_t count, int bit
     return weights[0] + above * (weights[1] - weights[0]) if above else weights[0]
 
 
-cdef uint64_t profile_key(const Profile* profile, uint8_t order, uint8_t era) noexcept nogil:
+cdef uint64_t profile_key(const CountProfile* profile, uint8_t order, uint8_t era) noexcept nogil:
     """A small profile in unary, a 0 for each rise in count and a 1 for each symbol; else 0."""
     if profile.tokens > SHARED_TOKENS:
         return 0
@@ -101,7 +101,7 @@ cdef uint64_t profile_key(const Profile* profile, uint8_t order, uint8_t era) no
 
 
 cdef int take_snapshot(
-    RefreshedRule self, Table* table, const Profile* profile, uint64_t key
+    RefreshedRule self, Table* table, const CountProfile* profile, uint64_t key
 ) except -1 nogil:
     cdef uint64_t largest = profile.classes[profile.n_classes - 1].count
     cdef size_t n_knots = knot_below(largest + (largest >> 2) + 1, self.knot_bits) + 2
@@ -134,14 +134,14 @@ cdef class PythonRule(RefreshedRule):
         self.weigh = weigh
 
     cdef int weigh_knots(
-        self, const Profile* profile, int order, Snapshot* snapshot, size_t n_knots
+        self, const CountProfile* profile, int order, Snapshot* snapshot, size_t n_knots
     ) except -1 nogil:
         with gil:
             self.ask(profile, snapshot.weights, n_knots)
         snapshot.escape_step = -snapshot.weights[0]
         return 0
 
-    cdef int ask(self, const Profile* profile, double* weights, size_t n_knots) except -1:
+    cdef int ask(self, const CountProfile* profile, double* weights, size_t n_knots) except -1:
         cdef size_t knot
         cdef const double[::1] given = self.weigh(
             [knot_count(knot, self.knot_bits) for knot in range(n_knots)],

@@ -12,7 +12,7 @@ from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
 from ..runtime.buffer cimport Buffer
 from ..runtime.hints cimport unlikely
 from ..runtime.journal cimport Journal
-from .profiles cimport Profile
+from .profiles cimport CountProfile
 
 cdef enum:
     ROOT = 0
@@ -20,7 +20,7 @@ cdef enum:
     SCANNED = 8  # a table with room for no more entries than this has no index
 
 
-cdef struct Entry:
+cdef struct TableEntry:
     uint32_t symbol
     float coded_weight  # the coder's copy of its weight
     uint64_t count
@@ -43,7 +43,7 @@ cdef struct Table:
 @cython.final
 cdef class Tables:
     cdef Buffer headers
-    cdef Buffer pool     # in units of Entry
+    cdef Buffer pool     # in units of TableEntry
     cdef Buffer classes  # behind the last `profile`
     cdef readonly uint64_t alphabet
     cdef uint64_t seed   # of the hash indexes
@@ -53,15 +53,15 @@ cdef class Tables:
     cdef inline Table* get(self, size_t index) noexcept nogil:
         return <Table*>self.headers.data + index
 
-    cdef inline Entry* entries(self, const Table* table) noexcept nogil:
-        return <Entry*>self.pool.data + table.block
+    cdef inline TableEntry* entries(self, const Table* table) noexcept nogil:
+        return <TableEntry*>self.pool.data + table.block
 
     cdef inline double unseen(self, const Table* table) noexcept nogil:
         return <int64_t>(self.alphabet - table.distinct)
 
     # The symbol's place among the entries, or ABSENT.
     cdef inline int64_t find(self, const Table* table, uint32_t symbol) noexcept nogil:
-        cdef Entry* entries = self.entries(table)
+        cdef TableEntry* entries = self.entries(table)
         cdef int64_t place
         if capacity(table) > SCANNED:
             return <int64_t>index_slot(entries, table, self.seed, symbol)[0] - 1
@@ -73,7 +73,7 @@ cdef class Tables:
     cdef inline int add(self, Table* table, size_t place, uint64_t count) except -1 nogil:
         if unlikely(self.journal is not None):
             self.save_counts(table, place, count)
-        cdef Entry* entries = self.entries(table)
+        cdef TableEntry* entries = self.entries(table)
         cdef uint64_t before = entries[place].count
         entries[place].count += count
         table.tokens += count
@@ -84,7 +84,7 @@ cdef class Tables:
 
     # How many symbols have this positive count. May be 0 for counts above table.distinct.
     cdef inline uint32_t class_size(self, const Table* table, uint64_t count) noexcept nogil:
-        cdef Entry* entries = self.entries(table)
+        cdef TableEntry* entries = self.entries(table)
         cdef uint32_t size = 0, place
         if capacity(table) > SCANNED:
             return class_sizes(entries, table)[count] if count <= capacity(table) else 0
@@ -105,19 +105,19 @@ cdef class Tables:
     # Append an absent symbol, whose count the caller then raises from 0. Returns its place.
     cdef int64_t insert(self, Table* table, uint32_t symbol) except -1 nogil
     # Valid until the next call.
-    cdef int profile(self, const Table* table, Profile* profile) except -1 nogil
+    cdef int profile(self, const Table* table, CountProfile* profile) except -1 nogil
 
 
 cdef inline uint64_t capacity(const Table* table) noexcept nogil:
     return <uint64_t>1 << table.capacity_bits
 
 
-cdef inline uint32_t* class_sizes(Entry* entries, const Table* table) noexcept nogil:
+cdef inline uint32_t* class_sizes(TableEntry* entries, const Table* table) noexcept nogil:
     return <uint32_t*>(entries + capacity(table)) + 2 * capacity(table)
 
 
 cdef inline uint32_t* index_slot(
-    Entry* entries, const Table* table, uint64_t seed, uint32_t symbol
+    TableEntry* entries, const Table* table, uint64_t seed, uint32_t symbol
 ) noexcept nogil:
     """The slot that holds the symbol's place plus one, or else the free slot where it goes."""
     cdef uint32_t* index = <uint32_t*>(entries + capacity(table))

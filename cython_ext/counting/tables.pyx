@@ -7,7 +7,7 @@ from libc.string cimport memcpy
 
 from ..runtime.buffer cimport Buffer
 from ..runtime.int_map cimport hash_seed
-from .profiles cimport CountClass, Profile
+from .profiles cimport CountClass, CountProfile
 
 
 @cython.final
@@ -22,7 +22,7 @@ cdef class Tables:
 
     def packed_profile(self, size_t index):
         """The table's profile, as the bytes of its CountClass array."""
-        cdef Profile profile
+        cdef CountProfile profile
         if index >= <size_t>len(self):
             return b""
         self.profile(self.get(index), &profile)
@@ -31,14 +31,15 @@ cdef class Tables:
     def vocabulary(self):
         """The root's entries, as bytes."""
         cdef Table* root = self.get(ROOT)
-        return (<char*>self.entries(root))[:root.distinct * sizeof(Entry)] if root.distinct else b""
+        cdef size_t size = root.distinct * sizeof(TableEntry)
+        return (<char*>self.entries(root))[:size] if size else b""
 
     cdef int save_counts(self, const Table* table, size_t place, uint64_t count) except -1 nogil:
-        cdef Entry* entries = self.entries(table)
+        cdef TableEntry* entries = self.entries(table)
         cdef uint64_t before = entries[place].count
         cdef uint64_t after = min(before + count, capacity(table) + 1)
         self.save_header(table)
-        self.journal.save(self.pool, entries + place, sizeof(Entry))
+        self.journal.save(self.pool, entries + place, sizeof(TableEntry))
         if capacity(table) > SCANNED and before <= capacity(table):
             self.journal.save(self.pool, class_sizes(entries, table) + before, sizeof(uint32_t))
             self.journal.save(self.pool, class_sizes(entries, table) + after, sizeof(uint32_t))
@@ -49,7 +50,7 @@ cdef class Tables:
         self.save_header(table)
         if table.distinct == 0 or table.distinct == capacity(table):
             grow(self, table)
-        cdef Entry* entries = self.entries(table)
+        cdef TableEntry* entries = self.entries(table)
         if capacity(table) > SCANNED:
             slot = index_slot(entries, table, self.seed, symbol)
             if self.journal is not None:
@@ -59,11 +60,11 @@ cdef class Tables:
         table.distinct += 1
         return table.distinct - 1
 
-    cdef int profile(self, const Table* table, Profile* profile) except -1 nogil:
+    cdef int profile(self, const Table* table, CountProfile* profile) except -1 nogil:
         self.classes.size = 0
         self.classes.reserve(table.distinct, sizeof(CountClass))
         cdef CountClass* classes = <CountClass*>self.classes.data
-        cdef Entry* entries = self.entries(table)
+        cdef TableEntry* entries = self.entries(table)
         cdef uint64_t tallied = capacity(table) if capacity(table) > SCANNED else 0, count = 0
         cdef size_t used = 0, left = table.distinct, place
         if tallied:
@@ -83,20 +84,20 @@ cdef class Tables:
                 classes[used + found] = CountClass(entries[place].count, 1)
                 found += 1
         used += sort_and_merge(classes + used, found)
-        profile[0] = Profile(classes, used, table.tokens, table.distinct, self.unseen(table))
+        profile[0] = CountProfile(classes, used, table.tokens, table.distinct, self.unseen(table))
         return 0
 
 
 cdef int grow(Tables self, Table* table) except -1 nogil:
     """Move to a block twice the size. All the blocks left behind add up to less than it."""
     cdef uint64_t room = 2 * capacity(table) if table.distinct else 1
-    cdef uint64_t start = self.pool.size // sizeof(Entry)
+    cdef uint64_t start = self.pool.size // sizeof(TableEntry)
     cdef uint64_t units = room + (3 * room // 4 + 1 if room > SCANNED else 0)
     if start + units > UINT32_MAX // 2:
         raise MemoryError("the model has outgrown its tables")
-    cdef Entry* entries = <Entry*>self.pool.extend(units, sizeof(Entry))
+    cdef TableEntry* entries = <TableEntry*>self.pool.extend(units, sizeof(TableEntry))
     cdef uint32_t place
-    memcpy(entries, self.entries(table), table.distinct * sizeof(Entry))
+    memcpy(entries, self.entries(table), table.distinct * sizeof(TableEntry))
     table.block = start
     table.capacity_bits += table.distinct > 0
     if room > SCANNED:

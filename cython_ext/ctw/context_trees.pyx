@@ -24,7 +24,7 @@ cdef enum:
     STEPS_PER_BIT = 16  # at most
 
 
-cdef struct Node:
+cdef struct CtwNode:
     double odds  # once it has a count
     uint32_t counts[2]
     uint32_t children[2]  # in `nodes`, or 0
@@ -44,8 +44,8 @@ cdef class ContextTrees:
         self.scheme, self.roots, self.nodes = LazyChain(order), Buffer(), Buffer()
         self.alphabet, self.width = alphabet, (alphabet - 1).bit_length()
         self.order, self.beta = order, beta
-        self.roots.hold(self.scheme.n_tables, sizeof(Node))
-        self.nodes.hold(1, sizeof(Node))
+        self.roots.hold(self.scheme.n_tables, sizeof(CtwNode))
+        self.nodes.hold(1, sizeof(CtwNode))
 
     @property
     def size(self):
@@ -110,14 +110,14 @@ cdef class ContextTrees:
 
 
 cdef inline int advance(ContextTrees self, uint32_t token, bint learned) except -1 nogil:
-    cdef Node* node
+    cdef CtwNode* node
     cdef int i, shift
     self.tokens += learned
-    self.roots.hold(self.scheme.n_tables + 2 * self.order, sizeof(Node))
+    self.roots.hold(self.scheme.n_tables + 2 * self.order, sizeof(CtwNode))
     self.scheme.advance(token, 0, learned)
     for i in range(self.scheme.n_owed):
         make_room(self, self.width)
-        node = <Node*>self.roots.data + self.scheme.owed_tables[i]
+        node = <CtwNode*>self.roots.data + self.scheme.owed_tables[i]
         save(self, node, True)
         token = self.scheme.owed_tokens[i]
         for shift in range(self.width - 1, -1, -1):
@@ -128,25 +128,25 @@ cdef inline int advance(ContextTrees self, uint32_t token, bint learned) except 
 
 
 cdef inline int make_room(ContextTrees self, size_t n_nodes) except -1 nogil:
-    if self.nodes.capacity - self.nodes.size < n_nodes * sizeof(Node):
-        if 2 * (self.nodes.size // sizeof(Node) + n_nodes) > UINT32_MAX:
+    if self.nodes.capacity - self.nodes.size < n_nodes * sizeof(CtwNode):
+        if 2 * (self.nodes.size // sizeof(CtwNode) + n_nodes) > UINT32_MAX:
             raise MemoryError("the model has outgrown its tables")
-        self.nodes.reserve(n_nodes, sizeof(Node))
+        self.nodes.reserve(n_nodes, sizeof(CtwNode))
     return 0
 
 
-cdef inline int save(ContextTrees self, const Node* node, bint is_root) except -1 nogil:
+cdef inline int save(ContextTrees self, const CtwNode* node, bint is_root) except -1 nogil:
     if unlikely(self.scheme.journal is not None):
         if is_root:
-            return self.scheme.journal.save(self.roots, node, sizeof(Node))
-        return self.scheme.journal.save(self.nodes, node, sizeof(Node))
+            return self.scheme.journal.save(self.roots, node, sizeof(CtwNode))
+        return self.scheme.journal.save(self.nodes, node, sizeof(CtwNode))
     return 0
 
 
-cdef inline Node* add_child(ContextTrees self, Node* node, int bit) noexcept nogil:
-    cdef Node* child = <Node*>(self.nodes.data + self.nodes.size)
-    node.children[bit] = self.nodes.size // sizeof(Node)
-    self.nodes.size += sizeof(Node)
+cdef inline CtwNode* add_child(ContextTrees self, CtwNode* node, int bit) noexcept nogil:
+    cdef CtwNode* child = <CtwNode*>(self.nodes.data + self.nodes.size)
+    node.children[bit] = self.nodes.size // sizeof(CtwNode)
+    self.nodes.size += sizeof(CtwNode)
     child.odds = child.counts[0] = child.counts[1] = child.children[0] = child.children[1] = 0
     return child
 
@@ -155,18 +155,18 @@ cdef inline double walk(
     ContextTrees self, uint32_t* token, bint learns, Choices* choices
 ) except -1 nogil:
     """The token's probability. With `choices`, this writes the token or reads it."""
-    cdef Node* path[MAX_ORDER + 1]
+    cdef CtwNode* path[MAX_ORDER + 1]
     cdef double[MAX_ORDER + 1] own, longer  # each node's two opinions, on a 1
-    cdef Node* node
+    cdef CtwNode* node
     cdef double probability = 1, one, total
     cdef uint32_t prefix = 0
     cdef int length = self.scheme.length, shift, bit, k
     cdef bint is_free
     if learns:
         make_room(self, length * self.width)
-    cdef Node* nodes = <Node*>self.nodes.data
+    cdef CtwNode* nodes = <CtwNode*>self.nodes.data
     for k in range(length):
-        path[k] = <Node*>self.roots.data + self.scheme.path[k]
+        path[k] = <CtwNode*>self.roots.data + self.scheme.path[k]
     for shift in range(self.width - 1, -1, -1):
         is_free = <uint64_t>(2 * prefix + 1) << shift < self.alphabet  # or else it must be 0
         one = 0.5
@@ -196,7 +196,7 @@ cdef inline double walk(
     return probability
 
 
-cdef inline void learn(Node* node, int bit, double own, double longer) noexcept nogil:
+cdef inline void learn(CtwNode* node, int bit, double own, double longer) noexcept nogil:
     cdef double odds = node.odds if node.odds else 1
     odds *= (own + (bit - 1)) / (longer + (bit - 1))
     node.odds = min(max(odds, LEAST_ODDS), MOST_ODDS)

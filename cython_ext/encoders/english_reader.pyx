@@ -9,7 +9,7 @@ from libc.stdint cimport uint8_t, uint32_t
 from libc.string cimport memcmp
 
 from ..codecs.english.shapes cimport NEWLINE, is_letter
-from ..codecs.english.text cimport NO_GAP, SPACE, Text, string_at
+from ..codecs.english.text cimport NO_GAP, SPACE, EnglishText, string_at
 from ..codecs.english.vocabulary cimport (
     ACRONYM,
     ADJECTIVE,
@@ -29,8 +29,8 @@ from ..codecs.english.vocabulary cimport (
     PAST,
     PLURAL,
     SIGN,
+    PriorVocabulary,
     Spelling,
-    Vocabulary,
     mark_spelling,
 )
 from ..codecs.words.letter_case cimport AS_SPELLED, CAPITALISED, starts_small
@@ -47,26 +47,26 @@ cdef enum:
     HYPHEN_FORM = 2
     NARROWEST_WRAP = 36
     LONGEST_ACRONYM = 4
-    N_ENDINGS = 17
+    N_SUFFIXES = 17
 
 
-cdef struct Ending:
+cdef struct Suffix:
     const char* letters
     uint8_t size
     uint8_t escape
 
 
-cdef Ending[N_ENDINGS] ENDINGS = [
-    Ending("ous", 3, ADJECTIVE), Ending("less", 4, ADJECTIVE), Ending("ss", 2, OTHER),
-    Ending("us", 2, OTHER), Ending("is", 2, OTHER), Ending("s", 1, PLURAL),
-    Ending("ed", 2, PAST), Ending("ing", 3, PARTICIPLE), Ending("ly", 2, ADVERB),
-    Ending("al", 2, ADJECTIVE), Ending("ic", 2, ADJECTIVE), Ending("ive", 3, ADJECTIVE),
-    Ending("ble", 3, ADJECTIVE), Ending("ful", 3, ADJECTIVE), Ending("ish", 3, ADJECTIVE),
-    Ending("ory", 3, ADJECTIVE), Ending("est", 3, ADJECTIVE),
+cdef Suffix[N_SUFFIXES] SUFFIXES = [
+    Suffix("ous", 3, ADJECTIVE), Suffix("less", 4, ADJECTIVE), Suffix("ss", 2, OTHER),
+    Suffix("us", 2, OTHER), Suffix("is", 2, OTHER), Suffix("s", 1, PLURAL),
+    Suffix("ed", 2, PAST), Suffix("ing", 3, PARTICIPLE), Suffix("ly", 2, ADVERB),
+    Suffix("al", 2, ADJECTIVE), Suffix("ic", 2, ADJECTIVE), Suffix("ive", 3, ADJECTIVE),
+    Suffix("ble", 3, ADJECTIVE), Suffix("ful", 3, ADJECTIVE), Suffix("ish", 3, ADJECTIVE),
+    Suffix("ory", 3, ADJECTIVE), Suffix("est", 3, ADJECTIVE),
 ]
 
 
-cdef struct Type:
+cdef struct LexerType:
     # One of the lexer's distinct tokens.
     uint32_t token  # 0 until it is needed
     uint8_t marks   # that it may be, as a set of bits
@@ -75,8 +75,8 @@ cdef struct Type:
     uint8_t is_word
 
 
-cdef Type type_of(Spelling string) noexcept nogil:
-    cdef Type type = Type(0, 0, 0, string.size, is_letter(string.start[0]))
+cdef LexerType type_of(Spelling string) noexcept nogil:
+    cdef LexerType type = LexerType(0, 0, 0, string.size, is_letter(string.start[0]))
     cdef Spelling typed
     cdef int mark, form
     for mark in range(0 if type.is_word else N_MARKS):
@@ -88,39 +88,39 @@ cdef Type type_of(Spelling string) noexcept nogil:
 
 
 cdef uint8_t escape_of(Spelling word, uint8_t case) noexcept nogil:
-    cdef Ending* ending
+    cdef Suffix* suffix
     if not is_letter(word.start[0]):
         return SIGN
     if case != AS_SPELLED:
         return NAME if case == CAPITALISED or word.size > LONGEST_ACRONYM else ACRONYM
     if not starts_small(word.start, word.size):
         return ACRONYM
-    for ending in ENDINGS[:N_ENDINGS]:
-        if word.size > ending.size + 1 and memcmp(
-            word.start + word.size - ending.size, ending.letters, ending.size
+    for suffix in SUFFIXES[:N_SUFFIXES]:
+        if word.size > suffix.size + 1 and memcmp(
+            word.start + word.size - suffix.size, suffix.letters, suffix.size
         ) == 0:
-            return ending.escape
+            return suffix.escape
     return OTHER
 
 
 @cython.final
-cdef class Reader:
+cdef class EnglishReader:
     cdef ParsedText parsed
-    cdef Text text
+    cdef EnglishText text
     cdef Buffer type_memory
-    cdef Type* types
+    cdef LexerType* types
     cdef const uint32_t* ids
     cdef const uint32_t* gaps
     cdef size_t column
     cdef size_t wrap_width        # of the last line that ended within a sentence; 0 if none has
     cdef bint backticks_mark_code  # one has closed, as in Markdown, so they are not quotes
 
-    def __cinit__(self, ParsedText parsed, Text text):
+    def __cinit__(self, ParsedText parsed, EnglishText text):
         cdef size_t most = 2 * parsed.n_tokens
         cdef uint32_t id
         self.parsed, self.text, self.type_memory = parsed, text, Buffer()
         self.ids, self.gaps = <uint32_t*>parsed.ids.data, <uint32_t*>parsed.gaps.data
-        self.types = <Type*>self.type_memory.reset(parsed.words.size, sizeof(Type))
+        self.types = <LexerType*>self.type_memory.reset(parsed.words.size, sizeof(LexerType))
         for id in range(parsed.words.size):
             self.types[id] = type_of(string_at(parsed.words, id))
         text.tokens.reserve(most, sizeof(uint32_t))
@@ -148,7 +148,7 @@ cdef class Reader:
 
     cdef uint32_t mark_at(self, size_t i, bint paragraph) noexcept nogil:
         """The mark that token i is, going by its neighbours; or 0."""
-        cdef Type* type = self.types + self.ids[i]
+        cdef LexerType* type = self.types + self.ids[i]
         cdef bint last = i + 1 == self.parsed.n_tokens
         cdef bint spaced_before = i == 0 or self.gaps[i] != NO_GAP
         cdef bint spaced_after = last or self.gaps[i + 1] != NO_GAP
@@ -183,7 +183,7 @@ cdef class Reader:
         self.text.forms.data[n], self.text.n_tokens = form, n + 1
 
     cdef int read(self, BitCoder coder) except -1 nogil:
-        cdef Type* type
+        cdef LexerType* type
         cdef uint32_t mark
         cdef bint paragraph
         cdef size_t i
@@ -208,16 +208,16 @@ cdef class Reader:
 
 
 def read(
-    const uint8_t[::1] data not None, Vocabulary vocabulary not None, size_t most_tokens,
+    const uint8_t[::1] data not None, PriorVocabulary vocabulary not None, size_t most_tokens,
     size_t most_types, BitCoder coder not None,
 ):
-    """`data` as a Text, or None if the lexer finds more tokens or types than that."""
-    cdef Text text = Text(vocabulary, data.shape[0])
+    """`data` as a EnglishText, or None if the lexer finds more tokens or types than that."""
+    cdef EnglishText text = EnglishText(vocabulary, data.shape[0])
     cdef ParsedText parsed = ParsedText(data.shape[0], most_tokens, most_types)
     parsed.spaces = text.spaces
     if not parse(data, parsed, coder):
         return None
-    cdef Reader reader = Reader(parsed, text)
+    cdef EnglishReader reader = EnglishReader(parsed, text)
     with nogil:
         reader.read(coder)
     return text

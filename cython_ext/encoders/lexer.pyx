@@ -10,7 +10,7 @@ from ..codecs.words.letter_case cimport AS_SPELLED, CAPITALISED, UPPER, shift_ca
 from ..codecs.words.parsed_text cimport LONGEST_STRING, ParsedText
 from ..mixing.bit_coder cimport BitCoder, tick
 
-cdef enum Kind:
+cdef enum ByteKind:
     SMALL      # the kinds of ASCII letters come first
     CAPITAL
     HIGH       # part of a letter in UTF-8 or a legacy encoding, unless it starts a symbol

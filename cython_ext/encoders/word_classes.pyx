@@ -1,8 +1,8 @@
-"""Sorts symbols into classes by the company they keep: roughly, into parts of speech.
+"""Clusters symbols by their neighbours, with the exchange algorithm of class-based language models.
 
-The top of the code tree chooses the class, so what a context learns from one noun carries
-over to the others. Each round moves every symbol to the class that best predicts the classes
-of its neighbours.
+The classes are roughly parts of speech. The top of the code tree chooses the class, so what a
+context learns from one noun carries over to the others. Each round moves every symbol to the class
+that best predicts the classes of its neighbours.
 """
 
 from libc.stdint cimport uint8_t, uint32_t
@@ -26,7 +26,7 @@ cdef struct Neighbours:
     uint32_t after[N_CLASSES]
 
 
-cdef struct Scores:
+cdef struct ClassScores:
     # Log-probabilities, as [the neighbour's class][the symbol's class].
     float before[N_CLASSES][N_CLASSES]
     float after[N_CLASSES][N_CLASSES]
@@ -68,7 +68,7 @@ cdef int count_neighbours(
     return 0
 
 
-cdef void score_classes(const Members* members, Scores* scores) noexcept nogil:
+cdef void score_classes(const Members* members, ClassScores* scores) noexcept nogil:
     cdef uint32_t[N_CLASSES][N_CLASSES] pairs  # [class][the class before it]
     cdef uint32_t[N_CLASSES] sizes
     cdef size_t member, group, other
@@ -92,7 +92,7 @@ cdef void score_classes(const Members* members, Scores* scores) noexcept nogil:
         scores.size[group] = <float>(SIZE_WEIGHT * log(sizes[group] + 1.0))
 
 
-cdef uint8_t best_class(const Neighbours* neighbours, const Scores* scores) noexcept nogil:
+cdef uint8_t best_class(const Neighbours* neighbours, const ClassScores* scores) noexcept nogil:
     cdef float[N_CLASSES] totals
     cdef float before, after
     cdef int best = 0, group, other
@@ -113,7 +113,7 @@ cdef int assign_classes(
     uint8_t* classes, BitCoder coder,
 ) except -1 nogil:
     cdef Members members
-    cdef Scores scores
+    cdef ClassScores scores
     cdef size_t i
     with gil:
         by_symbol, member_classes, neighbours = Buffer(), Buffer(), Buffer()

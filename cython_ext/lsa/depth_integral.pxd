@@ -5,7 +5,7 @@
 cimport cython
 from libc.stdint cimport uint64_t
 
-from ..counting.profiles cimport Profile
+from ..counting.profiles cimport CountProfile
 from ..runtime.buffer cimport Buffer
 from .kernel_rows cimport KernelRows
 from .polynomial cimport TERMS
@@ -17,7 +17,7 @@ cdef enum Quadrature:
     EXACT
 
 
-cdef struct Node:
+cdef struct QuadratureNode:
     int depth
     int cell
     double t      # the place in the cell, from -1 to 1
@@ -28,7 +28,7 @@ cdef struct Node:
 cdef class DepthIntegral:
     cdef KernelRows rows
     cdef Buffer nodes  # each `integrate` appends its own
-    cdef const Profile* profile
+    cdef const CountProfile* profile
     # Where the last peak lay, in standard deviations of ln Y. The next search starts there.
     cdef double standard_peak
     # Psi in the loaded cell is seen(t) - profile.unseen * exp(unseen(t)).
@@ -36,7 +36,7 @@ cdef class DepthIntegral:
     cdef double seen[TERMS]
     cdef double unseen[TERMS]
 
-    cdef void start(self, const Profile* profile) noexcept nogil
+    cdef void start(self, const CountProfile* profile) noexcept nogil
     cdef int integrate(self, int depth, Quadrature quadrature, double* log_value) except -1 nogil
     # The sum over the nodes of their share times J_{count+1} / J_count.
     cdef double mean_ratio(self, uint64_t count) except -1 nogil

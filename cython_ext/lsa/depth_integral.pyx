@@ -8,11 +8,11 @@ from libc.math cimport fabs, sqrt
 from libc.stdint cimport uint64_t
 from libc.string cimport memcpy
 
-from ..counting.profiles cimport Profile
+from ..counting.profiles cimport CountProfile
 from ..runtime.buffer cimport Buffer
 from ..runtime.portable_math cimport exp, log
 from ..runtime.vectors cimport add_scaled
-from .kernel_rows cimport CELL_OF_ZERO, CELLS, KernelRows, Row, cell_width
+from .kernel_rows cimport CELL_OF_ZERO, CELLS, KernelRow, KernelRows, cell_width
 from .polynomial cimport TERMS, Derivatives, differentiate, evaluate
 
 cdef double EULER_GAMMA = 0.5772156649015329
@@ -32,7 +32,7 @@ cdef class DepthIntegral:
     def __init__(self):
         self.rows, self.nodes = KernelRows(), Buffer()
 
-    cdef void start(self, const Profile* profile) noexcept nogil:
+    cdef void start(self, const CountProfile* profile) noexcept nogil:
         self.profile, self.depth, self.nodes.size = profile, 0, 0
         # At the peak, about as many weights are large as symbols were seen.
         self.standard_peak = -sqrt(log(1 + profile.unseen / profile.distinct))
@@ -55,11 +55,11 @@ cdef class DepthIntegral:
         return 0
 
     cdef double mean_ratio(self, uint64_t count) except -1 nogil:
-        cdef const Node* nodes = <Node*>self.nodes.data
-        cdef const Row* row = NULL
+        cdef const QuadratureNode* nodes = <QuadratureNode*>self.nodes.data
+        cdef const KernelRow* row = NULL
         cdef double total = 0
         cdef size_t i
-        for i in range(self.nodes.size // sizeof(Node)):
+        for i in range(self.nodes.size // sizeof(QuadratureNode)):
             if i == 0 or nodes[i].cell != nodes[i - 1].cell or nodes[i].depth != nodes[i - 1].depth:
                 row = self.rows.get(nodes[i].depth, nodes[i].cell, count)
             total += nodes[i].share * exp(evaluate(row.log_ratio, nodes[i].t))
@@ -77,7 +77,7 @@ cdef inline double place_in_cell(double position) noexcept nogil:
 cdef inline int add_node(
     DepthIntegral self, int depth, double position, double share
 ) except -1 nogil:
-    (<Node*>self.nodes.extend(1, sizeof(Node)))[0] = Node(
+    (<QuadratureNode*>self.nodes.extend(1, sizeof(QuadratureNode)))[0] = QuadratureNode(
         depth, <int>position, place_in_cell(position), share)
     return 0
 
@@ -86,7 +86,7 @@ cdef int load_cell(DepthIntegral self, int depth, int cell) except -1 nogil:
     if depth == self.depth and cell == self.cell:
         return 0
     cdef double[TERMS] seen
-    cdef const Row* row
+    cdef const KernelRow* row
     cdef size_t i, power
     for power in range(TERMS):
         seen[power] = 0
@@ -138,7 +138,7 @@ cdef double sum_nodes(
     DepthIntegral self, int depth, const Peak* peak, double step, double drop
 ) except -1 nogil:
     """The trapezoid rule, out to `drop` nats below the peak. Appends the nodes."""
-    cdef size_t first = self.nodes.size // sizeof(Node), i
+    cdef size_t first = self.nodes.size // sizeof(QuadratureNode), i
     cdef double total = 0, position, t, height, share
     cdef int side, node
     for side in range(2):
@@ -155,6 +155,6 @@ cdef double sum_nodes(
             total += share
             if not height > -drop:
                 break
-    for i in range(first, self.nodes.size // sizeof(Node)):
-        (<Node*>self.nodes.data)[i].share /= total
+    for i in range(first, self.nodes.size // sizeof(QuadratureNode)):
+        (<QuadratureNode*>self.nodes.data)[i].share /= total
     return total

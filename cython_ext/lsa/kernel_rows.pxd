@@ -14,7 +14,7 @@ cdef enum:
     CELL_OF_ZERO = 48  # the cell that starts at u = 0
 
 
-cdef struct Row:
+cdef struct KernelRow:
     double level[TERMS]
     double log_ratio[TERMS]
 
@@ -26,13 +26,13 @@ cdef class KernelRows:
     cdef Buffer rows
 
     # Valid until the next call. The count is below 2^48.
-    cdef inline const Row* get(self, int depth, int cell, uint64_t count) except NULL nogil:
+    cdef inline const KernelRow* get(self, int depth, int cell, uint64_t count) except NULL nogil:
         cdef size_t place = self.index.get(row_key(depth, cell, count))
         if place:
-            return <Row*>self.rows.data + (place - 1)
+            return <KernelRow*>self.rows.data + (place - 1)
         return self.compute(depth, cell, count)
 
-    cdef const Row* compute(self, int depth, int cell, uint64_t count) except NULL nogil
+    cdef const KernelRow* compute(self, int depth, int cell, uint64_t count) except NULL nogil
 
 
 cdef inline uint64_t row_key(int depth, int cell, uint64_t count) noexcept nogil:

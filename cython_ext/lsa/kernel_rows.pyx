@@ -58,7 +58,7 @@ cdef class KernelRows:
     def __init__(self):
         self.index, self.rows = IntMap(), Buffer()
 
-    cdef const Row* compute(self, int depth, int cell, uint64_t count) except NULL nogil:
+    cdef const KernelRow* compute(self, int depth, int cell, uint64_t count) except NULL nogil:
         if self.index.size % ROWS_PER_SIGNAL_CHECK == ROWS_PER_SIGNAL_CHECK - 1:
             with gil:
                 PyErr_CheckSignals()
@@ -72,8 +72,8 @@ cdef class KernelRows:
             kernel = kernel_at(
                 depth, count, width * (cell - CELL_OF_ZERO + (at_nodes[1][j] + 1) / 2))
             levels[j], log_ratios[j] = kernel.level, kernel.log_ratio
-        self.rows.size = self.index.size * sizeof(Row)
-        cdef Row* row = <Row*>self.rows.extend(1, sizeof(Row))
+        self.rows.size = self.index.size * sizeof(KernelRow)
+        cdef KernelRow* row = <KernelRow*>self.rows.extend(1, sizeof(KernelRow))
         interpolate(levels, row.level)
         interpolate(log_ratios, row.log_ratio)
         self.index.add(row_key(depth, cell, count), self.index.size + 1)

@@ -3,14 +3,22 @@
 cimport cython
 from libc.stdint cimport uint64_t
 
-from ..counting.profiles cimport Profile, knot_count
+from ..counting.profiles cimport CountProfile, knot_count
 from ..counting.refreshed_rule cimport RefreshedRule, Snapshot
 from ..counting.tables cimport Table, Tables
 from ..runtime.buffer cimport Buffer
 from ..runtime.journal cimport Journal
 from .kernel cimport MAX_DEPTH
 from .pooling cimport (
-    KINDS, PARTS, Part, end_round, hand_down, kind_of, parts_for, stake, start_parts
+    KINDS,
+    PARTS,
+    Part,
+    end_round,
+    hand_down,
+    kind_of,
+    parts_for,
+    stake,
+    start_parts,
 )
 from .posterior cimport KNOT_BITS, Posterior, borrow_posterior, return_posterior
 
@@ -50,7 +58,7 @@ cdef class LsaRule(RefreshedRule):
         return 0
 
     cdef int weigh_knots(
-        self, const Profile* profile, int order, Snapshot* snapshot, size_t n_knots
+        self, const CountProfile* profile, int order, Snapshot* snapshot, size_t n_knots
     ) except -1 nogil:
         cdef double* weights = snapshot.weights
         cdef size_t knot

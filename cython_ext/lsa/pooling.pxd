@@ -8,7 +8,7 @@
 from libc.math cimport sqrt
 from libc.stdint cimport int64_t, uint64_t
 
-from ..counting.profiles cimport Profile, knot_count
+from ..counting.profiles cimport CountProfile, knot_count
 from ..counting.refreshed_rule cimport Snapshot
 from ..counting.schemes cimport MAX_ORDER
 from ..runtime.portable_math cimport floor_log2
@@ -39,7 +39,8 @@ cdef inline double stake(uint64_t count) noexcept nogil:
 
 
 cdef inline void hand_down(
-    const Part* parts, const Profile* profile, Snapshot* snapshot, size_t n_knots, int knot_bits
+    const Part* parts, const CountProfile* profile, Snapshot* snapshot, size_t n_knots,
+    int knot_bits,
 ) noexcept nogil:
     """Leaves in the snapshot's notes the mean weight that a symbol of each kind gave up."""
     cdef double* weights = &snapshot.weights[0]

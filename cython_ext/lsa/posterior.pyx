@@ -4,10 +4,10 @@ cimport cython
 from libc.math cimport sqrt
 from libc.stdint cimport uint64_t
 
-from ..counting.profiles cimport CountClass, Profile, knot_below, knot_count, share_above
+from ..counting.profiles cimport CountClass, CountProfile, knot_below, knot_count, share_above
 from ..runtime.buffer cimport Buffer
 from ..runtime.portable_math cimport exp, log
-from .depth_integral cimport EXACT, PEAK, ROUGH, DepthIntegral, Node, Quadrature
+from .depth_integral cimport EXACT, PEAK, ROUGH, DepthIntegral, Quadrature, QuadratureNode
 from .kernel cimport MAX_DEPTH
 
 cdef double ABSENT = -1e300
@@ -22,7 +22,9 @@ cdef class Posterior:
     def __init__(self):
         self.integral, self.coarse_classes = DepthIntegral(), Buffer()
 
-    cdef int fit_exactly(self, const Profile* profile, int shallowest, int deepest) except -1 nogil:
+    cdef int fit_exactly(
+        self, const CountProfile* profile, int shallowest, int deepest
+    ) except -1 nogil:
         cdef double least = ABSENT, moved
         cdef int depth
         start(self, shallowest, deepest)
@@ -43,7 +45,9 @@ cdef class Posterior:
         weigh_nodes(self, 1e-25)
         return 0
 
-    cdef int fit_quickly(self, const Profile* profile, int shallowest, int deepest) except -1 nogil:
+    cdef int fit_quickly(
+        self, const CountProfile* profile, int shallowest, int deepest
+    ) except -1 nogil:
         cdef Quadrature quadrature = ROUGH if profile.distinct <= ROUGH_DISTINCT else PEAK
         cdef double best = ABSENT, value
         cdef int depth = deepest
@@ -63,7 +67,7 @@ cdef class Posterior:
         return 0
 
     cdef double weight(self, uint64_t count) except -1 nogil:
-        cdef const Profile* profile = self.integral.profile
+        cdef const CountProfile* profile = self.integral.profile
         cdef double uniform = self.shares[0] if self.shallowest == 0 else 0
         return (self.integral.mean_ratio(count)
                 + uniform * profile.tokens / (profile.distinct + profile.unseen))
@@ -76,7 +80,7 @@ cdef void start(Posterior self, int shallowest, int deepest) noexcept nogil:
         self.log_values[depth], self.shares[depth] = ABSENT, 0
 
 
-cdef double coarsen(Posterior self, const Profile* profile) except -1 nogil:
+cdef double coarsen(Posterior self, const CountProfile* profile) except -1 nogil:
     """Split each count between the knots around it, which keeps n and s.
 
     Returns the number of symbols that this moved.
@@ -100,11 +104,11 @@ cdef double coarsen(Posterior self, const Profile* profile) except -1 nogil:
             classes[used].size += above
             used += 1
             moved += profile.classes[i].size
-    self.coarse = Profile(classes, used, profile.tokens, profile.distinct, profile.unseen)
+    self.coarse = CountProfile(classes, used, profile.tokens, profile.distinct, profile.unseen)
     return moved
 
 
-cdef double shared_factor(const Profile* profile) noexcept nogil:
+cdef double shared_factor(const CountProfile* profile) noexcept nogil:
     """ln q_L less the log integral: the sum of r ln r - r over symbols, less ln Gamma(n)."""
     cdef double n = profile.tokens, total = 0, count, z = n, z2
     cdef size_t i
@@ -124,7 +128,7 @@ cdef double shared_factor(const Profile* profile) noexcept nogil:
 
 
 cdef double try_depth(Posterior self, int depth, Quadrature quadrature) except? -1 nogil:
-    cdef const Profile* profile = self.integral.profile
+    cdef const CountProfile* profile = self.integral.profile
     cdef double value = 0
     if depth:
         self.integral.integrate(depth, quadrature, &value)
@@ -176,14 +180,14 @@ cdef void weigh_depths(Posterior self, bint fill_gaps) noexcept nogil:
 
 
 cdef void weigh_nodes(Posterior self, double least) noexcept nogil:
-    cdef Node* nodes = <Node*>self.integral.nodes.data
+    cdef QuadratureNode* nodes = <QuadratureNode*>self.integral.nodes.data
     cdef size_t kept = 0, i
-    for i in range(self.integral.nodes.size // sizeof(Node)):
+    for i in range(self.integral.nodes.size // sizeof(QuadratureNode)):
         if self.shares[nodes[i].depth] > least:
             nodes[kept] = nodes[i]
             nodes[kept].share *= self.shares[nodes[i].depth]
             kept += 1
-    self.integral.nodes.size = kept * sizeof(Node)
+    self.integral.nodes.size = kept * sizeof(QuadratureNode)
 
 
 cdef Posterior borrow_posterior():
@@ -203,7 +207,7 @@ def evaluate(bytes classes not None, double alphabet, int shallowest, int deepes
 
     Returns ln q, the depth posterior, and the probability of one symbol with each of `counts`.
     """
-    cdef Profile profile = Profile(
+    cdef CountProfile profile = CountProfile(
         <CountClass*><char*>classes, len(classes) // sizeof(CountClass), 0, 0, 0)
     cdef size_t i
     for i in range(profile.n_classes):

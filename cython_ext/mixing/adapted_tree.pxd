@@ -20,7 +20,7 @@ cdef extern from "mixing/node_vectors.h" nogil:
         int16_t* lanes
 
     int32_t product(const NodeVector* vector, const int16_t* features)
-    void nudge(NodeVector* vector, const int16_t* features, int16_t step)
+    void update_vector(NodeVector* vector, const int16_t* features, int16_t step)
 
 
 cdef enum:
@@ -30,12 +30,12 @@ cdef enum:
 cdef struct AdaptedNode:
     uint32_t links[2]
     uint32_t bias      # Q16; unsigned, so that an overflow is defined
-    uint16_t surprise  # a sum of its errors so far, which slows its learning
+    uint16_t error_sum  # a sum of its errors so far, which slows its learning
     uint8_t history    # of the latest decisions here, in any context
-    int8_t drift       # the mean of its latest errors, for a jury
+    int8_t drift       # the mean of its latest errors, as a feature for the MLP
 
 
-cdef struct OwnLeaf:
+cdef struct OovLeaf:
     uint64_t path
     uint32_t next  # in the ring of its escape's leaves
     uint8_t depth
@@ -53,7 +53,7 @@ cdef class AdaptedTree:
     cdef size_t width  # vectors for each node
     cdef uint32_t capacity
     cdef Buffer node_memory, vector_memory
-    cdef Buffer leaves  # OwnLeaf by own word
+    cdef Buffer leaves  # OovLeaf by own word
     cdef Buffer hands   # uint32 by escape: the last symbol in its ring, or 0
 
     cdef int grow(self, uint32_t more) except -1 nogil
@@ -72,8 +72,8 @@ cdef class AdaptedTree:
         for i in range(width):
             prefetch(self.vectors + index * width + i)
 
-    cdef inline OwnLeaf* leaf_of(self, uint32_t symbol) noexcept nogil:
-        return <OwnLeaf*>self.leaves.data + (symbol - self.n_fixed)
+    cdef inline OovLeaf* leaf_of(self, uint32_t symbol) noexcept nogil:
+        return <OovLeaf*>self.leaves.data + (symbol - self.n_fixed)
 
     cdef inline uint64_t path_of(self, uint32_t symbol) noexcept nogil:
         if symbol < self.n_fixed:

@@ -18,7 +18,7 @@ cdef inline uint32_t fresh_link(uint32_t link) noexcept nogil:
 
 cdef uint32_t quiet_leaf(AdaptedTree tree, uint32_t* hand) noexcept nogil:
     """Turn the ring to a leaf that has not been used of late, so that busy ones stay shallow."""
-    cdef OwnLeaf* leaf
+    cdef OovLeaf* leaf
     while True:
         hand[0] = tree.leaf_of(hand[0]).next
         leaf = tree.leaf_of(hand[0])
@@ -61,7 +61,8 @@ cdef class AdaptedTree:
         cdef NodeVector vector
         cdef const int8_t* stored
         node.links[0], node.links[1] = fresh_link(links[0]), fresh_link(links[1])
-        node.bias, node.surprise, node.history, node.drift = self.fixed.biases[source] * 32, 0, 0, 0
+        node.bias = self.fixed.biases[source] * 32
+        node.error_sum = node.history = node.drift = 0
         memset(&vector, 0, sizeof(NodeVector))
         for part in range(self.width):
             if source * self.fixed.n_features < <size_t>self.fixed.vectors.shape[0]:
@@ -75,7 +76,7 @@ cdef class AdaptedTree:
 
     cdef int add(self, uint32_t escape) except -1 nogil:
         cdef uint32_t symbol = self.n_symbols
-        cdef OwnLeaf* leaf = <OwnLeaf*>self.leaves.extend(1, sizeof(OwnLeaf))
+        cdef OovLeaf* leaf = <OovLeaf*>self.leaves.extend(1, sizeof(OovLeaf))
         self.hands.hold(escape + 1, sizeof(uint32_t))
         self.make_room()
         cdef uint32_t* hand = <uint32_t*>self.hands.data + escape
@@ -91,7 +92,7 @@ cdef class AdaptedTree:
         memset(self.vectors + self.n_nodes * self.width, 0, self.width * sizeof(NodeVector))
         node.links[0], node.links[1], link[0] = LEAF + old, LEAF + symbol, self.n_nodes
         self.n_nodes += 1
-        leaf[0] = OwnLeaf(path | 1ULL << (63 - depth), symbol, depth + 1, False)
+        leaf[0] = OovLeaf(path | 1ULL << (63 - depth), symbol, depth + 1, False)
         if old != escape:
             leaf.next = self.leaf_of(old).next
             self.leaf_of(old).next, self.leaf_of(old).depth = symbol, leaf.depth

@@ -3,7 +3,7 @@
 # value written or read.
 
 cimport cython
-from libc.stdint cimport uint32_t, uint64_t
+from libc.stdint cimport int32_t, uint32_t, uint64_t
 
 from ..runtime.portable_math cimport log2
 from ..runtime.range_coder cimport (
@@ -60,20 +60,20 @@ cdef inline int tick(BitCoder coder) except -1 nogil:
     return 0
 
 
-cdef inline void write_bit(BitCoder coder, uint32_t zero_size, bint bit) noexcept nogil:
+cdef inline void write_bit(BitCoder coder, uint32_t p0, bint bit) noexcept nogil:
     """code_bit for a coder that is not decoding, with no branch on the bit."""
     cdef uint32_t ones = -<uint32_t>bit
-    cdef uint32_t size = zero_size + ((TOTAL - 2 * zero_size) & ones)
+    cdef uint32_t size = p0 + ((TOTAL - 2 * p0) & ones)
     if coder.direction == ENCODING:
-        encode_step(&coder.encoder.state, zero_size & ones, size)
+        encode_step(&coder.encoder.state, p0 & ones, size)
     else:
         coder.bits -= log2(size / <double>TOTAL)
 
 
-cdef inline bint read_bit(BitCoder coder, uint32_t zero_size) noexcept nogil:
+cdef inline bint read_bit(BitCoder coder, uint32_t p0) noexcept nogil:
     """code_bit for a decoder, with no branch on the bit."""
     cdef DecoderState* state = &coder.decoder.state
-    cdef uint64_t unit = state.width >> PRECISION, split = unit * zero_size
+    cdef uint64_t unit = state.width >> PRECISION, split = unit * p0
     cdef uint64_t bit = state.gap >= split
     state.gap -= split & -bit
     state.width = split + (((unit << PRECISION) - 2 * split) & -bit)
@@ -83,12 +83,23 @@ cdef inline bint read_bit(BitCoder coder, uint32_t zero_size) noexcept nogil:
     return bit
 
 
-cdef inline bint code_bit(BitCoder coder, uint32_t zero_size, bint bit) noexcept nogil:
-    """Code a bit that is 0 with probability zero_size / TOTAL."""
+cdef inline bint code_bit(BitCoder coder, uint32_t p0, bint bit) noexcept nogil:
+    """Code a bit that is 0 with probability p0 / TOTAL."""
     if coder.direction == DECODING:
-        return read_bit(coder, zero_size)
-    write_bit(coder, zero_size, bit)
+        return read_bit(coder, p0)
+    write_bit(coder, p0, bit)
     return bit
+
+
+cdef inline int32_t code_with_error(
+    BitCoder coder, bint decoding, int32_t p0, uint32_t* bit
+) noexcept nogil:
+    """Code the bit, and return it minus its probability of being 1, times TOTAL."""
+    if decoding:
+        bit[0] = read_bit(coder, p0)
+    else:
+        write_bit(coder, p0, bit[0])
+    return p0 - <int32_t>(TOTAL & (bit[0] - 1))
 
 
 cdef inline bint code_counted(BitCoder coder, BitCounts* counts, bint bit) noexcept nogil:

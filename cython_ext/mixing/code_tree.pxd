@@ -14,7 +14,7 @@ cdef enum:
     RANK_WIDTH = 6
 
 
-cdef struct Node:
+cdef struct CodeNode:
     int32_t bias
     uint32_t links[2]
     uint8_t history  # of the latest decisions here, in any context

@@ -6,7 +6,7 @@ from libc.stdint cimport uint8_t, uint32_t
 from ..runtime.buffer cimport Buffer
 from .bit_coder cimport DECODING, BitCoder, code_small, fail, tick
 from .code_plan cimport CLASS_WIDTH, N_CLASSES, Placement
-from .mixer cimport Weights
+from .history_mixer cimport MixerWeights
 
 
 cdef int take_vacancy(
@@ -23,10 +23,10 @@ cdef int take_vacancy(
     vacancies.depths ^= 1ULL << level
     while level < depth:
         level += 1
-        node = <uint32_t>(tree.nodes.size // sizeof(Node))
-        tree.nodes.extend(1, sizeof(Node))
-        tree.weights.extend(1, sizeof(Weights))
-        (<Node*>tree.nodes.data)[taken.node].links[taken.side] = node
+        node = <uint32_t>(tree.nodes.size // sizeof(CodeNode))
+        tree.nodes.extend(1, sizeof(CodeNode))
+        tree.weights.extend(1, sizeof(MixerWeights))
+        (<CodeNode*>tree.nodes.data)[taken.node].links[taken.side] = node
         taken[0] = Vacancy(taken.path, node, 0, taken.depth + 1)
         vacancies.at[level] = Vacancy(taken.path | 1ULL << (64 - taken.depth), node, 1, taken.depth)
         vacancies.depths |= 1ULL << level
@@ -40,8 +40,8 @@ cdef class CodeTree:
         self.class_rounds, self.contextual = class_rounds, contextual
         self.plan = None if coder.direction == DECODING else coder.planner(n_symbols)
         self.nodes, self.weights, self.codes = Buffer(), Buffer(), Buffer()
-        self.weights.reset(1, sizeof(Weights))
-        self.nodes.reset(1, sizeof(Node))
+        self.weights.reset(1, sizeof(MixerWeights))
+        self.nodes.reset(1, sizeof(CodeNode))
         self.codes.reset(n_symbols + 1, sizeof(Code))
         self.for_classes.depths = 1
 
@@ -75,6 +75,6 @@ cdef class CodeTree:
             self.in_class[group].depths = 1
             self.opened_classes |= 1U << group
         take_vacancy(self, &self.in_class[group], rank - 1, &leaf)
-        (<Node*>self.nodes.data)[leaf.node].links[leaf.side] = LEAF + symbol
+        (<CodeNode*>self.nodes.data)[leaf.node].links[leaf.side] = LEAF + symbol
         codes[symbol] = Code(leaf.path | 1ULL << (63 - leaf.depth), group)
         return 0

@@ -1,11 +1,11 @@
 cimport cython
 from libc.stdint cimport uint8_t, uint32_t
 
+from .context_map cimport ContextMap
 from .embeddings cimport Embeddings
-from .evidence cimport Evidence
 from .gate cimport Gate
-from .panel cimport Panel
 from .tree_model cimport TreeModel
+from .two_layer_mixer cimport TwoLayerMixer
 
 
 @cython.final
@@ -14,9 +14,9 @@ cdef class DeepModel(TreeModel):
     # The caller may set these too.
     cdef uint32_t second_expected
     cdef uint32_t second_strength
-    cdef uint8_t situations[2]  # each chooses a judge's weights
+    cdef uint8_t selectors[2]  # each chooses the weights of one mixer
 
-    cdef Evidence evidence
+    cdef ContextMap context_map
     cdef Embeddings network
-    cdef Panel panel
+    cdef TwoLayerMixer mixer
     cdef Gate gates[128]  # by the strength of the first guess

@@ -11,7 +11,7 @@ cdef enum:
     N_EMBEDDED = 8  # contexts, at most
 
 
-cdef struct Vector:
+cdef struct Embedding:
     float lanes[WIDTH]
     float rate  # 0 until it is first used
     float bias  # of a node
@@ -21,13 +21,13 @@ cdef struct Vector:
 cdef class Embeddings:
     cdef Buffer context_memory
     cdef Buffer node_memory
-    cdef Vector* by_context
+    cdef Embedding* by_context
     cdef int shift
     cdef int n_chosen
-    cdef Vector* chosen[N_EMBEDDED]
+    cdef Embedding* chosen[N_EMBEDDED]
     cdef float hidden[WIDTH]
-    cdef float blame[WIDTH]  # the gradient so far, for `hidden`
-    cdef Vector* node
+    cdef float gradient[WIDTH]  # the gradient so far, for `hidden`
+    cdef Embedding* node
 
     cdef int start(self, int n_contexts, int bits) except -1 nogil
     cdef int begin_symbol(self, const uint32_t* contexts, size_t n_nodes) except -1 nogil

@@ -4,7 +4,7 @@ cimport cython
 from libc.stdint cimport int8_t, int16_t, uint8_t, uint32_t
 
 from ..runtime.buffer cimport Buffer
-from .network cimport Network
+from .network cimport LstmNetwork
 
 
 @cython.final
@@ -13,7 +13,7 @@ cdef class FixedTree:
 
     def __cinit__(
         self, const uint32_t[::1] links not None, const int16_t[::1] biases not None,
-        const int8_t[::1] vectors not None, Network network not None,
+        const int8_t[::1] vectors not None, LstmNetwork network not None,
     ):
         cdef uint32_t n_nodes = biases.shape[0], n_symbols = n_nodes + 1, side, link, node, below
         self.n_features = network.lstm.n_features

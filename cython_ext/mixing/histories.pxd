@@ -1,5 +1,5 @@
-# A history is one byte that sums up the bits seen at one node of the code tree in one
-# context. 0 means none, and histories of more bits have higher numbers.
+# A bit history, as in PAQ, is one byte that sums up the bits seen at one node of the code tree in
+# one context. 0 means none, and histories of more bits have higher numbers.
 #
 # A slot holds a check byte and the 15 histories of four levels of the tree. Two slots make a
 # bucket, and the two buckets of a cache line serve the two children of a node, so the line

@@ -1,64 +1,65 @@
-/* The models' routines for each instruction set, and which of them this processor has. */
+/* The models' routines, compiled once for each instruction set. */
 #ifndef LSAZIP_KERNELS_H
 #define LSAZIP_KERNELS_H
 
-#include "judges.h"
-#include "jury.h"
+#include "dot_products.h"
 #include "lstm.h"
+#include "residual_mlp.h"
 
 typedef struct {
-    const char *name;
     void (*step)(const Lstm *, LstmState *, const int8_t *);
-    int32_t (*deliberate)(Jury *, const size_t *, Verdict *);
-    void (*reconsider)(Jury *, const Verdict *, int32_t);
-    void (*weigh)(float **, const float *, size_t, float *);
-    void (*reweigh)(float **, const float *, size_t, const float *);
-} Kernel;
+    int32_t (*mlp_forward)(ResidualMlp *, const size_t *, MlpActivations *);
+    void (*mlp_update)(ResidualMlp *, const MlpActivations *, int32_t);
+    void (*dot_rows)(float **, const float *, size_t, float *);
+    void (*update_rows)(float **, const float *, size_t, const float *);
+} KernelSet;
 
-enum { MOST_KERNELS = 4 };
-
-/* They are inline only so that a module which lists no kernels compiles none. */
-#define DEFINE_KERNEL(target, set) \
+/* They are inline only so that a module which never calls kernels_for compiles none of them. */
+#define DEFINE_KERNELS(target, set) \
     target static inline void step_##set(const Lstm *lstm, LstmState *state, const int8_t *row) { \
         step_with(multiply_##set, lstm, state, row); \
     } \
-    target static inline int32_t deliberate_##set(Jury *jury, const size_t *votes, Verdict *verdict) { \
-        return deliberate(jury, votes, verdict); \
+    target static inline int32_t forward_##set(ResidualMlp *mlp, const size_t *x, MlpActivations *a) { \
+        return mlp_forward(mlp, x, a); \
     } \
-    target static inline void reconsider_##set(Jury *jury, const Verdict *verdict, int32_t error) { \
-        reconsider(jury, verdict, error); \
+    target static inline void update_##set(ResidualMlp *mlp, const MlpActivations *a, int32_t error) { \
+        mlp_update(mlp, a, error); \
     }
-#define KERNEL(name, set, width) \
-    (Kernel){name, step_##set, deliberate_##set, reconsider_##set, weigh_##width, reweigh_##width}
+#define KERNELS(set, width) \
+    {step_##set, forward_##set, update_##set, dot_rows_##width, update_rows_##width}
+#define FOR_ANY
 
-DEFINE_KERNEL(, plain)
+DEFINE_KERNELS(FOR_ANY, plain)
 #ifdef HAS_SSE2
-DEFINE_KERNEL(, sse2)
+DEFINE_KERNELS(FOR_ANY, sse2)
 #endif
-#ifdef FOR_AVX2
-DEFINE_KERNEL(FOR_AVX2, avx2)
-DEFINE_KERNEL(FOR_VNNI, vnni)
+#ifdef HAS_AVX2
+DEFINE_KERNELS(FOR_AVX2, avx2)
+#endif
+#ifdef HAS_VNNI
+DEFINE_KERNELS(FOR_VNNI, vnni)
 #endif
 #ifdef HAS_NEON
-DEFINE_KERNEL(, neon)
+DEFINE_KERNELS(FOR_ANY, neon)
 #endif
 
-/* Lists those that this processor can run, the fastest last, and returns their number. */
-static inline int list_kernels(Kernel *kernels) {
-    int n = 0;
-    kernels[n++] = KERNEL("plain", plain, narrow);
+static inline const KernelSet *kernels_for(InstructionSet set) {
+    static const KernelSet sets[N_SETS_KNOWN] = {
+        [SET_PLAIN] = KERNELS(plain, narrow),
 #ifdef HAS_SSE2
-    kernels[n++] = KERNEL("sse2", sse2, narrow);
+        [SET_SSE2] = KERNELS(sse2, narrow),
 #endif
-#ifdef FOR_AVX2
-    if (__builtin_cpu_supports("avx2")) kernels[n++] = KERNEL("avx2", avx2, wide);
-    if (__builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vnni"))
-        kernels[n++] = KERNEL("avx512-vnni", vnni, wide);
+#ifdef HAS_AVX2
+        [SET_AVX2] = KERNELS(avx2, wide),
+#endif
+#ifdef HAS_VNNI
+        [SET_VNNI] = KERNELS(vnni, wide),
 #endif
 #ifdef HAS_NEON
-    kernels[n++] = KERNEL("neon", neon, narrow);
+        [SET_NEON] = KERNELS(neon, narrow),
 #endif
-    return n;
+    };
+    return sets + set;
 }
 
 #endif

@@ -26,24 +26,23 @@ cdef extern from "mixing/lstm.h" nogil:
 
 cdef extern from "mixing/kernels.h" nogil:
     enum:
-        N_VOTES
+        N_MLP_FEATURES
 
-    ctypedef struct Row:
+    ctypedef struct HiddenVector:
         pass
 
-    ctypedef struct Jury:
+    ctypedef struct ResidualMlp:
         pass
 
-    ctypedef struct Verdict:
-        int32_t opinion
+    ctypedef struct MlpActivations:
+        int32_t prior_logit
 
-    ctypedef struct Kernel:
-        const char* name
+    ctypedef struct KernelSet:
         void (*step)(const Lstm*, LstmState*, const int8_t*) noexcept nogil
-        int32_t (*deliberate)(Jury*, const size_t*, Verdict*) noexcept nogil
-        void (*reconsider)(Jury*, const Verdict*, int32_t) noexcept nogil
-        void (*weigh)(float**, const float*, size_t, float*) noexcept nogil
-        void (*reweigh)(float**, const float*, size_t, const float*) noexcept nogil
+        int32_t (*mlp_forward)(ResidualMlp*, const size_t*, MlpActivations*) noexcept nogil
+        void (*mlp_update)(ResidualMlp*, const MlpActivations*, int32_t) noexcept nogil
+        void (*dot_rows)(float**, const float*, size_t, float*) noexcept nogil
+        void (*update_rows)(float**, const float*, size_t, const float*) noexcept nogil
 
 
-cdef const Kernel* current_kernel() noexcept nogil
+cdef const KernelSet* current_kernels() noexcept nogil

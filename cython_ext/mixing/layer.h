@@ -11,19 +11,7 @@
 #include <stdint.h>
 #include <string.h>
 
-#ifndef LSAZIP_NO_SIMD
-#if defined(__x86_64__) || defined(_M_X64)
-#include <immintrin.h>
-#define HAS_SSE2
-#ifdef __GNUC__
-#define FOR_AVX2 __attribute__((target("avx2")))
-#define FOR_VNNI __attribute__((target("avx512f,avx512bw,avx512vnni")))
-#endif
-#elif defined(__aarch64__)
-#include <arm_neon.h>
-#define HAS_NEON
-#endif
-#endif
+#include "../runtime/simd.h"
 
 enum { BLOCK_OUTPUTS = 32, GROUP_INPUTS = 4, GROUP_WEIGHTS = BLOCK_OUTPUTS * GROUP_INPUTS };
 
@@ -60,7 +48,7 @@ static inline void multiply_sse2(const int8_t *weights, const uint8_t *inputs, s
 }
 #endif
 
-#ifdef FOR_AVX2
+#ifdef HAS_AVX2
 FOR_AVX2
 static inline void multiply_avx2(const int8_t *weights, const uint8_t *inputs, size_t n, int32_t *sums) {
     __m256i totals[4] = {0};
@@ -73,8 +61,11 @@ static inline void multiply_avx2(const int8_t *weights, const uint8_t *inputs, s
         }
     }
     for (size_t j = 0; j < 4; j++) _mm256_storeu_si256((__m256i *)sums + j, totals[j]);
+    LEAVE_AVX();
 }
+#endif
 
+#ifdef HAS_VNNI
 FOR_VNNI
 static inline void multiply_vnni(const int8_t *weights, const uint8_t *inputs, size_t n, int32_t *sums) {
     __m512i totals[4] = {0}; /* two groups at a time, so that fewer sums wait for each other */
@@ -85,6 +76,7 @@ static inline void multiply_vnni(const int8_t *weights, const uint8_t *inputs, s
         }
     for (size_t j = 0; j < 2; j++)
         _mm512_storeu_si512(sums + 16 * j, _mm512_add_epi32(totals[j], totals[j + 2]));
+    LEAVE_AVX();
 }
 #endif
 

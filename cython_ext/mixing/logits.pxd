@@ -17,7 +17,7 @@ cdef enum:
 
 
 @cython.final
-cdef class Learnt:
+cdef class PriorParameters:
     """Terms as a prior gives them."""
     cdef Buffer terms
 
@@ -26,7 +26,7 @@ cdef class Learnt:
 
 
 # The range coder's interval for a 0, by `step_of` the logit of a 1.
-cdef const int32_t* zero_sizes() noexcept nogil
+cdef const int32_t* p0_table() noexcept nogil
 
 
 cdef inline uint32_t step_of(uint32_t logit) noexcept nogil:

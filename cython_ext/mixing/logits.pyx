@@ -9,20 +9,20 @@ from ..runtime.portable_math cimport exp
 from ..runtime.range_coder cimport TOTAL
 from .hashing cimport CACHE_LINE
 
-cdef int32_t[N_STEPS] ZERO_SIZES
+cdef int32_t[N_STEPS] P0_TABLE
 cdef int step
 for step in range(N_STEPS):
-    ZERO_SIZES[step] = <int32_t>(
+    P0_TABLE[step] = <int32_t>(
         TOTAL / (1.0 + exp((step + 0.5 - N_STEPS / 2.0) / (1 << 16 >> STEP_BITS)))
     )
 
 
-cdef const int32_t* zero_sizes() noexcept nogil:
-    return ZERO_SIZES
+cdef const int32_t* p0_table() noexcept nogil:
+    return P0_TABLE
 
 
 @cython.final
-cdef class Learnt:
+cdef class PriorParameters:
     def __cinit__(self, const int16_t[::1] stored not None, Py_ssize_t count):
         if stored.shape[0] != count:
             raise ValueError("a table of its terms has the wrong size")

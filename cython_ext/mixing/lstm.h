@@ -6,12 +6,6 @@
 
 #include "layer.h"
 
-#ifdef __GNUC__
-#define ALWAYS_INLINE static inline __attribute__((always_inline))
-#else
-#define ALWAYS_INLINE static inline
-#endif
-
 enum {
     MOST_WIDTH = 256, /* of the inputs, the cells and the features */
     INPUT_ZERO = 64,  /* an input or an output of 0 */
@@ -28,7 +22,7 @@ typedef struct {
 } Layer;
 
 typedef struct {
-    Layer gates; /* of the outputs and the inputs: in, forget, news and out, as Q13 for tanh */
+    Layer gates; /* input, forget, candidate and output, as Q13 for tanh */
     Layer projection;
     size_t n_inputs, n_cells, n_features; /* multiples of BLOCK_OUTPUTS */
 } Lstm;
@@ -83,9 +77,9 @@ ALWAYS_INLINE void step_of_width(
     for (size_t i = 0; i < 4 * n; i++) gates[i] = tanh_of(gates[i]);
     /* A sigmoid is (1 + tanh) / 2 of half the sum, so GATE_ONE + tanh is one in Q14. */
     for (size_t i = 0; i < n; i++) {
-        int16_t news = high_half(GATE_ONE + gates[i], 2 * gates[2 * n + i]);
+        int16_t candidate = high_half(GATE_ONE + gates[i], 2 * gates[2 * n + i]);
         int32_t kept = (state->cells[i] * (GATE_ONE + gates[n + i]) + GATE_ONE) >> 14;
-        state->cells[i] = clamp(kept + news, LARGEST_CELL);
+        state->cells[i] = clamp(kept + candidate, LARGEST_CELL);
         cells[i] = (int16_t)clamp(2 * state->cells[i], 32767);
     }
     for (size_t i = 0; i < n; i++) {

@@ -6,7 +6,7 @@ from .kernels cimport Lstm, LstmState
 
 
 @cython.final
-cdef class Network:
+cdef class LstmNetwork:
     """Reads symbols, and sums them up as features. It never changes: the caller holds the state."""
     cdef Lstm lstm
     cdef const uint16_t[::1] rows  # of `embeddings`, by symbol
@@ -15,7 +15,9 @@ cdef class Network:
     cdef list owners  # of the memory behind the pointers
 
     cdef void start(self, LstmState* state) noexcept nogil
-    cdef void step(self, LstmState* state, uint32_t symbol) noexcept nogil
+
+    cdef inline const int8_t* embedding(self, uint32_t symbol) noexcept nogil:
+        return self.embeddings + self.rows[symbol] * self.row_size
 
     cdef inline void expect(self, uint32_t symbol) noexcept nogil:
-        prefetch(self.embeddings + self.rows[symbol] * self.row_size)
+        prefetch(self.embedding(symbol))

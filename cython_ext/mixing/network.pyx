@@ -1,10 +1,10 @@
 """A prior's recurrent network."""
 
 cimport cython
-from libc.stdint cimport int8_t, int32_t, uint32_t
+from libc.stdint cimport int8_t, int32_t
 from libc.string cimport memset
 
-from .kernels cimport BLOCK_OUTPUTS, INPUT_ZERO, MOST_WIDTH, Layer, LstmState, current_kernel
+from .kernels cimport BLOCK_OUTPUTS, INPUT_ZERO, MOST_WIDTH, Layer, LstmState
 
 
 cdef bint is_width(Py_ssize_t width):
@@ -21,7 +21,7 @@ cdef Layer layer_of(
 
 
 @cython.final
-cdef class Network:
+cdef class LstmNetwork:
     """A layer is its weights, biases and scales. ValueError if the arrays do not fit together."""
 
     def __cinit__(self, rows not None, const int8_t[::1] embeddings not None, gates, projection):
@@ -44,7 +44,3 @@ cdef class Network:
     cdef void start(self, LstmState* state) noexcept nogil:
         memset(state, 0, sizeof(LstmState))
         memset(state.activations, INPUT_ZERO, self.lstm.n_cells)
-
-    cdef void step(self, LstmState* state, uint32_t symbol) noexcept nogil:
-        cdef const int8_t* embedding = self.embeddings + self.rows[symbol] * self.row_size
-        current_kernel().step(&self.lstm, state, embedding)

@@ -24,7 +24,7 @@ static inline int32_t product(const NodeVector *vector, const int16_t *features)
     return _mm_cvtsi128_si32(_mm_add_epi32(sum, _mm_shuffle_epi32(sum, 0xB1)));
 }
 
-static inline void nudge(NodeVector *vector, const int16_t *features, int16_t step) {
+static inline void update_vector(NodeVector *vector, const int16_t *features, int16_t step) {
     for (int j = 0; j < 4; j++) {
         __m128i twice = _mm_mulhi_epi16(EIGHT_LANES(features, j), _mm_set1_epi16(step));
         __m128i change = _mm_srai_epi16(_mm_add_epi16(twice, _mm_set1_epi16(1)), 1);
@@ -42,7 +42,7 @@ static inline int32_t product(const NodeVector *vector, const int16_t *features)
 }
 
 /* Adds the features times step / 2^19, rounded. */
-static inline void nudge(NodeVector *vector, const int16_t *features, int16_t step) {
+static inline void update_vector(NodeVector *vector, const int16_t *features, int16_t step) {
     for (int j = 0; j < LANES; j++)
         vector->lanes[j] = (int16_t)(vector->lanes[j] + ((high_half(features[j], step) + 1) >> 1));
 }

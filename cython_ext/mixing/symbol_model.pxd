@@ -6,7 +6,7 @@ from ..runtime.hints cimport prefetch
 from ..runtime.journal cimport Journal
 from .hashing cimport CACHE_LINE
 from .histories cimport HistoryTables
-from .mixer cimport Mixer
+from .history_mixer cimport HistoryMixer
 from .tree_model cimport TreeModel
 
 cdef enum:
@@ -19,9 +19,9 @@ cdef enum:
 @cython.final
 cdef class SymbolModel(TreeModel):
     """Mixes the histories of a few contexts, in one layer."""
-    cdef Mixer mixers[N_STAGES]
+    cdef HistoryMixer mixers[N_STAGES]
     cdef HistoryTables histories
-    cdef const int32_t* zero_sizes
+    cdef const int32_t* p0_table
     cdef Buffer memory
     cdef uint8_t* slots
     cdef int shift

@@ -7,32 +7,26 @@ from ..runtime.buffer cimport Buffer
 from ..runtime.hints cimport prefetch, unlikely
 from ..runtime.journal cimport Journal
 from .bit_coder cimport DECODING, BitCoder, tick
-from .code_tree cimport LEAF, MAX_DEPTH, CodeTree, Node
+from .code_tree cimport LEAF, MAX_DEPTH, CodeNode, CodeTree
 from .hashing cimport CACHE_LINE, aligned_table
 from .histories cimport BUCKET_SIZE, SLOT_LEVELS, claim_slot, fill_history_tables
-from .mixer cimport (
+from .history_mixer cimport (
     FIRST_CONTEXT,
     GUESS_INPUT,
     N_INPUTS,
     NODE_INPUT,
-    Mixer,
-    Weights,
-    add,
-    guess_input,
+    HistoryMixer,
+    MixerWeights,
+    code_summed,
+    code_weighted,
     start_mixer,
-    weigh,
-    zero_sizes,
 )
-from .tree_model cimport TreeModel, path_of
-
-cdef enum Role:
-    WRITE
-    READ
-    LEARN  # only update the histories
+from .mixer cimport guess_input, p0_table
+from .tree_model cimport LEARN, READ, WRITE, Role, TreeModel, path_of
 
 
 cdef struct Walk:
-    Node* nodes
+    CodeNode* nodes
     uint32_t link
     uint32_t prefix     # a 1, then the decisions so far
     uint64_t path       # the decisions to come, unless they are being read
@@ -47,7 +41,7 @@ cdef inline void fetch_lines(SymbolModel model, int n_contexts, uint32_t prefix)
 
 
 cdef inline void walk_slot(
-    SymbolModel model, Walk* walk, Role role, Mixer* mixer, int n_contexts, int n_next,
+    SymbolModel model, Walk* walk, Role role, HistoryMixer* mixer, int n_contexts, int n_next,
     bint saving,
 ) noexcept nogil:
     """Go down four levels, or to a leaf. The next slot will use `n_next` contexts."""
@@ -56,7 +50,8 @@ cdef inline void walk_slot(
     cdef size_t place = 1
     cdef uint32_t key, bit, guess
     cdef int level, i
-    cdef Node* node
+    cdef CodeNode* node
+    cdef MixerWeights* weights
     for i in range(n_contexts):
         key = key_of(model.contexts[i], i, walk.prefix >> 1)
         if saving:
@@ -66,11 +61,10 @@ cdef inline void walk_slot(
         if role == READ and level == SLOT_LEVELS - 2:
             fetch_lines(model, n_next, 2 * walk.prefix)
             fetch_lines(model, n_next, 2 * walk.prefix + 1)
-        node = walk.nodes + walk.link
+        node, weights = walk.nodes + walk.link, <MixerWeights*>model.tree.weights.data + walk.link
         if saving:
-            model.journal.record(model.tree.nodes, node, sizeof(Node))
-            model.journal.record(
-                model.tree.weights, <Weights*>model.tree.weights.data + walk.link, sizeof(Weights))
+            model.journal.record(model.tree.nodes, node, sizeof(CodeNode))
+            model.journal.record(model.tree.weights, weights, sizeof(MixerWeights))
         bit, guess = walk.path >> 63, walk.guess_path >> 63
         histories[NODE_INPUT] = node.history
         histories[GUESS_INPUT] = guess_input(walk.strength, guess)
@@ -79,12 +73,11 @@ cdef inline void walk_slot(
         if unlikely(node.links[1] == 0):
             bit = 0
         elif role != LEARN and n_contexts == FEW_CONTEXTS:
-            bit = add(mixer, histories, &node.bias,
-                      model.coder, role == READ, model.zero_sizes, bit)
+            bit = code_summed(mixer, histories, &node.bias,
+                              model.coder, role == READ, model.p0_table, bit)
         elif role != LEARN:
-            bit = weigh(mixer, histories, FIRST_CONTEXT + n_contexts, level,
-                        <Weights*>model.tree.weights.data + walk.link,
-                        model.coder, role == READ, model.zero_sizes, bit)
+            bit = code_weighted(mixer, histories, FIRST_CONTEXT + n_contexts, level, weights,
+                                model.coder, role == READ, model.p0_table, bit)
         node.history = model.histories.after[histories[NODE_INPUT]][bit]
         for i in range(n_contexts):
             slots[i][place] = model.histories.after[histories[FIRST_CONTEXT + i]][bit]
@@ -101,7 +94,7 @@ cdef inline uint32_t walk_tree(
     SymbolModel model, Role role, int n_contexts, uint64_t path, bint saving
 ) noexcept nogil:
     """Go from the root to a leaf, and return its symbol."""
-    cdef Node* nodes = <Node*>model.tree.nodes.data
+    cdef CodeNode* nodes = <CodeNode*>model.tree.nodes.data
     cdef Walk walk = Walk(
         nodes, nodes[0].links[0], 1, path, path_of(model, model.expected), model.strength
     )
@@ -149,7 +142,7 @@ cdef uint32_t read_symbol(SymbolModel model) noexcept nogil:
 cdef class SymbolModel(TreeModel):
     def __cinit__(self, BitCoder coder, CodeTree tree, int n_contexts, bint in_order):
         cdef int stage
-        self.memory, self.zero_sizes = Buffer(), zero_sizes()
+        self.memory, self.p0_table = Buffer(), p0_table()
         fill_history_tables(&self.histories)
         for stage in range(N_STAGES):
             start_mixer(self.mixers + stage, &self.histories, FIRST_CONTEXT + n_contexts)

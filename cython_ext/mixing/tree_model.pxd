@@ -6,6 +6,11 @@ from .code_tree cimport Code, CodeTree
 cdef enum:
     MAX_CONTEXTS = 22
 
+cdef enum Role:  # of a walk down a code tree
+    WRITE
+    READ
+    LEARN  # only update the histories
+
 
 cdef class TreeModel:
     """Codes symbols as paths in a code tree. A subclass says how contexts predict each step."""

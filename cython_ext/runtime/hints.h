@@ -7,6 +7,15 @@
 /* `cdef inline` must really inline, so that constant arguments unroll the loops over contexts. */
 #undef CYTHON_INLINE
 #define CYTHON_INLINE inline __attribute__((always_inline, unused))
+#elif defined(_MSC_VER) && (defined(_M_X64) || defined(_M_ARM64))
+#include <intrin.h>
+#ifdef _M_ARM64
+#define prefetch(address) __prefetch(address)
+#else
+#define prefetch(address) _mm_prefetch((const char *)(address), _MM_HINT_T0)
+#endif
+#undef CYTHON_INLINE
+#define CYTHON_INLINE __forceinline
 #else
 #define prefetch(address) ((void)0)
 #endif

@@ -4,7 +4,7 @@ from libc.stdint cimport uint8_t, uint32_t, uint64_t
 from .buffer cimport Buffer
 
 
-cdef struct Entry:
+cdef struct StringEntry:
     uint32_t start  # in `text`
     uint32_t size
 
@@ -27,7 +27,7 @@ cdef class StringTable:
     cdef int find(self, const uint8_t* string, uint32_t size) noexcept nogil
 
     cdef inline uint32_t size_of(self, uint32_t id) noexcept nogil:
-        return (<Entry*>self.entries.data)[id].size
+        return (<StringEntry*>self.entries.data)[id].size
 
     cdef inline const uint8_t* spelling(self, uint32_t id) noexcept nogil:
-        return <uint8_t*>self.text.data + (<Entry*>self.entries.data)[id].start
+        return <uint8_t*>self.text.data + (<StringEntry*>self.entries.data)[id].start

@@ -75,7 +75,9 @@ cdef class StringTable:
         rebuild_index(self)
 
     cdef int append(self, const uint8_t* string, uint32_t size) except -1 nogil:
-        (<Entry*>self.entries.extend(1, sizeof(Entry)))[0] = Entry(<uint32_t>self.text.size, size)
+        (<StringEntry*>self.entries.extend(1, sizeof(StringEntry)))[0] = StringEntry(
+            <uint32_t>self.text.size, size
+        )
         self.text.reserve(size + 16, 1)  # whole words are read past the end of a string
         memcpy(self.text.extend(size, 1), string, size)
         self.size += 1

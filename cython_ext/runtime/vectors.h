@@ -9,6 +9,8 @@
 #include <stdint.h>
 #include <string.h>
 
+#include "simd.h"
+
 #if FLT_EVAL_METHOD == 1 || FLT_EVAL_METHOD == 2
 #error "floats have excess precision here, so archives would not be portable: try -mfpmath=sse"
 #endif
@@ -35,11 +37,23 @@ static inline Quad quad(float a, float b, float c, float d) {
     Quad result = {a, b, c, d};
     return result;
 }
-static inline Quad quad_add(Quad x, Quad y) {
-    return quad(x.a + y.a, x.b + y.b, x.c + y.c, x.d + y.d);
+
+/* Microsoft's compiler has no vector type that may be unaligned, so its Quads load and store. */
+#if defined(HAS_SSE2)
+#define LANEWISE(x, op, y, sse, neon) _mm_storeu_ps(&x.a, sse(_mm_loadu_ps(&x.a), _mm_loadu_ps(&y.a)))
+#elif defined(HAS_NEON)
+#define LANEWISE(x, op, y, sse, neon) vst1q_f32(&x.a, neon(vld1q_f32(&x.a), vld1q_f32(&y.a)))
+#else
+#define LANEWISE(x, op, y, sse, neon) (x = quad(x.a op y.a, x.b op y.b, x.c op y.c, x.d op y.d))
+#endif
+
+ALWAYS_INLINE Quad quad_add(Quad x, Quad y) {
+    LANEWISE(x, +, y, _mm_add_ps, vaddq_f32);
+    return x;
 }
-static inline Quad quad_multiply(Quad x, Quad y) {
-    return quad(x.a * y.a, x.b * y.b, x.c * y.c, x.d * y.d);
+ALWAYS_INLINE Quad quad_multiply(Quad x, Quad y) {
+    LANEWISE(x, *, y, _mm_mul_ps, vmulq_f32);
+    return x;
 }
 static inline float quad_lane(Quad x, int lane) {
     return lane == 0 ? x.a : lane == 1 ? x.b : lane == 2 ? x.c : x.d;

@@ -11,7 +11,7 @@ from benchmarks.reporting import print_head, print_row, report
 from benchmarks.timing import (
     our_round_trip,
 )
-from lsazip._core.mixing import kernels as dispatch
+from lsazip._core.runtime import simd as dispatch
 
 LEVELS = {"`-p mix`": {"predictor": "mix"}, "Default": {}, "`--best`": {"best": True}}
 N_PIECES = 20  # of each size, from each file

@@ -17,7 +17,7 @@ from lsazip import FLUSH_BLOCK
 from lsazip.archive.frame_reader import FrameReader
 from lsazip.archive.reading import read_data
 from lsazip.archive.salvage import Lost, salvage
-from lsazip.codecs.one_pass import OnePass
+from lsazip.codecs.one_pass.codec import OnePass
 
 LINES = [b"12:00:%02d worker %d took job %d\n" % (n % 60, n % 3, 1000 + n) for n in range(300)]
 

@@ -10,7 +10,8 @@ from lsazip._core.mixing.bit_coder import BitCoder
 from lsazip._core.runtime.range_coder import Decoder
 from lsazip.archive.blocks import codec_of
 from lsazip.archive.frame_reader import FrameReader
-from lsazip.codecs import table, words
+from lsazip.codecs import table
+from lsazip.codecs.mix import format as mix
 from lsazip.predictors import registry
 from lsazip.predictors.frozen.entry import name_of
 
@@ -56,7 +57,7 @@ def test_every_predictor_has_an_archive_and_a_stream():
 
 @pytest.mark.parametrize("name", named("good-mix", ".lsz") + named("good-fast", ".lsz"))
 def test_a_sample_of_mix_has_the_method_in_its_name(name):
-    methods = {"words": words.AS_WORDS, "bytes": words.AS_BYTES, "noise": words.AS_NOISE}
+    methods = {"words": mix.AS_WORDS, "bytes": mix.AS_BYTES, "noise": mix.AS_NOISE}
     found = [BitCoder(Decoder(b.payload), lambda: None).code_number(0) for b in blocks(name)]
     expected = methods[name.removesuffix(".lsz").split("-")[2]]
     assert found == [expected] * (2 if "two-blocks" in name else 1)

@@ -1,11 +1,11 @@
 import pytest
 
-from lsazip._core.mixing import kernels
+from lsazip._core.runtime import simd
 
 
 @pytest.fixture
 def each_kernel():
     """An iterator that switches to each kernel that this processor has."""
-    assert kernels.KERNELS[0] == "plain"
-    yield map(kernels.use_kernel, kernels.KERNELS)
-    kernels.use_kernel(kernels.KERNELS[-1])
+    assert simd.KERNELS[0] == "plain"
+    yield map(simd.use_kernel, simd.KERNELS)
+    simd.use_kernel(simd.KERNELS[-1])

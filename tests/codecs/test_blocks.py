@@ -12,8 +12,9 @@ import pytest
 import lsazip
 from lsazip._core.mixing.bit_coder import BitCoder
 from lsazip._core.runtime.range_coder import Decoder, Encoder
-from lsazip.codecs import table, words
+from lsazip.codecs import table
 from lsazip.codecs.levels import Level
+from lsazip.codecs.mix import format as mix
 from lsazip.errors import DamagedError
 
 MIX, FAST = table.by_name("mix"), table.by_name("mix:effort=fast")
@@ -120,7 +121,7 @@ def test_payloads_are_the_same_on_every_machine(codec, size, digest):
 def test_structureless_bytes_get_the_light_model():
     data = base64.b64encode(random.Random(6).randbytes(30_000))
     payload = round_trip(data, MIX)
-    assert BitCoder(Decoder(payload), keep_going).code_number(0) == words.AS_NOISE
+    assert BitCoder(Decoder(payload), keep_going).code_number(0) == mix.AS_NOISE
     assert len(payload) < 1.03 * 30_000
 
 
@@ -144,7 +145,7 @@ def test_damage_is_reported_or_gives_the_declared_size(codec, size):
 def test_impossible_counts_are_refused(counts):
     encoder = Encoder()
     coder = BitCoder(encoder, keep_going)
-    for number in (words.AS_WORDS, *counts):
+    for number in (mix.AS_WORDS, *counts):
         coder.code_number(number)
     with pytest.raises(DamagedError, match="counts of tokens"):
         MIX.decode(bytes(encoder.finish()), 100_000, keep_going)

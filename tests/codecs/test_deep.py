@@ -12,7 +12,7 @@ from archive_kit import prose
 import lsazip
 from lsazip._core.encoders.strides import likely_stride
 from lsazip.codecs import table
-from lsazip.codecs.encoders import deep
+from lsazip.codecs.deep import encoder as deep
 from lsazip.errors import DamagedError
 
 DEEP, MIX = table.by_name("deep"), table.by_name("mix")

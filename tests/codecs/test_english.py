@@ -13,7 +13,8 @@ import lsazip
 from lsazip.archive.summary import summarize
 from lsazip.codecs import table
 from lsazip.codecs.english import prior as priors
-from lsazip.codecs.english.codec import SHIPPED, English
+from lsazip.codecs.english.codec import English
+from lsazip.codecs.english.format import SHIPPED
 from lsazip.codecs.levels import choose_level
 from lsazip.errors import DamagedError
 
@@ -131,7 +132,7 @@ def test_a_shipped_prior_is_the_one_that_its_name_says(effort, most):
 
 
 def test_the_codecs_know_the_widths_of_their_priors(codec):
-    assert codec.n_features == codec.knowledge.n_features
+    assert codec.n_features == codec.weights.n_features
 
 
 @pytest.mark.parametrize("contents", [None, b"cut", "another"])

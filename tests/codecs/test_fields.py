@@ -13,8 +13,8 @@ from clock_kit import cpu_seconds
 import lsazip
 from lsazip._core.encoders.fields.survey import survey
 from lsazip.codecs import table
-from lsazip.codecs.encoders.field_drafts import Draft
-from lsazip.codecs.encoders.field_search import SEARCHES
+from lsazip.codecs.fields.encoder.draft import Draft
+from lsazip.codecs.fields.encoder.settings import SEARCHES
 from lsazip.codecs.levels import choose_level
 from lsazip.errors import DamagedError
 
@@ -50,7 +50,8 @@ def round_trip(block, codec=FIELDS):
 def forced(block, kind, codec=FIELDS, **settings):
     """The payload whether or not it wins, or None if the block passes a limit."""
     try:
-        draft = Draft(codec, block, kind, SEARCHES[codec.effort]._replace(**settings), keep_going)
+        search = SEARCHES[codec.effort]._replace(**settings)
+        draft = Draft(codec.format, block, kind, search, keep_going)
         payload = draft.write()
     except DamagedError:
         return None

@@ -30,7 +30,9 @@ class Roses(Codec):
 
 @pytest.fixture(autouse=True)
 def registered(monkeypatch, tmp_path):
-    line = table.Entry(max(entry.id for entry in table.CODECS) + 1, "roses", f"{__name__}:Roses")
+    line = table.CodecEntry(
+        max(entry.id for entry in table.CODECS) + 1, "roses", f"{__name__}:Roses"
+    )
     monkeypatch.setattr(table, "CODECS", [*table.CODECS, line])
     monkeypatch.chdir(tmp_path)
 

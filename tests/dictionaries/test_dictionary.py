@@ -12,8 +12,8 @@ import pytest
 
 import lsazip
 from lsazip import DamagedError, Dictionary, InputError, LimitError
+from lsazip.codecs.one_pass.trainer.train import gather
 from lsazip.priors.prior import Prior
-from lsazip.training.dictionaries.train import gather
 
 CITIES = {"Oslo": "NO", "Lima": "PE", "Pune": "IN", "Cork": "IE"}
 

@@ -119,5 +119,5 @@ def test_what_it_cannot_do_is_refused(story, line, cause):
 
 def test_the_shipped_prior_is_prepared_once(monkeypatch):
     expected = lsazip.load("english").score(SENTENCE)
-    monkeypatch.setattr("lsazip.codecs.english.prior.Knowledge", None)
+    monkeypatch.setattr("lsazip.codecs.english.prior.PriorWeights", None)
     assert lsazip.load("english").score(SENTENCE) == expected

@@ -10,7 +10,7 @@ from archive_kit import prose
 from command_kit import call, refused
 
 import lsazip
-from lsazip.training.neural.folders import read_texts
+from lsazip.training.prior_texts import read_texts
 
 torch = pytest.importorskip("torch", reason="the extra `train` is not installed")
 WORDS = sorted(set(prose(20_000).decode(errors="ignore").lower().split()))
@@ -46,13 +46,13 @@ def test_a_trained_prior_halves_a_short_text(options):
 
 
 def test_the_fast_loss_is_the_plain_one():
-    from lsazip.training.neural.network import Network, Widths
-    from lsazip.training.neural.tree import LEAF, grow_tree
+    from lsazip.codecs.english.trainer.network import TorchNetwork, Widths
+    from lsazip.codecs.english.trainer.tree import LEAF, grow_tree
 
     torch.manual_seed(0)
     draw = np.random.default_rng(0)
     tree = grow_tree(draw.normal(size=(30, 4)), draw.integers(1, 99, 30))
-    network = Network(tree, np.arange(30), Widths(32, 32, 32), 29)
+    network = TorchNetwork(tree, np.arange(30), Widths(32, 32, 32), 29)
     torch.nn.init.normal_(network.vectors[:-1].data)
     features, target = torch.randn(1, 32, requires_grad=True), 17
 

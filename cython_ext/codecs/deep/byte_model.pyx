@@ -8,7 +8,7 @@ from ...mixing.code_tree cimport CodeTree
 from ...mixing.deep_model cimport DeepModel
 from ...mixing.effort cimport Effort
 from ...mixing.hashing cimport combine
-from ...mixing.matcher cimport Matcher, follow_match, match_strength, start_matcher
+from ...mixing.match_model cimport MatchModel, follow_match, match_strength, start_match_model
 from ...mixing.tree_model cimport code_of
 from ...runtime.buffer cimport Buffer
 
@@ -16,7 +16,7 @@ cdef enum:
     NEWLINE = 10
 
 
-cdef struct Text:
+cdef struct TextState:
     uint32_t words[3]    # hashes, newest first; the first is 0 between words
     uint32_t line        # where this line starts
     uint32_t above       # the position in this column of the line before
@@ -27,7 +27,7 @@ cdef struct Text:
     uint32_t field       # commas and tabs in this line
 
 
-cdef inline void pass_byte(Text* text, uint32_t byte, uint32_t i) noexcept nogil:
+cdef inline void pass_byte(TextState* text, uint32_t byte, uint32_t i) noexcept nogil:
     cdef bint letter = (byte | 0x20) - 0x61 < 26 or byte >= 0x80, digit = byte - 0x30 < 10
     cdef uint32_t kind = (
         1 + (byte < 0x61) + 2 * (byte >= 0xC0) if letter else 4 if digit
@@ -56,14 +56,14 @@ cdef inline void pass_byte(Text* text, uint32_t byte, uint32_t i) noexcept nogil
 
 
 @cython.final
-cdef class ByteModel:
+cdef class DeepByteModel:
     cdef DeepModel symbols
-    cdef Matcher matchers[2]
+    cdef MatchModel matches[2]
     cdef Buffer match_memory, short_match_memory
     cdef uint32_t stride  # the size of a binary record; 0 for text
     cdef uint64_t recent  # the latest bytes, newest in the low bits
     cdef uint32_t rolling  # a hash of the last 11 or so
-    cdef Text text
+    cdef TextState text
     cdef uint32_t after_one[256]  # the bytes that last followed each byte
     cdef uint32_t after_two[1 << 16]
 
@@ -88,15 +88,15 @@ cdef class ByteModel:
             self.set_record_contexts(data, i)
         else:
             self.set_text_contexts(data, i)
-        self.symbols.expected = data[self.matchers[0].position]
-        self.symbols.strength = match_strength(self.matchers)
-        self.symbols.second_expected = data[self.matchers[1].position]
-        self.symbols.second_strength = match_strength(self.matchers + 1)
-        self.symbols.situations[0] = one
+        self.symbols.expected = data[self.matches[0].position]
+        self.symbols.strength = match_strength(self.matches)
+        self.symbols.second_expected = data[self.matches[1].position]
+        self.symbols.second_strength = match_strength(self.matches + 1)
+        self.symbols.selectors[0] = one
 
     cdef inline void set_text_contexts(self, const uint32_t* data, uint32_t i) noexcept nogil:
         cdef uint32_t* contexts = self.symbols.contexts
-        cdef const Text* text = &self.text
+        cdef const TextState* text = &self.text
         cdef uint32_t one = self.recent & 0xFF, column = min(i - text.line, 255U)
         cdef uint32_t above = data[text.above] if text.line else 0
         cdef uint32_t word = combine(text.words[0], one)
@@ -111,7 +111,7 @@ cdef class ByteModel:
         contexts[17] = combine(above, one + 256 * column)
         contexts[18] = combine(text.marks & 0xFFFFFF, word)
         contexts[19] = combine(text.head + text.field, word)
-        self.symbols.situations[1] = text.kinds & 0xFF
+        self.symbols.selectors[1] = text.kinds & 0xFF
 
     cdef inline void set_record_contexts(self, const uint32_t* data, uint32_t i) noexcept nogil:
         cdef uint32_t* contexts = self.symbols.contexts
@@ -130,7 +130,7 @@ cdef class ByteModel:
         contexts[17] = combine(column, four & 0xFFFF0000U)
         contexts[18] = combine(column, (above >> 4) << 16 | (aside << 8) | four & 0xFF)
         contexts[19] = combine(column, four & 0xF0F0F0F0U)
-        self.symbols.situations[1] = column & 0xFF
+        self.symbols.selectors[1] = column & 0xFF
 
     cdef inline void move_past(self, const uint32_t* data, uint32_t i) noexcept nogil:
         cdef uint32_t byte = data[i], two = self.recent & 0xFFFF
@@ -139,8 +139,8 @@ cdef class ByteModel:
         self.recent, self.rolling = self.recent << 8 | byte, self.rolling * 24 + byte
         pass_byte(&self.text, byte, i)
         self.symbols.last_class = code_of(self.symbols, byte).group
-        follow_match(self.matchers, data, i + 1, combine(0, self.rolling), 31)
-        follow_match(self.matchers + 1, data, i + 1, combine(0, <uint32_t>self.recent), 8)
+        follow_match(self.matches, data, i + 1, combine(0, self.rolling), 31)
+        follow_match(self.matches + 1, data, i + 1, combine(0, <uint32_t>self.recent), 8)
 
 
 def code_bytes(
@@ -149,15 +149,17 @@ def code_bytes(
 ):
     """Code `data` and return it. A decoder passes as many zeros."""
     cdef uint32_t count = data.shape[0], i
-    cdef ByteModel model = ByteModel(coder, effort, stride)
+    cdef DeepByteModel model = DeepByteModel(coder, effort, stride)
     cdef Buffer memory = Buffer()
     cdef uint32_t* symbols = <uint32_t*>memory.reset(count, sizeof(uint32_t))
     with nogil:
         for i in range(count):
             symbols[i] = data[i]
         model.symbols.start(symbols, count, effort.line_bits(2 * <size_t>count, 10))
-        start_matcher(model.matchers, model.match_memory, count, effort.most_match_bits)
-        start_matcher(model.matchers + 1, model.short_match_memory, count, effort.most_match_bits)
+        start_match_model(model.matches, model.match_memory, count, effort.most_match_bits)
+        start_match_model(
+            model.matches + 1, model.short_match_memory, count, effort.most_match_bits
+        )
         for i in range(count):
             model.set_contexts(symbols, i)
             symbols[i] = model.symbols.code(symbols[i])

@@ -4,21 +4,21 @@ cimport cython
 from libc.stdint cimport uint8_t, uint32_t
 
 from ...mixing.bit_coder cimport DECODING, BitCoder, tick
-from ...mixing.guided_model cimport GuidedModel
+from ...mixing.flag_model cimport FlagModel
 from ...mixing.hashing cimport table_bits
-from ...mixing.questions cimport Questions
+from ...mixing.neural_model cimport NeuralModel
 from ...mixing.short_stream cimport end_writing
 from ...runtime.buffer cimport Buffer
 from ...runtime.range_coder cimport Decoder
 from .form_model cimport FormModel
 from .gap_model cimport GapModel
-from .knowledge cimport Knowledge
-from .shapes cimport Shape, shape_of
-from .speller cimport Speller
-from .text cimport Text
-from .token_model cimport TokenModel
+from .prior_weights cimport PriorWeights
+from .shapes cimport TokenShape, shape_of
+from .speller cimport NeuralSpeller
+from .text cimport EnglishText
+from .token_model cimport EnglishTokenModel
 from .vocabulary cimport PARAGRAPH
-from .window cimport Window
+from .window cimport TokenWindow
 
 cdef enum:
     # A shorter text would learn too little to be worth copying the prior's terms for.
@@ -34,26 +34,26 @@ cdef uint32_t code_count(BitCoder coder, uint32_t count, uint32_t most) except 0
 
 
 @cython.final
-cdef class Block:
+cdef class BlockCoder:
     """Codes a text, which a decoder passes empty.
 
     It may take `most_steps` tokens and letters, and have `most_strings` own words and gaps.
     """
     cdef BitCoder coder
-    cdef Knowledge knowledge
-    cdef Text text
-    cdef Speller speller
-    cdef TokenModel tokens
-    cdef Questions questions
+    cdef PriorWeights weights
+    cdef EnglishText text
+    cdef NeuralSpeller speller
+    cdef EnglishTokenModel tokens
+    cdef FlagModel flags
     cdef GapModel gaps
     cdef FormModel forms
     cdef Buffer shapes
 
     def __cinit__(
-        self, BitCoder coder not None, Knowledge knowledge not None, Text text not None,
+        self, BitCoder coder not None, PriorWeights weights not None, EnglishText text not None,
         uint32_t most_steps, uint32_t most_strings,
     ):
-        self.coder, self.knowledge, self.text, self.shapes = coder, knowledge, text, Buffer()
+        self.coder, self.weights, self.text, self.shapes = coder, weights, text, Buffer()
         cdef size_t n = code_count(coder, text.n_tokens, most_steps)
         cdef bint learning = n >= LEAST_FOR_LEARNING
         if coder.direction == DECODING:
@@ -61,13 +61,13 @@ cdef class Block:
             text.gaps.reset(n, sizeof(uint32_t))
             text.forms.reset(n, sizeof(uint8_t))
             text.n_tokens = n
-        letters = GuidedModel(coder, knowledge.spellings, n // 2, 16, learning)
-        words = GuidedModel(coder, knowledge.words, n, 18, learning)
-        self.speller = Speller(letters, n, most_steps - n, most_strings)
-        self.tokens = TokenModel(words, self.speller, text)
-        self.questions = Questions(coder, knowledge.layout, table_bits(4 * n, 11, 19), learning)
-        self.gaps = GapModel(self.questions, self.speller, text)
-        self.forms = FormModel(self.questions)
+        letters = NeuralModel(coder, weights.spellings, n // 2, 16, learning)
+        words = NeuralModel(coder, weights.words, n, 18, learning)
+        self.speller = NeuralSpeller(letters, n, most_steps - n, most_strings)
+        self.tokens = EnglishTokenModel(words, self.speller, text)
+        self.flags = FlagModel(coder, weights.layout, table_bits(4 * n, 11, 19), learning)
+        self.gaps = GapModel(self.flags, self.speller, text)
+        self.forms = FormModel(self.flags)
 
     def write(self):
         """The payload."""
@@ -85,8 +85,8 @@ cdef class Block:
         return memoryview(bytes(bits)).cast("d")
 
     def learnt(self):
-        """The terms for words and for spellings, and the lore of layout, as the text left them."""
-        return self.tokens.model.learnt(), self.speller.model.learnt(), self.questions.learnt()
+        """The parameters for words, spellings and layout, as the text left them."""
+        return self.tokens.model.learnt(), self.speller.model.learnt(), self.flags.learnt()
 
     cdef int code(self, double* bits) except -1 nogil:
         cdef uint32_t i
@@ -101,20 +101,20 @@ cdef class Block:
             bits[account] += self.coder.bits
             self.coder.bits = 0
 
-    cdef Shape* measure_shapes(self) except NULL nogil:
+    cdef TokenShape* measure_shapes(self) except NULL nogil:
         cdef size_t count = (self.tokens.model.tree.n_symbols | 0x3FF) + 1  # a size that recurs
-        cdef Shape* shapes = <Shape*>self.shapes.reset(count, sizeof(Shape))
+        cdef TokenShape* shapes = <TokenShape*>self.shapes.reset(count, sizeof(TokenShape))
         cdef uint32_t token
         for token in (<uint32_t*>self.text.tokens.data)[:self.text.n_tokens]:
             if shapes[token].kind == 0:
                 shapes[token] = shape_of(token, self.text.spelling(token, 0),
-                                         self.knowledge.tendencies[self.text.symbol_of(token)])
+                                         self.weights.capital_priors[self.text.symbol_of(token)])
         return shapes
 
     cdef int code_layout(self, double* bits) except -1 nogil:
         cdef uint32_t* gaps = <uint32_t*>self.text.gaps.data
         cdef uint8_t* forms = <uint8_t*>self.text.forms.data
-        cdef Window window = Window(
+        cdef TokenWindow window = TokenWindow(
             <uint32_t*>self.text.tokens.data, self.text.n_tokens, 0, self.measure_shapes()
         )
         cdef bint new_paragraph = True
@@ -128,20 +128,20 @@ cdef class Block:
             if not new_paragraph:
                 gaps[i] = self.gaps.code(&window, gaps[i])
                 self.charge(bits, 2 * i)
-            if window.shapes[window.tokens[i]].tendency:
+            if window.shapes[window.tokens[i]].capital_prior:
                 forms[i] = self.forms.code(&window, self.gaps.last, forms[i])
                 self.charge(bits, 2 * i + 1)
         return 0
 
 
 def read_block(
-    payload, Knowledge knowledge not None, size_t most_bytes, most_steps, most_strings, checkpoint
+    payload, PriorWeights weights not None, size_t most_bytes, most_steps, most_strings, checkpoint
 ):
     """The bytes that a payload stands for."""
     cdef Decoder decoder = Decoder(payload)
-    cdef Text text = Text(knowledge.vocabulary, most_bytes)
-    cdef Block block = Block(
-        BitCoder(decoder, checkpoint), knowledge, text, most_steps, most_strings
+    cdef EnglishText text = EnglishText(weights.vocabulary, most_bytes)
+    cdef BlockCoder block = BlockCoder(
+        BitCoder(decoder, checkpoint), weights, text, most_steps, most_strings
     )
     with nogil:
         block.code(NULL)

@@ -1,11 +1,11 @@
 cimport cython
 from libc.stdint cimport uint32_t
 
-from ...mixing.questions cimport Questions
+from ...mixing.flag_model cimport FlagModel
 from .shapes cimport GapShape
-from .speller cimport Speller
-from .text cimport Text
-from .window cimport Window
+from .speller cimport NeuralSpeller
+from .text cimport EnglishText
+from .window cimport TokenWindow
 
 cdef enum:
     N_RECENT = 14
@@ -13,16 +13,16 @@ cdef enum:
 
 @cython.final
 cdef class GapModel:
-    cdef Questions questions
-    cdef Speller speller
-    cdef Text text
+    cdef FlagModel flags
+    cdef NeuralSpeller speller
+    cdef EnglishText text
     cdef uint32_t n_gaps  # that have appeared
     cdef uint32_t n_recent
     cdef GapShape recent[N_RECENT]  # a space, no gap, and then the others from the latest back
     cdef GapShape last
     cdef GapShape last_break        # the gap that began this line
     cdef uint32_t break_before      # and the line before it
-    cdef uint32_t breaks_by_sort[2]  # the last that wrapped a line, and that began a paragraph
+    cdef uint32_t breaks_by_kind[2]  # the last that wrapped a line, and that began a paragraph
     cdef uint32_t line_head         # the first token on this line
     cdef uint32_t column
     cdef uint32_t n_wraps  # lines that ended within a paragraph
@@ -30,4 +30,4 @@ cdef class GapModel:
     cdef int widest        # the longest of late
 
     # Code the gap before the window's token, and move past both.
-    cdef int code(self, const Window* window, uint32_t gap) except -1 nogil
+    cdef int code(self, const TokenWindow* window, uint32_t gap) except -1 nogil

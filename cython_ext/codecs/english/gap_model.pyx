@@ -4,39 +4,39 @@ cimport cython
 from libc.stdint cimport int32_t, uint32_t
 
 from ...mixing.bit_coder cimport DECODING
+from ...mixing.flag_model cimport FlagModel, is_skewed
 from ...mixing.hashing cimport combine
-from ...mixing.questions cimport Questions, is_firm
 from .shapes cimport WORD, GapShape, gap_shape_of
-from .speller cimport GAP_START, Speller
-from .text cimport FIRST_OWN_GAP, NO_GAP, SPACE, Text, string_at
+from .speller cimport GAP_START, NeuralSpeller
+from .text cimport FIRST_OWN_GAP, NO_GAP, SPACE, EnglishText, string_at
 from .vocabulary cimport PARAGRAPH, Spelling
-from .window cimport Window, common_at, kind_at, shape_at, token_at
+from .window cimport TokenWindow, common_at, kind_at, shape_at, token_at
 
 cdef enum:
     LOOKAHEAD = 4  # tokens that may have to fit on the line together
     WIDEST = 255   # columns beyond this are not told apart
     MARGIN_MEMORY = 12
-    IS_NEW = 2     # the sort of the last question; those of a space and of no gap are their ranks
-    OTHER_TOPIC = 2
+    IS_NEW = 2     # the group of the last flag; those of a space and of no gap are their ranks
+    OTHER_KIND = 2
 
 
-cdef inline uint32_t first_trait(uint32_t left_kind, uint32_t kind, uint32_t zone) noexcept nogil:
+cdef inline uint32_t first_feature(uint32_t left_kind, uint32_t kind, uint32_t zone) noexcept nogil:
     return left_kind << 16 | kind << 8 | zone
 
 
-cdef inline bint cling(GapModel self, uint32_t left_kind, uint32_t kind) noexcept nogil:
+cdef inline bint are_joined(GapModel self, uint32_t left_kind, uint32_t kind) noexcept nogil:
     """Whether such tokens mostly have no space between them."""
-    return self.questions.habit(first_trait(left_kind, kind, 0), 0)[0] <= 0
+    return self.flags.order0_of(first_feature(left_kind, kind, 0), 0)[0] <= 0
 
 
-cdef inline uint32_t reach_of(GapModel self, const Window* window) noexcept nogil:
-    """The column at which the token would end, along with those that cling to it."""
+cdef inline uint32_t reach_of(GapModel self, const TokenWindow* window) noexcept nogil:
+    """The column at which the token would end, with those that follow it without a space."""
     cdef uint32_t reach = self.column + 1 + shape_at(window, 0).width, kind = kind_at(window, 0)
     cdef uint32_t following
     cdef int ahead
     for ahead in range(1, LOOKAHEAD):
         following = kind_at(window, ahead)
-        if following == PARAGRAPH or not cling(self, kind, following):
+        if following == PARAGRAPH or not are_joined(self, kind, following):
             break
         reach, kind = reach + shape_at(window, ahead).width, following
     return min(reach, <uint32_t>WIDEST)
@@ -54,59 +54,61 @@ cdef inline uint32_t bounded(int value, int most) noexcept nogil:
     return min(max(value, -most), most) + most
 
 
-cdef void describe(
-    GapModel self, const Window* window, uint32_t trait, uint32_t reach, uint32_t zone
+cdef void set_features(
+    GapModel self, const TokenWindow* window, uint32_t feature, uint32_t reach, uint32_t zone
 ) noexcept nogil:
-    cdef uint32_t* traits = self.questions.traits
-    cdef uint32_t* contexts = self.questions.contexts
+    cdef uint32_t* features = self.flags.features
+    cdef uint32_t* contexts = self.flags.contexts
     cdef uint32_t left = token_at(window, -1), right = token_at(window, 0)
     cdef uint32_t left_kind = kind_at(window, -1), kind = kind_at(window, 0)
-    cdef uint32_t clings = cling(self, left_kind, kind)
-    cdef uint32_t setting = min(self.n_wraps, 3U) + 4 * clings + 8 * (left == PARAGRAPH)
+    cdef uint32_t joined = are_joined(self, left_kind, kind)
+    cdef uint32_t situation = min(self.n_wraps, 3U) + 4 * joined + 8 * (left == PARAGRAPH)
     cdef uint32_t before = kind_at(window, -2) << 8 | min(self.last.id, 2U)
-    traits[0] = trait
-    traits[1] = setting << 8 | bounded(reach - self.widest, 12)
-    traits[2] = setting << 8 | (bounded(reach - (self.margin >> 4), 24) if self.n_wraps else reach)
-    traits[3] = before << 16 | left_kind << 8 | (kind if left_kind != WORD else 0)
-    traits[4] = common_at(window, -1) << 8 | kind if clings or zone == 0 else 0
-    traits[5] = first_trait(left_kind, kind, kind_at(window, 1)) << 1 | (self.last.id == NO_GAP)
-    contexts[0] = combine(trait, self.last_break.id)
+    features[0] = feature
+    features[1] = situation << 8 | bounded(reach - self.widest, 12)
+    features[2] = situation << 8 | (
+        bounded(reach - (self.margin >> 4), 24) if self.n_wraps else reach
+    )
+    features[3] = before << 16 | left_kind << 8 | (kind if left_kind != WORD else 0)
+    features[4] = common_at(window, -1) << 8 | kind if joined or zone == 0 else 0
+    features[5] = first_feature(left_kind, kind, kind_at(window, 1)) << 1 | (self.last.id == NO_GAP)
+    contexts[0] = combine(feature, self.last_break.id)
     contexts[1] = combine(combine(left, right), zone)
-    contexts[2] = reach << 8 | setting >> 2
+    contexts[2] = reach << 8 | situation >> 2
     contexts[3] = combine(combine(right, token_at(window, 1)), token_at(window, 2) + (left == 0))
     contexts[4] = combine(combine(left, token_at(window, -2)), self.last.id << 4 | zone)
     contexts[5] = combine(combine(self.line_head, self.last_break.id),
-                          first_trait(self.break_before, left_kind, zone))
-    contexts[6] = combine(combine(trait, before), kind_at(window, 1))
+                          first_feature(self.break_before, left_kind, zone))
+    contexts[6] = combine(combine(feature, before), kind_at(window, 1))
 
 
-cdef inline uint32_t sort_of(GapModel self, uint32_t rank, bint paragraph) noexcept nogil:
+cdef inline uint32_t group_of(GapModel self, uint32_t rank, bint paragraph) noexcept nogil:
     cdef GapShape* gap = self.recent + rank
     cdef uint32_t indent = self.last_break.width
     return 4 * (1 + min(gap.breaks, 2) + 3 * ((gap.width >= indent) + (gap.width > indent))) + (
-        2 * (gap.id == self.breaks_by_sort[paragraph]) + (rank > 4)
+        2 * (gap.id == self.breaks_by_kind[paragraph]) + (rank > 4)
     )
 
 
 cdef int code_rare(GapModel self, uint32_t gap) except -1 nogil:
     """A gap that is not among the recent ones. It takes the place of the oldest."""
-    cdef bint decoding = self.questions.coder.direction == DECODING
+    cdef bint decoding = self.flags.coder.direction == DECODING
     cdef Spelling string = Spelling(NULL, 0) if decoding else string_at(self.text.spaces, gap)
-    if self.n_gaps == self.n_recent or self.questions.weigh(
-        OTHER_TOPIC, IS_NEW, 0, gap == self.n_gaps
+    if self.n_gaps == self.n_recent or self.flags.code_mixed(
+        OTHER_KIND, IS_NEW, 0, gap == self.n_gaps
     ):
         self.speller.code(&string, GAP_START)
         if decoding:
             self.text.spaces.append(string.start, string.size)
         gap, self.n_gaps = self.n_gaps, self.n_gaps + 1
     else:
-        gap = self.questions.coder.code_below(gap, self.n_gaps - 1)
+        gap = self.flags.coder.code_below(gap, self.n_gaps - 1)
     self.n_recent += self.n_recent < N_RECENT
     self.recent[self.n_recent - 1] = gap_shape_of(gap, string_at(self.text.spaces, gap))
     return self.n_recent - 1
 
 
-cdef void end_line(GapModel self, const Window* window, int reach) noexcept nogil:
+cdef void end_line(GapModel self, const TokenWindow* window, int reach) noexcept nogil:
     cdef bint paragraph = token_at(window, -1) == PARAGRAPH
     cdef int width = min(self.column, <uint32_t>WIDEST)
     if not paragraph:
@@ -116,37 +118,39 @@ cdef void end_line(GapModel self, const Window* window, int reach) noexcept nogi
     if not paragraph or self.n_wraps == 0:
         self.widest = max(self.widest * (self.n_wraps != 1), width)
     self.break_before, self.last_break = self.last_break.id, self.last
-    self.breaks_by_sort[paragraph], self.line_head = self.last.id, token_at(window, 0)
+    self.breaks_by_kind[paragraph], self.line_head = self.last.id, token_at(window, 0)
     self.column = 0
 
 
 @cython.final
 cdef class GapModel:
-    def __cinit__(self, Questions questions not None, Speller speller not None, Text text not None):
-        self.questions, self.speller, self.text = questions, speller, text
+    def __cinit__(
+        self, FlagModel flags not None, NeuralSpeller speller not None, EnglishText text not None
+    ):
+        self.flags, self.speller, self.text = flags, speller, text
         self.recent[0], self.recent[1] = GapShape(SPACE, 0, 1), GapShape(NO_GAP, 0, 0)
         self.n_gaps = self.n_recent = FIRST_OWN_GAP
 
-    cdef int code(self, const Window* window, uint32_t gap) except -1 nogil:
-        cdef uint32_t reach = reach_of(self, window), zone = zone_of(self, reach), rank = 0, sort
+    cdef int code(self, const TokenWindow* window, uint32_t gap) except -1 nogil:
+        cdef uint32_t reach = reach_of(self, window), zone = zone_of(self, reach), rank = 0, group
         cdef uint32_t left_kind = kind_at(window, -1), candidate
-        cdef uint32_t trait = first_trait(left_kind, kind_at(window, 0), zone)
-        cdef bint described = False, found
-        cdef int32_t* habit
+        cdef uint32_t feature = first_feature(left_kind, kind_at(window, 0), zone)
+        cdef bint has_features = False, found
+        cdef int32_t* order0
         while rank < self.n_recent:
             candidate = self.recent[rank].id
-            sort = rank if rank < FIRST_OWN_GAP else sort_of(self, rank, left_kind == PARAGRAPH)
-            habit = self.questions.habit(trait, min(rank, <uint32_t>OTHER_TOPIC))
-            if rank < FIRST_OWN_GAP and is_firm(habit[0]):
-                found = self.questions.follow(habit[0], gap == candidate)
+            group = rank if rank < FIRST_OWN_GAP else group_of(self, rank, left_kind == PARAGRAPH)
+            order0 = self.flags.order0_of(feature, min(rank, <uint32_t>OTHER_KIND))
+            if rank < FIRST_OWN_GAP and is_skewed(order0[0]):
+                found = self.flags.code_order0(order0[0], gap == candidate)
             else:
-                if not described:
-                    describe(self, window, trait, reach, zone)
-                    described = True
-                found = self.questions.weigh(
-                    min(rank, <uint32_t>OTHER_TOPIC), sort, candidate, gap == candidate
+                if not has_features:
+                    set_features(self, window, feature, reach, zone)
+                    has_features = True
+                found = self.flags.code_mixed(
+                    min(rank, <uint32_t>OTHER_KIND), group, candidate, gap == candidate
                 )
-            self.questions.update(habit, found)
+            self.flags.update(order0, found)
             if found:
                 break
             rank += 1

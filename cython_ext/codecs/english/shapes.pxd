@@ -13,10 +13,10 @@ cdef enum:
     EDGE = N_MARKS + 2  # beyond the text
 
 
-cdef struct Shape:
+cdef struct TokenShape:
     uint8_t kind      # 0 also until it is measured
     uint8_t width     # in characters
-    uint8_t tendency  # to be capitalised, from the prior; 0 if it has only one form
+    uint8_t capital_prior  # to be capitalised, from the prior; 0 if it has only one form
     uint8_t forms     # its latest, each plus 1 in two bits
 
 
@@ -49,11 +49,13 @@ cdef inline uint8_t kind_of(Spelling string) noexcept nogil:
     return max(first, <uint8_t>0x20) + 0x80 * (string.size > 1)
 
 
-cdef inline Shape shape_of(uint32_t token, Spelling string, uint8_t tendency) noexcept nogil:
+cdef inline TokenShape shape_of(
+    uint32_t token, Spelling string, uint8_t capital_prior
+) noexcept nogil:
     if token < N_MARKS:
-        return Shape(token, string.size, 0xFF - token if token else 0, 0)
-    tendency = tendency | 1 if starts_small(string.start, string.size) else 0
-    return Shape(kind_of(string), width_of(string), tendency, 0)
+        return TokenShape(token, string.size, 0xFF - token if token else 0, 0)
+    capital_prior = capital_prior | 1 if starts_small(string.start, string.size) else 0
+    return TokenShape(kind_of(string), width_of(string), capital_prior, 0)
 
 
 cdef inline GapShape gap_shape_of(uint32_t id, Spelling string) noexcept nogil:

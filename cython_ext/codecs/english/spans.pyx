@@ -4,12 +4,12 @@ from libc.stdint cimport int64_t, uint8_t, uint32_t
 
 from ...runtime.buffer cimport Buffer
 from .shapes cimport width_of
-from .text cimport Text, string_at
+from .text cimport EnglishText, string_at
 from .vocabulary cimport PARAGRAPH
 
 
-def spans(Text text not None, const double[::1] costs not None, int64_t start):
-    """From Block.measure's costs, for a text that begins at character `start`.
+def spans(EnglishText text not None, const double[::1] costs not None, int64_t start):
+    """From BlockCoder.measure's costs, for a text that begins at character `start`.
 
     For each token but PARAGRAPH: the characters at which its gap and it end, as two int64; the
     bits of its gap and its own, as two doubles; and a byte for whether the vocabulary lacks it.

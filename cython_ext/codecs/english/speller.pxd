@@ -1,24 +1,24 @@
 cimport cython
 from libc.stdint cimport uint8_t, uint32_t
 
-from ...mixing.guided_model cimport GuidedModel
-from ...mixing.matcher cimport Matcher
+from ...mixing.match_model cimport MatchModel
+from ...mixing.neural_model cimport NeuralModel
 from ...runtime.buffer cimport Buffer
 from ..words.parsed_text cimport LONGEST_STRING
 from .vocabulary cimport N_ESCAPES, Spelling
 
 cpdef enum:
     END = 256          # of a string
-    GAP_START = 257    # in place of END, the network reads what sort of string comes next
+    GAP_START = 257    # in place of END, the network reads what kind of string comes next
     WORD_STARTS = 258  # one for each escape
     N_SPELLER_INPUTS = WORD_STARTS + N_ESCAPES
 
 
 @cython.final
-cdef class Speller:
+cdef class NeuralSpeller:
     """Spells out a text's own words and gaps, as each first appears."""
-    cdef GuidedModel model
-    cdef Matcher matcher
+    cdef NeuralModel model
+    cdef MatchModel match
     cdef Buffer match_memory
     cdef Buffer stream  # every string's bytes and END, as uint32
     cdef size_t most_symbols  # that `stream` may hold

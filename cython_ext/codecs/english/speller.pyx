@@ -4,9 +4,9 @@ cimport cython
 from libc.stdint cimport uint8_t, uint32_t
 
 from ...mixing.bit_coder cimport fail
-from ...mixing.guided_model cimport N_CONTEXTS, Guess, GuidedModel
 from ...mixing.hashing cimport combine
-from ...mixing.matcher cimport follow_match, match_strength, start_matcher
+from ...mixing.match_model cimport follow_match, match_strength, start_match_model
+from ...mixing.neural_model cimport N_CONTEXTS, Guess, NeuralModel
 from ...runtime.buffer cimport Buffer
 from ..words.parsed_text cimport LONGEST_STRING
 from .vocabulary cimport Spelling
@@ -16,7 +16,7 @@ cdef enum:
 
 
 cdef void set_deep_contexts(
-    Speller self, uint32_t recent, uint32_t whole, uint32_t start
+    NeuralSpeller self, uint32_t recent, uint32_t whole, uint32_t start
 ) noexcept nogil:
     """`recent` is the string's last four bytes, and `whole` a hash of all of them."""
     cdef uint32_t* contexts = self.model.contexts + N_CONTEXTS
@@ -32,13 +32,13 @@ cdef void set_deep_contexts(
 
 
 @cython.final
-cdef class Speller:
+cdef class NeuralSpeller:
     def __cinit__(
-        self, GuidedModel model not None, size_t n_tokens, size_t most_symbols, size_t most_strings
+        self, NeuralModel model not None, size_t n_tokens, size_t most_symbols, size_t most_strings
     ):
         self.model, self.match_memory, self.stream = model, Buffer(), Buffer()
         self.most_symbols, self.strings_left = most_symbols, most_strings
-        start_matcher(&self.matcher, self.match_memory, n_tokens // 2, 16)
+        start_match_model(&self.match, self.match_memory, n_tokens // 2, 16)
         self.stream.reset(1, sizeof(uint32_t))
 
     cdef int code(self, Spelling* string, uint32_t start) except -1 nogil:
@@ -59,12 +59,12 @@ cdef class Speller:
             self.stream.extend(1, sizeof(uint32_t))
             stream = <uint32_t*>self.stream.data
             self.model.guesses[0] = Guess(
-                stream[self.matcher.position], match_strength(&self.matcher)
+                stream[self.match.position], match_strength(&self.match)
             )
             symbol = self.model.code(<uint32_t>string.start[size] if size < string.size else END)
             stream[position], self.string[size] = symbol, <uint8_t>symbol
             recent, whole = recent << 8 | <uint8_t>symbol, combine(whole, symbol)
-            follow_match(&self.matcher, stream, position + 1, combine(0, recent), ENOUGH_MATCH)
+            follow_match(&self.match, stream, position + 1, combine(0, recent), ENOUGH_MATCH)
             if symbol == END:
                 string[0] = Spelling(&self.string[0], size)
                 return 0

@@ -3,7 +3,7 @@ from libc.stdint cimport uint8_t, uint32_t
 
 from ...runtime.buffer cimport Buffer
 from ...runtime.string_table cimport StringTable
-from .vocabulary cimport N_MARKS, Spelling, Vocabulary, mark_spelling
+from .vocabulary cimport N_MARKS, PriorVocabulary, Spelling, mark_spelling
 
 cdef enum:
     NO_GAP = 0  # every text has these two gaps
@@ -12,9 +12,9 @@ cdef enum:
 
 
 @cython.final
-cdef class Text:
+cdef class EnglishText:
     """A block as tokens of a vocabulary, each with the gap before it and its form."""
-    cdef Vocabulary vocabulary
+    cdef PriorVocabulary vocabulary
     cdef readonly size_t size  # in bytes, at most
     cdef readonly size_t n_tokens
     cdef Buffer tokens         # uint32: a symbol, or n_symbols + the number of an own word

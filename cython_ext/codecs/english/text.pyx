@@ -10,7 +10,7 @@ from ...runtime.buffer cimport Buffer
 from ...runtime.string_table cimport StringTable
 from ..words.letter_case cimport AS_SPELLED, UPPER, shift_case
 from .shapes cimport is_letter
-from .vocabulary cimport N_MARKS, PADDING, PARAGRAPH, Spelling, Vocabulary
+from .vocabulary cimport N_MARKS, PADDING, PARAGRAPH, PriorVocabulary, Spelling
 
 
 cdef inline uint8_t* put(Spelling string, uint8_t* out, const uint8_t* end) except NULL nogil:
@@ -28,8 +28,8 @@ cdef list strings_of(StringTable table):
 
 
 @cython.final
-cdef class Text:
-    def __cinit__(self, Vocabulary vocabulary not None, size_t size):
+cdef class EnglishText:
+    def __cinit__(self, PriorVocabulary vocabulary not None, size_t size):
         cdef uint8_t[8] space = [32, 0, 0, 0, 0, 0, 0, 0]
         self.vocabulary, self.size = vocabulary, size
         self.tokens, self.gaps, self.forms, self.escapes = Buffer(), Buffer(), Buffer(), Buffer()

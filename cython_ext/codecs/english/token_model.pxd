@@ -2,24 +2,24 @@ cimport cython
 from libc.stdint cimport uint32_t
 
 from ...mixing.gate cimport Gate
-from ...mixing.guided_model cimport GuidedModel
-from ...mixing.matcher cimport Matcher
+from ...mixing.match_model cimport MatchModel
+from ...mixing.neural_model cimport NeuralModel
 from ...runtime.buffer cimport Buffer
-from .speller cimport Speller
-from .text cimport Text
+from .speller cimport NeuralSpeller
+from .text cimport EnglishText
 
 
 @cython.final
-cdef class TokenModel:
+cdef class EnglishTokenModel:
     """The contexts of a text's tokens."""
-    cdef GuidedModel model
-    cdef Speller speller
-    cdef Text text
-    cdef Matcher matcher
-    cdef Matcher short_matcher  # for a deep model: by the last two tokens, not three
+    cdef NeuralModel model
+    cdef NeuralSpeller speller
+    cdef EnglishText text
+    cdef MatchModel match
+    cdef MatchModel short_match  # for a deep model: by the last two tokens, not three
     cdef Buffer match_memory, short_match_memory
-    cdef uint32_t topics[2]  # the latest uncommon tokens, newest first
-    cdef uint32_t frame      # the latest common ones, in a byte each
+    cdef uint32_t content_words[2]  # the latest uncommon tokens, newest first
+    cdef uint32_t function_words      # the latest common ones, in a byte each
     cdef uint32_t classes    # of the latest tokens, in a byte each: how their paths start
     cdef uint32_t n_read  # tokens that the network has read or skipped
     cdef uint32_t last

@@ -5,12 +5,12 @@ from libc.stdint cimport uint32_t
 
 from ...mixing.bit_coder cimport DECODING, tick
 from ...mixing.gate cimport Gate, code_hit, is_open, update_gate
-from ...mixing.guided_model cimport N_CONTEXTS, Guess, GuidedModel
 from ...mixing.hashing cimport combine
-from ...mixing.matcher cimport follow_match, match_strength, start_matcher
+from ...mixing.match_model cimport follow_match, match_strength, start_match_model
+from ...mixing.neural_model cimport N_CONTEXTS, Guess, NeuralModel
 from ...runtime.buffer cimport Buffer
-from .speller cimport WORD_STARTS, Speller
-from .text cimport Text
+from .speller cimport WORD_STARTS, NeuralSpeller
+from .text cimport EnglishText
 from .vocabulary cimport N_ESCAPES, N_MARKS, PARAGRAPH, Spelling
 
 cdef enum:
@@ -21,39 +21,41 @@ cdef enum:
     CATCH_UP = 8   # the most tokens that the network reads, of those that passed the gate
 
 
-cdef inline uint32_t token_before(TokenModel self, uint32_t position, uint32_t back) noexcept nogil:
+cdef inline uint32_t token_before(
+    EnglishTokenModel self, uint32_t position, uint32_t back
+) noexcept nogil:
     return (<uint32_t*>self.text.tokens.data)[position - back] if position >= back else PARAGRAPH
 
 
-cdef void set_deep_contexts(TokenModel self, uint32_t position) noexcept nogil:
+cdef void set_deep_contexts(EnglishTokenModel self, uint32_t position) noexcept nogil:
     cdef uint32_t* contexts = self.model.contexts + N_CONTEXTS
     cdef uint32_t second = token_before(self, position, 2), third = token_before(self, position, 3)
     contexts[0] = combine(self.pair, third)
     contexts[1] = combine(0, second)
     contexts[2] = combine(self.last, third)
-    contexts[3] = combine(0, self.topics[0])
-    contexts[4] = combine(self.last, self.topics[self.last == self.topics[0]])
+    contexts[3] = combine(0, self.content_words[0])
+    contexts[4] = combine(self.last, self.content_words[self.last == self.content_words[0]])
     contexts[5] = combine(0, self.classes & 0xFCFC)
     contexts[6] = combine(self.last, self.classes & 0xF0F800)
-    contexts[7] = combine(0, self.frame & 0xFFFFFF)
+    contexts[7] = combine(0, self.function_words & 0xFFFFFF)
     contexts[8] = combine(0, self.classes & 0xF0)
     self.model.guesses[1] = Guess(
-        (<uint32_t*>self.text.tokens.data)[self.short_matcher.position],
-        match_strength(&self.short_matcher),
+        (<uint32_t*>self.text.tokens.data)[self.short_match.position],
+        match_strength(&self.short_match),
     )
 
 
-cdef void follow_deeply(TokenModel self, uint32_t position, uint32_t token) noexcept nogil:
+cdef void update_deep(EnglishTokenModel self, uint32_t position, uint32_t token) noexcept nogil:
     if token < N_COMMON:
-        self.frame = self.frame << 8 | token
+        self.function_words = self.function_words << 8 | token
     else:
-        self.topics[1], self.topics[0] = self.topics[0], token
+        self.content_words[1], self.content_words[0] = self.content_words[0], token
     self.classes = self.classes << 8 | self.model.tree.path_of(token) >> 56
-    follow_match(&self.short_matcher, <uint32_t*>self.text.tokens.data, position + 1,
+    follow_match(&self.short_match, <uint32_t*>self.text.tokens.data, position + 1,
                  combine(self.last, token), 2)
 
 
-cdef inline int predict(TokenModel self, uint32_t position, uint32_t guess) except -1 nogil:
+cdef inline int predict(EnglishTokenModel self, uint32_t position, uint32_t guess) except -1 nogil:
     """Code the token, or its escape if it is a new word."""
     cdef uint32_t* tokens = <uint32_t*>self.text.tokens.data
     cdef uint32_t* contexts = self.model.contexts
@@ -69,13 +71,13 @@ cdef inline int predict(TokenModel self, uint32_t position, uint32_t guess) exce
     for i in range(max(self.n_read + CATCH_UP, position) - CATCH_UP, position):
         self.model.read(self.text.symbol_of(tokens[i]))
     self.n_read = position
-    self.model.guesses[0] = Guess(guess, match_strength(&self.matcher))
+    self.model.guesses[0] = Guess(guess, match_strength(&self.match))
     token = self.model.code(token)
     self.model.network.expect(self.text.symbol_of(token))
     return token
 
 
-cdef int admit(TokenModel self, uint32_t escape) except -1 nogil:
+cdef int admit(EnglishTokenModel self, uint32_t escape) except -1 nogil:
     """Spell the new word that an escape announces, and return its token."""
     cdef uint32_t token = self.model.add(escape)
     cdef bint decoding = self.model.coder.direction == DECODING
@@ -85,19 +87,21 @@ cdef int admit(TokenModel self, uint32_t escape) except -1 nogil:
 
 
 @cython.final
-cdef class TokenModel:
-    def __cinit__(self, GuidedModel model not None, Speller speller not None, Text text not None):
+cdef class EnglishTokenModel:
+    def __cinit__(
+        self, NeuralModel model not None, NeuralSpeller speller not None, EnglishText text not None
+    ):
         self.model, self.speller, self.text, self.match_memory = model, speller, text, Buffer()
-        start_matcher(&self.matcher, self.match_memory, text.n_tokens, 18)
+        start_match_model(&self.match, self.match_memory, text.n_tokens, 18)
         if model.deep:
             self.short_match_memory = Buffer()
-            start_matcher(&self.short_matcher, self.short_match_memory, text.n_tokens, 18)
+            start_match_model(&self.short_match, self.short_match_memory, text.n_tokens, 18)
         self.model.read(PARAGRAPH)
 
     cdef int code(self, uint32_t position) except -1 nogil:
         cdef uint32_t* tokens = <uint32_t*>self.text.tokens.data
-        cdef uint32_t guess = tokens[self.matcher.position] if self.matcher.position else 0, token
-        cdef Gate* gate = self.gates + match_strength(&self.matcher)
+        cdef uint32_t guess = tokens[self.match.position] if self.match.position else 0, token
+        cdef Gate* gate = self.gates + match_strength(&self.match)
         cdef uint32_t odds = DEEP_GATE_ODDS if self.model.deep else GATE_ODDS
         tick(self.model.coder)
         if is_open(gate, odds) and code_hit(self.model.coder, gate, tokens[position] == guess):
@@ -109,8 +113,8 @@ cdef class TokenModel:
         tokens[position] = token
 
         update_gate(gate, token == guess)
-        follow_match(&self.matcher, tokens, position + 1, combine(self.pair, token), ENOUGH_MATCH)
+        follow_match(&self.match, tokens, position + 1, combine(self.pair, token), ENOUGH_MATCH)
         if self.model.deep:
-            follow_deeply(self, position, token)
+            update_deep(self, position, token)
         self.pair, self.last = combine(self.last, token), token
         return 0

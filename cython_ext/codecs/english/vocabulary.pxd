@@ -14,7 +14,8 @@ cpdef enum:
     DASH = 6
     ELLIPSIS = 7
     N_MARKS = 8
-    # An escape stands for the words of one sort that the prior lacks: a text's own words.
+    # An escape stands for one class of the words that the prior lacks, which are a text's own
+    # words.
     NAME = 8
     ACRONYM = 9
     SIGN = 10
@@ -41,7 +42,7 @@ cdef Spelling mark_spelling(uint32_t mark, uint32_t form) noexcept nogil
 
 
 @cython.final
-cdef class Vocabulary:
+cdef class PriorVocabulary:
     cdef readonly uint32_t n_symbols
     cdef const uint8_t[::1] text
     cdef const uint32_t[::1] starts         # in `text`, by symbol, and then the end

@@ -25,7 +25,7 @@ cdef inline int compare(Spelling a, Spelling b) noexcept nogil:
 
 
 @cython.final
-cdef class Vocabulary:
+cdef class PriorVocabulary:
     """ValueError if the arrays do not fit together. Marks and escapes have empty spellings."""
 
     def __cinit__(

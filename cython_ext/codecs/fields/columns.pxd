@@ -4,7 +4,7 @@ from libc.stdint cimport uint32_t, uint64_t
 
 from ...mixing.gate cimport Gate
 from ...mixing.hashing cimport combine
-from .decisions cimport N_STAGES, Learner
+from .counter_mixer cimport N_STAGES, StageWeights
 from .plan cimport (
     BY_COLUMN,
     BY_POOL,
@@ -17,26 +17,26 @@ from .plan cimport (
     OWN,
     POOL,
     STREAM,
-    Column,
+    ColumnPlan,
     Context,
     Pool,
     Recipe,
-    Source,
     Term,
+    ValueRef,
 )
-from .values cimport WORD, Moment, Season, Track, Value, same
+from .values cimport WORD, PastValue, Season, Track, Value, same
 
 cdef enum:
     N_STREAKS = 32  # a key's last four outcomes, after a leading 1
 
 
-cdef enum:  # the questions on the way to a value that was not guessed
+cdef enum:  # the flags that are coded on the way to a value that was not guessed
     IS_RECENT
     IS_NEW
     IS_USUAL
     IS_WORD
     IS_POSITIVE
-    N_QUESTIONS
+    N_FLAGS
 
 
 cdef struct PoolState:
@@ -63,7 +63,7 @@ cdef struct BoundTerm:
 
 cdef struct ColumnState:
     uint32_t number
-    const Column* plan
+    const ColumnPlan* plan
     const Recipe* recipe
     PoolState* pool
     Track track
@@ -71,12 +71,12 @@ cdef struct ColumnState:
     uint32_t mean_length  # of the errors
     Season season
     double bits           # spent, when measuring
-    Gate questions[N_QUESTIONS]
+    Gate flag_gates[N_FLAGS]
     BoundContext keys[MOST_KEYS]
     BoundContext contexts[MOST_CONTEXTS]
     BoundTerm terms[MOST_TERMS]
     Gate gates[N_STREAKS]
-    Learner learners[N_STAGES]
+    StageWeights by_stage[N_STAGES]
 
 
 cdef struct Columns:
@@ -123,7 +123,9 @@ cdef inline double expected_amount(const ColumnState* column) noexcept nogil:
     return amount
 
 
-cdef inline Moment* moment_at(Columns* columns, ColumnState* column, Source source) noexcept nogil:
+cdef inline PastValue* past_value_at(
+    Columns* columns, ColumnState* column, ValueRef source
+) noexcept nogil:
     cdef Track* track = (
         &column.track if source.track == OWN
         else &column.pool.track if source.track == POOL
@@ -138,7 +140,7 @@ cdef inline BoundContext bind_context(
 ) noexcept nogil:
     """Contexts that read alike share what they learn, throughout their scope."""
     cdef BoundContext bound
-    cdef Source source
+    cdef ValueRef source
     cdef uint32_t i, salt = combine(context.scope, (
         column.number if context.scope == BY_COLUMN
         else column.plan.pool if context.scope == BY_POOL else 0
@@ -147,16 +149,16 @@ cdef inline BoundContext bind_context(
         source = context.sources[i]
         bound.views[i] = &columns.no_view
         if source.track != NOTHING:
-            bound.views[i] = moment_at(columns, column, source).views + source.view
+            bound.views[i] = past_value_at(columns, column, source).views + source.view
             salt = combine(salt, source.track << 8 | source.age << 4 | source.view)
     bound.salt = salt
     return bound
 
 
 cdef inline const double* bind_amount(
-    Columns* columns, ColumnState* column, Source source, const double* otherwise
+    Columns* columns, ColumnState* column, ValueRef source, const double* otherwise
 ) noexcept nogil:
-    return otherwise if source.track == NOTHING else &moment_at(columns, column, source).amount
+    return otherwise if source.track == NOTHING else &past_value_at(columns, column, source).amount
 
 
 cdef inline void bind_recipe(Columns* columns, ColumnState* column) noexcept nogil:

@@ -11,7 +11,7 @@ cdef enum:
     LONGEST_PIECE = 32  # that one byte of a pattern can print
     MOST_DECIMALS = 18
     LEAST_EXPONENT = -2 * MOST_DECIMALS
-    MOST_SLIP = 2
+    MOST_ULPS = 2
     WIDEST = 24
     LAST_SINGLE = 0x7F000000
 
@@ -25,7 +25,7 @@ cdef enum:  # the kinds of format
     SHORT_DOUBLE  # a numeral that is rounded to a double
     SINGLE        # the number is a rank among the 32-bit floats
     SHORT_SINGLE  # a numeral that is rounded to a single
-    NEAR_DOUBLE   # a numeral that is rounded to a double, which then slips to a neighbour
+    NEAR_DOUBLE   # a numeral that is rounded to a double, and then moved to a neighbouring one
     QUOTIENT      # the simplest one that rounds to a numeral, as a double
     N_KINDS
 
@@ -73,12 +73,12 @@ cdef struct Format:
     uint32_t least_decimals  # zeros at the end are dropped, down to so many decimals
     uint32_t most_decimals   # of a float. A short double gets just so many
     int32_t exponent         # of ten, by which the amount differs from what is printed
-    int32_t slip             # of a near double, in doubles away from 0
+    int32_t ulps             # of a near double, in doubles away from 0
     uint32_t width           # the whole part gets leading zeros, up to so many digits
     uint64_t step
     uint64_t offset
     uint32_t n_listed
-    uint32_t lister          # the column that codes the list
+    uint32_t list_column          # the column that codes the list
     double unit              # step * 10^(exponent - decimals)
     const double* amounts    # of the listed values
 

@@ -152,7 +152,7 @@ cdef double float_at(const Format* format, int64_t number, int64_t ticks) noexce
     if format.kind == SHORT_SINGLE:
         return single_at(rank_of_single(numeral))
     if format.kind == NEAR_DOUBLE:
-        return from_bits(to_bits(numeral) + format.slip * (ticks != 0))
+        return from_bits(to_bits(numeral) + format.ulps * (ticks != 0))
     cdef Quotient quotient = simplest_quotient(magnitude_of(ticks), format.decimals)
     return <double>quotient.times / <double>quotient.over * (-1 if ticks < 0 else 1)
 
@@ -164,7 +164,7 @@ cdef inline double top_half(double x) noexcept nogil:
 
 cdef int64_t short_double_ticks(const Format* format, int64_t ticks) noexcept nogil:
     """Add the decimals that rounding brings. Dekker's product finds its error exactly."""
-    cdef uint64_t scale = POWERS[format.most_decimals - format.decimals], slip = 0
+    cdef uint64_t scale = POWERS[format.most_decimals - format.decimals], ulps = 0
     cdef int power = <int>format.decimals - format.exponent
     cdef double over, amount, high, low, error
     if 0 < power <= MOST_DECIMALS:
@@ -174,8 +174,8 @@ cdef int64_t short_double_ticks(const Format* format, int64_t ticks) noexcept no
         error = (top_half(amount) * high - ticks) + top_half(amount) * low
         error += (amount - top_half(amount)) * high
         error += (amount - top_half(amount)) * low
-        slip = nearest_integer(error * <double>scale)
-    return <int64_t>(<uint64_t>ticks * scale + slip)
+        ulps = nearest_integer(error * <double>scale)
+    return <int64_t>(<uint64_t>ticks * scale + ulps)
 
 
 cdef int64_t float_ticks(double amount, const Format* format, uint32_t* decimals) noexcept nogil:

@@ -8,16 +8,16 @@ from ...mixing.bit_coder cimport DECODING, BitCoder, fail, tick
 from ...mixing.hashing cimport combine
 from ...runtime.buffer cimport Buffer
 from ...runtime.string_table cimport StringTable
-from .decisions cimport N_STAGES, RANK, Decider, Learner, span_of
+from .counter_mixer cimport N_STAGES, RANK, CounterMixer, StageWeights, range_of
 from .formats cimport (
     LEAST_EXPONENT,
     LISTED,
     LONGEST_PATTERN,
     MOST_DECIMALS,
-    MOST_SLIP,
+    MOST_ULPS,
+    N_KINDS,
     NEAR_DOUBLE,
     NOISE,
-    N_KINDS,
     SHORT_DOUBLE,
     WIDEST,
     Format,
@@ -32,21 +32,21 @@ from .plan cimport (
     MOST_SOURCES,
     MOST_TERMS,
     MOST_WINDOW_BITS,
-    NOTHING,
     N_TURNS,
-    Column,
+    NOTHING,
+    ColumnPlan,
     Context,
     Plan,
     Pool,
     Recipe,
     Slot,
-    Source,
     Term,
+    ValueRef,
     most_columns,
     most_words,
 )
-from .values cimport N_MOMENTS, N_VIEWS, bit_length, season_size
-from .vocabulary cimport DEEP_SPELLING, Speller
+from .values cimport N_PAST_VALUES, N_VIEWS, bit_length, season_size
+from .words cimport DEEP_SPELLING, FieldSpeller
 
 cdef enum:
     COUNTED_BITS = 5  # of an entry, below its top one
@@ -62,7 +62,7 @@ cdef enum:  # the kinds of entry, each with its own counts
     ADDED
     DROPPED
     EXPONENT
-    SLIP
+    ULPS
     WIDTH
     STEP
     OFFSET
@@ -94,34 +94,34 @@ cdef enum:  # the kinds of entry, each with its own counts
 
 
 @cython.final
-cdef class Header:
+cdef class PlanCoder:
     cdef BitCoder coder
     cdef Plan plan
-    cdef Speller speller
-    cdef Decider decider
-    cdef Learner learners[N_STAGES]
+    cdef FieldSpeller speller
+    cdef CounterMixer mixer
+    cdef StageWeights by_stage[N_STAGES]
     cdef uint32_t latest[N_ENTRY_KINDS]
-    cdef uint64_t trail                     # a byte of each entry, newest in the low bits
+    cdef uint64_t recent                     # a byte of each entry, newest in the low bits
     cdef uint32_t hints[2][1 << HINT_BITS]  # the column that last came after some text
     cdef uint32_t n_placed                  # the highest column in a template so far
 
     def __cinit__(self, BitCoder coder, Plan plan):
-        self.coder, self.plan, self.decider = coder, plan, Decider(coder, COUNTER_BITS, 0)
-        self.decider.learners, self.decider.n_contexts = self.learners, 4
+        self.coder, self.plan, self.mixer = coder, plan, CounterMixer(coder, COUNTER_BITS, 0)
+        self.mixer.by_stage, self.mixer.n_contexts = self.by_stage, 4
 
     cdef uint64_t entry(self, int kind, uint64_t value, uint64_t most) except? 0 nogil:
         """Recipes and columns are much alike, so the entries before one say much about it."""
-        cdef uint32_t* contexts = self.decider.contexts
+        cdef uint32_t* contexts = self.mixer.contexts
         tick(self.coder)
         if value > most and self.coder.direction != DECODING:
             fail("its plan passes a limit")
         contexts[1] = combine(1, self.latest[kind])
-        contexts[2] = combine(2, self.trail & 0xFFFFFF)
-        contexts[3] = combine(self.trail >> 32 & 0xFFFFFF | 3 << 24, <uint32_t>self.trail)
-        cdef uint64_t coded = self.decider.code_integer(
-            RANK, kind << 8, value, span_of(0, most), 0, COUNTED_BITS
+        contexts[2] = combine(2, self.recent & 0xFFFFFF)
+        contexts[3] = combine(self.recent >> 32 & 0xFFFFFF | 3 << 24, <uint32_t>self.recent)
+        cdef uint64_t coded = self.mixer.code_integer(
+            RANK, kind << 8, value, range_of(0, most), 0, COUNTED_BITS
         )
-        self.latest[kind], self.trail = coded, self.trail << 8 | coded & 0xFF
+        self.latest[kind], self.recent = coded, self.recent << 8 | coded & 0xFF
         if coded > most:
             fail("its plan is impossible")
         return coded
@@ -141,7 +141,7 @@ cdef class Header:
         self.code_within(&self.plan.n_values, 1, size)
         self.code_within(&self.plan.n_spelled, 1, size + 1024)
         self.code_within(&self.plan.counter_bits, LEAST_TABLE_BITS, min(size_bits + 3, 22U))
-        self.code_within(&self.plan.recall_bits, LEAST_TABLE_BITS, min(size_bits, 18U))
+        self.code_within(&self.plan.key_bits, LEAST_TABLE_BITS, min(size_bits, 18U))
         self.code_within(&self.plan.gate_odds, 2, 1 << 16)
         self.code_within(&self.plan.spelling_effort, 0, DEEP_SPELLING - (not self.plan.is_deep))
         self.code_within(&self.plan.prose_end, 0, 255)
@@ -151,7 +151,7 @@ cdef class Header:
         self.code_within(&self.plan.n_templates, 1, size // 16 + 1)
         self.plan.formats.hold(self.plan.n_formats, sizeof(Format))
         self.plan.recipes.hold(self.plan.n_recipes, sizeof(Recipe))
-        self.plan.columns.hold(self.plan.n_columns, sizeof(Column))
+        self.plan.columns.hold(self.plan.n_columns, sizeof(ColumnPlan))
         return self.plan.pools.hold(self.plan.n_columns, sizeof(Pool))
 
     cdef int code_string(self, StringTable table, uint32_t number, bint is_pattern) except -1 nogil:
@@ -166,7 +166,7 @@ cdef class Header:
         format.unit = 1
         if format.kind == LISTED:
             self.code_within(&format.n_listed, 1, self.plan.n_values)
-            return self.code(OTHER_COLUMN, &format.lister, self.plan.n_columns - 1)
+            return self.code(OTHER_COLUMN, &format.list_column, self.plan.n_columns - 1)
         format.pattern = n_patterns[0]
         n_patterns[0] += 1
         self.code_string(self.plan.words, format.pattern, True)
@@ -185,21 +185,21 @@ cdef class Header:
             EXPONENT, MOST_DECIMALS - format.exponent, MOST_DECIMALS - LEAST_EXPONENT
         )
         if format.kind == NEAR_DOUBLE:
-            format.slip = <int>self.entry(SLIP, format.slip + MOST_SLIP, 2 * MOST_SLIP) - MOST_SLIP
+            format.ulps = <int>self.entry(ULPS, format.ulps + MOST_ULPS, 2 * MOST_ULPS) - MOST_ULPS
         self.code(WIDTH, &format.width, WIDEST)
         format.step = 1 + self.entry(STEP, format.step - 1, UINT64_MAX - 1)
         format.offset = unfold(self.entry(OFFSET, fold(format.offset), UINT64_MAX))
         format.unit = unit_of(format)
         return 0
 
-    cdef int code_source(self, Source* source, int place) except -1 nogil:
+    cdef int code_source(self, ValueRef* source, int place) except -1 nogil:
         cdef uint32_t track = self.entry(
             TRACK + place, min(source.track, <uint32_t>FIRST_COLUMN), FIRST_COLUMN
         )
         if track == FIRST_COLUMN:
             track += self.entry(OTHER_COLUMN, source.track - track, self.plan.n_columns - 1)
         source.track = track
-        return self.code(AGE, &source.age, N_MOMENTS - 1) if track != NOTHING else 0
+        return self.code(AGE, &source.age, N_PAST_VALUES - 1) if track != NOTHING else 0
 
     cdef int code_context(self, Context* context) except -1 nogil:
         cdef int i
@@ -242,7 +242,7 @@ cdef class Header:
         """Pools are numbered by their first columns, and come with them."""
         cdef uint32_t n_pools = 0, number
         cdef uint64_t room_for_words = 0, n_seasonal = 0
-        cdef Column* column
+        cdef ColumnPlan* column
         cdef Pool* pool
         for number in range(self.plan.n_columns):
             column = self.plan.column(number)
@@ -339,10 +339,10 @@ cdef uint32_t reverse(uint32_t mantissa) noexcept nogil:
     return reversed_bits
 
 
-cdef Speller code_plan(BitCoder coder, Plan plan, Buffer spelled):
-    cdef Header header = Header(coder, plan)
+cdef FieldSpeller code_plan(BitCoder coder, Plan plan, Buffer spelled):
+    cdef PlanCoder header = PlanCoder(coder, plan)
     header.code_sizes()
-    header.speller = Speller(coder, plan.n_spelled, plan.spelling_effort, spelled)
+    header.speller = FieldSpeller(coder, plan.n_spelled, plan.spelling_effort, spelled)
     with nogil:
         header.code_tables()
     return header.speller

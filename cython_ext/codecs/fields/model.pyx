@@ -31,10 +31,10 @@ from .columns cimport (
     index_of,
     rank_of,
 )
-from .decisions cimport ERROR, INDEX, RANK, Decider, Span, rule_out, span_of
+from .counter_mixer cimport ERROR, INDEX, RANK, CounterMixer, IntRange, range_of, rule_out
 from .formats cimport LISTED, NOISE, Format, amount_of, nearest_number
-from .guesses cimport code_guesses, look_up, recalled, remember, turn_from_guesses
-from .plan cimport MOST_CONTEXTS, MOST_KEYS, Item, Plan
+from .guesses cimport code_guesses, look_up, remember, set_contexts_after_guesses, value_in
+from .plan cimport MOST_CONTEXTS, MOST_KEYS, Plan, PoolItem
 from .values cimport (
     IDENTITY,
     N_AGES,
@@ -43,13 +43,13 @@ from .values cimport (
     SEASON,
     SMOOTHED,
     WORD,
-    Moment,
+    PastValue,
     Season,
     Value,
     bit_length,
     magnitude_of,
     minus,
-    next_moment,
+    next_past_value,
     note_error,
     note_expected,
     pass_season,
@@ -60,11 +60,11 @@ from .values cimport (
     smooth,
     view_word,
 )
-from .vocabulary cimport Vocabulary
+from .words cimport WordStore
 
 
-cdef inline bint ask(ValueModel self, ColumnState* column, int question, bint yes) noexcept nogil:
-    return self.decider.confirm(column.questions + question, question, yes)
+cdef inline bint code_flag(ValueModel self, ColumnState* column, int flag, bint yes) noexcept nogil:
+    return self.mixer.code_gated(column.flag_gates + flag, flag, yes)
 
 
 cdef int code_number(
@@ -81,17 +81,17 @@ cdef int code_number(
     else:
         width += <int>(to_bits(usual.unit) >> 52) - <int>(to_bits(format.unit) >> 52)
     cdef int64_t error = minus(value.number, expected)
-    cdef bint negative = not ask(self, column, IS_POSITIVE, error >= 0)
-    cdef Span span = span_of(negative, UINT64_MAX)
+    cdef bint negative = not code_flag(self, column, IS_POSITIVE, error >= 0)
+    cdef IntRange allowed = range_of(negative, UINT64_MAX)
     cdef Value guess
     if format.kind == LISTED:
-        span.last = expected if negative else format.n_listed - 1 - expected
+        allowed.last = expected if negative else format.n_listed - 1 - expected
     for guess in self.wrong[:self.n_wrong]:
         if guess.form == value.form and (minus(guess.number, expected) < 0) == negative:
-            rule_out(&span, magnitude_of(minus(guess.number, expected)))
-    cdef uint64_t distance = self.decider.code_integer(
+            rule_out(&allowed, magnitude_of(minus(guess.number, expected)))
+    cdef uint64_t distance = self.mixer.code_integer(
         ERROR, combine(<uint32_t>(to_bits(format.unit) >> 32), negative), magnitude_of(error),
-        span, max(0, min(width, 64)), column.recipe.depth,
+        allowed, max(0, min(width, 64)), column.recipe.depth,
     )
     distance = -distance if negative else distance
     value.number = <int64_t>(<uint64_t>expected + distance)
@@ -105,13 +105,15 @@ cdef inline int code_recent(ValueModel self, ColumnState* column, Value* value) 
     """Whether it is one of them."""
     cdef const PoolState* pool = column.pool
     cdef uint64_t rank = rank_of(pool, value[0])
-    cdef Span span = span_of(0, pool.n_recent - 1)
+    cdef IntRange allowed = range_of(0, pool.n_recent - 1)
     cdef Value guess
     for guess in self.wrong[:self.n_wrong]:
-        rule_out(&span, rank_of(pool, guess))
-    if span.n_wrong == pool.n_recent or not ask(self, column, IS_RECENT, rank < pool.n_recent):
+        rule_out(&allowed, rank_of(pool, guess))
+    if allowed.n_wrong == pool.n_recent or not code_flag(
+        self, column, IS_RECENT, rank < pool.n_recent
+    ):
         return False
-    rank = self.decider.code_integer(RANK, RANK_TOPIC, rank, span, 1, 63)
+    rank = self.mixer.code_integer(RANK, RANK_SALT, rank, allowed, 1, 63)
     if rank >= pool.n_recent:
         fail("it has an unknown value")
     value[0] = pool.recent[rank]
@@ -119,19 +121,19 @@ cdef inline int code_recent(ValueModel self, ColumnState* column, Value* value) 
 
 
 cdef inline int code_known(
-    ValueModel self, ColumnState* column, const Item* item, Value* value
+    ValueModel self, ColumnState* column, const PoolItem* item, Value* value
 ) except -1 nogil:
     """Whether it is a word that the pool has."""
     cdef const PoolState* pool = column.pool
     cdef bint is_new = value.form != WORD or value.number < 0
-    cdef Span span = span_of(0, pool.n_words - 1)
+    cdef IntRange allowed = range_of(0, pool.n_words - 1)
     cdef Value guess
     for guess in self.wrong[:self.n_wrong]:
-        rule_out(&span, index_of(pool, guess))
-    if span.n_wrong == pool.n_words or ask(self, column, IS_NEW, is_new):
+        rule_out(&allowed, index_of(pool, guess))
+    if allowed.n_wrong == pool.n_words or code_flag(self, column, IS_NEW, is_new):
         return False
-    cdef uint64_t index = self.decider.code_integer(
-        INDEX, INDEX_TOPIC, item.index if item else 0, span, column.plan.index_width, 63
+    cdef uint64_t index = self.mixer.code_integer(
+        INDEX, INDEX_SALT, item.index if item else 0, allowed, column.plan.index_width, 63
     )
     if index >= pool.n_words:
         fail("it has an unknown word")
@@ -140,7 +142,7 @@ cdef inline int code_known(
 
 
 cdef int code_unguessed(
-    ValueModel self, ColumnState* column, Item* item, int64_t expected, Value* value
+    ValueModel self, ColumnState* column, PoolItem* item, int64_t expected, Value* value
 ) except -1 nogil:
     """Return the route."""
     cdef PoolState* pool = column.pool
@@ -149,15 +151,15 @@ cdef int code_unguessed(
         return RECENT
     if pool.n_words and code_known(self, column, item, value):
         return KNOWN
-    if ask(self, column, IS_USUAL, value.form == usual):
+    if code_flag(self, column, IS_USUAL, value.form == usual):
         value.form = usual
-    elif usual != WORD and ask(self, column, IS_WORD, value.form == WORD):
+    elif usual != WORD and code_flag(self, column, IS_WORD, value.form == WORD):
         value.form = WORD
     else:
         tick(self.coder)
-        value.form = (usual + self.decider.code_integer(
-            RANK, FORM_TOPIC, (value.form + n_formats - usual) % n_formats,
-            span_of(1, n_formats - 1), 1, 63,
+        value.form = (usual + self.mixer.code_integer(
+            RANK, FORM_SALT, (value.form + n_formats - usual) % n_formats,
+            range_of(1, n_formats - 1), 1, 63,
         )) % n_formats
         tick(self.coder)
     if value.form != WORD and self.plan.format(value.form).kind != NOISE:
@@ -165,8 +167,8 @@ cdef int code_unguessed(
         return NUMBER
     if (pool.n_words + 1) >> pool.plan.word_bits:
         fail("a pool has more words than it declares")
-    self.vocabulary.speller.setting = self.columns.stream.ages[0].views[IDENTITY]
-    value[0] = Value(self.vocabulary.code_word(column, value.form, item), WORD)
+    self.store.speller.value_before = self.columns.stream.ages[0].views[IDENTITY]
+    value[0] = Value(self.store.code_word(column, value.form, item), WORD)
     if item:
         item.value, item.index = value[0], pool.n_words
     pool.words[pool.n_words] = value.number
@@ -179,21 +181,21 @@ cdef inline void move_past(
 ) noexcept nogil:
     cdef PoolState* pool = column.pool
     cdef uint32_t rank, i
-    cdef Moment moment = next_moment(
+    cdef PastValue past = next_past_value(
         column.track.ages, value, amount_of(self.plan.format(value.form), value.number),
         route == NEW_WORD,
     )
     if value.form == WORD and value.number < self.plan.words.size:
-        view_word(&moment, self.plan.words.spelling(value.number),
+        view_word(&past, self.plan.words.spelling(value.number),
                   self.plan.words.size_of(value.number))
     if column.season.period:
-        pass_season(&column.season, moment.amount)
+        pass_season(&column.season, past.amount)
         for i in range(N_SEASONAL):
             column.track.ages[SEASON + i].amount = seasonal_amount(&column.season, i)
-    column.track.ages[SMOOTHED].amount = smooth(column.track.ages[SMOOTHED].amount, moment.amount)
-    push(&column.track, &moment)
-    push(&pool.track, &moment)
-    push(&self.columns.stream, &moment)
+    column.track.ages[SMOOTHED].amount = smooth(column.track.ages[SMOOTHED].amount, past.amount)
+    push(&column.track, &past)
+    push(&pool.track, &past)
+    push(&self.columns.stream, &past)
     column.routes = column.routes << 4 | route
     column.track.ages[N_AGES].views[ROUTES] = column.routes & 0xFF
     if pool.plan.window_bits:
@@ -246,20 +248,20 @@ cdef int start_columns(ValueModel self) except -1:
 
 @cython.final
 cdef class ValueModel:
-    def __cinit__(self, Vocabulary vocabulary):
-        self.vocabulary, self.coder, self.plan = vocabulary, vocabulary.coder, vocabulary.plan
+    def __cinit__(self, WordStore store):
+        self.store, self.coder, self.plan = store, store.coder, store.plan
         start_pools(self)
         start_columns(self)
-        self.decider = Decider(self.coder, self.plan.counter_bits, self.plan.gate_odds)
-        self.recall_memory = Buffer()
-        self.recalls = <Recall*>aligned_table(
-            self.recall_memory, sizeof(Recall) << self.plan.recall_bits
+        self.mixer = CounterMixer(self.coder, self.plan.counter_bits, self.plan.gate_odds)
+        self.entry_memory = Buffer()
+        self.entries = <KeyEntry*>aligned_table(
+            self.entry_memory, sizeof(KeyEntry) << self.plan.key_bits
         )
 
-    cdef int code(self, uint32_t column_number, Item* item, Value* value) except -1 nogil:
+    cdef int code(self, uint32_t column_number, PoolItem* item, Value* value) except -1 nogil:
         cdef ColumnState* column = self.columns.states + column_number
-        cdef Moment* state = column.track.ages + N_AGES
-        cdef Recall* recalls[MOST_KEYS]
+        cdef PastValue* state = column.track.ages + N_AGES
+        cdef KeyEntry* entries[MOST_KEYS]
         cdef uint32_t[MOST_CONTEXTS] contexts
         cdef uint32_t n_keys = column.recipe.n_keys, ruled_out = 0, i
         cdef Gate* gate = NULL
@@ -269,21 +271,21 @@ cdef class ValueModel:
         value[0] = item.value if item else Value(0, WORD)
         state.amount = column.track.ages[0].amount
         if n_keys:
-            recalls[0] = look_up(self, column, 0)
-            if recalls[0].streak:
-                if recalls[0].form != WORD:
-                    state.amount = amount_of(self.plan.format(recalls[0].form), recalls[0].number)
-                gate = column.gates + recalls[0].streak
+            entries[0] = look_up(self, column, 0)
+            if entries[0].streak:
+                if entries[0].form != WORD:
+                    state.amount = amount_of(self.plan.format(entries[0].form), entries[0].number)
+                gate = column.gates + entries[0].streak
                 ruled_out = is_open(gate, self.plan.gate_odds)
-                if ruled_out and code_hit(self.coder, gate, same(value[0], recalled(recalls[0]))):
-                    value[0] = recalled(recalls[0])
+                if ruled_out and code_hit(self.coder, gate, same(value[0], value_in(entries[0]))):
+                    value[0] = value_in(entries[0])
                     update_gate(gate, True)
-                    remember(recalls[0], value[0])
+                    remember(entries[0], value[0])
                     move_past(self, column, value[0], 0)
                     return 0
 
         for i in range(1, n_keys):
-            recalls[i] = look_up(self, column, i)
+            entries[i] = look_up(self, column, i)
         if column.recipe.n_terms:
             expected = nearest_number(
                 self.plan.format(column.pool.plan.usual_form), expected_amount(column)
@@ -291,14 +293,14 @@ cdef class ValueModel:
             note_expected(state, expected)
         for i in range(column.recipe.n_contexts):
             contexts[i] = hash_of(column.contexts + i)
-        self.decider.learners = column.learners
-        route = code_guesses(self, column, recalls, contexts, ruled_out, value)
+        self.mixer.by_stage = column.by_stage
+        route = code_guesses(self, column, entries, contexts, ruled_out, value)
         if route == NO_ROUTE:
-            turn_from_guesses(self, column, contexts)
+            set_contexts_after_guesses(self, column, contexts)
             route = code_unguessed(self, column, item, expected, value)
         if gate:
             update_gate(gate, route == 0)
         for i in range(n_keys):
-            remember(recalls[i], value[0])
+            remember(entries[i], value[0])
         move_past(self, column, value[0], route)
         return 0

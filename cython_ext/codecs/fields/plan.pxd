@@ -35,27 +35,27 @@ cdef enum:  # who shares what a context has learnt
     BY_BLOCK
 
 
-cdef struct Source:
+cdef struct ValueRef:
     uint32_t track
     uint32_t age
     uint32_t view  # a term reads the amount instead
 
 
 cdef struct Context:
-    Source sources[MOST_SOURCES]  # up to the first of NOTHING
+    ValueRef sources[MOST_SOURCES]  # up to the first of NOTHING
     uint32_t scope
 
 
 cdef struct Term:
     # weight * (plus - minus) * times / over, without the operands that are NOTHING
-    Source plus, minus, times, over
+    ValueRef plus, minus, times, over
     float weight
 
 
 cdef struct Recipe:
     # How to predict a value. Any number of columns may share one.
     uint32_t n_keys, n_contexts, n_terms
-    Context keys[MOST_KEYS]          # each recalls the value that came last with it, as a guess
+    Context keys[MOST_KEYS]          # each guesses the value that came last with it
     Context contexts[MOST_CONTEXTS]  # each counts the decisions made in it
     Term terms[MOST_TERMS]           # their sum is the amount that is expected
     uint32_t by_guess  # as bits: the contexts that also see which value is being guessed
@@ -64,7 +64,7 @@ cdef struct Recipe:
     uint32_t is_relative
 
 
-cdef struct Column:
+cdef struct ColumnPlan:
     uint32_t recipe
     uint32_t pool
     uint32_t turn         # a record's values are coded by turn, then from left to right
@@ -93,7 +93,7 @@ cdef class Plan:
     cdef bint is_deep        # the codec's, and not in the header
     cdef uint32_t n_values   # with the templates and the listed values
     cdef uint32_t n_spelled  # bytes and ends of words, at most
-    cdef uint32_t counter_bits, recall_bits, gate_odds, spelling_effort
+    cdef uint32_t counter_bits, key_bits, gate_odds, spelling_effort
     cdef uint32_t prose_end  # the byte after each word of the prose
     cdef uint32_t n_formats, n_recipes, n_columns, n_pools, n_templates
     cdef Buffer formats, recipes, columns, pools
@@ -108,8 +108,8 @@ cdef class Plan:
     cdef inline Recipe* recipe(self, uint32_t number) noexcept nogil:
         return <Recipe*>self.recipes.data + number
 
-    cdef inline Column* column(self, uint32_t number) noexcept nogil:
-        return <Column*>self.columns.data + number
+    cdef inline ColumnPlan* column(self, uint32_t number) noexcept nogil:
+        return <ColumnPlan*>self.columns.data + number
 
     cdef inline Pool* pool(self, uint32_t number) noexcept nogil:
         return <Pool*>self.pools.data + number
@@ -139,7 +139,7 @@ cdef inline uint32_t most_slots(uint32_t size) noexcept nogil:
     return min(size, size // 32 + (1 << 15))
 
 
-cdef struct Item:
+cdef struct PoolItem:
     # One distinct value of a pool. A word that has not come yet has the number -1, and the form
     # of its noise if it is noise.
     Value value
@@ -153,7 +153,7 @@ cdef class Contents:
     cdef StringTable strings
     cdef Buffer items
     cdef Buffer cells    # the items' numbers, in the order of coding
-    cdef Buffer spelled  # all that may be spelled, as for Speller
+    cdef Buffer spelled  # all that may be spelled, as for FieldSpeller
 
-    cdef inline Item* item(self, uint32_t number) noexcept nogil:
-        return <Item*>self.items.data + number
+    cdef inline PoolItem* item(self, uint32_t number) noexcept nogil:
+        return <PoolItem*>self.items.data + number

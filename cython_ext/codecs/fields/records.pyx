@@ -9,16 +9,16 @@ from .columns cimport ColumnState
 from .formats cimport LISTED, Format, amount_of
 from .header cimport code_plan
 from .model cimport ValueModel
-from .plan cimport TEMPLATES, Contents, Item, Plan, Slot, most_words
+from .plan cimport TEMPLATES, Contents, Plan, PoolItem, Slot, most_words
 from .values cimport WORD, Value
-from .vocabulary cimport Vocabulary, append
+from .words cimport WordStore, append
 
 
 @cython.final
-cdef class Records:
+cdef class FieldsCoder:
     cdef Plan plan
     cdef Contents contents  # None in a decoder
-    cdef Vocabulary vocabulary
+    cdef WordStore store
     cdef ValueModel model
     cdef uint32_t n_coded
     cdef Buffer amounts     # of all lists
@@ -28,13 +28,13 @@ cdef class Records:
     def __cinit__(self, BitCoder coder, Plan plan, Contents contents, bytes prose):
         speller = code_plan(coder, plan, None if contents is None else contents.spelled)
         self.plan, self.contents = plan, contents
-        self.vocabulary = Vocabulary(coder, plan, contents, speller, prose)
-        self.model = ValueModel(self.vocabulary)
+        self.store = WordStore(coder, plan, contents, speller, prose)
+        self.model = ValueModel(self.store)
         self.amounts, self.values, self.text = Buffer(), Buffer(), Buffer()
         self.text.reserve(plan.size if contents is None else 1, 1)
 
     cdef inline int code_value(self, uint32_t column, Value* value) except -1 nogil:
-        cdef Item* item = NULL
+        cdef PoolItem* item = NULL
         if self.n_coded == self.plan.n_values:
             fail("it has more values than it declares")
         if self.contents is not None:
@@ -62,14 +62,14 @@ cdef class Records:
         for form in range(self.plan.n_formats):
             format = self.plan.format(form)
             for rank in range(format.n_listed):
-                self.code_value(format.lister, &value)
+                self.code_value(format.list_column, &value)
                 if value.form == WORD or self.plan.format(value.form).kind == LISTED:
                     fail("a list holds something other than a number")
                 (<double*>format.amounts)[rank] = amount_of(
                     self.plan.format(value.form), value.number
                 )
-                self.vocabulary.write(value, self.text)
-                format.pattern = self.vocabulary.add(
+                self.store.write(value, self.text)
+                format.pattern = self.store.add(
                     <uint8_t*>self.text.data, self.text.size
                 ) - rank
                 self.text.size = 0
@@ -91,7 +91,7 @@ cdef class Records:
         cdef const uint8_t* text = self.plan.templates.spelling(template.number)
         for i in range(n_slots):
             append(self.text, text + at, slots[i].end - at)
-            self.vocabulary.write(values[i], self.text)
+            self.store.write(values[i], self.text)
             at = slots[i].end + 1
             self.check_size()
         append(self.text, text + at, self.plan.templates.size_of(template.number) - at)
@@ -111,15 +111,15 @@ cdef class Records:
 def write_records(BitCoder coder not None, Plan plan not None, Contents contents not None):
     """Return the prose, which is left for another codec, and each column's bits if the coder only
     measures. It uses up the plan and the contents."""
-    cdef Records records = Records(coder, plan, contents, b"")
+    cdef FieldsCoder records = FieldsCoder(coder, plan, contents, b"")
     records.code()
     bits = [records.model.columns.states[column].bits for column in range(plan.n_columns)]
-    return bytes(records.vocabulary.prose), bits
+    return bytes(records.store.prose), bits
 
 
 def read_records(BitCoder coder not None, uint32_t size, bytes prose not None, bint is_deep):
     """Return the block."""
-    cdef Records records = Records(coder, Plan(size, is_deep), None, prose)
+    cdef FieldsCoder records = FieldsCoder(coder, Plan(size, is_deep), None, prose)
     records.code()
     if records.text.size != size:
         fail("it is shorter than it declares")

@@ -15,8 +15,8 @@ cdef enum:
     AFTER_SEASON
     OLD_SEASON
     BEFORE_OLD_SEASON
-    N_MOMENTS
-    N_SEASONAL = N_MOMENTS - SEASON
+    N_PAST_VALUES
+    N_SEASONAL = N_PAST_VALUES - SEASON
 
 
 cdef struct Value:
@@ -26,7 +26,7 @@ cdef struct Value:
 
 cdef enum:  # the views of a past value
     IDENTITY
-    TRAIL   # the identities of about the last six
+    RECENT_HASH   # the identities of about the last six
     STEP    # how far it is from the one before it in its column
     CHANGE  # the sign and bit length of the step; for a word: the same, known or new
     LEVEL   # its sign, bit length and next two bits; for a word: its first two bytes
@@ -43,14 +43,14 @@ cdef enum:  # the views of a column's state, which stands after its past values,
     EXPECTED_SIZE  # the sign, bit length and next bit of the expected number
 
 
-cdef struct Moment:
+cdef struct PastValue:
     uint32_t views[N_VIEWS]
     double amount  # a word keeps that of the number before it
 
 
 cdef struct Track:
     # The latest values of a column, a pool or the whole block, newest first.
-    Moment ages[N_MOMENTS]
+    PastValue ages[N_PAST_VALUES]
 
 
 cdef struct Season:
@@ -89,39 +89,39 @@ cdef inline uint32_t leading_bits(double amount) noexcept nogil:
     return <uint32_t>((to_bits(amount) + 0x80000000U) >> 32)
 
 
-cdef inline uint32_t extend_trail(uint32_t trail, uint32_t identity) noexcept nogil:
-    return (trail << 5) + identity
+cdef inline uint32_t roll_hash(uint32_t recent, uint32_t identity) noexcept nogil:
+    return (recent << 5) + identity
 
 
-cdef inline Moment next_moment(
-    const Moment* before, Value value, double amount, bint is_new
+cdef inline PastValue next_past_value(
+    const PastValue* before, Value value, double amount, bint is_new
 ) noexcept nogil:
     """`amount` matters only for a number, and `is_new` only for a word."""
-    cdef Moment moment
+    cdef PastValue past
     cdef uint32_t identity = identity_of(value)
-    moment.views[IDENTITY] = identity
-    moment.views[TRAIL] = extend_trail(before.views[TRAIL], identity)
+    past.views[IDENTITY] = identity
+    past.views[RECENT_HASH] = roll_hash(before.views[RECENT_HASH], identity)
     if value.form == WORD:
-        moment.amount = before.amount
-        moment.views[LEVEL] = moment.views[ENDING] = 0
-        moment.views[STEP] = moment.views[CHANGE] = (
+        past.amount = before.amount
+        past.views[LEVEL] = past.views[ENDING] = 0
+        past.views[STEP] = past.views[CHANGE] = (
             0 if identity == before.views[IDENTITY] else 1 + is_new
         )
     else:
-        moment.amount = amount
-        moment.views[LEVEL] = leading_bits(amount) >> 18
-        moment.views[ENDING] = <uint32_t>value.number % 10
-        moment.views[STEP] = leading_bits(amount - before.amount)
-        moment.views[CHANGE] = moment.views[STEP] >> 20
-    return moment
+        past.amount = amount
+        past.views[LEVEL] = leading_bits(amount) >> 18
+        past.views[ENDING] = <uint32_t>value.number % 10
+        past.views[STEP] = leading_bits(amount - before.amount)
+        past.views[CHANGE] = past.views[STEP] >> 20
+    return past
 
 
-cdef inline void view_word(Moment* moment, const uint8_t* word, uint32_t size) noexcept nogil:
+cdef inline void view_word(PastValue* past, const uint8_t* word, uint32_t size) noexcept nogil:
     """The parts of a code often mean something. Quotes around it do not."""
     cdef uint32_t quoted = size > 3 and word[0] in b"\"'"
     if size > 1:
-        moment.views[LEVEL] = <uint32_t>word[quoted] << 24 | word[quoted + 1] << 16
-        moment.views[ENDING] = word[size - quoted - 2] << 16 | word[size - quoted - 1] << 8
+        past.views[LEVEL] = <uint32_t>word[quoted] << 24 | word[quoted + 1] << 16
+        past.views[ENDING] = word[size - quoted - 2] << 16 | word[size - quoted - 1] << 8
 
 
 cdef inline uint32_t season_size(uint32_t period) noexcept nogil:
@@ -144,11 +144,13 @@ cdef inline double seasonal_amount(const Season* season, uint32_t which) noexcep
     return season.amounts[place - size if place >= size else place]
 
 
-cdef inline void push(Track* track, const Moment* moment) noexcept nogil:
+cdef inline void push(Track* track, const PastValue* past) noexcept nogil:
     track.ages[2] = track.ages[1]
     track.ages[1] = track.ages[0]
-    track.ages[0] = moment[0]
-    track.ages[0].views[TRAIL] = extend_trail(track.ages[1].views[TRAIL], moment.views[IDENTITY])
+    track.ages[0] = past[0]
+    track.ages[0].views[RECENT_HASH] = roll_hash(
+        track.ages[1].views[RECENT_HASH], past.views[IDENTITY]
+    )
 
 
 cdef inline double smooth(double average, double amount) noexcept nogil:
@@ -156,13 +158,13 @@ cdef inline double smooth(double average, double amount) noexcept nogil:
     return 0.875 * average + (0.125 * amount + 1e-30)
 
 
-cdef inline void note_expected(Moment* state, int64_t expected) noexcept nogil:
+cdef inline void note_expected(PastValue* state, int64_t expected) noexcept nogil:
     state.views[EXPECTED] = <uint32_t>expected
     state.views[LAST_DIGIT] = <uint32_t>expected % 10
     state.views[EXPECTED_SIZE] = leading_bits(<double>expected) >> 19
 
 
-cdef inline void note_error(Moment* state, uint32_t* mean_length, int64_t error) noexcept nogil:
+cdef inline void note_error(PastValue* state, uint32_t* mean_length, int64_t error) noexcept nogil:
     """`mean_length` is in 64ths of a bit."""
     cdef uint32_t length = bit_length(magnitude_of(error))
     mean_length[0] += 16 * length - mean_length[0] // 4

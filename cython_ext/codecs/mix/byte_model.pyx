@@ -8,7 +8,13 @@ from ...mixing.code_tree cimport CodeTree
 from ...mixing.effort cimport Effort
 from ...mixing.gate cimport Gate, code_hit, is_open, update_gate
 from ...mixing.hashing cimport combine
-from ...mixing.matcher cimport LONGEST_MATCH, Matcher, follow_match, match_strength, start_matcher
+from ...mixing.match_model cimport (
+    LONGEST_MATCH,
+    MatchModel,
+    follow_match,
+    match_strength,
+    start_match_model,
+)
 from ...mixing.symbol_model cimport FEW_CONTEXTS, SymbolModel
 from ...runtime.buffer cimport Buffer
 
@@ -31,9 +37,9 @@ for value in range(1, 256):
 
 
 @cython.final
-cdef class ByteModel:
+cdef class MixByteModel:
     cdef SymbolModel symbols
-    cdef Matcher matcher
+    cdef MatchModel match
     cdef Buffer match_memory
     cdef Effort effort
     cdef uint32_t reach      # a mask for the bytes in the second context
@@ -73,24 +79,24 @@ cdef class ByteModel:
         cdef Gate* gate
         cdef bint gated
         self.symbols.start(data, count, self.effort.line_bits(count, 8))
-        start_matcher(&self.matcher, self.match_memory, count, self.effort.most_match_bits)
+        start_match_model(&self.match, self.match_memory, count, self.effort.most_match_bits)
         for i in range(count):
             tick(self.symbols.coder)
-            expected = data[self.matcher.position]
-            gated = self.matcher.length >= ENOUGH_MATCH
-            gate = &self.gates[self.matcher.length == LONGEST_MATCH][expected]
+            expected = data[self.match.position]
+            gated = self.match.length >= ENOUGH_MATCH
+            gate = &self.gates[self.match.length == LONGEST_MATCH][expected]
             if (gated and is_open(gate, gate_odds)
                     and code_hit(self.symbols.coder, gate, data[i] == expected)):
                 data[i] = expected
             else:
                 self.set_contexts(data, i)
                 self.symbols.expected = expected
-                self.symbols.strength = match_strength(&self.matcher)
+                self.symbols.strength = match_strength(&self.match)
                 data[i] = self.symbols.code(data[i])
             if gated:
                 update_gate(gate, data[i] == expected)
             self.move_past(data[i], i)
-            follow_match(&self.matcher, data, i + 1, combine(0, <uint32_t>self.recent),
+            follow_match(&self.match, data, i + 1, combine(0, <uint32_t>self.recent),
                          ENOUGH_MATCH)
         return 0
 
@@ -98,7 +104,7 @@ cdef class ByteModel:
 def code_bytes(BitCoder coder not None, const uint8_t[::1] data not None, Effort effort not None):
     """Code `data` and return it. A decoder passes as many zeros."""
     cdef uint32_t count = data.shape[0], i
-    cdef ByteModel model = ByteModel(coder, effort)
+    cdef MixByteModel model = MixByteModel(coder, effort)
     cdef Buffer memory = Buffer()
     cdef uint32_t* symbols = <uint32_t*>memory.reset(count, sizeof(uint32_t))
     with nogil:

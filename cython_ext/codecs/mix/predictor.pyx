@@ -10,16 +10,16 @@ from libc.string cimport memcpy
 
 from ...mixing.bit_coder cimport BitCoder, fail, tick
 from ...mixing.code_plan cimport N_CLASSES
-from ...mixing.code_tree cimport MAX_DEPTH, Code, CodeTree, Node, Vacancies
+from ...mixing.code_tree cimport MAX_DEPTH, Code, CodeNode, CodeTree, Vacancies
 from ...mixing.effort cimport Effort
 from ...mixing.hashing cimport CACHE_LINE
-from ...mixing.matcher cimport Sighting
+from ...mixing.match_model cimport MatchEntry
 from ...mixing.symbol_model cimport SymbolModel
 from ...mixing.tree_model cimport code_of
 from ...runtime.buffer cimport Buffer
 from ...runtime.int_map cimport IntMap
 from ...runtime.journal cimport Journal
-from .token_model cimport Follower, TokenModel
+from .token_model cimport MixTokenModel, Successor
 
 from copy import deepcopy
 from math import log2
@@ -35,7 +35,7 @@ cdef enum:
 @cython.final
 cdef class MixEngine:
     """Not for use by two threads at once."""
-    cdef TokenModel model
+    cdef MixTokenModel model
     cdef BitCoder meter
     cdef uint64_t alphabet
     cdef Buffer symbols   # the tokens so far, as the model numbers them
@@ -58,7 +58,7 @@ cdef class MixEngine:
         if n_types > min(<size_t>count, MOST_TYPES_PER_BYTE * (<size_t>len(header) + 8), NEVER - 1):
             fail("its header is impossible")
         self.meter, self.alphabet = BitCoder(None, checkpoint), alphabet
-        self.model = TokenModel(
+        self.model = MixTokenModel(
             self.meter, CodeTree(reader, n_types, effort.class_rounds, False), effort
         )
         # A gate leaves a little probability unused, and these must sum to 1.
@@ -80,7 +80,7 @@ cdef class MixEngine:
         cdef Buffer ours, theirs
         for ours, theirs in zip(buffers(self), buffers(twin)):
             memcpy(theirs.reset(ours.size, 1), ours.data, ours.size)
-        twin.model.matcher.pending += self.model.matcher.pending - self.model.matcher.sightings
+        twin.model.match.pending += self.model.match.pending - self.model.match.entries
         twin.numbers, twin.coded = deepcopy(self.numbers), self.coded[:]
         twin.place_of, twin.id_at = self.place_of.copy(), self.id_at.copy()
         return twin
@@ -98,8 +98,8 @@ cdef class MixEngine:
         if position and (<uint32_t*>self.symbols.data)[position - 1] != escape:
             self.symbols.extend(1, sizeof(uint32_t))
             (<uint32_t*>self.symbols.data)[position] = escape  # so no match spans two texts
-        self.model.matcher.position = self.model.matcher.length = self.model.matcher.misses = 0
-        self.model.matcher.pending = self.model.matcher.sightings
+        self.model.match.position = self.model.match.length = self.model.match.misses = 0
+        self.model.match.pending = self.model.match.entries
         self.model.classes = 0
         for _ in range(CLASSES_REMEMBERED):
             self.model.move_past(escape)
@@ -112,7 +112,7 @@ cdef class MixEngine:
         cdef int group
         for address, size in fields(self):
             journal.save(None, <void*>address, size)
-        journal.save(None, &self.model.matcher.pending, sizeof(Sighting*))
+        journal.save(None, &self.model.match.pending, sizeof(MatchEntry*))
         for buffer in buffers(self):
             journal.save_size(buffer)
         save_vacant_nodes(journal, tree, &tree.for_classes)
@@ -186,7 +186,7 @@ cdef class MixEngine:
             id = ids[i]
             if frozen:
                 bits[i] = self.cost(id)
-                self.model.matcher.position = self.model.matcher.length = 0  # it needs a record
+                self.model.match.position = self.model.match.length = 0  # it needs a record
                 self.model.move_past(self.symbol_of(id))
             else:
                 self.meter.bits = 0
@@ -215,7 +215,7 @@ cdef tuple span(const void* place, size_t size):
 
 cdef list fields(MixEngine engine):
     """The address and size of each small part."""
-    cdef TokenModel model = engine.model
+    cdef MixTokenModel model = engine.model
     cdef SymbolModel symbols = model.symbols
     cdef CodeTree tree = symbols.tree
     return [
@@ -223,9 +223,9 @@ cdef list fields(MixEngine engine):
         span(&model.pair, sizeof(model.pair)),
         span(&model.classes, sizeof(model.classes)),
         span(model.gates, sizeof(model.gates)),
-        span(&model.matcher.position, sizeof(model.matcher.position)),
-        span(&model.matcher.length, sizeof(model.matcher.length)),
-        span(&model.matcher.misses, sizeof(model.matcher.misses)),
+        span(&model.match.position, sizeof(model.match.position)),
+        span(&model.match.length, sizeof(model.match.length)),
+        span(&model.match.misses, sizeof(model.match.misses)),
         span(&symbols.last_class, sizeof(symbols.last_class)),
         span(&symbols.n_seen, sizeof(symbols.n_seen)),
         span(symbols.mixers, sizeof(symbols.mixers)),
@@ -243,38 +243,38 @@ cdef list fields(MixEngine engine):
 
 cdef list tables(MixEngine engine):
     """The address and size of each hashed table."""
-    cdef TokenModel model = engine.model
+    cdef MixTokenModel model = engine.model
     return [
         span(model.symbols.slots, <size_t>CACHE_LINE << (32 - model.symbols.shift)),
-        span(model.pairs, sizeof(Follower) << (32 - model.pair_shift)),
-        span(model.matcher.sightings, 2 * sizeof(Sighting) << (32 - model.matcher.shift)),
+        span(model.pairs, sizeof(Successor) << (32 - model.pair_shift)),
+        span(model.match.entries, 2 * sizeof(MatchEntry) << (32 - model.match.shift)),
     ]
 
 
 cdef list buffers(MixEngine engine):
     cdef CodeTree tree = engine.model.symbols.tree
     return [
-        tree.nodes, tree.weights, tree.codes, engine.model.followers, engine.symbols, engine.ids
+        tree.nodes, tree.weights, tree.codes, engine.model.successors, engine.symbols, engine.ids
     ]
 
 
 cdef int save_vacant_nodes(Journal journal, CodeTree tree, const Vacancies* vacancies) except -1:
     """These are the only old nodes that a new symbol can be linked to."""
-    cdef Node* nodes = <Node*>tree.nodes.data
+    cdef CodeNode* nodes = <CodeNode*>tree.nodes.data
     cdef int depth
     for depth in range(MAX_DEPTH + 1):
         if vacancies.depths >> depth & 1:
-            journal.save(tree.nodes, nodes + vacancies.at[depth].node, sizeof(Node))
+            journal.save(tree.nodes, nodes + vacancies.at[depth].node, sizeof(CodeNode))
     return 0
 
 
 cdef int save_for_token(MixEngine engine) except -1:
     """Save what the next token may change, apart from what its walks save."""
-    cdef TokenModel model = engine.model
+    cdef MixTokenModel model = engine.model
     cdef Journal journal = engine.journal
     cdef uint32_t new = model.symbols.n_seen
-    journal.save(None, model.pairs + (model.pair >> model.pair_shift), sizeof(Follower))
-    journal.save(None, model.matcher.pending, sizeof(Sighting))
-    journal.save(model.followers, <uint32_t*>model.followers.data + model.last, sizeof(uint32_t))
+    journal.save(None, model.pairs + (model.pair >> model.pair_shift), sizeof(Successor))
+    journal.save(None, model.match.pending, sizeof(MatchEntry))
+    journal.save(model.successors, <uint32_t*>model.successors.data + model.last, sizeof(uint32_t))
     journal.save(engine.ids, <uint32_t*>engine.ids.data + new, sizeof(uint32_t))
     return journal.save(model.symbols.tree.codes, code_of(model.symbols, new), sizeof(Code))

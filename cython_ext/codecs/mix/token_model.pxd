@@ -3,7 +3,7 @@ from libc.stdint cimport uint32_t
 
 from ...mixing.effort cimport Effort
 from ...mixing.gate cimport Gate
-from ...mixing.matcher cimport Matcher
+from ...mixing.match_model cimport MatchModel
 from ...mixing.symbol_model cimport SymbolModel
 from ...runtime.buffer cimport Buffer
 
@@ -12,22 +12,22 @@ cdef enum:
     N_AGREEMENTS = 9  # how long a match agrees with the guess, if one does
 
 
-cdef struct Follower:
+cdef struct Successor:
     uint32_t token  # what came after some context
     uint32_t run    # and about how many times in a row
 
 
 @cython.final
-cdef class TokenModel:
+cdef class MixTokenModel:
     """The `mix` predictor: the contexts of a stream of token ids."""
     cdef SymbolModel symbols
     cdef Effort effort
     cdef uint32_t gate_odds
-    cdef Matcher matcher
+    cdef MatchModel match
     cdef Buffer match_memory
-    cdef Buffer followers  # by token: the token that last came after it
+    cdef Buffer successors  # by token: the token that last came after it
     cdef Buffer pair_memory
-    cdef Follower* pairs   # by hash of two tokens
+    cdef Successor* pairs   # by hash of two tokens
     cdef int pair_shift
     cdef uint32_t last     # in contexts, the escape stands for every token that occurs once
     cdef uint32_t pair     # the hash of the last two tokens

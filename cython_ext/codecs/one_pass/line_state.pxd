@@ -3,11 +3,11 @@
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
 from ...mixing.hashing cimport combine
-from .recall cimport Guess
+from .indexed_text cimport ByteGuess
 
 cdef enum:
     N_CONTEXTS = 14
-    N_KNOWN = 11   # the first so many are looked up in the knowledge, the rest in the recent text
+    N_KNOWN = 11   # the first so many are looked up in the dictionary, the rest in the recent text
     N_FIELDS = 64  # the last stands for all later ones
     NEWLINE = 10
     QUOTE = 34
@@ -65,7 +65,7 @@ cdef inline uint32_t template_key(const LineState* line) noexcept nogil:
 
 
 cdef inline void set_contexts(
-    const LineState* line, const Schema* schema, const Guess* guesses, uint32_t left,
+    const LineState* line, const Schema* schema, const ByteGuess* guesses, uint32_t left,
     uint32_t* contexts,
 ) noexcept nogil:
     """`left` is the number of bytes to come, or 0 if that is unknown."""

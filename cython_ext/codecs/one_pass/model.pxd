@@ -5,11 +5,11 @@ from ...mixing.bit_coder cimport BitCoder
 from ...mixing.gate cimport Gate
 from ...mixing.histories cimport HistoryTables
 from ...runtime.buffer cimport Buffer
-from .knowledge cimport Knowledge
+from .indexed_text cimport IndexedText, MatchCursor
 from .line_state cimport N_CONTEXTS, LineState
-from .recall cimport Cursor, Recall
+from .mixer cimport MixerState
 from .sparse_table cimport LINE_ENTRIES, SparseTable
-from .weights cimport Blend
+from .tables cimport DictionaryTables
 
 cdef enum:
     RECENT_LINES = 128
@@ -18,8 +18,8 @@ cdef enum:
     LONGEST_STREAK = 63
 
 
-cdef struct Learning:
-    # What is taken in for good. With none of it, the knowledge is only read.
+cdef struct UpdateMode:
+    # What is learnt for good. With none of it, the dictionary's tables are only read.
     float rate  # of the weights
     bint histories
     bint text
@@ -28,27 +28,27 @@ cdef struct Learning:
 
 @cython.final
 cdef class OnePassModel:
-    """A place in one text, and what that text has added to the knowledge."""
-    cdef Knowledge known
+    """A place in one text, and what that text has added to the dictionary's tables."""
+    cdef DictionaryTables known
     cdef BitCoder coder  # None: only learn
-    cdef Learning learning
+    cdef UpdateMode learning
 
-    cdef Recall recent  # its text is a line end, and then the bytes since `forget`
+    cdef IndexedText recent  # its text is a line end, and then the bytes since `forget`
     cdef Buffer text_memory
     cdef SparseTable recent_table
     cdef uint16_t recent_entries[RECENT_LINES * LINE_ENTRIES]
     cdef uint32_t recent_index[RECENT_KEYS]
     cdef LineState line
-    cdef Cursor cursors[2]  # in the known text and the recent one
+    cdef MatchCursor cursors[2]  # in the known text and the recent one
     cdef uint8_t streaks[1 << STREAK_BITS]  # of right guesses, by template and guess
     cdef Gate gates[LONGEST_STREAK + 1]
 
     cdef uint32_t contexts[N_CONTEXTS]
     cdef uint32_t keys[N_CONTEXTS]  # of the contexts' lines for this part of the tree
     cdef uint16_t* lines[N_CONTEXTS]
-    cdef Blend blend
+    cdef MixerState mixer
     cdef HistoryTables histories
-    cdef const int32_t* zero_sizes
+    cdef const int32_t* p0_table
 
     # Begin a record, as if no other had come before it.
     cdef void restart(self) noexcept nogil

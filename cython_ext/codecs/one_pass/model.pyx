@@ -1,6 +1,6 @@
 """Context mixing over bytes that needs no look at the text beforehand.
 
-Histories and guesses come from two places: the knowledge, which many may share, and the recent
+Histories and guesses come from two places: the dictionary, which many may share, and the recent
 text, which is this model's own and is small. The surer the guess, the less work a byte takes.
 """
 
@@ -12,16 +12,24 @@ from ...mixing.bit_coder cimport code_bit
 from ...mixing.gate cimport Gate, code_hit, is_open, update_gate
 from ...mixing.hashing cimport combine
 from ...mixing.histories cimport SLOT_LEVELS, fill_history_tables
-from ...mixing.mixer cimport guess_input, zero_sizes
+from ...mixing.mixer cimport guess_input, p0_table
 from ...runtime.buffer cimport Buffer
 from ...runtime.hints cimport prefetch
 from ...runtime.range_coder cimport TOTAL
 from .byte_tree cimport LEAF, ByteTree
-from .knowledge cimport Knowledge
+from .indexed_text cimport (
+    ByteGuess,
+    IndexedText,
+    MatchCursor,
+    advance,
+    entry_of,
+    guess_at,
+    try_match,
+)
 from .line_state cimport N_CONTEXTS, N_KNOWN, NEWLINE, pass_byte, set_contexts, template_key
-from .recall cimport Cursor, Guess, Recall, advance, consider, entry_of, guess_at
+from .mixer cimport FIRST_GUESS, HIT_NODE, MixerState, choose_sets, predict, update
 from .sparse_table cimport SparseTable, history_in, line_of, pair_of, put_history
-from .weights cimport FIRST_GUESS, HIT_NODE, Blend, choose_sets, descend, odds_of
+from .tables cimport DictionaryTables
 
 cdef enum:
     END_NODE = HIT_NODE + 1
@@ -32,7 +40,7 @@ cdef enum:
     SURE_STREAK = 4
     GATE_ODDS = 400
     # Errors, out of TOTAL.
-    SURPRISE = TOTAL >> 4
+    LARGE_ERROR = TOTAL >> 4
     NEGLIGIBLE = TOTAL >> 12
 
 
@@ -48,23 +56,23 @@ cdef inline void open_lines(OnePassModel model, uint32_t salt) noexcept nogil:
 
 cdef bint decide(OnePassModel model, uint32_t node, uint32_t place, bint bit) noexcept nogil:
     """Code one decision in the open lines. The guesses' inputs must be set."""
-    cdef Blend* blend = &model.blend
+    cdef MixerState* mixer = &model.mixer
     cdef uint16_t* pairs[N_CONTEXTS]
     cdef int i
     for i in range(N_CONTEXTS):
         pairs[i] = pair_of(model.lines[i], model.keys[i], place)
-        blend.histories[i] = history_in(pairs[i], model.keys[i])
-    choose_sets(blend, node, model.line.field)
-    cdef int32_t zero_size = model.zero_sizes[odds_of(&model.known.weights, blend)]
+        mixer.histories[i] = history_in(pairs[i], model.keys[i])
+    choose_sets(&model.known.weights, mixer, node, model.line.field)
+    cdef int32_t p0 = model.p0_table[predict(mixer)]
     if model.coder is not None:
-        bit = code_bit(model.coder, zero_size, bit)
+        bit = code_bit(model.coder, p0, bit)
 
-    cdef int32_t error = zero_size - (TOTAL & (bit - 1)), size = max(error, -error)
+    cdef int32_t error = p0 - (TOTAL & (bit - 1)), size = max(error, -error)
     if model.learning.rate and size > NEGLIGIBLE:
-        descend(&model.known.weights, blend, error * model.learning.rate)
+        update(mixer, error * model.learning.rate)
     if model.learning.histories:
         for i in range(N_KNOWN):
-            observe(model, pairs[i], i, bit, size > SURPRISE)
+            observe(model, pairs[i], i, bit, size > LARGE_ERROR)
     for i in range(N_KNOWN, N_CONTEXTS):
         observe(model, pairs[i], i, bit, True)
     return bit
@@ -73,17 +81,17 @@ cdef bint decide(OnePassModel model, uint32_t node, uint32_t place, bint bit) no
 cdef inline void observe(
     OnePassModel model, uint16_t* pair, int which, bint bit, bint admit
 ) noexcept nogil:
-    cdef uint32_t history = model.blend.histories[which]
+    cdef uint32_t history = model.mixer.histories[which]
     put_history(pair, model.keys[which], history, model.histories.after[history][bit], admit)
 
 
 cdef inline bint code_guess(
-    OnePassModel model, const Guess* guesses, uint32_t best, bint hit
+    OnePassModel model, const ByteGuess* guesses, uint32_t best, bint hit
 ) noexcept nogil:
     """Code whether the byte is `best`, in one decision."""
     cdef int i
     for i in range(2):
-        model.blend.histories[FIRST_GUESS + i] = guess_input(
+        model.mixer.histories[FIRST_GUESS + i] = guess_input(
             guesses[i].strength, guesses[i].byte == best
         )
     open_lines(model, END_NODE + 1 + best)
@@ -91,7 +99,7 @@ cdef inline bint code_guess(
 
 
 cdef uint32_t walk(
-    OnePassModel model, uint32_t byte, const Guess* guesses, uint32_t wrong
+    OnePassModel model, uint32_t byte, const ByteGuess* guesses, uint32_t wrong
 ) noexcept nogil:
     """Code a byte by its path in the tree. It is known not to be `wrong`."""
     cdef ByteTree* tree = &model.known.tree
@@ -111,7 +119,7 @@ cdef uint32_t walk(
             bit = tree.links[link][0] == LEAF + wrong
         else:
             for i in range(2):
-                model.blend.histories[FIRST_GUESS + i] = guess_input(strengths[i], paths[i] >> 63)
+                model.mixer.histories[FIRST_GUESS + i] = guess_input(strengths[i], paths[i] >> 63)
             bit = decide(model, link, place, path >> 63)
         for i in range(2):
             strengths[i] &= (bit ^ <uint32_t>(paths[i] >> 63)) - 1
@@ -121,8 +129,8 @@ cdef uint32_t walk(
 
 
 cdef inline int move_past(OnePassModel model, uint8_t byte) except -1 nogil:
-    cdef Recall* known = &model.known.recall
-    cdef Recall* recent = &model.recent
+    cdef IndexedText* known = &model.known.indexed
+    cdef IndexedText* recent = &model.recent
     if recent.size == recent.capacity:
         model.text_memory.extend(recent.size, 1)
         recent.text, recent.capacity = <uint8_t*>model.text_memory.data, model.text_memory.size
@@ -139,11 +147,11 @@ cdef inline int move_past(OnePassModel model, uint8_t byte) except -1 nogil:
     cdef uint32_t four = <uint32_t>model.line.recent
     cdef uint32_t by_six = combine(model.line.recent >> 32 & 0xFFFF, four)
     cdef uint32_t by_three = combine(0, four & 0xFFFFFF), by_template = template_key(&model.line)
-    consider(model.cursors, known, by_six, recent, 4)
-    consider(model.cursors + 1, recent, by_three, recent, 3)
+    try_match(model.cursors, known, by_six, recent, 4)
+    try_match(model.cursors + 1, recent, by_three, recent, 3)
     entry_of(recent, by_three)[0] = recent.size
     if not model.line.word:  # finds the place again after a number that has changed
-        consider(model.cursors, known, by_template, recent, 1)
+        try_match(model.cursors, known, by_template, recent, 1)
     if keeps:
         entry_of(known, by_six)[0] = known.size
         if not model.line.word:
@@ -153,10 +161,10 @@ cdef inline int move_past(OnePassModel model, uint8_t byte) except -1 nogil:
 
 @cython.final
 cdef class OnePassModel:
-    def __cinit__(self, Knowledge known not None):
-        self.known, self.zero_sizes, self.text_memory = known, zero_sizes(), Buffer()
+    def __cinit__(self, DictionaryTables known not None):
+        self.known, self.p0_table, self.text_memory = known, p0_table(), Buffer()
         fill_history_tables(&self.histories)
-        self.recent = Recall(
+        self.recent = IndexedText(
             <uint8_t*>self.text_memory.reset(256, 1), 0, 256, &self.recent_index[0], RECENT_KEYS
         )
         self.recent_table = SparseTable(&self.recent_entries[0], RECENT_LINES)
@@ -166,18 +174,18 @@ cdef class OnePassModel:
         self.forget()
         memset(&self.line, 0, sizeof(self.line))
         self.line.recent = NEWLINE
-        self.cursors[0] = Cursor(0, 0, 0)
-        consider(self.cursors, &self.known.recall, template_key(&self.line), &self.recent, 1)
+        self.cursors[0] = MatchCursor(0, 0, 0)
+        try_match(self.cursors, &self.known.indexed, template_key(&self.line), &self.recent, 1)
 
     cdef void forget(self) noexcept nogil:
         memset(self.recent_entries, 0, sizeof(self.recent_entries))
         memset(self.recent_index, 0, sizeof(self.recent_index))
         self.recent.text[0], self.recent.size = NEWLINE, 1
-        self.cursors[1] = Cursor(0, 0, 0)
+        self.cursors[1] = MatchCursor(0, 0, 0)
 
     cdef int code_byte(self, uint32_t byte, uint32_t left) except -1 nogil:
-        cdef Guess[2] guesses = [
-            guess_at(self.cursors, &self.known.recall), guess_at(self.cursors + 1, &self.recent)
+        cdef ByteGuess[2] guesses = [
+            guess_at(self.cursors, &self.known.indexed), guess_at(self.cursors + 1, &self.recent)
         ]
         cdef int longer = self.cursors[1].length > self.cursors[0].length
         cdef uint32_t best = guesses[longer].byte
@@ -203,7 +211,7 @@ cdef class OnePassModel:
         return byte
 
     cdef bint code_end(self, bint end) noexcept nogil:
-        self.blend.histories[FIRST_GUESS] = guess_input(WRONG, True)  # says that it is the end
-        self.blend.histories[FIRST_GUESS + 1] = 0
+        self.mixer.histories[FIRST_GUESS] = guess_input(WRONG, True)  # says that it is the end
+        self.mixer.histories[FIRST_GUESS + 1] = 0
         open_lines(self, END_NODE)
         return decide(self, END_NODE, 0, end)

@@ -6,8 +6,8 @@ from libc.stdint cimport uint8_t, uint32_t
 from ...mixing.bit_coder cimport BitCoder, tick
 from ...mixing.short_stream cimport begin_reading, end_writing
 from ...runtime.buffer cimport Buffer
-from .knowledge cimport Knowledge
-from .model cimport Learning, OnePassModel
+from .model cimport OnePassModel, UpdateMode
+from .tables cimport DictionaryTables
 
 from lsazip._core.runtime.range_coder import Decoder, Encoder
 
@@ -16,17 +16,17 @@ cdef enum:
 
 
 @cython.final
-cdef class Run:
+cdef class PieceCoder:
     """Not for use by two threads at once, nor after a call that failed."""
     cdef OnePassModel model
     cdef BitCoder writer
     cdef BitCoder reader
 
-    def __cinit__(self, Knowledge known not None):
+    def __cinit__(self, DictionaryTables known not None):
         if not known.writable:
-            raise ValueError("a run needs knowledge of its own")
+            raise ValueError("a run needs tables of its own")
         self.model = OnePassModel(known)
-        self.model.learning = Learning(1, True, True, True)
+        self.model.learning = UpdateMode(1, True, True, True)
         self.writer, self.reader = BitCoder(Encoder(), None), BitCoder(Decoder(b""), None)
 
     cdef int code(self, BitCoder coder, const uint8_t* piece, uint32_t size) except -1:

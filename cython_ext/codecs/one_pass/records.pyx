@@ -1,4 +1,4 @@
-"""Records that each decode alone, under knowledge that they do not change."""
+"""Records that each decode alone, under a dictionary that they do not change."""
 
 cimport cython
 from libc.stdint cimport uint8_t, uint32_t
@@ -8,9 +8,9 @@ from ...mixing.bit_coder cimport BitCoder, code_bit, tick
 from ...mixing.short_stream cimport begin_reading, end_writing
 from ...runtime.buffer cimport Buffer
 from ...runtime.range_coder cimport TOTAL
-from .knowledge cimport Knowledge
 from .line_state cimport NEWLINE
 from .model cimport OnePassModel
+from .tables cimport DictionaryTables
 
 from lsazip._core.runtime.range_coder import Decoder, Encoder
 
@@ -18,7 +18,7 @@ cdef enum:
     FIRST_BYTES = 252  # a payload starts with a lower one, which leaves the rest to its frame
 
 
-cdef struct Span:
+cdef struct RecordSpan:
     const uint8_t* start  # of an input
     size_t size
     size_t end            # of its output
@@ -34,13 +34,13 @@ cdef class RecordCoder:
     cdef Buffer spans
     cdef Buffer outputs
 
-    def __cinit__(self, Knowledge known not None):
+    def __cinit__(self, DictionaryTables known not None):
         self.model, self.spans, self.outputs = OnePassModel(known), Buffer(), Buffer()
         self.writer = BitCoder(Encoder(), lambda: None)
         self.reader = BitCoder(Decoder(b""), lambda: None)
 
     def encode(self, tuple records not None):
-        cdef Span* spans = self.begin(self.writer, records)
+        cdef RecordSpan* spans = self.begin(self.writer, records)
         cdef size_t count = len(records), i
         with nogil:
             for i in range(count):
@@ -53,7 +53,7 @@ cdef class RecordCoder:
 
     def decode(self, tuple payloads not None, uint32_t longest):
         """A record that does not end within `longest` bytes comes back as None."""
-        cdef Span* spans = self.begin(self.reader, payloads)
+        cdef RecordSpan* spans = self.begin(self.reader, payloads)
         cdef size_t count = len(payloads), i
         with nogil:
             for i in range(count):
@@ -80,8 +80,8 @@ cdef class RecordCoder:
                 return True
         return False
 
-    cdef Span* begin(self, BitCoder coder, tuple inputs) except NULL:
-        cdef Span* spans = <Span*>self.spans.reset(len(inputs), sizeof(Span))
+    cdef RecordSpan* begin(self, BitCoder coder, tuple inputs) except NULL:
+        cdef RecordSpan* spans = <RecordSpan*>self.spans.reset(len(inputs), sizeof(RecordSpan))
         cdef bytes item
         cdef size_t i
         for i, item in enumerate(inputs):
@@ -91,7 +91,7 @@ cdef class RecordCoder:
         return spans
 
     cdef list results(self, size_t count):
-        cdef Span* spans = <Span*>self.spans.data
+        cdef RecordSpan* spans = <RecordSpan*>self.spans.data
         cdef size_t start = 0, i
         outputs = []
         for i in range(count):

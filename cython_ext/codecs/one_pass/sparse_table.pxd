@@ -1,5 +1,5 @@
 # Bit histories, two bytes each with their check. A context gets a history at a node only once
-# it has been surprised there, so the table holds what the other contexts do not already know.
+# the model has mispredicted there, so the table holds what the other contexts do not know.
 #
 # A cache line has 16 pairs of entries, and serves four levels of the tree in one context.
 

@@ -30,24 +30,24 @@ cdef enum:
     IDEOGRAPH = 2
 
 
-cdef struct Shape:
+cdef struct StringShape:
     # What layout needs to know of a token or a gap.
     uint32_t kind
     uint8_t width      # in characters, after its last line break
     uint8_t breaks     # the number of line breaks in it
     uint8_t has_case
     uint8_t cases      # its latest cases, each plus 1 in two bits
-    uint8_t glued      # whether it came straight after the token before it, last time
-    uint8_t glues      # likewise for the token after it
+    uint8_t joins_left      # whether it came straight after the token before it, last time
+    uint8_t joins_right      # likewise for the token after it
 
 
-cdef struct Habit:
+cdef struct UsualSymbol:
     uint32_t symbol  # the usual one in some context
     Gate gate
 
 
 cdef int measure_shapes(StringTable vocabulary, Buffer memory) except -1 nogil:
-    cdef Shape* shape = <Shape*>memory.reset(vocabulary.size, sizeof(Shape))
+    cdef StringShape* shape = <StringShape*>memory.reset(vocabulary.size, sizeof(StringShape))
     cdef const uint8_t* string
     cdef uint32_t id, size, i
     for id in range(vocabulary.size):
@@ -71,28 +71,28 @@ cdef inline uint32_t kind_of(uint8_t first, uint32_t size, uint32_t id) noexcept
     return 3 + id
 
 
-cdef inline bint code_habit(Layout layout, Habit* habit, uint32_t symbol) noexcept nogil:
-    """Whether the symbol was coded as the habit's."""
-    return is_open(&habit.gate, layout.effort.gate_odds) and code_hit(
-        layout.coder, &habit.gate, symbol == habit.symbol
+cdef inline bint code_usual(LayoutModel layout, UsualSymbol* usual, uint32_t symbol) noexcept nogil:
+    """Whether the gate coded the symbol as the usual one."""
+    return is_open(&usual.gate, layout.effort.gate_odds) and code_hit(
+        layout.coder, &usual.gate, symbol == usual.symbol
     )
 
 
-cdef inline void update_habit(Habit* habit, uint32_t symbol) noexcept nogil:
-    if symbol != habit.symbol and habit.gate.hit_size < TOTAL // 2:
-        habit[0] = Habit(symbol, Gate(0, 0))
-    update_gate(&habit.gate, symbol == habit.symbol)
+cdef inline void update_usual(UsualSymbol* usual, uint32_t symbol) noexcept nogil:
+    if symbol != usual.symbol and usual.gate.p_hit < TOTAL // 2:
+        usual[0] = UsualSymbol(symbol, Gate(0, 0))
+    update_gate(&usual.gate, symbol == usual.symbol)
 
 
 @cython.final
-cdef class Layout:
+cdef class LayoutModel:
     cdef BitCoder coder
     cdef Effort effort
     cdef TreeModel gap_model
     cdef TreeModel case_model
     cdef Buffer token_memory, gap_memory, case_memory
-    cdef Shape* tokens
-    cdef Shape* spaces
+    cdef StringShape* tokens
+    cdef StringShape* spaces
     cdef const uint32_t* ids
     cdef size_t n_tokens
     cdef uint32_t column
@@ -103,8 +103,8 @@ cdef class Layout:
     cdef uint32_t line_head     # the first token on this line
     cdef uint32_t last_width    # of the line before
     cdef uint16_t break_rates[WIDEST + 1]  # by the column that the next word would reach
-    cdef Habit gap_habits[1 << GATE_BITS]
-    cdef Habit case_habits[1 << GATE_BITS]
+    cdef UsualSymbol usual_gaps[1 << GATE_BITS]
+    cdef UsualSymbol usual_cases[1 << GATE_BITS]
 
     def __cinit__(self, BitCoder coder, ParsedText text, Effort effort):
         cdef int n_contexts = effort.n_contexts
@@ -120,7 +120,8 @@ cdef class Layout:
         cdef size_t n = 0, i
         measure_shapes(text.words, self.token_memory)
         measure_shapes(text.spaces, self.gap_memory)
-        self.tokens, self.spaces = <Shape*>self.token_memory.data, <Shape*>self.gap_memory.data
+        self.tokens = <StringShape*>self.token_memory.data
+        self.spaces = <StringShape*>self.gap_memory.data
         self.gap_model.start(<uint32_t*>text.gaps.data, self.n_tokens, line_bits)
         for i in range(self.n_tokens):
             cases[n] = text.cases.data[i]
@@ -131,14 +132,14 @@ cdef class Layout:
         return self.ids[i] if i < self.n_tokens else 0  # also when i has wrapped below zero
 
     cdef inline uint32_t reach(self, size_t i) noexcept nogil:
-        """The column at which token i would end, along with those that cling to it."""
-        cdef Shape* shape = self.tokens + self.ids[i]
-        cdef Shape* following
+        """The column at which token i would end, with those that follow it without a space."""
+        cdef StringShape* shape = self.tokens + self.ids[i]
+        cdef StringShape* following
         cdef uint32_t column = self.column + shape.width
         cdef size_t ahead
         for ahead in range(i + 1, min(i + LOOKAHEAD, self.n_tokens)):
             following = self.tokens + self.ids[ahead]
-            if not (shape.glues | following.glued):
+            if not (shape.joins_right | following.joins_left):
                 break
             column += following.width
             shape = following
@@ -150,14 +151,16 @@ cdef class Layout:
         cdef uint32_t rate = self.break_rates[reach]
         cdef uint32_t crowding = (rate > 1 << 9) + (rate > 1 << 14) + (rate > 3 << 14)
         cdef uint32_t* contexts = self.gap_model.contexts
-        cdef Habit* habit = self.gap_habits + ((kinds >> (32 - GATE_BITS)) ^ crowding)
-        if code_habit(self, habit, gap):
-            gap = habit.symbol
+        cdef UsualSymbol* usual = self.usual_gaps + ((kinds >> (32 - GATE_BITS)) ^ crowding)
+        if code_usual(self, usual, gap):
+            gap = usual.symbol
         else:
             contexts[0] = combine(kinds + crowding, self.last_break)
             contexts[1] = combine(combine(left, right), crowding)
             if self.effort.n_contexts >= MOST_CONTEXTS:
-                contexts[2] = combine(reach, self.tokens[left].glues | self.tokens[right].glued)
+                contexts[2] = combine(
+                    reach, self.tokens[left].joins_right | self.tokens[right].joins_left
+                )
                 contexts[3] = combine(combine(right, self.id_at(i + 1)), self.id_at(i + 2))
                 contexts[4] = combine(combine(left, self.id_at(i - 2)),
                                       (self.recent_gaps & 0xFF) + 256 * crowding)
@@ -166,14 +169,14 @@ cdef class Layout:
             self.gap_model.expected = self.last_break
             self.gap_model.strength = 1 + (rate >> 12) + 16 * (reach > self.last_width)
             gap = self.gap_model.code(gap)
-        update_habit(habit, gap)
+        update_usual(usual, gap)
         self.pass_gap(left, right, gap, reach)
         return gap
 
     cdef inline void pass_gap(
         self, uint32_t left, uint32_t right, uint32_t gap, uint32_t reach
     ) noexcept nogil:
-        cdef Shape* space = self.spaces + gap
+        cdef StringShape* space = self.spaces + gap
         cdef bint empty = space.width == 0 and space.breaks == 0
         cdef uint32_t rate = self.break_rates[reach]
         if not empty or self.tokens[right].kind == IDEOGRAPH:
@@ -182,22 +185,22 @@ cdef class Layout:
             self.break_before, self.last_break = self.last_break, gap
             self.line_head, self.last_width, self.column = right, self.column, 0
         else:
-            self.tokens[right].glued = empty and self.tokens[right].kind > IDEOGRAPH
-            self.tokens[left].glues = empty and self.tokens[right].kind <= NUMBER
+            self.tokens[right].joins_left = empty and self.tokens[right].kind > IDEOGRAPH
+            self.tokens[left].joins_right = empty and self.tokens[right].kind <= NUMBER
         self.column += space.width + self.tokens[right].width
         self.recent_gaps = self.recent_gaps << 8 | <uint8_t>gap
 
     cdef inline int code_case(self, size_t i, uint32_t gap, uint32_t case) except -1 nogil:
         cdef uint32_t left = self.id_at(i - 1), word = self.ids[i]
-        cdef Shape* shape = self.tokens + word
+        cdef StringShape* shape = self.tokens + word
         cdef uint32_t setting = combine(self.tokens[left].kind, min(self.spaces[gap].breaks, 2)
                                         + 4 * (self.spaces[gap].width != 0))
         cdef uint32_t* contexts = self.case_model.contexts
-        cdef Habit* habit = self.case_habits + (
+        cdef UsualSymbol* usual = self.usual_cases + (
             combine(setting, shape.cases << 2 | self.recent_cases & 3) >> (32 - GATE_BITS)
         )
-        if code_habit(self, habit, case):
-            case = habit.symbol
+        if code_usual(self, usual, case):
+            case = usual.symbol
         else:
             contexts[0] = combine(setting, shape.cases << 4 | self.recent_cases & 15)
             contexts[1] = combine(combine(word, left), self.recent_cases & 3)
@@ -209,7 +212,7 @@ cdef class Layout:
                     self.tokens[self.id_at(i + 1)].kind, self.tokens[self.id_at(i + 1)].cases & 3
                 ))
             case = self.case_model.code(case)
-        update_habit(habit, case)
+        update_usual(usual, case)
         if case == 0 or self.tokens[left].kind == WORD or shape.cases == 0:
             shape.cases = shape.cases << 2 | (case + 1)  # a capital after a stop says little
         self.recent_cases = self.recent_cases << 2 | case
@@ -221,10 +224,10 @@ def code_layout(
 ):
     """Code the gaps and cases of a text whose tokens and vocabularies are known.
 
-    A coder that measures is not charged for the first `n_free` tokens, which only teach.
+    A coder that measures is not charged for the first `n_free` tokens, which only train the model.
     """
     cdef double before = coder.bits
-    cdef Layout layout = Layout(coder, text, effort)
+    cdef LayoutModel layout = LayoutModel(coder, text, effort)
     cdef uint32_t* gaps = <uint32_t*>text.gaps.data
     cdef uint8_t* cases = <uint8_t*>text.cases.data
     cdef size_t i

@@ -6,7 +6,7 @@ from ...mixing.bit_coder cimport DECODING, BitCoder, fail
 from ...mixing.code_tree cimport CodeTree
 from ...mixing.effort cimport Effort
 from ...mixing.hashing cimport combine
-from ...mixing.matcher cimport Matcher, follow_match, match_strength, start_matcher
+from ...mixing.match_model cimport MatchModel, follow_match, match_strength, start_match_model
 from ...mixing.symbol_model cimport FEW_CONTEXTS, MOST_CONTEXTS
 from ...mixing.tree_model cimport TreeModel
 from ...runtime.buffer cimport Buffer
@@ -18,7 +18,7 @@ cdef enum:
     ENOUGH_MATCH = 8
 
 
-cdef class Speller:
+cdef class VocabularySpeller:
     cdef TreeModel model
     cdef StringTable vocabulary
     cdef Effort effort
@@ -26,7 +26,7 @@ cdef class Speller:
     cdef Buffer stream  # every string's bytes and END, as uint32
     cdef uint32_t position
     cdef uint32_t count
-    cdef Matcher matcher
+    cdef MatchModel match
     cdef Buffer match_memory
 
     def __cinit__(self, BitCoder coder, StringTable vocabulary, uint32_t count, Effort effort):
@@ -44,8 +44,8 @@ cdef class Speller:
             n += self.vocabulary.size_of(id) + 1
             stream[n - 1] = END
         self.model.start(stream, self.count, self.effort.line_bits(self.count, 6))
-        return start_matcher(
-            &self.matcher, self.match_memory, self.count, self.effort.most_match_bits
+        return start_match_model(
+            &self.match, self.match_memory, self.count, self.effort.most_match_bits
         )
 
     cdef uint32_t ending(self, uint32_t id) noexcept nogil:
@@ -79,15 +79,15 @@ cdef class Speller:
                 contexts[11] = combine(before, min(size, 12U) + 16 * (recent & 0xC0))
                 contexts[12] = combine(after, min(size, 12U) + 16 * (recent & 0xC0))
                 contexts[13] = combine(self.position >> 11, word)
-            self.model.expected = stream[self.matcher.position]
-            self.model.strength = match_strength(&self.matcher)
+            self.model.expected = stream[self.match.position]
+            self.model.strength = match_strength(&self.match)
             stream[self.position] = symbol = self.model.code(stream[self.position])
             string[size] = <uint8_t>symbol
             self.position += 1
             size += 1
             recent, longer = recent << 8 | <uint8_t>symbol, longer << 8 | <uint8_t>symbol
             word = combine(word, symbol)
-            follow_match(&self.matcher, stream, self.position, combine(0, recent), ENOUGH_MATCH)
+            follow_match(&self.match, stream, self.position, combine(0, recent), ENOUGH_MATCH)
         if self.model.coder.direction == DECODING:
             self.vocabulary.append(string, size - 1)
         return 0
@@ -99,7 +99,7 @@ def code_spellings(
 ):
     """Code both vocabularies of a text whose tokens are known. A decoder's start empty.
 
-    A coder that measures is not charged for so many free strings, which come first and only teach.
+    A coder that measures is not charged for the free strings, which come first and only train it.
     """
     cdef uint32_t* ids = <uint32_t*>text.ids.data
     spell(coder, text.words, text.n_words, free_words, ids, text.n_tokens, text.size, effort)
@@ -118,7 +118,9 @@ cdef int spell(
     cdef uint32_t n_bytes = coder.code_number(<uint32_t>vocabulary.text.size), id, after
     if n_bytes > most_bytes:
         fail("its vocabulary is longer than its text")
-    cdef Speller speller = Speller(coder, vocabulary, n_bytes + n_strings, effort)
+    cdef VocabularySpeller speller = VocabularySpeller(
+        coder, vocabulary, n_bytes + n_strings, effort
+    )
     cdef size_t at = 0
     with nogil:
         speller.start()

@@ -5,7 +5,7 @@ from libc.string cimport memcpy, memset
 
 from ...codecs.fields.plan cimport N_TURNS, TEMPLATES, Slot
 from ...codecs.fields.values cimport WORD, bit_length
-from ...codecs.fields.vocabulary cimport END
+from ...codecs.fields.words cimport END
 from ...mixing.bit_coder cimport tick
 from ...runtime.buffer cimport Buffer
 from ...runtime.string_table cimport StringTable
@@ -19,34 +19,34 @@ cdef enum:
     FEW_NUMBERS = 24      # so few are a category
 
 
-cdef struct Census:
+cdef struct WordStats:
     size_t n_words, n_bytes
     size_t n_alike  # bytes that the word before has in the same place
     uint32_t counts[256]
 
 
-cdef int count_words(Sheet sheet, uint32_t pool, Census* census) except -1 nogil:
+cdef int count_words(Sheet sheet, uint32_t pool, WordStats* stats) except -1 nogil:
     cdef uint32_t size, last_size = 0, item, i
     cdef const uint8_t* word
     cdef const uint8_t* last = NULL
-    memset(census, 0, sizeof(Census))
+    memset(stats, 0, sizeof(WordStats))
     for item in range(sheet.first_item(pool), sheet.first_item(pool + 1)):
         if sheet.contents.item(item).value.form == WORD:
             tick(sheet.coder)
             word, size = sheet.spelling(item), sheet.size_of(item)
-            census.n_words += 1
-            census.n_bytes += size
+            stats.n_words += 1
+            stats.n_bytes += size
             for i in range(size):
-                census.counts[word[i]] += 1
+                stats.counts[word[i]] += 1
             for i in range(min(size, last_size)):
-                census.n_alike += word[i] == last[i]
+                stats.n_alike += word[i] == last[i]
             last, last_size = word, size
     return 0
 
 
-cdef bint reads_as_prose(const Census* census) noexcept nogil:
-    return (census.n_bytes > SHORTEST_PHRASE * census.n_words + 1000
-            and LONGEST_WORD * census.counts[c" "] > census.n_bytes > 3 * census.n_alike)
+cdef bint reads_as_prose(const WordStats* stats) noexcept nogil:
+    return (stats.n_bytes > SHORTEST_PHRASE * stats.n_words + 1000
+            and LONGEST_WORD * stats.counts[c" "] > stats.n_bytes > 3 * stats.n_alike)
 
 
 cdef Py_ssize_t mark_prose(Sheet sheet, size_t least, double most_apart) except -1 nogil:
@@ -55,20 +55,20 @@ cdef Py_ssize_t mark_prose(Sheet sheet, size_t least, double most_apart) except 
     Nor is there if the other text is over `most_apart` times its size. A row's fields repeat parts
     of each other, which only one model for them all can see.
     """
-    cdef Census census
+    cdef WordStats stats
     cdef bint[256] is_used
     cdef size_t size = 0, n_apart = 0
     cdef uint32_t pool, byte
     memset(is_used, 0, sizeof(is_used))
     for pool in range(TEMPLATES + 1, sheet.plan.n_pools):
-        count_words(sheet, pool, &census)
-        sheet.plan.pool(pool).is_prose = reads_as_prose(&census)
+        count_words(sheet, pool, &stats)
+        sheet.plan.pool(pool).is_prose = reads_as_prose(&stats)
         if sheet.plan.pool(pool).is_prose:
-            size += census.n_bytes + census.n_words
+            size += stats.n_bytes + stats.n_words
             for byte in range(256):
-                is_used[byte] |= census.counts[byte] > 0
-        elif census.n_bytes > LONGEST_CODE * census.n_words:
-            n_apart += census.n_bytes
+                is_used[byte] |= stats.counts[byte] > 0
+        elif stats.n_bytes > LONGEST_CODE * stats.n_words:
+            n_apart += stats.n_bytes
     byte = c"\n"
     while byte < 256 and is_used[byte]:
         byte += 1
@@ -115,8 +115,8 @@ cdef bint is_measurement(Sheet sheet, uint32_t pool) noexcept nogil:
     """Or anything else that takes many values, and seldom the one above."""
     cdef uint32_t n_items = sheet.n_items(pool), n_uses = 0, n_returns = 0, item
     for item in range(sheet.first_item(pool), sheet.first_item(pool + 1)):
-        n_uses += sheet.tally(item).uses
-        n_returns += sheet.tally(item).returns
+        n_uses += sheet.counts_of(item).uses
+        n_returns += sheet.counts_of(item).returns
     if sheet.plan.pool(pool).usual_form != WORD:
         return n_items > FEW_NUMBERS
     return 3 * (n_items + n_returns) > n_uses and 8 * n_items > n_uses

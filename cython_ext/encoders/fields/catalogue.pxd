@@ -9,35 +9,39 @@ from ...codecs.fields.values cimport WORD
 from ...runtime.string_table cimport StringTable
 
 
-cdef struct Sketch:
+cdef struct Candidate:
     # A format with its pattern. Equal ones have equal bytes, up to the pattern's end.
     Format format
     uint32_t size
     uint8_t pattern[LONGEST_PATTERN + 8]
 
 
-cdef inline void start_sketch(
-    Sketch* sketch, uint32_t kind, const uint8_t* pattern, uint32_t size
+cdef inline void start_candidate(
+    Candidate* candidate, uint32_t kind, const uint8_t* pattern, uint32_t size
 ) noexcept nogil:
-    memset(&sketch.format, 0, sizeof(Format))
-    sketch.format.kind, sketch.format.step, sketch.size = kind, 1, size
-    memcpy(sketch.pattern, pattern, size)
+    memset(&candidate.format, 0, sizeof(Format))
+    candidate.format.kind, candidate.format.step, candidate.size = kind, 1, size
+    memcpy(candidate.pattern, pattern, size)
 
 
-cdef inline int intern_sketch(StringTable table, const Sketch* sketch) except -1 nogil:
-    return table.intern(<uint8_t*>sketch, sketch.pattern + sketch.size - <uint8_t*>sketch)
+cdef inline int intern_candidate(StringTable table, const Candidate* candidate) except -1 nogil:
+    return table.intern(
+        <uint8_t*>candidate, candidate.pattern + candidate.size - <uint8_t*>candidate
+    )
 
 
-cdef inline int form_of(Plan plan, StringTable catalogue, const Sketch* sketch) except -1 nogil:
-    """The form of a sketch, or WORD if there is no room for another."""
-    cdef uint32_t form = 1 + intern_sketch(catalogue, sketch)
+cdef inline int form_of(
+    Plan plan, StringTable catalogue, const Candidate* candidate
+) except -1 nogil:
+    """The form of a candidate, or WORD if there is no room for another."""
+    cdef uint32_t form = 1 + intern_candidate(catalogue, candidate)
     cdef Format* format
     if form >= most_columns(plan.size) // 2:  # the rest are for lists
         return WORD
     if form == plan.n_formats:
         format = <Format*>plan.formats.extend(1, sizeof(Format))
-        format[0] = sketch.format
+        format[0] = candidate.format
         format.unit = unit_of(format)
-        plan.words.append(sketch.pattern, sketch.size)
+        plan.words.append(candidate.pattern, candidate.size)
         plan.n_formats += 1
     return form

@@ -63,7 +63,7 @@ cdef inline int change(Choice* choice, const Recipe* other, str how, uint32_t wh
         for i in range(other.n_keys):
             add_context(recipe.keys, &recipe.n_keys, MOST_KEYS, other.keys + i)
     elif how == "add contexts":
-        while recipe.n_contexts > which:  # the last are stock ones
+        while recipe.n_contexts > which:  # the last are default ones
             drop_context(recipe.contexts, &recipe.n_contexts, which)
         for i in range(other.n_contexts):
             add_context(recipe.contexts, &recipe.n_contexts, MOST_CONTEXTS, other.contexts + i)

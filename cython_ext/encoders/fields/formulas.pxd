@@ -3,7 +3,7 @@
 from libc.math cimport INFINITY, fabs, frexp, ldexp, rint
 from libc.stdint cimport uint32_t
 
-from ...codecs.fields.plan cimport MOST_TERMS, NOTHING, Source, Term
+from ...codecs.fields.plan cimport MOST_TERMS, NOTHING, Term, ValueRef
 from .choices cimport TERM_BITS
 from .points cimport add_up
 from .search cimport quick_log2
@@ -14,8 +14,8 @@ cdef enum:
     N_MIDDLE = 31          # points from which a median is taken
 
 
-cdef inline Term difference(Source plus, Source minus) noexcept nogil:
-    return Term(plus, minus, Source(NOTHING, 0, 0), Source(NOTHING, 0, 0), 1)
+cdef inline Term difference(ValueRef plus, ValueRef minus) noexcept nogil:
+    return Term(plus, minus, ValueRef(NOTHING, 0, 0), ValueRef(NOTHING, 0, 0), 1)
 
 
 cdef inline uint32_t count_below(const double* values, size_t count, double limit) noexcept nogil:
@@ -54,7 +54,7 @@ cdef inline void add_term(Formula* formula, Term term, float weight) noexcept no
 cdef inline void sum_at_points(
     TermSearch self, const Term* terms, uint32_t n_terms, double* sums
 ) noexcept nogil:
-    add_up(self.subject, &self.points, terms, n_terms, sums)
+    add_up(self.target, &self.points, terms, n_terms, sums)
 
 
 cdef inline double mean_bits(TermSearch self, double shift) noexcept nogil:
@@ -70,7 +70,7 @@ cdef inline bint offer(
     TermSearch self, Formula formula, Formula* best, double margin
 ) noexcept nogil:
     """Take the formula as the best if it is, by `margin` bits. It may gain a constant."""
-    cdef double price = TERM_BITS / (self.subject.worth * self.subject.n_rows) + 0.02
+    cdef double price = TERM_BITS / (self.target.cells_per_row * self.target.n_rows) + 0.02
     cdef double shift, cost
     cdef uint32_t i
     sum_at_points(self, formula.terms, formula.n_terms, self.errors)
@@ -86,7 +86,7 @@ cdef inline bint offer(
         cost = mean_bits(self, shift) + price * (formula.n_terms + 1) + 0.2
         if cost < formula.cost:
             formula.cost = cost
-            add_term(&formula, difference(Source(NOTHING, 0, 0), Source(NOTHING, 0, 0)), shift)
+            add_term(&formula, difference(ValueRef(NOTHING, 0, 0), ValueRef(NOTHING, 0, 0)), shift)
     if not formula.cost + margin < best.cost:
         return False
     best[0] = formula

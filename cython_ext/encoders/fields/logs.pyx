@@ -1,8 +1,8 @@
-"""Splits log lines into templates and variables.
+"""Splits log lines into templates and variables, in the manner of the Drain log parser.
 
-A first pass sorts the lines into families, which have the same punctuation and mostly the same
-words, and counts the tokens that each place in a family takes. A second pass makes a cell of each
-token that varies. The words and marks just before a cell name its column.
+A first pass clusters the lines that have the same punctuation and mostly the same words, and counts
+the tokens that each place in a cluster takes. A second pass makes a cell of each token that varies.
+The words and marks just before a cell name its column.
 """
 
 cimport cython
@@ -14,14 +14,14 @@ from ...mixing.hashing cimport combine, table_bits
 from ...runtime.buffer cimport Buffer
 from ...runtime.int_map cimport IntMap
 from .letters cimport behind, hash_text, is_alphanumeric, is_digit, is_hex, is_letter
-from .readings cimport DAY_FIRST, N_DATE_ORDERS, Reading, clear
+from .parsed_numbers cimport DAY_FIRST, N_DATE_ORDERS, ParsedNumber, clear
 from .sheet cimport Sheet
 from .times cimport scan_time
 
 cdef enum:
     MOST_TOKENS = 64  # in a record. A longer line goes on in the next
     FEW_WORDS = 3     # a place with more becomes a variable
-    MOST_RIVALS = 24  # families that a line is compared with
+    MOST_COMPARED = 24  # clusters that a line is compared with
     LEAST_ID = 16     # hexadecimal digits
 
 
@@ -31,7 +31,7 @@ cdef enum:  # the kinds of token
     STAMP
 
 
-cdef struct Token:
+cdef struct LogToken:
     const uint8_t* start
     const uint8_t* end
     uint32_t hash
@@ -39,16 +39,16 @@ cdef struct Token:
     uint32_t marks  # a hash of those before it
 
 
-cdef struct Place:
+cdef struct TokenColumn:
     uint32_t hashes[FEW_WORDS]
     uint32_t count  # of distinct tokens, up to FEW_WORDS + 1
     bint is_plain   # so far
 
 
-cdef struct Family:
+cdef struct LineCluster:
     uint32_t first_place
     uint32_t n_places
-    uint32_t rival  # an older one with the same punctuation
+    uint32_t older  # an older one with the same punctuation
 
 
 cdef const uint8_t* skip_hex_id(const uint8_t* at) noexcept nogil:
@@ -74,7 +74,7 @@ cdef const uint8_t* skip_address(const uint8_t* at) noexcept nogil:
 
 
 cdef const uint8_t* skip_stamp(const uint8_t* at, const uint8_t* end) noexcept nogil:
-    cdef Reading reading
+    cdef ParsedNumber parsed
     cdef const uint8_t* after
     cdef uint32_t order
     if is_digit(at[0]):
@@ -83,8 +83,8 @@ cdef const uint8_t* skip_stamp(const uint8_t* at, const uint8_t* end) noexcept n
     elif not (c"A" <= at[0] <= c"W" and at[3] in b" ,"):
         return NULL
     for order in range(N_DATE_ORDERS):
-        clear(&reading)
-        after = scan_time(at, end, order * DAY_FIRST, &reading)
+        clear(&parsed)
+        after = scan_time(at, end, order * DAY_FIRST, &parsed)
         if after and not is_digit(after[0]) and not (after[0] == c"." and is_digit(after[1])):
             return after
         if at[2] not in b"/-.":
@@ -92,7 +92,7 @@ cdef const uint8_t* skip_stamp(const uint8_t* at, const uint8_t* end) noexcept n
     return NULL
 
 
-cdef inline bint take_whole(const uint8_t* at, const uint8_t* end, Token* token) noexcept nogil:
+cdef inline bint take_whole(const uint8_t* at, const uint8_t* end, LogToken* token) noexcept nogil:
     """Take a value that keeps together whatever surrounds it."""
     token.end, token.kind = skip_stamp(at, end), STAMP
     if token.end == NULL and is_hex(at[0]):
@@ -103,9 +103,9 @@ cdef inline bint take_whole(const uint8_t* at, const uint8_t* end, Token* token)
 
 
 cdef const uint8_t* take_token(
-    const uint8_t* at, const uint8_t* end, const bint* in_token, Token* token
+    const uint8_t* at, const uint8_t* end, const bint* in_token, LogToken* token
 ) noexcept nogil:
-    cdef Token inner
+    cdef LogToken inner
     cdef bint has_digit = False
     token.start = at
     if not take_whole(at, end, token):
@@ -130,26 +130,26 @@ cdef const uint8_t* take_token(
 cdef class LogSplitter:
     cdef Sheet sheet
     cdef bint in_token[256]
-    cdef Token tokens[MOST_TOKENS]
+    cdef LogToken tokens[MOST_TOKENS]
     cdef uint32_t n_tokens
     cdef uint32_t shape    # a hash of the record's punctuation
     cdef IntMap shapes     # a number for each, from 1
-    cdef Buffer newest     # family, by the number of a shape
-    cdef Buffer families, places
-    cdef Buffer lineage    # the family of each record
-    cdef Buffer restless   # by hash: whether the token was seen in a place that varies
+    cdef Buffer newest     # cluster, by the number of a shape
+    cdef Buffer clusters, places
+    cdef Buffer assigned   # the cluster of each record
+    cdef Buffer varying   # by hash: whether the token was seen in a place that varies
     cdef int shift
 
     def __cinit__(self, Sheet sheet, bytes joiners):
         for byte in range(256):
             self.in_token[byte] = byte >= 0x80 or is_alphanumeric(byte) or byte in joiners
         self.sheet, self.shapes = sheet, IntMap()
-        self.newest, self.families, self.places = Buffer(), Buffer(), Buffer()
-        self.lineage, self.restless = Buffer(), Buffer()
-        self.families.reset(1, sizeof(Family))
-        self.places.reserve(1, sizeof(Place))
+        self.newest, self.clusters, self.places = Buffer(), Buffer(), Buffer()
+        self.assigned, self.varying = Buffer(), Buffer()
+        self.clusters.reset(1, sizeof(LineCluster))
+        self.places.reserve(1, sizeof(TokenColumn))
         self.shift = 32 - table_bits(sheet.plan.size, 10, 22)
-        self.restless.reset(1 << (32 - self.shift), 1)
+        self.varying.reset(1 << (32 - self.shift), 1)
 
     cdef const uint8_t* read_record(self, const uint8_t* at) noexcept nogil:
         """Return its end."""
@@ -168,54 +168,55 @@ cdef class LogSplitter:
             at = take_token(at, self.sheet.end, self.in_token, self.tokens + self.n_tokens)
             self.n_tokens += 1
 
-    cdef inline Place* places_of(self, uint32_t family) noexcept nogil:
-        return <Place*>self.places.data + (<Family*>self.families.data)[family].first_place
+    cdef inline TokenColumn* places_of(self, uint32_t cluster) noexcept nogil:
+        cdef LineCluster* clusters = <LineCluster*>self.clusters.data
+        return <TokenColumn*>self.places.data + clusters[cluster].first_place
 
-    cdef inline char* restless_at(self, uint32_t hash) noexcept nogil:
-        return self.restless.data + (combine(0, hash) >> self.shift)
+    cdef inline char* varying_at(self, uint32_t hash) noexcept nogil:
+        return self.varying.data + (combine(0, hash) >> self.shift)
 
-    cdef int likeness(self, const Place* places) noexcept nogil:
+    cdef int similarity(self, const TokenColumn* places) noexcept nogil:
         """Words in common, less a weight of those that differ."""
-        cdef int likeness = 0
+        cdef int similarity = 0
         cdef uint32_t i
         for i in range(self.n_tokens):
             if self.tokens[i].kind == PLAIN and self.tokens[i].hash == places[i].hashes[0]:
-                likeness += 2
+                similarity += 2
             elif places[i].count <= FEW_WORDS and (
                 self.tokens[i].kind == PLAIN or places[i].is_plain
             ):
-                likeness -= 2
-        return likeness
+                similarity -= 2
+        return similarity
 
-    cdef int find_family(self) except -1 nogil:
+    cdef int find_cluster(self) except -1 nogil:
         cdef uint32_t shape = self.shapes.get(self.shape), best = 0
         if shape == 0:
             shape = self.shapes.size + 1
             self.shapes.add(self.shape, shape)
             self.newest.hold(shape + 1, sizeof(uint32_t))
         cdef uint32_t* newest = <uint32_t*>self.newest.data + shape
-        cdef uint32_t rival = newest[0]
-        cdef int most = -1, likeness
-        for _ in range(MOST_RIVALS):
-            if rival == 0:
+        cdef uint32_t older = newest[0]
+        cdef int most = -1, similarity
+        for _ in range(MOST_COMPARED):
+            if older == 0:
                 break
-            if (<Family*>self.families.data)[rival].n_places == self.n_tokens:
-                likeness = self.likeness(self.places_of(rival))
-                if likeness > most:
-                    best, most = rival, likeness
-            rival = (<Family*>self.families.data)[rival].rival
+            if (<LineCluster*>self.clusters.data)[older].n_places == self.n_tokens:
+                similarity = self.similarity(self.places_of(older))
+                if similarity > most:
+                    best, most = older, similarity
+            older = (<LineCluster*>self.clusters.data)[older].older
         if best == 0:
-            best = self.families.size // sizeof(Family)
-            (<Family*>self.families.extend(1, sizeof(Family)))[0] = Family(
-                self.places.size // sizeof(Place), self.n_tokens, newest[0]
+            best = self.clusters.size // sizeof(LineCluster)
+            (<LineCluster*>self.clusters.extend(1, sizeof(LineCluster)))[0] = LineCluster(
+                self.places.size // sizeof(TokenColumn), self.n_tokens, newest[0]
             )
-            self.places.extend(self.n_tokens, sizeof(Place))
+            self.places.extend(self.n_tokens, sizeof(TokenColumn))
             newest[0] = best
         return best
 
-    cdef void count_tokens(self, Place* places) noexcept nogil:
+    cdef void count_tokens(self, TokenColumn* places) noexcept nogil:
         cdef uint32_t i, known
-        cdef Place* place
+        cdef TokenColumn* place
         for i in range(self.n_tokens):
             place, known = places + i, 0
             while known < min(place.count, <uint32_t>FEW_WORDS) and (
@@ -228,13 +229,13 @@ cdef class LogSplitter:
                     place.hashes[known] = self.tokens[i].hash
                 place.count += 1
             if place.count > 1 and self.tokens[i].kind != PLAIN:
-                self.restless_at(place.hashes[0])[0] = True
-                self.restless_at(self.tokens[i].hash)[0] = True
+                self.varying_at(place.hashes[0])[0] = True
+                self.varying_at(self.tokens[i].hash)[0] = True
 
-    cdef int add_cells(self, const Place* places) except -1 nogil:
+    cdef int add_cells(self, const TokenColumn* places) except -1 nogil:
         cdef uint32_t key = 0, i
         cdef bint has_stamp = False
-        cdef const Token* token
+        cdef const LogToken* token
         cdef const uint8_t* start
         for i in range(self.n_tokens):
             token = self.tokens + i
@@ -242,7 +243,7 @@ cdef class LogSplitter:
             if token.kind == STAMP and not has_stamp:  # all lines share one column for their times
                 key, has_stamp = STAMP, True
             if token.kind == STAMP or places[i].count > FEW_WORDS or (
-                token.kind == NUMBERED and self.restless_at(token.hash)[0]
+                token.kind == NUMBERED and self.varying_at(token.hash)[0]
             ):
                 start = token.start
                 while start - 2 >= self.sheet.taken and memcmp(start - 2, b"  ", 2) == 0:
@@ -254,17 +255,17 @@ cdef class LogSplitter:
 
     cdef int split(self) except -1 nogil:
         cdef const uint8_t* at = self.sheet.start
-        cdef uint32_t family
+        cdef uint32_t cluster
         while at < self.sheet.end:
             tick(self.sheet.coder)
             at = self.read_record(at)
-            family = self.find_family()
-            self.count_tokens(self.places_of(family))
-            (<uint32_t*>self.lineage.extend(1, sizeof(uint32_t)))[0] = family
+            cluster = self.find_cluster()
+            self.count_tokens(self.places_of(cluster))
+            (<uint32_t*>self.assigned.extend(1, sizeof(uint32_t)))[0] = cluster
         at = self.sheet.start
-        for family in (<uint32_t*>self.lineage.data)[:self.lineage.size // sizeof(uint32_t)]:
+        for cluster in (<uint32_t*>self.assigned.data)[:self.assigned.size // sizeof(uint32_t)]:
             at = self.read_record(at)
-            self.add_cells(self.places_of(family))
+            self.add_cells(self.places_of(cluster))
             self.sheet.end_record(at)
         return 0
 

@@ -12,7 +12,7 @@ from ...codecs.fields.formats cimport (
 )
 from ...mixing.bit_coder cimport tick
 from ...runtime.string_table cimport StringTable
-from .catalogue cimport Sketch, form_of, start_sketch
+from .catalogue cimport Candidate, form_of, start_candidate
 from .letters cimport is_digit, is_hex
 from .sheet cimport Sheet
 
@@ -27,38 +27,40 @@ cdef struct Digit:
     uint32_t n_repeats  # of the digit in the id before
 
 
-cdef inline bint fits(Sheet sheet, uint32_t item, const Sketch* sketch) noexcept nogil:
+cdef inline bint fits(Sheet sheet, uint32_t item, const Candidate* candidate) noexcept nogil:
     cdef const uint8_t* id = sheet.spelling(item)
     cdef uint32_t i
-    if sheet.size_of(item) != sketch.size:
+    if sheet.size_of(item) != candidate.size:
         return False
-    for i in range(sketch.size):
+    for i in range(candidate.size):
         if not (
-            id[i] == sketch.pattern[i] if sketch.pattern[i] >= FIRST_LITERAL
+            id[i] == candidate.pattern[i] if candidate.pattern[i] >= FIRST_LITERAL
             else is_digit(id[i])
-            or is_hex(id[i]) and (id[i] < c"a") == (sketch.pattern[i] != NIBBLE)
+            or is_hex(id[i]) and (id[i] < c"a") == (candidate.pattern[i] != NIBBLE)
         ):
             return False
     return True
 
 
-cdef inline bint sketch_like(const uint8_t* id, uint32_t size, Sketch* sketch) noexcept nogil:
+cdef inline bint propose_noise(
+    const uint8_t* id, uint32_t size, Candidate* candidate
+) noexcept nogil:
     """Make a nibble of each digit in a run of two or more, if there are enough and some letters."""
     cdef uint32_t n_nibbles = 0, n_letters = 0, n_upper = 0, i
     if not LEAST_NIBBLES <= size <= LONGEST_PATTERN:
         return False
-    start_sketch(sketch, NOISE, id, size)
+    start_candidate(candidate, NOISE, id, size)
     for i in range(size):
         if id[i] < FIRST_LITERAL:
             return False
         if is_hex(id[i]) and (i and is_hex(id[i - 1]) or i + 1 < size and is_hex(id[i + 1])):
-            sketch.pattern[i] = NIBBLE
+            candidate.pattern[i] = NIBBLE
             n_nibbles += 1
             n_letters += not is_digit(id[i])
             n_upper += c"A" <= id[i] <= c"F"
     for i in range(size):
-        if sketch.pattern[i] == NIBBLE and 2 * n_upper > n_letters:
-            sketch.pattern[i] = UPPER_NIBBLE
+        if candidate.pattern[i] == NIBBLE and 2 * n_upper > n_letters:
+            candidate.pattern[i] = UPPER_NIBBLE
     return n_nibbles >= LEAST_NIBBLES and n_letters and 4 * n_nibbles > 3 * size
 
 
@@ -69,9 +71,9 @@ cdef inline bint find_noise(Sheet sheet, StringTable catalogue, uint32_t pool) e
     cdef const uint8_t* model = sheet.spelling(middle)
     cdef const uint8_t* before = model
     cdef const uint8_t* id
-    cdef Sketch loose, tight
+    cdef Candidate loose, tight
     cdef Digit[LONGEST_PATTERN] digits
-    if not sketch_like(model, sheet.size_of(middle), &loose):
+    if not propose_noise(model, sheet.size_of(middle), &loose):
         return False
     for i in range(loose.size):
         digits[i] = Digit(False, loose.pattern[i] == NIBBLE, 0)

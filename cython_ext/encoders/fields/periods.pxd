@@ -29,7 +29,7 @@ cdef inline bint squash(float* steps, uint32_t count) noexcept nogil:
 
 
 cdef inline uint32_t period_of(float* steps, uint32_t count) noexcept nogil:
-    """0 if no lag stands out. It spoils the steps."""
+    """0 if no lag stands out. It overwrites the steps."""
     cdef float[LONGEST_SERIES] distances  # by lag, longest first
     cdef uint32_t longest = count // 2, n_compared = min(count - longest, <uint32_t>N_COMPARED)
     cdef uint32_t best = 0, lag, at, i, j

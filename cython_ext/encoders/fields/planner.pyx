@@ -1,6 +1,6 @@
 """Chooses a recipe for each column, and completes the plan with them.
 
-Besides what the searches find, a column gets stock keys and contexts. Logs rely on those, since
+Besides what the searches find, a column gets default keys and contexts. Logs rely on those, since
 most of their columns have too few rows to search, and a shared recipe takes no room in the plan.
 """
 
@@ -16,21 +16,21 @@ from ...codecs.fields.plan cimport (
     OWN,
     STREAM,
     TEMPLATES,
-    Column,
+    ColumnPlan,
     Context,
     Plan,
     Recipe,
-    Source,
+    ValueRef,
 )
 from ...codecs.fields.values cimport (
     EXPECTED,
     IDENTITY,
     LAST_ERROR,
     N_AGES,
+    RECENT_HASH,
     ROUTES,
     SEASON,
     STEP,
-    TRAIL,
     TYPICAL_ERROR,
     WORD,
 )
@@ -39,117 +39,121 @@ from ...runtime.string_table cimport StringTable
 from .choices cimport Choice, add_context, bits_of, change, pack, unpack
 from .contexts cimport ContextSearch
 from .costs cimport assess
-from .sample cimport Sample, Subject
-from .search cimport Search
+from .sample cimport BlockSample, TargetColumn
+from .search cimport PlannerSettings
 from .sheet cimport Sheet
 from .terms cimport TermSearch
 
-cdef Source NONE = Source(NOTHING, 0, 0)
-cdef Source TEMPLATE = Source(FIRST_COLUMN + TEMPLATES, 0, IDENTITY)
-cdef Source LAST_TEMPLATE = Source(FIRST_COLUMN + TEMPLATES, 1, IDENTITY)
-cdef Source TEMPLATE_TRAIL = Source(FIRST_COLUMN + TEMPLATES, 0, TRAIL)
-cdef Source ABOVE = Source(OWN, 0, IDENTITY)
-cdef Source TWO_ABOVE = Source(OWN, 1, IDENTITY)
-cdef Source OWN_TRAIL = Source(OWN, 0, TRAIL)
-cdef Source BEFORE = Source(STREAM, 0, IDENTITY)
+cdef ValueRef NONE = ValueRef(NOTHING, 0, 0)
+cdef ValueRef TEMPLATE = ValueRef(FIRST_COLUMN + TEMPLATES, 0, IDENTITY)
+cdef ValueRef LAST_TEMPLATE = ValueRef(FIRST_COLUMN + TEMPLATES, 1, IDENTITY)
+cdef ValueRef RECENT_TEMPLATES = ValueRef(FIRST_COLUMN + TEMPLATES, 0, RECENT_HASH)
+cdef ValueRef ABOVE = ValueRef(OWN, 0, IDENTITY)
+cdef ValueRef TWO_ABOVE = ValueRef(OWN, 1, IDENTITY)
+cdef ValueRef OWN_RECENT = ValueRef(OWN, 0, RECENT_HASH)
+cdef ValueRef BEFORE = ValueRef(STREAM, 0, IDENTITY)
 
 
-cdef struct Shelf:
+cdef struct ContextList:
     Context* contexts
     uint32_t* count
     uint32_t most
 
 
-cdef void offer(Shelf shelf, uint32_t scope, Source first, Source second) noexcept nogil:
+cdef void offer(ContextList chosen, uint32_t scope, ValueRef first, ValueRef second) noexcept nogil:
     cdef Context context
     context.sources[0], context.sources[1], context.sources[2] = first, second, NONE
     context.scope = scope
-    add_context(shelf.contexts, shelf.count, shelf.most, &context)
+    add_context(chosen.contexts, chosen.count, chosen.most, &context)
 
 
-cdef void stock_templates(Shelf keys, Shelf contexts) noexcept nogil:
-    offer(keys, BY_COLUMN, OWN_TRAIL, NONE)
+cdef void template_defaults(ContextList keys, ContextList contexts) noexcept nogil:
+    offer(keys, BY_COLUMN, OWN_RECENT, NONE)
     offer(keys, BY_COLUMN, ABOVE, TWO_ABOVE)
     offer(keys, BY_COLUMN, ABOVE, NONE)
     offer(contexts, BY_COLUMN, ABOVE, NONE)
     offer(contexts, BY_COLUMN, ABOVE, TWO_ABOVE)
-    offer(contexts, BY_COLUMN, OWN_TRAIL, NONE)
+    offer(contexts, BY_COLUMN, OWN_RECENT, NONE)
     offer(contexts, BY_COLUMN, TWO_ABOVE, NONE)
 
 
-cdef void stock_variables(Shelf keys, Shelf contexts) noexcept nogil:
+cdef void variable_defaults(ContextList keys, ContextList contexts) noexcept nogil:
     offer(keys, BY_POOL, BEFORE, NONE)
     offer(keys, BY_COLUMN, TEMPLATE, NONE)
     offer(keys, BY_POOL, NONE, NONE)
     offer(contexts, BY_COLUMN, TEMPLATE, LAST_TEMPLATE)
     offer(contexts, BY_COLUMN, TEMPLATE, NONE)
     offer(contexts, BY_POOL, NONE, NONE)
-    offer(contexts, BY_COLUMN, Source(OWN, 0, STEP), Source(OWN, N_AGES, ROUTES))
-    offer(contexts, BY_COLUMN, TEMPLATE_TRAIL, NONE)
+    offer(contexts, BY_COLUMN, ValueRef(OWN, 0, STEP), ValueRef(OWN, N_AGES, ROUTES))
+    offer(contexts, BY_COLUMN, RECENT_TEMPLATES, NONE)
 
 
-cdef void stock_fields(Subject subject, Shelf keys, Shelf contexts) noexcept nogil:
-    if not subject.is_searched and 3 * subject.n_repeats > subject.n_rows and keys.count[0] == 0:
+cdef void field_defaults(
+    TargetColumn target, ContextList keys, ContextList contexts
+) noexcept nogil:
+    if not target.is_searched and 3 * target.n_repeats > target.n_rows and keys.count[0] == 0:
         offer(keys, BY_COLUMN, NONE, NONE)
-    if subject.recipe.n_terms:
-        offer(contexts, BY_COLUMN, Source(OWN, N_AGES, TYPICAL_ERROR), NONE)
-        offer(contexts, BY_COLUMN, Source(OWN, N_AGES, EXPECTED), NONE)
-        offer(contexts, BY_COLUMN, Source(OWN, N_AGES, LAST_ERROR), NONE)
-        offer(contexts, BY_COLUMN, Source(OWN, 0, STEP), NONE)
+    if target.recipe.n_terms:
+        offer(contexts, BY_COLUMN, ValueRef(OWN, N_AGES, TYPICAL_ERROR), NONE)
+        offer(contexts, BY_COLUMN, ValueRef(OWN, N_AGES, EXPECTED), NONE)
+        offer(contexts, BY_COLUMN, ValueRef(OWN, N_AGES, LAST_ERROR), NONE)
+        offer(contexts, BY_COLUMN, ValueRef(OWN, 0, STEP), NONE)
     offer(contexts, BY_COLUMN, ABOVE, NONE)
     offer(contexts, BY_COLUMN, BEFORE, NONE)
     offer(contexts, BY_COLUMN, ABOVE, TWO_ABOVE)
 
 
-cdef void add_stock(Subject subject, const Search* search) noexcept nogil:
-    cdef Recipe* recipe = &subject.recipe
-    cdef Shelf keys = Shelf(&recipe.keys[0], &recipe.n_keys, MOST_KEYS)
-    cdef Shelf contexts = Shelf(&recipe.contexts[0], &recipe.n_contexts, search.n_contexts)
-    if not subject.sheet.is_log:
+cdef void add_defaults(TargetColumn target, const PlannerSettings* search) noexcept nogil:
+    cdef Recipe* recipe = &target.recipe
+    cdef ContextList keys = ContextList(&recipe.keys[0], &recipe.n_keys, MOST_KEYS)
+    cdef ContextList contexts = ContextList(
+        &recipe.contexts[0], &recipe.n_contexts, search.n_contexts
+    )
+    if not target.sheet.is_log:
         # Contexts are mixed in pairs, so at the least effort only an odd one out gets a partner.
         contexts.most = min(contexts.most, recipe.n_contexts + recipe.n_contexts % 2 + (
             search.n_contexts - min(search.n_contexts, 4U)
         ))
-        stock_fields(subject, keys, contexts)
-    elif subject.column == TEMPLATES:
-        stock_templates(keys, contexts)
+        field_defaults(target, keys, contexts)
+    elif target.column == TEMPLATES:
+        template_defaults(keys, contexts)
     else:
-        stock_variables(keys, contexts)
+        variable_defaults(keys, contexts)
 
 
 @cython.final
 cdef class Planner:
-    cdef Search search
-    cdef Subject subject
+    cdef PlannerSettings search
+    cdef TargetColumn target
     cdef TermSearch terms
     cdef ContextSearch contexts
 
-    def __cinit__(self, Sheet sheet, Search search):
+    def __cinit__(self, Sheet sheet, PlannerSettings search):
         budget = min(
             search.least_cells + sheet.plan.size // search.bytes_per_cell, search.most_cells
         )
-        self.search, self.subject = search, Subject(Sample(sheet, budget), search)
-        self.terms, self.contexts = TermSearch(self.subject), ContextSearch(self.subject)
+        self.search, self.target = search, TargetColumn(BlockSample(sheet, budget), search)
+        self.terms, self.contexts = TermSearch(self.target), ContextSearch(self.target)
 
     cdef int choose(self, uint32_t column, Choice* choice) except -1 nogil:
-        cdef Recipe* recipe = &self.subject.recipe
-        cdef bint is_log = self.subject.sheet.is_log
-        self.subject.turn_to(column)
-        if self.subject.sheet.is_numeric(column):
+        cdef Recipe* recipe = &self.target.recipe
+        cdef bint is_log = self.target.sheet.is_log
+        self.target.turn_to(column)
+        if self.target.sheet.is_numeric(column):
             self.terms.find_terms()
-        assess(self.subject, &self.terms.points)
+        assess(self.target, &self.terms.points)
         recipe.n_contexts = 1  # which has no sources
         recipe.by_guess = recipe.n_terms == 0 and (
-            self.search.few_values * self.subject.n_items < self.subject.n_pool_cells
+            self.search.few_values * self.target.n_items < self.target.n_pool_cells
         )
-        if self.subject.is_searched:
+        if self.target.is_searched:
             self.contexts.start()
             self.contexts.find_keys(min(self.search.n_keys, 2U) if is_log else self.search.n_keys)
             self.contexts.find_contexts(1 + self.search.n_sought)
-        add_stock(self.subject, &self.search)
+        add_defaults(self.target, &self.search)
         recipe.by_guess *= (1 << recipe.n_contexts) - 1
-        choice[0] = Choice(recipe[0], self.subject.error_width, self.subject.index_width,
-                           self.subject.sample.by_column[column].season.period)
+        choice[0] = Choice(recipe[0], self.target.error_width, self.target.index_width,
+                           self.target.sample.by_column[column].season.period)
         return 0
 
 
@@ -185,7 +189,7 @@ cdef void open_windows(Sheet sheet, uint32_t bits) noexcept nogil:
     for pool in range(TEMPLATES + 1, sheet.plan.n_pools):
         n_uses = 0
         for item in range(sheet.first_item(pool), sheet.first_item(pool + 1)):
-            n_uses += sheet.tally(item).uses
+            n_uses += sheet.counts_of(item).uses
         if 2 < sheet.n_items(pool) < 0.9 * n_uses:
             sheet.plan.pool(pool).window_bits = (
                 bits if sheet.plan.pool(pool).usual_form == WORD else (bits + 1) // 2
@@ -194,7 +198,7 @@ cdef void open_windows(Sheet sheet, uint32_t bits) noexcept nogil:
 
 cdef int drop_idle_periods(Plan plan) except -1:
     cdef const Recipe* recipe
-    cdef const Source* source
+    cdef const ValueRef* source
     cdef uint32_t column, i
     used = set()
     for column in range(plan.n_columns):
@@ -208,11 +212,11 @@ cdef int drop_idle_periods(Plan plan) except -1:
     return 0
 
 
-def follow_choices(Sheet sheet not None, list choices not None, Search search):
+def follow_choices(Sheet sheet not None, list choices not None, PlannerSettings search):
     cdef Plan plan = sheet.plan
     cdef StringTable recipes = StringTable()
     cdef Choice choice
-    cdef Column* column
+    cdef ColumnPlan* column
     for number, packed in enumerate(choices):
         choice = unpack(packed)
         column = plan.column(number)
@@ -228,4 +232,4 @@ def follow_choices(Sheet sheet not None, list choices not None, Search search):
     plan.n_values, plan.gate_odds = sheet.n_cells(), search.gate_odds
     plan.spelling_effort = search.spelling_effort
     plan.counter_bits = table_bits(min(2 * search.n_contexts * plan.n_values, 4 * plan.size), 8, 22)
-    plan.recall_bits = table_bits(min(search.n_keys * plan.n_values // 2, plan.size // 2), 8, 18)
+    plan.key_bits = table_bits(min(search.n_keys * plan.n_values // 2, plan.size // 2), 8, 18)

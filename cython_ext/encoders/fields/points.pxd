@@ -1,17 +1,17 @@
-# Some rows of the subject, and what terms add up to there.
+# Some rows of the target column, and what terms add up to there.
 
 from libc.stdint cimport uint32_t
 
-from ...codecs.fields.plan cimport NOTHING, Source, Term
+from ...codecs.fields.plan cimport NOTHING, Term, ValueRef
 from ...codecs.fields.values cimport N_AGES, SEASON, SMOOTHED
 from .regression cimport MOST_POINTS
-from .sample cimport Cell, Subject
+from .sample cimport SampleCell, TargetColumn
 
 cdef enum:
     MOST_KEPT = 128  # sources
 
 
-cdef struct Points:
+cdef struct FitPoints:
     uint32_t count
     uint32_t rows[MOST_POINTS]
     uint32_t cells[MOST_POINTS]
@@ -22,27 +22,27 @@ cdef struct Points:
 
 
 cdef inline void read_amounts(
-    Subject subject, const Points* points, Source source, double* amounts
+    TargetColumn target, const FitPoints* points, ValueRef source, double* amounts
 ) noexcept nogil:
     cdef uint32_t[MOST_POINTS] found
-    cdef const Cell* cell
+    cdef const SampleCell* cell
     cdef uint32_t i
     if source.age == N_AGES:
         for i in range(points.count):
-            amounts[i] = subject.states[points.rows[i]].amount
+            amounts[i] = target.states[points.rows[i]].amount
         return
-    subject.sample.locate(Source(source.track, source.age * (source.age < N_AGES), 0),
-                          points.cells, points.count, found)
+    target.sample.locate(ValueRef(source.track, source.age * (source.age < N_AGES), 0),
+                         points.cells, points.count, found)
     for i in range(points.count):
-        cell = subject.sample.cell(found[i])
+        cell = target.sample.cell(found[i])
         amounts[i] = (
             cell.seasonal[source.age - SEASON] if source.age >= SEASON
-            else cell.average if source.age == SMOOTHED else cell.moment.amount
+            else cell.average if source.age == SMOOTHED else cell.past.amount
         )
 
 
 cdef inline const double* amounts_of(
-    Subject subject, Points* points, Source source, uint32_t otherwise
+    TargetColumn target, FitPoints* points, ValueRef source, uint32_t otherwise
 ) noexcept nogil:
     """`otherwise` is what NOTHING stands for: 0 or 1."""
     cdef uint32_t name = otherwise if source.track == NOTHING else source.track << 4 | source.age
@@ -57,12 +57,12 @@ cdef inline const double* amounts_of(
         for i in range(points.count):
             amounts[i] = otherwise
     else:
-        read_amounts(subject, points, source, amounts)
+        read_amounts(target, points, source, amounts)
     return amounts
 
 
 cdef inline void add_up(
-    Subject subject, Points* points, const Term* terms, uint32_t n_terms, double* sums
+    TargetColumn target, FitPoints* points, const Term* terms, uint32_t n_terms, double* sums
 ) noexcept nogil:
     cdef const double* plus
     cdef const double* minus
@@ -75,14 +75,14 @@ cdef inline void add_up(
     for term in terms[:n_terms]:
         if points.n_kept + 4 > MOST_KEPT:
             points.n_kept = 0
-        plus = amounts_of(subject, points, term.plus, 1)
-        minus = amounts_of(subject, points, term.minus, 0)
+        plus = amounts_of(target, points, term.plus, 1)
+        minus = amounts_of(target, points, term.minus, 0)
         if term.times.track == term.over.track == NOTHING:
             for i in range(count):
                 sums[i] += term.weight * (plus[i] - minus[i])
             continue
-        times = amounts_of(subject, points, term.times, 1)
-        over = amounts_of(subject, points, term.over, 1)
+        times = amounts_of(target, points, term.times, 1)
+        over = amounts_of(target, points, term.over, 1)
         for i in range(count):
             if over[i] != 0:
                 sums[i] += term.weight * (plus[i] - minus[i]) * times[i] / over[i]

@@ -10,8 +10,8 @@ from ...codecs.fields.formats cimport (
     simplest_quotient,
 )
 from ...codecs.fields.values cimport magnitude_of
-from .catalogue cimport Sketch, start_sketch
-from .readings cimport Reading, round_to
+from .catalogue cimport Candidate, start_candidate
+from .parsed_numbers cimport ParsedNumber, round_to
 
 cdef enum:
     LEAST_DIGITS = 11
@@ -19,13 +19,13 @@ cdef enum:
     LEAST_SAVED = 3   # digits. Any number is one digit or so from some quotient
 
 
-cdef inline uint32_t decimals_needed(const Reading* reading) noexcept nogil:
+cdef inline uint32_t decimals_needed(const ParsedNumber* parsed) noexcept nogil:
     """The few that single out its quotient, or 0 if it is not one."""
-    cdef uint32_t n_digits = count_digits(magnitude_of(reading.ticks))
-    cdef int sure = reading.decimals + min(SURE_DIGITS - <int>n_digits, 0)
+    cdef uint32_t n_digits = count_digits(magnitude_of(parsed.ticks))
+    cdef int sure = parsed.decimals + min(SURE_DIGITS - <int>n_digits, 0)
     if n_digits < LEAST_DIGITS or sure <= LEAST_SAVED:
         return 0
-    cdef uint64_t over = simplest_quotient(magnitude_of(round_to(reading, sure)), sure).over
+    cdef uint64_t over = simplest_quotient(magnitude_of(round_to(parsed, sure)), sure).over
     if over == 1 or over >> 31:
         return 0
     # Quotients with no larger divisors are over 1 / over^2 away, and often ten times as far.
@@ -33,18 +33,20 @@ cdef inline uint32_t decimals_needed(const Reading* reading) noexcept nogil:
     if decimals > sure - LEAST_SAVED + 1:
         return 0
     cdef Quotient rough = simplest_quotient(
-        magnitude_of(round_to(reading, decimals - 1)), decimals - 1
+        magnitude_of(round_to(parsed, decimals - 1)), decimals - 1
     )
     return decimals - (decimals > 1 and rough.over == over)
 
 
-cdef inline bint sketch_quotient(
-    const Reading* reading, uint32_t n_digits, Sketch* sketch, int64_t* number
+cdef inline bint propose_quotient(
+    const ParsedNumber* parsed, uint32_t n_digits, Candidate* candidate, int64_t* number
 ) noexcept nogil:
     """`n_digits` is the most in the pool. It is left to the caller to see whether it prints."""
-    cdef uint32_t decimals = decimals_needed(reading)
-    start_sketch(sketch, QUOTIENT, reading.pattern, reading.size)
-    sketch.format.decimals, sketch.format.width = decimals, n_digits * (n_digits <= SURE_DIGITS)
-    sketch.format.most_decimals, sketch.format.exponent = MOST_DECIMALS, reading.exponent
-    number[0] = round_to(reading, decimals)
+    cdef uint32_t decimals = decimals_needed(parsed)
+    start_candidate(candidate, QUOTIENT, parsed.pattern, parsed.size)
+    candidate.format.decimals, candidate.format.width = decimals, n_digits * (
+        n_digits <= SURE_DIGITS
+    )
+    candidate.format.most_decimals, candidate.format.exponent = MOST_DECIMALS, parsed.exponent
+    number[0] = round_to(parsed, decimals)
     return decimals > 0

@@ -8,7 +8,7 @@ cdef enum:
     MOST_REGRESSORS = 56
     SIDE = MOST_REGRESSORS + 1
 
-ctypedef double Row[SIDE]
+ctypedef double MatrixRow[SIDE]
 
 
 cdef inline double total(const double* x, size_t count) noexcept nogil:
@@ -33,7 +33,7 @@ cdef inline double dot(const double* a, const double* b, size_t count) noexcept 
     return sums[0] + sums[1] + sums[2] + sums[3]
 
 
-cdef inline void distrust_outliers(double* x, double* limits, size_t n_points) noexcept nogil:
+cdef inline void bound_leverage(double* x, double* limits, size_t n_points) noexcept nogil:
     """One far point would have the fit to itself. It shifts x to start at 0, which keeps sums of
     large and close amounts exact."""
     cdef double[MOST_POINTS] distances
@@ -49,18 +49,22 @@ cdef inline void distrust_outliers(double* x, double* limits, size_t n_points) n
         limits[i] = max(limits[i], distances[i] * scale)
 
 
-cdef inline void standardise(double* x, const double* trust, size_t n_points) noexcept nogil:
-    """Scale each point by its trust, and take away the mean."""
+cdef inline void standardise(
+    double* x, const double* point_weights, size_t n_points
+) noexcept nogil:
+    """Scale each point by its weight, and take away the mean."""
     cdef size_t i
     for i in range(n_points):
-        x[i] *= trust[i]
-    cdef double mean = dot(x, trust, n_points) / dot(trust, trust, n_points)
+        x[i] *= point_weights[i]
+    cdef double mean = dot(x, point_weights, n_points) / dot(point_weights, point_weights, n_points)
     for i in range(n_points):
-        x[i] -= mean * trust[i]
+        x[i] -= mean * point_weights[i]
 
 
-cdef inline void sweep(Row* matrix, size_t size, size_t pivot, const bint* is_live) noexcept nogil:
-    """Its own inverse. Column `size - 1` then holds the weights, and its end the squared error.
+cdef inline void sweep(
+    MatrixRow* matrix, size_t size, size_t pivot, const bint* is_live
+) noexcept nogil:
+    """Its own inverse. ColumnPlan `size - 1` then holds the weights, and its end the squared error.
     Rows that are not live are left stale."""
     cdef double scale = 1 / matrix[pivot][pivot], factor
     cdef size_t i, j
@@ -75,25 +79,25 @@ cdef inline void sweep(Row* matrix, size_t size, size_t pivot, const bint* is_li
 
 
 cdef inline void fit_few(
-    double* x, uint32_t n_regressors, double* y, const double* trust, uint32_t n_points,
+    double* x, uint32_t n_regressors, double* y, const double* point_weights, uint32_t n_points,
     uint32_t most, double least_ratio, double* weights,
 ) noexcept nogil:
     """Fit y with an intercept. Regressors whose F ratio is below `least_ratio`, and the weakest
-    past `most`, get the weight 0. Point i counts by trust[i]. This spoils x and y, whose rows have
-    MOST_POINTS places each."""
-    cdef Row[SIDE] matrix
+    past `most`, get the weight 0. Point i counts by point_weights[i]. This overwrites x and y,
+    whose rows have MOST_POINTS places each."""
+    cdef MatrixRow[SIDE] matrix
     cdef double* rows[SIDE]
     cdef double[SIDE] norms
     cdef bint[SIDE] is_in
     cdef uint32_t last = n_regressors, n_in = 0, weakest = 0, i, j
-    cdef double harm, least
+    cdef double added_error, least
     cdef double[MOST_POINTS] limits
     for i in range(n_points):
         limits[i] = 1
     for i in range(last):
-        distrust_outliers(x + i * MOST_POINTS, limits, n_points)
+        bound_leverage(x + i * MOST_POINTS, limits, n_points)
     for i in range(n_points):
-        limits[i] = trust[i] / (limits[i] * limits[i])
+        limits[i] = point_weights[i] / (limits[i] * limits[i])
     for i in range(last + 1):
         rows[i] = x + i * MOST_POINTS if i < last else y
         standardise(rows[i], limits, n_points)
@@ -110,9 +114,9 @@ cdef inline void fit_few(
         least = -1
         for i in range(last):
             if is_in[i]:
-                harm = matrix[i][last] * matrix[i][last] / matrix[i][i]
-                if least < 0 or harm < least:
-                    weakest, least = i, harm
+                added_error = matrix[i][last] * matrix[i][last] / matrix[i][i]
+                if least < 0 or added_error < least:
+                    weakest, least = i, added_error
         if n_in <= most and least * (n_points - n_in) > least_ratio * max(
             matrix[last][last], 1e-9 * norms[last]
         ):

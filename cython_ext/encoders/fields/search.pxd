@@ -2,8 +2,8 @@ from libc.stdint cimport uint32_t
 from libc.string cimport memcpy
 
 
-cdef struct Search:
-    # lsazip.codecs.encoders.field_search explains each setting. Its dict converts to this.
+cdef struct PlannerSettings:
+    # lsazip.codecs.fields.encoder.settings explains each setting. Its dict converts to this.
     uint32_t least_cells, bytes_per_cell, most_cells, n_neighbours, n_near, n_finalists
     uint32_t n_sources, n_keys, n_sought, n_contexts, n_terms, n_fits, depth, window_bits, gate_odds
     uint32_t few_values, spelling_effort

@@ -10,7 +10,7 @@ from ...runtime.int_map cimport IntMap
 from ...runtime.string_table cimport StringTable
 
 
-cdef struct Tally:
+cdef struct ItemCounts:
     uint32_t uses
     uint32_t returns  # uses that no key would guess: not soon after the last, nor in its setting
 
@@ -36,7 +36,7 @@ cdef class Sheet:
     cdef StringTable drafts          # each template's text, then its columns
     cdef size_t record               # the cell of the template being drafted
     cdef Buffer origins              # uint32 by pool, and one more: its first item
-    cdef Buffer tallies              # Tally by item
+    cdef Buffer tallies              # ItemCounts by item
     cdef Buffer amounts              # of all lists
     cdef readonly uint32_t n_records
     cdef readonly uint32_t n_quotients  # items of the pools that may be written as such
@@ -80,8 +80,8 @@ cdef class Sheet:
     cdef inline bint is_numeric(self, uint32_t column) noexcept nogil:
         return self.is_number(Value(0, self.plan.pool(self.plan.column(column).pool).usual_form))
 
-    cdef inline Tally* tally(self, uint32_t item) noexcept nogil:
-        return <Tally*>self.tallies.data + item
+    cdef inline ItemCounts* counts_of(self, uint32_t item) noexcept nogil:
+        return <ItemCounts*>self.tallies.data + item
 
 
 # Sort the numbers from 0 to `count` by their groups, keeping their order. Group g then starts at

@@ -7,17 +7,17 @@ from libc.string cimport memchr, memcpy
 from ...codecs.fields.plan cimport (
     HOLE,
     TEMPLATES,
-    Column,
+    ColumnPlan,
     Contents,
-    Item,
     Plan,
     Pool,
+    PoolItem,
     Slot,
     most_columns,
     most_words,
 )
 from ...codecs.fields.values cimport WORD, Value
-from ...codecs.fields.vocabulary cimport append
+from ...codecs.fields.words cimport append
 from ...mixing.bit_coder cimport BitCoder, fail, tick
 from ...runtime.buffer cimport Buffer
 from ...runtime.int_map cimport IntMap
@@ -67,7 +67,7 @@ cdef class Sheet:
         return self.plan.n_columns
 
     cdef int add_column(self) except -1 nogil:
-        self.plan.columns.extend(1, sizeof(Column))
+        self.plan.columns.extend(1, sizeof(ColumnPlan))
         self.plan.n_columns += 1
         return self.plan.n_columns - 1
 
@@ -137,19 +137,19 @@ cdef uint32_t* sort_by_group(
     return <uint32_t*>order.data
 
 
-cdef struct Trace:
+cdef struct StringSeen:
     # Of one string.
     uint32_t columns  # that it has come in
     uint32_t last     # cell, plus 1
 
 
-cdef struct Ballot:
+cdef struct ColumnVotes:
     # Where a column's values were seen before they came in it. The leader is by majority vote.
     uint32_t n_values, n_votes, leader, lead
     uint32_t parent  # in a forest of columns, whose trees become the pools
 
 
-cdef inline uint32_t root_of(Ballot* ballots, uint32_t column) noexcept nogil:
+cdef inline uint32_t root_of(ColumnVotes* ballots, uint32_t column) noexcept nogil:
     while ballots[column].parent != column:
         ballots[column].parent = ballots[ballots[column].parent].parent
         column = ballots[column].parent
@@ -163,14 +163,16 @@ cdef bint is_numeral(const uint8_t* string, uint32_t size) noexcept nogil:
     return n_others <= 1
 
 
-cdef int vote(Sheet sheet, Ballot* ballots, Buffer memory) except -1 nogil:
+cdef int vote(Sheet sheet, ColumnVotes* ballots, Buffer memory) except -1 nogil:
     """A string votes when it comes in a column for the first time, or so it seems: it keeps only
     a bit for each column, by the column's number modulo 32."""
-    cdef Trace* traces = <Trace*>memory.reset(sheet.contents.strings.size + 1, sizeof(Trace))
+    cdef StringSeen* traces = <StringSeen*>memory.reset(
+        sheet.contents.strings.size + 1, sizeof(StringSeen)
+    )
     cdef const uint16_t* columns = sheet.columns_of_cells()
     cdef uint32_t cell, string, size, other
-    cdef Trace* trace
-    cdef Ballot* ballot
+    cdef StringSeen* trace
+    cdef ColumnVotes* ballot
     for cell in range(sheet.n_cells()):
         if columns[cell] == TEMPLATES:
             tick(sheet.coder)
@@ -196,7 +198,7 @@ cdef int vote(Sheet sheet, Ballot* ballots, Buffer memory) except -1 nogil:
 
 cdef int join_columns(Sheet sheet, Buffer ballot_memory, Buffer memory) except -1 nogil:
     cdef uint32_t n_columns = sheet.plan.n_columns, column, root, other
-    cdef Ballot* ballots = <Ballot*>ballot_memory.reset(n_columns, sizeof(Ballot))
+    cdef ColumnVotes* ballots = <ColumnVotes*>ballot_memory.reset(n_columns, sizeof(ColumnVotes))
     vote(sheet, ballots, memory)
     for column in range(n_columns):
         ballots[column].parent = column
@@ -215,7 +217,7 @@ cdef int join_columns(Sheet sheet, Buffer ballot_memory, Buffer memory) except -
     return 0
 
 
-cdef struct Sighting:
+cdef struct StringUse:
     # Of one string, in the pool at hand if its item is not below the pool's first.
     uint32_t item   # plus 1
     uint32_t place  # among the pool's cells
@@ -233,31 +235,31 @@ cdef int make_items(
         pools[place] = sheet.plan.column(sheet.columns_of_cells()[place]).pool
     cdef uint32_t* order = sort_by_group(pools, sheet.n_cells(), n_pools, starts, order_memory)
     cdef uint32_t* origins = <uint32_t*>sheet.origins.reset(n_pools + 1, sizeof(uint32_t))
-    cdef Sighting* sightings = <Sighting*>memory.reset(
-        max(sheet.contents.strings.size, sheet.plan.n_templates), sizeof(Sighting)
+    cdef StringUse* last_uses = <StringUse*>memory.reset(
+        max(sheet.contents.strings.size, sheet.plan.n_templates), sizeof(StringUse)
     )
-    cdef Sighting* sighting
+    cdef StringUse* use
     for pool in range(n_pools):
         for place in range((<uint32_t*>starts.data)[pool], (<uint32_t*>starts.data)[pool + 1]):
             tick(sheet.coder)
             string = cells[order[place]]
-            sighting = sightings + string
-            if sighting.item <= origins[pool]:
-                (<Item*>sheet.contents.items.extend(1, sizeof(Item)))[0] = Item(
+            use = last_uses + string
+            if use.item <= origins[pool]:
+                (<PoolItem*>sheet.contents.items.extend(1, sizeof(PoolItem)))[0] = PoolItem(
                     Value(-1, WORD), string, 0
                 )
-                sheet.tallies.extend(1, sizeof(Tally))
+                sheet.tallies.extend(1, sizeof(ItemCounts))
                 n_items += 1
                 if n_items > most_words(sheet.plan.size):
                     fail("its pools pass a limit")
-                sighting[0] = Sighting(n_items, place, 0)
-            cells[order[place]] = sighting.item - 1
-            sheet.tally(sighting.item - 1).uses += 1
+                use[0] = StringUse(n_items, place, 0)
+            cells[order[place]] = use.item - 1
+            sheet.counts_of(use.item - 1).uses += 1
             after = cells[order[place] - (order[place] > 0)]
-            sheet.tally(sighting.item - 1).returns += (
-                (place - sighting.place > closely) & (after != sighting.after)
+            sheet.counts_of(use.item - 1).returns += (
+                (place - use.place > closely) & (after != use.after)
             )
-            sighting.place, sighting.after = place, after
+            use.place, use.after = place, after
         origins[pool + 1] = n_items
     return 0
 

@@ -14,8 +14,8 @@ from ...codecs.fields.formats cimport (
     single_at,
 )
 from ...codecs.fields.values cimport magnitude_of
-from .catalogue cimport Sketch, start_sketch
-from .readings cimport Reading
+from .catalogue cimport Candidate, start_candidate
+from .parsed_numbers cimport ParsedNumber
 
 cdef enum:
     LEAST_DIGITS = 7
@@ -30,15 +30,15 @@ cdef struct Singles:
     uint32_t n_short[MOST_SHORT + 1]   # that a numeral with so many decimals rounds to
 
 
-cdef inline double amount_read(const Reading* reading) noexcept nogil:
-    return <double>reading.ticks / <double>power_of_ten(reading.decimals)
+cdef inline double amount_read(const ParsedNumber* parsed) noexcept nogil:
+    return <double>parsed.ticks / <double>power_of_ten(parsed.decimals)
 
 
-cdef inline void count_single(Singles* singles, const Reading* reading) noexcept nogil:
-    cdef uint64_t ticks = magnitude_of(reading.ticks)
-    if ticks < power_of_ten(LEAST_DIGITS - 1) or reading.decimals < 3 or reading.exponent:
+cdef inline void count_single(Singles* singles, const ParsedNumber* parsed) noexcept nogil:
+    cdef uint64_t ticks = magnitude_of(parsed.ticks)
+    if ticks < power_of_ten(LEAST_DIGITS - 1) or parsed.decimals < 3 or parsed.exponent:
         return
-    cdef double amount = fabs(amount_read(reading)), scale
+    cdef double amount = fabs(amount_read(parsed)), scale
     cdef int64_t rank = rank_of_single(amount)
     if fabs(single_at(rank) - amount) > amount * (0.5 / ticks + 1e-15):
         return
@@ -48,36 +48,36 @@ cdef inline void count_single(Singles* singles, const Reading* reading) noexcept
         if amount * scale < 1 << 22 and rank_of_single(rint(amount * scale) / scale) == rank:
             fewest = decimals
     if n_digits < TELLING_DIGITS and (
-        fewest + 2 > reading.decimals or ticks % power_of_ten(reading.decimals - fewest) == 0
+        fewest + 2 > parsed.decimals or ticks % power_of_ten(parsed.decimals - fewest) == 0
     ):
         return
     singles.count += 1
-    singles.n_decimals += reading.decimals
+    singles.n_decimals += parsed.decimals
     singles.most_digits = max(singles.most_digits, n_digits)
-    singles.most_decimals = max(singles.most_decimals, reading.decimals)
+    singles.most_decimals = max(singles.most_decimals, parsed.decimals)
     singles.n_longest += n_digits == 17
     for decimals in range(fewest, MOST_SHORT + 1):
         singles.n_short[decimals] += amount * power_of_ten(decimals) < 1 << 22
 
 
-cdef inline int64_t sketch_single(
-    const Singles* singles, const Reading* reading, bint may_be_short, Sketch* sketch
+cdef inline int64_t propose_single(
+    const Singles* singles, const ParsedNumber* parsed, bint may_be_short, Candidate* candidate
 ) noexcept nogil:
-    """Return the number. It is left to the caller to see whether the sketch prints it."""
+    """Return the number. It is left to the caller to see whether the candidate prints it."""
     cdef uint32_t decimals = 1
     while decimals <= MOST_SHORT and 5 * singles.n_short[decimals] < 4 * singles.count:
         decimals += 1
-    start_sketch(sketch, SINGLE, reading.pattern, reading.size)
+    start_candidate(candidate, SINGLE, parsed.pattern, parsed.size)
     if singles.most_digits < 16 or 5 * singles.n_longest > 4 * singles.count:
-        sketch.format.width = singles.most_digits
-    sketch.format.most_decimals = MOST_DECIMALS
+        candidate.format.width = singles.most_digits
+    candidate.format.most_decimals = MOST_DECIMALS
     # They may be cut at a decimal, and not at a digit.
-    if singles.most_digits < TELLING_DIGITS or sketch.format.width and (
+    if singles.most_digits < TELLING_DIGITS or candidate.format.width and (
         2 * singles.n_decimals > singles.count * (2 * singles.most_decimals - 1)
     ):
-        sketch.format.most_decimals = max(singles.most_decimals, decimals)
-    if may_be_short and decimals <= MOST_SHORT and fabs(amount_read(reading)) < 1e9:
-        sketch.format.kind, sketch.format.decimals = SHORT_SINGLE, decimals
-        return <int64_t>rint(amount_read(reading) * power_of_ten(decimals))
-    sketch.format.decimals = max(singles.n_decimals // singles.count, 10U) - 9
-    return rank_of_single(amount_read(reading))
+        candidate.format.most_decimals = max(singles.most_decimals, decimals)
+    if may_be_short and decimals <= MOST_SHORT and fabs(amount_read(parsed)) < 1e9:
+        candidate.format.kind, candidate.format.decimals = SHORT_SINGLE, decimals
+        return <int64_t>rint(amount_read(parsed) * power_of_ten(decimals))
+    candidate.format.decimals = max(singles.n_decimals // singles.count, 10U) - 9
+    return rank_of_single(amount_read(parsed))

@@ -138,7 +138,7 @@ cdef enum:
     LONGEST_TUPLE = 4  # the elements of an array after these share a column, each in a record
 
 
-cdef struct Nest:
+cdef struct JsonLevel:
     uint32_t path
     uint32_t key    # in an object
     uint32_t index  # in an array
@@ -152,9 +152,9 @@ cdef const uint8_t* skip_string(const uint8_t* at) noexcept nogil:
     return at + (at[0] == c'"')
 
 
-cdef inline uint32_t path_of(const Nest* nest) noexcept nogil:
-    cdef uint32_t place = min(nest.index, <uint32_t>LONGEST_TUPLE)
-    return combine(nest.path, place if nest.is_array else nest.key)
+cdef inline uint32_t path_of(const JsonLevel* level) noexcept nogil:
+    cdef uint32_t place = min(level.index, <uint32_t>LONGEST_TUPLE)
+    return combine(level.path, place if level.is_array else level.key)
 
 
 def split_json(Sheet sheet not None, size_t room):
@@ -166,9 +166,9 @@ def split_json(Sheet sheet not None, size_t room):
     """
     cdef const uint8_t* at = sheet.start
     cdef const uint8_t* start
-    cdef Nest[DEEPEST] nests
-    cdef Nest* nest = nests
-    nest[0] = Nest(0, 0, 0, False)
+    cdef JsonLevel[DEEPEST] levels
+    cdef JsonLevel* level = levels
+    level[0] = JsonLevel(0, 0, 0, False)
     with nogil:
         while at < sheet.end:
             if room and sheet.plan.templates.text.size + sheet.draft.size > room:
@@ -179,30 +179,30 @@ def split_json(Sheet sheet not None, size_t room):
             if start[0] == c'"':
                 at = skip_string(start)
                 if at[at[0] == c" "] == c":":
-                    nest.key = hash_text(start, at)
+                    level.key = hash_text(start, at)
                 else:
-                    sheet.add_cell(start, at, path_of(nest))
+                    sheet.add_cell(start, at, path_of(level))
             elif start[0] in b"{[":
-                if nest < nests + DEEPEST - 1:
-                    nest[1] = Nest(nest.path if nest.is_array else path_of(nest), 0, 0,
-                                   start[0] == c"[")
-                    nest += 1
+                if level < levels + DEEPEST - 1:
+                    level[1] = JsonLevel(level.path if level.is_array else path_of(level), 0, 0,
+                                         start[0] == c"[")
+                    level += 1
             elif start[0] in b"}]":
-                nest -= nest > nests
+                level -= level > levels
             elif start[0] == c",":
-                nest.index += 1
-                if at[0] not in b"\r\n" and (room == 0 or nest.is_array and (
-                    nest.index >= LONGEST_TUPLE or behind(start, 1) in b"}]"
+                level.index += 1
+                if at[0] not in b"\r\n" and (room == 0 or level.is_array and (
+                    level.index >= LONGEST_TUPLE or behind(start, 1) in b"}]"
                 )):
                     sheet.end_record(at)
             elif start[0] == c"\n":
                 sheet.end_record(at)
                 if at[0] in b"{[":
-                    nest = nests
+                    level = levels
             elif start[0] not in b": \t\r":
                 while at[0] not in b',}]"\r\n':
                     at += 1
-                sheet.add_cell(start, at, path_of(nest))
+                sheet.add_cell(start, at, path_of(level))
         if sheet.taken < sheet.end or sheet.record < sheet.n_cells():
             sheet.end_record(sheet.end)
     return True

@@ -3,9 +3,9 @@ from libc.stdint cimport uint32_t
 
 from ...codecs.fields.plan cimport MOST_TERMS, Term
 from ...runtime.buffer cimport Buffer
-from .points cimport Points
+from .points cimport FitPoints
 from .regression cimport MOST_POINTS, MOST_REGRESSORS
-from .sample cimport Subject
+from .sample cimport TargetColumn
 
 
 cdef struct Formula:
@@ -17,14 +17,14 @@ cdef struct Formula:
 @cython.final
 cdef class TermSearch:
     """Looks for the terms whose sum comes nearest to a column's numbers."""
-    cdef Subject subject
+    cdef TargetColumn target
     cdef double per_step                # 1 over a typical step between the numbers
-    cdef Points points                  # rows that hold numbers
+    cdef FitPoints points                  # rows that hold numbers
     cdef double amounts[MOST_POINTS]    # theirs
     cdef double errors[MOST_POINTS]     # of the last formula that was tried
     cdef Term regressors[MOST_REGRESSORS]
     cdef uint32_t n_regressors
     cdef Buffer memory, point_memory
 
-    # Give the subject's recipe its terms, and a first key if they need one.
+    # Give the target's recipe its terms, and a first key if they need one.
     cdef int find_terms(self) except -1 nogil

@@ -6,7 +6,7 @@ from libc.stdint cimport uint32_t
 from libc.string cimport memcpy
 
 from ...codecs.fields.formats cimport LISTED, Format
-from ...codecs.fields.plan cimport FIRST_COLUMN, NOTHING, OWN, POOL, TEMPLATES, Source, Term
+from ...codecs.fields.plan cimport FIRST_COLUMN, NOTHING, OWN, POOL, TEMPLATES, Term, ValueRef
 from ...codecs.fields.values cimport (
     AFTER_SEASON,
     BEFORE_OLD_SEASON,
@@ -31,7 +31,7 @@ from .formulas cimport (
 )
 from .points cimport MOST_KEPT
 from .regression cimport MOST_POINTS, MOST_REGRESSORS, fit_few
-from .sample cimport MOST_NEIGHBOURS, Progress, Subject
+from .sample cimport MOST_NEIGHBOURS, SampleCounts, TargetColumn
 
 cdef enum:
     LEAST_POINTS = 256  # of a column that has so many rows
@@ -39,63 +39,63 @@ cdef enum:
 
 cdef int[3] WEIGHT_BITS = [3, 9, 24]  # short weights are cheap, and often the exact ones
 
-cdef Source NONE = Source(NOTHING, 0, 0)
-cdef Source ABOVE = Source(OWN, 0, 0)
-cdef Source RECALLED = Source(OWN, N_AGES, 0)
+cdef ValueRef NONE = ValueRef(NOTHING, 0, 0)
+cdef ValueRef ABOVE = ValueRef(OWN, 0, 0)
+cdef ValueRef KEYED = ValueRef(OWN, N_AGES, 0)
 
 
-cdef inline Source own(uint32_t age) noexcept nogil:
-    return Source(OWN, age, 0)
+cdef inline ValueRef own(uint32_t age) noexcept nogil:
+    return ValueRef(OWN, age, 0)
 
 
-cdef inline Source past(uint32_t column, uint32_t age) noexcept nogil:
-    return Source(FIRST_COLUMN + column, age, 0)
+cdef inline ValueRef past(uint32_t column, uint32_t age) noexcept nogil:
+    return ValueRef(FIRST_COLUMN + column, age, 0)
 
 
-cdef void recall_amounts(Subject subject, Source key) noexcept nogil:
+cdef void set_keyed_amounts(TargetColumn target, ValueRef key) noexcept nogil:
     cdef uint32_t row, cell
-    subject.gather(key, subject.scratch)
-    subject.recall(subject.scratch, subject.n_rows, subject.scratch)
-    for row in range(subject.n_rows):
-        cell = subject.sample.cell(subject.rows[row]).before
-        if subject.scratch[row]:
-            cell = subject.rows[subject.scratch[row] - 1]
-        subject.states[row].amount = subject.sample.cell(cell).moment.amount
+    target.gather(key, target.scratch)
+    target.find_previous(target.scratch, target.n_rows, target.scratch)
+    for row in range(target.n_rows):
+        cell = target.sample.cell(target.rows[row]).before
+        if target.scratch[row]:
+            cell = target.rows[target.scratch[row] - 1]
+        target.states[row].amount = target.sample.cell(cell).past.amount
 
 
-cdef void try_keys(TermSearch self, Subject subject, Formula* best) noexcept nogil:
+cdef void try_keys(TermSearch self, TargetColumn target, Formula* best) noexcept nogil:
     """Where several series take turns, the last value of the same one is the nearest."""
-    cdef Source key, chosen = NONE
+    cdef ValueRef key, chosen = NONE
     cdef uint32_t column, i
-    for i in range(subject.n_near + 1):
-        column = subject.neighbours[i - 1] if i else <uint32_t>TEMPLATES
-        if 8 * subject.sheet.n_items(subject.sheet.plan.column(column).pool) > subject.n_pool_cells:
+    for i in range(target.n_near + 1):
+        column = target.neighbours[i - 1] if i else <uint32_t>TEMPLATES
+        if 8 * target.sheet.n_items(target.sheet.plan.column(column).pool) > target.n_pool_cells:
             continue
-        key = Source(FIRST_COLUMN + column, 0, IDENTITY)
-        recall_amounts(subject, key)
-        if offer_term(self, difference(RECALLED, NONE), best, 0.25 * (chosen.track == NOTHING)):
+        key = ValueRef(FIRST_COLUMN + column, 0, IDENTITY)
+        set_keyed_amounts(target, key)
+        if offer_term(self, difference(KEYED, NONE), best, 0.25 * (chosen.track == NOTHING)):
             chosen = key
     if chosen.track != NOTHING:
-        recall_amounts(subject, chosen)
-        subject.recipe.keys[0].sources[0], subject.recipe.n_keys = chosen, 1
+        set_keyed_amounts(target, chosen)
+        target.recipe.keys[0].sources[0], target.recipe.n_keys = chosen, 1
 
 
-cdef void add_regressor(TermSearch self, Source plus, Source minus) noexcept nogil:
+cdef void add_regressor(TermSearch self, ValueRef plus, ValueRef minus) noexcept nogil:
     if self.n_regressors < min(<uint32_t>MOST_REGRESSORS, self.points.count // 4):
         self.regressors[self.n_regressors] = difference(plus, minus)
         self.n_regressors += 1
 
 
 cdef void list_regressors(TermSearch self, const uint32_t* others, uint32_t count) noexcept nogil:
-    cdef const Progress* by_column = self.subject.sample.by_column
-    cdef uint32_t period = by_column[self.subject.column].season.period, column
+    cdef const SampleCounts* by_column = self.target.sample.by_column
+    cdef uint32_t period = by_column[self.target.column].season.period, column
     self.n_regressors = 0
     add_regressor(self, ABOVE, NONE)
     add_regressor(self, ABOVE, own(1))
     add_regressor(self, own(1), own(2))
     add_regressor(self, own(SMOOTHED), ABOVE)
-    if self.subject.recipe.n_keys:
-        add_regressor(self, RECALLED, ABOVE)
+    if self.target.recipe.n_keys:
+        add_regressor(self, KEYED, ABOVE)
     if period:
         add_regressor(self, own(SEASON), ABOVE)
         add_regressor(self, own(SEASON), own(BEFORE_SEASON))
@@ -105,17 +105,17 @@ cdef void list_regressors(TermSearch self, const uint32_t* others, uint32_t coun
     for column in others[:count]:
         add_regressor(self, past(column, 0), NONE)
         add_regressor(self, past(column, 0), past(column, 1))
-        if self.subject.search.n_fits > 1:
+        if self.target.search.n_fits > 1:
             add_regressor(self, past(column, 0), past(column, SMOOTHED))
         if period and by_column[column].season.period == period:
             add_regressor(self, past(column, 0), past(column, BEFORE_SEASON))
 
 
 cdef void regress(TermSearch self, const Formula* base, Formula* best) noexcept nogil:
-    """Add a few regressors to `base`, trusting the points that `errors` says are ordinary.
+    """Add a few regressors to `base`, giving less weight to the points with large `errors`.
     Only those regressors stay on the list."""
     cdef double* x = <double*>self.memory.data
-    cdef double[MOST_POINTS] y, trust
+    cdef double[MOST_POINTS] y, point_weights
     cdef double[MOST_REGRESSORS] weights
     cdef double spread = 3 * median(self.errors, self.points.count, True) + 1 / self.per_step
     cdef uint32_t n_kept = 0, i
@@ -123,11 +123,11 @@ cdef void regress(TermSearch self, const Formula* base, Formula* best) noexcept 
     cdef Formula formula
     sum_at_points(self, base.terms, base.n_terms, y)
     for i in range(self.points.count):
-        y[i], trust[i] = self.amounts[i] - y[i], spread / (spread + fabs(self.errors[i]))
+        y[i], point_weights[i] = self.amounts[i] - y[i], spread / (spread + fabs(self.errors[i]))
     for i in range(self.n_regressors):
         sum_at_points(self, self.regressors + i, 1, x + i * MOST_POINTS)
-    fit_few(x, self.n_regressors, y, trust, self.points.count,
-            self.subject.search.n_terms - base.n_terms - 1, 10, weights)
+    fit_few(x, self.n_regressors, y, point_weights, self.points.count,
+            self.target.search.n_terms - base.n_terms - 1, 10, weights)
     for i in range(self.n_regressors):
         self.regressors[n_kept], weights[n_kept] = self.regressors[i], weights[i]
         n_kept += weights[i] != 0
@@ -140,8 +140,8 @@ cdef void regress(TermSearch self, const Formula* base, Formula* best) noexcept 
 
 
 cdef void try_pair(
-    TermSearch self, Source first, Source second, const double* a, const double* b, double slack,
-    Formula* best,
+    TermSearch self, ValueRef first, ValueRef second, const double* a, const double* b,
+    double slack, Formula* best,
 ) noexcept nogil:
     """Their sum, difference, product and ratio, if a few points fit. `a` and `b` are amounts."""
     cdef double[N_PROBES] ratios
@@ -202,7 +202,7 @@ cdef void try_seasons(TermSearch self, Formula* best) noexcept nogil:
     offer(self, formula, best, 0.05)
 
 
-cdef void try_trend(TermSearch self, Source last, Source before, Formula* best) noexcept nogil:
+cdef void try_trend(TermSearch self, ValueRef last, ValueRef before, Formula* best) noexcept nogil:
     cdef Formula formula
     formula.n_terms = 0
     add_term(&formula, difference(last, NONE), 1)
@@ -217,23 +217,23 @@ cdef void search_widely(TermSearch self, Formula* best) noexcept nogil:
     base.n_terms = 0
     offer(self, base, best, 0)
     offer_term(self, difference(own(SMOOTHED), NONE), best, 0)
-    for i in range(self.subject.n_neighbours):
-        column = self.subject.neighbours[i]
-        if self.subject.sheet.is_numeric(column):
+    for i in range(self.target.n_neighbours):
+        column = self.target.neighbours[i]
+        if self.target.sheet.is_numeric(column):
             offer_term(self, difference(past(column, 0), NONE), best, 0)
             others[n_others] = column
-            n_others, n_near = n_others + 1, n_near + (i < self.subject.n_near)
+            n_others, n_near = n_others + 1, n_near + (i < self.target.n_near)
     try_trend(self, ABOVE, own(1), best)
-    column = self.subject.column
+    column = self.target.column
     if n_others > 1 and column > 2:  # years or hours may run along a row, and shift with each
         try_trend(self, past(column - 1, 0), past(column - 2, 0), best)
         offer_term(self, difference(past(column - 1, 1), NONE), best, 0.05)
-    if n_others > 1 and column + 1 < self.subject.sheet.plan.n_columns:
+    if n_others > 1 and column + 1 < self.target.sheet.plan.n_columns:
         offer_term(self, difference(past(column + 1, 0), NONE), best, 0.05)
-    if self.subject.sample.by_column[self.subject.column].season.period:
+    if self.target.sample.by_column[self.target.column].season.period:
         try_seasons(self, best)
     if best.cost > 0.5:
-        try_keys(self, self.subject, best)
+        try_keys(self, self.target, best)
     if best.cost > 1:
         try_pairs(self, others, n_others, best)
     if best.cost > 0.3:
@@ -241,41 +241,41 @@ cdef void search_widely(TermSearch self, Formula* best) noexcept nogil:
         offer(self, base, best, 0.01)  # for its errors
         # Each fit finds its own constant.
         base.n_terms -= base.n_terms > 0 and base.terms[base.n_terms - 1].plus.track == NOTHING
-        for _ in range(self.subject.search.n_fits):
+        for _ in range(self.target.search.n_fits):
             list_regressors(self, others, n_near)
             regress(self, &base, best)
 
 
-cdef void pick_points(TermSearch self, Subject subject) noexcept nogil:
-    cdef uint32_t n_rows = subject.n_rows, row, i
-    cdef uint32_t wanted = max(<uint32_t>LEAST_POINTS, n_rows * subject.search.n_fits // 8)
+cdef void pick_points(TermSearch self, TargetColumn target) noexcept nogil:
+    cdef uint32_t n_rows = target.n_rows, row, i
+    cdef uint32_t wanted = max(<uint32_t>LEAST_POINTS, n_rows * target.search.n_fits // 8)
     wanted = min(wanted, n_rows, <uint32_t>MOST_POINTS)
     self.points.count = self.points.n_kept = 0
     for i in range(wanted):
         # Even steps could fall in with a period of the data.
         row = (i * n_rows + combine(0, i) % (n_rows // wanted) * wanted) // wanted
         self.points.rows[self.points.count] = row
-        self.points.cells[self.points.count] = subject.rows[row]
-        self.amounts[self.points.count] = subject.sample.cell(subject.rows[row]).moment.amount
-        self.points.count += subject.is_number(row)
+        self.points.cells[self.points.count] = target.rows[row]
+        self.amounts[self.points.count] = target.sample.cell(target.rows[row]).past.amount
+        self.points.count += target.is_number(row)
 
 
 @cython.final
 cdef class TermSearch:
-    def __cinit__(self, Subject subject):
-        self.subject, self.memory, self.point_memory = subject, Buffer(), Buffer()
+    def __cinit__(self, TargetColumn target):
+        self.target, self.memory, self.point_memory = target, Buffer(), Buffer()
         self.point_memory.reserve(MOST_KEPT * MOST_POINTS, sizeof(double))
         self.points.amounts = <double*>self.point_memory.data
         self.memory.reserve(MOST_REGRESSORS * MOST_POINTS, sizeof(double))
 
     cdef int find_terms(self) except -1 nogil:
-        cdef uint32_t pool = self.subject.sheet.plan.column(self.subject.column).pool
-        cdef const Format* usual = self.subject.sheet.plan.format(
-            self.subject.sheet.plan.pool(pool).usual_form
+        cdef uint32_t pool = self.target.sheet.plan.column(self.target.column).pool
+        cdef const Format* usual = self.target.sheet.plan.format(
+            self.target.sheet.plan.pool(pool).usual_form
         )
         cdef uint32_t quarter = usual.n_listed // 4
         cdef Formula best
-        pick_points(self, self.subject)
+        pick_points(self, self.target)
         if self.points.count == 0:
             return 0
         self.per_step = 1 / usual.unit
@@ -285,9 +285,9 @@ cdef class TermSearch:
             )
         best.cost, best.n_terms = 1e9, 0
         offer_term(self, difference(ABOVE, NONE), &best, 0)
-        offer_term(self, difference(Source(POOL, 0, 0), NONE), &best, 0)
+        offer_term(self, difference(ValueRef(POOL, 0, 0), NONE), &best, 0)
         if self.points.count >= LEAST_FOR_SEARCH and best.cost > 0.1:
             search_widely(self, &best)
-        self.subject.recipe.n_terms = best.n_terms
-        memcpy(self.subject.recipe.terms, best.terms, best.n_terms * sizeof(Term))
+        self.target.recipe.n_terms = best.n_terms
+        memcpy(self.target.recipe.terms, best.terms, best.n_terms * sizeof(Term))
         return 0

@@ -23,14 +23,14 @@ from ...codecs.fields.formats cimport (
     weekday_names,
 )
 from .letters cimport is_alphanumeric, is_digit
-from .readings cimport (
+from .parsed_numbers cimport (
     BARE_DATES,
     BARE_HOURS,
     BARE_MINUTES,
     DAY_FIRST,
     SPACED_DAYS,
     YEAR_FIRST,
-    Reading,
+    ParsedNumber,
     clear,
     put,
     put_affix,
@@ -44,8 +44,8 @@ cdef enum:
 cdef struct Scan:
     const uint8_t* at
     const uint8_t* end
-    Reading* reading
-    uint32_t habits
+    ParsedNumber* parsed
+    uint32_t conventions
     int year, month, day, seconds
     int64_t fraction
 
@@ -72,18 +72,19 @@ cdef inline int64_t take_digits(Scan* scan, int count) noexcept nogil:
 cdef inline bint take_mark(Scan* scan, uint8_t mark) noexcept nogil:
     if peek(scan, 0) != mark:
         return False
-    put(scan.reading, mark)
+    put(scan.parsed, mark)
     scan.at += 1
     return True
 
 
-cdef int take_field(Scan* scan, uint8_t padded, uint32_t bare_habit) noexcept nogil:
+cdef int take_field(Scan* scan, uint8_t padded, uint32_t bare_flag) noexcept nogil:
     """One or two digits, or else -1. The directive after `padded` is its bare twin."""
     cdef int count = count_digits(scan, 0)
     if not 1 <= count <= 2:
         return -1
-    scan.reading.habits |= bare_habit * (count == 1)
-    put(scan.reading, padded + (count == 1 or scan.habits & bare_habit != 0 and scan.at[0] != c"0"))
+    scan.parsed.conventions |= bare_flag * (count == 1)
+    cdef bint is_bare = count == 1 or scan.conventions & bare_flag != 0 and scan.at[0] != c"0"
+    put(scan.parsed, padded + is_bare)
     return take_digits(scan, count)
 
 
@@ -93,7 +94,7 @@ cdef int take_name(Scan* scan, const char* names, int n_names, uint8_t directive
     if c"A" <= peek(scan, 0) <= c"W" and peek(scan, 3) in b" ,-/":
         for i in range(n_names):
             if memcmp(scan.at, names + 3 * i, 3) == 0:
-                put(scan.reading, directive)
+                put(scan.parsed, directive)
                 scan.at += 3
                 return i + 1
     return 0
@@ -101,7 +102,7 @@ cdef int take_name(Scan* scan, const char* names, int n_names, uint8_t directive
 
 cdef bint take_year(Scan* scan) noexcept nogil:
     cdef int count = count_digits(scan, 0)
-    put(scan.reading, YEAR if count == 4 else SHORT_YEAR)
+    put(scan.parsed, YEAR if count == 4 else SHORT_YEAR)
     scan.year = take_digits(scan, min(count, 4))
     if count == 2:
         scan.year += 1900 if scan.year >= 70 else 2000
@@ -128,9 +129,9 @@ cdef bint take_named_date(Scan* scan) noexcept nogil:
     scan.at += spaced
     if not take_day(scan):
         return False
-    if spaced or scan.habits & SPACED_DAYS and scan.day >= 10:
-        scan.reading.pattern[scan.reading.size - 1] = SPACED_DAY
-        scan.reading.habits |= SPACED_DAYS
+    if spaced or scan.conventions & SPACED_DAYS and scan.day >= 10:
+        scan.parsed.pattern[scan.parsed.size - 1] = SPACED_DAY
+        scan.parsed.conventions |= SPACED_DAYS
     cdef int comma = peek(scan, 0) == c","
     if peek(scan, comma) == c" " and count_digits(scan, comma + 1) == 4:
         take_mark(scan, c",")
@@ -150,10 +151,10 @@ cdef bint take_date(Scan* scan) noexcept nogil:
     cdef bint has_name = not is_digit(peek(scan, count + 1))
     if not (mark in b"-/" or mark == c" " and has_name or mark == c"." and count > 1):
         return False
-    if count == 4 or scan.habits & YEAR_FIRST and not has_name:
+    if count == 4 or scan.conventions & YEAR_FIRST and not has_name:
         return (take_year(scan) and take_mark(scan, mark) and take_month(scan)
                 and take_mark(scan, mark) and take_day(scan))
-    if has_name or scan.habits & DAY_FIRST:
+    if has_name or scan.conventions & DAY_FIRST:
         return (take_day(scan) and take_mark(scan, mark) and take_month(scan)
                 and take_mark(scan, mark) and take_year(scan))
     return (take_month(scan) and take_mark(scan, mark) and take_day(scan)
@@ -166,20 +167,20 @@ cdef void take_fraction(Scan* scan) noexcept nogil:
     if not 1 <= count <= (3 if point == c":" else 9):
         point, count = c".", 0
     if point == c":":  # milliseconds, which may have no leading zeros
-        put(scan.reading, point)
+        put(scan.parsed, point)
     if point == c":" and (count == 1 or scan.at[1] != c"0"):
-        put(scan.reading, BARE_FRACTION)
+        put(scan.parsed, BARE_FRACTION)
     else:
-        scan.reading.size -= point == c":"
-        put(scan.reading, FRACTION)
-        put(scan.reading, point)
+        scan.parsed.size -= point == c":"
+        put(scan.parsed, FRACTION)
+        put(scan.parsed, point)
     scan.at += count > 0
     scan.fraction = take_digits(scan, count)
-    scan.reading.decimals = 3 if point == c":" else count
+    scan.parsed.decimals = 3 if point == c":" else count
 
 
 cdef bint take_clock(Scan* scan, bint after_date) noexcept nogil:
-    cdef uint32_t place = scan.reading.size
+    cdef uint32_t place = scan.parsed.size
     cdef int hour = take_field(scan, HOUR, BARE_HOURS), minute, second = 0
     cdef uint8_t mark = c"." if after_date and peek(scan, 0) == c"." else c":"
     if not (0 <= hour <= 23 and take_mark(scan, mark)):
@@ -188,13 +189,13 @@ cdef bint take_clock(Scan* scan, bint after_date) noexcept nogil:
     if is_digit(peek(scan, 1)) and take_mark(scan, mark):
         second = take_field(scan, SECOND, BARE_MINUTES)
         take_fraction(scan)
-    elif scan.reading.habits & BARE_MINUTES or mark == c".":
+    elif scan.parsed.conventions & BARE_MINUTES or mark == c".":
         return False
     if peek(scan, 0) == c" " and peek(scan, 1) in b"AP" and peek(scan, 2) == c"M" and 0 < hour < 13:
         hour = hour % 12 + 12 * (scan.at[1] == c"P")
-        scan.reading.pattern[place] += CLOCK_HOUR - HOUR
+        scan.parsed.pattern[place] += CLOCK_HOUR - HOUR
         take_mark(scan, c" ")
-        put(scan.reading, MERIDIEM)
+        put(scan.parsed, MERIDIEM)
         scan.at += 2
     scan.seconds = 3600 * hour + 60 * minute + second
     return 0 <= minute <= 59 and 0 <= second <= 59
@@ -207,19 +208,19 @@ cdef int64_t days_since_1970(int year, int month, int day) noexcept nogil:
 
 
 cdef inline void back_to(
-    Scan* scan, const Scan* before, uint32_t size, uint32_t habits
+    Scan* scan, const Scan* before, uint32_t size, uint32_t conventions
 ) noexcept nogil:
     scan[0] = before[0]
-    scan.reading.size, scan.reading.habits, scan.reading.decimals = size, habits, 0
+    scan.parsed.size, scan.parsed.conventions, scan.parsed.decimals = size, conventions, 0
 
 
 cdef const uint8_t* scan_time(
-    const uint8_t* at, const uint8_t* end, uint32_t habits, Reading* reading
+    const uint8_t* at, const uint8_t* end, uint32_t conventions, ParsedNumber* parsed
 ) noexcept nogil:
-    cdef Scan scan = Scan(at, end, reading, habits, 0, 0, 0, 0, 0), before = scan
-    cdef uint32_t size = reading.size, shown = 0
+    cdef Scan scan = Scan(at, end, parsed, conventions, 0, 0, 0, 0, 0), before = scan
+    cdef uint32_t size = parsed.size, shown = 0
     if take_date(&scan):
-        before, size, shown = scan, reading.size, reading.habits
+        before, size, shown = scan, parsed.size, parsed.conventions
         if not (peek(&scan, 0) in b" T-_:" and take_mark(&scan, scan.at[0])
                 and take_clock(&scan, True)):
             back_to(&scan, &before, size, shown)
@@ -229,26 +230,26 @@ cdef const uint8_t* scan_time(
         back_to(&scan, &before, size, shown)
         if not take_clock(&scan, False):
             return NULL
-    cdef int64_t seconds = scan.seconds, scale = power_of_ten(reading.decimals)
+    cdef int64_t seconds = scan.seconds, scale = power_of_ten(parsed.decimals)
     if scan.day:
         seconds += 86400 * days_since_1970(scan.year or NO_YEAR, scan.month, scan.day)
-    reading.ticks = seconds * scale + scan.fraction
+    parsed.ticks = seconds * scale + scan.fraction
     return scan.at
 
 
 cdef bint read_time(
-    const uint8_t* start, const uint8_t* end, uint32_t habits, Reading* reading
+    const uint8_t* start, const uint8_t* end, uint32_t conventions, ParsedNumber* parsed
 ) noexcept nogil:
     cdef const uint8_t* at = start
     cdef const uint8_t* after
     for _ in range(MOST_TRIES):
         while at < end and not is_alphanumeric(at[0]):
             at += 1
-        clear(reading)
-        put_affix(reading, start, at)
-        after = scan_time(at, end, habits, reading)
+        clear(parsed)
+        put_affix(parsed, start, at)
+        after = scan_time(at, end, conventions, parsed)
         if after:
-            put_affix(reading, after, end)
+            put_affix(parsed, after, end)
             return True
         while at < end and is_alphanumeric(at[0]):
             at += 1

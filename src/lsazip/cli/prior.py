@@ -10,7 +10,7 @@ from lsazip.cli.progress import progress
 from lsazip.extras import require
 from lsazip.system.new_file import already_exists, open_output
 from lsazip.system.privacy import note_inputs
-from lsazip.training.neural.folders import read_texts
+from lsazip.training.prior_texts import read_texts
 
 
 @click.command()
@@ -45,7 +45,7 @@ def command(
     texts, torch = read_texts(paths, output), require("torch", "train")
     torch.set_num_threads(1)  # the steps are too small to share
     torch.set_flush_denormal(True)
-    from lsazip.training.neural.train import BEST, USUAL, train
+    from lsazip.codecs.english.trainer.train import BEST, USUAL, train
 
     # Opened first, so that a path that cannot be written costs no training.
     with open_output(output) as file, progress("Training", 1) as advance:

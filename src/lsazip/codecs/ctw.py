@@ -11,7 +11,7 @@ from lsazip.codecs.codec import BLOCK_SIZE, Checkpoint, Codec
 _BYTES_PER_ORDER = 300  # for each byte, if each opens a new context of every order
 
 
-class Ctw(Codec):
+class CtwCodec(Codec):
     def __init__(self, name: str, order: int, beta: float) -> None:
         super().__init__(name)
         self._order, self._beta = order, beta

@@ -10,9 +10,9 @@ import re
 from functools import lru_cache
 
 from lsazip.codecs.codec import Codec
-from lsazip.codecs.counted import Counted
-from lsazip.codecs.ctw import Ctw
-from lsazip.codecs.mix import FastMix, Mix
+from lsazip.codecs.counted.codec import CountingCodec
+from lsazip.codecs.ctw import CtwCodec
+from lsazip.codecs.mix.codec import FastMixCodec, MixCodec
 from lsazip.predictors.settings import Settings
 
 _WHOLE = r"(?:0|[1-9][0-9]{0,9})"
@@ -60,7 +60,10 @@ _RANGES = {
     "online": (1, 10**9),
     "alphabet": (1, 2**32),
 }
-_WITHOUT_COUNTS = {"mix": Mix, "mix:effort=fast": FastMix}  # an alphabet means nothing to these
+_WITHOUT_COUNTS = {
+    "mix": MixCodec,
+    "mix:effort=fast": FastMixCodec,
+}  # an alphabet means nothing to these
 
 
 def spell(settings: Settings) -> str:
@@ -76,11 +79,11 @@ def spelled_codec(name: str) -> Codec | None:
     if parts is None or not _are_possible(parts):
         return None
     if parts.re is _CTW:
-        return Ctw(name, int(parts["order"] or 0), float(parts["added"] or 0.5))
+        return CtwCodec(name, int(parts["order"] or 0), float(parts["added"] or 0.5))
     if kind := _WITHOUT_COUNTS.get(parts["predictor"]):
         return kind(name)
     order, alphabet = int(parts["order"] or 0), int(parts["alphabet"] or 0) or None
-    return Counted(name, Settings(parts["predictor"], order, parts["contexts"], alphabet))
+    return CountingCodec(name, Settings(parts["predictor"], order, parts["contexts"], alphabet))
 
 
 def _are_possible(parts: re.Match[str]) -> bool:

@@ -9,34 +9,28 @@ from typing import NamedTuple
 from lsazip.codecs.codec import Codec
 
 
-class Entry(NamedTuple):
+class CodecEntry(NamedTuple):
     id: int
     name: str
     home: str  # "module:class", imported on first use. The class is called with the name
 
 
 CODECS = [
-    Entry(1, "mix", "lsazip.codecs.mix:Mix"),
-    Entry(2, "mix:effort=fast", "lsazip.codecs.mix:FastMix"),
-    Entry(3, "english", "lsazip.codecs.english.codec:English"),
-    Entry(4, "fields", "lsazip.codecs.fields:Fields"),
-    Entry(5, "one-pass", "lsazip.codecs.one_pass:OnePass"),
-    Entry(6, "deep", "lsazip.codecs.deep:Deep"),
-    Entry(7, "fields:effort=best", "lsazip.codecs.fields:BestFields"),
-    Entry(8, "english:effort=best", "lsazip.codecs.english.codec:BestEnglish"),
-    Entry(9, "fields:effort=fast", "lsazip.codecs.fields:FastFields"),
+    CodecEntry(1, "mix", "lsazip.codecs.mix.codec:MixCodec"),
+    CodecEntry(2, "mix:effort=fast", "lsazip.codecs.mix.codec:FastMixCodec"),
+    CodecEntry(3, "english", "lsazip.codecs.english.codec:English"),
+    CodecEntry(4, "fields", "lsazip.codecs.fields.codec:Fields"),
+    CodecEntry(5, "one-pass", "lsazip.codecs.one_pass.codec:OnePass"),
+    CodecEntry(6, "deep", "lsazip.codecs.deep.codec:DeepCodec"),
+    CodecEntry(7, "fields:effort=best", "lsazip.codecs.fields.codec:BestFields"),
+    CodecEntry(8, "english:effort=best", "lsazip.codecs.english.codec:BestEnglish"),
+    CodecEntry(9, "fields:effort=fast", "lsazip.codecs.fields.codec:FastFields"),
 ]
 
 
 def by_id(wire_id: int) -> Codec | None:
     """None if only a later release knows it."""
     return next((_load(entry) for entry in CODECS if entry.id == wire_id), None)
-
-
-def listed(name: str) -> Codec:
-    """A codec that is known to be in the table, as when one codec relies on another."""
-    (entry,) = (entry for entry in CODECS if entry.name == name)
-    return _load(entry)
 
 
 def by_name(name: str) -> Codec | None:
@@ -55,7 +49,7 @@ def id_of(codec: Codec) -> int | None:
 
 
 @cache
-def _load(entry: Entry) -> Codec:
+def _load(entry: CodecEntry) -> Codec:
     module, _, kind = entry.home.partition(":")
     codec: Codec = getattr(import_module(module), kind)(entry.name)
     return codec

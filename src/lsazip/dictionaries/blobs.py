@@ -60,7 +60,7 @@ class BlobCoder:
         return records
 
     def _pack_long(self, record: bytes) -> bytes:
-        from lsazip.codecs.encoders.words import is_incompressible
+        from lsazip.codecs.mix.encoder import is_incompressible
 
         if len(record) > LONGEST_RECORD:
             raise LimitError(f"a record may have {LONGEST_RECORD:,} bytes: use lsazip.compress")

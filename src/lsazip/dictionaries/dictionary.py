@@ -7,12 +7,13 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
-from lsazip._core.codecs.one_pass.knowledge import Knowledge
 from lsazip._core.codecs.one_pass.records import RecordCoder
+from lsazip._core.codecs.one_pass.tables import DictionaryTables
 from lsazip.archive.pipeline import WORTH_A_THREAD, Pipeline
 from lsazip.codecs.codec import Checkpoint
-from lsazip.codecs.english.codec import PRIOR, English
-from lsazip.codecs.one_pass import DICTIONARY, VERSION, Arrays, OnePass
+from lsazip.codecs.english.codec import English
+from lsazip.codecs.english.format import PRIOR
+from lsazip.codecs.one_pass.codec import DICTIONARY, VERSION, DictionaryArrays, OnePass
 from lsazip.dictionaries.blobs import LONGEST_RECORD, LONGEST_SHORT, BlobCoder
 from lsazip.predictors.settings import in_range
 from lsazip.priors.prior import Kind, Prior
@@ -49,7 +50,7 @@ class Dictionary:
     @classmethod
     def train(cls, records: Iterable[Buffer], *, max_size: int = DEFAULT_SIZE) -> Dictionary:
         """Learn from samples, oldest first if they have an order. Its file fits in `max_size`."""
-        from lsazip.training.dictionaries import train
+        from lsazip.codecs.one_pass.trainer import train
 
         room = in_range("--max-size", max_size, LEAST_SIZE, MOST_SIZE) - FILE_OVERHEAD
         samples = train.gather(_each(records), room, LONGEST_SHORT)
@@ -137,8 +138,8 @@ class Dictionary:
 
 
 def _coders(prior: Prior) -> Callable[[], BlobCoder]:
-    arrays = Arrays.of(prior)
-    known, codec = Knowledge(*arrays), OnePass("one-pass", arrays)
+    arrays = DictionaryArrays.of(prior)
+    known, codec = DictionaryTables(*arrays), OnePass("one-pass", arrays)
     return lambda: BlobCoder(RecordCoder(known), (codec,), prior.name)
 
 

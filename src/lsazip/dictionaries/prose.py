@@ -20,9 +20,9 @@ class ProseCoder:
         return [self._decode(payload) if payload else b"" for payload in payloads]
 
     def _encode(self, record: bytes) -> bytes | None:
-        from lsazip.codecs.encoders.english import write
+        from lsazip.codecs.english.encoder import write
 
-        payload = write(self._codec, record, LONGEST_SHORT, keep_going)
+        payload = write(self._codec.weights, record, LONGEST_SHORT, keep_going)
         return payload if payload and payload < FIRST_RESERVED else None
 
     def _decode(self, payload: bytes) -> bytes | None:

@@ -9,12 +9,12 @@ from functools import partial
 from itertools import accumulate
 from typing import TYPE_CHECKING, Any
 
-from lsazip._core.codecs.english.knowledge import Knowledge
+from lsazip._core.codecs.english.prior_weights import PriorWeights
 from lsazip._core.codecs.english.spans import spans
-from lsazip._core.codecs.english.text import Text
+from lsazip._core.codecs.english.text import EnglishText
 from lsazip.codecs.codec import BLOCK_SIZE
 from lsazip.codecs.english.predictor import measuring, pieces, span_bits
-from lsazip.codecs.english.prior import KIND, knowledge_of, shipped, shipped_knowledge
+from lsazip.codecs.english.prior import KIND, shipped, shipped_weights, weights_of
 from lsazip.ngrams.checks import check_texts
 from lsazip.ngrams.layout import END
 from lsazip.ngrams.scores import TOTALS, Scorer, TokenScore
@@ -36,8 +36,8 @@ class PriorScorer(Scorer):
     A record is a paragraph of its own: white space around it is free, and its end is paid for.
     """
 
-    def __init__(self, prior: Prior, name: str, knowledge: Knowledge | None = None) -> None:
-        self.prior, self.name, self._knowledge = prior, name, knowledge or knowledge_of(prior)
+    def __init__(self, prior: Prior, name: str, weights: PriorWeights | None = None) -> None:
+        self.prior, self.name, self._weights = prior, name, weights or weights_of(prior)
 
     def __repr__(self) -> str:
         return f"<lsazip prior {self.name}>"
@@ -74,7 +74,7 @@ class PriorScorer(Scorer):
 
     def span_bits(self, text: str) -> tuple[ArrayLike, ArrayLike]:
         """For `measure`, which takes the text as a whole."""
-        return span_bits(text, self._knowledge)
+        return span_bits(text, self._weights)
 
     def fresh_starts(self, text: str) -> Iterable[int]:
         return accumulate(map(len, pieces(text)))
@@ -92,9 +92,9 @@ class PriorScorer(Scorer):
                 unseen -= max(unknown.count(1, first, last) - 1, 0)
         return bits, tokens, unseen
 
-    def _measured(self, piece: str) -> tuple[Text, memoryview[float]]:
+    def _measured(self, piece: str) -> tuple[EnglishText, memoryview[float]]:
         data = piece.encode("utf-8", "surrogatepass")
-        block, parsed = measuring(data, self._knowledge, ended=True)
+        block, parsed = measuring(data, self._weights, ended=True)
         return parsed, block.measure()
 
 
@@ -103,7 +103,7 @@ def english(effort: str = "full", prior: str | None = None) -> PriorScorer:
     if prior:
         return PriorScorer(Prior.load(prior, KIND), prior)
     name = "english" if effort == "full" else f"english:effort={effort}"
-    return PriorScorer(shipped(effort), name, shipped_knowledge(effort))
+    return PriorScorer(shipped(effort), name, shipped_weights(effort))
 
 
 def as_scored(record: str) -> str:

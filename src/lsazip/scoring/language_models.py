@@ -7,7 +7,7 @@ import re
 from functools import partial
 from typing import TYPE_CHECKING, Literal, overload
 
-from lsazip.codecs.english.codec import PRIOR
+from lsazip.codecs.english.format import PRIOR
 from lsazip.errors import DamagedError, LimitError, LsazipError
 from lsazip.ngrams.layout import KIND
 from lsazip.ngrams.model import LanguageModel

@@ -1,1 +1,1 @@
-"""Building language models, dictionaries and priors."""
+"""Builds language models, and reads the texts for a prior."""

@@ -1,7 +1,7 @@
-from lsazip._core.codecs.english.text import Text
-from lsazip._core.codecs.english.vocabulary import Vocabulary
+from lsazip._core.codecs.english.text import EnglishText
+from lsazip._core.codecs.english.vocabulary import PriorVocabulary
 from lsazip._core.mixing.bit_coder import BitCoder
 
 def read(
-    data: bytes, vocabulary: Vocabulary, most_tokens: int, most_types: int, coder: BitCoder
-) -> Text | None: ...
+    data: bytes, vocabulary: PriorVocabulary, most_tokens: int, most_types: int, coder: BitCoder
+) -> EnglishText | None: ...

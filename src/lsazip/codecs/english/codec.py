@@ -2,68 +2,55 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
-from lsazip.codecs import table
 from lsazip.codecs.codec import Checkpoint, Codec, Offer, Specialist
+from lsazip.codecs.english.format import PRIOR, SHIPPED, EnglishLimits
 from lsazip.errors import DamagedError
 
 if TYPE_CHECKING:
-    from lsazip._core.codecs.english.knowledge import Knowledge
+    from lsazip._core.codecs.english.prior_weights import PriorWeights
     from lsazip.priors.prior import Prior
-
-PRIOR = "prior"  # the kind of stored file that this codec starts from
-# By effort: a file, and the name of the prior in it. Archives depend on these, for ever.
-SHIPPED = {
-    "full": ("english.bin", "578dfad79b4e1bc211d461ed34d541d2"),
-    "best": ("english-best.bin", "8a0e518e9dad56562963c943b642bc90"),
-}
-
-
-class Limits(NamedTuple):
-    """What a block may hold. They bound a decoder's time and memory."""
-
-    steps: int  # of the networks: tokens, and the letters and ends of the strings
-    strings: int  # own words and gaps
-
-    @classmethod
-    def of(cls, size: int) -> Limits:
-        return cls(size // 2 + 256, size // 32 + 8192)
 
 
 class English(Specialist):
     """With `eager`, it takes any block within its limits, and does not ask whether it is prose."""
 
     effort = "full"
-    fallback = "mix"  # the codec of the same effort that needs no prior
     n_features = 32  # of its shipped prior, which is not loaded just to reckon memory
 
-    def __init__(self, name: str, own: Knowledge | None = None, *, eager: bool = False) -> None:
+    def __init__(self, name: str, own: PriorWeights | None = None, *, eager: bool = False) -> None:
         super().__init__(name)
         self._own, self.eager = own, eager
 
     @property
-    def knowledge(self) -> Knowledge:
+    def weights(self) -> PriorWeights:
         """Only now is the shipped prior loaded, which most other data never needs."""
-        from lsazip.codecs.english.prior import shipped_knowledge
+        from lsazip.codecs.english.prior import shipped_weights
 
-        return self._own or shipped_knowledge(self.effort)
+        return self._own or shipped_weights(self.effort)
 
     def with_prior(self, prior: Prior) -> English:
-        from lsazip.codecs.english.prior import knowledge_of
+        from lsazip.codecs.english.prior import weights_of
 
         if prior.kind.name != PRIOR:
             return self
-        return type(self)(self.name, knowledge_of(prior), eager=self.eager)
+        return type(self)(self.name, weights_of(prior), eager=self.eager)
 
     def ships(self, prior: Prior) -> bool:
         return prior.name == SHIPPED[self.effort][1]
 
     def as_chosen(self) -> tuple[Codec, ...]:
-        return type(self)(self.name, self._own, eager=True), table.listed(self.fallback)
+        return type(self)(self.name, self._own, eager=True), self.fallback()
+
+    def fallback(self) -> Codec:
+        """The codec of the same effort that needs no prior."""
+        from lsazip.codecs.mix.codec import MixCodec
+
+        return MixCodec("mix")
 
     def memory(self, size: int) -> int:
-        limits = Limits.of(size)
+        limits = EnglishLimits.of(size)
         n_features = self._own.n_features if self._own else self.n_features
         depth = 1 if n_features == English.n_features else 5
         tables = (12 << 20) + depth * min(150 * size, 36 << 20)
@@ -72,9 +59,12 @@ class English(Specialist):
         return 3 * size + max(coding, 28 * limits.steps + 100 * nodes)  # the latter is to read it
 
     def offer(self, block: bytes, checkpoint: Checkpoint) -> Offer | None:
-        from lsazip.codecs.encoders.english import offer
+        from lsazip.codecs.english.encoder import offer, write
 
-        return offer(self, block, checkpoint)
+        if not self.eager:
+            return offer(lambda: self.weights, self.effort, block, checkpoint)
+        payload = write(self.weights, block, len(block), checkpoint)
+        return None if payload is None else Offer(payload)
 
     def decode(self, payload: bytes, size: int, checkpoint: Checkpoint) -> bytes:
         block = self.decode_within(payload, size, checkpoint)
@@ -86,11 +76,16 @@ class English(Specialist):
         """A block of at most `size` bytes, that was written under the limits for that size."""
         from lsazip._core.codecs.english.block import read_block
 
-        return read_block(payload, self.knowledge, size, *Limits.of(size), checkpoint)
+        return read_block(payload, self.weights, size, *EnglishLimits.of(size), checkpoint)
 
 
 class BestEnglish(English):
     """The same codec under a wider prior, which brings more contexts and a second layer."""
 
-    effort, fallback = "best", "deep"
+    effort = "best"
     n_features = 96
+
+    def fallback(self) -> Codec:
+        from lsazip.codecs.deep.codec import DeepCodec
+
+        return DeepCodec("deep")

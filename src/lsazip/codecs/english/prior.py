@@ -5,12 +5,12 @@ from __future__ import annotations
 from functools import cache
 from pathlib import Path
 
-from lsazip._core.codecs.english.knowledge import Knowledge
-from lsazip._core.codecs.english.vocabulary import Vocabulary
+from lsazip._core.codecs.english.prior_weights import PriorWeights
+from lsazip._core.codecs.english.vocabulary import PriorVocabulary
 from lsazip._core.mixing.fixed_tree import FixedTree
-from lsazip._core.mixing.guided_model import Guide
-from lsazip._core.mixing.network import Network
-from lsazip.codecs.english.codec import PRIOR, SHIPPED
+from lsazip._core.mixing.network import LstmNetwork
+from lsazip._core.mixing.neural_model import NeuralPrior
+from lsazip.codecs.english.format import PRIOR, SHIPPED
 from lsazip.errors import DamagedError, LsazipError
 from lsazip.priors.prior import Kind, Prior
 
@@ -32,18 +32,18 @@ def shipped(effort: str) -> Prior:
 
 
 @cache
-def shipped_knowledge(effort: str) -> Knowledge:
-    return knowledge_of(shipped(effort))
+def shipped_weights(effort: str) -> PriorWeights:
+    return weights_of(shipped(effort))
 
 
-def knowledge_of(prior: Prior) -> Knowledge:
+def weights_of(prior: Prior) -> PriorWeights:
     """DamagedError if the prior could lead the models out of bounds."""
     prior.of_kind(KIND)
     try:
-        vocabulary = Vocabulary(
+        vocabulary = PriorVocabulary(
             prior.array("text", "B"), prior.array("starts", "I"), prior.array("alphabetical", "H")
         )
-        return Knowledge(
+        return PriorWeights(
             vocabulary,
             _guide(prior, "words"),
             _guide(prior, "spellings"),
@@ -54,15 +54,15 @@ def knowledge_of(prior: Prior) -> Knowledge:
         raise prior.damaged(str(error)) from None
 
 
-def _guide(prior: Prior, stream: str) -> Guide:
+def _guide(prior: Prior, stream: str) -> NeuralPrior:
     def array(name: str, code: str) -> memoryview:
         return prior.array(f"{stream}.{name}", code)
 
     def layer(name: str) -> tuple[memoryview, memoryview, memoryview]:
         return array(name, "b"), array(f"{name}.biases", "i"), array(f"{name}.scales", "i")
 
-    network = Network(
+    network = LstmNetwork(
         array("rows", "H"), array("embeddings", "b"), layer("gates"), layer("projection")
     )
     tree = FixedTree(array("links", "I"), array("biases", "h"), array("vectors", "b"), network)
-    return Guide(network, tree, array("terms", "h"))
+    return NeuralPrior(network, tree, array("terms", "h"))

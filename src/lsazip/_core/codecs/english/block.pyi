@@ -1,12 +1,17 @@
 from collections.abc import Callable
 
-from lsazip._core.codecs.english.knowledge import Knowledge
-from lsazip._core.codecs.english.text import Text
+from lsazip._core.codecs.english.prior_weights import PriorWeights
+from lsazip._core.codecs.english.text import EnglishText
 from lsazip._core.mixing.bit_coder import BitCoder
 
-class Block:
+class BlockCoder:
     def __init__(
-        self, coder: BitCoder, knowledge: Knowledge, text: Text, most_steps: int, most_strings: int
+        self,
+        coder: BitCoder,
+        weights: PriorWeights,
+        text: EnglishText,
+        most_steps: int,
+        most_strings: int,
     ) -> None: ...
     def write(self) -> bytes: ...
     def measure(self) -> memoryview[float]: ...
@@ -14,7 +19,7 @@ class Block:
 
 def read_block(
     payload: bytes,
-    knowledge: Knowledge,
+    weights: PriorWeights,
     most_bytes: int,
     most_steps: int,
     most_strings: int,

@@ -1,3 +1,5 @@
-from lsazip._core.codecs.english.text import Text
+from lsazip._core.codecs.english.text import EnglishText
 
-def spans(text: Text, costs: memoryview[float], start: int) -> tuple[bytes, bytes, bytes]: ...
+def spans(
+    text: EnglishText, costs: memoryview[float], start: int
+) -> tuple[bytes, bytes, bytes]: ...

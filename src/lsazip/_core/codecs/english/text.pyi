@@ -1,7 +1,7 @@
-from lsazip._core.codecs.english.vocabulary import Vocabulary
+from lsazip._core.codecs.english.vocabulary import PriorVocabulary
 
-class Text:
-    def __init__(self, vocabulary: Vocabulary, size: int) -> None: ...
+class EnglishText:
+    def __init__(self, vocabulary: PriorVocabulary, size: int) -> None: ...
     @property
     def n_tokens(self) -> int: ...
     @property

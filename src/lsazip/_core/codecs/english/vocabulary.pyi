@@ -5,7 +5,7 @@ FIRST_WORD: int
 N_FORMS: int
 PADDING: int
 
-class Vocabulary:
+class PriorVocabulary:
     def __init__(self, text: Buffer, starts: Buffer, alphabetical: Buffer) -> None: ...
     @property
     def n_symbols(self) -> int: ...

@@ -1,0 +1,1 @@
+N_FLAG_PARAMETERS: int

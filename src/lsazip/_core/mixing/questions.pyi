@@ -1,1 +1,0 @@
-N_LORE: int

@@ -1,0 +1,1 @@
+"""`deep`: the streams of `mix`, under many more contexts and two layers of mixing."""
