@@ -9,7 +9,7 @@ from libc.stdint cimport uint8_t, uint32_t
 from libc.string cimport memcmp
 
 from ..codecs.english.shapes cimport NEWLINE, is_letter
-from ..codecs.english.text cimport NO_GAP, SPACE, EnglishText, string_at
+from ..codecs.english.text cimport NO_GAP, SPACE, EnglishText
 from ..codecs.english.vocabulary cimport (
     ACRONYM,
     ADJECTIVE,
@@ -30,11 +30,10 @@ from ..codecs.english.vocabulary cimport (
     PLURAL,
     SIGN,
     PriorVocabulary,
-    Spelling,
     mark_spelling,
 )
 from ..codecs.words.letter_case cimport AS_SPELLED, CAPITALISED, starts_small
-from ..codecs.words.parsed_text cimport ParsedText
+from ..codecs.words.parsed_text cimport ParsedText, Spelling, string_at
 from ..mixing.bit_coder cimport BitCoder, tick
 from ..runtime.buffer cimport Buffer
 

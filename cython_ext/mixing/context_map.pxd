@@ -7,7 +7,7 @@ cimport cython
 from libc.stdint cimport uint8_t, uint32_t
 
 from ..runtime.buffer cimport Buffer
-from .histories cimport N_HISTORIES, HistoryTables
+from .histories cimport N_HISTORIES, HistoryTables, SlotTable
 from .tree_model cimport MAX_CONTEXTS
 
 cdef enum:
@@ -33,9 +33,7 @@ cdef class ContextMap:
     cdef AdaptiveProbability by_history[N_DEPTH_STAGES][MOST_HISTORIES][N_HISTORIES]
     cdef HistoryTables tables
     cdef Buffer slot_memory, counter_memory
-    cdef uint8_t* slot_lines
-    cdef uint8_t* counter_lines
-    cdef int shift
+    cdef SlotTable slot_table, counter_table
 
     cdef int start(self, int line_bits) except -1 nogil
     # Start fetching the slots below the node with this prefix, for both of its children.

@@ -1,15 +1,22 @@
 """What many contexts have seen. Changing a constant here changes the format."""
 
 cimport cython
-from libc.stdint cimport int32_t, uint8_t, uint32_t
+from libc.stdint cimport int32_t, uint32_t
 from libc.string cimport memcpy, memset
 
 from ..runtime.buffer cimport Buffer
 from ..runtime.hints cimport prefetch
 from ..runtime.portable_math cimport exp
-from .hashing cimport CACHE_LINE, aligned_table
-from .histories cimport BUCKET_SIZE, N_HISTORIES, claim_slot, fill_history_tables
-from .symbol_model cimport key_of
+from .hashing cimport CACHE_LINE
+from .histories cimport (
+    N_HISTORIES,
+    claim_slot,
+    fill_history_tables,
+    key_of,
+    line_of,
+    prefetch_lines,
+    start_slots,
+)
 
 cdef enum:
     MOST_COUNT = 255  # a counter is a probability above a count. A line is a key and 15 of them
@@ -42,10 +49,6 @@ cdef inline uint32_t counted(uint32_t counter, float goal, float first) noexcept
     return <uint32_t>(p1 * <float>8388608) << 9 | count + (count < MOST_COUNT)
 
 
-cdef inline uint8_t* line_of(uint8_t* lines, uint32_t key, int shift) noexcept nogil:
-    return lines + <size_t>(key >> shift) * CACHE_LINE
-
-
 @cython.final
 cdef class ContextMap:
     def __cinit__(self, int n_contexts):
@@ -64,31 +67,21 @@ cdef class ContextMap:
                     self.by_history[stage][i][history] = of_guess if i < N_GUESSES else of_context
 
     cdef int start(self, int line_bits) except -1 nogil:
-        cdef size_t size = <size_t>CACHE_LINE << line_bits
-        self.slot_lines = <uint8_t*>aligned_table(self.slot_memory, size)
-        size >>= FEWER_COUNTER_BITS
-        self.counter_lines = <uint8_t*>aligned_table(self.counter_memory, size)
-        self.shift = 32 - line_bits
-        return 0
+        start_slots(&self.slot_table, self.slot_memory, line_bits)
+        return start_slots(&self.counter_table, self.counter_memory, line_bits - FEWER_COUNTER_BITS)
 
     cdef void fetch(self, const uint32_t* contexts, uint32_t prefix) noexcept nogil:
-        cdef int i
-        for i in range(self.n_contexts):
-            prefetch(line_of(self.slot_lines, key_of(contexts[i], i, prefix), self.shift))
+        prefetch_lines(&self.slot_table, contexts, 0, self.n_contexts, prefix)
 
     cdef void open(self, const uint32_t* contexts, uint32_t prefix) noexcept nogil:
         cdef uint32_t key
         cdef int i
         for i in range(N_COUNTED):
-            self.counters[i] = <uint32_t*>line_of(
-                self.counter_lines, key_of(contexts[i], i, prefix), self.shift + FEWER_COUNTER_BITS
-            )
+            key = key_of(contexts[i], i, prefix)
+            self.counters[i] = <uint32_t*>line_of(&self.counter_table, key)
             prefetch(self.counters[i])
         for i in range(self.n_contexts):
-            key = key_of(contexts[i], i, prefix >> 1)
-            self.slots[i] = claim_slot(
-                line_of(self.slot_lines, key, self.shift) + BUCKET_SIZE * (prefix & 1), <uint8_t>key
-            )
+            self.slots[i] = claim_slot(&self.slot_table, contexts[i], i, prefix)
         for i in range(N_COUNTED):
             key = key_of(contexts[i], i, prefix)
             if self.counters[i][0] != key:

@@ -1,17 +1,14 @@
 cimport cython
-from libc.stdint cimport int32_t, uint8_t, uint32_t, uint64_t
+from libc.stdint cimport int32_t, uint32_t, uint64_t
 
 from ..runtime.buffer cimport Buffer
-from ..runtime.hints cimport prefetch
 from .adapted_tree cimport AdaptedTree
 from .bit_coder cimport BitCoder
 from .fixed_tree cimport FixedTree
-from .hashing cimport CACHE_LINE
-from .histories cimport N_HISTORIES, HistoryTables
+from .histories cimport N_HISTORIES, HistoryTables, SlotTable, prefetch_lines
 from .kernels cimport KernelSet, LstmState
 from .logits cimport PriorParameters
 from .network cimport LstmNetwork
-from .symbol_model cimport key_of
 
 cdef enum:
     N_CONTEXTS = 2
@@ -63,8 +60,7 @@ cdef class NeuralModel:
     cdef bint learning  # whether the terms change
     cdef Buffer term_memory, slot_memory
     cdef void* terms    # Corrections by stage, or a ResidualMlp
-    cdef uint8_t* slots
-    cdef int shift
+    cdef SlotTable slots
 
     # Any damage gives a symbol in the tree, or DamagedError.
     cdef int code(self, uint32_t symbol) except -1 nogil
@@ -84,12 +80,6 @@ cdef class NeuralModel:
         self.fetch_lines(1 << 11 | path >> 53 if path << 12 else 0)
 
     cdef inline void fetch_lines(self, uint32_t prefix) noexcept nogil:
-        cdef int i
-        for i in range(N_CONTEXTS):
-            prefetch(self.line_of(key_of(self.contexts[i], i, prefix)))
+        prefetch_lines(&self.slots, self.contexts, 0, N_CONTEXTS, prefix)
         if self.deep:
-            for i in range(N_CONTEXTS, N_DEEP_CONTEXTS):
-                prefetch(self.line_of(key_of(self.contexts[i], i, prefix)))
-
-    cdef inline uint8_t* line_of(self, uint32_t key) noexcept nogil:
-        return self.slots + <size_t>(key >> self.shift) * CACHE_LINE
+            prefetch_lines(&self.slots, self.contexts, N_CONTEXTS, N_DEEP_CONTEXTS, prefix)

@@ -17,14 +17,13 @@ from .adapted_tree cimport (
 )
 from .bit_coder cimport DECODING, BitCoder, code_with_error, tick
 from .fixed_tree cimport LEAF, FixedTree
-from .hashing cimport CACHE_LINE, aligned_table, table_bits
-from .histories cimport BUCKET_SIZE, SLOT_LEVELS, claim_slot, fill_history_tables
+from .hashing cimport table_bits
+from .histories cimport SLOT_LEVELS, claim_slot, fill_history_tables, start_slots
 from .history_mixer cimport FIRST_CONTEXT, GUESS_INPUT, NODE_INPUT, confidence
 from .kernels cimport N_MLP_FEATURES, HiddenVector, MlpActivations, ResidualMlp, current_kernels
 from .logits cimport PriorParameters, p0_table, scaled, step_of
 from .mixer cimport guess_input
 from .network cimport LstmNetwork
-from .symbol_model cimport key_of
 from .tree_model cimport LEARN, READ, WRITE, Role
 
 cdef enum:
@@ -149,12 +148,11 @@ cdef inline void walk_slot(
     cdef size_t[N_MLP_FEATURES] histories
     cdef uint8_t* slots[N_DEEP_CONTEXTS]
     cdef size_t place = 1
-    cdef uint32_t key, bit
+    cdef uint32_t bit
     cdef int n_contexts = N_DEEP_CONTEXTS if deep else N_CONTEXTS, level, i
     cdef AdaptedNode* node
     for i in range(n_contexts):
-        key = key_of(model.contexts[i], i, walk.prefix >> 1)
-        slots[i] = claim_slot(model.line_of(key) + BUCKET_SIZE * (walk.prefix & 1), <uint8_t>key)
+        slots[i] = claim_slot(&model.slots, model.contexts[i], i, walk.prefix)
     for level in range(SLOT_LEVELS):
         if role == READ and level == SLOT_LEVELS - 2:
             model.fetch_lines(2 * walk.prefix)
@@ -232,8 +230,7 @@ cdef class NeuralModel:
         self.tree = AdaptedTree(prior.tree, 4 << min(line_bits, 10))
         self.term_memory, self.slot_memory, self.p0_table = Buffer(), Buffer(), p0_table()
         self.terms = prior.terms.for_text(self.term_memory, learning)
-        self.slots = <uint8_t*>aligned_table(self.slot_memory, <size_t>CACHE_LINE << line_bits)
-        self.shift = 32 - line_bits
+        start_slots(&self.slots, self.slot_memory, line_bits)
         self.network.start(&self.state)
         fill_history_tables(&self.histories)
 

@@ -1,11 +1,10 @@
 cimport cython
-from libc.stdint cimport int32_t, uint8_t, uint32_t
+from libc.stdint cimport int32_t, uint32_t
 
 from ..runtime.buffer cimport Buffer
 from ..runtime.hints cimport prefetch
 from ..runtime.journal cimport Journal
-from .hashing cimport CACHE_LINE
-from .histories cimport HistoryTables
+from .histories cimport HistoryTables, SlotTable, key_of, line_of
 from .history_mixer cimport HistoryMixer
 from .tree_model cimport TreeModel
 
@@ -23,8 +22,7 @@ cdef class SymbolModel(TreeModel):
     cdef HistoryTables histories
     cdef const int32_t* p0_table
     cdef Buffer memory
-    cdef uint8_t* slots
-    cdef int shift
+    cdef SlotTable slots
     cdef Journal journal  # if not None, walks save to it the slots and nodes that they change
 
     # What `code` would cost, without learning. The coder must be a measuring one.
@@ -32,13 +30,4 @@ cdef class SymbolModel(TreeModel):
 
     cdef inline void expect(self, int which, uint32_t context) noexcept nogil:
         """Start fetching what the next symbol will need for one of its contexts."""
-        prefetch(line_of(self, key_of(context, which, 0)))
-
-
-cdef inline uint32_t key_of(uint32_t context, int which, uint32_t prefix) noexcept nogil:
-    """The key of the two slots that start below the node with this prefix."""
-    return context + prefix * 0x9E3779B1U + which * 0x3D4D51CBU
-
-
-cdef inline uint8_t* line_of(SymbolModel model, uint32_t key) noexcept nogil:
-    return model.slots + <size_t>(key >> model.shift) * CACHE_LINE
+        prefetch(line_of(&self.slots, key_of(context, which, 0)))

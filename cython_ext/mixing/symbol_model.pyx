@@ -4,12 +4,20 @@ cimport cython
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
 from ..runtime.buffer cimport Buffer
-from ..runtime.hints cimport prefetch, unlikely
+from ..runtime.hints cimport unlikely
 from ..runtime.journal cimport Journal
 from .bit_coder cimport DECODING, BitCoder, tick
 from .code_tree cimport LEAF, MAX_DEPTH, CodeNode, CodeTree
-from .hashing cimport CACHE_LINE, aligned_table
-from .histories cimport BUCKET_SIZE, SLOT_LEVELS, claim_slot, fill_history_tables
+from .hashing cimport CACHE_LINE
+from .histories cimport (
+    SLOT_LEVELS,
+    claim_slot,
+    fill_history_tables,
+    key_of,
+    line_of,
+    prefetch_lines,
+    start_slots,
+)
 from .history_mixer cimport (
     FIRST_CONTEXT,
     GUESS_INPUT,
@@ -35,9 +43,7 @@ cdef struct Walk:
 
 
 cdef inline void fetch_lines(SymbolModel model, int n_contexts, uint32_t prefix) noexcept nogil:
-    cdef int i
-    for i in range(n_contexts):
-        prefetch(line_of(model, key_of(model.contexts[i], i, prefix)))
+    prefetch_lines(&model.slots, model.contexts, 0, n_contexts, prefix)
 
 
 cdef inline void walk_slot(
@@ -53,10 +59,10 @@ cdef inline void walk_slot(
     cdef CodeNode* node
     cdef MixerWeights* weights
     for i in range(n_contexts):
-        key = key_of(model.contexts[i], i, walk.prefix >> 1)
         if saving:
-            model.journal.record(None, line_of(model, key), CACHE_LINE)
-        slots[i] = claim_slot(line_of(model, key) + BUCKET_SIZE * (walk.prefix & 1), <uint8_t>key)
+            key = key_of(model.contexts[i], i, walk.prefix >> 1)
+            model.journal.record(None, line_of(&model.slots, key), CACHE_LINE)
+        slots[i] = claim_slot(&model.slots, model.contexts[i], i, walk.prefix)
     for level in range(SLOT_LEVELS):
         if role == READ and level == SLOT_LEVELS - 2:
             fetch_lines(model, n_next, 2 * walk.prefix)
@@ -149,9 +155,7 @@ cdef class SymbolModel(TreeModel):
 
     cdef int start(self, const uint32_t* symbols, size_t count, int line_bits) except -1 nogil:
         self.tree.start(symbols, count)
-        self.slots = <uint8_t*>aligned_table(self.memory, <size_t>CACHE_LINE << line_bits)
-        self.shift = 32 - line_bits
-        return 0
+        return start_slots(&self.slots, self.memory, line_bits)
 
     cdef int code(self, uint32_t symbol) except -1 nogil:
         tick(self.coder)

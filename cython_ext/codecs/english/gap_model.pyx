@@ -6,10 +6,11 @@ from libc.stdint cimport int32_t, uint32_t
 from ...mixing.bit_coder cimport DECODING
 from ...mixing.flag_model cimport FlagModel, is_skewed
 from ...mixing.hashing cimport combine
+from ..words.parsed_text cimport Spelling, string_at
 from .shapes cimport WORD, GapShape, gap_shape_of
 from .speller cimport GAP_START, NeuralSpeller
-from .text cimport FIRST_OWN_GAP, NO_GAP, SPACE, EnglishText, string_at
-from .vocabulary cimport PARAGRAPH, Spelling
+from .text cimport FIRST_OWN_GAP, NO_GAP, SPACE, EnglishText
+from .vocabulary cimport PARAGRAPH
 from .window cimport TokenWindow, common_at, kind_at, shape_at, token_at
 
 cdef enum:

@@ -3,7 +3,8 @@
 from libc.stdint cimport uint8_t, uint32_t
 
 from ..words.letter_case cimport starts_small
-from .vocabulary cimport N_MARKS, Spelling
+from ..words.parsed_text cimport Spelling
+from .vocabulary cimport N_MARKS
 
 cdef enum:
     NEWLINE = 10

@@ -3,8 +3,9 @@
 from libc.stdint cimport int64_t, uint8_t, uint32_t
 
 from ...runtime.buffer cimport Buffer
+from ..words.parsed_text cimport string_at
 from .shapes cimport width_of
-from .text cimport EnglishText, string_at
+from .text cimport EnglishText
 from .vocabulary cimport PARAGRAPH
 
 

@@ -4,8 +4,8 @@ from libc.stdint cimport uint8_t, uint32_t
 from ...mixing.match_model cimport MatchModel
 from ...mixing.neural_model cimport NeuralModel
 from ...runtime.buffer cimport Buffer
-from ..words.parsed_text cimport LONGEST_STRING
-from .vocabulary cimport N_ESCAPES, Spelling
+from ..words.parsed_text cimport LONGEST_STRING, Spelling
+from .vocabulary cimport N_ESCAPES
 
 cpdef enum:
     END = 256          # of a string

@@ -8,8 +8,7 @@ from ...mixing.hashing cimport combine
 from ...mixing.match_model cimport follow_match, match_strength, start_match_model
 from ...mixing.neural_model cimport N_CONTEXTS, Guess, NeuralModel
 from ...runtime.buffer cimport Buffer
-from ..words.parsed_text cimport LONGEST_STRING
-from .vocabulary cimport Spelling
+from ..words.parsed_text cimport LONGEST_STRING, Spelling
 
 cdef enum:
     ENOUGH_MATCH = 8

@@ -3,7 +3,8 @@ from libc.stdint cimport uint8_t, uint32_t
 
 from ...runtime.buffer cimport Buffer
 from ...runtime.string_table cimport StringTable
-from .vocabulary cimport N_MARKS, PriorVocabulary, Spelling, mark_spelling
+from ..words.parsed_text cimport Spelling, string_at
+from .vocabulary cimport N_MARKS, PriorVocabulary, mark_spelling
 
 cdef enum:
     NO_GAP = 0  # every text has these two gaps
@@ -38,7 +39,3 @@ cdef class EnglishText:
         """An own word's symbol is its escape."""
         cdef uint32_t n_symbols = self.vocabulary.n_symbols
         return token if token < n_symbols else <uint8_t>self.escapes.data[token - n_symbols]
-
-
-cdef inline Spelling string_at(StringTable strings, uint32_t id) noexcept nogil:
-    return Spelling(strings.spelling(id), strings.size_of(id))

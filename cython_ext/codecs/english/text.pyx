@@ -3,24 +3,13 @@
 cimport cython
 from cpython.bytes cimport PyBytes_FromStringAndSize
 from libc.stdint cimport uint8_t, uint32_t
-from libc.string cimport memcpy
 
-from ...mixing.bit_coder cimport fail
 from ...runtime.buffer cimport Buffer
 from ...runtime.string_table cimport StringTable
 from ..words.letter_case cimport AS_SPELLED, UPPER, shift_case
+from ..words.parsed_text cimport Spelling, put, string_at
 from .shapes cimport is_letter
-from .vocabulary cimport N_MARKS, PADDING, PARAGRAPH, PriorVocabulary, Spelling
-
-
-cdef inline uint8_t* put(Spelling string, uint8_t* out, const uint8_t* end) except NULL nogil:
-    if string.size <= PADDING <= end - out:
-        memcpy(out, string.start, PADDING)
-    elif string.size <= end - out:
-        memcpy(out, string.start, string.size)
-    else:
-        fail("its text is longer than it declares")
-    return out + string.size
+from .vocabulary cimport N_MARKS, PARAGRAPH, PriorVocabulary
 
 
 cdef list strings_of(StringTable table):

@@ -9,9 +9,10 @@ from ...mixing.hashing cimport combine
 from ...mixing.match_model cimport follow_match, match_strength, start_match_model
 from ...mixing.neural_model cimport N_CONTEXTS, Guess, NeuralModel
 from ...runtime.buffer cimport Buffer
+from ..words.parsed_text cimport Spelling
 from .speller cimport WORD_STARTS, NeuralSpeller
 from .text cimport EnglishText
-from .vocabulary cimport N_ESCAPES, N_MARKS, PARAGRAPH, Spelling
+from .vocabulary cimport N_ESCAPES, N_MARKS, PARAGRAPH
 
 cdef enum:
     ENOUGH_MATCH = 8

@@ -3,6 +3,8 @@
 cimport cython
 from libc.stdint cimport uint8_t, uint16_t, uint32_t
 
+from ..words.parsed_text cimport SHORT_STRING, Spelling
+
 cpdef enum:
     # A mark is one symbol however it is typed. Its form, like a word's case, is left to layout.
     PARAGRAPH = 0  # has no bytes, no gap and no form
@@ -30,12 +32,7 @@ cpdef enum:
 
 cpdef enum:
     N_FORMS = 3
-    PADDING = 16  # bytes that may be read from the start of any spelling
-
-
-cdef struct Spelling:
-    const uint8_t* start
-    uint32_t size
+    PADDING = SHORT_STRING  # bytes after the last spelling
 
 
 cdef Spelling mark_spelling(uint32_t mark, uint32_t form) noexcept nogil

@@ -4,7 +4,7 @@ cimport cython
 from libc.stdint cimport uint8_t, uint16_t, uint32_t
 from libc.string cimport memcmp, strlen
 
-from ..words.parsed_text cimport LONGEST_STRING
+from ..words.parsed_text cimport LONGEST_STRING, Spelling
 
 cdef char[N_MARKS][N_FORMS][PADDING] MARKS
 cdef bytes typed

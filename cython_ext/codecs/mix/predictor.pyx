@@ -245,7 +245,7 @@ cdef list tables(MixEngine engine):
     """The address and size of each hashed table."""
     cdef MixTokenModel model = engine.model
     return [
-        span(model.symbols.slots, <size_t>CACHE_LINE << (32 - model.symbols.shift)),
+        span(model.symbols.slots.lines, <size_t>CACHE_LINE << (32 - model.symbols.slots.shift)),
         span(model.pairs, sizeof(Successor) << (32 - model.pair_shift)),
         span(model.match.entries, 2 * sizeof(MatchEntry) << (32 - model.match.shift)),
     ]

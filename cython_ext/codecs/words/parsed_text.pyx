@@ -3,25 +3,11 @@
 cimport cython
 from cpython.bytes cimport PyBytes_FromStringAndSize
 from libc.stdint cimport uint8_t, uint32_t
-from libc.string cimport memcpy
 
 from ...mixing.bit_coder cimport fail
 from ...runtime.buffer cimport Buffer
 from ...runtime.string_table cimport StringTable
 from .letter_case cimport AS_SPELLED, UPPER, shift_case
-
-
-cdef inline uint8_t* put(
-    StringTable vocabulary, uint32_t id, uint8_t* out, const uint8_t* end
-) except NULL nogil:
-    cdef uint32_t size = vocabulary.size_of(id)
-    if size <= 16 <= end - out:
-        memcpy(out, vocabulary.spelling(id), 16)
-    elif size <= end - out:
-        memcpy(out, vocabulary.spelling(id), size)
-    else:
-        fail("its text is longer than it declares")
-    return out + size
 
 
 cdef bytes string(StringTable vocabulary, uint32_t id):
@@ -61,8 +47,8 @@ cdef class ParsedText:
         cdef size_t i
         with nogil:
             for i in range(self.n_tokens):
-                token = put(self.spaces, (<uint32_t*>self.gaps.data)[i], out, end)
-                out = put(self.words, (<uint32_t*>self.ids.data)[i], token, end)
+                token = put(string_at(self.spaces, (<uint32_t*>self.gaps.data)[i]), out, end)
+                out = put(string_at(self.words, (<uint32_t*>self.ids.data)[i]), token, end)
                 case = self.cases.data[i]
                 if case != AS_SPELLED:
                     shift_case(token, out - token, True, case == UPPER)
