@@ -1,10 +1,12 @@
 """Kills a writer, fills its disk and forks it, and checks that all that it flushed decodes.
 
-python scripts/check_crashes.py [--rounds 900] [--seed 1] [--small-disk FOLDER]
+python scripts/check_crashes.py [--rounds 900] [--restarts 300] [--seed 1] [--small-disk FOLDER]
 
 Several writers meet their fates on one file, and about half of them are followed by a sound append.
 A limit on the size of files stands for the full disk, unless FOLDER is a file system of at most
 64 MiB, such as a tmpfs, which is then really filled. It needs fork.
+
+Then a service that logs through `lsazip --flush-timeout MS >> log.lsz` is restarted by each signal.
 """
 
 import argparse
@@ -15,6 +17,7 @@ import os
 import resource
 import shutil
 import signal
+import subprocess
 import sys
 import tempfile
 import time
@@ -26,6 +29,7 @@ from pathlib import Path
 from random import Random
 
 import lsazip
+from lsazip.archive.salvage import salvage
 
 FATES = {  # with the exit code of a writer that meets it
     "killed at a moment": -signal.SIGKILL,
@@ -34,6 +38,7 @@ FATES = {  # with the exit code of a writer that meets it
     "forked": 0,
     "forked and killed": -signal.SIGKILL,
 }
+STOPS = [signal.SIGTERM, signal.SIGINT, signal.SIGHUP, signal.SIGQUIT, signal.SIGXCPU]
 WRITERS_PER_FILE = 6
 LARGEST_DISK = 64 << 20
 PROCESSES = multiprocessing.get_context("fork")
@@ -161,11 +166,52 @@ def rounds(seed: int, small_disk: Path | None) -> Iterator[tuple[str, bool]]:
             yield from try_one_file(Path(folder, "log.lsz"), rng, small_disk is not None)
 
 
+def salvaged(path: Path, start: int = 0) -> bytes:
+    with path.open("rb") as file:
+        file.seek(start)
+        return b"".join(item for item in salvage(file) if isinstance(item, bytes))
+
+
+def log_until(stop: signal.Signals, path: Path, rng: Random) -> tuple[bytes, bytes]:
+    """One run of the service. Returns what must be in the log, and all that may be."""
+    start, pieces = path.stat().st_size, new_pieces(rng)
+    with path.open("ab") as log:
+        process = subprocess.Popen(
+            [sys.executable, "-m", "lsazip", "--flush-timeout", "5"],
+            stdin=subprocess.PIPE,
+            stdout=log,
+            bufsize=0,
+            preexec_fn=lambda: [signal.signal(number, signal.SIG_DFL) for number in STOPS],
+        )
+    with process:
+        process.stdin.write(b"started\n")
+        while path.stat().st_size == start and process.poll() is None:
+            time.sleep(5e-3)
+        for piece in pieces:
+            process.stdin.write(piece)
+            time.sleep(rng.choice([0, 0, 0, 1e-3]))
+        process.send_signal(stop)
+        require(process.wait(120) in (-stop, 128 + stop), f"{stop.name}: {process.returncode}")
+    written = b"".join([b"started\n", *pieces])
+    return salvaged(path, start) if stop == signal.SIGKILL else written, written
+
+
+def restart(stops: list[signal.Signals], rng: Random) -> None:
+    """After a kill the log needs --salvage, and otherwise it reads as it is."""
+    with tempfile.TemporaryDirectory() as folder:
+        (path := Path(folder, "log.lsz")).touch()
+        runs = [log_until(stop, path, rng) for stop in stops]
+        found = salvaged(path) if signal.SIGKILL in stops else b"".join(readable(path))
+        require(all(kept and written.startswith(kept) for kept, written in runs), "wrong data")
+        require(found == b"".join(kept for kept, _ in runs), "a restart lost lines")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("--rounds", type=int, default=900, help="the number of writers")
+    parser.add_argument("--restarts", type=int, default=300, help="the number of runs with >>")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--small-disk", type=Path, metavar="FOLDER")
     options = parser.parse_args()
@@ -177,6 +223,13 @@ def main() -> None:
     print("| Fate | Writers | Stopped early |\n| --- | ---: | ---: |")
     for fate in FATES:
         print(f"| {fate} | {tally[fate, False] + tally[fate, True]} | {tally[fate, True]} |")
+    rng, restarts = Random(options.seed), Counter[signal.Signals]()
+    while restarts.total() < options.restarts:
+        for stops in (STOPS, [*STOPS, signal.SIGKILL, signal.SIGKILL]):
+            restart(rng.sample(stops, len(stops)), rng)
+            restarts.update(stops)
+    for stop, count in restarts.items():
+        print(f"| restarted by {stop.name} | {count} | {count} |")
 
 
 if __name__ == "__main__":

@@ -13,7 +13,7 @@ pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs fork")
 
 def run(sabotage=""):
     code = f"import lsazip, runpy\n{sabotage}\nrunpy.run_path({str(SCRIPT)!r}, run_name='__main__')"
-    command = [sys.executable, "-c", code, "--rounds", "36", "--seed", "1"]
+    command = [sys.executable, "-c", code, "--rounds", "36", "--restarts", "1", "--seed", "1"]
     return subprocess.run(command, capture_output=True, text=True)
 
 

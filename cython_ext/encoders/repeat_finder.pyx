@@ -79,7 +79,6 @@ cdef class RepeatFinder:
         self.window, self.reach = Window(reach + largest_block), reach
         self.anchors, self.dense = Buffer(), Buffer()
         self.copies, self.literals = Buffer(), Buffer()
-        self.anchors.reserve(1ULL << anchor_bits(reach), sizeof(uint64_t))
         self.anchors.reset(1, sizeof(uint64_t))
         self.dense.reset(1 << DENSE_BITS, sizeof(int64_t))
 
@@ -105,11 +104,12 @@ cdef class RepeatFinder:
     cdef int grow_table(self) except -1 nogil:
         """Keep it in proportion to the data. An entry goes to each slot that it may belong in."""
         cdef int more = anchor_bits(min(self.window.end + 1024, self.reach)) - self.slot_bits
-        cdef uint64_t* table = <uint64_t*>self.anchors.data
+        cdef uint64_t* table
         cdef int64_t slot
         if more:
             self.slot_bits += more
             self.anchors.hold(1ULL << self.slot_bits, sizeof(uint64_t))
+            table = <uint64_t*>self.anchors.data
             for slot in reversed(range(1LL << self.slot_bits)):
                 table[slot] = table[slot >> more]
         return 0

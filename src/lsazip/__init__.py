@@ -4,8 +4,7 @@ Names load on first use, so that importing the package costs nothing and
 compressing never waits for numpy.
 """
 
-from importlib import import_module
-from typing import TYPE_CHECKING
+TYPE_CHECKING = False  # importing typing takes long enough for a Ctrl-C to land in it
 
 __version__ = "0.2.0"
 
@@ -90,6 +89,8 @@ else:
     __all__ = sorted(_HOME_OF)
 
     def __getattr__(name: str) -> object:
+        from importlib import import_module
+
         if name not in _HOME_OF:
             raise AttributeError(f"module 'lsazip' has no attribute {name!r}")
         value = globals()[name] = getattr(import_module(f"lsazip.{_HOME_OF[name]}"), name)

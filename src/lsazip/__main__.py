@@ -1,3 +1,3 @@
-from lsazip.cli.main import main
+from lsazip.cli.start import lsazip
 
-main()
+lsazip()

@@ -1,10 +1,15 @@
 """Appends that meet each other, a torn tail, or a full disk."""
 
+import errno
+import io
+import os
 import random
 import subprocess
 import sys
 import time
+import warnings
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 import pytest
 from archive_kit import flip, prose, split
@@ -123,10 +128,88 @@ def test_a_torn_block_is_repaired_though_it_stores_an_archive(path):
         append(path, b"more")
     assert lsazip.decompress(path.read_bytes()) == b"first more"
     later = lsazip.compress(prose(200), block_size=100)
-    for added in (later, later[:-9]):  # as by the shell's >>
+    for added in (later, b"".join(split(later)[:-1])):  # as by the shell's >>, whole or killed
         path.write_bytes(torn + added)
         with pytest.warns(UserWarning, match="Nothing was moved"):
             append(path, b"more")
+
+
+@pytest.mark.parametrize("block_size", [None, 9000])
+@pytest.mark.parametrize("around", [0, 300])
+def test_every_cut_of_a_stored_archive_is_repaired(path, block_size, around):
+    rng = random.Random(0)
+    inner = lsazip.compress(rng.randbytes(20_000), block_size=1500)
+    data = rng.randbytes(around) + inner + rng.randbytes(around)
+    outer = lsazip.compress(data, block_size=block_size)
+    # A cut just after one of its frames gives the very bytes of a killed writer that used >>.
+    ties = {outer.find(frame[-20:]) + 20 for frame in split(inner)[1:-1]}
+    for cut in {*range(57, len(outer), 401), len(outer) - 4} - ties:
+        path.write_bytes(outer[:cut])
+        with pytest.warns(UserWarning, match="cut short"):
+            append(path, b"more")
+        found = lsazip.decompress(path.read_bytes())
+        assert found == data[: len(found) - 4] + b"more"
+
+
+def test_an_append_under_another_dictionary_writes_nothing(path):
+    first, second = (lsazip.Dictionary.train(prose(9000, n).splitlines()) for n in (0, 1))
+    append(path, b"plain ")
+    append(path, b"first ", dictionary=first)
+    path.write_bytes(before := path.read_bytes() + b"\x89L")
+    with pytest.raises(lsazip.InputError, match=f"needs the dictionary {first.name[:12]}"):
+        append(path, b"second", dictionary=second)
+    assert (path.read_bytes(), side_files(path)) == (before, [])
+    with pytest.warns(UserWarning, match="cut short"):
+        append(path, b"again ", dictionary=first)
+    append(path, b"plain")
+    assert lsazip.decompress(path.read_bytes(), dictionary=first) == b"plain first again plain"
+
+
+def test_an_append_uses_only_the_descriptor_that_it_locks(path, monkeypatch):
+    """On SMB, the lock bars I/O through any other."""
+
+    def watched(file, *arguments):
+        if os.path.samestat(os.fstat(file.fileno()), path.stat()):
+            used.add(file.fileno())
+        return read(file, *arguments)
+
+    used, locked, read = set(), [], appending.frames_from
+    monkeypatch.setattr(appending, "frames_from", watched)
+    monkeypatch.setattr(appending.locks, "lock", lambda fd, _: not locked.append(fd))
+    path.write_bytes(lsazip.compress(b"first ") + lsazip.compress(b"torn")[:-6])
+    with pytest.warns(UserWarning, match="cut short"):
+        append(path, b"more")
+    assert used == set(locked)
+
+
+def test_a_full_disk_leaves_nothing_torn_and_loses_nothing_flushed(path, monkeypatch):
+    def write(file, data):
+        if not (room := size - os.fstat(file.fileno()).st_size):
+            raise OSError(errno.ENOSPC, "No space left on device")
+        return io.FileIO.write(file, data[:room])
+
+    for size in range(60, 120):  # noqa: B007
+        path.write_bytes(b"")
+        flushed = b""
+        with monkeypatch.context() as patch, suppress(OSError), lsazip.open(path, "a") as log:
+            patch.setattr(appending.AppendedFile, "write", write, raising=False)
+            for number in range(99):
+                log.write(line := b"line %d\n" % number**5)
+                log.flush()
+                flushed += line
+        with warnings.catch_warnings(action="ignore"):
+            append(path, b"more")
+        assert (lsazip.decompress(path.read_bytes()), side_files(path)) == (flushed + b"more", [])
+
+
+def test_a_reader_that_stays_open_sees_what_is_appended(path):
+    append(path, b"first ")
+    with lsazip.open(path) as reader:
+        assert reader.read() == b"first "
+        append(path, b"second")
+        assert (reader.seek(0), reader.read()) == (0, b"first second")
+        append(path, b" third")
+        assert (reader.read(), reader.seek(0, os.SEEK_END)) == (b" third", 18)
 
 
 def test_an_append_reads_only_the_end_of_a_long_file(path, monkeypatch):

@@ -3,7 +3,7 @@
 import io
 
 import pytest
-from archive_kit import flip, split
+from archive_kit import flip, run, split
 
 import lsazip
 from lsazip.archive.salvage import salvage
@@ -57,6 +57,16 @@ def test_a_missing_or_wrong_one_is_named(dictionary):
         lsazip.InputError, match=f"{dictionary.name[:12]}, but .* {other.name[:12]}"
     ):
         lsazip.decompress(archive, dictionary=other)
+
+
+def test_joined_archives_may_each_have_their_own(dictionary, tmp_path):
+    other, names = lsazip.Dictionary.train(RECORDS[100:]), [tmp_path / "a", tmp_path / "b"]
+    joined = b"".join(lsazip.compress(RECORDS[0], dictionary=d) for d in (dictionary, other))
+    dictionary.save(names[0]), other.save(names[1])
+    assert run("-d", "-D", names[0], "-D", names[1], input=joined).stdout == RECORDS[0] * 2
+    assert lsazip.open(io.BytesIO(joined), dictionary=names).read() == RECORDS[0] * 2
+    with pytest.raises(ValueError, match="one dictionary"):
+        lsazip.compress(b"", dictionary=names)
 
 
 def test_what_is_no_dictionary_leaves_the_file_alone(tmp_path):

@@ -148,6 +148,20 @@ def test_a_signal_at_any_moment(small_blocks, handle, no_collections, action):
         assert data.replace(b"\0", b"") in (line * returned, line * (returned + 1))
 
 
+@posix_only
+def test_a_handler_in_c_stays(tmp_path):
+    script = """
+        import faulthandler, signal
+        signal.signal(signal.SIGTERM, lambda *_: None)
+        with open(path + ".trace", "w+b", buffering=0) as trace:
+            faulthandler.register(signal.SIGTERM, trace)
+            with lsazip.open(path, "w") as log:
+                log.write(bytes(70_000))
+            signal.raise_signal(signal.SIGTERM)
+            assert trace.tell()"""
+    assert run_script(tmp_path, script) == bytes(70_000)
+
+
 FORK = """
     from lsazip.archive import pipeline
     from lsazip.codecs.levels import Level

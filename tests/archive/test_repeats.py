@@ -2,9 +2,10 @@
 
 import io
 import random
+import sys
 
 import pytest
-from archive_kit import PLAIN, flip, full, header, prose, seal, split
+from archive_kit import PLAIN, flip, full, header, prose, run, seal, split
 
 import lsazip
 from lsazip._core.codecs.repeats.window import Window
@@ -132,3 +133,15 @@ def test_forged_copies_are_damage():
             lsazip.decompress(archive)
     with pytest.raises(lsazip.NewerVersionError, match="window"):
         lsazip.decompress(forged([2, 4, 98], start=header(pack_varint(2**40), 2, flags=2)))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="others do not enforce the limit")
+def test_a_long_window_takes_no_more_address_space_than_its_data():
+    def limit():
+        import resource
+
+        resource.setrlimit(resource.RLIMIT_AS, (200 << 20, 200 << 20))
+
+    data = prose(310_000) * 2
+    archive = run("--long", "--fast", "-T1", input=data, preexec_fn=limit).stdout
+    assert run("-dT1", input=archive, preexec_fn=limit).stdout == data

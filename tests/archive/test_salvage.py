@@ -81,6 +81,42 @@ def test_an_archive_after_a_cut_one_is_found(archive):
         assert (data, size) == (DATA[:start] + DATA, None)
 
 
+def flushed(lines, end=True):
+    compressor = lsazip.Compressor()
+    frames = [compressor.compress(line) + compressor.flush(lsazip.FLUSH_BLOCK) for line in lines]
+    return frames + [compressor.flush()] * end
+
+
+@pytest.mark.parametrize("first", [b"start\n", BLOCKS[0], BLOCKS[3]], ids=["line", "text", "noise"])
+def test_every_later_run_is_found_wherever_the_cut_falls(first):
+    lines = [first, b"one more line\n", BLOCKS[1], BLOCKS[3][:90], b"the last line\n"]
+    frames = flushed(lines)
+    run = b"".join(frames)
+    later = b"".join(frames[:2]) + lsazip.compress(b"x") * 3 + run  # killed, whole, and whole
+    expected = lines[0] + lines[1] + b"xxx" + b"".join(lines)
+    for cut in range(1, len(run)):
+        whole = sum(len(b"".join(frames[: n + 1])) <= cut for n in range(len(lines)))
+        data, losses = saved(run[:cut] + later)
+        assert data in (b"".join(lines[:n]) + expected for n in (whole, whole + 1)), cut
+        assert losses
+
+
+def test_short_archives_within_the_length_of_a_cut_block_are_found(archive):
+    small = lsazip.compress(b"1234")
+    for cut in range(20, len(archive), 7):
+        assert saved(archive[:cut] + small * 20)[0].endswith(b"1234" * 20), cut
+
+
+@pytest.mark.parametrize("block_size", [None, 2500])
+@pytest.mark.parametrize("added", [b"", b"added"])
+def test_an_archive_inside_a_cut_stored_block_is_not_taken_for_data(write, block_size, added):
+    inner = lsazip.compress(random.Random(1).randbytes(5000), block_size=700)
+    outer = write(inner, block_size=block_size)
+    for cut in [*range(58, len(outer), 97), len(outer) - 4]:
+        data, _ = saved(outer[:cut] + (added and lsazip.compress(added)))
+        assert data == inner[: len(data) - len(added)] + added, cut
+
+
 def test_a_wiped_start_costs_only_the_blocks_in_it(archive):
     data, [(start, size)] = saved(bytes(100) + archive[100:])
     assert (data, start, size) == (without(0), 0, BLOCK if archive[5] == 2 else None)

@@ -8,7 +8,6 @@ import signal
 import stat
 import struct
 import subprocess
-from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -247,8 +246,6 @@ def test_output_is_private_until_complete_and_a_signal_leaves_none(number):
         (partial,) = Path().glob(".lsazip-*")
         assert stat.S_IMODE(partial.stat().st_mode) == 0o600
         process.send_signal(number)
-        with suppress(BrokenPipeError):  # a signal just before a read waits for that read's end
-            process.stdin.write(b"!")
         assert process.wait(30) in (-number, 128 + number)
         assert process.stderr.read() == b""
     assert set(contents()) == ({"book", partial.name} if number == signal.SIGKILL else {"book"})

@@ -8,7 +8,7 @@ import signal
 import subprocess
 import sys
 import time
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -200,11 +200,9 @@ def test_a_steady_trickle_reaches_its_file_and_outlives_a_kill(number):
             compress.stdin.write(b"tick\n")  # too often for a pause of 200 ms
             time.sleep(0.01)
         compress.send_signal(number)
-        with suppress(BrokenPipeError):  # a signal just before a wait for input is handled after it
-            compress.stdin.write(b"tick\n")
         compress.wait(30)
     assert data.startswith(b"tick\n")
-    assert call("-dc log.lsz", 1).stdout_bytes.startswith(data)
+    assert call("-dc log.lsz", int(number != signal.SIGTERM)).stdout_bytes.startswith(data)
 
 
 @needs_select

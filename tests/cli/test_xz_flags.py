@@ -193,7 +193,7 @@ def test_a_file_may_be_named_like_a_window(book):
 
 def test_lszcat(archive):
     def lszcat(*args, **options):
-        program = [sys.executable, "-c", "from lsazip.cli.main import lszcat; lszcat()"]
+        program = [sys.executable, "-c", "from lsazip.cli.start import lszcat; lszcat()"]
         return subprocess.check_output([*program, *args], **options)
 
     assert lszcat("-f", "old.lsz", "book", "-", input=ARCHIVE) == 3 * TEXT

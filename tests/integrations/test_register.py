@@ -1,7 +1,6 @@
 """lsazip.register(), against the libraries themselves."""
 
 import io
-import itertools
 import shutil
 import subprocess
 import sys
@@ -9,7 +8,7 @@ import tarfile
 from pathlib import Path
 
 import pytest
-from archive_kit import prose
+from archive_kit import prose, run
 
 import lsazip
 
@@ -141,10 +140,41 @@ def test_opening_by_suffix(name):
 @pytest.mark.parametrize("name", ["fsspec", "smart_open"])
 def test_utf_16_has_the_byte_order_marks_of_a_plain_file(name):
     options = {"compression": "infer"} if name == "fsspec" else {}
-    for mode, path in itertools.product("wa", ["x", "x.lsz"]):
-        with library(name).open(path, mode, encoding="utf-16", **options) as file:
+    for mode in "wa":
+        with library(name).open("x.lsz", mode, encoding="utf-16", **options) as file:
             file.write(mode)
-    assert data_of("x.lsz") == Path("x").read_bytes()
+    assert data_of("x.lsz") == "wa".encode("utf-16")
+
+
+@pytest.mark.parametrize("name", ["fsspec", "smart_open"])
+def test_an_append_locks_and_repairs_a_local_file(name, monkeypatch):
+    options = {"compression": "infer"} if name == "fsspec" else {}
+    monkeypatch.setattr("lsazip.archive.appending.LOCK_WAIT", 0)
+    Path("x.lsz").write_bytes(lsazip.compress(b"one ") + lsazip.compress(b"torn")[:-6])
+    with pytest.warns(match="cut short"), library(name).open("x.lsz", "ab", **options) as file:
+        file.write(b"two")
+        with pytest.raises(TimeoutError):
+            lsazip.open("x.lsz", "a")
+    assert data_of("x.lsz") == b"one two"
+
+
+def test_a_remote_append_after_a_cut_can_be_salvaged():
+    fsspec = library("fsspec")
+    memory, compressor = fsspec.filesystem("memory"), lsazip.Compressor()
+    memory.pipe("/x.lsz", compressor.compress(b"one ") + compressor.flush(lsazip.FLUSH_BLOCK))
+    with fsspec.open("memory:///x.lsz", "ab", compression="infer") as file:
+        file.write(b"two")
+    assert run("-d", "--salvage", input=memory.cat("/x.lsz")).stdout == b"one two"
+    memory.rm("/x.lsz")
+
+
+def test_smart_open_6_gets_its_upload_closed(monkeypatch):
+    """It has no FileLikeProxy, and closes only what the compressor's function returns."""
+    smart_open, upload = library("smart_open"), Path("x.lsz").open("wb")  # noqa: SIM115
+    monkeypatch.delattr(smart_open.utils, "FileLikeProxy", raising=False)
+    with smart_open.compression.compression_wrapper(upload, "wb", ".lsz") as file:
+        file.write(b"data")
+    assert (upload.closed, data_of("x.lsz")) == (True, b"data")
 
 
 def test_dask_workers_need_no_call_of_their_own():

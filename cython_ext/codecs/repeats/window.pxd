@@ -11,7 +11,8 @@ cdef class Window:
     cdef int64_t capacity
     cdef readonly int64_t end
 
-    cdef void put(self, const uint8_t* data, int64_t count) noexcept nogil
+    cdef int put(self, const uint8_t* data, int64_t count) except -1 nogil
+    cdef int make_room(self, int64_t position) except -1 nogil
 
     cdef inline uint8_t* at(self, int64_t position) noexcept nogil:
         return <uint8_t*>self.ring.data + position % self.capacity

@@ -39,13 +39,13 @@ cdef class Window:
             raise ValueError("a window holds at least one byte")
         self.capacity = capacity
         self.ring = Buffer()
-        self.ring.reserve(capacity, 1)  # the system lends its pages only as they are filled
 
     def append(self, bytes data not None):
         self.put(data, len(data))
 
     def skip_to(self, int64_t position):
         """Take zeros for data that is lost."""
+        self.make_room(position)
         self.end = max(self.end, position - self.capacity)
         cdef int64_t count
         while self.end < position:
@@ -64,12 +64,24 @@ cdef class Window:
             raise DamagedError("damaged: a block's copies do not fit its data")
         return block
 
-    cdef void put(self, const uint8_t* data, int64_t count) noexcept nogil:
+    cdef int make_room(self, int64_t position) except -1 nogil:
+        """The ring grows until it wraps, by steps that double and end at its capacity."""
+        cdef int64_t size = self.capacity
+        while size // 2 >= max(position, 1):
+            size //= 2
+        if <size_t>size > self.ring.size:
+            self.ring.reserve(size - self.ring.size, 1)
+            self.ring.size = size
+        return 0
+
+    cdef int put(self, const uint8_t* data, int64_t count) except -1 nogil:
         cdef int64_t piece
+        self.make_room(self.end + count)
         while count:
             piece = self.unbroken(self.end, count)
             memcpy(self.at(self.end), data, piece)
             self.end, data, count = self.end + piece, data + piece, count - piece
+        return 0
 
 
 cdef bint fill(

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, cast
 
 from lsazip.archive.blocks import block_memory, check_data, codec_of, decode_block
-from lsazip.archive.dictionaries import load_prior, require
+from lsazip.archive.dictionaries import load_priors, require
 from lsazip.archive.frames import Frame
 from lsazip.archive.pipeline import Pipeline, Progress
 from lsazip.archive.repeats import Parts, decode_parts, parts_memory
@@ -20,7 +20,7 @@ from lsazip.errors import DamagedError
 
 if TYPE_CHECKING:
     from lsazip._core.codecs.repeats.window import Window
-    from lsazip.archive.dictionaries import Dictionary
+    from lsazip.archive.dictionaries import Dictionaries
 
 Decoded = tuple[Frame, bytes | DamagedError]
 _Begun = tuple[Frame, Codec | None, bytes | Parts | DamagedError]
@@ -39,12 +39,12 @@ class Decoder:
         threads: int | None = None,
         memlimit: int | None = None,
         progress: Progress | None = None,
-        dictionary: Dictionary | None = None,
+        dictionary: Dictionaries | None = None,
     ) -> None:
         self._pipeline: Pipeline[_Begun] = Pipeline(threads, memlimit)
         self._progress = progress
-        self._prior = load_prior(dictionary)
-        self._with_prior: dict[Codec, Codec] = {}
+        self._priors = load_priors(dictionary)
+        self._with_prior: dict[tuple[Codec, bytes], Codec] = {}
         self._run: Run | None = None
         self._window: Window | None = None
         self._end = 0  # of the latest data, in its archive
@@ -53,11 +53,11 @@ class Decoder:
         """Start on `frame`, and yield the results that are ready or in its way."""
         codec = codec_of(frame)
         memory = frame_memory(frame, codec)
-        if frame.header.dictionary:
-            prior = require(frame.header.dictionary, self._prior)
-            if codec and codec not in self._with_prior:
-                self._with_prior[codec] = codec.with_prior(prior)
-            codec = codec and self._with_prior[codec]
+        if wanted := frame.header.dictionary:
+            prior = require(wanted, self._priors)
+            if codec and (codec, wanted) not in self._with_prior:
+                self._with_prior[codec, wanted] = codec.with_prior(prior)
+            codec = codec and self._with_prior[codec, wanted]
 
         def work(checkpoint: Checkpoint) -> _Begun:
             try:

@@ -14,7 +14,7 @@ from lsazip.archive.transfer import byte_view
 if TYPE_CHECKING:
     from typing_extensions import Buffer
 
-    from lsazip.archive.dictionaries import Dictionary
+    from lsazip.archive.dictionaries import Dictionaries
 
 
 class Decompressor:
@@ -24,7 +24,7 @@ class Decompressor:
     """
 
     def __init__(
-        self, *, memlimit: int | None = None, dictionary: Dictionary | None = None
+        self, *, memlimit: int | None = None, dictionary: Dictionaries | None = None
     ) -> None:
         self._decoder = Decoder(1, memlimit, None, dictionary)
         self._guard = Guard(self._decoder.close)

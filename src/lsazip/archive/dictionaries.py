@@ -16,6 +16,7 @@ if TYPE_CHECKING:
         prior: Prior
 
     Dictionary = str | os.PathLike[str] | Prior | HasPrior
+    Dictionaries = Dictionary | list[Dictionary] | tuple[Dictionary, ...]
 
 
 def load_prior(dictionary: Dictionary | None) -> Prior | None:
@@ -33,15 +34,23 @@ def load_prior(dictionary: Dictionary | None) -> Prior | None:
     return None if any(codec.ships(prior) for codec in choose_level().codecs) else prior
 
 
+def load_priors(dictionaries: Dictionaries | None) -> tuple[Prior, ...]:
+    """For a reader, which takes several since joined archives may each need their own."""
+    each = dictionaries if isinstance(dictionaries, list | tuple) else [dictionaries]
+    return tuple(filter(None, map(load_prior, each)))
+
+
 def hash_of(prior: Prior) -> bytes:
     return bytes.fromhex(prior.name)[:HASH_SIZE]
 
 
-def require(wanted: bytes, prior: Prior | None) -> Prior:
-    """`prior`, if it has the hash that an archive names."""
+def require(wanted: bytes, priors: tuple[Prior, ...]) -> Prior:
+    """The one of `priors` that has the hash which an archive names."""
+    for prior in priors:
+        if hash_of(prior) == wanted:
+            return prior
     needs = f"the archive needs the dictionary {wanted.hex()}"
-    if prior is None:
+    if not priors:
         raise MissingDictionaryError(f"{needs}; give it with -D, or dictionary= in Python")
-    if hash_of(prior) != wanted:
-        raise InputError(f"{needs}, but {prior.source} is {hash_of(prior).hex()}")
-    return prior
+    given = " and ".join(f"{prior.source} is {hash_of(prior).hex()}" for prior in priors)
+    raise InputError(f"{needs}, but {given}; -D may be repeated")

@@ -55,7 +55,8 @@ class FileReader(io.RawIOBase, ForkWatcher):
         self._new_decoder = new_decoder
         self._guard = Guard()
         self._index = Index(self.file) if self.seekable() else None
-        self._blocks = decode_frames(FrameReader(self.file), new_decoder())
+        self._frames = FrameReader(self.file)
+        self._blocks = decode_frames(self._frames, new_decoder())
         self._block = memoryview(b"")
         self._block_start = self._position = 0
         ForkWatcher.__init__(self)
@@ -109,8 +110,8 @@ class FileReader(io.RawIOBase, ForkWatcher):
 
     def _restart(self, mark: Mark, target: int) -> None:
         self._blocks.close()
-        frames, first = mark.frames(self.file), target - mark.offset
-        self._blocks = decode_frames(frames, self._new_decoder(), pause_at=first)
+        self._frames, first = mark.frames(self.file), target - mark.offset
+        self._blocks = decode_frames(self._frames, self._new_decoder(), pause_at=first)
         self._block, self._block_start = memoryview(b""), mark.offset
 
     def _advance(self, size: int) -> memoryview:
@@ -118,7 +119,10 @@ class FileReader(io.RawIOBase, ForkWatcher):
         while self._position >= self._block_start + len(self._block):
             data = next(self._blocks, None)
             if data is None:
-                break
+                if not self._frames.has_grown():
+                    break
+                self._blocks = decode_frames(self._frames, self._new_decoder())
+                continue
             self._block_start += len(self._block)
             self._block = memoryview(data)
         piece = self._block[self._position - self._block_start :][:size]

@@ -32,7 +32,7 @@ class FileWriter(ForkWatcher):
         self.file: Any = file
         self.had_data = mode == "ab" and is_seekable(file) and file.tell() > 0
         if path is not None and mode == "ab":
-            self.file = AppendedFile(path)
+            self.file = AppendedFile(path, compressor.dictionary_hash)
             self.had_data = self.file.had_data
         elif path is not None:
             self.file = io.FileIO(path, mode)

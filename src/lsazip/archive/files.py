@@ -10,7 +10,7 @@ from typing import IO, TYPE_CHECKING, Any, Literal, Unpack, cast, overload
 from weakref import WeakKeyDictionary
 
 from lsazip.archive.decoding import Decoder
-from lsazip.archive.dictionaries import load_prior
+from lsazip.archive.dictionaries import load_priors
 from lsazip.archive.file_reader import FileReader
 from lsazip.archive.file_writer import FileWriter
 from lsazip.archive.writing import Compressor, Options
@@ -58,7 +58,7 @@ class LsazipFile(io.BufferedIOBase):
         else:
             _check_for_reading({"predictor": predictor, **options})
             limits = options.get("threads"), options.get("memlimit")
-            new_decoder = partial(Decoder, *limits, None, load_prior(options.get("dictionary")))
+            new_decoder = partial(Decoder, *limits, None, load_priors(options.get("dictionary")))
             self._reader = io.BufferedReader(FileReader(filename, new_decoder), BUFFER_SIZE)
         self.mode = "wb" if self._writer else "rb"
 

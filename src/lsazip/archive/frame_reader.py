@@ -79,6 +79,10 @@ class FrameReader(FrameBuffer):
                     break
         return True
 
+    def has_grown(self) -> bool:
+        """Whether a file was appended to after its end was read."""
+        return self.can_seek and self._fill()
+
     def __iter__(self) -> Iterator[Frame]:
         return iter(self.read, None)
 

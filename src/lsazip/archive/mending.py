@@ -8,6 +8,7 @@ from typing import IO
 from lsazip.archive.frames import CHECK, MAGIC, PREFIX_SIZE, Frame, seal
 from lsazip.archive.parser import check_of, parse_frame, unpack_frame
 from lsazip.archive.search import frame_at, frame_bytes
+from lsazip.archive.tears import Tear
 from lsazip.archive.transfer import read_at
 from lsazip.errors import DamagedError
 
@@ -30,10 +31,11 @@ def mend_header(file: IO[bytes], position: int) -> Frame | None:
     return None
 
 
-def mend_check(file: IO[bytes], position: int, before: Frame) -> Frame | None:
-    """A block whose check has one wrong byte, or is cut by the end of the file."""
+def mend_check(file: IO[bytes], position: int, before: Frame, tear: Tear) -> Frame | None:
+    """A block whose check has one wrong byte, or is cut."""
     with suppress(DamagedError):
         data, length = frame_bytes(file, position, before)
+        data = data if tear.sequel is None else data[: max(tear.sequel - position, 0)]
         body, given = data[: length - CHECK.size], data[length - CHECK.size :]
         if len(body) < length - CHECK.size:
             return None

@@ -20,7 +20,7 @@ from lsazip.errors import LsazipError
 if TYPE_CHECKING:
     from typing_extensions import Buffer
 
-    from lsazip.archive.dictionaries import Dictionary
+    from lsazip.archive.dictionaries import Dictionaries
 
 
 def read_data(
@@ -32,7 +32,7 @@ def read_data(
     start: int = 0,
     length: int | None = None,
     first_alone: bool = False,
-    dictionary: Dictionary | None = None,
+    dictionary: Dictionaries | None = None,
 ) -> Generator[bytes, None, None]:
     """The checked data of `source`, a block at a time. Closing the generator stops its threads.
 
@@ -109,7 +109,7 @@ def decompress(
     *,
     threads: int | None = None,
     memlimit: int | None = None,
-    dictionary: Dictionary | None = None,
+    dictionary: Dictionaries | None = None,
 ) -> bytes:
     """The data of an archive, or of several that are joined end to end.
 

@@ -17,7 +17,7 @@ from lsazip.archive.transfer import CHUNK, Source, is_seekable, read_at, read_ch
 from lsazip.errors import DamagedError
 
 if TYPE_CHECKING:
-    from lsazip.archive.dictionaries import Dictionary
+    from lsazip.archive.dictionaries import Dictionaries
 
 USUAL_MODELS = ["mix", "mix:effort=fast"]  # of version 1, whose blocks do not name theirs
 
@@ -48,7 +48,7 @@ def salvage(
     memlimit: int | None = None,
     progress: Progress | None = None,
     fill_gaps: bool = False,
-    dictionary: Dictionary | None = None,
+    dictionary: Dictionaries | None = None,
 ) -> Generator[bytes | Lost, None, None]:
     """The data that passes its checks, and each loss, in order.
 

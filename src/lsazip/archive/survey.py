@@ -14,6 +14,7 @@ from lsazip.archive.frames import CHECK, MAX_PAYLOAD, Frame
 from lsazip.archive.mending import mend_check, mend_header
 from lsazip.archive.parser import unpack_frame, within_archive
 from lsazip.archive.search import LONGEST_HEAD, candidates, frame_at, frame_bytes, presumed_before
+from lsazip.archive.tears import Tear, examine
 from lsazip.archive.transfer import read_at
 from lsazip.errors import DamagedError, LsazipError
 
@@ -25,6 +26,7 @@ class Found(NamedTuple):
     frame: Frame
     doubtful: bool = False  # only its data check can still vouch for it
     size_is_sure: bool = True
+    tear: Tear = Tear()
 
 
 class Gap(NamedTuple):
@@ -46,20 +48,22 @@ def survey(file: IO[bytes]) -> Iterator[Found | Gap]:
             if inside is None or position <= size:
                 return
         position, before = frames.position, frames.before
-        if before and not before.last and (mended := mend_check(file, position, before)):
+        tear = inside.tear if inside else examine(file, position, before)
+        if before and not before.last and (mended := mend_check(file, position, before, tear)):
             yield Found(position, mended)
             yield Gap(position + mended.length - CHECK.size, 0)
-            position, before, inside = position + mended.length, mended, None
+            position, before, inside = tear.sequel or position + mended.length, mended, None
             continue
-        found = _in_place(file, position, before)
-        found = found or _search(file, (position if inside is None else inside) + 1, before)
+        found = _in_place(file, position, before) if tear.sequel is None else None
+        start = inside.position + 1 if inside else position + (tear.sequel != position)
+        found = found or _search(file, start, before, tear)
         if found or position < size or within_archive(before):
             yield _gap(file, position, before, found) if found else Gap(min(position, size), None)
         if not found:
             return
         yield found
         position, before = found.position + found.frame.length, found.frame
-        inside = found.position if found.doubtful else None
+        inside = found if found.doubtful else None
 
 
 def _in_place(file: IO[bytes], position: int, before: Frame | None) -> Found | None:
@@ -77,13 +81,15 @@ def _in_place(file: IO[bytes], position: int, before: Frame | None) -> Found | N
     return None
 
 
-def _search(file: IO[bytes], start: int, before: Frame | None) -> Found | None:
+def _search(file: IO[bytes], start: int, before: Frame | None, tear: Tear) -> Found | None:
     for position, presumed in candidates(file, start, before.header if before else None):
         frame = frame_at(file, position, presumed)
         found = Found(position, frame) if frame else None
         if presumed and presumed.header.version == 2:
             found = found or _doubtful(file, position, presumed)
-        if found and not _is_behind(found.frame, before):
+        if found and position == tear.sequel:
+            return found
+        if found and not _is_behind(found.frame, before) and not tear.hides(position, found.frame):
             return _rejoin(file, found, before) or found
     return None
 
@@ -100,7 +106,7 @@ def _rejoin(file: IO[bytes], found: Found, before: Frame | None) -> Found | None
 
 
 def _doubtful(file: IO[bytes], position: int, before: Frame | None) -> Found | None:
-    """The block at `position`, if its head makes sense. Its payload may be cut."""
+    """The block at `position`, if its head makes sense. The end of the file may cut its payload."""
     try:
         data, length = frame_bytes(file, position, before)
         body, check = data[: length - CHECK.size], data[length - CHECK.size :]
@@ -108,11 +114,13 @@ def _doubtful(file: IO[bytes], position: int, before: Frame | None) -> Found | N
         codec = codec_of(frame)
     except LsazipError:
         return None
+    if (tear := examine(file, position, before)).sequel is not None:
+        return None
     sure = frame.header.version > 1 or frame.last
     if not sure and (after := frame_at(file, position + length, frame)):
         # Nothing guards the size, but all blocks except the last were written full.
         sure = frame.size in (after.size, before and before.size, codec and codec.largest_block)
-    return Found(position, frame._replace(length=length), True, sure)
+    return Found(position, frame._replace(length=length), True, sure, tear)
 
 
 def _is_behind(frame: Frame, before: Frame | None) -> bool:
@@ -125,7 +133,8 @@ def _is_behind(frame: Frame, before: Frame | None) -> bool:
 def _gap(file: IO[bytes], position: int, before: Frame | None, found: Found) -> Gap:
     frame, skipped = found.frame, found.position - position
     if frame.is_header or frame.header.version == 1:
-        return Gap(position, None if skipped else 0)
+        unended = frame.is_header and within_archive(before)
+        return Gap(position, None if skipped or unended else 0)
     if not before or before.last or before.is_header:
         alone = skipped < LEAST_JOINT or _opens(file, position, before, frame.archive)
         return Gap(position, frame.offset, may_be_more=not alone)

@@ -7,7 +7,7 @@ import zlib
 from collections.abc import Generator, Iterable, Iterator
 from typing import TYPE_CHECKING, TypedDict, Unpack
 
-from lsazip.archive.dictionaries import load_prior
+from lsazip.archive.dictionaries import load_priors
 from lsazip.archive.encoding import Encoder
 from lsazip.archive.frames import Frame, Header
 from lsazip.archive.guard import Guard
@@ -21,7 +21,7 @@ from lsazip.codecs.levels import choose_level
 if TYPE_CHECKING:
     from typing_extensions import Buffer
 
-    from lsazip.archive.dictionaries import Dictionary
+    from lsazip.archive.dictionaries import Dictionaries
 
 FLUSH_BLOCK, FLUSH_FRAME = 1, 2  # as in compression.zstd, whose frame is our archive
 PRESET_EXTREME = 1 << 31  # lzma's flag, which is accepted and has no effect, as -e is
@@ -38,7 +38,7 @@ class Options(TypedDict, total=False):
     alphabet: int | None
     block_size: int | None
     long: bool | int | None
-    dictionary: Dictionary | None
+    dictionary: Dictionaries | None
     threads: int | None
     memlimit: int | None
     progress: Progress | None
@@ -71,7 +71,7 @@ class Compressor:
         alphabet: int | None = None,
         block_size: int | None = None,
         long: bool | int | None = False,
-        dictionary: Dictionary | None = None,
+        dictionary: Dictionaries | None = None,
         threads: int | None = None,
         memlimit: int | None = None,
         progress: Progress | None = None,
@@ -93,11 +93,15 @@ class Compressor:
                 raise ValueError(f"--block-size must be at least 1, not {block_size:,}")
             self._block_size = min(block_size, self._block_size)
         window, pipeline = window_size(long), Pipeline[Frame](threads, memlimit)
-        self._encoder = Encoder(
-            level, load_prior(dictionary), self._block_size, window, pipeline, progress
-        )
+        prior, *others = load_priors(dictionary) or [None]
+        if others:
+            raise ValueError(
+                "an archive is written with one dictionary; only reading takes several"
+            )
+        self._encoder = Encoder(level, prior, self._block_size, window, pipeline, progress)
         self._guard = Guard(self._encoder.close)
         self._packer = Packer(self._encoder.header)
+        self.dictionary_hash = self._encoder.header.dictionary
         self._buffer = bytearray()
         self._ended = False
 

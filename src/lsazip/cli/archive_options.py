@@ -7,7 +7,7 @@ import warnings
 
 import click
 
-from lsazip.archive.dictionaries import load_prior
+from lsazip.archive.dictionaries import load_priors
 from lsazip.archive.pipeline import MAX_DEFAULT_THREADS, MAX_THREADS
 from lsazip.cli.options import stack
 from lsazip.cli.request import SUFFIX
@@ -46,9 +46,10 @@ work_options = stack(
         "-D",
         "--dictionary",
         type=click.Path(readable=False),
-        callback=lambda context, _, path: None if context.resilient_parsing else load_prior(path),
+        multiple=True,
+        callback=lambda context, _, paths: () if context.resilient_parsing else load_priors(paths),
         metavar="DICT",
-        help="Start from this dictionary. Reading the archive then needs it too.",
+        help="Start from this dictionary. Reading needs it too, and takes several.",
     ),
     click.option(
         "-T",

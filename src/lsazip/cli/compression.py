@@ -13,6 +13,10 @@ from lsazip.archive.writing import Compressor, compress_chunks
 from lsazip.cli.job import Job, Pieces
 from lsazip.cli.progress import Advance
 from lsazip.cli.request import Request
+from lsazip.cli.stopping import DelayedStop
+
+# After a signal, a live input is read for at most this many seconds, or until it pauses.
+LAST_WORDS, LAST_PAUSE = 1.0, 0.1
 
 
 class Compression:
@@ -35,15 +39,25 @@ class Compression:
 
 
 def _chunks_and_pauses(source: Counted, timeout: float) -> Iterator[bytes]:
-    """The input as it comes, and b"" once data has waited `timeout` seconds and none follows."""
-    deadline = None
-    while True:
+    """The input as it comes, and b"" once data has waited `timeout` seconds and none follows.
+
+    After a signal it ends, but not before the last words of a service that is stopping too.
+    """
+    deadline, stop = None, DelayedStop.current
+    while not stop or stop.asked_at is None:
         wait = None if deadline is None else max(deadline - time.monotonic(), 0)
-        if not select.select([source], [], [], wait)[0]:
+        watched: list[Any] = [source, stop] if stop else [source]
+        ready = select.select(watched, [], [], wait)[0]
+        if not ready:
             deadline = None
             yield b""
-        elif chunk := source.read1(CHUNK):  # which keeps nothing back that select would miss
+        elif source in ready:
+            if not (chunk := source.read1(CHUNK)):  # which keeps nothing that select would miss
+                return
             deadline = deadline or time.monotonic() + timeout
             yield chunk
-        else:
+    deadline = time.monotonic() + LAST_WORDS
+    while time.monotonic() < deadline and select.select([source], [], [], LAST_PAUSE)[0]:
+        if not (chunk := source.read1(CHUNK)):
             return
+        yield chunk

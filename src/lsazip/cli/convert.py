@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import warnings
-from contextlib import closing, suppress
+from contextlib import closing, nullcontext, suppress
 from functools import partial
 from pathlib import Path
 from typing import BinaryIO
@@ -21,6 +21,7 @@ from lsazip.cli.destinations import Destinations
 from lsazip.cli.folders import files_of
 from lsazip.cli.job import Direction, Fingerprint, Job, Pieces
 from lsazip.cli.messages import say
+from lsazip.cli.stopping import DelayedStop
 from lsazip.errors import DamagedError, InputError
 from lsazip.system.access import Access
 from lsazip.system.identity import identity
@@ -51,7 +52,10 @@ def _convert(direction: Direction, destinations: Destinations, name: str) -> Non
         removable = like is not None and not Path(name).is_symlink()
         remove = wants_removal and removable and not target.in_place and not request.is_partial
         live = bool(request.flush_timeout) and direction.compressing and not file.seekable()
-        with destinations.open(target, like, durable=remove, live=live) as sink:
+        with (
+            DelayedStop() if live else nullcontext(),
+            destinations.open(target, like, durable=remove, live=live) as sink,
+        ):
             job = Job(name, file, sink, to_stdout=target.path is None, live=live)
             with progress_through(file, name, request.quiet or sink.isatty()) as advance:
                 written = _copy(direction.convert(job, advance), sink, target.label)

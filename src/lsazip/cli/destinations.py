@@ -40,10 +40,8 @@ class Destinations:
         self._request = request
         self._force = request.force
         self._compressing = compressing
-        self._protected: set[Identity] = set()
-        self._dictionary = request.dictionary and identity(request.dictionary.source)
-        if self._dictionary:
-            self._protected.add(self._dictionary)
+        self._dictionaries = {identity(prior.source) for prior in request.dictionary}
+        self._protected: set[Identity] = set(self._dictionaries)
         for name in files:
             with suppress(OSError):
                 if name == STANDARD:
@@ -54,7 +52,7 @@ class Destinations:
 
     def choose(self, name: str) -> Destination:
         output = self._output
-        if self._dictionary and name != STANDARD and identity(name) == self._dictionary:
+        if self._dictionaries and name != STANDARD and identity(name) in self._dictionaries:
             raise InputError("is the dictionary, without which no archive of it could be read")
         if output is None and name != STANDARD:
             return Destination(self._beside(Path(name)), in_place=False)

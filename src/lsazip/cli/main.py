@@ -1,4 +1,4 @@
-"""The entry point: finds the subcommand, and turns failures into one line and an exit code."""
+"""Finds the subcommand, and turns failures into one line and an exit code."""
 
 from __future__ import annotations
 
@@ -153,11 +153,6 @@ def _replace_closed_streams() -> None:
     sys.stdin = sys.stdin or os.fdopen(os.open(os.devnull, os.O_WRONLY), "r")
     sys.stdout = sys.stdout or os.fdopen(os.open(os.devnull, os.O_RDONLY), "w")
     sys.stderr = sys.stderr or os.fdopen(os.open(os.devnull, os.O_WRONLY), "w")
-
-
-def lszcat() -> None:
-    """Run `lsazip decompress -c` as a process."""
-    main("decompress", "--stdout")
 
 
 def main(*first: str) -> None:

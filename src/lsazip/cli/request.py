@@ -29,7 +29,7 @@ class Request(NamedTuple):
     salvage: bool = False
     fill_gaps: bool = False
     flush_timeout: int = 0  # milliseconds; 0 is never
-    dictionary: Prior | None = None
+    dictionary: tuple[Prior, ...] = ()
     threads: int = 0
     memlimit: int | None = None
     verbose: bool = False

@@ -6,12 +6,16 @@ import os
 import signal
 import sys
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NoReturn
 
+from lsazip._core.runtime.signal_actions import set_insistent_handler
+
 SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGXCPU")
 SECOND_TRY = 0.05  # seconds later
+PATIENCE = 2  # seconds after a signal that was put off, from which Ctrl-C gives up at once
 
 _running = threading.Event()
 
@@ -32,13 +36,45 @@ class _Reminder:
             timer.start()
 
 
+class DelayedStop:
+    """A context in which a signal only asks us to finish, and after which it ends the command.
+    To `select`, it is readable once a signal has come."""
+
+    current: DelayedStop | None = None
+
+    def __init__(self) -> None:
+        self.asked_at: float | None = None
+        self._number = 0
+
+    def __enter__(self) -> DelayedStop:
+        self._pipe = os.pipe()
+        DelayedStop.current = self
+        return self
+
+    def __exit__(self, kind: object, *_: object) -> None:
+        DelayedStop.current = None
+        for descriptor in self._pipe:
+            os.close(descriptor)
+        if self._number and kind is None:
+            _leave(self._number)
+
+    def fileno(self) -> int:
+        return self._pipe[0]
+
+    def put_off(self, number: int) -> bool:
+        if self.asked_at is None:
+            self.asked_at, self._number = time.monotonic(), number
+            os.write(self._pipe[1], b"!")
+        return number != signal.SIGINT or time.monotonic() < self.asked_at + PATIENCE
+
+
 @contextmanager
 def exit_on_signals() -> Iterator[None]:
     """A signal that we were told to ignore, as by nohup, stays ignored."""
     for name in SIGNALS:
         number = getattr(signal, name, None)
         if number and signal.getsignal(number) in (signal.SIG_DFL, signal.default_int_handler):
-            signal.signal(number, _leave)
+            set_insistent_handler(number, _handle)
     sys.unraisablehook = _report_unless_ours
     _running.set()
     try:
@@ -47,7 +83,12 @@ def exit_on_signals() -> Iterator[None]:
         _running.clear()
 
 
-def _leave(number: int, _frame: object) -> NoReturn:
+def _handle(number: int, _frame: object) -> None:
+    if not (DelayedStop.current and DelayedStop.current.put_off(number)):
+        _leave(number)
+
+
+def _leave(number: int) -> NoReturn:
     raise _exception_for(number)  # a variable here would keep it alive, through its traceback
 
 

@@ -10,6 +10,8 @@ from contextlib import ExitStack
 from itertools import compress
 from types import FrameType
 
+from lsazip._core.runtime.signal_actions import swap_handler
+
 SIGNALS = sorted(_signal.valid_signals())
 
 
@@ -28,7 +30,7 @@ class HeldSignals:
         try:
             for number in compress(SIGNALS, map(callable, map(_signal.getsignal, SIGNALS))):
                 self._handlers[number] = _signal.getsignal(number)
-                _signal.signal(number, self._hold)
+                swap_handler(number, self._hold)
         except ValueError:  # not the main thread, which alone runs handlers
             self._handlers.clear()
         self._holding = True
@@ -36,7 +38,7 @@ class HeldSignals:
     def __exit__(self, *_: object) -> None:
         self._holding = False
         for number, handler in self._handlers.items():
-            _signal.signal(number, handler)
+            swap_handler(number, handler)
         if self._held:
             with ExitStack() as calls:  # each runs, even if another raises
                 for number, frame in reversed(self._held.items()):
