@@ -13,6 +13,7 @@ from archive_kit import prose
 from command_kit import call, refused
 
 import lsazip
+from lsazip.priors.prior import Kind, Prior
 
 LINES = prose(9000).splitlines()
 
@@ -101,3 +102,19 @@ def test_train_replaces_only_a_language_model(name, pack):
     refused(f"train book -o {name}", "use -f")
     call(f"train book -f -o {name}")
     call(f"train book -o {name}")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+def test_a_file_that_is_not_resident_gives_its_memory_back(tmp_path):
+    def resident_bytes():
+        return int(Path("/proc/self/statm").read_text().split()[2]) * mmap.PAGESIZE
+
+    Prior(Kind("test", 1), {}, {"a": bytes(40 << 20)}).save(tmp_path / "big")
+    before = resident_bytes()
+    with (tmp_path / "big").open("rb") as file:
+        prior = Prior.from_file(file, None, "big", map_above=0, resident=False)
+    assert resident_bytes() - before < 10 << 20
+    assert not any(prior.arrays["a"][::4096])
+    assert resident_bytes() - before > 30 << 20
+    prior.release_memory()
+    assert resident_bytes() - before < 10 << 20

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import zlib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 if TYPE_CHECKING:
@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 FORMAT = 1
 NAME_DIGITS = 32
+_PIECE_BYTES = 4 << 20
 
 
 class Kind(NamedTuple):
@@ -48,18 +49,26 @@ def name_of(kind: Kind, settings: Mapping[str, Any], arrays: Arrays) -> str:
     return digest.hexdigest()[:NAME_DIGITS]
 
 
-def checksum(description: Mapping[str, Any], arrays: Arrays) -> int:
+def checksum(
+    description: Mapping[str, Any], arrays: Arrays, after_piece: Callable[[], None] | None = None
+) -> int:
     """The same in every format, so that a newer file can be told from a damaged one."""
     check = zlib.crc32(_outline(description, arrays))
     for piece in pieces(arrays):
         check = zlib.crc32(piece, check)
+        if after_piece:
+            after_piece()
     return check
 
 
 def pieces(arrays: Arrays) -> Iterator[Buffer]:
     """The items of all the arrays, in the order of their names."""
     for _, array in sorted(arrays.items()):
-        yield from [array] if isinstance(array, memoryview) else array.pieces()
+        if isinstance(array, memoryview):
+            step = _PIECE_BYTES // array.itemsize
+            yield from (array[start : start + step] for start in range(0, len(array), step))
+        else:
+            yield from array.pieces()
 
 
 def _outline(description: Mapping[str, Any], arrays: Arrays) -> bytes:

@@ -21,16 +21,22 @@ _POPULATE = getattr(mmap, "MAP_POPULATE", 0)  # the checksum is about to read ev
 class MappedFile:
     """Writing to the file, as `cp` does, would change `data`. Replacing its name does not."""
 
-    def __init__(self, file: BinaryIO) -> None:
+    def __init__(self, file: BinaryIO, resident: bool) -> None:
         self._descriptor = os.dup(file.fileno())
         weakref.finalize(self, os.close, self._descriptor).atexit = False
         self.has_name = os.fstat(self._descriptor).st_nlink > 0  # or nobody can write to it
         self._version = self._current_version()
-        if _POPULATE:
+        self._resident = resident
+        if _POPULATE and resident:
             mapping = mmap.mmap(file.fileno(), 0, mmap.MAP_SHARED | _POPULATE, mmap.PROT_READ)
         else:
             mapping = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
         self.data = memoryview(mapping)
+
+    def release_memory(self) -> None:
+        """Unless it is to stay resident. Its pages come back from the file when they are read."""
+        if not self._resident and hasattr(mmap, "MADV_DONTNEED"):
+            cast(mmap.mmap, self.data.obj).madvise(mmap.MADV_DONTNEED)
 
     def check_unchanged(self, source: str) -> None:
         if self._current_version() != self._version:
@@ -44,14 +50,16 @@ class MappedFile:
         return status.st_size, status.st_mtime_ns
 
 
-def contents(file: BinaryIO, map_above: int | None) -> tuple[memoryview, MappedFile | None]:
+def contents(
+    file: BinaryIO, map_above: int | None, resident: bool
+) -> tuple[memoryview, MappedFile | None]:
     """The whole of a file. It is mapped only if it is larger than `map_above`, and can be."""
     status = os.fstat(file.fileno())
     if not stat.S_ISREG(status.st_mode) or not status.st_size:
         return memoryview(file.read()), None
     if map_above is not None and status.st_size > map_above:
         with suppress(OSError):
-            mapped = MappedFile(file)
+            mapped = MappedFile(file, resident)
             return mapped.data, mapped
     room = array("B", [0]) * (status.st_size + ALIGNMENT)
     data = memoryview(room)[-room.buffer_info()[0] % ALIGNMENT :]

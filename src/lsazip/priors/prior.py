@@ -53,23 +53,30 @@ class Prior:
 
     @classmethod
     def from_file(
-        cls, file: BinaryIO, kind: Kind | None, source: str, map_above: int | None = None
+        cls,
+        file: BinaryIO,
+        kind: Kind | None,
+        source: str,
+        map_above: int | None = None,
+        resident: bool = True,
     ) -> Prior:
-        data, mapped = contents(file, map_above)
-        prior = cls._parsed(data, source, kind)
-        prior._mapped = mapped
-        return prior
+        """A mapped file that is not `resident` takes only the memory of what has been read since
+        the last `release_memory`. That suits whoever goes through it once."""
+        data, mapped = contents(file, map_above, resident)
+        return cls._parsed(data, source, kind, mapped)
 
     @classmethod
     def from_bytes(cls, data: bytes, kind: Kind | None = None, source: str = "the data") -> Prior:
         return cls._parsed(memoryview(bytes(data)), source, kind)
 
     @classmethod
-    def _parsed(cls, data: memoryview, source: str, kind: Kind | None) -> Prior:
-        description, arrays = parse(data, source)
+    def _parsed(
+        cls, data: memoryview, source: str, kind: Kind | None, mapped: MappedFile | None = None
+    ) -> Prior:
+        description, arrays = parse(data, source, mapped.release_memory if mapped else None)
         found = Kind(description["kind"], description["version"])
         prior = cls(found, description["settings"], arrays)
-        prior.source = source
+        prior.source, prior._mapped = source, mapped
         prior.name = description["name"]
         return prior.of_kind(kind) if kind else prior
 
@@ -85,6 +92,10 @@ class Prior:
         """DamagedError if the arrays are those of a mapped file, which was overwritten since."""
         if self._mapped:
             self._mapped.check_unchanged(self.source)
+
+    def release_memory(self) -> None:
+        if self._mapped:
+            self._mapped.release_memory()
 
     def guard(self, user: object) -> None:
         """Make each public method of `user` check before and after its work that the arrays are
@@ -163,8 +174,8 @@ class Prior:
 def refuse_other_kind(path: str | os.PathLike[str], kind: Kind) -> None:
     """Raise FileExistsError if `path` is a sound stored file, and not of this kind."""
     if os.path.isfile(path):  # noqa: PTH113
-        with suppress(LsazipError, PermissionError):
-            if Prior.load(path, map_above=0).kind.name != kind.name:
+        with suppress(LsazipError, PermissionError), open(path, "rb") as file:  # noqa: PTH123
+            if Prior.from_file(file, None, "", map_above=0, resident=False).kind.name != kind.name:
                 raise _in_the_way(path)
 
 

@@ -6,6 +6,7 @@ The layout is that of safetensors: the header's length in 8 bytes, a JSON header
 from __future__ import annotations
 
 import json
+from collections.abc import Callable
 from typing import Any
 
 from lsazip.errors import DamagedError, NewerVersionError
@@ -27,7 +28,9 @@ def is_prior(head: bytes) -> bool:
     return head.startswith(SIGNATURE, LENGTH_BYTES)
 
 
-def parse(data: memoryview, source: str) -> tuple[dict[str, Any], dict[str, memoryview]]:
+def parse(
+    data: memoryview, source: str, after_piece: Callable[[], None] | None = None
+) -> tuple[dict[str, Any], dict[str, memoryview]]:
     """The description and the arrays in `data`, after checking every byte."""
     if not is_prior(bytes(data[:HEAD_BYTES])):
         raise DamagedError(f"{source} is not a model or a dictionary of lsazip's")
@@ -38,7 +41,7 @@ def parse(data: memoryview, source: str) -> tuple[dict[str, Any], dict[str, memo
         header = json.loads(bytes(data[LENGTH_BYTES:start]))
         description = json.loads(header.pop("__metadata__")[KEY])
         arrays = _arrays(header, data, start, source)
-        if description.pop("checksum") != checksum(description, arrays):
+        if description.pop("checksum") != checksum(description, arrays, after_piece):
             raise DamagedError(f"{source} is damaged: its checksum is wrong")
         if description["format"] > FORMAT:
             raise newer_file(source)
