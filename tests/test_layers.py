@@ -4,12 +4,15 @@ import ast
 import re
 import subprocess
 import sys
+from fnmatch import filter as fnmatch_all
+from fnmatch import fnmatch
 from pathlib import Path
+
+from import_graph import CORE, PACKAGE, circles, import_graph, python_references, resolve
 
 import lsazip
 from lsazip.codecs import table
 
-PACKAGE = Path(lsazip.__file__).parent
 # From the bottom up. A package may use those in earlier rows.
 LAYERS = [
     "system",
@@ -30,7 +33,6 @@ MAY_USE = {
     for height, row in enumerate(LAYERS)
     for package in row.split()
 }
-CORE = Path(__file__).resolve().parents[1] / "cython_ext"
 CORE_MAY_USE = {
     "runtime": "",
     "counting": "runtime",
@@ -46,29 +48,76 @@ CORE_MAY_USE = {
 }
 
 
-def layers_used(path):
-    for node in ast.walk(ast.parse(path.read_text("utf-8"))):
-        names = []
-        if isinstance(node, ast.ImportFrom):
-            names = [f"{node.module}.{alias.name}" for alias in node.names]
-        elif isinstance(node, ast.Import):
-            names = [alias.name for alias in node.names]
-        elif isinstance(node, ast.Attribute) and isinstance(node.value, ast.Name):
-            names = [f"{node.value.id}.{node.attr}"]
-        for package, part, *_ in (name.split(".") for name in names if "." in name):
-            if package == "lsazip":
-                yield lsazip._HOME_OF.get(part, part).partition(".")[0]
+# Imports that still close a circle or reach up, as patterns. Remove lines; do not add any.
+TO_UNTANGLE = [
+    ("shown", "report.*"),
+    ("predictors.frozen.predictors", "*"),
+    ("predictors.frozen.entry", "predictors.counting"),
+    ("ngrams.arpa_writing", "ngrams.model"),
+    ("report.figures", "report.shown_figure"),
+    ("estimation.sample", "estimation.sample_files"),
+]
+# An f-string could name it, but it is no command.
+NEVER_IMPORTED = [("cli.main", "cli.start")]
+
+
+def imports():
+    def is_excused(user, used):
+        return any(
+            fnmatch(user, f"lsazip.{a}") and fnmatch(used, f"lsazip.{b}")
+            for a, b in TO_UNTANGLE + NEVER_IMPORTED
+        )
+
+    return {
+        user: {m for m in used if not is_excused(user, m)} for user, used in import_graph().items()
+    }
+
+
+def test_every_way_of_importing_is_seen():
+    source = """
+import lsazip.a
+from lsazip import b
+if TYPE_CHECKING:
+    from lsazip.c import C
+def late(name):
+    load("lsazip.d:D"), import_module(f"lsazip.e.{name}"), lsazip.compress
+    print("lsazip.f is only a word here", f"so is lsazip.{name}")
+"""
+    modules = {f"lsazip.{name}" for name in ("a", "b", "c", "d", "e.one", "e.two", "f")}
+    seen = {resolve(name, modules) for name in python_references(source, modules)}
+    assert seen == modules - {"lsazip.f"} | {lsazip.compress.__module__}
+    graph = {"a": {"b"}, "b": {"c"}, "c": {"a", "d"}, "d": {"e"}, "e": {"d"}, "f": {"a"}}
+    assert circles(graph) == [["a", "b", "c"], ["d", "e"]]
+    assert "lsazip._core.runtime.buffer" in import_graph()["lsazip._core.runtime.int_map"]
+
+
+def test_no_imports_run_in_a_circle():
+    graph = imports()
+    ties = [
+        f"{user} uses {used}"
+        for circle in circles(graph)
+        for user in circle
+        for used in sorted(graph[user].intersection(circle))
+    ]
+    assert not ties, "\n".join(ties)
 
 
 def test_no_layer_reaches_up():
-    wrong = set()
-    for path in PACKAGE.rglob("*.py"):
-        layer = path.relative_to(PACKAGE).parts[0]
-        if not layer.startswith("__"):
-            allowed = {layer, *MAY_USE.get(layer, ())}
-            used = set(layers_used(path)) & MAY_USE.keys()
-            wrong |= {f"{path.relative_to(PACKAGE)} uses {other}" for other in used - allowed}
-    assert wrong == {"shown.py uses report"}  # which says why
+    wrong = []
+    for user, used in imports().items():
+        layer = user.split(".")[1]
+        above = MAY_USE.keys() - {layer, *MAY_USE.get(layer, ())}
+        if layer != "__main__":
+            wrong += [f"{user} uses {module}" for module in used if module.split(".")[1] in above]
+    assert not wrong
+
+
+def test_the_container_knows_no_particular_codec():
+    graph = import_graph()
+    used = set().union(*(graph[module] for module in fnmatch_all(graph, "lsazip.archive.*")))
+    assert set(fnmatch_all(used, "lsazip.codecs.*")) == {
+        f"lsazip.codecs.{name}" for name in ("codec", "levels", "table")
+    }
 
 
 def core_folders_used(path):

@@ -7,7 +7,7 @@ class PriorWeights:
         vocabulary: PriorVocabulary,
         words: NeuralPrior,
         spellings: NeuralPrior,
-        tendencies: memoryview,
+        capital_priors: memoryview,
         layout: memoryview,
     ) -> None: ...
     @property
