@@ -29,6 +29,7 @@ else:  # the linker too gets CFLAGS, and with -Ofast it would add code that flus
     FLAGS = dict.fromkeys(["extra_compile_args", "extra_link_args"], OPTIMISATION + EXACT_FLOATS)
 
 DEPENDENCIES = [
+    "backports.zstd>=1; python_version < '3.14'",
     "chardet>=7.8",
     "click>=8.4",
     "numpy>=1.26",

@@ -3,7 +3,9 @@
 import io
 
 import lsazip
+from lsazip.text import reading
 from lsazip.text.batches import TokenReader
+from lsazip.text.records import text_format
 from lsazip.tokenizers.table import new_tokenizer
 
 PROSE = "Café naïve — “déjà vu”, don’t re-run 3.14!\nL'été à Zürich coûte 5 €.\n" * 3
@@ -20,3 +22,8 @@ def located(data, tokens="words", lowercase=False, **options):
         for batch in reader
         for id, offset in zip(batch.ids.tolist(), batch.offsets.tolist(), strict=True)
     ]
+
+
+def use_batches_of(size, monkeypatch):
+    monkeypatch.setattr(text_format, "BATCH_CHARS", size)
+    monkeypatch.setattr(reading, "CHUNK_BYTES", size)

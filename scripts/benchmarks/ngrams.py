@@ -21,7 +21,7 @@ from benchmarks.timing import (
     command_cost,
     cpu_seconds,
 )
-from lsazip.text.records import RecordFormat, read_records
+from lsazip.text.records import RecordOptions, read_records
 
 MEGABYTES = 10  # of text to train on, unless --megabytes is given
 TRAIN = [*LSAZIP, "train", "train.txt", "--tokens", "whitespace"]
@@ -29,7 +29,7 @@ KENLM = "lmplz -o 5 -S 100M -T . <train.txt >k.arpa 2>log && build_binary k.arpa
 
 
 def sentences(files: list[Path]) -> Iterator[str]:
-    for _, batch in read_records(files, RecordFormat(usual_kind="files")):
+    for batch in read_records(files, RecordOptions(usual_kind="files")):
         for text in batch.texts:
             spaced = " ".join(re.findall(r"\w+|[^\w\s]", text.lower()))
             yield from re.split(r"(?<=[.!?]) ", spaced)

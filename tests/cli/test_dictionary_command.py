@@ -9,8 +9,7 @@ from click.testing import CliRunner
 
 import lsazip
 from lsazip.cli.main import cli
-from lsazip.text.byte_records import byte_records
-from lsazip.text.records import RecordFormat
+from lsazip.text.records import RecordOptions, read_samples
 
 
 def events(count, seed):
@@ -73,16 +72,16 @@ def test_too_few_samples_get_advice():
 @pytest.mark.parametrize(
     ("format", "data", "records"),
     [
-        (RecordFormat(), b"a\r\n\xff\rb\n\nc", [b"a", b"\xff", b"b", b"", b"c"]),
-        (RecordFormat("paragraphs"), b"\na\nb\n \n\nc\n", [b"a\nb", b"c"]),
-        (RecordFormat("files"), b"a\nb\n", [b"a\nb\n"]),
-        (RecordFormat("csv"), b'a,"b\nc"\nd,e\n', [b'a,"b\nc"', b"d,e"]),
-        (RecordFormat("jsonl"), b'{"text": "a"}\n', [b'{"text": "a"}']),
-        (RecordFormat("jsonl", "text"), b'{"text": "\\u00e9"}\n', ["é".encode()]),
+        (RecordOptions(), b"a\r\n\xff\rb\n\nc", [b"a", b"\xff\rb", b"", b"c"]),
+        (RecordOptions("paragraphs"), b"\na\nb\n \n\nc\n", [b"a\nb", b"c"]),
+        (RecordOptions("files"), b"a\nb\n", [b"a\nb\n"]),
+        (RecordOptions("csv"), b'a,"b\nc"\nd,e\n', [b'a,"b\nc"', b"d,e"]),
+        (RecordOptions("jsonl"), b'{"text": "a"}\n', [b'{"text": "a"}']),
+        (RecordOptions("jsonl", "text"), b'{"text": "\\u00e9"}\n', ["é".encode()]),
     ],
 )
 def test_what_a_sample_is(format, data, records):
-    assert list(byte_records([io.BytesIO(data)], format)) == records
+    assert list(read_samples([io.BytesIO(data)], format)) == records
 
 
 def test_it_does_not_learn_from_packed_bytes():
@@ -92,4 +91,4 @@ def test_it_does_not_learn_from_packed_bytes():
     Path("folder/packed").write_bytes(packed)
     Path("folder/plain").write_bytes(events(30, 1))
     with pytest.warns(UserWarning, match="skipped"):
-        assert list(byte_records(["folder"], RecordFormat())) == events(30, 1).splitlines()
+        assert list(read_samples(["folder"], RecordOptions())) == events(30, 1).splitlines()

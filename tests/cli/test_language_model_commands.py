@@ -10,11 +10,11 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 from ngram_kit import sentences
+from text_kit import use_batches_of
 
 import lsazip
 from lsazip.cli.main import cli
 from lsazip.ngrams.model import LanguageModel
-from lsazip.text import records
 
 TRAIN, TEST = sentences(400, 1), sentences(50, 2, n_words=70)
 GOOD, BAD = "w1 w3 w2", "qq zz é"
@@ -23,7 +23,7 @@ GOOD, BAD = "w1 w3 w2", "qq zz é"
 @pytest.fixture(autouse=True)
 def model(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(records, "BATCH_CHARS", 100)
+    use_batches_of(100, monkeypatch)
     Path("train.txt").write_text("\n".join(TRAIN) + "\n")
     Path("test.txt").write_text("\n".join(TEST) + "\n")
     model = lsazip.train(TRAIN)
@@ -44,7 +44,7 @@ def rows(line, *more, input=None):
 def test_files_folders_and_pipes_train_the_same_model():
     Path("folder").mkdir()
     Path("folder/a.txt.gz").write_bytes(gzip.compress("\r\n".join([*TRAIN[:99], ""]).encode()))
-    Path("folder/b.jsonl").write_text("".join(json.dumps({"text": t}) + "\n" for t in TRAIN[99:]))
+    Path("folder/b.txt").write_text("\n".join([*TRAIN[99:], ""]))
     run("train train.txt -o a.lsm")
     run("train -o b.lsm", input=Path("train.txt").read_bytes())
     run("train folder -o c.lsm")

@@ -10,10 +10,10 @@ from concurrent.futures import ProcessPoolExecutor
 import numpy as np
 import pandas as pd
 import pytest
+from text_kit import use_batches_of
 
 import lsazip
 from lsazip.predictors.frozen.predictors import PREDICTORS
-from lsazip.text import records as record_reading
 from lsazip.text.batches import TokenReader
 
 
@@ -154,7 +154,7 @@ def test_so_does_the_english_prior():
 
 
 def test_every_format_of_records_gives_the_same(tmp_path, monkeypatch):
-    monkeypatch.setattr(record_reading, "BATCH_CHARS", 40)
+    use_batches_of(40, monkeypatch)
     records = [line for line in lines(30, 6) if line]
     (tmp_path / "train.txt").write_text(TRAIN, "utf-8")
     files = {

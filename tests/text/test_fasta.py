@@ -7,8 +7,7 @@ from text_kit import located, split
 import lsazip
 from lsazip.cli.main import cli
 from lsazip.text import pieces
-from lsazip.text.byte_records import byte_records
-from lsazip.text.records import RecordFormat
+from lsazip.text.records import RecordOptions, read_samples
 
 FASTA = "; a note\n>one ACGT é; a long header > all\nACGTac\ngt N\n\n>empty\n>two\nMK*-.\n"
 
@@ -42,7 +41,7 @@ def test_a_sequence_is_a_record(tmp_path, monkeypatch):
     sequences = ["ACGTACGTN", "", "MK*-."]
     twin = lsazip.train(sequences, 11, "kneser-ney", tokens="chars")
     assert [row["bits"] for row in rows] == pytest.approx(twin.score_many(sequences), abs=1e-3)
-    assert b"\n".join(byte_records([path], RecordFormat("fasta"))) + b"\n" == FASTA.encode()
+    assert b"\n".join(read_samples([path], RecordOptions("fasta"))) + b"\n" == FASTA.encode()
 
 
 def test_dna_fits_an_alphabet_of_four(tmp_path):

@@ -9,8 +9,8 @@ from io import BytesIO
 import pytest
 
 from lsazip import InputError, LimitError
-from lsazip.text import pipes, records
-from lsazip.text.records import RecordFormat, RecordReader
+from lsazip.text import decoding, pipes, reading
+from lsazip.text.records import RecordFile, RecordOptions
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="Windows reads pipes as files")
 
@@ -19,7 +19,7 @@ pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="Windows reads p
 def live(*format, **options):
     """Yields a function that writes, or with no data closes, and returns the texts that come."""
     out, into = os.pipe()
-    reader = RecordReader(f"/dev/fd/{out}", RecordFormat(*format, live=True, **options))
+    reader = RecordFile(f"/dev/fd/{out}", RecordOptions(*format, live=True, **options))
     with os.fdopen(out, "rb"), os.fdopen(into, "wb", 0) as writer, closing(iter(reader)) as batches:
 
         def send(data=None):
@@ -54,8 +54,7 @@ def test_what_has_arrived_comes_out(kind, steps):
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1251"])
-def test_the_encoding_is_chosen_when_it_shows(encoding, monkeypatch):
-    monkeypatch.setattr(pipes, "_GUESSING_GAP", 0)
+def test_the_encoding_is_chosen_when_it_shows(encoding):
     line = "Вечером мы долго гуляли по берегу реки и говорили о книгах"
     with live() as send:
         assert send(b"plain\n") == ["plain"]
@@ -76,7 +75,7 @@ def test_the_encoding_is_chosen_when_it_shows(encoding, monkeypatch):
 )
 def test_pauses_anywhere_change_no_record(kind, text, encoding, monkeypatch):
     data, draw = text.encode(encoding or "utf-8-sig"), random.Random(0)
-    whole = RecordReader(BytesIO(data), RecordFormat(kind))
+    whole = RecordFile(BytesIO(data), RecordOptions(kind))
     expected = [text for batch in whole for text in batch.texts]
 
     def chunks(*_):
@@ -84,7 +83,7 @@ def test_pauses_anywhere_change_no_record(kind, text, encoding, monkeypatch):
         while chunk := stream.read(draw.randint(1, 9)):
             yield from (chunk, b"")[: draw.randint(1, 2)]
 
-    monkeypatch.setattr(pipes, "_chunks", chunks)
+    monkeypatch.setattr(reading, "arriving", chunks)
     for _ in range(5):
         with live(kind, None, encoding) as send:
             assert send() == expected
@@ -94,8 +93,8 @@ def test_pauses_anywhere_change_no_record(kind, text, encoding, monkeypatch):
     ("kind", "first", "second", "message"),
     [
         ("jsonl", b'{"text": "a"}\n', b"{\n", "line 2 is not one whole"),
-        ("csv", b"id,text\n1,a\n", b"2\n", "line 3 is not a row"),
-        ("lines", "é\n".encode(), b"\xff\n", "is not all utf-8 text"),
+        ("csv", b"id,text\n1,a\n", b"2,b,b\n", "line 3 is not a row"),
+        ("lines", "é\n".encode(), b"\xff\n", "line 2 is not all utf-8 text"),
     ],
 )
 def test_a_fault_after_a_pause_is_named(kind, first, second, message):
@@ -107,15 +106,16 @@ def test_a_fault_after_a_pause_is_named(kind, first, second, message):
 
 def test_a_line_has_a_limit():
     with live(longest=20) as send, pytest.raises(LimitError, match="over 20 characters"):
-        send(b"a" * 30)
+        send(b"a\n" + b"a" * 30)
 
 
 def test_a_writer_that_keeps_up_fills_whole_batches(monkeypatch):
-    monkeypatch.setattr(pipes, "SAMPLE_BYTES", 10)
-    monkeypatch.setattr(records, "BATCH_CHARS", 100)
+    monkeypatch.setattr(pipes, "_READ_BYTES", 10)
+    monkeypatch.setattr(decoding, "SAMPLE_BYTES", 10)
+    monkeypatch.setattr(reading, "CHUNK_BYTES", 100)
     out, into = os.pipe()
     with os.fdopen(into, "wb") as writer:
         writer.write(b"four\n" * 200)
     with os.fdopen(out, "rb"):
-        batches = RecordReader(f"/dev/fd/{out}", RecordFormat(encoding="utf-8", live=True))
+        batches = RecordFile(f"/dev/fd/{out}", RecordOptions(encoding="utf-8", live=True))
         assert [len(batch.texts) for batch in batches if batch.texts] == [20] * 10

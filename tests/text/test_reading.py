@@ -8,7 +8,7 @@ import pytest
 from text_kit import PROSE, located, split
 
 import lsazip
-from lsazip.text import compressed, reading
+from lsazip.text import compressed, decoding, encodings, reading
 
 POLISH = "Zażółć gęślą jaźń: jutro pójdziemy do miasta, żeby kupić świeży chleb i mąkę.\n"
 RUSSIAN = "В начале июля, в чрезвычайно жаркое время, под вечер, один молодой человек вышел.\n"
@@ -31,7 +31,14 @@ SAVED = [
     (JAPANESE, "iso2022_jp"),
     ("오늘은 날씨가 좋아서 친구와 함께 공원에 갔습니다.\n", "euc_kr"),
 ]
+ZSTD = compressed._zstd()
 ASCII = "Nothing in this line tells one encoding from another.\n"
+
+
+def compress(module, data):
+    """zstd checks its content only if asked to."""
+    checked = {"options": {ZSTD.CompressionParameter.checksum_flag: 1}} if module is ZSTD else {}
+    return module.compress(data, **checked)
 
 
 def read(data, encoding=None):
@@ -42,7 +49,8 @@ def read(data, encoding=None):
 @pytest.mark.parametrize(("text", "encoding"), SAVED, ids=[encoding for _, encoding in SAVED])
 def test_the_encodings_in_use_are_detected(text, encoding, preface):
     text = preface + text * 3
-    assert read(text.encode(encoding))[0] == text
+    with pytest.warns(UserWarning, match=r"is read as \S+: --encoding"):
+        assert read(text.encode(encoding))[0] == text
 
 
 @pytest.mark.parametrize(
@@ -81,8 +89,9 @@ def test_valid_utf8_is_always_utf8(text):
 @pytest.mark.parametrize(
     ("data", "cause"),
     [
-        ("Le cœur a ses raisons, déjà".encode()[:-1], "unexpected end"),
+        ("Le cœur a ses raisons, déjà".encode()[:-1], "line 1 is not all utf-8"),
         ("Un été à Paris".encode() + b"\xe9 fin", "after 'Un été à Paris'"),
+        ("café\n\n".encode() + "café".encode("cp1252"), "line 3 is not all utf-8"),
     ],
 )
 def test_damaged_utf8_passes_for_no_other_encoding(data, cause):
@@ -122,7 +131,9 @@ def test_offsets_in_encodings_of_several_bytes(encoding):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
 @pytest.mark.parametrize("shift", range(4))
 def test_a_sample_that_ends_inside_a_character_is_no_other_encoding(encoding, shift, monkeypatch):
-    monkeypatch.setattr(reading, "SAMPLE_BYTES", 64)
+    monkeypatch.setattr(reading, "CHUNK_BYTES", 64)
+    for module in (decoding, encodings):
+        monkeypatch.setattr(module, "SAMPLE_BYTES", 64)
     text = "a" * shift + "😀" * 50
     assert reading.read_text(io.BytesIO(text.encode(encoding))) == (text, encoding)
 
@@ -140,10 +151,11 @@ def test_binary_files_suggest_bytes(data):
 
 
 @pytest.mark.parametrize(
-    ("suffix", "module"), [(".gz", gzip), (".BZ2", bz2), (".xz", lzma), (".lsz", lsazip)]
+    ("suffix", "module"),
+    [(".gz", gzip), (".BZ2", bz2), (".xz", lzma), (".lsz", lsazip), (".zst", ZSTD)],
 )
 def test_compressed_files(suffix, module, tmp_path):
-    path, blob = tmp_path / f"text{suffix}", module.compress(PROSE.encode())
+    path, blob = tmp_path / f"text{suffix}", compress(module, PROSE.encode())
     path.write_bytes(blob)
     assert lsazip.tokenize(path).texts() == split(PROSE)
     for damaged in (blob[:-9], blob[:30] + bytes(9) + blob[39:], b"plain text, not compressed"):
@@ -158,13 +170,15 @@ def test_a_callers_stream_stays_open():
     assert not stream.closed
 
 
-@pytest.mark.parametrize(("suffix", "module"), [(".gz", gzip), (".bz2", bz2), (".xz", lzma)])
+@pytest.mark.parametrize(
+    ("suffix", "module"), [(".gz", gzip), (".bz2", bz2), (".xz", lzma), (".zst", ZSTD)]
+)
 @pytest.mark.parametrize("read_bytes", [1, 1 << 16])
 def test_every_stream_of_a_file_is_read_or_reported(
     suffix, module, read_bytes, tmp_path, monkeypatch
 ):
     monkeypatch.setattr(compressed, "_READ_BYTES", read_bytes)
-    path, blob = tmp_path / f"text{suffix}", module.compress(PROSE.encode())
+    path, blob = tmp_path / f"text{suffix}", compress(module, PROSE.encode())
     for data in (blob + blob, blob + bytes(400) + module.compress(b"") + blob + bytes(8)):
         path.write_bytes(data)
         assert reading.read_text(path)[0] == PROSE * 2

@@ -49,8 +49,7 @@ def command(
       lsazip dictionary mail/ --records files -o mail.lsd
       lsazip compress -D events.lsd today.jsonl
     """
-    from lsazip.text.byte_records import byte_records
-    from lsazip.text.records import RecordFormat
+    from lsazip.text.records import RecordOptions, read_samples
 
     files, path = named_or_piped(files), Path(output)
     if output == "-":
@@ -59,7 +58,7 @@ def command(
     check_outputs([output], files)
     if not force and path.is_file():  # what was compressed with the old one would be lost
         raise already_exists(path)
-    samples = byte_records(files, RecordFormat(records, field))
+    samples = read_samples(files, RecordOptions(records, field))
     with nullcontext() if quiet else progress("Training", None):
         dictionary = Dictionary.train(samples, max_size=max_size)
     dictionary.save(path, overwrite=force)

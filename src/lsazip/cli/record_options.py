@@ -13,19 +13,22 @@ from lsazip.system.identity import identity
 
 
 def records_and_field(help: str) -> Callable[[Command], Command]:
-    kinds = click.Choice(
-        ["lines", "paragraphs", "files", "fasta", "jsonl", "csv"], case_sensitive=False
-    )
+    kinds = "lines, paragraphs, files, fasta, jsonl or csv"
     return stack(
-        click.option("--records", type=kinds, help=help),
+        click.option("--records", type=str.lower, metavar="KIND", help=help.format(kinds=kinds)),
         click.option(
-            "--field", metavar="NAME", help="The key or column that holds the text. Default: text."
+            "--field",
+            metavar="NAME",
+            help="The key or column with the text, such as messages.0.content. Default: text.",
         ),
     )
 
 
 record_options = records_and_field(
-    "What one record is. The default is lines, or what .jsonl, .csv or --field suggests."
+    "What one record is: {kinds}. The default is lines, or what a file's name or --field suggests."
+)
+skip_bad_option = click.option(
+    "--skip-bad", is_flag=True, help="Leave out malformed records, and count them."
 )
 
 

@@ -13,7 +13,7 @@ import click
 
 from lsazip.cli.options import format_option_with
 from lsazip.cli.progress import progress
-from lsazip.cli.record_options import named_or_piped, record_options, same_file_as
+from lsazip.cli.record_options import named_or_piped, record_options, same_file_as, skip_bad_option
 from lsazip.cli.scoring_options import check_inputs, check_outputs
 from lsazip.system.new_file import is_standard_output, open_output
 
@@ -24,6 +24,7 @@ _TOKEN_FORMATS = {".csv": "csv", ".jsonl": "jsonl"}
 @click.argument("model")
 @click.argument("files", nargs=-1, metavar="[FILE]...")
 @record_options
+@skip_bad_option
 @click.option("--summary", is_flag=True, help="Give one row for all the records together.")
 @click.option(
     "--keep-below",
@@ -53,6 +54,7 @@ def command(
     files: tuple[str, ...],
     records: str | None,
     field: str | None,
+    skip_bad: bool,
     summary: bool,
     keep_below: float | None,
     keep_above: float | None,
@@ -79,7 +81,7 @@ def command(
     from lsazip.report.table import write_rows
     from lsazip.scoring.language_models import load
     from lsazip.scoring.record_scores import score_records
-    from lsazip.text.records import RecordFormat, read_records
+    from lsazip.text.records import RecordOptions, open_writer, read_records
 
     filters = keep_below is not None or keep_above is not None
     if summary + filters + (per_token == "-") > 1:
@@ -96,7 +98,7 @@ def command(
     check_inputs(files)
     check_outputs([per_token], [*files, model if Path(model).exists() else None])
     _check_redirection(files)
-    record_format = RecordFormat(records, field, encoding, live=True)
+    record_format = RecordOptions(records, field, encoding, live=True, skip_bad=skip_bad)
     record_format.check()
     scorer = load(model, tokens=tokens, lowercase=lowercase)
     record_format = record_format._replace(usual_kind=scorer.records, usual_field=scorer.field)
@@ -108,11 +110,12 @@ def command(
     named, out = len(files) > 1 or Path(files[0]).is_dir(), sys.stdout.buffer
     rows, total = RowWriter(out, output_format, named), RunningTotal()
     writers: list[RowWriter | RunningTotal | RecordFilter | TokenWriter] = []
-    if filters:
-        writers.append(RecordFilter(out, keep_above, keep_below))
-    elif per_token != "-":
-        writers.append(total if summary else rows)
     with ExitStack() as stack:
+        if filters:
+            kept = stack.enter_context(open_writer(out))
+            writers.append(RecordFilter(kept, keep_above, keep_below))
+        elif per_token != "-":
+            writers.append(total if summary else rows)
         if per_token:
             # The collector would search each batch's many small tuples again and again.
             stack.callback(gc.set_threshold, *gc.get_threshold())

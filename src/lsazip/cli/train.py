@@ -95,7 +95,7 @@ def command(
       lsazip train crawl.jsonl.gz --field text --min-count 2 --prune 1 --quantize -o small.lsm
     """
     from lsazip.ngrams.arpa_writing import is_arpa_name
-    from lsazip.text.records import RecordFormat
+    from lsazip.text.records import RecordOptions
     from lsazip.tokenizers.table import model_tokenizer
     from lsazip.training.ngrams.train import Trainer, no_stages
     from lsazip.training.ngrams.workspace import Workspace
@@ -112,7 +112,7 @@ def command(
         raise already_exists(path)
     with Workspace(memlimit, temp_dir or (None if is_stream else path.parent)) as workspace:
         tokenizer = model_tokenizer(tokens or "words", lowercase)
-        trainer = Trainer(workspace, RecordFormat(records, field, encoding), tokenizer, **options)
+        trainer = Trainer(workspace, RecordOptions(records, field, encoding), tokenizer, **options)
         batches = trainer.file_batches(files, same_file_as(output))
         stages = no_stages if quiet else progress
         if is_arpa:

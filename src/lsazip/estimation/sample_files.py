@@ -14,6 +14,7 @@ from lsazip.errors import InputError
 from lsazip.estimation.sample import BySymbol, Sample, checked_law
 from lsazip.profile import Profile
 from lsazip.text.count_files import FORMAT_OF_SUFFIX, looks_like_counts, read_counts, read_weights
+from lsazip.text.encodings import detect_encoding
 from lsazip.text.reading import Source, open_bytes, open_text, plain_suffix, source_name
 from lsazip.text.table_doubts import NO_ANSWERS, Answers
 from lsazip.text.tokens import TokenCounts, count_tokens
@@ -117,7 +118,7 @@ def text_sample(found: TokenCounts, with_words: bool = True) -> Sample:
 
 def _starts_like_counts(head: bytes, encoding: str | None) -> bool:
     try:
-        with open_text(io.BytesIO(head), encoding) as text:
+        with open_text(io.BytesIO(head), encoding or detect_encoding(head)) as text:
             return looks_like_counts(text.read(_HEAD_CHARACTERS))
     except InputError:
         return False  # the tokenizer meets the same fault, and reports it with the file's name

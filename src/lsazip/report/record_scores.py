@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-import codecs
 import csv
 import io
 import json
 import math
-import warnings
 from collections import Counter
 from functools import lru_cache
 from typing import IO, Any
@@ -15,11 +13,10 @@ from typing import IO, Any
 import numpy as np
 
 from lsazip._core.lookup.number_rows import format_rows
-from lsazip.errors import InputError
 from lsazip.ngrams.scores import perplexity
 from lsazip.report.escaping import spreadsheet_text, visible
 from lsazip.scoring.record_scores import Scored
-from lsazip.text.reading import plain_line_ends
+from lsazip.text.records.writing import RecordWriter
 
 # Each column's places after the point, and its width, in a table.
 _COLUMNS = {
@@ -47,12 +44,12 @@ class RowWriter:
         totals, sizes = scores.totals, scores.sizes
         if not len(totals):
             return
-        numbers = scored.batch.first + np.arange(len(totals))
+        numbers = np.asarray(scored.batch.numbers[: len(totals)])
         counts = numbers, totals["tokens"], totals["unseen"]
         values = np.column_stack(
             [*counts, totals["bits"], scores.perplexities, totals["bits"] / sizes]
         )
-        befores, end = self._around(scored.reader.name)
+        befores, end = self._around(scored.batch.file.name)
         columns = [
             (_bytes(before), places, width)
             if self._format == "table"
@@ -107,7 +104,7 @@ class TokenWriter:
             stream.write(_csv([["file"] * named + _TOKEN_COLUMNS]))
 
     def write(self, scored: Scored) -> None:
-        cell, file = self._cell, self._cell(scored.reader.name)
+        cell, file = self._cell, self._cell(scored.batch.file.name)
         if self._is_csv:
             start, row = f"{file}," * self._named, f"%s%d,%d,%s,%.{_DATA_PLACES}f,%s,%s\n"
         else:
@@ -116,7 +113,9 @@ class TokenWriter:
             row += f'"bits": %.{_DATA_PLACES}f, "ngram": %s, "unseen": %s}}\n'
         rows = [
             row % (start, record, position, cell(token), bits, cell(ngram), cell(unseen))
-            for record, scores in enumerate(scored.scores.details or (), scored.batch.first)
+            for record, scores in zip(
+                scored.batch.numbers, scored.scores.details or (), strict=False
+            )
             for position, (token, bits, ngram, unseen) in enumerate(scores, 1)
         ]
         text = _bytes("".join(rows))
@@ -124,54 +123,17 @@ class TokenWriter:
 
 
 class RecordFilter:
-    """Passes on the records with a perplexity between two bounds, in their file's own encoding."""
+    """Passes on the records with a perplexity between two bounds."""
 
-    def __init__(self, stream: IO[bytes], above: float | None, below: float | None) -> None:
-        self._stream, self._above, self._below = stream, above, below
-        self._header: str | None = None
-        self._encoders: dict[str, codecs.IncrementalEncoder] = {}
-        self._encodings: list[str] = []  # in which more than ASCII was written
-        self._reader: object = None
-        self._last = ""  # the record that was written last
+    def __init__(self, writer: RecordWriter, above: float | None, below: float | None) -> None:
+        self._writer, self._above, self._below = writer, above, below
 
     def write(self, scored: Scored) -> None:
-        reader, perplexities = scored.reader, scored.scores.perplexities
+        perplexities = scored.scores.perplexities
         chosen = perplexities > (-math.inf if self._above is None else self._above)
         if self._below is not None:
             chosen &= perplexities < self._below
-        raws = scored.batch.raw_records()
-        kept = [raws[index] for index in np.flatnonzero(chosen).tolist()]
-        if self._header is None:
-            self._header = reader.header
-            # Spreadsheets need the mark to read a table as UTF-8.
-            has_mark = bool(reader.header) and reader.has_utf8_mark
-            kept.insert(0, "\ufeff" * has_mark + reader.header)
-        elif reader.header.rstrip() != self._header.rstrip():
-            raise InputError(f"{reader.name} has other columns than the files before it")
-        if text := "".join(kept):
-            if reader is not self._reader and self._last:
-                text = _missing_break(self._last, reader.kind == "paragraphs") + text
-            self._reader, self._last = reader, kept[-1]
-            self._stream.write(self._encoded(text, reader.encoding, reader.name))
-
-    def _encoded(self, text: str, encoding: str, file: str) -> bytes:
-        encoder = codecs.getincrementalencoder(encoding)()
-        data = self._encoders.setdefault(encoding, encoder).encode(text)
-        if encoding not in self._encodings and not (data.isascii() and len(data) == len(text)):
-            if self._encodings:
-                warnings.warn(
-                    f"the output mixes encodings: {file} is in {encoding}, after records in "
-                    f"{self._encodings[-1]}",
-                    stacklevel=2,
-                )
-            self._encodings.append(encoding)
-        return data
-
-
-def _missing_break(record: str, blank_line: bool) -> str:
-    """What keeps the last record of one file apart from the first of the next."""
-    ending = plain_line_ends(record[len(record.rstrip()) :])
-    return "\n" * (1 + blank_line - ending.count("\n"))
+        self._writer.write(scored.batch, chosen.tolist())
 
 
 class RunningTotal:

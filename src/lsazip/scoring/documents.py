@@ -21,7 +21,7 @@ from lsazip.tokenizers.table import new_tokenizer
 from lsazip.tokenizers.tokenizer import END, Ended, Tokenizer
 
 if TYPE_CHECKING:
-    from lsazip.text.records import RecordFormat
+    from lsazip.text.records import RecordOptions
 
 
 class AlphabetError(InputError):
@@ -43,7 +43,7 @@ class Documents:
         self,
         tokenizer: str,
         options: Options,
-        records: RecordFormat | None,
+        records: RecordOptions | None,
         untrained: Iterator[Text],
         unread: Iterator[Text],
     ) -> None:
@@ -93,7 +93,7 @@ class Documents:
         return self._reader(text, self.vocabulary, records, locate)
 
     def _reader(
-        self, text: Text, vocabulary: Tokenizer, records: RecordFormat | None, locate: bool = False
+        self, text: Text, vocabulary: Tokenizer, records: RecordOptions | None, locate: bool = False
     ) -> TokenReader:
         lowercase, encoding = self.terms.lowercase, self._encoding
         return TokenReader(

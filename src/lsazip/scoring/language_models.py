@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import os
 import re
 from functools import partial
@@ -72,7 +73,8 @@ def _refuse_tokenizer(name: str, tokens: str | None, lowercase: bool) -> None:
 
 
 def _read(source: Source, name: str, tokens: str | None, lowercase: bool) -> LanguageModel:
-    from lsazip.text.reading import check_unpacked, open_bytes, open_text
+    from lsazip.text.decoding import check_unpacked, detected_encoding
+    from lsazip.text.reading import open_bytes
     from lsazip.tokenizers.table import model_tokenizer
     from lsazip.training.ngrams.arpa_reading import convert_arpa
     from lsazip.training.ngrams.storing import mapped
@@ -90,7 +92,9 @@ def _read(source: Source, name: str, tokens: str | None, lowercase: bool) -> Lan
             fault = DamagedError(f"{name} is neither a language model of lsazip's nor an ARPA file")
         else:
             tokenizer = model_tokenizer(tokens or "arpa", lowercase)
-            with open_text(stream) as text, Workspace() as workspace:
+            encoding = detected_encoding(head, name)
+            text = io.TextIOWrapper(stream, encoding.replace("utf-8", "utf-8-sig"), newline="")
+            with Workspace() as workspace:
                 try:
                     convert = partial(convert_arpa, text, tokenizer, workspace)
                     return mapped(convert, workspace, name)

@@ -17,7 +17,7 @@ from lsazip.errors import InputError, LsazipError
 from lsazip.ngrams.checks import first_refused, refusal, warn_of_markers
 from lsazip.ngrams.scores import Scorer, TokenScore
 from lsazip.system.workers import local_workers
-from lsazip.text.records import RecordBatch, RecordReader
+from lsazip.text.records import RecordBatch
 
 _CLUSTER_BATCHES = 8  # in one task, which must be worth sending
 _CLUSTER_AHEAD = 32  # tasks
@@ -38,12 +38,10 @@ class RecordScores(NamedTuple):
 
 
 class Scored(NamedTuple):
-    reader: RecordReader
     batch: RecordBatch
     scores: RecordScores
 
 
-Read = tuple[RecordReader, RecordBatch]
 Task = Callable[[Scorer], list[RecordScores]]
 
 
@@ -55,7 +53,7 @@ class _Workers(NamedTuple):
 
 def score_records(
     model: Scorer,
-    batches: Iterable[Read],
+    batches: Iterable[RecordBatch],
     *,
     per_token: bool = False,
     jobs: int = 1,
@@ -64,7 +62,7 @@ def score_records(
     """`jobs` is a number of threads, or 0 for one on each core."""
     failure: LsazipError | OSError | None = None
 
-    def until_failure() -> Iterator[Read]:
+    def until_failure() -> Iterator[RecordBatch]:
         """So that what was read is still scored, however many workers run ahead."""
         nonlocal failure
         try:
@@ -73,27 +71,27 @@ def score_records(
             failure = error
 
     with _open_workers(model, jobs, scheduler) as workers:
-        for (reader, batch), scores in _in_order(until_failure(), workers, per_token):
+        for batch, scores in _in_order(until_failure(), workers, per_token):
             warn_of_markers(batch.texts)
-            yield Scored(reader, batch, scores)
+            yield Scored(batch, scores)
             if scores.fault:
-                raise refusal(reader.name, batch.first + len(scores.totals), scores.fault)
+                raise refusal(batch.file.name, batch.numbers[len(scores.totals)], scores.fault)
     if failure:
         raise failure
 
 
 def _in_order(
-    batches: Iterator[Read], workers: _Workers, per_token: bool
-) -> Iterator[tuple[Read, RecordScores]]:
+    batches: Iterator[RecordBatch], workers: _Workers, per_token: bool
+) -> Iterator[tuple[RecordBatch, RecordScores]]:
     """Nothing is held back while the input pauses, which an empty batch tells."""
-    waiting: deque[tuple[list[Read], Future[list[RecordScores]]]] = deque()
-    group: list[Read] = []
+    waiting: deque[tuple[list[RecordBatch], Future[list[RecordScores]]]] = deque()
+    group: list[RecordBatch] = []
     for read in chain(batches, [None]):
-        flows = read is not None and read[1].texts
-        if read and (flows or read[0].header):
+        flows = read is not None and read.texts
+        if read:
             group.append(read)
         if len(group) >= (workers.batches if flows else 1):
-            task = partial(_score_batches, [batch.texts for _, batch in group], per_token)
+            task = partial(_score_batches, [batch.texts for batch in group], per_token)
             waiting.append((group, workers.submit(task)))
             group = []
         while len(waiting) > (workers.ahead if flows else 0):

@@ -23,7 +23,7 @@ from lsazip.tokenizers.arrays import NO_IDS, Ids, Places, join_ids
 
 if TYPE_CHECKING:
     from lsazip.scoring.per_byte import Placed
-    from lsazip.text.records import RecordFormat
+    from lsazip.text.records import RecordOptions
 
 
 class Setting(NamedTuple):
@@ -152,15 +152,15 @@ class Study:
         return Setting(index, terms, primer.head(len(ids)) if primer else None)
 
 
-def _record_format(texts: Sequence[Text], options: Options) -> RecordFormat | None:
+def _record_format(texts: Sequence[Text], options: Options) -> RecordOptions | None:
     """Texts are records only if that is asked for, or if one is a Series."""
     is_asked = options.records is not None or options.field is not None
     if not is_asked and not any(isinstance(text, HeldRecords) for text in texts):
         return None
-    from lsazip.text.records import RecordFormat
+    from lsazip.text.records import RecordOptions
 
     if options.coded:
         raise ValueError("--coded cannot go with records: the coder takes one unbroken text")
-    format = RecordFormat(options.records, options.field, options.encoding)
+    format = RecordOptions(options.records, options.field, options.encoding)
     format.check()
     return format

@@ -16,17 +16,15 @@ from lsazip.text.in_memory import HeldRecords, TokenList
 from lsazip.text.offsets import ByteOffsets
 from lsazip.text.pieces import read_pieces
 from lsazip.text.reading import (
-    SAMPLE_BYTES,
     NoTextError,
     Source,
-    encoding_of,
     naming,
     open_bytes,
     open_text,
     plain_suffix,
     source_name,
 )
-from lsazip.text.records import RecordFormat, RecordReader, text_batches
+from lsazip.text.records import RecordFile, RecordOptions, text_batches
 from lsazip.tokenizers.arrays import Ids, Places, as_lines, join_ids
 from lsazip.tokenizers.cleaning import lowered
 from lsazip.tokenizers.scanned import SEPARATOR
@@ -66,7 +64,7 @@ class TokenReader:
         *,
         encoding: str | None = None,
         locate: bool = False,
-        records: RecordFormat | None = None,
+        records: RecordOptions | None = None,
     ) -> None:
         if isinstance(source, np.ndarray) and tokenizer.reads != "ids":
             raise ValueError(f"an array holds ids, so its tokens cannot be {tokenizer.name}")
@@ -124,7 +122,7 @@ class TokenReader:
     def _byte_batches(self, source: Source) -> Iterator[Batch]:
         offset = 0
         with open_bytes(source) as stream:
-            while data := stream.read(SAMPLE_BYTES):
+            while data := stream.read(BATCH_TOKENS):
                 offsets = np.arange(offset, offset + len(data)) if self._locate else None
                 yield Batch(np.frombuffer(data, np.uint8).astype(np.uint32), offsets)
                 offset += len(data)
@@ -148,7 +146,7 @@ class TokenReader:
 
     def _text_batches(self, source: Source) -> Iterator[Batch]:
         with open_text(source, self._given_encoding) as text, naming(self.name):
-            self.encoding, tokenizer = encoding_of(text), self.tokenizer
+            self.encoding, tokenizer = text.encoding, self.tokenizer
             offsets = ByteOffsets(text) if self._locate else None
             for raw, piece in tokenizer.select(read_pieces(text, tokenizer.cuts, self._can_cut)):
                 cleaned = tokenizer.clean(piece)
@@ -164,15 +162,15 @@ class TokenReader:
         return self.tokenizer.can_cut(self.tokenizer.clean(before), self.tokenizer.clean(after))
 
 
-def record_texts(source: Source, format: RecordFormat | None) -> Iterator[tuple[list[str], str]]:
+def record_texts(source: Source, format: RecordOptions | None) -> Iterator[tuple[list[str], str]]:
     """The records in batches, each with the encoding of their file."""
     if isinstance(source, HeldRecords):
         return ((texts, source.file_encoding) for texts in text_batches(source.texts))
-    reader = RecordReader(source, format or RecordFormat())
+    reader = RecordFile(source, format or RecordOptions())
     return ((batch.texts, reader.encoding) for batch in reader)
 
 
-def hold_records(source: Source, format: RecordFormat) -> HeldRecords:
+def hold_records(source: Source, format: RecordOptions) -> HeldRecords:
     batches = list(record_texts(source, format))
     texts = [text for texts, _ in batches for text in texts]
     return HeldRecords(source_name(source), texts, batches[0][1] if batches else "utf-8")

@@ -1,4 +1,4 @@
-"""Compressed files, read to their very end."""
+"""The table of openers: the ways in which a text may be compressed, by suffix."""
 
 from __future__ import annotations
 
@@ -6,14 +6,20 @@ import bz2
 import gzip
 import io
 import lzma
+import sys
+import zlib
 from collections.abc import Callable
+from functools import partial
+from importlib import import_module
 from pathlib import Path
-from typing import IO, Any, TypeAlias
+from typing import IO, Any, NamedTuple
 
 import lsazip
+from lsazip.errors import DamagedError
 
-_Decompressor: TypeAlias = bz2.BZ2Decompressor | lzma.LZMADecompressor
+UNPACKING_ERRORS = (OSError, EOFError, zlib.error, DamagedError)
 _READ_BYTES = 1 << 16
+_ZSTD_WINDOW_LOG = 31 if sys.maxsize > 2**32 else 30  # public dumps use zstd --long=31
 
 
 class _Streams(io.RawIOBase):
@@ -22,8 +28,8 @@ class _Streams(io.RawIOBase):
     `bz2.open` and `lzma.open` stop in silence at what does not start like a stream.
     """
 
-    def __init__(self, file: IO[bytes], new: Callable[[], _Decompressor]) -> None:
-        self._file, self._new, self._decompressor = file, new, new()
+    def __init__(self, file: IO[bytes], new: Callable[[], Any], error: type[Exception]) -> None:
+        self._file, self._new, self._decompressor, self._error = file, new, new(), error
 
     def readable(self) -> bool:
         return True
@@ -31,7 +37,10 @@ class _Streams(io.RawIOBase):
     def readinto(self, buffer: Any) -> int:
         filled = 0
         while filled < len(buffer) and (data := self._input()) is not None:
-            part = self._decompressor.decompress(data, len(buffer) - filled)
+            try:
+                part = self._decompressor.decompress(data, len(buffer) - filled)
+            except self._error as error:
+                raise DamagedError(str(error)) from error
             buffer[filled : filled + len(part)] = part
             filled += len(part)
         return filled
@@ -51,7 +60,7 @@ class _Streams(io.RawIOBase):
         raise EOFError("the file is cut short")
 
     def _start_next(self) -> bytes | None:
-        data = self._decompressor.unused_data
+        data: bytes = self._decompressor.unused_data
         while not (data := data.lstrip(b"\0")):
             if not (data := self._file.read(_READ_BYTES)):
                 return None
@@ -59,9 +68,38 @@ class _Streams(io.RawIOBase):
         return data
 
 
-OPENERS: dict[str, Callable[[Path], Any]] = {
-    ".gz": gzip.open,
-    ".bz2": lambda path: _Streams(path.open("rb"), bz2.BZ2Decompressor),
-    ".xz": lambda path: _Streams(path.open("rb"), lzma.LZMADecompressor),
-    ".lsz": lambda path: lsazip.open(path, "rb"),
+def _zstd() -> Any:
+    return import_module("compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd")
+
+
+def _read_zstd(path: Path) -> _Streams:
+    zstd = _zstd()
+    options = {zstd.DecompressionParameter.window_log_max: _ZSTD_WINDOW_LOG}
+    return _Streams(path.open("rb"), lambda: zstd.ZstdDecompressor(options=options), zstd.ZstdError)
+
+
+def _write_zstd(file: IO[bytes]) -> Any:
+    zstd = _zstd()
+    return zstd.open(file, "wb", options={zstd.CompressionParameter.checksum_flag: 1})
+
+
+class Opener(NamedTuple):
+    """A way of packing. Closing what `write` returns must leave the stream under it open."""
+
+    read: Callable[[Path], Any]
+    write: Callable[[IO[bytes]], Any]
+
+
+OPENERS: dict[str, Opener] = {
+    ".gz": Opener(gzip.open, lambda file: gzip.GzipFile("", "wb", 6, file, mtime=0)),
+    ".bz2": Opener(
+        lambda path: _Streams(path.open("rb"), bz2.BZ2Decompressor, OSError),
+        partial(bz2.BZ2File, mode="wb"),
+    ),
+    ".xz": Opener(
+        lambda path: _Streams(path.open("rb"), lzma.LZMADecompressor, lzma.LZMAError),
+        partial(lzma.LZMAFile, mode="wb"),
+    ),
+    ".zst": Opener(_read_zstd, _write_zstd),
+    ".lsz": Opener(lambda path: lsazip.open(path, "rb"), lambda file: lsazip.open(file, "wb")),
 }

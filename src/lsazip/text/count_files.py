@@ -7,7 +7,7 @@ import re
 from typing import NamedTuple
 
 from lsazip.errors import LimitError
-from lsazip.text.reading import encoding_of, naming, open_text, source_name
+from lsazip.text.reading import naming, open_text, source_name
 from lsazip.text.table_cells import split_lines, spread_sample
 from lsazip.text.table_doubts import NO_ANSWERS, Answers
 from lsazip.text.table_entries import Entries
@@ -91,7 +91,7 @@ def _read(path: str | os.PathLike[str], encoding: str | None) -> tuple[str, str]
             size += len(piece)
             if size > MAX_CHARACTERS:
                 raise LimitError(f"{source_name(path)}: a table may have at most 2^28 characters")
-        return "".join(pieces), encoding_of(file)
+        return "".join(pieces), file.encoding
 
 
 def _shown_name(path: str | os.PathLike[str]) -> str:

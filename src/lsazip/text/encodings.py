@@ -5,6 +5,7 @@ from __future__ import annotations
 import codecs
 import re
 
+SAMPLE_BYTES = 1 << 20  # how much of a file decides its encoding
 # Those that people use. Left free, chardet takes a short Western text for something rarer.
 _DETECTED = """
     ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 utf-32-le utf-32-be
@@ -14,16 +15,16 @@ _DETECTED = """
     iso2022_kr
 """
 _ISO_2022_ESCAPE = b"\x1b$"
-# chardet judges by its first 16 KB, so a long stretch of ASCII keeps only its ends.
+# chardet judges by the start of its sample, so a long stretch of ASCII keeps only its ends.
 # What goes is a multiple of four bytes, which leaves wider characters whole.
 _LONG_ASCII = re.compile(rb"(?<!A)(A{64})(?:A{4})+(?=A{64})".replace(b"A", rb"[^\0\x1b\x80-\xff]"))
 _HEAD_BYTES = 4096
 _MAX_NUL_SHARE = 0.01  # of the head; more is UTF-16 or binary
 
 
-def detect_encoding(sample: bytes, is_whole: bool) -> str | None:
+def detect_encoding(sample: bytes) -> str | None:
     """The encoding of a file that starts with `sample`, or None if it is no text."""
-    if _is_utf8(sample, is_whole):
+    if _is_utf8(sample):
         return "utf-8"
     import chardet
 
@@ -46,16 +47,13 @@ def known_encoding(name: str) -> str:
     return codecs.lookup(name).name
 
 
-def _is_utf8(sample: bytes, is_whole: bool) -> bool:
+def _is_utf8(sample: bytes) -> bool:
     """Also if it is damaged here and there: reading must fail there, and not misread the rest."""
     head = sample[:_HEAD_BYTES]
     if head.count(0) > _MAX_NUL_SHARE * len(head):
         return False
     if sample.isascii():
         return _ISO_2022_ESCAPE not in sample
-    try:
-        codecs.utf_8_decode(sample, "strict", is_whole)
-    except UnicodeDecodeError:
-        text = sample.decode("utf-8", "replace")
-        return 2 * text.count("\ufffd") < len(text) - len(text.encode("ascii", "ignore"))
-    return True
+    text, _ = codecs.utf_8_decode(sample, "replace", len(sample) < SAMPLE_BYTES)
+    damaged = text.count("\ufffd") - sample.count("\ufffd".encode())
+    return not damaged or 2 * damaged <= len(text) - len(text.encode("ascii", "ignore"))

@@ -9,7 +9,7 @@ import numpy as np
 import lsazip
 from lsazip.errors import LimitError
 from lsazip.text.offsets import ByteOffsets
-from lsazip.text.reading import Held, encoding_of, open_text
+from lsazip.text.reading import Held, open_text
 from lsazip.tokenizers.arrays import Places, utf8_places
 
 MAX_BYTES = 1 << 29
@@ -32,7 +32,7 @@ class Original:
         """The text in UTF-8 and, unless it was so, where each character starts before and after."""
         with open_text(self._source, self._encoding) as stream:
             offsets, text = ByteOffsets(stream), stream.read()
-            if encoding_of(stream) == "utf-8":
+            if stream.encoding == "utf-8":
                 return text.encode(), None
         moves = offsets.advance(text), utf8_places(text, np.arange(len(text) + 1))
         return text.encode("utf-8", "surrogatepass"), moves

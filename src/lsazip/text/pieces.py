@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import io
 from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 
 from lsazip.errors import LimitError
+from lsazip.text.decoding import TextStream
 from lsazip.tokenizers.patterns import unicode_pattern
 
 PIECE_CHARS = 1 << 18
@@ -16,7 +16,7 @@ _TRIES = 32  # for each pattern
 
 
 def read_pieces(
-    text: io.TextIOBase, cuts: Sequence[str], can_cut: Callable[[str, str], bool]
+    text: TextStream, cuts: Sequence[str], can_cut: Callable[[str, str], bool]
 ) -> Iterator[str]:
     """All of `text`, cut only before a match of one of `cuts`, where `can_cut(before, after)`."""
     rest = text.read(PIECE_CHARS)

@@ -4,28 +4,22 @@ from __future__ import annotations
 
 import errno
 import io
-import lzma
 import os
 import sys
-import zlib
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from functools import partial
 from pathlib import Path
 from typing import IO, Any, Protocol, TypeAlias, cast
 
-from lsazip.archive.foreign import packing_of
-from lsazip.archive.frames import MAGIC
 from lsazip.errors import DamagedError, InputError, LimitError, MissingDictionaryError
-from lsazip.text.compressed import OPENERS
-from lsazip.text.encodings import detect_encoding, known_encoding
+from lsazip.text.compressed import OPENERS, UNPACKING_ERRORS
+from lsazip.text.decoding import NoTextError as NoTextError
+from lsazip.text.decoding import TextStream
+from lsazip.text.encodings import SAMPLE_BYTES
+from lsazip.text.pipes import arriving, is_pipe
 
-SAMPLE_BYTES = 1 << 20  # how much of a file decides its encoding
-_TAR_MARKS = (b"ustar\0", b"ustar  \0")
-_ADVICE = "name its --encoding or, if it is binary, use --tokens bytes"
-
-
-class NoTextError(InputError):
-    """A file that is empty or binary."""
+CHUNK_BYTES = 1 << 18
 
 
 class Openable(Protocol):
@@ -75,36 +69,26 @@ def open_bytes(source: Source) -> Iterator[io.BufferedReader]:
     except MissingDictionaryError:
         advice = "was compressed with a dictionary: first unpack it with lsazip -d -D DICT"
         raise InputError(f"{source_name(source)}: {advice}") from None
-    except (OSError, EOFError, zlib.error, lzma.LZMAError, DamagedError) as error:
+    except UNPACKING_ERRORS as error:
         if getattr(error, "errno", None) is not None:
             raise
         raise DamagedError(f"{source_name(source)}: cannot be decompressed: {error}") from error
 
 
 @contextmanager
-def open_text(source: Source, encoding: str | None = None) -> Iterator[io.TextIOWrapper]:
-    """The text of `source`, with its own line ends and without a byte order mark."""
+def open_text(
+    source: Source, encoding: str | None = None, live: bool = False
+) -> Iterator[TextStream]:
+    """The text of `source`. With `live`, a pipe gives what it has whenever its writer pauses."""
     name = source_name(source)
     if isinstance(source, Held):
         encoding = source.encoding or encoding
-    with open_bytes(source) as stream:
-        codec = known_encoding(encoding) if encoding else detected_encoding(stream.peek(), name)
-        with decoding(codec, name) as reading_codec:
-            text = io.TextIOWrapper(stream, reading_codec, newline="")
-            try:
-                yield text
-            finally:
-                text.detach()
-
-
-@contextmanager
-def decoding(codec: str, name: str) -> Iterator[str]:
-    """Yields the codec to read with, and explains its failure."""
-    try:
-        yield "utf-8-sig" if codec == "utf-8" else codec
-    except UnicodeError as error:
-        cause = f" ({_wrong_bytes(error)})" if isinstance(error, UnicodeDecodeError) else ""
-        raise InputError(f"{name}: is not all {codec} text{cause}: {_ADVICE}") from error
+    if live and isinstance(source, str | os.PathLike) and is_pipe(name):
+        with open_source(source) as pipe:
+            yield TextStream(arriving(cast(io.BufferedReader, pipe), CHUNK_BYTES), name, encoding)
+    else:
+        with open_bytes(source) as stream:
+            yield TextStream(iter(partial(stream.read, CHUNK_BYTES), b""), name, encoding)
 
 
 @contextmanager
@@ -123,23 +107,10 @@ def plain_line_ends(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
-def encoding_of(text: io.TextIOWrapper) -> str:
-    """The name to report for the encoding of a file from `open_text`."""
-    return text.encoding.removesuffix("-sig")
-
-
 def read_text(source: Source, encoding: str | None = None) -> tuple[str, str]:
     """All the text of `source`, and the name of its encoding."""
     with open_text(source, encoding) as text:
-        return text.read(), encoding_of(text)
-
-
-def check_unpacked(head: bytes, name: str) -> None:
-    """Only a file's name has it decompressed, so a pipe or a `.zst` file is still packed."""
-    if packing := ("an lsazip", "lsazip -d") if head.startswith(MAGIC) else packing_of(head):
-        raise NoTextError("{}: is {} file: first unpack it with {}".format(name, *packing))
-    if head.startswith(_TAR_MARKS, 257):
-        raise NoTextError(f"{name}: is a tar file: unpack it with tar -xf, and give its files")
+        return text.read(), text.encoding
 
 
 def open_source(source: Source) -> AbstractContextManager[IO[bytes]]:
@@ -150,22 +121,9 @@ def open_source(source: Source) -> AbstractContextManager[IO[bytes]]:
             return nullcontext(sys.stdin.buffer)
         path = Path(source)
         opener = OPENERS.get(path.suffix.lower())
-        return opener(path) if opener else path.open("rb")
+        return opener.read(path) if opener else path.open("rb")
     if hasattr(source, "readinto"):
         return nullcontext(cast(IO[bytes], source))
     if hasattr(source, "open"):
         return source.open()
     raise TypeError(f"expected a path, a corpus or a binary stream, not {type(source).__name__}")
-
-
-def _wrong_bytes(error: UnicodeDecodeError) -> str:
-    before = error.object[: error.start].decode(error.encoding, "ignore")[-20:]
-    return f"{error.reason} after {before!r}" if before else error.reason
-
-
-def detected_encoding(sample: bytes, name: str) -> str:
-    encoding = detect_encoding(sample, is_whole=len(sample) < SAMPLE_BYTES)
-    if encoding is None:
-        check_unpacked(sample, name)
-        raise NoTextError(f"{name}: is not text in any common encoding: {_ADVICE}")
-    return encoding

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -23,7 +23,7 @@ _PARTS, _HELD_OUT_PARTS = 20, (4, 9, 14, 19)  # of the stream, for learning the 
 
 class Records(NamedTuple):
     file: str  # empty for strings
-    first: int  # the number of the first, from 1
+    numbers: Sequence[int]  # in the file, from 1
     texts: list[str]
 
 
@@ -44,13 +44,13 @@ class Stream:
         tokenizer = tokenizer.copy()
         counts = np.zeros(1, np.int64)
         self.n_records = 0
-        for file, first, texts in batches:
+        for file, places, texts in batches:
             warn_of_markers(texts)
             try:
                 numbers, ends, _ = tokenizer.split_records(texts)
             except InputError:
                 place, fault = first_refused(texts, lambda one: tokenizer.words(*one))
-                raise refusal(file, first + place, fault) from None
+                raise refusal(file, places[place], fault) from None
             numbers = np.insert(numbers + 1, ends, 0)
             self._numbers.append(numbers)
             counts = _tallied(counts, numbers, workspace.memlimit)

@@ -19,7 +19,7 @@ from lsazip.predictors.registry import entry_of, names_with
 from lsazip.predictors.rule import Rule
 from lsazip.predictors.settings import Settings, in_range
 from lsazip.text.reading import Source
-from lsazip.text.records import MAX_RECORD_CHARS, RecordFormat, read_records, text_batches
+from lsazip.text.records import MAX_RECORD_CHARS, RecordOptions, read_records, text_batches
 from lsazip.tokenizers.table import model_tokenizer
 from lsazip.tokenizers.tokenizer import Tokenizer
 from lsazip.training.ngrams.counting import count_ngrams
@@ -68,7 +68,7 @@ def train(
     with Workspace(memlimit, temp_dir) as workspace:
         trainer = Trainer(
             workspace,
-            RecordFormat(records, field, encoding),
+            RecordOptions(records, field, encoding),
             model_tokenizer(tokens, lowercase),
             predictor,
             order,
@@ -98,7 +98,7 @@ class Trainer:
     def __init__(
         self,
         workspace: Workspace,
-        format: RecordFormat,
+        format: RecordOptions,
         tokenizer: Tokenizer,
         predictor: str | Rule,
         order: int,
@@ -132,9 +132,9 @@ class Trainer:
     def file_batches(
         self, sources: Iterable[Source], is_output: Callable[[Any], bool] | None = None
     ) -> Iterator[Records]:
-        for reader, batch in read_records(sources, self._format, is_output):
-            self._kinds[reader.kind] += len(batch.texts)
-            yield Records(reader.name, batch.first, batch.texts)
+        for batch in read_records(sources, self._format, is_output):
+            self._kinds[batch.file.kind] += len(batch.texts)
+            yield Records(batch.file.name, batch.numbers, batch.texts)
 
     def batches(self, items: Iterable[Any]) -> Iterator[Records]:
         """Of strings, each of which is a record, and of paths."""
@@ -146,7 +146,7 @@ class Trainer:
                 place += len(paths)
             elif issubclass(kind, str):
                 for texts in text_batches(group):
-                    yield Records("", place + 1, texts)
+                    yield Records("", range(place + 1, place + 1 + len(texts)), texts)
                     place += len(texts)
             else:
                 raise not_a_record(next(group), place)

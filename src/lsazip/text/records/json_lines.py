@@ -1,0 +1,56 @@
+"""JSON lines: an object on each line."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterator
+
+from lsazip.errors import InputError
+from lsazip.text.records.base import field_choices, follow_path
+from lsazip.text.records.text_format import BadRecord, Span, TextFormat
+
+_ARRAY_START = re.compile(r"\s*\[\s*(\{|$)")
+_BYTE_ORDER_MARK = "\ufeff"  # which `cat` leaves at the start of a line
+# Python refuses to read an integer of thousands of digits.
+_decode = json.JSONDecoder(strict=False, parse_int=float).decode
+
+
+class JsonLines(TextFormat):
+    name, suffixes, has_fields = "jsonl", (".jsonl", ".ndjson", ".json"), True
+    start = re.compile(r'\s*\{\s*"[^"\n]*"\s*:')
+
+    def spans(self, lines: Iterator[str]) -> Iterator[Span]:
+        for line in lines:
+            if not line or line.isspace():
+                yield line, None
+            else:
+                yield line, line if self.field is None else self._text(line, self.field)
+
+    def _text(self, line: str, field: str) -> str | BadRecord:
+        if self.next_number == 1 and _ARRAY_START.match(line):
+            raise InputError("is one JSON array: give a record on each line, as jq -c '.[]' does")
+        try:
+            record = _decode(line.removeprefix(_BYTE_ORDER_MARK))
+            if not isinstance(record, dict):
+                return BadRecord("is not a JSON object: each line must hold one")
+            text = record[field] if field in record else follow_path(record, field)
+        except json.JSONDecodeError as error:
+            fault = f"{error.msg}, at character {error.pos + 1}"
+            return BadRecord(f"is not one whole JSON record: {fault}")
+        except RecursionError:
+            return BadRecord("is nested too deeply")
+        except LookupError:
+            return BadRecord(f"has no field {field!r}: {field_choices(record)}")
+        if not isinstance(text, str):
+            return BadRecord(f"does not hold a string in the field {field!r}")
+        return text if text.isascii() else _without_half_pairs(text)
+
+
+def _without_half_pairs(text: str) -> str:
+    """JavaScript may cut an emoji in two. What is left is no character, and becomes U+FFFD."""
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    return text

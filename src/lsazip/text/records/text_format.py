@@ -1,0 +1,173 @@
+"""What the formats that are text share: lines, batches, the places of faults, and writing."""
+
+from __future__ import annotations
+
+import codecs
+import io
+import re
+import warnings
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, compress
+from typing import IO, Any, ClassVar, NamedTuple, TypeAlias
+
+from lsazip.errors import InputError, LimitError
+from lsazip.text.decoding import DAMAGE, TextStream
+from lsazip.text.encodings import SAMPLE_BYTES
+from lsazip.text.reading import plain_line_ends
+from lsazip.text.records.base import (
+    BATCH_CHARS,
+    MAX_RECORD_CHARS,
+    FormatWriter,
+    RecordFormat,
+    Records,
+)
+
+
+class BadRecord(NamedTuple):
+    cause: str  # goes on from "line 7 "
+
+
+# Some whole lines, and their text as a record. None is for lines between records.
+Span: TypeAlias = tuple[str, str | BadRecord | None]
+PAUSE: Span = ("", None)
+
+
+class TextFormat(RecordFormat):
+    """A subclass needs only a `name` and `spans`."""
+
+    start: ClassVar[re.Pattern[str] | None] = None  # tells the format in a file of any name
+    line_ends_after: ClassVar[int] = 1  # how many must follow a record to end it
+    header = ""  # the lines that a file needs before its first record
+    newline = "\n"
+    text: TextStream
+
+    def spans(self, lines: Iterator[str]) -> Iterator[Span]:
+        """Account for all the `lines`, in order. An empty one is a pause: pass on `PAUSE`."""
+        raise NotImplementedError
+
+    def whole(self, raw: str) -> str:
+        """A record as a compressor would be given it."""
+        return raw.removesuffix("\n").removesuffix("\r")
+
+    def raw_records(self, raw: Any) -> list[str]:
+        return list(raw)
+
+    def has_line_feed(self, sample: str) -> bool:
+        """A lone CR ends a line only in a file without any."""
+        return "\n" in sample
+
+    @property
+    def encoding(self) -> str:
+        return self.text.encoding
+
+    def read_text(self, text: TextStream) -> Iterator[Records]:
+        self.text, self.next_number, self.next_line = text, 1, 1
+        return self.split(self._blocks(text.pieces))
+
+    def split(self, blocks: Iterator[str]) -> Iterator[Records]:
+        """`blocks` are of whole lines, or empty for a pause."""
+        lines = chain.from_iterable(self.lines_of(block) or [""] for block in blocks)
+        return self._batches(self.spans(lines))
+
+    def lines_of(self, block: str) -> list[str]:
+        """With their ends. `str.splitlines` would also cut at form feeds and the like."""
+        if self.newline == "\r":
+            return io.StringIO(block, newline="").readlines()
+        *lines, rest = block.split("\n")
+        return [line + "\n" for line in lines] + [rest] * bool(rest)
+
+    def check_length(self, size: int) -> None:
+        if size >= self.longest:
+            more = "" if self.longest == MAX_RECORD_CHARS else ", or a higher --memlimit"
+            raise LimitError(
+                f"a record has over {self.longest:,} characters: use shorter ones{more}"
+            )
+
+    def new_writer(self, stream: IO[bytes]) -> FormatWriter:
+        return _TextWriter(stream, self)
+
+    def _blocks(self, pieces: Iterator[str]) -> Iterator[str]:
+        sample = ""
+        for piece in pieces:
+            sample += piece
+            if self.has_line_feed(sample) or len(sample) >= min(SAMPLE_BYTES, self.longest):
+                break
+        if "\r" in sample and not self.has_line_feed(sample):
+            self.newline = "\r"
+        held: list[str] = []
+        length = 0
+        starts = range(0, len(sample), BATCH_CHARS)
+        for piece in chain((sample[start : start + BATCH_CHARS] for start in starts), pieces):
+            if not piece:
+                yield ""
+                continue
+            # A CR at the very end may be half of a CRLF.
+            if end := max(piece.rfind("\n"), piece.rfind(self.newline, 0, -1)) + 1:
+                yield "".join([*held, piece[:end]])
+                held, length = [], 0
+            held.append(piece[end:])
+            self.check_length(length := length + len(piece) - end)
+        if length:
+            yield "".join(held)
+
+    def _batches(self, spans: Iterable[Span]) -> Iterator[Records]:
+        batch, size = Records([], [], []), 0
+        for raw, text in spans:
+            if DAMAGE in raw:
+                self.next_line += raw.count(self.newline, 0, place := raw.index(DAMAGE))
+                raw, text = raw[place:], BadRecord(self.text.describe_damage(raw))
+            elif self.field is None and text is not None:
+                text = self.whole(raw)
+            if isinstance(text, str):
+                batch.texts.append(text)
+                batch.numbers.append(self.next_number)  # type: ignore[attr-defined]
+                batch.raw.append(raw)
+                size += len(raw)
+            is_fatal = isinstance(text, BadRecord) and not self._skip_bad
+            if batch.texts and (size >= BATCH_CHARS or is_fatal or not raw):
+                yield batch
+                batch, size = Records([], [], []), 0
+            if isinstance(text, BadRecord):
+                self.refuse(f"line {self.next_line} {text.cause}")
+            elif text is None and not raw:
+                yield Records([], [], [])
+            self.next_number += text is not None
+            self.next_line += raw.count(self.newline)
+        if batch.texts:
+            yield batch
+
+
+class _TextWriter(FormatWriter):
+    """Each record keeps the encoding of its own file."""
+
+    def __init__(self, stream: IO[bytes], first: TextFormat) -> None:
+        self._stream, self._first, self._latest = stream, first, first
+        self._encoders: dict[str, codecs.IncrementalEncoder] = {}
+        self._encodings: list[str] = []  # in which more than ASCII was written
+        self._last = first.header  # what was written last
+        if first.header or first.encoding != "utf-8":  # spreadsheets need the mark even of UTF-8
+            stream.write(first.text.mark)
+        self._put(first, first.header)
+
+    def write(self, format: TextFormat, raw: Any, keep: Sequence[bool]) -> None:
+        if format.header.rstrip() != self._first.header.rstrip():
+            raise InputError(f"{format.file_name} has other columns than the files before it")
+        if kept := list(compress(format.raw_records(raw), keep)):
+            if format is not self._latest and self._last:
+                ending = plain_line_ends(self._last[len(self._last.rstrip()) :])
+                self._put(self._latest, "\n" * (format.line_ends_after - ending.count("\n")))
+            self._latest, self._last = format, kept[-1]
+            self._put(format, "".join(kept))
+
+    def _put(self, format: TextFormat, text: str) -> None:
+        encoder = codecs.getincrementalencoder(codec := format.text.codec)()
+        data = self._encoders.setdefault(codec, encoder).encode(text)
+        if codec not in self._encodings and not (data.isascii() and len(data) == len(text)):
+            if self._encodings:
+                warnings.warn(
+                    f"the output mixes encodings: {format.file_name} is in {codec}, after records "
+                    f"in {self._encodings[-1]}",
+                    stacklevel=2,
+                )
+            self._encodings.append(codec)
+        self._stream.write(data)
