@@ -58,13 +58,13 @@ cdef class CountOrder:
     cdef int promote(self, Ranking* ranking, uint32_t place, uint64_t count) except -1 nogil:
         cdef uint32_t* first
         if count == 1:
-            seat(self, ranking, place, place)
+            set_rank(self, ranking, place, place)
             ranking.size += 1
         elif count - 1 <= ranking.limit:
             # It changes places with the first of its old class, which then starts one later.
             first = self.above(ranking) + count - 1
-            seat(self, ranking, self.places(ranking)[first[0]], self.ranks(ranking)[place])
-            seat(self, ranking, place, first[0])
+            set_rank(self, ranking, self.places(ranking)[first[0]], self.ranks(ranking)[place])
+            set_rank(self, ranking, place, first[0])
             write(self, first, first[0] + 1)
         return 0
 
@@ -105,7 +105,7 @@ cdef class CountOrder:
         return <int64_t>self.places(ranking)[ends[lane + 1] + member] if member >= 0 else -1
 
 
-cdef inline int seat(
+cdef inline int set_rank(
     CountOrder self, const Ranking* ranking, uint32_t place, uint32_t rank
 ) except -1 nogil:
     write(self, self.places(ranking) + rank, place)

@@ -17,7 +17,7 @@ cdef struct TreeCursor:
     const TableEntry* entries
 
 
-cdef struct Loose:
+cdef struct LooseEntry:
     uint32_t key
     double weight
 
@@ -26,7 +26,7 @@ cdef struct Descent:
     int n_cursors
     int n_loose
     TreeCursor cursors[MAX_ORDER + 1]
-    Loose loose[(MAX_ORDER + 1) * SCANNED]
+    LooseEntry loose[(MAX_ORDER + 1) * SCANNED]
 
 
 cdef inline uint32_t leaf_key(const TreeCursor* cursor, uint32_t leaf) noexcept nogil:
@@ -60,7 +60,7 @@ cdef inline void enter_lane(Descent* descent, SumTrees trees, int level, int lan
         cursor.branch = trees.node(cursor.branch).branches[lane]
         if cursor.branch & LEAF:
             entry = cursor.entries + (cursor.branch >> 1)
-            descent.loose[descent.n_loose] = Loose(
+            descent.loose[descent.n_loose] = LooseEntry(
                 leaf_key(&cursor, cursor.branch),
                 cursor.scale * (entry.coded_weight if trees.weighted else 1))
             descent.n_loose += 1
@@ -93,7 +93,7 @@ cdef inline int64_t choose_member(
     return <int64_t>leaf_key(&descent.cursors[0], branch) if branch else <int64_t>ABSENT
 
 
-cdef inline int64_t choose_outsider(
+cdef inline int64_t choose_absent(
     Descent* descent, SumTrees trees, Choices* choices, int height, uint64_t limit, uint32_t key
 ) noexcept nogil:
     """Any key below `limit` that is not a member, all equally. Members must weigh 1."""

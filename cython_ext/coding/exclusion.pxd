@@ -11,11 +11,11 @@ from .sum_trees cimport LEAF, SumTree, TreeNode, digit
 
 
 cdef inline int choose_excluding(
-    Forest forest, Choices* choices, const SumTree* trees, const TokenLookup* sighting,
+    Forest forest, Choices* choices, const SumTree* trees, const TokenLookup* lookup,
     int64_t* number,
 ) except -1 nogil:
     """Whether some table of the path holds the token. If so this sets its `number`, to ABSENT if
-    the stream is damaged. Only an encoder has a `sighting`.
+    the stream is damaged. Only an encoder has a `lookup`.
     """
     cdef Table* longer = NULL
     cdef Table* table
@@ -24,7 +24,7 @@ cdef inline int choose_excluding(
     cdef int k
     for k in range(forest.engine.scheme.length - 1, -1, -1):
         table = forest.tables.get(forest.engine.scheme.path[k])
-        place = sighting.places[k] if choices.encoder else 0
+        place = lookup.places[k] if choices.encoder else 0
         if table.distinct > (longer.distinct if longer else 0):
             total = table.seen_mass + table.unseen_mass
             if longer:

@@ -20,15 +20,15 @@ cdef class Forest:
     cdef Tables tables
     cdef readonly uint64_t tokens  # that the engine had learned when this was made
     cdef SumTrees weights, members
-    cdef CountOrder order  # for a restless rule, except in a chain, whose sum needs whole trees
+    cdef CountOrder order  # for a volatile rule, except in a chain, whose sum needs whole trees
     cdef Buffer missed     # the trees that marked streams had to build
 
     # Have the engine's next rewind take back what happens here from now on.
     cdef int follow_journal(self) except -1
     # Under a journal, call before copying the weights of a table's entries from `first` on.
     cdef int save_weights(self, uint32_t index, const SumTree* tree, uint32_t first) except -1 nogil
-    # Make of a bare tree what appending its entries would give now, or else an empty tree.
-    cdef void weigh_bare(self, const Table* table, SumTree* tree) noexcept nogil
+    # Give a tree that needs weights those that appending its entries would give now, or empty it.
+    cdef void fill_weights(self, const Table* table, SumTree* tree) noexcept nogil
     # The table's tree of members, whose symbols are below `limit`.
     cdef SumTree* member_tree(self, uint32_t index, uint64_t limit) except NULL nogil
 
@@ -45,7 +45,7 @@ cdef class Forest:
         return <float>(min(weight, 1e30) if weight > 1e-30 else 1e-30)
 
     # The table's tree, with every entry in it and, if `stale`, every weight copied afresh.
-    # Also finds the table's ranking, if it has restless counts.
+    # Also finds the table's ranking, if it has volatile counts.
     cdef inline SumTree* weight_tree(
         self, uint32_t index, int height, bint stale, Ranking** ranked
     ) except NULL nogil:
@@ -54,14 +54,14 @@ cdef class Forest:
         cdef SumTree* tree = self.weights.tree(index, height)
         cdef Ranking* ranking = NULL
         cdef uint32_t place
-        if unlikely(tree.is_bare):
-            self.weigh_bare(table, tree)
+        if unlikely(tree.needs_weights):
+            self.fill_weights(table, tree)
             tree, stale = self.weights.tree(index, height), False
         if self.order is not None:
             ranking = self.order.ranking(index)
             if stale or ranking.size == ranking.room:
                 self.order.sort(
-                    ranking, entries, table.distinct, self.engine.rule.restless_counts(table))
+                    ranking, entries, table.distinct, self.engine.rule.volatile_counts(table))
                 stale = True
         if unlikely(self.tables.journal is not None):
             self.save_weights(index, tree, 0 if stale else tree.size)

@@ -18,7 +18,7 @@ cdef enum:
     LOW_COUNTS = 16  # most entries have a count below this
 
 
-cdef struct Miss:
+cdef struct MissedTree:
     uint32_t index
     uint64_t limit  # of a tree of members; 0 for one of weights
 
@@ -30,16 +30,16 @@ cdef class Forest:
     def __init__(self, Engine engine not None):
         self.engine, self.tables, self.tokens = engine, engine.tables, engine.tokens
         self.weights, self.members, self.missed = SumTrees(True), SumTrees(False), Buffer()
-        self.order = CountOrder() if engine.rule.restless and not engine.scheme.chained else None
+        self.order = CountOrder() if engine.rule.is_volatile and not engine.scheme.chained else None
 
-    def plant(self):
+    def build_missed(self):
         """Build for good the trees that marked streams had to. The engine must not be marked."""
         use_journal(self, None)
         self.engine.rule.enter()
         try:
             while self.missed.size:
-                self.missed.size -= sizeof(Miss)
-                plant_tree(self, (<Miss*>(self.missed.data + self.missed.size))[0])
+                self.missed.size -= sizeof(MissedTree)
+                build_tree(self, (<MissedTree*>(self.missed.data + self.missed.size))[0])
         finally:
             self.engine.rule.leave()
 
@@ -50,15 +50,15 @@ cdef class Forest:
         self, uint32_t index, const SumTree* tree, uint32_t first
     ) except -1 nogil:
         cdef Table* table = self.tables.get(index)
-        note_if_missed(self, tree, Miss(index, 0))
+        note_if_missed(self, tree, MissedTree(index, 0))
         if first < tree.size:
             self.weights.save_below(tree.top)
         return self.tables.journal.save(
             self.tables.pool, self.tables.entries(table) + first,
             (table.distinct - first) * sizeof(TableEntry))
 
-    cdef void weigh_bare(self, const Table* table, SumTree* tree) noexcept nogil:
-        # The journal needs none of this, since a rewind makes the tree bare again.
+    cdef void fill_weights(self, const Table* table, SumTree* tree) noexcept nogil:
+        # The journal needs none of this, since a rewind makes the tree need weights again.
         cdef TableEntry* entries = self.tables.entries(table)
         cdef float[LOW_COUNTS] of_count
         cdef float least = FLT_MAX
@@ -74,14 +74,14 @@ cdef class Forest:
             else:
                 entries[place].coded_weight = self.count_weight(table, count)
                 least = min(least, entries[place].coded_weight)
-        tree.is_bare = False
+        tree.needs_weights = False
         if self.weights.resum(tree.top, entries, tree.height - 1) >= least * EXACT_RANGE:
             tree.size = tree.height = 0
 
     cdef SumTree* member_tree(self, uint32_t index, uint64_t limit) except NULL nogil:
         cdef Table* table = self.tables.get(index)
         cdef SumTree* tree = self.members.tree(index, digits(limit))
-        note_if_missed(self, tree, Miss(index, limit))
+        note_if_missed(self, tree, MissedTree(index, limit))
         while tree.size < table.distinct:
             self.members.append(tree, self.tables.entries(table), False)
         return tree
@@ -95,13 +95,13 @@ cdef int use_journal(Forest self, Journal journal) except -1:
     return 0
 
 
-cdef inline int note_if_missed(Forest self, const SumTree* tree, Miss miss) except -1 nogil:
+cdef inline int note_if_missed(Forest self, const SumTree* tree, MissedTree miss) except -1 nogil:
     if tree.size == 0 and self.weights.journal is not None:
-        (<Miss*>self.missed.extend(1, sizeof(Miss)))[0] = miss
+        (<MissedTree*>self.missed.extend(1, sizeof(MissedTree)))[0] = miss
     return 0
 
 
-cdef int plant_tree(Forest self, Miss miss) except -1:
+cdef int build_tree(Forest self, MissedTree miss) except -1:
     """The very tree that a stream would build on first coming to the table."""
     if miss.index >= len(self.tables) or self.tables.get(miss.index).distinct <= SCANNED:
         return 0  # it was the stream that filled this table
@@ -113,12 +113,12 @@ cdef int plant_tree(Forest self, Miss miss) except -1:
         return 0
     if self.engine.rule.communal and miss.index != ROOT:
         # Its weights depend on what a stream has counted before it comes here.
-        if not self.weights.tree(miss.index, digits(known)).is_bare:
-            self.weight_tree(miss.index, digits(known), False, &ranking).is_bare = True
+        if not self.weights.tree(miss.index, digits(known)).needs_weights:
+            self.weight_tree(miss.index, digits(known), False, &ranking).needs_weights = True
         return 0
     if table.tokens >= table.stale_at:
         if self.engine.scheme.chained:
-            return 0  # its weights may depend on what a stream teaches the rule before it is used
+            return 0  # its weights may depend on what the rule learns from a stream before then
         self.engine.rule.refresh(table)
     self.weight_tree(miss.index, digits(known), False, &ranking)
     return 0

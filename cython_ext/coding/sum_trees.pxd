@@ -1,5 +1,7 @@
-# Sparse trees over the hex digits of a key, one for each large table. A node holds the
-# running sums of its sixteen branches' weights. A branch with one entry is a leaf at any level.
+# Cumulative weights for the range coder, as in a Fenwick tree, but sparse and over the hex digits
+# of a key. Each large table has one. A node holds the running sums of its sixteen branches'
+# weights.
+# A branch with one entry is a leaf at any level.
 #
 # The sums of a node never decrease from one lane to the next: a weight that grows is added to
 # a run of lanes, which rounding cannot reorder, and one that shrinks has its path summed anew.
@@ -27,7 +29,7 @@ cdef struct SumTree:
     uint32_t top   # a branch
     uint32_t size  # it holds this many of its table's first entries
     int height     # its keys have this many digits
-    bint is_bare   # only its shape is right: whoever comes to it first must weigh it
+    bint needs_weights  # only its shape is right: whoever comes to it first must weigh it
 
 
 @cython.final

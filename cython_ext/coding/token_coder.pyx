@@ -15,7 +15,7 @@ from ..counting.tables cimport ABSENT, ROOT, SCANNED, Table, TableEntry, Tables
 from ..runtime.range_coder cimport Decoder, Encoder
 from .choices cimport Choices, begin_step, choose_bit, end_last_step
 from .count_order cimport CountOrder, Ranking
-from .descent cimport Descent, Loose, TreeCursor, choose_member, choose_outsider
+from .descent cimport Descent, LooseEntry, TreeCursor, choose_absent, choose_member
 from .exclusion cimport choose_excluding
 from .forest cimport Forest, digits
 from .sum_trees cimport SumTree, SumTrees
@@ -23,7 +23,7 @@ from .sum_trees cimport SumTree, SumTrees
 from lsazip.errors import DamagedError
 
 cdef enum:
-    MAX_STEPS_PER_TOKEN = 1 << 14  # the worst is four steps for every 15 restless counts
+    MAX_STEPS_PER_TOKEN = 1 << 14  # the worst is four steps for every 15 volatile counts
 
 
 @cython.final
@@ -138,7 +138,7 @@ cdef inline double gather(
             descent.n_cursors += 1
             continue
         for place in range(table.distinct):
-            descent.loose[descent.n_loose] = Loose(
+            descent.loose[descent.n_loose] = LooseEntry(
                 place if index == ROOT else entries[place].symbol,
                 scale * self.forest.coded_weight(table, place, NULL))
             descent.n_loose += 1
@@ -150,23 +150,23 @@ cdef inline int64_t code_member(
     int64_t number, int64_t place
 ) noexcept nogil:
     """The number of a token that the first table holds, at this place."""
-    cdef uint32_t index = self.engine.scheme.path[0], n_steady
+    cdef uint32_t index = self.engine.scheme.path[0], n_stable
     cdef Table* table = self.tables.get(index)
     cdef TableEntry* entries = self.tables.entries(table)
-    cdef double restless
+    cdef double volatile_mass
     if ranking:
-        n_steady = self.order.above(ranking)[ranking.limit]
-        restless = max(table.seen_mass - self.weights.total(tree), 1.0)
-        if n_steady == 0 or (n_steady < ranking.size and choose_bit(
-                &self.choices, restless / table.seen_mass,
+        n_stable = self.order.above(ranking)[ranking.limit]
+        volatile_mass = max(table.seen_mass - self.weights.total(tree), 1.0)
+        if n_stable == 0 or (n_stable < ranking.size and choose_bit(
+                &self.choices, volatile_mass / table.seen_mass,
                 place != ABSENT and entries[place].count <= ranking.limit)):
             place = self.order.choose(
-                ranking, self.engine.rule, table, &self.choices, restless, place)
+                ranking, self.engine.rule, table, &self.choices, volatile_mass, place)
             return place if place == ABSENT or index == ROOT else <int64_t>entries[place].symbol
     return choose_member(descent, self.weights, &self.choices, height, number)
 
 
-cdef int64_t code_outsider(
+cdef int64_t code_absent(
     TokenCoder self, uint32_t index, uint64_t limit, uint32_t key
 ) except? -1 nogil:
     """A symbol below `limit` that the table lacks."""
@@ -182,8 +182,8 @@ cdef int64_t code_outsider(
     else:
         descent.n_loose = table.distinct
         for place in range(table.distinct):
-            descent.loose[place] = Loose(entries[place].symbol, 1)
-    return choose_outsider(&descent, self.forest.members, &self.choices, digits(limit), limit, key)
+            descent.loose[place] = LooseEntry(entries[place].symbol, 1)
+    return choose_absent(&descent, self.forest.members, &self.choices, digits(limit), limit, key)
 
 
 cdef inline int64_t code_token(TokenCoder self, uint32_t token) except? -1 nogil:
@@ -193,45 +193,45 @@ cdef inline int64_t code_token(TokenCoder self, uint32_t token) except? -1 nogil
     cdef int height = digits(known), k
     cdef Descent descent
     cdef SumTree[MAX_ORDER + 1] trees
-    cdef TokenLookup sighting
+    cdef TokenLookup lookup
     cdef Ranking* ranking = NULL
     cdef double escape = gather(self, &descent, trees, &ranking, height)
-    sighting.places[0] = ABSENT
+    lookup.places[0] = ABSENT
     if self.choices.encoder:
         number = self.tables.find(root, token)
-        self.engine.locate(token, number, &sighting)
+        self.engine.locate(token, number, &lookup)
 
     cdef Table* table = self.tables.get(first)
     cdef double lacking = self.tables.unseen(table), never_seen = self.tables.unseen(root)
     cdef bint is_member = False
     if self.engine.rule.excludes:
-        is_member = choose_excluding(self.forest, &self.choices, trees, &sighting, &number)
+        is_member = choose_excluding(self.forest, &self.choices, trees, &lookup, &number)
     elif table.tokens and not (
-            lacking and choose_bit(&self.choices, escape, sighting.places[0] == ABSENT)):
+            lacking and choose_bit(&self.choices, escape, lookup.places[0] == ABSENT)):
         is_member = True
-        number = code_member(self, &descent, trees, ranking, height, number, sighting.places[0])
+        number = code_member(self, &descent, trees, ranking, height, number, lookup.places[0])
     cdef bint is_new = not is_member and (never_seen == lacking or (
         never_seen and choose_bit(&self.choices, never_seen / lacking, number == ABSENT)))
     if is_new:
-        chosen = known if self.numbered else code_outsider(self, ROOT, self.tables.alphabet, token)
+        chosen = known if self.numbered else code_absent(self, ROOT, self.tables.alphabet, token)
     elif not is_member:
-        number = code_outsider(self, first, known, number)
+        number = code_absent(self, first, known, number)
     if not is_new:
         chosen = ABSENT if number == ABSENT else <int64_t>self.tables.entries(root)[number].symbol
     if chosen == ABSENT or (self.choices.encoder and chosen != token):
         return ABSENT
     if self.choices.decoder:
-        self.engine.locate(chosen, number, &sighting)
+        self.engine.locate(chosen, number, &lookup)
 
-    self.engine.learn(&sighting)
+    self.engine.learn(&lookup)
     if ranking:
         self.order.promote(
-            ranking, sighting.places[0], self.tables.entries(table)[sighting.places[0]].count)
-    for k in range(sighting.first_changed, self.engine.scheme.length):
-        if sighting.places[k] < trees[k].size:  # a new entry is picked up by its tree later
+            ranking, lookup.places[0], self.tables.entries(table)[lookup.places[0]].count)
+    for k in range(lookup.first_changed, self.engine.scheme.length):
+        if lookup.places[k] < trees[k].size:  # a new entry is picked up by its tree later
             table = self.tables.get(self.engine.scheme.path[k])
             self.weights.reweigh(
-                &trees[k], self.tables.entries(table), sighting.places[k], sighting.number,
-                self.forest.coded_weight(table, sighting.places[k], ranking))
-    self.engine.advance(&sighting)
+                &trees[k], self.tables.entries(table), lookup.places[k], lookup.number,
+                self.forest.coded_weight(table, lookup.places[k], ranking))
+    self.engine.advance(&lookup)
     return chosen

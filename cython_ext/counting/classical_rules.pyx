@@ -73,7 +73,7 @@ cdef class GoodTuring(Rule):
 
     def __init__(self, Tables tables):
         Rule.__init__(self, tables)
-        self.restless = True
+        self.is_volatile = True
 
     cdef double weight(self, const Table* table, uint64_t count) noexcept nogil:
         cdef int64_t r = count, above = self.tables.class_size(table, count + 1)
@@ -92,7 +92,7 @@ cdef class GoodTuring(Rule):
         expire_after(table, DRIFT_SHIFT)
         return 0
 
-    cdef uint64_t restless_counts(self, const Table* table) noexcept nogil:
+    cdef uint64_t volatile_counts(self, const Table* table) noexcept nogil:
         cdef uint64_t r = 1, last = 1
         while r <= table.distinct and r * r <= 2 * table.tokens:
             if 4 * <uint64_t>self.tables.class_size(table, r) >= 3 * r:

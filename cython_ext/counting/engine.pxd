@@ -13,7 +13,7 @@ cdef struct TokenLookup:
     uint32_t token
     int64_t number                 # its place in the root, or ABSENT
     int64_t places[MAX_ORDER + 1]  # its place in each table of the path, or ABSENT
-    double chances[MAX_ORDER + 1]  # its probability, up to each table of the path
+    double probabilities[MAX_ORDER + 1]  # its probability, up to each table of the path
     int first_changed              # the shortest context that counted it, or ABSENT
 
 
@@ -41,28 +41,28 @@ cdef class Engine:
         return refreshed
 
     cdef inline void locate(
-        self, uint32_t token, int64_t number, TokenLookup* sighting
+        self, uint32_t token, int64_t number, TokenLookup* lookup
     ) noexcept nogil:
         cdef int64_t place = number
         cdef int k
-        sighting.token, sighting.number, sighting.first_changed = token, number, ABSENT
+        lookup.token, lookup.number, lookup.first_changed = token, number, ABSENT
         for k in range(self.scheme.length):
             if place != ABSENT and self.scheme.path[k] != ROOT:
                 place = self.tables.find(self.tables.get(self.scheme.path[k]), number)
-            sighting.places[k] = place
+            lookup.places[k] = place
 
     # Count the token. Until `advance`, the scheme's path stays as it was.
-    cdef int learn(self, TokenLookup* sighting) except -1 nogil
+    cdef int learn(self, TokenLookup* lookup) except -1 nogil
 
-    cdef inline int advance(self, const TokenLookup* sighting) except -1 nogil:
+    cdef inline int advance(self, const TokenLookup* lookup) except -1 nogil:
         if self.scheme.path[0] == ROOT and not self.scheme.chained:
             return 0
         # Room first, so that running out of memory never leaves the path beyond the tables.
         self.tables.ensure(self.scheme.n_tables + 2 * MAX_ORDER)
         cdef TableEntry* vocabulary = self.tables.entries(self.tables.get(ROOT))
         self.scheme.advance(
-            sighting.token, 0 if sighting.number == ABSENT else vocabulary[sighting.number].count,
-            sighting.first_changed != ABSENT)
-        return self.count_owed() if self.scheme.n_owed else 0
+            lookup.token, 0 if lookup.number == ABSENT else vocabulary[lookup.number].count,
+            lookup.first_changed != ABSENT)
+        return self.count_pending() if self.scheme.n_pending else 0
 
-    cdef int count_owed(self) except -1 nogil
+    cdef int count_pending(self) except -1 nogil

@@ -8,7 +8,7 @@ from libc.stdint cimport int64_t, uint32_t, uint64_t
 
 from ..runtime.int_map cimport IntMap
 from ..runtime.journal cimport Journal
-from .chances cimport back_off, backed_off, count_of, interpolated, probability
+from .probabilities cimport back_off, backed_off, count_of, interpolated, probability
 from .rule cimport Rule
 from .schemes cimport MAX_ORDER, Scheme
 from .tables cimport ABSENT, ROOT, Table, TableEntry
@@ -53,18 +53,18 @@ cdef class Engine:
 
     def score(self, const uint32_t[::1] ids not None, double[::1] out not None, bint frozen):
         """Write each token's probability, learning it afterwards unless `frozen`."""
-        cdef TokenLookup sighting
+        cdef TokenLookup lookup
         cdef Py_ssize_t i
         self.rule.enter()
         try:
             with nogil:
                 for i in range(min(ids.shape[0], out.shape[0])):
                     self.prepare()
-                    find(self, ids[i], &sighting)
-                    out[i] = probability(self, &sighting)
+                    find(self, ids[i], &lookup)
+                    out[i] = probability(self, &lookup)
                     if not frozen:
-                        count_along_path(self, &sighting)
-                    self.advance(&sighting)
+                        count_along_path(self, &lookup)
+                    self.advance(&lookup)
         finally:
             self.rule.leave()
 
@@ -73,20 +73,20 @@ cdef class Engine:
 
         Not for chains. At order 0, each id may be counted a positive number of `repeats`.
         """
-        cdef TokenLookup sighting
+        cdef TokenLookup lookup
         cdef Py_ssize_t i
         cdef bint repeated = repeats is not None
         if repeated and repeats.shape[0] != ids.shape[0]:
             raise ValueError("each id needs one number of repeats")
         with nogil:
             for i in range(ids.shape[0]):
-                find(self, ids[i], &sighting)
-                count_in_first(self, &sighting, repeats[i] if repeated else 1)
+                find(self, ids[i], &lookup)
+                count_in_first(self, &lookup, repeats[i] if repeated else 1)
 
     def count_noting(self, const uint32_t[::1] ids not None, dict before not None):
         """`count`, and note in `before` the packed profile that each table had when first met."""
         cdef IntMap met = IntMap()
-        cdef TokenLookup sighting
+        cdef TokenLookup lookup
         cdef Py_ssize_t i
         with nogil:
             for i in range(ids.shape[0]):
@@ -95,46 +95,46 @@ cdef class Engine:
                     with gil:
                         if self.table not in before:
                             before[self.table] = self.tables.packed_profile(self.table)
-                find(self, ids[i], &sighting)
-                count_in_first(self, &sighting, 1)
+                find(self, ids[i], &lookup)
+                count_in_first(self, &lookup, 1)
 
     def look_up(self, const uint32_t[::1] ids not None, uint32_t[::1] tables not None,
                 uint64_t[::1] counts not None):
         """Walk on without learning, and write each token's table and its count there."""
-        cdef TokenLookup sighting
+        cdef TokenLookup lookup
         cdef Py_ssize_t i
         with nogil:
             for i in range(min(ids.shape[0], tables.shape[0], counts.shape[0])):
-                find(self, ids[i], &sighting)
-                tables[i], counts[i] = self.scheme.path[0], count_of(self, &sighting, 0)
-                self.advance(&sighting)
+                find(self, ids[i], &lookup)
+                tables[i], counts[i] = self.scheme.path[0], count_of(self, &lookup, 0)
+                self.advance(&lookup)
 
     def counts(self, const uint32_t[::1] ids not None, uint64_t[::1] out not None):
         """Write each id's count in the first table of the path."""
-        cdef TokenLookup sighting
+        cdef TokenLookup lookup
         cdef Py_ssize_t i
         for i in range(min(ids.shape[0], out.shape[0])):
-            find(self, ids[i], &sighting)
-            out[i] = count_of(self, &sighting, 0)
+            find(self, ids[i], &lookup)
+            out[i] = count_of(self, &lookup, 0)
 
     def probabilities(self, const uint32_t[::1] ids not None, double[::1] out not None):
         """Write the probability that each id comes next."""
-        cdef TokenLookup sighting
+        cdef TokenLookup lookup
         cdef Py_ssize_t i
         cdef double[MAX_ORDER + 2] scales
         catch_up(self)
         if self.rule.excludes:
             back_off(self, 0, scales)
         for i in range(min(ids.shape[0], out.shape[0])):
-            find(self, ids[i], &sighting)
-            out[i] = (backed_off(self, &sighting, scales) if self.rule.excludes
-                      else interpolated(self, &sighting))
+            find(self, ids[i], &lookup)
+            out[i] = (backed_off(self, &lookup, scales) if self.rule.excludes
+                      else interpolated(self, &lookup))
 
     def probability(self, uint32_t token):
-        cdef TokenLookup sighting
+        cdef TokenLookup lookup
         catch_up(self)
-        find(self, token, &sighting)
-        return probability(self, &sighting)
+        find(self, token, &lookup)
+        return probability(self, &lookup)
 
     def draw(self, random):
         """The next id, drawn with `random()`, or None for one that the first table lacks.
@@ -164,27 +164,27 @@ cdef class Engine:
 
     def update(self, uint32_t token, bint scheduled):
         """Learn one token: as `score` does if `scheduled`, and else as `count` does."""
-        cdef TokenLookup sighting
-        find(self, token, &sighting)
+        cdef TokenLookup lookup
+        find(self, token, &lookup)
         if scheduled:
             catch_up(self)
-            self.learn(&sighting)
-            self.advance(&sighting)
+            self.learn(&lookup)
+            self.advance(&lookup)
         else:
-            count_in_first(self, &sighting, 1)
+            count_in_first(self, &lookup, 1)
 
-    cdef int learn(self, TokenLookup* sighting) except -1 nogil:
+    cdef int learn(self, TokenLookup* lookup) except -1 nogil:
         if self.rule.observant:
-            interpolated(self, sighting)
-        return count_along_path(self, sighting)
+            interpolated(self, lookup)
+        return count_along_path(self, lookup)
 
-    cdef int count_owed(self) except -1 nogil:
+    cdef int count_pending(self) except -1 nogil:
         cdef Table* table
         cdef int64_t number
         cdef int i
-        for i in range(self.scheme.n_owed):
-            table = self.tables.get(self.scheme.owed_tables[i])
-            number = self.tables.find(self.tables.get(ROOT), self.scheme.owed_tokens[i])
+        for i in range(self.scheme.n_pending):
+            table = self.tables.get(self.scheme.pending_tables[i])
+            number = self.tables.find(self.tables.get(ROOT), self.scheme.pending_tokens[i])
             self.tables.add(table, self.tables.insert(table, number), 1)
         return 0
 
@@ -198,13 +198,13 @@ cdef int catch_up(Engine self) except -1:
     return 0
 
 
-cdef inline void find(Engine self, uint32_t token, TokenLookup* sighting) noexcept nogil:
-    self.locate(token, self.tables.find(self.tables.get(ROOT), token), sighting)
+cdef inline void find(Engine self, uint32_t token, TokenLookup* lookup) noexcept nogil:
+    self.locate(token, self.tables.find(self.tables.get(ROOT), token), lookup)
 
 
-cdef inline int share_credit(Engine self, const TokenLookup* sighting) except -1 nogil:
+cdef inline int share_credit(Engine self, const TokenLookup* lookup) except -1 nogil:
     """Tell the rule what each longer context did for the token. Follows `interpolated`."""
-    cdef double credit = 1 / sighting.chances[self.scheme.length - 1]
+    cdef double credit = 1 / lookup.probabilities[self.scheme.length - 1]
     cdef Table* table
     cdef int k
     for k in range(self.scheme.length - 1, 0, -1):
@@ -212,65 +212,65 @@ cdef inline int share_credit(Engine self, const TokenLookup* sighting) except -1
         if table.tokens:
             credit /= table.seen_mass + table.unseen_mass
             self.rule.observe(
-                table, count_of(self, sighting, k), credit, credit * sighting.chances[k - 1])
+                table, count_of(self, lookup, k), credit, credit * lookup.probabilities[k - 1])
             credit *= table.unseen_mass
     return 0
 
 
-cdef inline int count_in_root(Engine self, TokenLookup* sighting) except -1 nogil:
+cdef inline int count_in_root(Engine self, TokenLookup* lookup) except -1 nogil:
     """Number a new token. A root outside the path counts every token, for the scheme's use."""
     cdef Table* root = self.tables.get(ROOT)
-    if sighting.number == ABSENT:
-        if sighting.token >= self.tables.alphabet:  # the caller's check can be outrun by a thread
+    if lookup.number == ABSENT:
+        if lookup.token >= self.tables.alphabet:  # the caller's check can be outrun by a thread
             raise ValueError("the ids changed while they were being read")
-        sighting.number = self.tables.insert(root, sighting.token)
+        lookup.number = self.tables.insert(root, lookup.token)
     if self.scheme.path[0] == ROOT:
-        sighting.places[0] = sighting.number
+        lookup.places[0] = lookup.number
     else:
-        self.tables.add(root, sighting.number, 1)
+        self.tables.add(root, lookup.number, 1)
     return 0
 
 
 cdef inline int count_at(
-    Engine self, Table* table, TokenLookup* sighting, int k, uint64_t count
+    Engine self, Table* table, TokenLookup* lookup, int k, uint64_t count
 ) except -1 nogil:
-    if sighting.places[k] == ABSENT:
-        sighting.places[k] = self.tables.insert(table, sighting.number)
+    if lookup.places[k] == ABSENT:
+        lookup.places[k] = self.tables.insert(table, lookup.number)
     if self.rule.excludes and self.scheme.chained:
-        self.rule.note(table, sighting.number)
-    self.tables.add(table, sighting.places[k], count)
+        self.rule.note(table, lookup.number)
+    self.tables.add(table, lookup.places[k], count)
     if self.rule.communal:
-        self.rule.recount(k, count_of(self, sighting, k) - count, count_of(self, sighting, k))
+        self.rule.recount(k, count_of(self, lookup, k) - count, count_of(self, lookup, k))
     return 0
 
 
-cdef inline int count_in_first(Engine self, TokenLookup* sighting, uint64_t count) except -1 nogil:
+cdef inline int count_in_first(Engine self, TokenLookup* lookup, uint64_t count) except -1 nogil:
     """Count in the first table of the path alone, and leave the rule to catch up."""
-    count_in_root(self, sighting)
+    count_in_root(self, lookup)
     cdef Table* table = self.tables.get(self.scheme.path[0])
-    count_at(self, table, sighting, 0, count)
+    count_at(self, table, lookup, 0, count)
     table.stale_at = 0
     self.tokens += count
-    return self.advance(sighting)
+    return self.advance(lookup)
 
 
-cdef inline int count_along_path(Engine self, TokenLookup* sighting) except -1 nogil:
+cdef inline int count_along_path(Engine self, TokenLookup* lookup) except -1 nogil:
     """Count from the longest context down to the first that had already seen the token, or all."""
     cdef Table* table
     cdef uint64_t count
     cdef int k
     if self.rule.observant:
-        share_credit(self, sighting)
-    count_in_root(self, sighting)
+        share_credit(self, lookup)
+    count_in_root(self, lookup)
     self.tokens += 1
     if self.rule.communal:
-        for k in range(self.scheme.n_unmade):
+        for k in range(self.scheme.n_deferred):
             self.rule.recount(self.scheme.length + k, 0, 1)
     for k in range(self.scheme.length - 1, -1, -1):
         table = self.tables.get(self.scheme.path[k])
-        count_at(self, table, sighting, k, 1)
-        count = self.tables.entries(table)[sighting.places[k]].count
-        sighting.first_changed = k
+        count_at(self, table, lookup, k, 1)
+        count = self.tables.entries(table)[lookup.places[k]].count
+        lookup.first_changed = k
         if table.tokens > 1:
             self.rule.step(table, count)
         if count > 1 and not self.rule.counts_all:

@@ -38,11 +38,11 @@ cdef class LazyChain(Scheme):
 
     cdef int advance(self, uint32_t token, uint64_t occurrences, bint counted) except -1 nogil:
         cdef uint64_t now = note(self, token, COUNTED if counted else PASSED)
-        cdef int known = min(self.length + self.n_unmade, self.order), length = 1, k
+        cdef int known = min(self.length + self.n_deferred, self.order), length = 1, k
         cdef uint32_t[MAX_ORDER + 1] longer  # apart, so that a failure leaves a sound path
         self.only_times.hold(self.n_tables + 2 * self.order, sizeof(uint64_t))
         cdef uint64_t* only_times = <uint64_t*>self.only_times.data
-        self.n_owed = 0
+        self.n_pending = 0
         for k in range(min(self.length, self.order)):
             if k and only_times[self.path[k]]:
                 if only_times[self.path[k]] == now:
@@ -52,17 +52,17 @@ cdef class LazyChain(Scheme):
             length += 1
         for k in range(1, length):
             self.path[k] = longer[k]
-        self.length, self.n_unmade = length, known + 1 - length
+        self.length, self.n_deferred = length, known + 1 - length
         return 0
 
     cdef int restart(self) except -1 nogil:
         if self.length > 1:
             note(self, 0, RESTART)
-        self.n_unmade = 0
+        self.n_deferred = 0
         return Scheme.restart(self)
 
     cdef int save(self, Journal journal) except -1:
-        journal.save(None, &self.n_unmade, sizeof(self.n_unmade))
+        journal.save(None, &self.n_deferred, sizeof(self.n_deferred))
         journal.save_size(self.past)
         journal.save_size(self.only_times)
         return Scheme.save(self, journal)
@@ -89,9 +89,9 @@ cdef inline int catch_up(LazyChain self, uint32_t table) except -1 nogil:
     cdef uint64_t* time = <uint64_t*>self.only_times.data + table
     cdef const LoggedEvent* then = <LoggedEvent*>self.past.data + time[0]
     if then[0].event != RESTART:
-        self.owed_tables[self.n_owed] = extend(self, table, then[0].token, time[0])
-        self.owed_tokens[self.n_owed] = then[1].token
-        self.n_owed += then[1].event == COUNTED
+        self.pending_tables[self.n_pending] = extend(self, table, then[0].token, time[0])
+        self.pending_tokens[self.n_pending] = then[1].token
+        self.n_pending += then[1].event == COUNTED
     if self.journal is not None:
         self.journal.save(self.only_times, time, sizeof(uint64_t))
     time[0] = 0

@@ -27,7 +27,7 @@ cdef struct OverlapNode:
     uint32_t children[DIGITS]
 
 
-cdef struct Logged:
+cdef struct LoggedCount:
     uint32_t number
     uint32_t before  # the same table's previous record. Its latest is at `Table.weights`
 
@@ -40,8 +40,10 @@ cdef class Overlaps:
 
     cdef int note(self, Table* table, uint32_t number) except -1 nogil:
         if self.is_current and table.distinct > SMALL:
-            (<Logged*>self.log.extend(1, sizeof(Logged)))[0] = Logged(number, table.weights)
-            table.weights = self.log.size // sizeof(Logged) - 1
+            (<LoggedCount*>self.log.extend(1, sizeof(LoggedCount)))[0] = LoggedCount(
+                number, table.weights
+            )
+            table.weights = self.log.size // sizeof(LoggedCount) - 1
             self.is_current = 2 * self.log.size < self.tables.pool.size
         return 0
 
@@ -116,7 +118,7 @@ cdef inline int catch_up(
     """Add what `table` has counted of the entries that are covered, or else cover none."""
     cdef uint64_t lag = table.tokens - overlap.tokens
     cdef uint32_t at = table.weights
-    cdef const Logged* log = <Logged*>self.log.data
+    cdef const LoggedCount* log = <LoggedCount*>self.log.data
     if height > overlap.height:
         overlap[0] = Overlap(0, 0, 0, new_node(self), height)
     elif lag > overlap.distinct // 2:

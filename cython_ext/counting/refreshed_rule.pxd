@@ -21,15 +21,15 @@ cdef struct Snapshot:
 cdef class RefreshedRule(Rule):
     cdef Buffer snapshots  # in units of a double
     cdef IntMap by_profile
-    cdef uint8_t era  # in the keys of `by_profile`, which a journal could not unclear
+    cdef uint8_t generation  # in the keys of `by_profile`, which a journal could not unclear
     cdef int knot_bits
     cdef int refresh_shift
 
     cdef inline Snapshot* snapshot(self, const Table* table) noexcept nogil:
         return <Snapshot*>(<double*>self.snapshots.data + table.weights)
 
-    # Stop sharing the snapshots so far, since the rule has changed its mind.
-    cdef int end_era(self) except -1 nogil
+    # Stop sharing the snapshots so far, since the rule's parameters have changed.
+    cdef int end_generation(self) except -1 nogil
     # Fill in the weights at the first `n_knots` knots, and the escape step.
     cdef int weigh_knots(
         self, const CountProfile* profile, int order, Snapshot* snapshot, size_t n_knots

@@ -29,7 +29,7 @@ cdef class RefreshedRule(Rule):
     cdef int refresh(self, Table* table) except -1 nogil:
         cdef CountProfile profile
         self.tables.profile(table, &profile)
-        cdef uint64_t key = profile_key(&profile, table.order, self.era)
+        cdef uint64_t key = profile_key(&profile, table.order, self.generation)
         cdef uint32_t shared = self.by_profile.get(key) if key else 0
         if shared:
             table.weights = shared
@@ -66,10 +66,10 @@ cdef class RefreshedRule(Rule):
 
     cdef int save(self, Journal journal) except -1:
         journal.save_size(self.snapshots)
-        return journal.save(None, &self.era, sizeof(self.era))
+        return journal.save(None, &self.generation, sizeof(self.generation))
 
-    cdef int end_era(self) except -1 nogil:
-        self.era += 1
+    cdef int end_generation(self) except -1 nogil:
+        self.generation += 1
         return self.by_profile.clear() if self.tables.journal is None else 0
 
     cdef int weigh_knots(
@@ -87,7 +87,9 @@ cdef inline double interpolate(const Snapshot* snapshot, uint64_t count, int bit
     return weights[0] + above * (weights[1] - weights[0]) if above else weights[0]
 
 
-cdef uint64_t profile_key(const CountProfile* profile, uint8_t order, uint8_t era) noexcept nogil:
+cdef uint64_t profile_key(
+    const CountProfile* profile, uint8_t order, uint8_t generation
+) noexcept nogil:
     """A small profile in unary, a 0 for each rise in count and a 1 for each symbol; else 0."""
     if profile.tokens > SHARED_TOKENS:
         return 0
@@ -97,7 +99,7 @@ cdef uint64_t profile_key(const CountProfile* profile, uint8_t order, uint8_t er
         key <<= profile.classes[i].count - count
         key = (key + 1 << <int>profile.classes[i].size) - 1
         count = profile.classes[i].count
-    return (key << 8 | order) << 8 | era
+    return (key << 8 | order) << 8 | generation
 
 
 cdef int take_snapshot(

@@ -9,7 +9,7 @@ from .tables cimport Table, Tables
 
 cdef class Rule:
     cdef Tables tables
-    cdef bint restless             # it has `restless_counts`
+    cdef bint is_volatile          # it has `volatile_counts`
     cdef readonly bint observant   # it wants `observe` called
     cdef readonly bint communal    # its weights depend on other tables too, as `recount` tells
     cdef readonly bint counts_all  # a chain counts each token in every table of the path
@@ -21,7 +21,7 @@ cdef class Rule:
     # now and when a symbol recurs, so a rule whose other weights drift must go stale in time.
     cdef int refresh(self, Table* table) except -1 nogil
     # The counts up to this one have weights that may jump at any token before the next refresh.
-    cdef uint64_t restless_counts(self, const Table* table) noexcept nogil
+    cdef uint64_t volatile_counts(self, const Table* table) noexcept nogil
     # Keep the masses up to date, now that one symbol's count has risen by one to `count`.
     # A communal rule sets them from scratch, and is asked before each prediction too.
     cdef void step(self, Table* table, uint64_t count) noexcept nogil

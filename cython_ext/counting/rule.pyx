@@ -18,7 +18,7 @@ cdef class Rule:
         table.stale_at = UINT64_MAX
         return 0
 
-    cdef uint64_t restless_counts(self, const Table* table) noexcept nogil:
+    cdef uint64_t volatile_counts(self, const Table* table) noexcept nogil:
         return 0
 
     cdef void step(self, Table* table, uint64_t count) noexcept nogil:

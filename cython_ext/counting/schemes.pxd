@@ -23,10 +23,10 @@ cdef class Scheme:
     cdef Journal journal  # None unless the engine is marked
 
     # Only a scheme that puts off making tables sets these.
-    cdef int n_unmade  # the empty tables that are left off the end of the path
-    cdef int n_owed    # the tables that `advance` made late, in which the owner counts one token
-    cdef uint32_t owed_tables[MAX_ORDER]
-    cdef uint32_t owed_tokens[MAX_ORDER]
+    cdef int n_deferred  # the empty tables that are left off the end of the path
+    cdef int n_pending    # the tables that `advance` made late, in which the owner counts one token
+    cdef uint32_t pending_tables[MAX_ORDER]
+    cdef uint32_t pending_tokens[MAX_ORDER]
 
     # Move on past `token`, which has now occurred this many times, and which the path `counted`.
     cdef int advance(self, uint32_t token, uint64_t occurrences, bint counted) except -1 nogil

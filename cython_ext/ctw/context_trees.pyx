@@ -115,11 +115,11 @@ cdef inline int advance(ContextTrees self, uint32_t token, bint learned) except 
     self.tokens += learned
     self.roots.hold(self.scheme.n_tables + 2 * self.order, sizeof(CtwNode))
     self.scheme.advance(token, 0, learned)
-    for i in range(self.scheme.n_owed):
+    for i in range(self.scheme.n_pending):
         make_room(self, self.width)
-        node = <CtwNode*>self.roots.data + self.scheme.owed_tables[i]
+        node = <CtwNode*>self.roots.data + self.scheme.pending_tables[i]
         save(self, node, True)
-        token = self.scheme.owed_tokens[i]
+        token = self.scheme.pending_tokens[i]
         for shift in range(self.width - 1, -1, -1):
             node.odds, node.counts[token >> shift & 1] = 1, 1
             if shift:
@@ -156,7 +156,7 @@ cdef inline double walk(
 ) except -1 nogil:
     """The token's probability. With `choices`, this writes the token or reads it."""
     cdef CtwNode* path[MAX_ORDER + 1]
-    cdef double[MAX_ORDER + 1] own, longer  # each node's two opinions, on a 1
+    cdef double[MAX_ORDER + 1] own, longer  # each node's two probabilities of a 1
     cdef CtwNode* node
     cdef double probability = 1, one, total
     cdef uint32_t prefix = 0

@@ -113,7 +113,7 @@ cdef int find_peak(DepthIntegral self, int depth, double position, Peak* peak) e
         slope = 2 * (seen.slope - cost * unseen.slope)
         peak.height = seen.value - cost
         peak.curvature = max(
-            4 * (cost * (unseen.bend + unseen.slope * unseen.slope) - seen.bend), 1e-9)
+            4 * (cost * (unseen.curvature + unseen.slope * unseen.slope) - seen.curvature), 1e-9)
         move = slope / peak.curvature
         if slope * move < 0.04 and fabs(move) < 0.5:
             peak.height += slope * move / 2
@@ -126,7 +126,7 @@ cdef int find_peak(DepthIntegral self, int depth, double position, Peak* peak) e
         if seen.slope > 1e-9 and cost * unseen.slope > 1e-200:
             # The unseen symbols' pull grows exponentially, so balance the logarithms.
             move = log(seen.slope / (cost * unseen.slope)) / (
-                2 * (unseen.slope + unseen.bend / unseen.slope - seen.bend / seen.slope))
+                2 * (unseen.slope + unseen.curvature / unseen.slope - seen.curvature / seen.slope))
         position += max(-1.0, min(move, 1.0))
         if not low < position < high:
             position = (low + high) / 2

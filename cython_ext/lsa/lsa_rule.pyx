@@ -90,6 +90,6 @@ cdef class LsaRule(RefreshedRule):
         self.observed += 1
         if self.observed >= self.round_end:
             end_round(<Part*>self.parts.data)
-            self.end_era()
+            self.end_generation()
             self.round_end = self.observed + self.observed // 4 + 256
         return 0

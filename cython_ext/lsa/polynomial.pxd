@@ -7,7 +7,7 @@ cdef enum:
 cdef struct Derivatives:
     double value
     double slope
-    double bend
+    double curvature
 
 
 cdef inline double evaluate(const double* c, double t) noexcept nogil:
@@ -21,10 +21,10 @@ cdef inline double evaluate(const double* c, double t) noexcept nogil:
 
 
 cdef inline Derivatives differentiate(const double* c, double t) noexcept nogil:
-    cdef double value = c[TERMS - 1], slope = 0, half_bend = 0
+    cdef double value = c[TERMS - 1], slope = 0, half_curvature = 0
     cdef int power
     for power in range(TERMS - 2, -1, -1):
-        half_bend = half_bend * t + slope
+        half_curvature = half_curvature * t + slope
         slope = slope * t + value
         value = value * t + c[power]
-    return Derivatives(value, slope, 2 * half_bend)
+    return Derivatives(value, slope, 2 * half_curvature)

@@ -1,4 +1,4 @@
-# A record of what memory held before it was changed, so that the changes can be taken back.
+# An undo log: what memory held before it was changed, so that the changes can be taken back.
 # Whatever is saved must outlive the next `rewind`.
 
 cimport cython

@@ -56,7 +56,7 @@ class CountingLearner(Learner):
     def mark(self) -> None:
         if self._forest is None or self._forest.tokens != self.tokens:
             self._forest = Forest(self._engine)
-        self._forest.plant()
+        self._forest.build_missed()
         self._engine.mark()
 
     def rewind(self) -> None:

@@ -13,24 +13,24 @@ from .schemes cimport MAX_ORDER
 from .tables cimport ABSENT, Table
 
 
-cdef inline uint64_t count_of(Engine self, const TokenLookup* sighting, int k) noexcept nogil:
-    if sighting.places[k] == ABSENT:
+cdef inline uint64_t count_of(Engine self, const TokenLookup* lookup, int k) noexcept nogil:
+    if lookup.places[k] == ABSENT:
         return 0
-    return self.tables.entries(self.tables.get(self.scheme.path[k]))[sighting.places[k]].count
+    return self.tables.entries(self.tables.get(self.scheme.path[k]))[lookup.places[k]].count
 
 
-cdef inline double probability(Engine self, TokenLookup* sighting) except -1 nogil:
+cdef inline double probability(Engine self, TokenLookup* lookup) except -1 nogil:
     cdef double[MAX_ORDER + 2] scales
     if not self.rule.excludes:
-        return interpolated(self, sighting)
-    back_off(self, n_holding(self, sighting), scales)
-    return backed_off(self, sighting, scales)
+        return interpolated(self, lookup)
+    back_off(self, n_holding(self, lookup), scales)
+    return backed_off(self, lookup, scales)
 
 
-cdef inline int n_holding(Engine self, const TokenLookup* sighting) noexcept nogil:
+cdef inline int n_holding(Engine self, const TokenLookup* lookup) noexcept nogil:
     """How many tables of the path have seen the token. They are the first ones."""
     cdef int n = 0
-    while n < self.scheme.length and sighting.places[n] != ABSENT:
+    while n < self.scheme.length and lookup.places[n] != ABSENT:
         n += 1
     return n
 
@@ -55,27 +55,27 @@ cdef inline int back_off(Engine self, int least, double* scales) except -1 nogil
 
 
 cdef inline double backed_off(
-    Engine self, const TokenLookup* sighting, const double* scales
+    Engine self, const TokenLookup* lookup, const double* scales
 ) noexcept nogil:
-    cdef int n = n_holding(self, sighting)
+    cdef int n = n_holding(self, lookup)
     if n == 0:
         return scales[0]
     return scales[n] * self.rule.weight(
-        self.tables.get(self.scheme.path[n - 1]), count_of(self, sighting, n - 1))
+        self.tables.get(self.scheme.path[n - 1]), count_of(self, lookup, n - 1))
 
 
-cdef inline double interpolated(Engine self, TokenLookup* sighting) noexcept nogil:
+cdef inline double interpolated(Engine self, TokenLookup* lookup) noexcept nogil:
     cdef Table* table = self.tables.get(self.scheme.path[0])
-    cdef double shorter = 1 / self.tables.unseen(table) if sighting.places[0] == ABSENT else 0
+    cdef double shorter = 1 / self.tables.unseen(table) if lookup.places[0] == ABSENT else 0
     cdef double mass
     cdef int k
     for k in range(self.scheme.length):
         table = self.tables.get(self.scheme.path[k])
         if table.tokens:
             mass = table.unseen_mass * shorter
-            if sighting.places[k] != ABSENT:
+            if lookup.places[k] != ABSENT:
                 mass += self.rule.weight(
-                    table, self.tables.entries(table)[sighting.places[k]].count)
+                    table, self.tables.entries(table)[lookup.places[k]].count)
             shorter = mass / (table.seen_mass + table.unseen_mass)
-        sighting.chances[k] = shorter
+        lookup.probabilities[k] = shorter
     return shorter
