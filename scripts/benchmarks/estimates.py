@@ -92,8 +92,8 @@ def accuracy(_: Run) -> None:
     for row in study.amplification_summary(rows):
         counts = (f"{row[name]:4}" for name in study.PLUG_INS)
         print(f"{row['property']:16}", *counts, f" of {row['settings']}")
-    for name, goal in study.GOALS.items():
-        for rival in goal.rivals:
+    for name, goal in study.TASKS.items():
+        for rival in goal.baselines:
             wins = sum(x[rival] < x["amplification"] for x in study.errors_by_setting(rows, name))
             print(f"{name}: {rival} has less error than amplification in {wins}")
     settings = study.errors_by_setting([x for x in rows if x["n"] in ENTROPY_SIZES], "entropy")

@@ -9,7 +9,7 @@ from click.testing import CliRunner
 
 from lsazip.cli.main import cli
 from lsazip.paper import estimator_errors
-from lsazip.paper.items import Run
+from lsazip.paper.items import Reproduction
 from lsazip.report.amplification_plot import draw_amplification
 
 
@@ -136,7 +136,7 @@ def test_failures_are_one_line(command, status, message):
 
 
 def test_amplification_beats_the_plug_in_on_sparse_samples():
-    found = estimator_errors.amplification_study(Run(trials=4))
+    found = estimator_errors.amplification_study(Reproduction(trials=4))
     sparse = [row for row in found if row["n"] == 1000]
     for errors in estimator_errors.errors_by_setting(sparse, "entropy"):
         assert max(errors["amplification"], errors["nsb"]) < errors["plug-in"]

@@ -37,9 +37,12 @@ def _complete_item(ctx: click.Context, param: click.Parameter, typed: str) -> li
     "--corpus", type=click.Choice(["kjv"]), help="Take the Bible from the cache, or download it."
 )
 @click.option(
-    "--trials", type=WholeNumber(), metavar="N", help="Trials in each cell, not the paper's number."
+    "--trials",
+    type=WholeNumber(),
+    metavar="N",
+    help="Trials for each cell, in place of the paper's.",
 )
-@click.option("--seed", type=int, default=0, show_default=True, help="Another gives new samples.")
+@click.option("--seed", type=int, default=0, show_default=True, help="The random seed.")
 @click.option(
     "--figures",
     type=click.Choice(["png", "svg", "pdf"], case_sensitive=False),

@@ -56,8 +56,14 @@ def shared_options(command: Command) -> Command:
             multiple=True,
             help="Your own target: a table of probabilities or counts, with or without labels.",
         ),
-        click.option("--columns", metavar="ROLES", help="Its columns, such as word,probability."),
-        click.option("--encoding", metavar="NAME", help="Its encoding, if not detected."),
+        click.option(
+            "--columns",
+            metavar="ROLES",
+            help="The columns of that table, such as word,probability.",
+        ),
+        click.option(
+            "--encoding", metavar="NAME", help="The encoding of that table, if it is not detected."
+        ),
         table_options,
         list_option("-n", "--sizes", help="Sample sizes, such as 1000,1e4.  [default: 1000]"),
         list_option(
@@ -70,14 +76,14 @@ def shared_options(command: Command) -> Command:
             show_default=True,
             help="Samples for each setting.",
         ),
-        click.option("--seed", default=0, show_default=True, help="Another gives new samples."),
+        click.option("--seed", default=0, show_default=True, help="The random seed."),
         click.option("--plot", metavar="PATH", help="Also draw the results: .png, .svg or .pdf."),
         worker_options,
         format_option,
     )(command)
 
 
-def contender_options(command: Command) -> Command:
+def predictor_options(command: Command) -> Command:
     return stack(
         click.option(
             "-p",
@@ -122,7 +128,7 @@ def command() -> None:
 
 
 @command.command()
-@contender_options
+@predictor_options
 @shared_options
 def loss(predictors: tuple[str, ...], depths: list[int], **options: Any) -> None:
     """The divergence from the target to the next prediction.
@@ -143,7 +149,7 @@ def loss(predictors: tuple[str, ...], depths: list[int], **options: Any) -> None
 
 
 @command.command()
-@contender_options
+@predictor_options
 @shared_options
 def regret(predictors: tuple[str, ...], depths: list[int], **options: Any) -> None:
     """The bits per token paid above the target's entropy.
@@ -166,7 +172,7 @@ def regret(predictors: tuple[str, ...], depths: list[int], **options: Any) -> No
 @list_option("--depths", help="The depths to mix, such as 1-80.  [default: those of lsa]")
 @shared_options
 def posterior(depths: list[int], **options: Any) -> None:
-    """Which depths the LSA comes to believe in.
+    """The LSA's posterior probability of each depth.
 
     \b
     Example:
@@ -203,10 +209,18 @@ def scaling(ratios: list[float], **options: Any) -> None:
 
 
 @command.command()
-@click.option("-d", "--alphabet", type=WholeNumber(), metavar="D", required=True, help="Its size.")
-@click.option("--depth", type=int, metavar="L", required=True, help="Deeper is sparser.")
+@click.option(
+    "-d", "--alphabet", type=WholeNumber(), metavar="D", required=True, help="Alphabet size."
+)
+@click.option(
+    "--depth",
+    type=int,
+    metavar="L",
+    required=True,
+    help="A deeper prior gives sparser distributions.",
+)
 @click.option("--draws", default=1, show_default=True, help="How many distributions.")
-@click.option("--seed", default=0, show_default=True, help="Another gives new draws.")
+@click.option("--seed", default=0, show_default=True, help="The random seed.")
 @format_option
 def prior(alphabet: int, depth: int, draws: int, seed: int, output_format: str) -> None:
     """Draw distributions from the LSA prior.

@@ -1,4 +1,4 @@
-"""The cells of a table: each of our values, held against the published one."""
+"""The cells of a table: each of our values, compared with the published one."""
 
 from __future__ import annotations
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from lsazip.paper.agreement import exact
-from lsazip.paper.items import Item, Run, only, select
+from lsazip.paper.items import Item, Reproduction, only, select
 from lsazip.predictors.frozen.lsa_options import default_max_depth
 from lsazip.predictors.lsa import depth_bits
 from lsazip.profile import Profile
@@ -34,12 +34,12 @@ ORDER_ONE = {
 TIE_SLACK = {512: 0.002}  # four tokens tie for the last two places, and the paper chose otherwise
 
 
-def _ids(run: Run) -> Ids:
+def _ids(run: Reproduction) -> Ids:
     assert run.bible is not None
     return run.bible.ids
 
 
-def _compare(run: Run, predictors: list[str], **options: Any) -> list[Row]:
+def _compare(run: Reproduction, predictors: list[str], **options: Any) -> list[Row]:
     return compare(
         _ids(run),
         predictors,
@@ -50,11 +50,11 @@ def _compare(run: Run, predictors: list[str], **options: Any) -> list[Row]:
     ).rows
 
 
-def prefix_study(run: Run) -> list[Row]:
+def prefix_study(run: Reproduction) -> list[Row]:
     return _compare(run, list(RULES), prefixes=ORDER_ZERO)
 
 
-def redundancies(run: Run) -> list[Row]:
+def redundancies(run: Reproduction) -> list[Row]:
     cells = []
     for tokens, line in ORDER_ZERO.items():
         rows = select(run.once(prefix_study), tokens=tokens)
@@ -71,7 +71,7 @@ def redundancies(run: Run) -> list[Row]:
     return cells
 
 
-def redundancy_curves(run: Run) -> list[Row]:
+def redundancy_curves(run: Reproduction) -> list[Row]:
     points = [
         {key: row.get(key) for key in ("tokens", "predictor", "depth", "redundancy")}
         for row in run.once(prefix_study)
@@ -92,7 +92,7 @@ def redundancy_curves(run: Run) -> list[Row]:
     return points
 
 
-def transitions(run: Run) -> list[Row]:
+def transitions(run: Reproduction) -> list[Row]:
     cells = []
     for (states, deepest), line in ORDER_ONE.items():
         predictors = [f"lsa:max-depth={deepest}", *ORDER_ONE_RULES[1:]]

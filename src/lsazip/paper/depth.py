@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from lsazip.paper.agreement import best_of, error_scale, sampled
-from lsazip.paper.items import Item, Run, only, select
+from lsazip.paper.items import Item, Reproduction, only, select
 from lsazip.rows import Row
 from lsazip.simulation.targets import draw_prior
 
@@ -19,7 +19,7 @@ LEAST_REGRETS = "0.00 0.10 0.79 2.67 2.70 1.49 0.87 0.59 0.40 0.30 0.23"
 LAPLACE_REGRETS = "0.00 0.10 0.80 3.88 8.74 10.63 11.10 11.27 11.31 11.35 11.36"
 
 
-def one_draw(run: Run) -> list[Row]:
+def one_draw(run: Reproduction) -> list[Row]:
     layers = draw_prior(24, depth=1, draws=4, seed=run.seed)
     product = layers.prod(axis=0)
     named = {f"layer {number}": layer for number, layer in enumerate(layers, 1)}
@@ -30,7 +30,7 @@ def one_draw(run: Run) -> list[Row]:
     ]
 
 
-def depth_study(run: Run) -> list[Row]:
+def depth_study(run: Reproduction) -> list[Row]:
     """The regret of every depth, and of their mixture, whose depth is None."""
     targets = {f"zipf:{alpha:g}": alpha for alpha in ALPHAS}
     rows = []
@@ -44,7 +44,7 @@ def depth_study(run: Run) -> list[Row]:
     return rows
 
 
-def best_depths(run: Run) -> list[Row]:
+def best_depths(run: Reproduction) -> list[Row]:
     rows = [row for row in run.once(depth_study) if row["depth"]]
     cells = [
         {

@@ -14,7 +14,7 @@ from scipy.special import gammaln, softmax
 from lsazip.estimation import properties
 from lsazip.estimation.estimates import estimate
 from lsazip.estimation.sample import Sample
-from lsazip.paper.items import Item, Run
+from lsazip.paper.items import Item, Reproduction
 from lsazip.profile import Floats
 from lsazip.rows import Row
 from lsazip.system.workers import run_tasks
@@ -32,52 +32,54 @@ PLUG_INS = {"plug-in": 0.0, "plug-in at n sqrt(ln n)": 0.5, "plug-in at n ln n":
 _REFERENCE = softmax(-0.5 * np.log(np.arange(1, ALPHABET + 1)))
 
 
-class Goal(NamedTuple):
-    """A property to estimate, and amplification's rivals for it."""
+class EstimationTask(NamedTuple):
+    """A property to estimate, and the methods that amplification is compared with."""
 
     property: str
     options: dict[str, Any]
-    rivals: tuple[str, ...] = ()
+    baselines: tuple[str, ...] = ()
 
 
-GOALS = {
-    "entropy": Goal(
+TASKS = {
+    "entropy": EstimationTask(
         "entropy", {}, ("chao-wang-jost", "nsb", "miller-madow", "jvhw", "wu-yang", "pml")
     ),
-    "support": Goal("support", {}, ("chao1", "wu-yang")),
-    "expected-types": Goal("expected-types", {"draws": DRAWS}, ("good-toulmin",)),
-    "power-sum 0.75": Goal("power-sum", {"power": 0.75}),
-    "power-sum 2": Goal("power-sum", {"power": 2}, ("unbiased",)),
-    "uniformity": Goal("uniformity", {}),
-    "l1": Goal("l1", {"law": _REFERENCE}),
-    "kl": Goal("kl", {"law": _REFERENCE}, ("chao-wang-jost",)),
+    "support": EstimationTask("support", {}, ("chao1", "wu-yang")),
+    "expected-types": EstimationTask("expected-types", {"draws": DRAWS}, ("good-toulmin",)),
+    "power-sum 0.75": EstimationTask("power-sum", {"power": 0.75}),
+    "power-sum 2": EstimationTask("power-sum", {"power": 2}, ("unbiased",)),
+    "uniformity": EstimationTask("uniformity", {}),
+    "l1": EstimationTask("l1", {"law": _REFERENCE}),
+    "kl": EstimationTask("kl", {"law": _REFERENCE}, ("chao-wang-jost",)),
 }
 
 
-class _Setting(NamedTuple):
+class _EstimationSetting(NamedTuple):
     law: str
     size: int
     trials: int
     seed: int
 
 
-def amplification_study(run: Run) -> list[Row]:
+def amplification_study(run: Reproduction) -> list[Row]:
     """One row for each property, law, sample size and method, with its root mean squared error.
 
     Estimates are taken raw: clipping support to the true alphabet would give the answer away.
     """
     settings = [
-        _Setting(law, size, run.trials or TRIALS, run.seed) for law in LAWS for size in SIZES
+        _EstimationSetting(law, size, run.trials or TRIALS, run.seed)
+        for law in LAWS
+        for size in SIZES
     ]
     with run.progress("amplification", len(settings)) as advance:
         rows = list(chain(*run_tasks(_setting_errors, settings, run.executor, advance)))
-    return sorted(rows, key=lambda row: list(GOALS).index(row["property"]))
+    return sorted(rows, key=lambda row: list(TASKS).index(row["property"]))
 
 
 def amplification_summary(rows: list[Row]) -> list[Row]:
     """For each property, in how many settings amplification beats or ties each plug-in."""
     summary = []
-    for name in GOALS:
+    for name in TASKS:
         settings = errors_by_setting(rows, name)
         matched = {
             plug_in: sum(errors["amplification"] <= TIE * errors[plug_in] for errors in settings)
@@ -96,7 +98,7 @@ def errors_by_setting(rows: list[Row], name: str) -> list[dict[str, float]]:
     return list(settings.values())
 
 
-def _setting_errors(setting: _Setting) -> list[Row]:
+def _setting_errors(setting: _EstimationSetting) -> list[Row]:
     """The rows of one law at one sample size."""
     law = _law(setting.law, setting.seed)
     truths = _truths(law)
@@ -108,11 +110,13 @@ def _setting_errors(setting: _Setting) -> list[Row]:
                 [setting.seed, LAWS.index(setting.law), setting.size, trial]
             )
             samples = _growing_samples(law, setting.size, random)
-            for name, goal in GOALS.items():
-                runs = [(method, method, samples[0]) for method in ("amplification", *goal.rivals)]
+            for name, task in TASKS.items():
+                runs = [
+                    (method, method, samples[0]) for method in ("amplification", *task.baselines)
+                ]
                 runs += [(label, "plug-in", x) for label, x in zip(PLUG_INS, samples, strict=True)]
                 for label, method, sample in runs:
-                    result = estimate(sample, goal.property, method, **goal.options)
+                    result = estimate(sample, task.property, method, **task.options)
                     found[name, label, result.unit].append(result.raw - truths[name])
     return [
         {"property": name, "law": setting.law, "n": setting.size, "method": label}

@@ -1,4 +1,4 @@
-"""What an item of the paper is, and the studies that items share."""
+"""An item is a table or a figure of the paper. Items share the results of experiments."""
 
 from __future__ import annotations
 
@@ -14,17 +14,17 @@ from lsazip.text.tokens import Tokens
 
 
 @dataclass
-class Run:
-    """The options of one reproduction, and the studies that its items share."""
+class Reproduction:
+    """The options of one reproduction, and the experiments that its items share."""
 
     trials: int | None = None
     seed: int = 0
     executor: Executor | None = None
     progress: Progress = no_progress
     bible: Tokens | None = None
-    _studies: dict[Study, list[Row]] = field(default_factory=dict)
+    _studies: dict[Experiment, list[Row]] = field(default_factory=dict)
 
-    def once(self, study: Study) -> list[Row]:
+    def once(self, study: Experiment) -> list[Row]:
         if study not in self._studies:
             self._studies[study] = study(self)
         return self._studies[study]
@@ -44,7 +44,7 @@ class Run:
         )
 
 
-Study = Callable[[Run], list[Row]]
+Experiment = Callable[[Reproduction], list[Row]]
 
 
 class Item(NamedTuple):
@@ -53,7 +53,7 @@ class Item(NamedTuple):
     name: str
     title: str
     caption: str
-    rows: Study
+    rows: Experiment
     table_keys: tuple[str, str] | None = None  # what names a table's rows, and its columns
     needs_bible: bool = False
 

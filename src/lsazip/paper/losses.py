@@ -5,7 +5,7 @@ from __future__ import annotations
 from itertools import zip_longest
 
 from lsazip.paper.agreement import error_scale, sampled
-from lsazip.paper.items import Item, Run, only
+from lsazip.paper.items import Item, Reproduction, only
 from lsazip.rows import Row
 
 TRIALS = 20
@@ -44,12 +44,12 @@ POSTERIORS: dict[str, tuple[dict[int | str, str], ...]] = {
 }
 
 
-def loss_study(run: Run) -> list[Row]:
+def loss_study(run: Reproduction) -> list[Row]:
     predictors = [name for name in COLUMNS if name != "oracle"]
     return run.simulation(list(LOSSES), SIZES, [ALPHABET], TRIALS).loss(predictors)
 
 
-def final_losses(run: Run) -> list[Row]:
+def final_losses(run: Reproduction) -> list[Row]:
     cells = []
     for target, line in LOSSES.items():
         for predictor, published in zip_longest(COLUMNS, line.split()):
@@ -60,7 +60,7 @@ def final_losses(run: Run) -> list[Row]:
     return cells
 
 
-def posteriors(run: Run) -> list[Row]:
+def posteriors(run: Reproduction) -> list[Row]:
     sizes = (SIZES[0], SIZES[-1])
     simulation = run.simulation(list(POSTERIORS), sizes, [ALPHABET], TRIALS)
     rows = simulation.posterior(range(1, DEEPEST + 1))

@@ -11,7 +11,7 @@ from typing import Any
 
 from lsazip.errors import InputError
 from lsazip.paper import bible, depth, estimator_errors, losses, scaling
-from lsazip.paper.items import Item, Run
+from lsazip.paper.items import Item, Reproduction
 from lsazip.rows import Row
 from lsazip.simulation.limits import MAX_TRIALS, check_seed, check_size
 from lsazip.system.workers import Progress, no_progress
@@ -53,7 +53,7 @@ def plan(
     kjv: str | os.PathLike[str] | Corpus | None,
     trials: int | None,
     seed: int,
-) -> tuple[list[Item], Run]:
+) -> tuple[list[Item], Reproduction]:
     """The items that can be made, and their options. Whatever is wrong is raised now."""
     wanted = {name.lower() for name in ([names] if isinstance(names, str) else names)}
     if (unknown := sorted(wanted - {*ITEMS, "all"})) or not wanted:
@@ -65,7 +65,7 @@ def plan(
         if trials < 2:
             raise ValueError(f"standard errors need --trials of at least 2, not {trials}")
         check_size("--trials", trials, MAX_TRIALS // 100)
-    run = Run(trials, check_seed(seed))
+    run = Reproduction(trials, check_seed(seed))
     items = [item for item in ITEMS.values() if wanted & {item.name, "all"}]
     if textual := [item.name for item in items if item.needs_bible]:
         run.bible = _read_bible(kjv)
@@ -73,12 +73,12 @@ def plan(
             items = [item for item in items if not item.needs_bible]
             if not items:
                 raise InputError(f"this needs {NO_BIBLE}")
-            warnings.warn(f"left out {', '.join(textual)}, for want of {NO_BIBLE}", stacklevel=3)
+            warnings.warn(f"left out {', '.join(textual)}, which need {NO_BIBLE}", stacklevel=3)
     return items, run
 
 
 def compute(
-    items: Iterable[Item], run: Run, progress: Progress
+    items: Iterable[Item], run: Reproduction, progress: Progress
 ) -> Iterator[tuple[Item, list[Row]]]:
     def titled(title: str, _: str, total: int) -> Any:
         return progress(title, total)

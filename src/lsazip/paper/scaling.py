@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lsazip.paper.agreement import best_of, error_scale, exact, sampled
-from lsazip.paper.items import Item, Run, only, select
+from lsazip.paper.items import Item, Reproduction, only, select
 from lsazip.profile import Floats
 from lsazip.rows import Row
 from lsazip.simulation.scaling_law import CRITICAL_RATIO, naming_factor
@@ -35,12 +35,12 @@ BEST_RATIOS = {2: ("4", "1.012"), 3: ("6", "1.059"), 4: ("6", "1.095")}  # and P
 NAMING_FACTORS = {1: "1.31", 1.5: "1.07", 2: "1.01"}
 
 
-def grid_study(run: Run) -> list[Row]:
+def grid_study(run: Reproduction) -> list[Row]:
     targets = [f"zipf:{alpha}" for alpha in ALPHAS]
     return run.simulation(targets, SIZES, ALPHABETS, TRIALS).scaling()
 
 
-def ratio_study(run: Run) -> list[Row]:
+def ratio_study(run: Reproduction) -> list[Row]:
     targets = [f"zipf:{alpha}" for alpha in BEST_RATIOS]
     rows = run.simulation(targets, [1_000], [100_000], TRIALS).scaling(RATIOS)
     for row in rows:
@@ -68,7 +68,7 @@ def _error_of_sum(weights: ArrayLike, errors: Floats) -> float:
     return float(np.sqrt((np.multiply(weights, errors) ** 2).sum()))
 
 
-def lines(run: Run) -> list[Row]:
+def lines(run: Reproduction) -> list[Row]:
     cells = []
     for alpha, published_lines in LINES.items():
         for quantity, line in zip(("slope", "offset"), published_lines, strict=True):
@@ -85,7 +85,7 @@ def lines(run: Run) -> list[Row]:
     return cells
 
 
-def exponents(run: Run) -> list[Row]:
+def exponents(run: Reproduction) -> list[Row]:
     """How fast regret falls with the sample's size, as measured and as predicted."""
     found = []
     weights = -_slope_weights(np.log(SIZES))
@@ -110,7 +110,7 @@ def exponents(run: Run) -> list[Row]:
     return found
 
 
-def exponent_table(run: Run) -> list[Row]:
+def exponent_table(run: Reproduction) -> list[Row]:
     cells = []
     for alpha, by_alphabet in EXPONENTS.items():
         for alphabet, line in by_alphabet.items():
@@ -127,7 +127,7 @@ def exponent_table(run: Run) -> list[Row]:
     return cells
 
 
-def best_ratios(run: Run) -> list[Row]:
+def best_ratios(run: Reproduction) -> list[Row]:
     cells = []
     for alpha, (ratio, published) in BEST_RATIOS.items():
         rows = select(run.once(ratio_study), alpha=alpha)

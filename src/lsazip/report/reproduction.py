@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from lsazip.paper.estimator_errors import amplification_summary
-from lsazip.paper.items import Item, Run
+from lsazip.paper.items import Item, Reproduction
 from lsazip.report import page
 from lsazip.report.curves import grouped
 from lsazip.report.escaping import html_text
@@ -43,7 +43,10 @@ _STYLE = """<style>
 
 
 def write_reproduction(
-    results: Iterable[tuple[Item, list[Row]]], run: Run, folder: Path, figure_suffix: str | None
+    results: Iterable[tuple[Item, list[Row]]],
+    run: Reproduction,
+    folder: Path,
+    figure_suffix: str | None,
 ) -> list[Row]:
     """Write each item as it arrives, and then the page. Returns a summary row for each item.
 
@@ -84,7 +87,7 @@ def write_reproduction(
     return summary
 
 
-def chance_note(run: Run) -> str:
+def chance_note(run: Reproduction) -> str:
     """How many cells may be expected to differ when nothing is wrong."""
     if run.trials and run.trials < _FEW_TRIALS:
         return (

@@ -1,1 +1,1 @@
-"""Predictors on samples from known laws. They return data and print nothing."""
+"""Tests predictors on samples from known distributions. It returns data and prints nothing."""

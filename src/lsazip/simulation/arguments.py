@@ -12,7 +12,7 @@ from lsazip.errors import InputError
 from lsazip.predictors.frozen.lsa_options import MAX_DEPTH
 from lsazip.predictors.settings import in_range
 from lsazip.simulation.limits import MAX_ALPHABET, check_size
-from lsazip.simulation.outcomes import Spec
+from lsazip.simulation.outcomes import RuleSpec
 from lsazip.simulation.targets import Target
 
 DEFAULT_ALPHABET = 10_000
@@ -62,9 +62,9 @@ def listed_depths(depths: int | Iterable[int]) -> list[int]:
     return list(dict.fromkeys(in_range("a depth", depth, 0, MAX_DEPTH) for depth in depths))
 
 
-def contenders(
-    predictors: Spec | Iterable[Spec] | None, depths: int | Iterable[int]
-) -> tuple[list[Spec], list[int]]:
+def predictors_and_depths(
+    predictors: RuleSpec | Iterable[RuleSpec] | None, depths: int | Iterable[int]
+) -> tuple[list[RuleSpec], list[int]]:
     depths = listed_depths(depths)
     if predictors is None:
         return [] if depths else list(DEFAULT_PREDICTORS), depths

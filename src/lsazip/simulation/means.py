@@ -11,7 +11,7 @@ from lsazip.simulation import scaling_law
 
 
 def regret_rows(setting: Row, outcomes: Floats, names: Sequence[str]) -> list[Row]:
-    distinct, naming, luck, regrets = outcomes[0], outcomes[1], outcomes[2], outcomes[3:]
+    distinct, naming, sampling_noise, regrets = outcomes[0], outcomes[1], outcomes[2], outcomes[3:]
     best = regrets[regrets.mean(axis=1).argmin()]
     return [
         {
@@ -19,7 +19,7 @@ def regret_rows(setting: Row, outcomes: Floats, names: Sequence[str]) -> list[Ro
             "predictor": name,
             **mean_and_error("regret", regret, "error"),
             **mean_and_error("above_best", regret - best),
-            "plain_error": _standard_error(regret + luck),
+            "plain_error": _standard_error(regret + sampling_noise),
             **mean_and_error("distinct", distinct),
             "naming_bits": float(naming.mean()),
         }

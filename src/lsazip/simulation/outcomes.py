@@ -15,16 +15,16 @@ from lsazip.profile import Floats
 from lsazip.simulation.sampling import Draw
 from lsazip.simulation.scaling_law import naming_bits
 
-Spec = str | Rule
+RuleSpec = str | Rule
 
 
 def regret_outcomes(
-    predictors: Sequence[Spec], depths: Sequence[int], drawn: Draw, random: np.random.Generator
+    predictors: Sequence[RuleSpec], depths: Sequence[int], drawn: Draw, random: np.random.Generator
 ) -> list[float]:
-    """K, log2 C(d, K), the sample's luck, then the regret of each predictor and of each depth.
+    """K, log2 C(d, K), the sampling noise, then the regret of each predictor and of each depth.
 
     Regret is taken against the sample's own true codelength, which has the
-    entropy as its mean. The luck is the difference, which this keeps out.
+    entropy as its mean. The sampling noise is the difference between the two.
     """
     profile = drawn.profile
     tokens, alphabet = profile.tokens, profile.known_alphabet
@@ -47,7 +47,7 @@ def regret_outcomes(
 
 
 def loss_outcomes(
-    predictors: Sequence[Spec], drawn: Draw, random: np.random.Generator
+    predictors: Sequence[RuleSpec], drawn: Draw, random: np.random.Generator
 ) -> list[float]:
     """D(target || next prediction): the oracle's, then each predictor's."""
     sizes = np.append(drawn.profile.unseen, drawn.profile.sizes)

@@ -14,7 +14,7 @@ Integers = NDArray[np.int64]
 
 
 class Draw(NamedTuple):
-    """One sample, and what only the target can tell of it."""
+    """One sample, with the true probabilities that only the target distribution knows."""
 
     profile: Profile
     masses: Floats  # the true probability of all unseen symbols, then of those with each count

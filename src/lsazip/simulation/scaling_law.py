@@ -1,4 +1,7 @@
-"""The scaling law of the LSA on Zipf targets: name the symbols found, and pay a little for each."""
+"""The scaling law of the LSA on Zipf targets.
+
+Regret is the cost of naming the symbols that occur, plus a constant for each of them.
+"""
 
 from __future__ import annotations
 

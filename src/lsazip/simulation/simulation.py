@@ -18,11 +18,11 @@ from lsazip.profile import Floats, Profile
 from lsazip.rows import Row
 from lsazip.simulation import scaling_law
 from lsazip.simulation.arguments import (
-    contenders,
     listed,
     listed_alphabets,
     listed_depths,
     listed_targets,
+    predictors_and_depths,
 )
 from lsazip.simulation.limits import (
     MAX_ORDERED_SAMPLE,
@@ -33,9 +33,9 @@ from lsazip.simulation.limits import (
     check_size,
 )
 from lsazip.simulation.means import mean_and_error, regret_rows, scaling_rows
-from lsazip.simulation.outcomes import Spec, loss_outcomes, posterior_outcomes, regret_outcomes
+from lsazip.simulation.outcomes import RuleSpec, loss_outcomes, posterior_outcomes, regret_outcomes
 from lsazip.simulation.targets import Target
-from lsazip.simulation.trials import Setting, Trial, run_trials
+from lsazip.simulation.trials import SimulationSetting, TrialFunction, run_trials
 from lsazip.system.workers import Progress, no_progress
 
 DEFAULT_TRIALS = 100
@@ -73,10 +73,12 @@ class Simulation:
         self.executor, self.progress = executor, progress
 
     def loss(
-        self, predictors: Spec | Iterable[Spec] | None = None, depths: int | Iterable[int] = ()
+        self,
+        predictors: RuleSpec | Iterable[RuleSpec] | None = None,
+        depths: int | Iterable[int] = (),
     ) -> list[Row]:
         """D(target || next prediction) in bits, for the oracle, `predictors` and LSA `depths`."""
-        specs, depths = contenders(predictors, depths)
+        specs, depths = predictors_and_depths(predictors, depths)
         specs += [f"lsa:depth={depth}" for depth in depths]
         names = ["oracle", *self._names(specs)]
         return [
@@ -91,10 +93,12 @@ class Simulation:
         ]
 
     def regret(
-        self, predictors: Spec | Iterable[Spec] | None = None, depths: int | Iterable[int] = ()
+        self,
+        predictors: RuleSpec | Iterable[RuleSpec] | None = None,
+        depths: int | Iterable[int] = (),
     ) -> list[Row]:
         """Bits per token above the target's entropy, for `predictors` and LSA `depths`."""
-        specs, depths = contenders(predictors, depths)
+        specs, depths = predictors_and_depths(predictors, depths)
         names = self._names(specs) + [f"lsa:depth={depth}" for depth in depths]
         self._check_ordered_size(specs)
         results = self._run(lambda _: partial(regret_outcomes, specs, depths), len(names))
@@ -145,17 +149,19 @@ class Simulation:
             for row in scaling_rows(*result, target.parameter, ratios)
         ]
 
-    def _run(self, trial_at: Callable[[int], Trial], width: int) -> Iterator[tuple[Row, Floats]]:
+    def _run(
+        self, trial_at: Callable[[int], TrialFunction], width: int
+    ) -> Iterator[tuple[Row, Floats]]:
         """Each setting's description, and its outcomes with the trials along the last axis."""
         if len(self.settings) * self.trials * width > MAX_OUTCOMES:
             raise LimitError(f"settings x trials x predictors is limited to {MAX_OUTCOMES:,}")
-        planned = [Setting(target, d, n, trial_at(d)) for target, d, n in self.settings]
+        planned = [SimulationSetting(target, d, n, trial_at(d)) for target, d, n in self.settings]
         results = run_trials(planned, self.trials, self.seed, self.executor, self.progress)
         for (target, alphabet, tokens), outcomes in zip(self.settings, results, strict=True):
             setting = {"target": target.name, "alphabet": alphabet, "tokens": tokens}
             yield {**setting, "trials": self.trials}, outcomes.T
 
-    def _names(self, specs: Sequence[Spec]) -> list[str]:
+    def _names(self, specs: Sequence[RuleSpec]) -> list[str]:
         """Canonical names, with a number on any that is taken. It refuses a wrong predictor."""
         if unfit := [spec for spec in specs if not entry_of(spec).from_counts]:
             raise ValueError(f"a simulation needs count-based predictors, unlike {unfit[0]}")
@@ -165,7 +171,7 @@ class Simulation:
             for index, name in enumerate(names)
         ]
 
-    def _check_ordered_size(self, specs: Sequence[Spec]) -> None:
+    def _check_ordered_size(self, specs: Sequence[RuleSpec]) -> None:
         longest = max(tokens for _, _, tokens in self.settings)
         for spec, name in zip(specs, self._names(specs), strict=True):
             if profile_bits(spec, Profile.from_counts([1], 2)) is None:

@@ -1,4 +1,4 @@
-"""The laws that simulations draw from: named families, and the user's own."""
+"""The distributions that simulations draw from: named families, and the user's own."""
 
 from __future__ import annotations
 

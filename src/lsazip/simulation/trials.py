@@ -16,7 +16,7 @@ from lsazip.simulation.targets import Target
 from lsazip.system.workers import Progress, run_tasks
 
 # The numbers that one trial gives. The generator is for putting the sample in order.
-Trial = Callable[[Draw, np.random.Generator], Sequence[float]]
+TrialFunction = Callable[[Draw, np.random.Generator], Sequence[float]]
 
 BATCH_TOKENS = 100_000
 BATCH_TRIALS = 50
@@ -24,13 +24,13 @@ TASKS_WANTED = 128
 BYTES_IN_FLIGHT = 1 << 28
 
 
-class Setting(NamedTuple):
+class SimulationSetting(NamedTuple):
     """One setting of a simulation, and what to measure on each sample from it."""
 
     target: Target
     alphabet: int
     tokens: int
-    trial: Trial
+    trial: TrialFunction
 
     @property
     def batch_size(self) -> int:
@@ -38,15 +38,15 @@ class Setting(NamedTuple):
         return 1 if self.target.redrawn else max(1, min(BATCH_TRIALS, BATCH_TOKENS // self.tokens))
 
 
-class _Task(NamedTuple):
-    setting: Setting
+class _TrialTask(NamedTuple):
+    setting: SimulationSetting
     seed: int
     batch_starts: range
     trials: int
 
 
 def run_trials(
-    settings: Sequence[Setting],
+    settings: Sequence[SimulationSetting],
     trials: int,
     seed: int,
     executor: Executor | None,
@@ -66,14 +66,16 @@ def run_trials(
     return [np.concatenate(list(islice(results, len(parts)))) for parts in split]
 
 
-def _split(setting: Setting, trials: int, seed: int, most: int) -> list[_Task]:
+def _split(setting: SimulationSetting, trials: int, seed: int, most: int) -> list[_TrialTask]:
     starts = range(0, trials, setting.batch_size)
     parts = min(most, len(starts))
     edges = [len(starts) * part // parts for part in range(parts + 1)]
-    return [_Task(setting, seed, starts[first:last], trials) for first, last in pairwise(edges)]
+    return [
+        _TrialTask(setting, seed, starts[first:last], trials) for first, last in pairwise(edges)
+    ]
 
 
-def _run(task: _Task) -> Floats:
+def _run(task: _TrialTask) -> Floats:
     target, alphabet, tokens, trial = task.setting
     target_key = zlib.crc32(target.name.encode()) if target.family else 0
     sampler = None
