@@ -64,7 +64,8 @@ def test_an_alphabet_beside_mix_is_kept_in_the_name():
 
 
 def test_presets_are_the_named_levels():
-    assert choose_level(preset=1) == choose_level(fast=True) != choose_level()
+    assert choose_level(preset=0) == choose_level(preset=1) == choose_level(fastest=True)
+    assert choose_level(preset=2) == choose_level(fast=True) != choose_level()
     assert choose_level(preset=6) == choose_level()
     assert choose_level(preset=9) == choose_level(best=True)
 

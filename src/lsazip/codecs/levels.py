@@ -13,11 +13,12 @@ if TYPE_CHECKING:
 
 # Each block is offered to these in turn, so the specialists come first.
 LEVELS = {
+    "fastest": ("fastest",),
     "fast": ("fields:effort=fast", "mix:effort=fast"),
     "default": ("fields", "english", "mix"),
     "best": ("fields:effort=best", "english:effort=best", "deep"),
 }
-PRESETS = ["fast"] * 4 + ["default"] * 5 + ["best"]  # by xz's number
+PRESETS = ["fastest"] * 2 + ["fast"] * 2 + ["default"] * 5 + ["best"]  # by xz's number
 MOST_FOR_RIVAL = 1 << 20  # a larger block learns by itself all that a dictionary could tell it
 
 
@@ -76,6 +77,7 @@ def _first_taker(
 def choose_level(
     predictor: str | None = None,
     *,
+    fastest: bool = False,
     fast: bool = False,
     best: bool = False,
     preset: int | None = None,
@@ -84,15 +86,15 @@ def choose_level(
     alphabet: int | None = None,
 ) -> Level:
     """The level for a writer's options, or a ValueError that says why there is none."""
-    asked = {"fast"} if fast else set()
-    if best:
-        asked.add("best")
+    asked = {name for name, on in [("fastest", fastest), ("fast", fast), ("best", best)] if on}
     if preset is not None:
         if preset not in range(len(PRESETS)):
             raise ValueError(f"preset must be from 0 to {len(PRESETS) - 1}, not {preset!r}")
         asked.add(PRESETS[preset])
     if len(asked) + (predictor is not None) > 1:
-        raise ValueError("--fast, --best, -1 to -9 and -p each choose the model: give only one")
+        raise ValueError(
+            "--fastest, --fast, --best, -0 to -9 and -p each choose the model: give only one"
+        )
     if predictor is not None and not isinstance(predictor, str):
         kind = type(predictor).__name__
         raise TypeError(f"an archive takes a predictor's name, not {kind}; a level is preset=")

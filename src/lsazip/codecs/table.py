@@ -25,6 +25,7 @@ CODECS = [
     CodecEntry(7, "fields:effort=best", "lsazip.codecs.fields.codec:BestFields"),
     CodecEntry(8, "english:effort=best", "lsazip.codecs.english.codec:BestEnglish"),
     CodecEntry(9, "fields:effort=fast", "lsazip.codecs.fields.codec:FastFields"),
+    CodecEntry(10, "fastest", "lsazip.codecs.fastest.codec:Fastest"),
 ]
 
 

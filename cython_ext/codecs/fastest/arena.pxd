@@ -1,0 +1,25 @@
+cimport cython
+from libc.stdint cimport uint64_t
+from libc.string cimport memset
+
+cdef enum:
+    SLACK = 128  # bytes after each array that may be read and written, so loops need no tail
+
+
+@cython.final
+cdef class Arena:
+    """A stack of arrays that never move. They share huge pages, which spares most page faults."""
+    cdef list chunks
+    cdef size_t chunk_size
+    cdef uint64_t top  # the chunk's number, and below it the bytes in use there
+    cdef char* start   # of that chunk
+    cdef size_t room
+
+    cdef void* take(self, size_t count, size_t item_size) except NULL nogil
+    # Cut the array that was taken last.
+    cdef void shrink(self, void* array, size_t count, size_t item_size) noexcept nogil
+    # Free all that was taken since `top` had this value.
+    cdef int release(self, uint64_t top) except -1 nogil
+
+    cdef inline void* zeros(self, size_t count, size_t item_size) except NULL nogil:
+        return memset(self.take(count, item_size), 0, count * item_size + SLACK)

@@ -1,0 +1,58 @@
+"""Working memory for one block."""
+
+cimport cython
+from libc.stdint cimport uint32_t
+
+from ...runtime.buffer cimport Buffer
+from ...runtime.hints cimport prefer_huge_pages
+
+cdef size_t ALIGNMENT = 64
+cdef size_t HUGE_PAGE = 1 << 21
+
+
+@cython.final
+cdef class Arena:
+    def __cinit__(self, size_t chunk_size):
+        self.chunks, self.chunk_size = [], chunk_size
+        enter_chunk(self, 0, 0)
+
+    cdef void* take(self, size_t count, size_t item_size) except NULL nogil:
+        cdef size_t size = padded(count * item_size)
+        if size > self.room - <uint32_t>self.top:
+            enter_chunk(self, (self.top >> 32) + 1, size)
+        self.top += size
+        return self.start + <uint32_t>self.top - size
+
+    cdef void shrink(self, void* array, size_t count, size_t item_size) noexcept nogil:
+        self.top = self.top >> 32 << 32 | (<char*>array - self.start) + padded(count * item_size)
+
+    cdef int release(self, uint64_t top) except -1 nogil:
+        if top >> 32 != self.top >> 32:
+            enter_chunk(self, top >> 32, 0)
+        self.top = top
+        return 0
+
+
+cdef inline size_t padded(size_t size) noexcept nogil:
+    return size + SLACK + (-size & (ALIGNMENT - 1))
+
+
+cdef int enter_chunk(Arena self, size_t number, size_t least) except -1 with gil:
+    """Start on an empty chunk with room for `least` bytes, or with 0, go back to an earlier one."""
+    cdef size_t size = max(least, self.chunk_size)
+    cdef size_t alignment = HUGE_PAGE if size >= 2 * HUGE_PAGE else ALIGNMENT
+    cdef Buffer chunk
+    if number == len(self.chunks) or (<Buffer>self.chunks[number]).size < least:
+        chunk = Buffer.__new__(Buffer)
+        self.chunks[number:number + 1] = [chunk]
+        chunk.reserve(size + alignment, 1)
+        chunk.size = size
+        if alignment == HUGE_PAGE:
+            prefer_huge_pages(first_byte(chunk), size)
+    chunk = self.chunks[number]
+    self.top, self.start, self.room = <uint64_t>number << 32, first_byte(chunk), chunk.size
+    return 0
+
+
+cdef inline char* first_byte(Buffer chunk) noexcept:
+    return chunk.data + (-<size_t>chunk.data & (chunk.capacity - chunk.size - 1))

@@ -1,0 +1,233 @@
+"""Decodes sequences of numbers, of which all else in a payload is made.
+
+A sequence is stored as one list for each context. A list needs one table, which stays in the
+cache, and its entries do not depend on each other. A second pass merges the lists.
+"""
+
+cimport cython
+from libc.stdint cimport uint16_t
+from libc.string cimport memcpy
+
+from ...runtime.hints cimport prefetch, unlikely
+from .bits cimport load64, select_below
+from .side cimport MOST_BINS, MOST_PRECISION, SIZE, precision_for, reject
+
+cdef uint64_t LEAST_STATE = 1ULL << 32
+
+
+cdef struct DecodingSymbol:
+    uint32_t entry  # for the first value of its bin
+    uint32_t mask   # of the plain bits
+    uint16_t start
+    uint16_t frequency
+    uint32_t width
+
+
+cdef struct DecodingTable:
+    uint16_t* slots  # the symbol of each
+    DecodingSymbol* symbols
+    uint32_t precision
+
+
+@cython.final
+cdef class StaticReader:
+    def __cinit__(self, const uint8_t[::1] payload not None, size_t n_side, size_t block_size):
+        """The payload's first `n_side` bytes are the side stream."""
+        if not n_side + sizeof(self.states) <= <size_t>payload.shape[0]:
+            reject(b"it is cut short")
+        self.side = SideCoder(False, block_size)
+        self.arena = Arena(max(8 * block_size, 1U << 18))
+        cdef size_t n_rest = payload.shape[0] - n_side
+        cdef uint8_t* side = <uint8_t*>self.arena.zeros(n_side, 1)
+        cdef uint8_t* rest = <uint8_t*>self.arena.zeros(n_rest, 1)
+        memcpy(side, &payload[0], n_side)
+        memcpy(rest, &payload[n_side], n_rest)
+        self.side.start(side, n_side)
+        cdef int i
+        for i in range(N_STATES):
+            self.states[i] = load64(rest + 8 * i)
+        self.at, self.end = rest + sizeof(self.states), rest + n_rest
+
+    cdef int finish(self) except -1 nogil:
+        cdef int i
+        for i in range(N_STATES):
+            if self.states[i] != LEAST_STATE or self.at != self.end:
+                reject(b"its lists do not end with it")
+        return 0
+
+
+cdef inline uint32_t decode_entry(
+    DecodingTable table, uint64_t* state, const uint8_t** at
+) noexcept nogil:
+    cdef uint64_t x = state[0]
+    cdef uint32_t slot = x & (1U << table.precision) - 1
+    cdef const DecodingSymbol* symbol = table.symbols + table.slots[slot]
+    x = symbol.frequency * (x >> table.precision) + (slot - symbol.start)
+    cdef uint32_t entry = symbol.entry + ((<uint32_t>x & symbol.mask) << TAG_BITS)
+    x >>= symbol.width
+    state[0] = select_below(x, 1ULL << 32, x << 32 | <uint32_t>load64(at[0]), x)
+    at[0] += 4 * (x < 1ULL << 32)
+    return entry
+
+
+cdef int decode_list(StaticReader reader, DecodingTable table, Sequence out) except -1 nogil:
+    cdef uint64_t a = reader.states[0], b = reader.states[1]
+    cdef uint64_t c = reader.states[2], d = reader.states[3]
+    cdef const uint8_t* at = reader.at
+    cdef const uint8_t* end = reader.end
+    cdef uint32_t* entry = out.entries
+    cdef uint32_t* last = entry + out.count // N_STATES * N_STATES
+    cdef uint32_t i
+    while entry < last and at <= end:
+        entry[0] = decode_entry(table, &a, &at)
+        entry[1] = decode_entry(table, &b, &at)
+        entry[2] = decode_entry(table, &c, &at)
+        entry[3] = decode_entry(table, &d, &at)
+        entry += N_STATES
+    reader.states[0], reader.states[1], reader.states[2], reader.states[3] = a, b, c, d
+    for i in range(out.count % N_STATES):
+        last[i] = decode_entry(table, reader.states + i, &at)
+    reader.at = at
+    return reject(b"it is cut short") if at > end else 0
+
+
+cdef void fill_table(
+    DecodingTable table, Alphabet alphabet, const uint16_t* frequencies
+) noexcept nogil:
+    cdef uint32_t start = 0, n_symbols = 0, i
+    cdef uint64_t four
+    cdef uint16_t* slot
+    cdef Bin bin
+    for i in range(alphabet.count):
+        if frequencies[i]:
+            bin = alphabet.bins[i]
+            table.symbols[n_symbols] = DecodingSymbol(
+                bin.first << TAG_BITS | bin.tag, (1U << bin.width) - 1, start, frequencies[i],
+                bin.width,
+            )
+            slot, four = table.slots + start, n_symbols * 0x0001000100010001ULL
+            start += frequencies[i]
+            while slot < table.slots + start:
+                memcpy(slot, &four, 8)
+                memcpy(slot + 4, &four, 8)
+                slot += 8
+            n_symbols += 1
+
+
+cdef int read_alphabet(StaticReader reader, Alphabet* alphabet) except -1 nogil:
+    alphabet.count = reader.side.code_number(SIZE, 0, MOST_BINS)
+    alphabet.bins = <Bin*>reader.arena.zeros(alphabet.count, sizeof(Bin))
+    return reader.side.code_widths(alphabet.bins, alphabet.count)
+
+
+cdef int read_lists(
+    StaticReader reader, Alphabet alphabet, Sequence* lists, uint32_t n_lists
+) except -1 nogil:
+    cdef size_t total = 0, i
+    for i in range(n_lists):
+        lists[i].count = reader.side.code_number(SIZE, 0, MOST_ELEMENTS)
+        reader.side.spend(lists[i].count + 1)
+        total += lists[i].count + 1
+    cdef uint32_t* entries = <uint32_t*>reader.arena.take(total, sizeof(uint32_t))
+    cdef uint64_t top = reader.arena.top
+    cdef uint64_t* totals = <uint64_t*>reader.arena.zeros(alphabet.count + 1, sizeof(uint64_t))
+    cdef uint16_t* frequencies = <uint16_t*>reader.arena.take(alphabet.count, sizeof(uint16_t))
+    cdef DecodingTable table
+    table.slots = <uint16_t*>reader.arena.take(1 << MOST_PRECISION, sizeof(uint16_t))
+    table.symbols = <DecodingSymbol*>reader.arena.take(alphabet.count, sizeof(DecodingSymbol))
+    for i in range(n_lists):
+        lists[i].entries = entries
+        entries += lists[i].count + 1
+        lists[i].entries[lists[i].count] = PAST_END
+        if lists[i].count:
+            reader.side.code_table(alphabet, lists[i].count, frequencies, totals)
+            table.precision = precision_for(lists[i].count)
+            fill_table(table, alphabet, frequencies)
+            decode_list(reader, table, lists[i])
+    return reader.arena.release(top)
+
+
+cdef inline void copy_entries(uint32_t* to, size_t distance, size_t length) noexcept nogil:
+    cdef size_t i = 0
+    if distance >= 8:
+        while True:
+            memcpy(to + i, to + i - distance, 8 * sizeof(uint32_t))
+            i += 8
+            if i >= length:
+                return
+    for i in range(length):
+        to[i] = (to - distance)[i]
+
+
+cdef int merge_lists(
+    const Sequence* lists, uint32_t n_lists, Sequence* sources, Sequence out
+) except -1 nogil:
+    """Each entry that is read is replaced by the position of its step, for ranks to look up."""
+    cdef uint32_t* cursors[MOST_CONTEXTS]
+    cdef uint32_t* cursor
+    cdef Sequence* source
+    cdef size_t i, context = 0, entry, tag, length, distance, last = 1, second = 1
+    for i in range(n_lists):
+        cursors[i] = lists[i].entries
+    i = 0
+    while i < out.count:
+        cursor = cursors[context]
+        cursors[context] = cursor + 1
+        entry, cursor[0] = cursor[0], i
+        prefetch(cursor + 32)
+        tag = <uint8_t>entry
+        if tag < MOST_CONTEXTS:
+            out.entries[i], context = entry, tag
+            i += 1
+            continue
+        length = (entry >> TAG_BITS) + 1
+        if tag <= AT_RANK:
+            source = sources + (tag - AT_DISTANCE) * N_LENGTH_CLASSES + length_class(length)
+            distance = (source.entries[0] >> TAG_BITS) + 1
+            if unlikely(<uint8_t>source.entries[0] == PAST_END):
+                reject(b"a list runs out")
+            source.entries += 1
+            if tag == AT_RANK:
+                if unlikely(distance > <size_t>(cursor - lists[context].entries)):
+                    reject(b"a copy starts before its sequence")
+                distance = i - (cursor - distance)[0]
+        elif unlikely(tag == PAST_END):
+            reject(b"a list runs out")
+        else:
+            distance = last if tag == AT_LAST_DISTANCE else second
+        if length > 1 and distance != last:
+            last, second = distance, last
+        if unlikely(distance > i or length > out.count - i):
+            reject(b"a copy reaches outside its sequence")
+        copy_entries(out.entries + i, distance, length)
+        i += length
+        context = <uint8_t>out.entries[i - 1 - (distance if length <= distance else 0)]
+    return 0
+
+
+cdef int read_sequence(StaticReader reader, Sequence* sequence) except -1 nogil:
+    cdef Sequence lists[MOST_CONTEXTS]
+    cdef Sequence sources[2 * N_LENGTH_CLASSES]
+    cdef Alphabet literals, lengths, whole
+    cdef uint32_t i
+    sequence.count = reader.side.code_number(SIZE, 0, MOST_ELEMENTS)
+    reader.side.spend(sequence.count + 256)
+    sequence.entries = <uint32_t*>reader.arena.take(sequence.count + 1, sizeof(uint32_t))
+    cdef uint64_t top = reader.arena.top
+    cdef uint32_t n_contexts = reader.side.code_number(SIZE, 0, MOST_CONTEXTS - 1) + 1
+    read_alphabet(reader, &literals)
+    reader.side.code_tags(literals, n_contexts)
+    read_alphabet(reader, &lengths)
+    if literals.count + N_COPY_TAGS * lengths.count > MOST_BINS:
+        reject(b"an alphabet is too large")
+    whole.count = literals.count
+    whole.bins = <Bin*>reader.arena.take(whole.count + N_COPY_TAGS * lengths.count, sizeof(Bin))
+    memcpy(whole.bins, literals.bins, literals.count * sizeof(Bin))
+    add_copy_bins(&whole, lengths)
+    read_lists(reader, whole, lists, n_contexts)
+    for i in range(2 if lengths.count else 0):
+        read_alphabet(reader, &whole)
+        read_lists(reader, whole, sources + i * N_LENGTH_CLASSES, N_LENGTH_CLASSES)
+    merge_lists(lists, n_contexts, sources, sequence[0])
+    sequence.entries[sequence.count] = PAST_END
+    return reader.arena.release(top)

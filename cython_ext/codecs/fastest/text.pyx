@@ -1,0 +1,63 @@
+"""Decodes a text by the method that it names."""
+
+from cpython.object cimport PyObject
+from libc.stdint cimport uint64_t
+
+from ...runtime.hints cimport prefer_huge_pages
+from .arena cimport SLACK
+from .records cimport read_records
+from .sequence cimport TAG_BITS, Sequence, read_sequence
+from .side cimport CHOICE, reject
+from .words cimport read_words
+
+
+cdef extern from "Python.h":
+    PyObject* new_bytes "PyBytes_FromStringAndSize"(const char*, Py_ssize_t) except NULL
+    int resize_bytes "_PyBytes_Resize"(PyObject**, Py_ssize_t) except -1
+    char* PyBytes_AS_STRING(PyObject*)
+    void Py_XDECREF(PyObject*)
+
+cdef size_t PAGE = 1 << 12
+
+
+cdef int read_bytes(StaticReader reader, uint8_t* out, uint32_t size) except -1 nogil:
+    cdef Sequence sequence
+    cdef size_t i
+    read_sequence(reader, &sequence)
+    if sequence.count != size:
+        reject(b"its bytes do not fit")
+    cdef const uint32_t* entries = sequence.entries
+    for i in range(size):
+        out[i] = entries[i] >> TAG_BITS
+    return 0
+
+
+cdef int read_text(StaticReader reader, uint8_t* out, uint32_t size, int depth) except -1 nogil:
+    cdef uint64_t top = reader.arena.top
+    cdef int method = reader.side.code_number(
+        CHOICE, 0, AS_RECORDS if depth < MOST_DEPTH else AS_WORDS
+    )
+    if method == AS_BYTES:
+        read_bytes(reader, out, size)
+    elif method == AS_WORDS:
+        read_words(reader, out, size)
+    else:
+        read_records(reader, out, size, read_text, depth)
+    return reader.arena.release(top)
+
+
+def decode_block(payload, size_t n_side, uint32_t size):
+    """The first `n_side` bytes of `payload` are its side stream."""
+    cdef StaticReader reader = StaticReader(payload, n_side, size)
+    cdef PyObject* block = new_bytes(NULL, size + SLACK)
+    cdef uint8_t* out = <uint8_t*>PyBytes_AS_STRING(block)
+    try:
+        with nogil:
+            if size >= 1 << 21:
+                prefer_huge_pages(out + (-<size_t>out & PAGE - 1), size - PAGE)
+            read_text(reader, out, size, 0)
+            reader.finish()
+        resize_bytes(&block, size)
+        return <object>block
+    finally:
+        Py_XDECREF(block)

@@ -1,0 +1,77 @@
+"""Chooses bins for numbers, by halving ranges for as long as that saves bits."""
+
+from ...codecs.fastest.bits cimport bit_length
+from ...codecs.fastest.side cimport MOST_BINS, Bin
+from ...runtime.portable_math cimport log2
+
+cdef enum:
+    EMPTY_BIN_BITS = 4
+    BIN_BITS = 5
+
+for _value in range(1, (1 << LOG_BITS) + 1):
+    LOG2S[_value] = log2(_value)
+
+
+cdef struct Halving:
+    Binning* binning
+    const uint32_t* before  # how many values lie before each bucket
+    double log_total
+    double table_bits       # that a bin costs
+
+
+cdef double halve(const Halving* state, uint32_t first, uint32_t width) noexcept nogil:
+    """Add the best bins for a range of values, and return their cost in bits."""
+    cdef Binning* binning = state.binning
+    cdef uint32_t low = bucket_of(first, binning.precision), place = binning.alphabet.count
+    cdef uint32_t high = bucket_of(first + (1U << width) - 1, binning.precision)
+    cdef uint32_t count = state.before[high + 1] - state.before[low]
+    cdef double whole = EMPTY_BIN_BITS, halves
+    if count:
+        whole = BIN_BITS + state.table_bits + count * (width + state.log_total - quick_log2(count))
+    if count and (width > MOST_WIDTH or low < high):
+        halves = halve(state, first, width - 1)
+        halves += halve(state, first + (1U << width - 1), width - 1)
+        if width > MOST_WIDTH or halves < whole:
+            return halves
+    binning.alphabet.bins[place], binning.counts[place] = Bin(first, width, 0), count
+    binning.alphabet.count = place + 1
+    return whole
+
+
+cdef int fit_bins(
+    Arena arena, const uint32_t* values, uint32_t count, uint32_t n_tables, Binning* binning
+) except -1 nogil:
+    cdef uint32_t precision = min(max(bit_length(count), 5U) - 2, 8U), all_bits = 0, i, bucket
+    for i in range(count):
+        all_bits |= values[i]
+    cdef uint32_t width = bit_length(all_bits)
+    cdef uint32_t n_buckets = bucket_of((1U << width) - 1, precision) + 1
+    cdef uint32_t* before = <uint32_t*>arena.zeros(n_buckets + 1, sizeof(uint32_t))
+    for i in range(count):
+        before[bucket_of(values[i], precision) + 1] += 1
+    for i in range(n_buckets):
+        before[i + 1] += before[i]
+
+    binning.precision = precision
+    binning.alphabet.bins = <Bin*>arena.take(n_buckets, sizeof(Bin))
+    binning.counts = <uint32_t*>arena.take(n_buckets, sizeof(uint32_t))
+    cdef Halving state = Halving(binning, before, quick_log2(count), 5.0 * n_tables)
+    while True:
+        binning.alphabet.count = 0
+        halve(&state, 0, width)
+        if binning.alphabet.count <= MOST_BINS // 8:
+            break
+        state.table_bits *= 2
+    while binning.alphabet.count and binning.counts[binning.alphabet.count - 1] == 0:
+        binning.alphabet.count -= 1
+
+    cdef Bin bin
+    binning.offsets = before
+    for i in range(binning.alphabet.count):
+        bin = binning.alphabet.bins[i]
+        for bucket in range(
+            bucket_of(bin.first, precision),
+            bucket_of(bin.first + (1U << bin.width) - 1, precision) + 1,
+        ):
+            binning.offsets[bucket] = (i << MOST_WIDTH) - bin.first
+    return 0

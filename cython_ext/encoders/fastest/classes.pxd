@@ -1,0 +1,15 @@
+from libc.stdint cimport uint8_t, uint32_t
+
+from ...codecs.fastest.arena cimport Arena
+from .copies cimport CopyList
+from .tokens cimport WordList
+
+cdef enum:
+    N_CLASSES = 32      # of common words
+    N_RARE_CLASSES = 4
+
+
+# Fill in `classes` by id. `ranking` has the ids by their uses as literals, the commonest first.
+cdef int classify_words(
+    Arena arena, const WordList* words, CopyList copies, const uint32_t* ranking, uint8_t* classes
+) except -1 nogil

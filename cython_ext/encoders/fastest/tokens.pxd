@@ -1,0 +1,22 @@
+from libc.stdint cimport uint32_t, uint64_t
+
+from ...codecs.fastest.arena cimport Arena
+from .masks cimport PaddedText
+
+
+cdef struct WordKey:
+    # A ShortWord, as two little-endian numbers.
+    uint64_t low
+    uint64_t high
+
+
+cdef struct WordList:
+    uint32_t* ids     # numbered as they first appear
+    uint32_t count
+    WordKey* keys     # by id
+    uint32_t* uses    # by id
+    uint32_t n_types
+
+
+# Return whether the text is made of words, of which enough recur.
+cdef bint split_words(Arena arena, PaddedText text, WordList* words) except -1 nogil

@@ -1,0 +1,1 @@
+"""`fastest`: static tables over words, columns or bytes. It takes any data."""

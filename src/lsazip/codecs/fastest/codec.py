@@ -1,0 +1,23 @@
+"""The codec `fastest`."""
+
+from __future__ import annotations
+
+from lsazip.codecs.codec import Checkpoint, Codec
+from lsazip.codecs.fastest.format import decode
+
+
+class Fastest(Codec):
+    """A block takes so little time that one checkpoint is enough."""
+
+    def memory(self, size: int) -> int:
+        return (4 << 20) + 13 * size
+
+    def encode(self, block: bytes | memoryview, checkpoint: Checkpoint) -> bytes | None:
+        from lsazip.codecs.fastest.encoder import encode
+
+        checkpoint()
+        return encode(block)
+
+    def decode(self, payload: bytes | memoryview, size: int, checkpoint: Checkpoint) -> bytes:
+        checkpoint()
+        return decode(payload, size)
