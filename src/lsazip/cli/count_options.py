@@ -14,7 +14,7 @@ from lsazip.cli.options import FOR_PEOPLE, stack
 from lsazip.cli.table_options import table_options
 from lsazip.cli.text_options import corpus_option, text_options
 from lsazip.errors import LsazipError
-from lsazip.text.table_doubts import NO_ANSWERS
+from lsazip.text.count_tables.options import NO_OPTIONS
 
 if TYPE_CHECKING:
     from lsazip.estimation.sample_files import ReadOptions, SampleFile
@@ -71,7 +71,7 @@ def choose_source(
         raise click.UsageError("--tokens and --lowercase apply to text, not to counts")
     if reading.columns and formats == {"text"}:
         raise click.UsageError("--columns applies to counts, not to text")
-    if reading.answers != NO_ANSWERS and formats == {"text"}:
+    if reading.answers != NO_OPTIONS and formats == {"text"}:
         raise click.UsageError(
             "--header, --totals and --decimal-mark apply to counts: give --input counts"
         )

@@ -19,7 +19,7 @@ from lsazip.predictors.registry import names_with
 if TYPE_CHECKING:
     from lsazip.rows import Row
     from lsazip.simulation.simulation import Simulation
-    from lsazip.text.table_doubts import Answers
+    from lsazip.text.count_tables.options import TableOptions
 
 SETTING = ("target", "alphabet", "tokens")
 LAWS = ("uniform", "step", "zipf:", "geometric:", "dirichlet:", "lsa:")
@@ -257,7 +257,7 @@ def _report(
     files: tuple[str, ...],
     columns: str | None,
     encoding: str | None,
-    answers: Answers,
+    answers: TableOptions,
     sizes: list[int],
     alphabets: list[int],
     trials: int,

@@ -8,7 +8,7 @@ from typing import Any, cast
 import click
 
 from lsazip.cli.options import Command, stack
-from lsazip.text.table_doubts import Answers
+from lsazip.text.count_tables.options import TableOptions
 
 _options = stack(
     click.option(
@@ -34,7 +34,7 @@ def table_options(command: Command) -> Command:
 
     @wraps(command)
     def with_answers(**options: Any) -> Any:
-        answers = Answers(*(options.pop(name) for name in Answers._fields))
+        answers = TableOptions(*(options.pop(name) for name in TableOptions._fields))
         return command(answers=answers, **options)
 
     return _options(cast(Command, with_answers))

@@ -14,13 +14,15 @@ from lsazip.errors import InputError
 from lsazip.estimation.sample import BySymbol, Sample, checked_law
 from lsazip.profile import Profile
 from lsazip.text.count_files import FORMAT_OF_SUFFIX, looks_like_counts, read_counts, read_weights
+from lsazip.text.count_tables.options import NO_OPTIONS, TableOptions
 from lsazip.text.encodings import detect_encoding
 from lsazip.text.reading import Source, open_bytes, open_text, plain_suffix, source_name
-from lsazip.text.table_doubts import NO_ANSWERS, Answers
 from lsazip.text.tokens import TokenCounts, count_tokens
 
 _HEAD_CHARACTERS = 1 << 16
-_LAW_ANSWERS = Answers(header=False, totals=False)  # a law has no options: its sum settles both
+_LAW_OPTIONS = TableOptions(
+    header=False, totals=False
+)  # a law has no options: its sum settles both
 
 
 class ReadOptions(NamedTuple):
@@ -31,7 +33,7 @@ class ReadOptions(NamedTuple):
     tokens: str | None = None
     lowercase: bool = False
     encoding: str | None = None
-    answers: Answers = NO_ANSWERS
+    answers: TableOptions = NO_OPTIONS
 
     def format_of(self, source: Source) -> str:
         by_suffix = FORMAT_OF_SUFFIX.get(plain_suffix(source))
@@ -79,7 +81,7 @@ def load_sample(
 
 def load_law(path: str, columns: str | None, encoding: str | None) -> BySymbol:
     """The probabilities in a file, by word if it has words."""
-    weights, words = read_weights(path, columns, encoding, _LAW_ANSWERS)
+    weights, words = read_weights(path, columns, encoding, _LAW_OPTIONS)
     try:
         checked_law(weights)
     except InputError as error:

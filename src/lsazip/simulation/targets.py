@@ -17,9 +17,8 @@ from lsazip.predictors.settings import in_range
 from lsazip.profile import Floats
 from lsazip.simulation.limits import MAX_ALPHABET, MAX_DRAWN_NUMBERS, check_seed, check_size
 from lsazip.text.count_files import read_weights
+from lsazip.text.count_tables.options import NO_OPTIONS, SUM_TOLERANCE, TableOptions
 from lsazip.text.reading import source_name
-from lsazip.text.table_doubts import NO_ANSWERS, Answers
-from lsazip.text.table_entries import SUM_TOLERANCE
 
 
 def _ranks(alphabet: int) -> Floats:
@@ -127,7 +126,7 @@ class Target:
         path: str | os.PathLike[str],
         columns: str | None = None,
         encoding: str | None = None,
-        answers: Answers = NO_ANSWERS,
+        answers: TableOptions = NO_OPTIONS,
     ) -> Target:
         """From a table of probabilities or counts. `columns` is as in "word,probability"."""
         weights = read_weights(path, columns, encoding, answers).weights

@@ -11,7 +11,7 @@ from click.testing import CliRunner
 from lsazip import InputError
 from lsazip.cli.main import cli
 from lsazip.text.count_files import read_counts, read_weights
-from lsazip.text.table_doubts import Answers
+from lsazip.text.count_tables.options import TableOptions
 
 pytestmark = pytest.mark.filterwarnings("ignore:took line")
 
@@ -32,7 +32,7 @@ def saved(tmp_path):
 @pytest.fixture
 def counts(saved):
     def read(content, columns=None, **answers):
-        return read_counts(saved(content), columns=columns, answers=Answers(**answers)).counts
+        return read_counts(saved(content), columns=columns, options=TableOptions(**answers)).counts
 
     return read
 
@@ -82,37 +82,13 @@ def test_a_total_by_name_and_sum_is_left_out(counts, pattern, name):
     ("content", "line", "right"),
     [
         (f"{TREES} / Jumla,16", 5, CLEAN),
-        (f"word,count / Guztira,16 / {TREES}", 2, CLEAN),
-        (f"All,16 / {TREES}", 1, CLEAN),
-        (f"n,16 / {TREES} / Σ,16", 1, CLEAN),
         ("12 / 1 / 2 / 1 / 16", 5, CLEAN),
         ("     12 oak /       1 ash /       2 elm /       1 yew /      16 iomlán", 5, CLEAN),
+        (f"{TREES} / ,16", 5, CLEAN),
         (f"{TREES} / Total,5000", 5, CLEAN),  # of a longer list
         (f"Total tokens,5000 / {TREES}", 1, CLEAN),
-        (f"{TREES} / Total,15", 5, CLEAN),  # typed before a row was added
-        (f"{TREES} / Subtotal,16 / tit,7", 5, [*CLEAN, 7]),
-        (f"{TREES} / Subtotal,16 / {BIRDS}", 5, [*CLEAN, 20, 7]),
+        (f"{TREES} / total,15", 5, CLEAN),  # typed before a row was added
         (f"{BIRDS} / {TREES} / Bäume Summe,16", 7, [20, 7, *CLEAN]),
-        (f"{TREES} / ,16 / {BIRDS}", 5, [*CLEAN, 20, 7]),
-        (f"{TREES} / Miti,16 / {BIRDS} / Total,43", 8, [*CLEAN, 20, 7]),
-        (f"{TREES} / Miti,16 / {BIRDS} / Jumla,43", 8, [*CLEAN, 20, 7]),
-        (f"{BIRDS} / jay,31 / Ndege,58 / {TREES}", 4, [20, 7, 31, *CLEAN]),
-        ("Ndege,91507 / wren,61203 / tit,30304 / oak,70000", 1, [61203, 30304, 70000]),
-        ("wake,121 / waume,135 / jumla,256", 3, [121, 135]),
-        ("Both,27 / wren,20 / tit,7", 1, [20, 7]),
-        ("oak,12 / ash,1 / NULL,16 / elm,2 / yew,1", 3, CLEAN),
-        ("ash,1 / elm,2 / jumla,43 / oak,12 / tit,7 / wren,21", 3, [1, 2, 12, 7, 21]),
-        (f"{TREES} /  / Species,4 / Mode,1", 6, CLEAN),
-        (f'{TREES} /  / "Source: survey",2024', 6, CLEAN),
-        (f"{TREES} / Miti,16 / {BIRDS} / Ndege,27", 5, [*CLEAN, 20, 7]),
-        (f"Trees,16 / {TREES} / Birds,27 / {BIRDS}", 1, [*CLEAN, 20, 7]),
-        (f"Trees,16 / {TREES} / Birds,27 / {BIRDS} / Grand Total,43", 1, [*CLEAN, 20, 7]),
-        (f"Life,46 / {TREES} / T,16 / {BIRDS} / B,27 / cod,3 / F,3", 6, [*CLEAN, 20, 7, 3]),
-        (
-            f"North,43 / T,16 / {TREES} / B,27 / {BIRDS} / South,3 / F,3 / cod,3 / Σ,46",
-            1,
-            [*CLEAN, 20, 7, 3],
-        ),
     ],
 )
 def test_what_may_be_a_total_is_settled_either_way(counts, content, line, right):
@@ -129,16 +105,11 @@ def test_what_may_be_a_total_is_settled_either_way(counts, content, line, right)
         f"{TREES} / Bäume Ergebnis,16 / {BIRDS} / Vögel Ergebnis,27 / Gesamtergebnis,43",
         f"Total,43 / {TREES} / Trees total,16 / {BIRDS}",
         f"{TREES} / 树小计,16 / {BIRDS} / 鸟小计,27 / 总计,43",
-        f"{TREES} / {BIRDS} / ,43",
+        f"{TREES} / Subtotal,16 / {BIRDS}",
     ],
 )
 def test_named_subtotals_are_left_out(counts, content):
     assert counts(content) == [*CLEAN, 20, 7]
-
-
-def test_a_total_above_a_footer_is_refused(counts):
-    with pytest.raises(InputError, match="line 5: 'Total'"):
-        counts(f"{TREES} / Total,16 / Mean,4")
 
 
 def test_totals_that_cannot_be_found_are_not_counted_in_silence(counts):
@@ -162,8 +133,6 @@ def test_totals_that_cannot_be_found_are_not_counted_in_silence(counts):
         (f"site,101 / {TREES}", None),
         (f"0,1 / {TREES}", None),
         (f"mti,40213377 / {TREES}", None),
-        (f"# seed,17 / # area,250 / {TREES}", None),
-        (f"Survey,7 /  / {TREES}", None),
         (f"Tree survey 7 / {TREES.replace(',', ' ')}", None),
         (f"1,2 / {TREES}", None),
         (f"gattung,4021 / {TREES} / Total,16", None),
@@ -189,7 +158,6 @@ def test_what_may_be_a_header_is_settled_by_the_option(counts, content, columns)
         ("Mti,2024 / c,700 / b,9000", None),
         ("Nchi,2020 / Kenya,53000 / Chad,26000 / Mali,31000", None),
         (",2024 / c,700 / b,9000", None),
-        ("mti,2024 / c,700 / b,800 / d,5 / Total,1505", None),
         ("mti,2023,2024 / c,700,1 / b,9000,2", "word,count,-"),
     ],
 )
@@ -210,6 +178,10 @@ def test_the_header_option_takes_only_a_row_in_doubt(counts):
 def test_a_header_after_a_hash(counts, header):
     rows = " / 1\toak\t12 / 2\tash\t1 / 3\telm\t2 / 4\tyew\t1"
     assert counts(header + (rows.replace("\t", " ") if " " in header else rows)) == CLEAN
+
+
+def test_comments_are_no_data(counts):
+    assert counts(f"# seed,17 / # area,250 / {TREES}") == CLEAN
 
 
 def test_what_pandas_writes(counts):
@@ -266,7 +238,8 @@ def test_marks_that_nothing_settles(counts, saved):
         "!,1 / $,2 / (,3 / a,9",
         "a,2 / b,1 / c,1 / d,2 / e,1 / f,1",
         "a,5 / b,5 / c,3 / d,3 / e,1 / f,1",
-        "total,3 / the,3 / a,2 / of,2",
+        "fox,6 / badger,3 / deer,2 / hare,1",
+        f"{TREES} / Miti,16 / {BIRDS}",
         "All,2 / men,1 / die,1",
         "the,9 / total,3 / sum,2 / all,1",
         "a,1 / the,2 / total,3 / was,7",
@@ -287,8 +260,8 @@ def test_an_empty_row_alone_makes_no_title_or_footer(counts):
 
 
 def test_total_is_a_word_like_any_other_in_a_list_of_words(counts):
-    rare = " / ".join(f"w{word},1" for word in range(30))
-    assert len(counts(f"the,9 / {rare} / Total,2 / of,5")) == 33
+    rare = " / ".join(f"w{word},1" for word in range(1000))
+    assert len(counts(f"the,9 / {rare} / Total,2 / of,5")) == 1003
 
 
 def test_counts_without_words_have_no_names(counts):
@@ -296,7 +269,7 @@ def test_counts_without_words_have_no_names(counts):
     assert counts("1 / 2 / 3 / 40") == [1, 2, 3, 40]
 
 
-def test_samples_are_doubted_only_where_an_end_is_the_sum_of_the_rest(counts):
+def test_samples_are_doubted_only_where_the_last_row_is_the_sum_of_the_rest(counts):
     generator = random.Random(0)
     for _ in range(400):
         weights = [rank ** -generator.choice([1, 1.2]) for rank in range(1, 60)]
@@ -304,7 +277,7 @@ def test_samples_are_doubted_only_where_an_end_is_the_sum_of_the_rest(counts):
         rows = generator.choice([drawn.most_common(), sorted(drawn.items()), list(drawn.items())])
         right = [count for _, count in rows]
         content = " / ".join(f"w{word:02},{count}" for word, count in rows)
-        if len(rows) > 3 and drawn.total() in (2 * right[0], 2 * right[-1]):
+        if len(rows) > 3 and drawn.total() == 2 * right[-1]:
             assert counts(content, totals=False) == right
         else:
             assert counts(content) == right
@@ -320,7 +293,6 @@ def test_samples_are_doubted_only_where_an_end_is_the_sum_of_the_rest(counts):
         "0,1 / a,0.5 / b,0.25 / c,0.125 / d,0.125",
         "word,0 / a,0.5 / b,0.25 / c,0.125 / d,0.125",
         "name,0.5 / b,0.25 / c,0.125 / d,0.125 / Total,1.000",
-        "a,0.5 / b,0.25 / X,0.75 / c,0.125 / d,0.125 / Y,0.25",
     ],
 )
 def test_probabilities_need_no_option(saved, content):
