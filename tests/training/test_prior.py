@@ -10,6 +10,7 @@ from archive_kit import prose
 from command_kit import call, refused
 
 import lsazip
+from lsazip.text.records import RecordOptions
 from lsazip.training.prior_texts import read_texts
 
 torch = pytest.importorskip("torch", reason="the extra `train` is not installed")
@@ -80,4 +81,4 @@ def test_compressed_texts_are_unpacked_and_hidden_and_binary_ones_left_out():
     Path("odd/a.txt.gz").write_bytes(gzip.compress(text(20_000, 1)))
     Path("odd/b.png").write_bytes(bytes(100))
     with pytest.warns(UserWarning, match="b.png is left out"):
-        assert read_texts(["odd"], Path("mine.prior")) == [text(20_000, 1)]
+        assert read_texts(["odd"], Path("mine.prior"), RecordOptions()) == [text(20_000, 1)]

@@ -11,6 +11,7 @@ import click
 from lsazip.cli.messages import say
 from lsazip.cli.number_lists import WholeNumber
 from lsazip.cli.options import FOR_PEOPLE, stack
+from lsazip.cli.record_options import records_and_field, skip_bad_option
 from lsazip.cli.table_options import table_options
 from lsazip.cli.text_options import corpus_option, text_options
 from lsazip.errors import LsazipError
@@ -43,6 +44,8 @@ count_options = stack(
     ),
     table_options,
     text_options,
+    records_and_field("Count the tokens of records: {kinds}."),
+    skip_bad_option,
     click.option(
         "--alphabet",
         type=WholeNumber(),
@@ -67,11 +70,15 @@ def choose_source(
     else:
         source = file
     formats = {reading.format_of(each) for each in (source, other) if each is not None}
-    if "text" not in formats and (reading.tokens or reading.lowercase):
-        raise click.UsageError("--tokens and --lowercase apply to text, not to counts")
+    if "text" not in formats and (
+        reading.tokens or reading.lowercase or reading.records_of(source)
+    ):
+        raise click.UsageError(
+            "--tokens, --lowercase, --records and --field apply to text, not to counts"
+        )
     if reading.columns and formats == {"text"}:
         raise click.UsageError("--columns applies to counts, not to text")
-    if reading.answers != NO_OPTIONS and formats == {"text"}:
+    if reading.table_options != NO_OPTIONS and formats == {"text"}:
         raise click.UsageError(
             "--header, --totals and --decimal-mark apply to counts: give --input counts"
         )

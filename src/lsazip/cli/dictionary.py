@@ -9,7 +9,7 @@ import click
 
 from lsazip.cli.messages import say
 from lsazip.cli.progress import progress
-from lsazip.cli.record_options import named_or_piped, record_options
+from lsazip.cli.record_options import named_or_piped, record_options, skip_bad_option
 from lsazip.cli.scoring_options import check_inputs, check_outputs
 from lsazip.cli.sizes import size
 from lsazip.dictionaries.dictionary import DEFAULT_SIZE, Dictionary
@@ -21,6 +21,7 @@ from lsazip.system.new_file import already_exists
 @click.option("-o", "--output", required=True, metavar="PATH", help="Write the dictionary to PATH.")
 @click.option("-f", "--force", is_flag=True, help="Overwrite PATH.")
 @record_options
+@skip_bad_option
 @click.option(
     "--max-size",
     type=size,
@@ -35,6 +36,7 @@ def command(
     force: bool,
     records: str | None,
     field: str | None,
+    skip_bad: bool,
     max_size: int,
     quiet: bool,
 ) -> None:
@@ -58,7 +60,7 @@ def command(
     check_outputs([output], files)
     if not force and path.is_file():  # what was compressed with the old one would be lost
         raise already_exists(path)
-    samples = read_samples(files, RecordOptions(records, field))
+    samples = read_samples(files, RecordOptions(records, field, skip_bad=skip_bad))
     with nullcontext() if quiet else progress("Training", None):
         dictionary = Dictionary.train(samples, max_size=max_size)
     dictionary.save(path, overwrite=force)

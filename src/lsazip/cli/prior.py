@@ -7,9 +7,11 @@ from pathlib import Path
 import click
 
 from lsazip.cli.progress import progress
+from lsazip.cli.record_options import records_and_field, skip_bad_option
 from lsazip.extras import require
 from lsazip.system.new_file import already_exists, open_output
 from lsazip.system.privacy import note_inputs
+from lsazip.text.records import RecordOptions
 from lsazip.training.prior_texts import read_texts
 
 
@@ -23,10 +25,19 @@ from lsazip.training.prior_texts import read_texts
     type=click.FloatRange(0.01, 1000),
     help="Passes over the texts.  [default: 3 to 10, more for more text]",
 )
+@records_and_field("Learn from records, and not from whole files: {kinds}.")
+@skip_bad_option
 @click.option("--best", is_flag=True, help="Train a larger and slower one, like that of --best.")
 @click.option("-f", "--force", is_flag=True, help="Overwrite the file, if it exists.")
 def command(
-    paths: tuple[str, ...], output: Path, epochs: float | None, best: bool, force: bool
+    paths: tuple[str, ...],
+    output: Path,
+    epochs: float | None,
+    records: str | None,
+    field: str | None,
+    skip_bad: bool,
+    best: bool,
+    force: bool,
 ) -> None:
     """Train a prior like the English one, on files or folders of text in your language.
 
@@ -42,7 +53,8 @@ def command(
     if output.is_file() and not force:  # archives may need the prior that is there
         raise already_exists(output)
     note_inputs(paths)
-    texts, torch = read_texts(paths, output), require("torch", "train")
+    options = RecordOptions(records, field, skip_bad=skip_bad)
+    texts, torch = read_texts(paths, output, options), require("torch", "train")
     torch.set_num_threads(1)  # the steps are too small to share
     torch.set_flush_denormal(True)
     from lsazip.codecs.english.trainer.train import BEST, USUAL, train

@@ -257,7 +257,7 @@ def _report(
     files: tuple[str, ...],
     columns: str | None,
     encoding: str | None,
-    answers: TableOptions,
+    table_options: TableOptions,
     sizes: list[int],
     alphabets: list[int],
     trials: int,
@@ -279,7 +279,7 @@ def _report(
     if plot:
         check_figure_path(plot)
     laws = list(map(Target.parse, targets))
-    laws += [Target.read(file, columns, encoding, answers) for file in files]
+    laws += [Target.read(file, columns, encoding, table_options) for file in files]
     simulation = Simulation(
         laws, sizes or 1000, alphabets or None, trials=trials, seed=seed, progress=progress
     )

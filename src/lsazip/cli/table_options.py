@@ -19,7 +19,7 @@ _options = stack(
     click.option(
         "--totals/--no-totals",
         default=None,
-        help="Whether rows that equal the sum of others are totals or data.",
+        help="Whether a row named Total, or a last row that sums the others, is a total or data.",
     ),
     click.option(
         "--decimal-mark",
@@ -30,11 +30,11 @@ _options = stack(
 
 
 def table_options(command: Command) -> Command:
-    """Add the options, which `command` gets together as `answers`."""
+    """Add the options, which `command` gets together as `table_options`."""
 
     @wraps(command)
-    def with_answers(**options: Any) -> Any:
-        answers = TableOptions(*(options.pop(name) for name in TableOptions._fields))
-        return command(answers=answers, **options)
+    def with_table_options(**options: Any) -> Any:
+        given = TableOptions(*(options.pop(name) for name in TableOptions._fields))
+        return command(table_options=given, **options)
 
-    return _options(cast(Command, with_answers))
+    return _options(cast(Command, with_table_options))

@@ -11,7 +11,7 @@ import click
 
 from lsazip.cli.number_lists import NumberList, WholeNumber
 from lsazip.cli.progress import progress
-from lsazip.cli.record_options import named_or_piped, record_options, same_file_as
+from lsazip.cli.record_options import named_or_piped, record_options, same_file_as, skip_bad_option
 from lsazip.cli.scoring_options import check_inputs, check_outputs
 from lsazip.cli.sizes import size
 from lsazip.cli.text_options import text_options
@@ -55,6 +55,7 @@ from lsazip.system.new_file import already_exists, is_standard_output, open_outp
 )
 @text_options
 @record_options
+@skip_bad_option
 @click.option(
     "--min-count", default=1, metavar="N", help="Treat words seen fewer than N times as unknown."
 )
@@ -80,6 +81,7 @@ def command(
     encoding: str | None,
     records: str | None,
     field: str | None,
+    skip_bad: bool,
     memlimit: int | None,
     temp_dir: str | None,
     quiet: bool,
@@ -112,7 +114,12 @@ def command(
         raise already_exists(path)
     with Workspace(memlimit, temp_dir or (None if is_stream else path.parent)) as workspace:
         tokenizer = model_tokenizer(tokens or "words", lowercase)
-        trainer = Trainer(workspace, RecordOptions(records, field, encoding), tokenizer, **options)
+        trainer = Trainer(
+            workspace,
+            RecordOptions(records, field, encoding, skip_bad=skip_bad),
+            tokenizer,
+            **options,
+        )
         batches = trainer.file_batches(files, same_file_as(output))
         stages = no_stages if quiet else progress
         if is_arpa:

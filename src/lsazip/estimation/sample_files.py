@@ -17,6 +17,7 @@ from lsazip.text.count_files import FORMAT_OF_SUFFIX, looks_like_counts, read_co
 from lsazip.text.count_tables.options import NO_OPTIONS, TableOptions
 from lsazip.text.encodings import detect_encoding
 from lsazip.text.reading import Source, open_bytes, open_text, plain_suffix, source_name
+from lsazip.text.records import RecordOptions, needs_records
 from lsazip.text.tokens import TokenCounts, count_tokens
 
 _HEAD_CHARACTERS = 1 << 16
@@ -33,10 +34,18 @@ class ReadOptions(NamedTuple):
     tokens: str | None = None
     lowercase: bool = False
     encoding: str | None = None
-    answers: TableOptions = NO_OPTIONS
+    table_options: TableOptions = NO_OPTIONS
+    records: str | None = None
+    field: str | None = None
+    skip_bad: bool = False
+
+    def records_of(self, source: Source) -> RecordOptions | None:
+        if not (self.records or self.field is not None or needs_records(source)):
+            return None
+        return RecordOptions(self.records, self.field, self.encoding, skip_bad=self.skip_bad)
 
     def format_of(self, source: Source) -> str:
-        by_suffix = FORMAT_OF_SUFFIX.get(plain_suffix(source))
+        by_suffix = None if self.records_of(source) else FORMAT_OF_SUFFIX.get(plain_suffix(source))
         return self.input or by_suffix or ("counts" if self.columns else "text")
 
 
@@ -60,7 +69,9 @@ def load_sample(
     else:
         if not isinstance(source, str | os.PathLike):
             raise ValueError("a corpus is text, so it takes no --input or --columns")
-        table = read_counts(source, format, options.columns, options.encoding, options.answers)
+        table = read_counts(
+            source, format, options.columns, options.encoding, options.table_options
+        )
         if table.sizes is None:
             counts = np.array(table.counts, np.int64)
             sample = Sample(Profile.from_counts(counts), counts, table.words)
@@ -93,7 +104,8 @@ def _load_text(
     source: Source, options: ReadOptions, with_words: bool
 ) -> tuple[Sample, str, str | None]:
     with ExitStack() as stack:
-        unsure = options.input is None and options.tokens not in ("ids", "bytes")
+        records = options.records_of(source)
+        unsure = not (options.input or records) and options.tokens not in ("ids", "bytes")
         if unsure and isinstance(source, str | os.PathLike):
             stream = stack.enter_context(open_bytes(source))
             if _starts_like_counts(stream.peek(), options.encoding):
@@ -104,7 +116,11 @@ def _load_text(
             if source == "-" or not Path(source).is_file():
                 source = stream  # a pipe cannot be read twice
         found = count_tokens(
-            source, options.tokens, lowercase=options.lowercase, encoding=options.encoding
+            source,
+            options.tokens,
+            lowercase=options.lowercase,
+            encoding=options.encoding,
+            records=records,
         )
     return text_sample(found, with_words), found.vocabulary.name, found.encoding
 

@@ -126,10 +126,10 @@ class Target:
         path: str | os.PathLike[str],
         columns: str | None = None,
         encoding: str | None = None,
-        answers: TableOptions = NO_OPTIONS,
+        table_options: TableOptions = NO_OPTIONS,
     ) -> Target:
         """From a table of probabilities or counts. `columns` is as in "word,probability"."""
-        weights = read_weights(path, columns, encoding, answers).weights
+        weights = read_weights(path, columns, encoding, table_options).weights
         return cls.from_numbers(weights, source_name(path))
 
     @property

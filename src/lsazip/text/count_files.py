@@ -123,7 +123,7 @@ class _TableReader:
         # Probabilities answer for themselves, as they must add up to 1.
         if are_fractions := any(value % 1 for value in values):
             is_header = not values[0] % 1
-        if values and not (table.names_its_numbers or self._strict):
+        if values and not (table.has_sure_header or self._strict):
             header = possible_header(table.cells[: len(table.roles)], labels, values)
             if header and header.resolve(is_header, lines, "header"):
                 self.header_line = lines[0]

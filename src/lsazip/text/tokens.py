@@ -13,6 +13,7 @@ from lsazip.shown import Shown
 from lsazip.text.batches import TokenReader
 from lsazip.text.in_memory import HeldRecords, InMemory, the_text
 from lsazip.text.reading import Source, plain_suffix
+from lsazip.text.records import RecordOptions
 from lsazip.tokenizers.arrays import Ids, join_ids
 from lsazip.tokenizers.table import new_tokenizer
 from lsazip.tokenizers.tokenizer import END, Tokenizer
@@ -86,20 +87,22 @@ def count_tokens(
     *,
     lowercase: bool = False,
     encoding: str | None = None,
-    vocabulary: Tokenizer | None = None,
+    records: RecordOptions | None = None,
 ) -> TokenCounts:
     """As `tokenize`, but keep only counts, so that the text need not fit in memory."""
-    reader, tally = _reader(source, tokens, lowercase, encoding, vocabulary), IdCounter()
-    for part in _ids(reader, source):
+    reader, tally = _reader(source, tokens, lowercase, encoding, None, records), IdCounter()
+    for part in _ids(reader, source, records):
         tally.add(part)
     ids, counts = tally.totals()
     order = np.argsort(ids)
     return TokenCounts(reader.tokenizer, reader.encoding, ids[order], counts[order])
 
 
-def _ids(reader: TokenReader, source: Source) -> Iterator[Ids]:
+def _ids(
+    reader: TokenReader, source: Source, records: RecordOptions | None = None
+) -> Iterator[Ids]:
     """Without the ends of records, which only a predictor needs."""
-    has_ends = isinstance(source, HeldRecords)
+    has_ends = records or isinstance(source, HeldRecords)
     return (batch.ids[batch.ids != END] if has_ends else batch.ids for batch in reader)
 
 
@@ -109,8 +112,11 @@ def _reader(
     lowercase: bool,
     encoding: str | None,
     vocabulary: Tokenizer | None,
+    records: RecordOptions | None = None,
 ) -> TokenReader:
     tokenizer = (
         new_tokenizer(tokens or default_tokenizer(source)) if vocabulary is None else vocabulary
     )
-    return TokenReader(source, tokenizer.with_lowercase(lowercase), encoding=encoding)
+    return TokenReader(
+        source, tokenizer.with_lowercase(lowercase), encoding=encoding, records=records
+    )

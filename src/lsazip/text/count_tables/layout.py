@@ -27,12 +27,12 @@ _ENDS_IN_A_COUNT = re.compile(r"[^#].*[\s,;|](?!(1[89]|20)\d\d$)\d+")
 
 
 class CountTable(NamedTuple):
-    """The data below the header. If that `names_its_numbers`, no other line can be a header."""
+    """The data below any header. If it `has_sure_header`, no other line can be one."""
 
     roles: list[str]
     separator: str
     header_line: int | None
-    names_its_numbers: bool
+    has_sure_header: bool
     lines: list[int]
     cells: list[str]  # row after row, one for each role
 
@@ -56,32 +56,20 @@ def parse_table(
     if not (sample := cells.numbered_rows(sample_lines, separator)):
         raise no_numbers(value)
     margin = min(next(place for place, cell in enumerate(row) if cell) for row in sample)
-    rows: Iterator[Row] = ((n, row[margin:]) for n, row in cells.split_rows(lines, separator))
+    rows: Iterator[Row] = (
+        (n, row[margin:] or row) for n, row in cells.split_rows(lines, separator)
+    )
     numeric = _numeric_columns([row[margin:] for row in sample], separator)
     head = list(islice(rows, _HEAD_ROWS))
     start = _first_row_of_data([row for _, row in head], numeric, strict)
     above, data = head[:start], head[start:]
     is_ranked = _counts_up([row[0] for _, row in data])
-    header_line, names = None, []
-    if above and len(trimmed(above[-1][1])) + (is_ranked and len(numeric) > 2) >= len(numeric):
-        header_line, names = above[-1][0], trimmed(above[-1][1])
-    is_adjacent = bool(above and data) and above[-1][0] + 1 == data[0][0]
-    if is_stray := is_adjacent and _ENDS_IN_A_COUNT.fullmatch(" ".join(above[-1][1]).strip()):
-        if not has_header:
-            raise InputError(
-                f"line {above[-1][0]}: {shown(is_stray[0])} ends in a number, but does not fit "
-                "the rows below: give --header if it is a title, or make its columns like theirs"
-            )
-    elif has_header and not names and data:
-        header_line, names = data.pop(0)
-    for line, row in above:
-        if line != header_line or not any(map(role_of, row)):
-            kind = "header" if line == header_line else "title"
-            warnings.warn(f"took line {line} for a {kind}: {shown(' '.join(row))}", stacklevel=2)
+    n_named = len(numeric) - (is_ranked and len(numeric) > 2)  # R gives its index no name
+    header_line, names = _take_header(above, data, n_named, has_header)
 
-    names = [""] * (len(numeric) - len(names)) + names[
-        names[:1] == ["#"] and len(names) > len(numeric) :
-    ]
+    if names[:1] == ["#"] and len(names) > len(numeric):
+        del names[0]
+    names = [""] * (len(numeric) - len(names)) + names
     if separator in cells.DELIMITERS:
         numeric += [False] * (len(names) - len(numeric))
     fitting = names if len(names) == len(numeric) else [""] * len(numeric)
@@ -94,6 +82,30 @@ def parse_table(
     table = CountTable(roles, separator, header_line, is_sure, [], [])
     _fill(table, chain(data, rows))
     return table
+
+
+def _take_header(
+    above: list[Row], data: list[Row], width: int, has_header: bool
+) -> tuple[int | None, list[str]]:
+    """The header's line and names. What is passed over gets a warning, unless it is familiar."""
+    line, row = above[-1] if above else (-1, [])
+    is_adjacent = bool(data) and data[0][0] == line + 1
+    stray = _ENDS_IN_A_COUNT.fullmatch(" ".join(row).strip()) if is_adjacent else None
+    if stray and not has_header:
+        raise InputError(
+            f"line {line}: {shown(stray[0])} ends in a number, but does not fit the rows below: "
+            "give --header if it is a title, or else make its columns like theirs"
+        )
+    header: tuple[int | None, list[str]] = None, []
+    if len(trimmed(row)) >= width:
+        header = line, trimmed(row)
+    elif has_header and data and not stray:
+        header = data.pop(0)
+    for line, row in above:
+        if line != header[0] or not any(map(role_of, row)):
+            kind = "header" if line == header[0] else "title"
+            warnings.warn(f"took line {line} for a {kind}: {shown(' '.join(row))}", stacklevel=2)
+    return header
 
 
 def _numeric_columns(sample: list[list[str]], separator: str) -> list[bool]:
