@@ -1,11 +1,9 @@
 """Builds cython_ext/FOLDER/NAME.pyx into lsazip._core.FOLDER.NAME."""
 
 import os
-import platform
 import shlex
 import shutil
 import sys
-import sysconfig
 from pathlib import Path
 
 from Cython.Build import cythonize
@@ -27,30 +25,6 @@ if sys.platform == "win32":  # whose compiler ignores CFLAGS, and always gets /O
     FLAGS = {"extra_compile_args": ["/fp:strict"]}
 else:  # the linker too gets CFLAGS, and with -Ofast it would add code that flushes small floats
     FLAGS = dict.fromkeys(["extra_compile_args", "extra_link_args"], OPTIMISATION + EXACT_FLOATS)
-
-DEPENDENCIES = [
-    "backports.zstd>=1; python_version < '3.14'",
-    "chardet>=7.8",
-    "click>=8.4",
-    "numpy>=1.26",
-    "platformdirs>=4",
-    "regex>=2023.12.25",
-    "rich>=13",
-    "scipy>=1.11",
-]
-# It comes only as wheels. Elsewhere the core's own encoder writes the same words.
-CONSTRICTION = (
-    "constriction>=0.4.2,<0.6; implementation_name == 'cpython' and python_version < '3.15' and ("
-    "sys_platform == 'darwin' or sys_platform == 'linux' and platform_machine == 'x86_64' or "
-    "sys_platform == 'win32' and platform_machine == 'AMD64')"
-)
-
-
-def dependencies() -> list[str]:
-    """No marker can tell musl, a 32-bit Python or free threading, so the build does."""
-    musl = sys.platform == "linux" and platform.libc_ver()[0] != "glibc"
-    unusual = musl or sys.maxsize < 2**32 or sysconfig.get_config_var("Py_GIL_DISABLED")
-    return DEPENDENCIES if unusual else [*DEPENDENCIES, CONSTRICTION]
 
 
 def stage_sources() -> None:
@@ -83,6 +57,7 @@ def extensions() -> list[Extension]:
             "initializedcheck": CHECKED,
             "wraparound": False,
             "cdivision": True,
+            "freethreading_compatible": True,  # see docs/internals/portability.md
         },
     )
     return sorted(modules, key=lambda module: -Path(module.sources[0]).stat().st_size)
@@ -91,7 +66,6 @@ def extensions() -> list[Extension]:
 if __name__ == "__main__":  # where processes are spawned, each of Cython's imports this file
     os.environ.setdefault("CFLAGS", "")  # in place of Python's own, whose -g slows the build
     setup(
-        install_requires=dependencies(),
         packages=[*find_packages("src"), "lsazip._corpora"],
         package_dir={"": "src", "lsazip._corpora": "corpora"},
         package_data={"": ["py.typed", "*.pyi", "*.bin", "*.toml", "*.css", "*.csv"]},

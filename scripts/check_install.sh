@@ -20,8 +20,10 @@ from pathlib import Path
 
 source = Path(sys.argv[1])
 shipped = {str(file): file for file in files("lsazip")}
-(licence,) = (name for name in shipped if name.endswith("/LICENSE"))
-wanted = {licence: source / "LICENSE"}
+wanted = {}
+for notice in ("LICENSE", "NOTICE"):
+    (name,) = (name for name in shipped if name.endswith(f"/licenses/{notice}"))
+    wanted[name] = source / notice
 for name in ("lsazip/py.typed", "lsazip/_core/lsa/density.bin"):
     wanted[name] = source / "src" / name
 for folder, package in (("src/lsazip", "lsazip"), ("corpora", "lsazip/_corpora")):

@@ -18,7 +18,9 @@ def shared():
     """The folder of benchmark corpora and published values, which is not in the repository."""
     if not SHARED.is_dir():
         message = "the benchmark corpora and vectors are not at ../shared"
-        pytest.fail(message) if os.environ.get("CI") else pytest.skip(message)
+        # A wheel is tested with a copy of the tests alone, so it cannot have them.
+        is_checkout = (Path(__file__).resolve().parents[1] / "setup.py").exists()
+        pytest.fail(message) if os.environ.get("CI") and is_checkout else pytest.skip(message)
     return SHARED
 
 

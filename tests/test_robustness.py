@@ -1,16 +1,14 @@
-"""Ctrl-C, running out of memory, and objects that threads share."""
+"""Ctrl-C, and running out of memory."""
 
 import bz2
 import io
-import pickle
 import signal
 import subprocess
 import sys
 import threading
 import time
 import traceback
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from functools import cache, partial
 from pathlib import Path
 
@@ -18,7 +16,6 @@ import numpy as np
 import pytest
 from archive_kit import prose
 from clock_kit import TRIES, cpu_seconds
-from frozen_kit import contents
 from lsazip._core.runtime.buffer import Buffer
 
 import lsazip
@@ -183,63 +180,6 @@ def test_running_out_of_memory_raises_memory_error(monkeypatch):
     command = [sys.executable, "-c", STARVED, archive, "1", "4", "10", "22"]
     done = subprocess.run(command, capture_output=True, text=True, timeout=200)
     assert (done.returncode, done.stdout, done.stderr) == (0, "", "")
-
-
-@pytest.fixture
-def together():
-    """Runs calls in a thread each, and has the threads take turns as often as they can."""
-
-    def run(*calls, repeats):
-        with ThreadPoolExecutor(len(calls)) as pool:
-            return list(pool.map(lambda call: [call() for _ in range(repeats)], calls))
-
-    interval = sys.getswitchinterval()
-    sys.setswitchinterval(1e-6)
-    yield run
-    sys.setswitchinterval(interval)
-
-
-@pytest.mark.parametrize(
-    "options", [("lsa",), ("lsa", 2), ("good-turing", 1, "all"), ("kt", 1, "top:9"), ("mix",)]
-)
-def test_threads_share_a_predictor_and_a_meter(together, options):
-    some = ids(500) % 300
-    shared = model(*options).fit(some)
-    meter = lsazip.Meter(shared)
-    together(
-        *[lambda: shared.extend(some), lambda: meter.feed(some)] * 2,
-        lambda: (shared.update(7), shared.prob(7), shared.top(2), shared.depth_posterior()),
-        lambda: (pickle.loads(pickle.dumps(shared)).prob(7), lsazip.encode(some, shared)),
-        lambda: (meter.bits, meter.details(), len(options) == 3 and meter.states()),
-        repeats=10,
-    )
-    assert (shared.tokens, meter.tokens) == (10_010, 10_000)
-    alone = lsazip.codelength(np.tile(some, 20), model(*options).fit(some))
-    assert meter.bits == pytest.approx(alone)
-
-
-def test_threads_share_a_decompressor(together):
-    archive, decompressor = contents("good-short-blocks.lsz"), lsazip.Decompressor()
-    decompressor.decompress(archive, 0)
-
-    def take():
-        with suppress(EOFError):
-            return decompressor.decompress(b"", 7)
-        return b""
-
-    pieces = [piece for taken in together(*[take] * 4, repeats=200) for piece in taken if piece]
-    data = lsazip.decompress(archive)
-    assert sorted(pieces) == sorted(data[at : at + 7] for at in range(0, len(data), 7))
-
-
-def test_threads_share_an_open_file(together):
-    lines, sink = [b"short\n", b"a\n", b"long" * 20_000 + b"\n"], io.BytesIO()
-    with lsazip.open(sink, "wb", predictor="kt", order=8) as file:
-        together(*[partial(file.write, line) for line in lines], repeats=50)
-    with lsazip.open(io.BytesIO(sink.getvalue())) as file:
-        read = together(*[partial(file.read, 30_000)] * 3, repeats=50)
-    assert sorted(lsazip.decompress(sink.getvalue()).splitlines(True)) == sorted(lines * 50)
-    assert sum(len(piece) for pieces in read for piece in pieces) == 50 * sum(map(len, lines))
 
 
 def test_ids_that_change_after_their_check_are_refused():

@@ -5,12 +5,16 @@ from cpython.exc cimport PyErr_CheckSignals
 from libc.stdlib cimport free, realloc
 from libc.string cimport memcpy, memset
 
+
+cdef extern from *:
+    const bint FREE_THREADED "CYTHON_COMPILING_IN_CPYTHON_FREETHREADING"
+
 cdef size_t MAX_BYTES = (<size_t>-1) >> 2
 cdef size_t LEAST_BYTES = 64
 cdef size_t BYTES_PER_SIGNAL_CHECK = 1 << 24
 
-# A few middling blocks are kept for reuse, under the GIL. malloc would give them back to the
-# system, and faulting their pages in again takes as long as compressing a small file.
+# A few middling blocks are kept for reuse, where there is a GIL to guard them. malloc would give
+# them back to the system, and faulting their pages in again takes as long as coding a small file.
 cdef enum:
     N_SPARES = 8
     LEAST_SPARE = 1 << 15
@@ -26,6 +30,10 @@ cdef Spare[N_SPARES] spares
 cdef size_t next_spare = 0
 
 
+cdef inline bint may_be_spare(size_t capacity) noexcept nogil:
+    return not FREE_THREADED and LEAST_SPARE <= capacity <= MOST_SPARE
+
+
 @cython.final
 cdef class Buffer:
     def __init__(self, bytes contents not None = b""):
@@ -34,7 +42,7 @@ cdef class Buffer:
     def __dealloc__(self):
         global next_spare
         cdef size_t slot
-        if LEAST_SPARE <= self.capacity <= MOST_SPARE:
+        if may_be_spare(self.capacity):
             slot = next_spare = (next_spare + 1) % N_SPARES
             while spares[slot].data and (slot + 1) % N_SPARES != next_spare:
                 slot = (slot + 1) % N_SPARES
@@ -67,7 +75,7 @@ cdef class Buffer:
         if needed <= self.capacity and self.data != NULL:
             return 0
         needed = max(needed, 2 * self.capacity, LEAST_BYTES)
-        if self.size == 0 and LEAST_SPARE <= needed <= MOST_SPARE:
+        if self.size == 0 and may_be_spare(needed):
             with gil:
                 if take_spare(self, needed):
                     return 0

@@ -14,7 +14,7 @@ cdef Py_ssize_t SLACK = 8  # a StringTable reads whole words
 
 @cython.final
 cdef class WordTable:
-    """Holds the GIL throughout, and runs no Python code while it changes.
+    """Threads may share it, since it changes in a critical section and runs no Python code there.
 
     A copy reads the first `n_inherited` words from the original's table, which only ever grows.
     """
@@ -42,8 +42,13 @@ cdef class WordTable:
             twin.inherited, twin.n_inherited = self.inherited, self.n_inherited
         else:
             twin = WordTable()
-            twin.inherited, twin.n_inherited = self.own, self.own.size
+            with cython.critical_section(self.own):
+                twin.inherited, twin.n_inherited = self.own, self.own.size
         return twin
+
+    cdef inline StringTable guard(self):
+        """One object locks the original and all its copies."""
+        return self.inherited if self.n_inherited else self.own
 
     def spelling(self, size_t id):
         if id >= <size_t>len(self):
@@ -51,7 +56,9 @@ cdef class WordTable:
         cdef StringTable table = self.inherited
         if id >= self.n_inherited:
             table, id = self.own, id - self.n_inherited
-        return (<char*>table.spelling(id))[:table.size_of(id)].decode("utf-8", "surrogatepass")
+        with cython.critical_section(self.guard()):
+            spelled = (<char*>table.spelling(id))[:table.size_of(id)]
+        return spelled.decode("utf-8", "surrogatepass")
 
     def scan(
         self,
@@ -98,18 +105,20 @@ cdef Py_ssize_t scan(
     scratch.reserve(4 * length + SLACK, 1)
     cdef uint8_t* spelled = <uint8_t*>scratch.data
     at = 0
-    while at < length:
-        if classes[text[at]] == SPACE:
-            at += 1
-            continue
-        end = token_end(text, at, length, classes)
-        if Char is uint8_t and all_bits < 0x80 and at + SLACK <= length:  # ASCII is its own UTF-8
-            ids[count] = number(table, <uint8_t*>text + at, end - at)
-        else:
-            ids[count] = number(table, spelled, put_utf8(text + at, end - at, spelled))
-        starts[count] = at
-        count += 1
-        at = end
+    with cython.critical_section(table.guard()):
+        while at < length:
+            if classes[text[at]] == SPACE:
+                at += 1
+                continue
+            end = token_end(text, at, length, classes)
+            if Char is uint8_t and all_bits < 0x80 and at + SLACK <= length:
+                # ASCII is its own UTF-8.
+                ids[count] = number(table, <uint8_t*>text + at, end - at)
+            else:
+                ids[count] = number(table, spelled, put_utf8(text + at, end - at, spelled))
+            starts[count] = at
+            count += 1
+            at = end
     return count
 
 

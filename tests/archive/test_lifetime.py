@@ -19,7 +19,9 @@ def run_script(tmp_path, script):
     """The data that `script` leaves in the archive at `path`. It must print no error."""
     path = tmp_path / "log.lsz"
     start = "import atexit, gc, io, logging, os, sys, lsazip\npath = sys.argv[1]\n"
-    command = [sys.executable, "-c", start + textwrap.dedent(script), path]
+    # From 3.12 on, Python warns of any fork beside a thread, which some scripts do on purpose.
+    forks = "ignore:This process (pid=:DeprecationWarning"
+    command = [sys.executable, "-W", forks, "-c", start + textwrap.dedent(script), path]
     result = subprocess.run(command, capture_output=True, timeout=60)
     assert (result.returncode, result.stderr) == (0, b"")
     return lsazip.decompress(path.read_bytes())
