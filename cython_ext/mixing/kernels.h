@@ -15,9 +15,9 @@ typedef struct {
 } KernelSet;
 
 /* They are inline only so that a module which never calls kernels_for compiles none of them. */
-#define DEFINE_KERNELS(target, set) \
+#define DEFINE_KERNELS(target, set, outputs) \
     target static inline void step_##set(const Lstm *lstm, LstmState *state, const int8_t *row) { \
-        step_with(multiply_##set, lstm, state, row); \
+        step_with((LayerKernels){multiply_##set, rescale_##outputs, activate_##outputs}, lstm, state, row); \
     } \
     target static inline int32_t forward_##set(ResidualMlp *mlp, const size_t *x, MlpActivations *a) { \
         return mlp_forward(mlp, x, a); \
@@ -29,18 +29,20 @@ typedef struct {
     {step_##set, forward_##set, update_##set, dot_rows_##width, update_rows_##width}
 #define FOR_ANY
 
-DEFINE_KERNELS(FOR_ANY, plain)
+DEFINE_KERNELS(FOR_ANY, plain, plain)
 #ifdef HAS_SSE2
-DEFINE_KERNELS(FOR_ANY, sse2)
+DEFINE_KERNELS(FOR_ANY, sse2, plain)
 #endif
 #ifdef HAS_AVX2
-DEFINE_KERNELS(FOR_AVX2, avx2)
+DEFINE_KERNELS(FOR_AVX2, avx2, avx2)
 #endif
-#ifdef HAS_VNNI
-DEFINE_KERNELS(FOR_VNNI, vnni)
+#if defined(HAS_VNNI) && defined(__GNUC__)
+DEFINE_KERNELS(FOR_VNNI, vnni, plain) /* which the compiler widens to 512 bits */
+#elif defined(HAS_VNNI)
+DEFINE_KERNELS(FOR_VNNI, vnni, avx2)
 #endif
 #ifdef HAS_NEON
-DEFINE_KERNELS(FOR_ANY, neon)
+DEFINE_KERNELS(FOR_ANY, neon, neon)
 #endif
 
 static inline const KernelSet *kernels_for(InstructionSet set) {

@@ -1,7 +1,7 @@
 /* The vector of a node of the code tree, against the features of a network.
  *
  * These run at every decision, where a call would cost more than wider registers save. So they
- * use only what every x86-64 processor has; on Arm, compilers find NEON for the plain twins. */
+ * use only SSE2 or NEON, which every processor of its kind has. */
 #ifndef LSAZIP_NODE_VECTORS_H
 #define LSAZIP_NODE_VECTORS_H
 
@@ -29,6 +29,22 @@ static inline void update_vector(NodeVector *vector, const int16_t *features, in
         __m128i twice = _mm_mulhi_epi16(EIGHT_LANES(features, j), _mm_set1_epi16(step));
         __m128i change = _mm_srai_epi16(_mm_add_epi16(twice, _mm_set1_epi16(1)), 1);
         _mm_storeu_si128((__m128i *)vector + j, _mm_add_epi16(EIGHT_LANES(vector, j), change));
+    }
+}
+
+#elif defined(HAS_NEON)
+
+static inline int32_t product(const NodeVector *vector, const int16_t *features) {
+    int32x4_t sums = vdupq_n_s32(0);
+    for (int j = 0; j < LANES; j += 4)
+        sums = vmlal_s16(sums, vld1_s16(vector->lanes + j), vld1_s16(features + j));
+    return vaddvq_s32(sums);
+}
+
+static inline void update_vector(NodeVector *vector, const int16_t *features, int16_t step) {
+    for (int j = 0; j < LANES; j += 8) {
+        int16x8_t twice = high_halves(vld1q_s16(features + j), vdupq_n_s16(step));
+        vst1q_s16(vector->lanes + j, vrsraq_n_s16(vld1q_s16(vector->lanes + j), twice, 1));
     }
 }
 
