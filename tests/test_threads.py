@@ -94,7 +94,7 @@ def test_threads_share_an_open_file(together):
     assert sum(len(piece) for pieces in read for piece in pieces) == 50 * sum(map(len, lines))
 
 
-@pytest.mark.parametrize("name", [entry.name for entry in table.CODECS if entry.id <= 9] + ["lsa"])
+@pytest.mark.parametrize("name", sorted({entry.name for entry in table.CODECS} - {"llm"} | {"lsa"}))
 def test_threads_share_a_codec(together, name):
     rows = b"".join(b"%d,%d.5,item %d\n" % (row, row * row % 97, row % 7) for row in range(1500))
     data = rows if name.startswith("fields") else prose(30_000)

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from lsazip._core.runtime.range_coder import Decoder, Encoder, words_to_bytes
 from lsazip.errors import DamagedError, LimitError
 from lsazip.predictors.codelengths import checked_model, prepared
-from lsazip.predictors.frozen.frame import Frame, check_of, pack_frame, unpack_frame
+from lsazip.predictors.frozen.frame import TokenFrame, check_of, pack_frame, unpack_frame
 from lsazip.predictors.ids import Ids
 from lsazip.predictors.predictor import Predictor
 
@@ -27,7 +27,7 @@ def encode(ids: ArrayLike, model: Predictor) -> bytes:
     checked, state = prepared(ids, model)
     learned = state.tokens
     stream = (_constriction_stream if _HAS_CONSTRICTION else _core_stream)(checked, state)
-    return pack_frame(Frame(checked.size, _check(checked), stream), state.settings, learned)
+    return pack_frame(TokenFrame(checked.size, _check(checked), stream), state.settings, learned)
 
 
 def decode(blob: bytes, model: Predictor, max_tokens: int = 10**9) -> Ids:

@@ -19,26 +19,26 @@ VERSION = 1
 _CHECK_BYTES, _SEAL_BYTES = 4, 3
 
 
-class Frame(NamedTuple):
+class TokenFrame(NamedTuple):
     tokens: int
     check: bytes
     stream: bytes
 
 
-def pack_frame(frame: Frame, settings: Settings, learned: int) -> bytes:
+def pack_frame(frame: TokenFrame, settings: Settings, learned: int) -> bytes:
     """`learned` is the number of tokens that the model knew beforehand."""
     body = bytes([VERSION]) + pack_varint(frame.tokens) + frame.check + frame.stream
     return body + seal(body, settings, learned)
 
 
-def unpack_frame(blob: bytes, settings: Settings, learned: int) -> Frame:
+def unpack_frame(blob: bytes, settings: Settings, learned: int) -> TokenFrame:
     body = blob[:-_SEAL_BYTES]
     if not body or blob[-_SEAL_BYTES:] != seal(body, settings, learned):
         raise DamagedError("the stream is damaged or cut short, or another model encoded it")
     if body[0] != VERSION:
         raise NewerVersionError(f"the stream has version {body[0]}: it needs a newer lsazip")
     tokens, start = unpack_varint(body, 1)
-    return Frame(tokens, body[start : start + _CHECK_BYTES], body[start + _CHECK_BYTES :])
+    return TokenFrame(tokens, body[start : start + _CHECK_BYTES], body[start + _CHECK_BYTES :])
 
 
 def check_of(ids: memoryview) -> bytes:

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 from lsazip.codecs.english.trainer.network import TorchNetwork, runs
 from lsazip.codecs.english.trainer.vocabulary import Ids
+from lsazip.profile import Floats
 
-Floats = NDArray[np.float64]
 NamedArrays = dict[
     str, Any
 ]  # numpy's arrays are buffers, but its types say so only from Python 3.12
