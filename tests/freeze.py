@@ -6,6 +6,7 @@ import random
 import re
 
 import freeze_2
+import freeze_composite
 import freeze_fastest
 import numpy as np
 from archive_kit import LAST, STORED, as_version_1, block, header, seal, split
@@ -164,7 +165,9 @@ def files():
 
 
 if __name__ == "__main__":
-    for name, blob, facts in itertools.chain(files(), freeze_2.files(), freeze_fastest.files()):
+    for name, blob, facts in itertools.chain(
+        files(), freeze_2.files(), freeze_fastest.files(), freeze_composite.files()
+    ):
         if name not in INDEX:
             (FOLDER / name).write_bytes(blob)
             INDEX[name] = facts

@@ -3,7 +3,9 @@
 import io
 import json
 from contextlib import suppress
+from functools import cache
 
+import composite_kit
 from archive_kit import seal, split
 from english_kit import STORY, keep_going
 from fuzz_kit import mutated, no_refusal, odd_numbers, odd_text, within
@@ -51,8 +53,20 @@ def odd_table(rng):
     return "\n".join(map(line, zip(*columns, strict=True))).encode()
 
 
+@cache
+def composite_samples():
+    return list(composite_kit.samples().values())
+
+
+def odd_composite(rng):
+    """A stretch of data that is cut up or respelled, or several."""
+    pieces = rng.choices(composite_samples(), k=rng.choice([1, 1, 1, 3]))
+    return b"".join(piece[rng.choice([0, rng.randrange(999)]) :][:30_000] for piece in pieces)
+
+
 def odd_block(rng, name):
     usual = odd_prose if "english" in name else odd_table if "fields" in name else odd_text
+    usual = odd_composite if "composite" in name else usual
     block = rng.choice([usual] * 4 + [odd_text, odd_table])(rng)
     for _ in range(rng.choice([0, 0, 1, 9])):
         block = mutated(rng, block, PUNCTUATION)

@@ -9,6 +9,8 @@ from libc.string cimport memcmp, memcpy
 from ..codecs.words.letter_case cimport AS_SPELLED, CAPITALISED, UPPER, shift_case, starts_small
 from ..codecs.words.parsed_text cimport LONGEST_STRING, ParsedText
 from ..mixing.bit_coder cimport BitCoder, tick
+from ..runtime.buffer cimport Buffer
+from .phrase_trie cimport PhraseTrie, TrieNode
 
 cdef enum ByteKind:
     SMALL      # the kinds of ASCII letters come first
@@ -89,13 +91,45 @@ cdef inline const uint8_t* padded(
     return string if end - string >= 8 else <uint8_t*>memcpy(spare, string, end - string)
 
 
-cdef bint split(ParsedText text, const uint8_t* at, BitCoder coder) except -1 nogil:
+cdef inline uint32_t longest_phrase(
+    PhraseTrie phrases, const uint8_t* start, const uint8_t* end
+) noexcept nogil:
+    """The node of the longest phrase at `start` that does not end within a word, or 0."""
+    cdef const TrieNode* nodes = <TrieNode*>phrases.nodes.data
+    cdef const TrieNode* node = nodes
+    cdef const uint8_t* at = start
+    cdef const uint8_t* spelling
+    cdef uint32_t longest = 0, child
+    if end - start <= LONGEST_STRING:
+        return 0
+    while node.first <= at[0] <= node.last:
+        child = (<uint32_t*>phrases.links.data)[node.children + at[0] - node.first]
+        if child == 0:
+            break
+        node, at = nodes + child, at + 1
+        spelling = <uint8_t*>phrases.text.data + node.spelling
+        while at < start + node.size:
+            if at[0] != spelling[at - start]:
+                return longest
+            at += 1
+        if node.is_phrase and (
+            max(KINDS[start[node.size - 1]], KINDS[at[0]]) > HIGH or symbol_size(at, end)
+        ):
+            longest = child
+    return longest
+
+
+cdef bint split(
+    ParsedText text, const uint8_t* at, PhraseTrie phrases, uint32_t* phrase_ids, BitCoder coder
+) except -1 nogil:
+    """`phrase_ids` holds, by node, one more than the id of each phrase that has been seen."""
     cdef const uint8_t* end = at + text.size
     cdef const uint8_t* start
     cdef const uint8_t* limit
     cdef uint8_t[LONGEST_STRING] spare
     cdef size_t n = 0
     cdef bint plain = True
+    cdef uint32_t node
     text.ids.reserve(text.most_tokens, sizeof(uint32_t))
     text.gaps.reserve(text.most_tokens, sizeof(uint32_t))
     text.cases.reserve(text.most_tokens, sizeof(uint8_t))
@@ -112,9 +146,16 @@ cdef bint split(ParsedText text, const uint8_t* at, BitCoder coder) except -1 no
         gaps[n] = text.spaces.intern(padded(start, end, spare), at - start)
 
         start = at
-        at = token_end(start, start + min(end - start, LONGEST_STRING), &plain)
-        cases[n] = AS_SPELLED if plain else fold(start, at - start, spare)
-        ids[n] = text.words.intern(padded(start, end, spare) if plain else spare, at - start)
+        node = 0 if phrases is None else longest_phrase(phrases, start, end)
+        if node:
+            at += (<TrieNode*>phrases.nodes.data)[node].size
+            if not phrase_ids[node]:
+                phrase_ids[node] = 1 + text.words.intern(start, at - start)
+            ids[n], cases[n] = phrase_ids[node] - 1, AS_SPELLED
+        else:
+            at = token_end(start, start + min(end - start, LONGEST_STRING), &plain)
+            cases[n] = AS_SPELLED if plain else fold(start, at - start, spare)
+            ids[n] = text.words.intern(padded(start, end, spare) if plain else spare, at - start)
         n += 1
         if text.words.size + text.spaces.size > text.most_types:
             return False
@@ -124,11 +165,16 @@ cdef bint split(ParsedText text, const uint8_t* at, BitCoder coder) except -1 no
     return True
 
 
-def parse(const uint8_t[::1] data not None, ParsedText text not None, BitCoder coder not None):
+def parse(
+    const uint8_t[::1] data not None, ParsedText text not None, BitCoder coder not None,
+    PhraseTrie phrases=None,
+):
     """Fill an empty `text` from `data`. False if that would pass one of its limits."""
     cdef bint complete
     if <size_t>data.shape[0] != text.size or text.size == 0:
         raise ValueError("the text must be made for the data, which must not be empty")
+    cdef Buffer phrase_ids = Buffer()
+    phrase_ids.reset(1 if phrases is None else phrases.n_nodes, sizeof(uint32_t))
     with nogil:
-        complete = split(text, &data[0], coder)
+        complete = split(text, &data[0], phrases, <uint32_t*>phrase_ids.data, coder)
     return complete

@@ -63,7 +63,7 @@ cdef int anchor_bits(int64_t reach) noexcept nogil:
 @cython.final
 cdef class RepeatFinder:
     cdef Window window
-    cdef int64_t reach
+    cdef int64_t reach, least_in_block
     cdef Buffer anchors, dense, copies, literals
     cdef int slot_bits
     cdef int64_t indexed_from, indexed_to  # the part of the source that `dense` has
@@ -73,7 +73,9 @@ cdef class RepeatFinder:
     cdef int64_t size, start, done
     cdef int64_t distance  # of its latest copy
 
-    def __cinit__(self, int64_t reach, int64_t largest_block):
+    def __cinit__(self, int64_t reach, int64_t largest_block, int64_t least=LEAST_IN_BLOCK):
+        """`least` is the shortest copy to look for within a block."""
+        self.least_in_block = least
         if reach < 1024:
             raise ValueError("the reach is too short")
         self.window, self.reach = Window(reach + largest_block), reach
@@ -138,7 +140,7 @@ cdef class RepeatFinder:
         return 0
 
     cdef int64_t try_far(self, int64_t at, int64_t distance) except -1 nogil:
-        return self.try_copy(at, distance, LEAST_IN_BLOCK if distance <= at else LEAST_FAR)
+        return self.try_copy(at, distance, self.least_in_block if distance <= at else LEAST_FAR)
 
     cdef int resume(self, int64_t at) except -1 nogil:
         if at + GRAM > self.size:

@@ -41,6 +41,11 @@ CASES = {
     # compression
     "levels.sizes": Case("each file at each level, beside the peers; draws the plot"),
     "levels.hard_inputs": Case("inputs that are made to be slow", is_slow=True),
+    "bulk.sizes": Case("real files of many kinds, beside the peers and release 0.2.0", BULK),
+    "bulk.speed": Case("the time of the default and --fast on them", BULK),
+    "bulk.pieces": Case("the default beside each -p, on pieces of every size", BULK),
+    "bulk.spellings": Case("UTF-16 and escaped JSON beside plain UTF-8", BULK),
+    "bulk.joined": Case("a tar of unlike files beside the files one by one", BULK),
     "english.sizes": Case("the English priors beside mix, on books and pieces", BOOKS),
     "english.kernels": Case("their time under each vector kernel", BOOKS),
     "tables.sizes": Case("tables, JSON lines, dumps and logs at each level", RECORDS),

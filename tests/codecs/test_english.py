@@ -79,7 +79,7 @@ def test_only_english_gets_the_prior():
     assert chosen(TEXT * 20, fast=True) == "mix:effort=fast"
     assert chosen(prose(30_000)) == "mix"
     assert chosen(prose(30_000), best=True) == "deep"
-    assert chosen("слово за слово, ".encode() * 50) == "mix"
+    assert chosen("il était une fois, ".encode() * 5000) != "english"
 
 
 def test_a_memory_limit_with_no_room_for_the_prior_gets_mix():

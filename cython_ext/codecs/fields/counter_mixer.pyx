@@ -72,7 +72,7 @@ cdef inline bint code_mixed(
     cdef float[2 * MOST_INPUTS] logits
     cdef Quad[MOST_QUADS] inputs, weights
     cdef const CounterState* state
-    cdef uint32_t counter, seen = 0
+    cdef uint32_t counter, step, seen = 0
     cdef int i
     for i in range(n):
         counter = self.selected[i][node]
@@ -95,14 +95,13 @@ cdef inline bint code_mixed(
     cdef float error = code_with_error(self.coder, self.coder.direction == DECODING, p0, &bit)
     update_weights(sets, 1, inputs, n // 2, error * RATES[column.n_uses])
     update_weights(sets + 1, 1, inputs, n // 2, error * SHARED_RATE)
+    cdef uint32_t ones = -bit
     column.n_uses += column.n_uses < N_RATES - 1
     for i in range(n):
         counter = counters[i]
         state = STATES + counter % N_STATES
-        if bit:
-            counter += ((~counter >> 16) * state.rate >> 15) << 16
-        else:
-            counter -= ((counter >> 16) * state.rate >> 15) << 16
+        step = (((counter ^ ones) >> 16) * state.rate >> 15) << 16
+        counter -= (step ^ ones) - ones  # up for a 1 and down for a 0, with no branch
         self.selected[i][node] = counter & ~(N_STATES - 1) | state.after[bit]
     return bit
 

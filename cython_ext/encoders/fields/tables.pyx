@@ -9,6 +9,7 @@ from .sheet cimport Sheet
 
 cdef enum:
     TEXT_KEY = 1  # for the lines of a dump that are not rows
+    LONGEST_LIST = 32  # the values after these in a field share a column
 
 
 cdef const uint8_t* skip_quoted(
@@ -51,6 +52,45 @@ def split_table(Sheet sheet not None, uint8_t delimiter, uint32_t n_apart):
     with nogil:
         while at < sheet.end:
             at = split_row(sheet, at, delimiter, 0, n_apart, True)
+
+
+cdef const uint8_t* split_compound(
+    Sheet sheet, const uint8_t* at, uint8_t delimiter, uint32_t field
+) except NULL nogil:
+    """Split a field such as `0/1:7,5` or `DP=12;AF=0.5` into its values. Return its end."""
+    cdef const uint8_t* first = at
+    cdef const uint8_t* start = at
+    cdef uint32_t group = 0, place = 0  # a comma starts the next place of a group
+    while True:
+        while at[0] != delimiter and at[0] not in b"\n\r:;,=":
+            at += 1
+        if at[0] == c"=":
+            group, place = hash_text(start, at), 0
+        else:
+            sheet.add_cell(start, at, combine(combine(field, group), place))
+            if at[0] == delimiter or at[0] in b"\n\r":
+                break
+            group += at[0] != c","
+            place = min(place + 1, <uint32_t>LONGEST_LIST) if at[0] == c"," else 0
+        start = at = at + 1
+    if start != first and at[0] == delimiter:  # or each mix of such fields would be a template
+        sheet.end_record(at + 1)
+    return at + (at[0] == c"\r" and at[1] == c"\n")
+
+
+def split_compound_table(Sheet sheet not None, uint8_t delimiter, uint32_t n_apart):
+    """As `split_table`, for fields that each hold several values, and have no quotes."""
+    cdef const uint8_t* at = sheet.start
+    cdef uint32_t field = 0
+    with nogil:
+        while at < sheet.end:
+            at = split_compound(sheet, at, delimiter, field) + 1
+            field += field != n_apart
+            if behind(at, 1) == c"\n":
+                sheet.end_record(at)
+                field = 0
+        if sheet.taken < sheet.end or sheet.record < sheet.n_cells():
+            sheet.end_record(sheet.end)
 
 
 cdef inline bint is_insert(const uint8_t* line) noexcept nogil:

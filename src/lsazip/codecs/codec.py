@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 if TYPE_CHECKING:
@@ -92,3 +92,17 @@ class Specialist(Codec):
     def encode(self, block: bytes, checkpoint: Checkpoint) -> bytes | None:
         offer = self.offer(block, checkpoint)
         return offer.payload if offer else None
+
+
+def first_taker(
+    codecs: Iterable[Codec], block: bytes, to_beat: int, checkpoint: Checkpoint
+) -> tuple[Codec, bytes] | None:
+    """The shortest payload, under `to_beat` bytes, of the offers up to the first final one."""
+    found = None
+    for codec in codecs if block else ():
+        offer = codec.offer(block, checkpoint)
+        if offer and len(offer.payload) < to_beat:
+            found, to_beat = (codec, offer.payload), len(offer.payload)
+            if offer.is_final:
+                break
+    return found

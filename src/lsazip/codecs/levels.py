@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple
 
 from lsazip.codecs import table
-from lsazip.codecs.codec import Checkpoint, Codec
+from lsazip.codecs.codec import Checkpoint, Codec, first_taker
 
 if TYPE_CHECKING:
     from lsazip.priors.prior import Prior
@@ -14,9 +14,9 @@ if TYPE_CHECKING:
 # Each block is offered to these in turn, so the specialists come first.
 LEVELS = {
     "fastest": ("fastest",),
-    "fast": ("fields:effort=fast", "mix:effort=fast"),
-    "default": ("fields", "english", "mix"),
-    "best": ("fields:effort=best", "english:effort=best", "deep"),
+    "fast": ("composite:effort=fast", "fields:effort=fast", "mix:effort=fast"),
+    "default": ("composite", "fields", "english", "mix"),
+    "best": ("composite:effort=best", "fields:effort=best", "english:effort=best", "deep"),
 }
 PRESETS = ["fastest"] * 2 + ["fast"] * 2 + ["default"] * 5 + ["best"]  # by xz's number
 MOST_FOR_RIVAL = 1 << 20  # a larger block learns by itself all that a dictionary could tell it
@@ -54,24 +54,11 @@ class Level(NamedTuple):
 
     def encode(self, block: bytes, checkpoint: Checkpoint) -> tuple[Codec, bytes] | None:
         """The codec that takes the block, and its payload. None if it is better stored."""
-        found = _first_taker(self.codecs, block, len(block), checkpoint)
+        found = first_taker(self.codecs, block, len(block), checkpoint)
         if self.rival and len(block) <= MOST_FOR_RIVAL:
             to_beat = len(found[1] if found else block)
-            return _first_taker((self.rival,), block, to_beat, checkpoint) or found
+            return first_taker((self.rival,), block, to_beat, checkpoint) or found
         return found
-
-
-def _first_taker(
-    codecs: tuple[Codec, ...], block: bytes, to_beat: int, checkpoint: Checkpoint
-) -> tuple[Codec, bytes] | None:
-    found = None
-    for codec in codecs if block else ():
-        offer = codec.offer(block, checkpoint)
-        if offer and len(offer.payload) < to_beat:
-            found, to_beat = (codec, offer.payload), len(offer.payload)
-            if offer.is_final:
-                break
-    return found
 
 
 def choose_level(

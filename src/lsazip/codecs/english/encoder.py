@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Callable
+from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
+from lsazip._core.encoders.randomness import sampled_strings
 from lsazip._core.mixing.bit_coder import BitCoder
 from lsazip._core.runtime.range_coder import Encoder
 from lsazip.codecs.codec import Checkpoint, Offer
 from lsazip.codecs.english.format import EnglishLimits
+from lsazip.codecs.mix.encoder import looks_binary
 
 if TYPE_CHECKING:
     from lsazip._core.codecs.english.prior_weights import PriorWeights
@@ -26,33 +30,44 @@ class Thresholds(NamedTuple):
     known: float  # in words that the prior knows
 
 
-# The shorter a block, the more it gains from the prior, and the less it need be prose. Below the
-# thresholds, a short one may still win a trial against the codec that has no prior.
-SHORT_THRESHOLDS, TRIAL_THRESHOLDS = (
-    Thresholds(0.55, 0.65),
-    {1024: Thresholds(0, 0), 12_000: Thresholds(0.25, 0.45)},
-)  # by size
+# Prose that passes these needs no trial. The shorter a block, the less it need be prose.
+SHORT_BLOCK, SHORT_PROSE = 12_000, Thresholds(0.55, 0.65)
 # By effort. `mix` is quicker than the prior, so there a small gain is not enough.
-LONG_THRESHOLDS = {"full": Thresholds(0.65, 0.72), "best": Thresholds(0.35, 0.6)}
+LONG_PROSE = {"full": Thresholds(0.65, 0.72), "best": Thresholds(0.35, 0.6)}
+
+# Markup, mail and code gain by their known words, but only where they are new: the codec without
+# a prior is the better at repeats. The promise of a block is the product of those two shares.
+ALWAYS_TRIED = 24_000  # bytes. The promise that is worth a trial grows with the root of the size
+LEAST_PROMISE, AMPLE_PROMISE = 0.04, 0.2  # for that size, and for any
+LEAST_KNOWN = 0.45
+SURE_KNOWN = 0.55  # with ample promise, needs no trial
 
 
 def offer(
     load: Callable[[], PriorWeights], effort: str, block: bytes, checkpoint: Checkpoint
 ) -> Offer | None:
-    trial = next(
-        (thresholds for size, thresholds in TRIAL_THRESHOLDS.items() if len(block) <= size), None
-    )
-    high = SHORT_THRESHOLDS if trial else LONG_THRESHOLDS[effort]
-    low = trial or high
-    sample = _sample(block)
-    if (plain := _plain_share(sample)) < low.plain:  # most other data never loads the prior
-        return None
+    size, sample = len(block), _sample(block)
+    prose = SHORT_PROSE if size <= SHORT_BLOCK else LONG_PROSE[effort]
+    is_plain = _plain_share(sample) >= prose.plain
+    novelty = cache(lambda: _novelty(block))
+    least = min(LEAST_PROMISE * math.sqrt(size / ALWAYS_TRIED), AMPLE_PROMISE)
+    if not is_plain and (looks_binary(block) or (size > ALWAYS_TRIED and novelty() < least)):
+        return None  # most long blocks of other data never load the prior
     weights = load()
-    text = _read(weights, sample, len(sample), checkpoint)
-    if text is None or (known := text.known_share()) < low.known:
+    if (text := _read(weights, sample, len(sample), checkpoint)) is None:
         return None
-    payload = write(weights, block, len(block), checkpoint, text if sample is block else None)
-    return None if payload is None else Offer(payload, plain >= high.plain and known >= high.known)
+    known = text.known_share()
+    is_sure = is_plain and known >= prose.known
+    if size > ALWAYS_TRIED and not is_sure:
+        if known < LEAST_KNOWN or known * novelty() < least:
+            return None
+        is_sure = effort == "full" and known >= SURE_KNOWN and known * novelty() >= AMPLE_PROMISE
+    payload = write(weights, block, size, checkpoint, text if sample is block else None)
+    return None if payload is None else Offer(payload, is_sure)
+
+
+def looks_like_prose(block: bytes) -> bool:
+    return _plain_share(_sample(block)) >= LONG_PROSE["full"].plain
 
 
 def write(
@@ -91,3 +106,9 @@ def _sample(block: bytes) -> bytes:
 def _plain_share(sample: bytes) -> float:
     words = PLAIN_WORD.findall(sample.lower() if sample.isupper() else sample)
     return sum(map(len, words)) / (len(sample.translate(None, b" \t\r\n")) + 1)
+
+
+def _novelty(block: bytes) -> float:
+    """The share of the block's strings of 8 bytes that did not come before."""
+    sample_bits = max(len(block).bit_length() - 14, 1)
+    return (len(sampled_strings(block, sample_bits)) << sample_bits) / len(block)

@@ -5,13 +5,18 @@ The alternative is the word model, which would code the whole block otherwise.
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import cache, partial
+from typing import Any, cast
 
+from lsazip._core.encoders.fields.survey import survey
 from lsazip.codecs.codec import Checkpoint, Offer
 from lsazip.codecs.fields.encoder.draft import Draft, Splitter
+from lsazip.codecs.fields.encoder.hints import count_labels, has_compounds, may_be_log
 from lsazip.codecs.fields.encoder.settings import SEARCHES, SearchSettings
 from lsazip.codecs.fields.format import FieldsFormat
 from lsazip.codecs.mix.codec import MixCodec
+from lsazip.codecs.sampling import spread
 from lsazip.errors import DamagedError
 
 MOST_PROSE = 0.8  # of a block
@@ -28,19 +33,21 @@ SAMPLE_SHARE = 1 / 24
 # Of a rate on a sample, which is worse than that on the whole. `deep` is as far ahead of `mix`.
 CLEAR_WIN = 0.85
 MANY_COLUMNS = 40
-MOST_MATRIX_ROWS = 500  # with more, each column has learnt enough by itself
-N_LABELS = 2  # fields at the start of a matrix's row
+MOST_MATRIX_ROWS = 2000  # with more, each column has learnt enough by itself
+GUESS_WIN = 0.95  # on a sample, over the word model
+COMPOUND_WIN = 0.97  # likewise, over whole fields
 BYTES_PER_QUOTIENT = 250  # at most, for them to be tried
 QUOTIENT_WIN = 0.97  # on a sample
 N_PROBES = 16  # for long repeats
 PROBE_BITS = 200  # that the field codec spends on each, on average
 
 
-def offer(
-    format: FieldsFormat, effort: str, block: bytes, splitter: Splitter, checkpoint: Checkpoint
-) -> Offer | None:
+def offer(format: FieldsFormat, effort: str, block: bytes, checkpoint: Checkpoint) -> Offer | None:
+    encoder = partial(_BlockEncoder, format, effort, block, checkpoint=checkpoint)
     try:
-        return _BlockEncoder(format, effort, block, splitter, checkpoint).run()
+        if splitter := survey(block):
+            return encoder(splitter).run()
+        return encoder("log").run_if_ahead() if may_be_log(block) else None
     except DamagedError:  # a decoder would refuse so many columns, templates or words
         return None
 
@@ -57,21 +64,36 @@ class _BlockEncoder:
         self.is_deep, self.search = format.is_deep, SEARCHES[effort]
         self.block, self.splitter = block, splitter
         self.draft = partial(Draft, format, block, splitter, checkpoint=checkpoint)
-        self.sample = _middle(block, max(int(SAMPLE_SHARE * len(block)), LEAST_SAMPLE))
+        self.sample = _sample(block, splitter)
         # `--best` is too slow for trials on a sample, so the default effort stands in for it.
         if self.is_deep:
             format, effort = FieldsFormat(MixCodec("mix")), "default"
         # Several decisions ask for the same trial.
-        self.sample_rate = cache(
+        self.sample_rate: Callable[..., float] = cache(
             partial(_own_rate, format, effort, self.sample, len(block), splitter, checkpoint)
         )
         self.word_model_rate = cache(partial(_word_model_rate, format, checkpoint))
 
-    def run(self) -> Offer | None:
-        size, search = len(self.block), self.search
-        draft = self.draft(search)
-        if not self.is_worth_coding(draft):
+    def run_if_ahead(self) -> Offer | None:
+        """For a block that does not look like records, though it may have some."""
+        if self.sample_rate() > GUESS_WIN * self.word_model_rate(self.sample):
             return None
+        made = self.write(self.search, self.draft(self.search))
+        return made and Offer(made.payload, made.is_final and len(self.block) > SHORT_BLOCK)
+
+    def run(self) -> Offer | None:
+        search = self.search
+        if isinstance(self.splitter, int) and has_compounds(self.sample, self.splitter):
+            n_apart = count_labels(self.sample, self.splitter)
+            rate = self.sample_rate(n_apart=n_apart, compound=True)
+            if rate < COMPOUND_WIN * self.sample_rate():
+                search = search._replace(n_apart=n_apart, compound=True)
+                self.sample_rate = partial(self.sample_rate, n_apart=n_apart, compound=True)
+        draft = self.draft(search)
+        return self.write(search, draft) if self.is_worth_coding(draft) else None
+
+    def write(self, search: SearchSettings, draft: Draft) -> Offer | None:
+        size = len(self.block)
         if BYTES_PER_QUOTIENT * draft.n_quotients > size and self.prefers_quotients():
             search = search._replace(quotients=True)
             draft = self.draft(search)
@@ -85,13 +107,15 @@ class _BlockEncoder:
             payload = draft.write()
         if payload is None:
             return None
-        if self.is_wide(draft) and draft.n_records <= MOST_MATRIX_ROWS:
+        if self.is_wide(draft) and draft.n_records <= MOST_MATRIX_ROWS and not search.compound:
             payload = self.as_matrix(search, payload)
         return Offer(payload, self.is_sure(draft, payload) and not self.has_long_repeats(payload))
 
     def is_worth_coding(self, draft: Draft) -> bool:
         if draft.n_prose > MOST_PROSE * draft.size:
-            return False
+            return (
+                isinstance(self.splitter, int) and draft.size > SHORT_BLOCK and self.wins_sample()
+            )
         if draft.size <= SHORT_BLOCK:
             return self.is_deep or draft.n_text <= MOST_TEXT_IF_SHORT * draft.size
         return self.is_wide(draft) or _is_numeric(draft) or self.wins_sample()
@@ -125,9 +149,10 @@ class _BlockEncoder:
 
     def as_matrix(self, search: SearchSettings, payload: bytes) -> bytes:
         """Columns may be too alike to learn apart. One column learns quickly, so a sample tells."""
-        if CLEAR_WIN * self.sample_rate(n_apart=N_LABELS) * len(self.block) > len(payload):
+        n_apart = count_labels(self.sample, cast(int, self.splitter))
+        if CLEAR_WIN * self.sample_rate(n_apart=n_apart) * len(self.block) > len(payload):
             return payload
-        folded = self.draft(search._replace(n_apart=N_LABELS)).write()
+        folded = self.draft(search._replace(n_apart=n_apart)).write()
         return min(payload, folded or payload, key=len)
 
     def has_long_repeats(self, payload: bytes) -> bool:
@@ -145,10 +170,9 @@ def _own_rate(
     whole_size: int,
     splitter: Splitter,
     checkpoint: Checkpoint,
-    n_apart: int = SearchSettings().n_apart,
-    quotients: bool = False,
+    **changes: Any,
 ) -> float:
-    search = SEARCHES[effort]._replace(n_apart=n_apart, quotients=quotients)
+    search = SEARCHES[effort]._replace(**changes)
     try:
         draft = Draft(format, sample, splitter, search, checkpoint)
         payload = draft.write(draft.choose(whole_size))
@@ -165,8 +189,11 @@ def _is_numeric(draft: Draft) -> bool:
     return draft.n_text < SAFE_TEXT * draft.n_numbers
 
 
-def _middle(block: bytes, size: int) -> bytes:
-    """From the start of a line if one is near."""
+def _sample(block: bytes, splitter: Splitter) -> bytes:
+    """A log may change from place to place. Other records are best judged in one long run."""
+    size = max(int(SAMPLE_SHARE * len(block)), LEAST_SAMPLE)
+    if splitter == "log":
+        return spread(block, size, LEAST_SAMPLE)
     middle = max(len(block) - size, 0) // 2
     start = block.rfind(b"\n", middle // 2, middle) + 1 or middle
     return block[start : start + size]

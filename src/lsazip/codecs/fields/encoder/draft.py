@@ -9,7 +9,12 @@ from lsazip._core.encoders.fields.logs import split_log
 from lsazip._core.encoders.fields.numbers import find_numbers
 from lsazip._core.encoders.fields.planner import choose_recipes, follow_choices
 from lsazip._core.encoders.fields.sheet import Sheet, pool_columns
-from lsazip._core.encoders.fields.tables import split_dump, split_json, split_table
+from lsazip._core.encoders.fields.tables import (
+    split_compound_table,
+    split_dump,
+    split_json,
+    split_table,
+)
 from lsazip._core.encoders.huffman_plan import HuffmanPlan
 from lsazip._core.mixing.bit_coder import BitCoder
 from lsazip._core.runtime.range_coder import Encoder
@@ -92,7 +97,8 @@ class Draft:
         if splitter == "dump" or (splitter == ord("\t") and b") FROM stdin;" in block):
             split_dump(sheet)
         elif isinstance(splitter, int):
-            split_table(sheet, splitter, self._search.n_apart)
+            split = split_compound_table if self._search.compound else split_table
+            split(sheet, splitter, self._search.n_apart)
         elif splitter == "log":
             split_log(sheet, self._search.joiners)
         elif not split_json(sheet, int(MOST_TEMPLATE_SHARE * len(block)) + 2000):

@@ -10,6 +10,7 @@ from typing import NamedTuple
 class SearchSettings(NamedTuple):
     joiners: bytes = b".-/+~$%@"  # marks that stay inside a log's tokens
     n_apart: int = 1 << 30  # fields of a table's row. The rest share a column
+    compound: bool = False  # whether a table's fields are split at their own separators
     order: str = ""  # of a record's values, as for `order_columns`, if not the text's
     quotients: bool = False  # whether long decimals are written as such
     least_prose: int = 20_000  # bytes

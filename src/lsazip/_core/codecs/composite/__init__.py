@@ -1,0 +1,1 @@
+"""The spellings that `composite` undoes. Behaviour frozen."""

@@ -1,0 +1,1 @@
+"""The models of DNA and its quality scores. Behaviour frozen."""

@@ -1,0 +1,1 @@
+"""`composite`: a block that is cut up or respelled, so that other codecs can do better."""

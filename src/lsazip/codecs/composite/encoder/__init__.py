@@ -1,0 +1,1 @@
+"""How `composite` chooses to cut up and respell a block. No decoder imports this."""

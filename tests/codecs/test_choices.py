@@ -1,0 +1,91 @@
+"""What the encoders choose: phrases, ways of splitting records, and the codec for a block."""
+
+import inspect
+import random
+import textwrap
+
+import composite_kit as kit
+import pytest
+import table_kit
+from english_kit import keep_going
+
+import lsazip
+from lsazip._core.encoders.phrase_trie import PhraseTrie
+from lsazip.codecs import table
+from lsazip.codecs.fields.encoder.draft import Draft
+from lsazip.codecs.fields.encoder.settings import SEARCHES
+from lsazip.codecs.mix import encoder as mix
+from lsazip.codecs.mix.format import WordLimits
+
+
+def tokens(data, phrases):
+    text = mix.split_words(data, WordLimits(*[len(data)] * 3), keep_going, phrases)
+    assert text.join() == data
+    return [spelling for _, spelling, _ in text.strings()]
+
+
+def test_the_longest_phrase_that_ends_with_a_word_is_taken():
+    phrases = PhraseTrie([b"<a", b"<a href", b'<a href="', b"of the"])
+    found = tokens(b'<a href="x"> <a hrefs <ab of the of them' + b" ." * 200, phrases)
+    assert b"|".join(found).startswith(b'<a href="|x|"|>|<a|hrefs|<|ab|of the|of|them|.')
+
+
+def test_markup_has_phrases_and_prose_has_none():
+    data = kit.markup(100_000)
+    assert len(tokens(data, mix.find_phrases(data, True, keep_going))) < len(tokens(data, None)) / 3
+    words = random.Random(0).choices(kit.STORY.split(), k=30_000)
+    prose = " ".join(filter(str.isalpha, words)).encode()
+    assert mix.find_phrases(prose, True, keep_going) is None
+
+
+def test_phrases_make_markup_smaller(monkeypatch):
+    data = kit.markup(200_000)
+    archive = lsazip.compress(data, fast=True)
+    assert lsazip.decompress(archive) == data
+    monkeypatch.setattr(mix, "find_phrases", lambda *_: None)
+    assert len(archive) < 0.9 * len(lsazip.compress(data, fast=True))
+
+
+def genotypes(n_rows, n_samples):
+    draw, rows = random.Random(0), []
+    for row in range(n_rows):
+        depths = [(draw.randrange(40), draw.randrange(3)) for _ in range(n_samples)]
+        calls = [f"0/{int(alt > 0)}:{ref},{alt}:{ref + alt}" for ref, alt in depths]
+        rows.append("\t".join(["20", str(row * 99), f"DP={row % 7};DB", "GT:AD:DP", *calls]))
+    return "\n".join(rows).encode()
+
+
+def test_a_field_that_follows_from_the_rest_of_its_cell_is_nearly_free():
+    """Each cell has two draws, of 40 and of 3 values: 6.9 bits."""
+    data = genotypes(300, 100)
+    archive = lsazip.compress(data, fast=True)
+    assert lsazip.decompress(archive) == data
+    assert 8 * len(archive) < 7.4 * 300 * 100
+
+
+def test_any_table_comes_back_from_the_split_of_its_fields():
+    fields, draw = table.by_name("fields"), random.Random(0)
+    search = SEARCHES["fast"]._replace(compound=True, n_apart=2)
+    for _ in range(200):
+        data = bytes(draw.choices(b"\t\t\n\r:;,=a1\0", k=draw.randint(1, 60))) + b"\n1:2" * 999
+        for block in data, data[::-1]:
+            payload = Draft(fields.format, block, ord("\t"), search, keep_going).write()
+            assert fields.decode(payload, len(block), keep_going) == block
+
+
+def test_reports_that_do_not_look_like_a_log_are_tried_as_one():
+    draw, total, lines = random.Random(0), 0, []
+    for _ in range(1500):
+        total += draw.randrange(9)
+        for name in "first", "second", "third":
+            lines.append(f"   [the {name} worker has now handled: {total} items]")
+    data = "\n".join(lines).encode()
+    assert len(lsazip.compress(data)) < 0.6 * len(lsazip.compress(data, "mix"))
+
+
+@pytest.mark.parametrize("size", [200, 2000, 16_000, 60_000])
+def test_the_default_is_near_the_best_codec(size):
+    code = "".join(map(inspect.getsource, (textwrap, random, inspect))).encode()
+    for data in code, kit.markup(size), table_kit.log(900), kit.cyrillic(size).encode():
+        sizes = [len(lsazip.compress(data[:size], name)) for name in ("mix", "english", "fields")]
+        assert len(lsazip.compress(data[:size])) <= 1.03 * min(sizes)
