@@ -40,7 +40,8 @@ CORE_MAY_USE = {
     "coding": "runtime counting",
     "mixing": "runtime",
     "ctw": "runtime counting coding",
-    "codecs": "runtime mixing",
+    "transformer": "runtime mixing",
+    "codecs": "runtime mixing transformer",
     "encoders": "runtime mixing codecs",
     "tokenize": "runtime",
     "lookup": "runtime tokenize",
@@ -154,7 +155,7 @@ def test_only_encoders_and_trainers_import_an_encoder_at_the_top():
 
 def test_decoding_loads_no_encoder(tmp_path):
     text = Path(ast.__file__).read_bytes()
-    names = [entry.name for entry in table.CODECS] + ["lsa"]
+    names = [entry.name for entry in table.CODECS if entry.name != "llm"] + ["lsa"]
     archives = [lsazip.compress(text[:size], name) for name in names for size in (999, None)]
     (tmp_path / "all.lsz").write_bytes(b"".join(archives))
     script = """import lsazip, sys

@@ -1,0 +1,1 @@
+"""A transformer in 8-bit integers."""
