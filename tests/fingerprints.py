@@ -8,11 +8,13 @@ import json
 import sys
 from pathlib import Path
 
+import llm_kit
 import numpy as np
 from frozen_kit import INDEX, contents, dictionary_of, named, read, read_records, sha256, write
 
 import lsazip
 from lsazip._core.runtime import simd
+from lsazip.codecs.llm.pinned import cache_path
 
 RULES = "add:beta=0.1 laplace kt braess-sauer ristad good-turing absolute-discount lsa lsa:depth=3"
 RIVALS = [(name, 3, None) for name in ("kneser-ney", "witten-bell", "pitman-yor", "ppm", "ctw")]
@@ -40,6 +42,8 @@ def with_each_kernel(name, data, facts):
 def fingerprints(paths):
     for name in named("good"):
         facts = INDEX[name]
+        if facts.get("dictionary") == "llm" and not cache_path().exists():
+            continue  # this downloads nothing
         data = read(contents(name), facts)
         assert sha256(data) == facts["sha256"], name
         if facts.keys() & {"options", "model"}:
@@ -50,6 +54,8 @@ def fingerprints(paths):
         elif facts.get("kind") == "records":
             blobs = dictionary_of(facts).compress_many(read_records(contents(name), facts))
             yield name, sha256(b"".join(blobs))
+
+    yield from llm_kit.fingerprints()
 
     text, numbers = lsazip.decompress(contents("good-mix-words-long.lsz")), {}
     ids = np.array([numbers.setdefault(word, 7 * len(numbers)) for word in text.split()], np.uint32)

@@ -8,6 +8,7 @@ import re
 import freeze_2
 import freeze_composite
 import freeze_fastest
+import freeze_llm
 import numpy as np
 from archive_kit import LAST, STORED, as_version_1, block, header, seal, split
 from frozen_kit import FOLDER, INDEX, INDEX_PATH, model_of, sha256, write
@@ -165,9 +166,8 @@ def files():
 
 
 if __name__ == "__main__":
-    for name, blob, facts in itertools.chain(
-        files(), freeze_2.files(), freeze_fastest.files(), freeze_composite.files()
-    ):
+    later = [freeze_2, freeze_fastest, freeze_composite, freeze_llm]
+    for name, blob, facts in itertools.chain(files(), *(module.files() for module in later)):
         if name not in INDEX:
             (FOLDER / name).write_bytes(blob)
             INDEX[name] = facts

@@ -5,6 +5,7 @@ import json
 from pathlib import Path
 
 from archive_kit import as_version_1
+from llm_kit import real_model, tiny_prior
 
 import lsazip
 from lsazip.ngrams.layout import KIND as LANGUAGE_MODEL
@@ -41,6 +42,10 @@ def dictionary_of(facts):
     name = facts.get("dictionary")
     if name == "english":
         return lsazip.Dictionary.english()
+    if name == "tiny transformer":
+        return lsazip.Dictionary(tiny_prior())
+    if name == "llm":
+        return lsazip.Dictionary(real_model().prior)
     return name and lsazip.Dictionary.load(FOLDER / name)
 
 

@@ -75,7 +75,8 @@ def odd_block(rng, name):
 
 def fuzz_codec(rng):
     """Odd data must come back. Then its payload is altered, or read as a block of another size."""
-    codec = table.by_id(rng.choice(table.CODECS[2:]).id).as_chosen()[0]
+    entries = [entry for entry in table.CODECS[2:] if entry.name != "llm"]  # see fuzz_llm.py
+    codec = table.by_id(rng.choice(entries).id).as_chosen()[0]
     block = odd_block(rng, codec.name)
     with no_refusal(), within(codec.memory(len(block))):
         payload = codec.encode(block, keep_going)

@@ -22,6 +22,7 @@ from functools import cache
 from pathlib import Path
 
 import fuzz_codecs
+import fuzz_llm
 import fuzz_stored
 import numpy as np
 import table_kit
@@ -272,6 +273,7 @@ TARGETS = [
     fuzz_odd_stream,
     *fuzz_codecs.TARGETS,
     *fuzz_stored.TARGETS,
+    *fuzz_llm.TARGETS,
 ]
 
 
@@ -279,7 +281,7 @@ def run_case(seed, number):
     """The target's name, and whether its input was refused."""
     target = TARGETS[number % len(TARGETS)]
     try:
-        with warnings.catch_warnings(action="ignore"):
+        with warnings.catch_warnings(action="ignore"), fuzz_llm.without_downloads():
             target(random.Random(f"{seed} {number}"))
     except lsazip.LsazipError:
         return target.__name__, True

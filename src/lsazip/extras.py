@@ -12,6 +12,7 @@ _PACKAGES = {
     "dask": '"dask[distributed]"',
     "transformers": 'torch "transformers>=5"',
     "train": "torch",
+    "llm": '"huggingface_hub>=1.1" "tokenizers<1"',
 }
 
 

@@ -17,6 +17,7 @@ from lsazip.archive.repeats import Parts, decode_parts, parts_memory
 from lsazip.archive.runs import Run
 from lsazip.codecs.codec import Checkpoint, Codec
 from lsazip.errors import DamagedError
+from lsazip.system.allowance import allowing
 
 if TYPE_CHECKING:
     from lsazip._core.codecs.repeats.window import Window
@@ -51,30 +52,21 @@ class Decoder:
 
     def add(self, frame: Frame) -> Iterator[Decoded]:
         """Start on `frame`, and yield the results that are ready or in its way."""
-        codec = codec_of(frame)
-        memory = frame_memory(frame, codec)
-        if wanted := frame.header.dictionary:
-            prior = require(wanted, self._priors)
-            if codec and (codec, wanted) not in self._with_prior:
-                self._with_prior[codec, wanted] = codec.with_prior(prior)
-            codec = codec and self._with_prior[codec, wanted]
+        codec = self._with_its_prior(codec_of(frame), frame.header.dictionary)
 
         def work(checkpoint: Checkpoint) -> _Begun:
-            try:
-                if frame.continues:
-                    return frame, codec, b""
-                decode = decode_parts if frame.has_copies else decode_block
-                return frame, codec, decode(frame, codec, checkpoint)
-            except DamagedError as error:
-                return frame, codec, error
-            finally:
-                if self._progress:
-                    self._progress(frame.length)
+            with allowing(self._pipeline.threads, frame.length, self._progress):
+                try:
+                    if frame.continues:
+                        return frame, codec, b""
+                    decode = decode_parts if frame.has_copies else decode_block
+                    return frame, codec, decode(frame, codec, checkpoint)
+                except DamagedError as error:
+                    return frame, codec, error
 
         self._pipeline.kept = frame.header.window
-        return map(
-            self._finish, self._pipeline.add(work, frame.size * (not frame.continues), memory)
-        )
+        for_thread = 0 if frame.continues or (codec and codec.is_slow) else frame.size
+        return map(self._finish, self._pipeline.add(work, for_thread, frame_memory(frame, codec)))
 
     @property
     def busy(self) -> bool:
@@ -89,6 +81,16 @@ class Decoder:
     def close(self) -> None:
         self._pipeline.close()
         self._run = self._window = None
+
+    def _with_its_prior(self, codec: Codec | None, wanted: bytes) -> Codec | None:
+        """If the archive names none, a user's copy of the codec's own spares a download."""
+        copies = (prior for prior in self._priors if codec and codec.ships(prior))
+        prior = require(wanted, self._priors) if wanted else next(copies, None)
+        if codec is None or prior is None:
+            return codec
+        if (codec, wanted) not in self._with_prior:
+            self._with_prior[codec, wanted] = codec.with_prior(prior)
+        return self._with_prior[codec, wanted]
 
     def _finish(self, begun: _Begun) -> Decoded:
         frame, codec, data = begun

@@ -15,6 +15,7 @@ from lsazip.archive.runs import Run
 from lsazip.codecs import table
 from lsazip.codecs.codec import Checkpoint, Codec
 from lsazip.codecs.levels import Level
+from lsazip.system.allowance import allowing
 
 if TYPE_CHECKING:
     from lsazip.priors.prior import Prior
@@ -32,7 +33,7 @@ class _Choice(NamedTuple):
 
 
 class Encoder:
-    """Call `close` in the end."""
+    """`level` has `prior` already. Call `close` in the end."""
 
     def __init__(
         self,
@@ -43,8 +44,8 @@ class Encoder:
         pipeline: Pipeline[Frame],
         progress: Progress | None,
     ) -> None:
-        self.header = Header(2, named_model(level), hash_of(prior) if prior else b"", window)
-        self._level = level.with_prior(prior) if prior else level
+        needed = hash_of(prior) if prior and not level.ships(prior) else b""
+        self.header, self._level = Header(2, named_model(level), needed, window), level
         self._prior, self._block_size = prior, block_size
         self._pipeline, self._progress = pipeline, progress
         self._run: Run | None = None
@@ -119,9 +120,7 @@ class Encoder:
         level = self._level.within(lambda codec: self._pipeline.fits(memory(codec, len(data))))
 
         def work(checkpoint: Checkpoint) -> Frame:
-            block = encode_parts(data, parts, self.header, level, checkpoint)
-            if progress:
-                progress(block.size)
-            return block._replace(last=last)
+            with allowing(self._pipeline.threads, len(data), progress):
+                return encode_parts(data, parts, self.header, level, checkpoint)._replace(last=last)
 
-        return self._pipeline.add(work, len(data), memory(level, len(data)))
+        return self._pipeline.add(work, 0 if level.is_slow else len(data), memory(level, len(data)))

@@ -65,10 +65,10 @@ class Pipeline(ForkWatcher, Generic[Result]):
         jobs = self._jobs
         while jobs and memory + self.kept + sum(job.memory for job in jobs) > self._budget:
             yield self._take()
-        threaded = size >= WORTH_A_THREAD and self._threads > 1
+        threaded = size >= WORTH_A_THREAD and self.threads > 1
         jobs.append(_Job(work, memory, self._submit(work) if threaded else None))
         # Each thread may have a job in reserve, so that none idles behind a slow block.
-        while len(jobs) >= 2 * self._threads:
+        while len(jobs) >= 2 * self.threads:
             yield self._take()
         yield from self.finished()
 
@@ -121,7 +121,7 @@ class Pipeline(ForkWatcher, Generic[Result]):
             self._jobs[place] = job._replace(future=None)
 
     @cached_property
-    def _threads(self) -> int:
+    def threads(self) -> int:
         return self._asked_threads or min(resources.usable_cores(), MAX_DEFAULT_THREADS)
 
     @cached_property
@@ -135,7 +135,7 @@ class Pipeline(ForkWatcher, Generic[Result]):
         with suppress(RuntimeError, ImportError):
             from concurrent.futures import ThreadPoolExecutor
 
-            self._pool = self._pool or ThreadPoolExecutor(self._threads, "lsazip", self._enlist)
+            self._pool = self._pool or ThreadPoolExecutor(self.threads, "lsazip", self._enlist)
             return self._pool.submit(work, self._checkpoint)
         return None
 

@@ -87,17 +87,18 @@ class Compressor:
             contexts=contexts,
             alphabet=alphabet,
         )
+        prior, *others = load_priors(dictionary) or [None]
+        if others:
+            raise ValueError(
+                "an archive is written with one dictionary; only reading takes several"
+            )
+        level = level.with_prior(prior) if prior else level
         self._block_size = level.largest_block
         if block_size is not None:
             if operator.index(block_size) < 1:
                 raise ValueError(f"--block-size must be at least 1, not {block_size:,}")
             self._block_size = min(block_size, self._block_size)
         window, pipeline = window_size(long), Pipeline[Frame](threads, memlimit)
-        prior, *others = load_priors(dictionary) or [None]
-        if others:
-            raise ValueError(
-                "an archive is written with one dictionary; only reading takes several"
-            )
         self._encoder = Encoder(level, prior, self._block_size, window, pipeline, progress)
         self._guard = Guard(self._encoder.close)
         self._packer = Packer(self._encoder.header)

@@ -9,6 +9,7 @@ import click
 from lsazip.cli.progress import progress
 from lsazip.cli.record_options import records_and_field, skip_bad_option
 from lsazip.extras import require
+from lsazip.priors.writing import write
 from lsazip.system.new_file import already_exists, open_output
 from lsazip.system.privacy import note_inputs
 from lsazip.text.records import RecordOptions
@@ -16,9 +17,16 @@ from lsazip.training.prior_texts import read_texts
 
 
 @click.command()
-@click.argument("paths", nargs=-1, required=True, metavar="PATH...")
+@click.argument("paths", nargs=-1, metavar="[PATH]...")
 @click.option(
     "-o", "--output", required=True, type=click.Path(path_type=Path), help="The prior's file."
+)
+@click.option(
+    "--from",
+    "origin",
+    metavar="llm|hf:NAME",
+    help="Train nothing: save a copy of the transformer of -p llm, or convert another model of"
+    " Llama's architecture from the Hugging Face hub or from a folder.",
 )
 @click.option(
     "--epochs",
@@ -32,6 +40,7 @@ from lsazip.training.prior_texts import read_texts
 def command(
     paths: tuple[str, ...],
     output: Path,
+    origin: str | None,
     epochs: float | None,
     records: str | None,
     field: str | None,
@@ -49,9 +58,16 @@ def command(
     Examples:
       lsazip prior novels/ articles/ -o french.prior
       lsazip compress -D french.prior roman.txt
+      lsazip prior --from hf:HuggingFaceTB/SmolLM2-360M -o 360m.prior
     """
+    if origin is None and not paths:
+        raise click.UsageError("name the texts to train on, or a transformer with --from")
+    if origin is not None and (paths or epochs or records or field or skip_bad or best):
+        raise click.UsageError("--from trains nothing, so it takes only -o and -f")
     if output.is_file() and not force:  # archives may need the prior that is there
         raise already_exists(output)
+    if origin is not None:
+        return _save_transformer(origin, output)
     note_inputs(paths)
     options = RecordOptions(records, field, skip_bad=skip_bad)
     texts, torch = read_texts(paths, output, options), require("torch", "train")
@@ -62,3 +78,16 @@ def command(
     # Opened first, so that a path that cannot be written costs no training.
     with open_output(output) as file, progress("Training", 1) as advance:
         file.write(train(texts, BEST if best else USUAL, epochs, advance).to_bytes())
+
+
+def _save_transformer(origin: str, output: Path) -> None:
+    from lsazip.codecs.llm import hub, pinned
+
+    kind, _, location = origin.partition(":")
+    if origin.lower() != "llm" and (kind.lower() != "hf" or not location):
+        raise click.UsageError(f"--from takes llm, hf:NAME or hf:FOLDER, not {origin!r}")
+    if location and (folder := Path(location).expanduser()).is_dir():
+        note_inputs([folder])
+    with open_output(output) as file, progress(origin, None):
+        prior = hub.converted(location) if location else pinned.pinned_model().prior
+        write(file, prior.kind, prior.settings, prior.arrays)

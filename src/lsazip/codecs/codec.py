@@ -26,6 +26,9 @@ class Codec(ABC):
     """
 
     largest_block = BLOCK_SIZE
+    # A slow codec takes minutes for a block. It gets one at a time, on the caller's thread, and
+    # finds the threads that it may use, and where to report progress, in `system.allowance`.
+    is_slow = False
 
     def __init__(self, name: str) -> None:
         self.name = name
@@ -57,6 +60,11 @@ class Codec(ABC):
         """As `encode`, for a level."""
         payload = self.encode(block, checkpoint)
         return None if payload is None else Offer(payload)
+
+    def encode_below(self, block: bytes, to_beat: int, checkpoint: Checkpoint) -> bytes | None:
+        """As `encode`, but None unless it is shorter than `to_beat`, so it may give up early."""
+        payload = self.encode(block, checkpoint)
+        return payload if payload is not None and len(payload) < to_beat else None
 
     @abstractmethod
     def decode(self, payload: bytes, size: int, checkpoint: Checkpoint) -> bytes:

@@ -28,6 +28,13 @@ class Level(NamedTuple):
 
     def with_prior(self, prior: Prior) -> Level:
         """The level with a user's prior or dictionary, or a ValueError if it has no use for it."""
+        llm = _codec("llm", None, None, None)
+        if (own := llm.with_prior(prior)) is not llm:
+            if self not in (choose_level(), choose_level(best=True), _challenged_by(llm)):
+                raise ValueError(f"{prior.source} is a transformer, which chooses the model itself")
+            return _challenged_by(own)
+        if self.is_slow:
+            raise ValueError(f"{prior.source} is a {prior.kind.name}, which -p llm cannot use")
         codecs = tuple(codec.with_prior(prior) for codec in self.codecs)
         if codecs != self.codecs:
             return Level(codecs)
@@ -45,8 +52,17 @@ class Level(NamedTuple):
         return self._replace(codecs=(*filter(fits, specialists), last))
 
     @property
+    def is_slow(self) -> bool:
+        return self.rival is not None and self.rival.is_slow
+
+    @property
     def largest_block(self) -> int:
-        return min(codec.largest_block for codec in self.codecs)
+        most = min(codec.largest_block for codec in self.codecs)
+        return min(most, MOST_FOR_RIVAL) if self.is_slow else most
+
+    def ships(self, prior: Prior) -> bool:
+        """Whether every reader can get `prior` by itself, so that an archive need not name it."""
+        return self.rival is not None and self.rival.ships(prior)
 
     def memory(self, size: int) -> int:
         of_rival = self.rival.memory(min(size, MOST_FOR_RIVAL)) if self.rival else 0
@@ -55,10 +71,16 @@ class Level(NamedTuple):
     def encode(self, block: bytes, checkpoint: Checkpoint) -> tuple[Codec, bytes] | None:
         """The codec that takes the block, and its payload. None if it is better stored."""
         found = first_taker(self.codecs, block, len(block), checkpoint)
-        if self.rival and len(block) <= MOST_FOR_RIVAL:
+        if self.rival and 0 < len(block) <= MOST_FOR_RIVAL:
             to_beat = len(found[1] if found else block)
-            return first_taker((self.rival,), block, to_beat, checkpoint) or found
+            if (payload := self.rival.encode_below(block, to_beat, checkpoint)) is not None:
+                return self.rival, payload
         return found
+
+
+def _challenged_by(slow: Codec) -> Level:
+    """A slow codec gets only the blocks that it codes better than --best."""
+    return choose_level(best=True)._replace(rival=slow)
 
 
 def choose_level(
@@ -89,12 +111,16 @@ def choose_level(
     if order or contexts is not None or alphabet is not None:
         names = names[-1:]  # model options are for the one that takes any data
     codecs = tuple(_codec(name, order, contexts, alphabet) for name in names)
+    if codecs[0].is_slow:
+        return _challenged_by(codecs[0])
     return Level(codecs if predictor is None else codecs[0].as_chosen())
 
 
 def _codec(name: str, order: int | None, contexts: str | None, alphabet: int | None) -> Codec:
     listed = next((entry for entry in table.CODECS if entry.name == name.lower()), None)
     portable = True
+    if name.lower() == "llm" and (order or contexts is not None or alphabet is not None):
+        raise ValueError("-p llm takes no --order, --contexts or --alphabet")
     if listed is None or order or contexts is not None or alphabet is not None:
         from lsazip.codecs.model_names import spell
         from lsazip.predictors.registry import entry_of

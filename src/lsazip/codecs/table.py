@@ -26,6 +26,7 @@ CODECS = [
     CodecEntry(8, "english:effort=best", "lsazip.codecs.english.codec:BestEnglish"),
     CodecEntry(9, "fields:effort=fast", "lsazip.codecs.fields.codec:FastFields"),
     CodecEntry(10, "fastest", "lsazip.codecs.fastest.codec:Fastest"),
+    CodecEntry(12, "llm", "lsazip.codecs.llm.codec:LlmCodec"),
     CodecEntry(13, "composite", "lsazip.codecs.composite.codec:Composite"),
     CodecEntry(14, "composite:effort=fast", "lsazip.codecs.composite.codec:FastComposite"),
     CodecEntry(15, "composite:effort=best", "lsazip.codecs.composite.codec:BestComposite"),

@@ -13,8 +13,10 @@ from lsazip.archive.pipeline import WORTH_A_THREAD, Pipeline
 from lsazip.codecs.codec import Checkpoint
 from lsazip.codecs.english.codec import English
 from lsazip.codecs.english.format import PRIOR
+from lsazip.codecs.llm.codec import TRANSFORMER, LlmCodec
 from lsazip.codecs.one_pass.codec import DICTIONARY, VERSION, DictionaryArrays, OnePass
 from lsazip.dictionaries.blobs import LONGEST_RECORD, LONGEST_SHORT, BlobCoder
+from lsazip.dictionaries.prose import ProseCoder
 from lsazip.predictors.settings import in_range
 from lsazip.priors.prior import Kind, Prior
 
@@ -44,7 +46,7 @@ class Dictionary:
 
     def __init__(self, prior: Prior) -> None:
         self.prior = prior
-        self._new_coder = _prose_coders(prior) if prior.kind.name == PRIOR else _coders(prior)
+        self._new_coder = _CODERS.get(prior.kind.name, _coders)(prior)
         self._idle: list[BlobCoder] = []  # popping and appending need no lock
 
     @classmethod
@@ -62,7 +64,12 @@ class Dictionary:
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Dictionary:
-        """Read a file that `save`, `lsazip dictionary` or `lsazip prior` wrote."""
+        """Read a file that `save`, `lsazip dictionary` or `lsazip prior` wrote.
+
+        The name "llm", unless a file has it, stands for the transformer of `-p llm`.
+        """
+        if path == "llm" and not os.path.isfile(path):  # noqa: PTH113
+            return cls(LlmCodec("llm").model.prior)
         return cls(Prior.load(path))
 
     @classmethod
@@ -88,7 +95,7 @@ class Dictionary:
     @property
     def held_out(self) -> Trial:
         """What training achieved on samples that it held out."""
-        if self.prior.kind.name == PRIOR:
+        if self.prior.kind.name in _CODERS:
             raise AttributeError("a prior of a language was not tried on records")
         return Trial(*(self.prior.setting(f"held_out_{key}", int) for key in Trial._fields))
 
@@ -144,10 +151,24 @@ def _coders(prior: Prior) -> Callable[[], BlobCoder]:
 
 
 def _prose_coders(prior: Prior) -> Callable[[], BlobCoder]:
-    from lsazip.dictionaries.prose import ProseCoder
-
     codec = English("english", eager=True).with_prior(prior)
-    return lambda: BlobCoder(ProseCoder(codec), (codec, OnePass("one-pass")), prior.name)
+
+    def write(record: bytes, size: int, checkpoint: Checkpoint) -> bytes | None:
+        from lsazip.codecs.english import encoder
+
+        return encoder.write(codec.weights, record, size, checkpoint)
+
+    short = ProseCoder(write, codec.decode_within)
+    return lambda: BlobCoder(short, (codec, OnePass("one-pass")), prior.name)
+
+
+def _llm_coders(prior: Prior) -> Callable[[], BlobCoder]:
+    codec = LlmCodec("llm").with_prior(prior)
+    short = ProseCoder(codec.encode_within, codec.decode_within)
+    return lambda: BlobCoder(short, (codec, OnePass("one-pass")), prior.name)
+
+
+_CODERS = {PRIOR: _prose_coders, TRANSFORMER: _llm_coders}
 
 
 def _as_bytes(record: Buffer) -> bytes:

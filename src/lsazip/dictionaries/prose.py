@@ -1,8 +1,10 @@
-"""Short records under a prior of a language, in place of a trained dictionary."""
+"""Short records under a prior of a language or a transformer, in place of a trained dictionary."""
 
 from __future__ import annotations
 
-from lsazip.codecs.english.codec import English
+from collections.abc import Callable
+
+from lsazip.codecs.codec import Checkpoint
 from lsazip.dictionaries.blobs import FIRST_RESERVED, LONGEST_SHORT, keep_going
 from lsazip.errors import DamagedError
 
@@ -10,8 +12,12 @@ from lsazip.errors import DamagedError
 class ProseCoder:
     """A record is a block of the codec, under the limits of the longest, so it needs no size."""
 
-    def __init__(self, codec: English) -> None:
-        self._codec = codec
+    def __init__(
+        self,
+        write: Callable[[bytes, int, Checkpoint], bytes | None],
+        read: Callable[[bytes, int, Checkpoint], bytes],
+    ) -> None:
+        self._write, self._read = write, read
 
     def encode(self, records: tuple[bytes, ...]) -> list[bytes | None]:
         return [self._encode(record) if record else b"" for record in records]
@@ -20,13 +26,11 @@ class ProseCoder:
         return [self._decode(payload) if payload else b"" for payload in payloads]
 
     def _encode(self, record: bytes) -> bytes | None:
-        from lsazip.codecs.english.encoder import write
-
-        payload = write(self._codec.weights, record, LONGEST_SHORT, keep_going)
+        payload = self._write(record, LONGEST_SHORT, keep_going)
         return payload if payload and payload < FIRST_RESERVED else None
 
     def _decode(self, payload: bytes) -> bytes | None:
         try:
-            return self._codec.decode_within(payload, LONGEST_SHORT, keep_going)
+            return self._read(payload, LONGEST_SHORT, keep_going)
         except DamagedError:
             return None

@@ -24,8 +24,8 @@ _ADDED_UNKNOWN = "[UNK]"
 _ONE_BYTE = re.compile("<0x([0-9A-F]{2})>")
 # A byte-level tokenizer writes a printable byte as itself, and the others from U+0100 on.
 _UNPRINTABLE = [*range(0x21), *range(0x7F, 0xA1), 0xAD]
-_BYTE_OF = {chr(byte): byte for byte in range(256) if byte not in _UNPRINTABLE}
-_BYTE_OF |= {chr(0x100 + index): byte for index, byte in enumerate(_UNPRINTABLE)}
+BYTE_OF = {chr(byte): byte for byte in range(256) if byte not in _UNPRINTABLE}
+BYTE_OF |= {chr(0x100 + index): byte for index, byte in enumerate(_UNPRINTABLE)}
 
 
 class Pretrained(Tokenizer):
@@ -74,8 +74,8 @@ class Pretrained(Tokenizer):
 
     def written(self, id: int) -> bytes:
         token, model = self.backend.id_to_token(id), self.backend.model
-        if self._is_byte_level() and all(char in _BYTE_OF for char in token):
-            return bytes(map(_BYTE_OF.__getitem__, token))
+        if self._is_byte_level() and all(char in BYTE_OF for char in token):
+            return bytes(map(BYTE_OF.__getitem__, token))
         if byte := _ONE_BYTE.fullmatch(token):
             return bytes.fromhex(byte[1])
         mark = getattr(model, "continuing_subword_prefix", None)

@@ -1,0 +1,1 @@
+"""`llm`: a pretrained transformer as a codec. See docs/internals/llm.md."""
