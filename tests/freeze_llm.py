@@ -26,8 +26,8 @@ def sealed(data, payload):
     return seal(head, full(data, codec=WIRE_ID, payload=payload))
 
 
-def coded(data, tokens_per_lane):
-    with mock.patch.object(encoder, "TOKENS_PER_LANE", tokens_per_lane):
+def coded(data, bytes_per_lane):
+    with mock.patch.object(encoder, "BYTES_PER_LANE", bytes_per_lane):
         return encoder.write_block(data, tiny_codec().model, len(data), math.inf, keep_going)
 
 

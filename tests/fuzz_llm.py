@@ -20,7 +20,7 @@ def without_downloads():
 
 
 def write(rng, codec, block):
-    with mock.patch.object(encoder, "TOKENS_PER_LANE", rng.choice([64, 150, 4096])):
+    with mock.patch.object(encoder, "BYTES_PER_LANE", rng.choice([64, 150, 4096])):
         return encoder.write_block(block, codec.model, len(block), math.inf, keep_going)
 
 

@@ -135,14 +135,15 @@ cdef inline void attend(
     cdef size_t n = whole_panels(rows.lengths[rows.count - 1]), width = cache.width
     cdef size_t panel, first, row, i
     cdef size_t stride = n + PANEL  # rows a power of two apart would crowd the processor's cache
+    cdef const uint8_t* next_keys = cache.keys + head_cache_bytes(width, cache.capacity)
     cdef Product product = Product(
         cache.keys, cache.key_scales, rows.queries, rows.query_scales, rows.scores,
-        width, rows.count, width, stride,
+        width, rows.count, width, stride, NULL,
     )
     for panel in range(n // PANEL):
         first = panel * PANEL
         product.weights, product.scales = cache.keys + first * width, cache.key_scales + first
-        product.outputs = rows.scores + first
+        product.outputs, product.upcoming = rows.scores + first, cache.values + first * width
         kernels.multiply(&product)
     for row in range(rows.count):
         # A later token gets a weight of exactly 0, so a batch gives the same bits as steps.
@@ -154,10 +155,10 @@ cdef inline void attend(
         )
     product = Product(
         cache.values, ones, rows.weights, rows.weight_scales, rows.results,
-        n, 2 * rows.count, stride, width,
+        n, 2 * rows.count, stride, width, NULL,
     )
     for panel in range(width // PANEL):
         first = panel * PANEL
         product.weights = cache.values + first * cache.capacity
-        product.outputs = rows.results + first
+        product.outputs, product.upcoming = rows.results + first, next_keys + first * n
         kernels.multiply(&product)

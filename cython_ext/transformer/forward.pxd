@@ -30,7 +30,7 @@ cdef class ForwardPass:
     cdef size_t capacity          # tokens in a cache
     cdef readonly size_t position  # tokens that each lane has read
     cdef size_t n_dropped         # of those, the ones that have left the window
-    cdef uint8_t* caches          # by lane, layer and key-value head
+    cdef uint8_t* caches          # by layer, lane and key-value head
 
     # A row for each token of one call, lane after lane
     cdef size_t most_rows

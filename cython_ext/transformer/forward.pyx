@@ -93,7 +93,7 @@ cdef class ForwardPass:
         return aligned_table(memory, count * item_size)
 
     cdef HeadCache cache(self, size_t lane, size_t layer, size_t head) noexcept nogil:
-        cdef size_t index = (lane * self.shape.n_layers + layer) * self.shape.n_kv_heads + head
+        cdef size_t index = (layer * self.n_lanes + lane) * self.shape.n_kv_heads + head
         cdef size_t width = self.shape.head_width
         return head_cache_at(
             self.caches + index * head_cache_bytes(width, self.capacity), width, self.capacity
@@ -191,6 +191,7 @@ cdef void multiply_panel(ForwardPass self, size_t panel, size_t thread) noexcept
     cdef Product product = Product(
         self.matrix.weights + first * depth, self.matrix.scales + first, self.integers,
         self.row_scales, self.floats + first, depth, self.n_rows, depth, self.stride,
+        self.matrix.weights + (first + PANEL) * depth,
     )
     self.kernels.multiply(&product)
 

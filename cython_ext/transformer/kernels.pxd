@@ -22,6 +22,7 @@ cdef extern from "transformer/operands.h" nogil:
         size_t n_rows
         size_t input_stride
         size_t output_stride
+        const uint8_t* upcoming
 
     ctypedef struct TransformerKernels:
         void (*multiply)(const Product*) noexcept nogil

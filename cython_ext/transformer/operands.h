@@ -21,6 +21,7 @@ typedef struct {
     const RowScale *row_scales;
     float *outputs;
     size_t depth, n_rows, input_stride, output_stride;
+    const uint8_t *upcoming; /* as many weights as these, to fetch from memory meanwhile */
 } Product;
 
 /* products.h and rows.h say what each does. */

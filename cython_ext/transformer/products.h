@@ -11,13 +11,18 @@
 #include "operands.h"
 #include "runtime/simd.h"
 
-/* A tile is as many rows as the registers have room for. While it works, it fetches `step` bytes
- * for each quad from `ahead`, so that the tiles of one panel together fetch the next panel. */
+/* A tile is as many rows as the registers have room for. Two short tiles would ask for the upcoming
+ * weights faster than memory gives them, and the processor would drop requests, so those are three. */
+ALWAYS_INLINE size_t count_tiles(size_t n_rows) {
+    return 6 < n_rows && n_rows < 10 ? 3 : (n_rows + TILE_ROWS - 1) / TILE_ROWS;
+}
+
+/* A tile fetches `step` bytes from `ahead` for each quad, so that all together fetch `upcoming`. */
 #define DEFINE_MULTIPLY(target, set, leave) \
     target static void multiply_##set(const Product *product) { \
         Product p = *product; \
-        size_t n_tiles = (p.n_rows + TILE_ROWS - 1) / TILE_ROWS, step = QUAD_BYTES / n_tiles; \
-        uintptr_t ahead = (uintptr_t)(p.weights + PANEL * p.depth); \
+        size_t n_tiles = count_tiles(p.n_rows), step = QUAD_BYTES / n_tiles; \
+        uintptr_t ahead = (uintptr_t)p.upcoming; \
         for (; n_tiles; n_tiles--, ahead += p.depth / QUAD * step) { \
             size_t rows = (p.n_rows + n_tiles - 1) / n_tiles; \
             switch (rows) { \

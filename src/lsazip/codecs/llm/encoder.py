@@ -10,6 +10,7 @@ from lsazip._core.mixing.bit_coder import BitCoder
 from lsazip._core.runtime.range_coder import Encoder
 from lsazip.codecs.codec import Checkpoint
 from lsazip.codecs.llm.format import (
+    LEAST_LANE,
     MOST_LANES,
     PayloadHead,
     TextForm,
@@ -19,7 +20,7 @@ from lsazip.codecs.llm.format import (
 )
 from lsazip.codecs.llm.splitting import split
 
-TOKENS_PER_LANE = 4096  # a lane's cold start costs 25 bytes, or about 1% of so many tokens
+BYTES_PER_LANE = 1 << 14  # a lane's cold start costs 25 bytes, or about 1% of what these come to
 TRIAL = 2048  # tokens before the first verdict
 BENEFIT_OF_DOUBT = 0.3  # at that point, since the lanes are cold and the mixer has learnt little
 
@@ -36,8 +37,8 @@ def form_of(block: bytes) -> TextForm:
     return TextForm(crlf, latin1=n_invalid > n_valid)
 
 
-def lanes_for(n_tokens: int) -> int:
-    return min(max(n_tokens // TOKENS_PER_LANE, 1), MOST_LANES)
+def lanes_for(size: int, n_tokens: int) -> int:
+    return max(min(size // BYTES_PER_LANE, n_tokens // LEAST_LANE, MOST_LANES), 1)
 
 
 def is_binary(block: bytes) -> bool:
@@ -60,7 +61,7 @@ def write_block(
 
     form = form_of(block)
     tokens = split(model, form.text_of(block), checkpoint)
-    head = PayloadHead(form, len(tokens), n_lanes := lanes_for(len(tokens)))
+    head = PayloadHead(form, len(tokens), n_lanes := lanes_for(len(block), len(tokens)))
     if not head.fits(size):
         return None
     coder = BitCoder(Encoder(), checkpoint)
