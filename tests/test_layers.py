@@ -22,11 +22,13 @@ LAYERS = [
     "archive",
     "text",
     "estimation ngrams",
+    "models",
     "training",
+    "loading",
     "dictionaries scoring simulation",
     "paper",
     "report",
-    "cli integrations analysis",
+    "cli integrations",
 ]
 MAY_USE = {
     package: set(" ".join(LAYERS[:height]).split())
@@ -51,11 +53,7 @@ CORE_MAY_USE = {
 
 # Imports that still close a circle or reach up, as patterns. Remove lines; do not add any.
 TO_UNTANGLE = [
-    ("shown", "report.*"),
-    ("predictors.frozen.predictors", "*"),
-    ("predictors.frozen.entry", "predictors.counting"),
-    ("ngrams.arpa_writing", "ngrams.model"),
-    ("report.figures", "report.shown_figure"),
+    ("ngrams.arpa_writing", "models.ngram"),
     ("estimation.sample", "estimation.sample_files"),
 ]
 # An f-string could name it, but it is no command.

@@ -110,6 +110,7 @@ cdef class EnglishReader:
     cdef LexerType* types
     cdef const uint32_t* ids
     cdef const uint32_t* gaps
+    cdef bint causal
     cdef size_t column
     cdef size_t wrap_width        # of the last line that ended within a sentence; 0 if none has
     cdef bint backticks_mark_code  # one has closed, as in Markdown, so they are not quotes
@@ -145,6 +146,12 @@ cdef class EnglishReader:
             return False
         return n_breaks > 1 or not full
 
+    cdef bint follows_an_opener(self, size_t i) noexcept nogil:
+        cdef uint32_t before = (<uint32_t*>self.text.tokens.data)[self.text.n_tokens - 1]
+        if before < N_MARKS:
+            return OPENERS >> before & 1
+        return string_at(self.parsed.words, self.ids[i - 1]).start[0] in b"([{="
+
     cdef uint32_t mark_at(self, size_t i, bint paragraph) noexcept nogil:
         """The mark that token i is, going by its neighbours; or 0."""
         cdef LexerType* type = self.types + self.ids[i]
@@ -153,6 +160,9 @@ cdef class EnglishReader:
         cdef bint spaced_after = last or self.gaps[i + 1] != NO_GAP
         cdef bint word_before = not spaced_before and self.types[self.ids[i - 1]].is_word
         cdef bint word_after = not spaced_after and self.types[self.ids[i + 1]].is_word
+        if self.causal:  # what usually follows
+            word_after = word_before or spaced_before or self.follows_an_opener(i)
+            spaced_after = type.marks == 1 << DASH or not word_after
         cdef bint opens = paragraph or (
             not spaced_after if spaced_before else word_after and not word_before
         )
@@ -208,15 +218,19 @@ cdef class EnglishReader:
 
 def read(
     const uint8_t[::1] data not None, PriorVocabulary vocabulary not None, size_t most_tokens,
-    size_t most_types, BitCoder coder not None,
+    size_t most_types, BitCoder coder not None, bint causal=False,
 ):
-    """`data` as a EnglishText, or None if the lexer finds more tokens or types than that."""
+    """`data` as an EnglishText, or None if the lexer finds more tokens or types than that.
+
+    If `causal`, what a mark is taken for depends on nothing after it.
+    """
     cdef EnglishText text = EnglishText(vocabulary, data.shape[0])
     cdef ParsedText parsed = ParsedText(data.shape[0], most_tokens, most_types)
     parsed.spaces = text.spaces
     if not parse(data, parsed, coder):
         return None
     cdef EnglishReader reader = EnglishReader(parsed, text)
+    reader.causal = causal
     with nogil:
         reader.read(coder)
     return text

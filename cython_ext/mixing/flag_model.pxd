@@ -45,6 +45,7 @@ cdef class FlagModel:
 
     cdef BitCoder coder
     cdef bint learning  # whether the parameters change
+    cdef bint frozen    # for measuring: the histories stay empty too
     cdef Buffer parameter_memory, cell_memory
     cdef FlagParameters* parameters
     cdef HashedHistory* cells

@@ -20,11 +20,11 @@ N_FLAG_PARAMETERS = sizeof(FlagParameters) // sizeof(uint32_t)
 cdef class FlagModel:
     def __cinit__(
         self, BitCoder coder not None, PriorParameters parameters not None, int cell_bits,
-        bint learning,
+        bint learning, bint frozen=False,
     ):
         self.coder, self.parameter_memory, self.cell_memory = coder, Buffer(), Buffer()
         self.parameters = <FlagParameters*>parameters.for_text(self.parameter_memory, learning)
-        self.learning = learning
+        self.learning, self.frozen = learning, frozen
         self.cells = <HashedHistory*>aligned_table(
             self.cell_memory, sizeof(HashedHistory) << cell_bits
         )
@@ -67,6 +67,6 @@ cdef class FlagModel:
                 weights[i][0] += scaled(error, WEIGHT_RATE)
             for i in range(N_CONTEXTS):
                 terms[i][0] += scaled(error, TERM_RATE)
-        for i in range(N_CONTEXTS):
+        for i in range(0 if self.frozen else N_CONTEXTS):
             cells[i].history = self.histories.after[histories[i]][bit]
         return bit

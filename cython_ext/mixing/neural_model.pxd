@@ -58,6 +58,7 @@ cdef class NeuralModel:
     cdef HistoryTables histories
     cdef const int32_t* p0_table
     cdef bint learning  # whether the terms change
+    cdef bint frozen    # for measuring: the network alone predicts, and nothing is learned
     cdef Buffer term_memory, slot_memory
     cdef void* terms    # Corrections by stage, or a ResidualMlp
     cdef SlotTable slots

@@ -1,8 +1,8 @@
 """The walk down a prior's code tree, in both directions. Its constants are part of the format."""
 
 cimport cython
-from libc.math cimport sqrt
-from libc.stdint cimport int16_t, int32_t, uint8_t, uint32_t, uint64_t
+from libc.math cimport log2, sqrt
+from libc.stdint cimport int8_t, int16_t, int32_t, uint8_t, uint32_t, uint64_t
 
 from ..runtime.buffer cimport Buffer
 from ..runtime.range_coder cimport TOTAL
@@ -209,6 +209,25 @@ cdef uint32_t walk_deep(NeuralModel model, Role role, uint64_t path) noexcept no
     return walk_tree(model, role, True, path)
 
 
+cdef double prior_chance(NeuralModel model, uint32_t symbol) noexcept nogil:
+    """The probability of a path in the prior's own tree, which no text has changed."""
+    cdef uint64_t path = model.tree.path_of(symbol)
+    cdef size_t width = model.tree.fixed.n_features, link = 0, i
+    cdef const int8_t* vector
+    cdef int32_t dot, p0
+    cdef double chance = 1
+    while link < LEAF:
+        dot = 0
+        if link * width < <size_t>model.tree.fixed.vectors.shape[0]:
+            vector = &model.tree.fixed.vectors[link * width]
+            for i in range(width):
+                dot += <int16_t>vector[i] * model.state.features[i]
+        p0 = model.p0_table[step_of(model.tree.fixed.biases[link] * 32 + (dot >> 1))]
+        chance *= (TOTAL - p0 if path >> 63 else p0) * (1.0 / TOTAL)
+        link, path = model.tree.fixed.links[2 * link + (path >> 63)], path << 1
+    return chance
+
+
 @cython.final
 cdef class NeuralPrior:
     def __cinit__(self, LstmNetwork network not None, FixedTree tree not None, terms not None):
@@ -222,11 +241,11 @@ cdef class NeuralPrior:
 cdef class NeuralModel:
     def __cinit__(
         self, BitCoder coder not None, NeuralPrior prior not None, size_t n_symbols, int most_bits,
-        bint learning,
+        bint learning, bint frozen=False,
     ):
         cdef int line_bits = table_bits(n_symbols << prior.deep, 7, most_bits + 3 * prior.deep)
         self.coder, self.network, self.deep = coder, prior.network, prior.deep
-        self.learning, self.kernels = learning, current_kernels()
+        self.learning, self.frozen, self.kernels = learning, frozen, current_kernels()
         self.tree = AdaptedTree(prior.tree, 4 << min(line_bits, 10))
         self.term_memory, self.slot_memory, self.p0_table = Buffer(), Buffer(), p0_table()
         self.terms = prior.terms.for_text(self.term_memory, learning)
@@ -239,8 +258,16 @@ cdef class NeuralModel:
         cdef size_t size = sizeof(ResidualMlp) if self.deep else N_STAGES * sizeof(Corrections)
         return (<char*>self.terms)[:size]
 
+    def prior_chances(self):
+        """The network's own probability of each symbol."""
+        cdef uint32_t symbol
+        return [prior_chance(self, symbol) for symbol in range(self.tree.n_fixed)]
+
     cdef int code(self, uint32_t symbol) except -1 nogil:
         tick(self.coder)
+        if self.frozen:
+            self.coder.bits -= log2(prior_chance(self, symbol))
+            return symbol
         self.tree.make_room()
         if self.coder.direction == DECODING:
             symbol = walk_deep(self, READ, 0) if self.deep else walk_tree(self, READ, False, 0)

@@ -60,6 +60,23 @@ cdef class WordTable:
             spelled = (<char*>table.spelling(id))[:table.size_of(id)]
         return spelled.decode("utf-8", "surrogatepass")
 
+    def number(self, str text not None, const int64_t[:] starts, const int64_t[:] ends,
+               uint32_t[::1] ids not None):
+        """Write the id of the token that lies between each start and its end."""
+        cdef Buffer scratch = Buffer()
+        cdef Py_ssize_t i, at
+        cdef uint32_t code
+        cdef size_t size
+        for i in range(min(len(ids), len(starts), len(ends))):
+            if not 0 <= starts[i] <= ends[i] <= len(text):
+                raise ValueError("a token lies outside its text")
+            scratch.reserve(4 * (ends[i] - starts[i]) + SLACK, 1)
+            size = 0
+            for at in range(starts[i], ends[i]):
+                code = text[at]
+                size += put_utf8(&code, 1, <uint8_t*>scratch.data + size)
+            ids[i] = number(self, <uint8_t*>scratch.data, size)
+
     def scan(
         self,
         str text not None,

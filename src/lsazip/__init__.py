@@ -30,14 +30,15 @@ _HOMES = {
     "predictors.factory": "predictor",
     "predictors.rule": "Rule",
     "predictors.codelengths": "Meter codelength surprisal",
-    "ngrams.model": "LanguageModel",
-    "scoring.language_models": "load",
+    "models.ngram": "LanguageModel",
+    "loading": "load",
     "training.ngrams.train": "train",
     "profile": "Profile",
     "text.corpora": "Corpus",
     "text.tokens": "Tokens tokenize",
 }
 _HOME_OF = {name: home for home, names in _HOMES.items() for name in names.split()}
+_DISPLAY = "lsazip.report.notebook"  # what draws results, which know it only by this name
 
 if TYPE_CHECKING:
     from lsazip.archive.decompressor import Decompressor as Decompressor
@@ -61,7 +62,8 @@ if TYPE_CHECKING:
     from lsazip.estimation.smoothing import Smoothed as Smoothed
     from lsazip.estimation.smoothing import smooth as smooth
     from lsazip.integrations.register import register as register
-    from lsazip.ngrams.model import LanguageModel as LanguageModel
+    from lsazip.loading import load as load
+    from lsazip.models.ngram import LanguageModel as LanguageModel
     from lsazip.paper.reproduce import reproduce as reproduce
     from lsazip.predictors.codelengths import Meter as Meter
     from lsazip.predictors.codelengths import codelength as codelength
@@ -75,7 +77,6 @@ if TYPE_CHECKING:
     from lsazip.profile import Profile as Profile
     from lsazip.scoring.compare import Comparison as Comparison
     from lsazip.scoring.compare import compare as compare
-    from lsazip.scoring.language_models import load as load
     from lsazip.scoring.measure import Measurement as Measurement
     from lsazip.scoring.measure import measure as measure
     from lsazip.simulation.scaling_law import predicted_regret as predicted_regret

@@ -14,7 +14,7 @@ from text_kit import use_batches_of
 
 import lsazip
 from lsazip.cli.main import cli
-from lsazip.ngrams.model import LanguageModel
+from lsazip.models.ngram import LanguageModel
 
 TRAIN, TEST = sentences(400, 1), sentences(50, 2, n_words=70)
 GOOD, BAD = "w1 w3 w2", "qq zz é"
@@ -76,6 +76,12 @@ def test_training_replaces_only_a_model():
     assert len(list(Path().iterdir())) == 3
 
 
+def per_byte(model, lines):
+    return lsazip.measure(text="\n".join([*lines, ""]), predictor=model, per_byte=True)[
+        "bits_per_byte"
+    ]
+
+
 def test_rows_in_every_format(model):
     expected = [
         {
@@ -84,7 +90,7 @@ def test_rows_in_every_format(model):
             "unseen": sum(word not in model.words for word in line.split()),
             "bits": pytest.approx(model.score(line)),
             "perplexity": pytest.approx(model.perplexity(line)),
-            "bits_per_byte": pytest.approx(model.score(line) / (len(line) + 1)),
+            "bits_per_byte": pytest.approx(per_byte(model, [line])),
         }
         for number, line in enumerate(TEST, 1)
     ]
@@ -104,7 +110,8 @@ def test_a_summary(model):
     bits, tokens = model.score_many(TEST).sum(), len(" ".join(TEST).split()) + 50
     assert (row["records"], row["tokens"], row["bits"]) == (50, tokens, pytest.approx(bits))
     assert row["perplexity"] == pytest.approx(2 ** (bits / tokens))
-    assert row["bits_per_byte"] == pytest.approx(bits / Path("test.txt").stat().st_size)
+    assert row["bits_per_byte"] == pytest.approx(per_byte(model, TEST))
+    assert row["bits_per_byte"] > bits / Path("test.txt").stat().st_size
 
 
 def test_several_files_are_named_and_numbered_apart():
@@ -119,7 +126,7 @@ def test_tokens(model):
     found = [json.loads(line) for line in Path("t.jsonl").read_text().splitlines()]
     bits = pytest.approx(model.surprisal("w1 =")[1][1])
     expected = {"record": 2, "position": 2, "token": "=", "bits": bits, "ngram": 1, "unseen": True}
-    assert (len(found), found[3]) == (5, expected)
+    assert (len(found), found[3]) == (5, expected | {"layout_bits": 0})
     assert b"\n2,2,=," in run("score m.lsm --per-token -", input="w1\nw1 =\n")
 
 

@@ -263,7 +263,7 @@ def test_an_interrupted_list_of_tokens_leaves_the_old_file(monkeypatch):
 
     Path("t.csv").write_text("old")
     before = set(Path().iterdir())
-    monkeypatch.setattr("lsazip.report.per_token.format_lines", interrupt)
+    monkeypatch.setattr("lsazip.report.row_writer.format_rows", interrupt)
     assert CliRunner().invoke(cli, ["measure", "a.txt", "--per-token", "t.csv"]).exit_code == 130
     assert (Path("t.csv").read_text(), set(Path().iterdir())) == ("old", before)
 

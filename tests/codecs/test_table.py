@@ -8,7 +8,7 @@ import pytest
 from lsazip.codecs import table
 from lsazip.codecs.levels import choose_level
 from lsazip.codecs.model_names import spell
-from lsazip.predictors.settings import Settings
+from lsazip.predictors.registry import parse_settings
 
 PREDICTORS = [
     *("laplace", "kt", "braess-sauer", "ristad", "good-turing", "absolute-discount", "lsa"),
@@ -30,7 +30,7 @@ def test_ids_and_names_are_distinct_and_load():
 
 def test_every_count_based_model_has_a_name_that_gives_it_back():
     for predictor, contexts, alphabet in itertools.product(PREDICTORS, CONTEXTS, (None, 1, 2**32)):
-        settings = Settings.parse(predictor, *contexts, alphabet)
+        settings = parse_settings(predictor, *contexts, alphabet)
         assert table.by_name(spell(settings)).settings == settings
 
 
@@ -55,7 +55,7 @@ def test_a_name_that_is_accepted_is_canonical():
         name = "lsa" + "".join(draw.choices(pieces, k=draw.randint(1, 6)))
         if codec := table.by_name(name):
             accepted += 1
-            assert spell(Settings.parse(*codec.settings)) == name
+            assert spell(parse_settings(*codec.settings)) == name
     assert accepted > 100
 
 

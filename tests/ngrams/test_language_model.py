@@ -130,9 +130,9 @@ def test_ids_may_be_large():
 
 def test_spans_cover_a_text_of_many_records():
     model = lsazip.train(["ab é"], lowercase=True)
-    ends, bits = model.span_bits("AB  e\u0301\n\nab")
-    assert ends.tolist() == [4, 6, 7, 8, 10, 10]
-    assert sum(bits) == pytest.approx(model.score_many(["ab é", "", "ab"]).sum())
+    spans = model.spans(["AB  e\u0301", "", "ab"])
+    assert spans.starts.tolist() == [0, 4, 6, 7, 8, 10]
+    assert sum(spans.bits) == pytest.approx(model.score_many(["ab é", "", "ab"]).sum())
 
 
 def test_a_missing_value_is_named_by_its_place(model):

@@ -11,10 +11,9 @@ import lsazip
 from lsazip.cli.main import cli
 from lsazip.predictors import registry
 from lsazip.predictors.factory import python_rule
-from lsazip.predictors.frozen.entry import Entry
-from lsazip.predictors.frozen.options import Argument
 from lsazip.predictors.frozen.predictors import PREDICTORS
-from lsazip.predictors.settings import Settings
+from lsazip.predictors.frozen.rules import RULES
+from lsazip.predictors.registry import parse_settings
 
 ECHO = "echo:My Files/Doubt,a=b.txt"
 
@@ -121,18 +120,19 @@ def test_commands_refuse_what_a_predictor_cannot_do(line, spec, message):
     ],
 )
 def test_an_option_may_hold_a_path(options, note, canonical):
-    assert Settings.parse(f"PLUS:{options}").predictor == f"plus:{canonical}"
+    assert parse_settings(f"PLUS:{options}").predictor == f"plus:{canonical}"
     assert python_rule(f"plus:{options}").note == python_rule(f"plus:{canonical}").note == note
 
 
 def test_built_in_options_have_one_spelling():
     spec = " LSA: Pooling=OFF ,min-depth=02,max-depth=9"
-    assert Settings.parse(spec).predictor == "lsa:max-depth=9,min-depth=2,pooling=off"
-    assert Settings.parse("mix:effort=FULL").predictor == "mix"
+    assert parse_settings(spec).predictor == "lsa:max-depth=9,min-depth=2,pooling=off"
+    assert parse_settings("mix:effort=FULL").predictor == "mix"
 
 
 def test_a_users_rule_outranks_a_later_built_in_only(install, monkeypatch):
     monkeypatch.setitem(PREDICTORS, "later", PREDICTORS["laplace"])
+    monkeypatch.setitem(RULES, "later", RULES["laplace"])
     assert lsazip.predictor("later", 2).extend([0]).prob(0) == 2 / 3
     install(later="toy_predictors:Plus", laplace="toy_predictors:Plus")
     assert lsazip.predictor("later", 2).extend([0]).prob(0) == 3 / 4
@@ -161,15 +161,12 @@ def test_a_plugin_that_does_not_load(install):
         lsazip.predictor("broken", 50)
 
 
-def test_a_predictor_of_text_takes_no_ids(monkeypatch):
-    entry = Entry(learner=dict, options=Argument("model", "gpt2"), needs_text=True)
-    monkeypatch.setitem(PREDICTORS, "reader", entry)
-    assert registry.make("reader:Some/Name,v2") == {"model": "Some/Name,v2"}
-    with pytest.raises(ValueError, match="reads text"):
-        lsazip.predictor("reader:Some/Name,v2", 9)
+def test_a_model_of_text_takes_no_ids():
+    with pytest.raises(ValueError, match="Models that read text"):
+        lsazip.predictor("hf:Some/Name,v2", 9)
 
 
-@pytest.mark.parametrize("name", [name for name, e in PREDICTORS.items() if not e.needs_text])
+@pytest.mark.parametrize("name", PREDICTORS)
 def test_built_in_entries_tell_the_truth(name):
     entry, spec = PREDICTORS[name], name + ":beta=2" * (name == "add")
     model, ids = lsazip.predictor(spec, 5), [1, 1, 2]

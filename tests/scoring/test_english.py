@@ -58,7 +58,7 @@ def test_a_records_tokens_add_up_to_its_score():
     assert [each.unseen for each in scores[:3]] == [True, True, False]
     texts = [SENTENCE, "", " \t", "naïve 文字 \ud800", "in 1984!?!?! a1b2", STORY]
     for text, bits in zip(texts, model.score_many(texts), strict=True):
-        assert bits == pytest.approx(sum(cost for _, cost in model.surprisal(text)))
+        assert bits == pytest.approx(sum(s.bits + s.layout_bits for s in model.token_scores(text)))
         scores, total = model.token_scores(text), model.totals([text])[0]
         assert (total["tokens"], total["unseen"]) == (len(scores), sum(s.unseen for s in scores))
     assert pickle.loads(pickle.dumps(model)).score(SENTENCE) == model.score(SENTENCE)
@@ -99,7 +99,9 @@ def test_a_score_does_not_depend_on_how_accents_are_stored():
 def test_records_cost_the_same_in_measure_and_in_score(story, name):
     Path("lines.txt").write_text(f"{SENTENCE}\n\nIt was 1984.\n")
     expected = lsazip.load(name).score_many([SENTENCE, "", "It was 1984."]).sum()
-    assert lsazip.measure("lines.txt", name, records="lines")["bits"] == pytest.approx(expected)
+    assert lsazip.measure("lines.txt", name, records="lines", frozen=True)["bits"] == pytest.approx(
+        expected
+    )
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,9 @@ import pytest
 from tokenizers import Tokenizer, decoders, models, normalizers, pre_tokenizers, trainers
 
 import lsazip
+from lsazip.models.model import Model
 from lsazip.scoring import per_byte
+from lsazip.tokenizers.table import new_tokenizer
 
 PARTS = [
     "the",
@@ -107,8 +109,9 @@ def test_without_their_ids_the_patterns_of_new_words_sum_to_one(predictor, optio
     assert sum(2 ** (each["id_bits"] - each["bits"]) for each in rows) == pytest.approx(1, rel=1e-4)
 
 
-def test_a_predictor_that_tells_unseen_ids_apart_gets_nothing_back():
-    assert row("abca", "ctw", tokens="chars")["id_bits"] == 0
+def test_scrambled_ids_tell_ctw_nothing_so_it_too_pays_for_none():
+    ctw, kt = (row("abca", name, tokens="chars") for name in ("ctw", "kt"))
+    assert ctw["id_bits"] == kt["id_bits"] > 0
 
 
 def test_a_frozen_model_pays_for_no_id_of_an_unseen_word():
@@ -122,10 +125,10 @@ def test_a_frozen_model_pays_for_no_id_of_an_unseen_word():
 def test_what_is_paid_for_restores_the_text(tokens, records, pretrained, monkeypatch):
     restored, aligned = [], per_byte.aligned
 
-    def restoring(text, written):
-        words, spaces, gaps, cases = found = aligned(text, written)
+    def restoring(data, ids, bounds, written):
+        words, spaces, gaps, cases = found = aligned(data, ids, bounds, written)
         parts = []
-        for id, gap, case in zip(text.ids, gaps, cases, strict=True):
+        for id, gap, case in zip(ids, gaps, cases, strict=True):
             word, gap = words[id], spaces[gap]
             if case:
                 letters = word.decode(errors="surrogateescape")
@@ -164,17 +167,20 @@ RANDOM_TEXTS = {  # and their entropy in bits
 }
 
 
-class Free:
-    """A model of a lossy tokenizer's units, which is always sure of them."""
+class Free(Model):
+    """A model of a tokenizer's tokens, which is always sure of them."""
 
-    name, spells = "free", False
+    name, tokenizer, words, distribution = "free", None, ("</s>",), None
 
-    def __init__(self, location=None):
-        if location:
-            self.tokenizer_json = Tokenizer.from_file(location.removeprefix("hf:")).to_str()
+    def __init__(self, tokens):
+        self.tokenizer = new_tokenizer(tokens)
+        self.words += tuple(self.tokenizer.spell(np.arange(self.tokenizer.alphabet)))
 
-    def span_bits(self, text):
-        return [len(text)], [0.0]
+    def start(self, text=""):
+        return None
+
+    def step(self, state, word):
+        return None, 0.0
 
 
 @pytest.mark.parametrize("kind", RANDOM_TEXTS)
@@ -184,9 +190,11 @@ def test_no_row_beats_the_entropy_of_a_random_text(kind, pretrained):
     stored = lsazip.train([known], order=1, lowercase=True)
     tokens = ["words", "kjv", pretrained["lossy"]]
     options = {"text": text, "lowercase": True, "order": 1, "tokens": tokens}
-    rows = lsazip.compare(predictors=["good-turing", stored], **options).rows
+    rows = lsazip.compare(predictors="good-turing", **options).rows
     rows += lsazip.compare(predictors="lsa", train_text=known, frozen=True, **options).rows
-    assert len(rows) == 7
+    assert len(rows) == 6
+    if kind != "line ends":  # which are no part of a record
+        rows += lsazip.compare(text=text, predictors=stored, per_byte=True).rows
     assert min(each["text_bits"] for each in rows) > 0.99 * entropy
     assert min(each["text_bits"] for each in rows) < 1.3 * entropy
 
@@ -195,9 +203,7 @@ def test_a_model_with_a_lossy_tokenizer_pays_for_what_it_drops(pretrained):
     for kind in ("spelling", "case", "white space"):
         text, entropy = RANDOM_TEXTS[kind]
         assert row(text, Free(pretrained["lossy"]))["text_bits"] > 0.99 * entropy
-    assert row(nasty(1).replace("\r", ""), Free(pretrained["exact"]))["text_bits"] == 0
-    with pytest.raises(ValueError, match="free has no bits per byte"):
-        row("a b", Free())
+    assert row(re.sub("[\r\ufeff]", "", nasty(1)), Free(pretrained["exact"]))["text_bits"] == 0
 
 
 def test_a_model_that_reads_text_gets_the_original():

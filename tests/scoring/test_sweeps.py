@@ -14,6 +14,7 @@ from text_kit import use_batches_of
 
 import lsazip
 from lsazip.predictors.frozen.predictors import PREDICTORS
+from lsazip.predictors.frozen.rules import RULES
 from lsazip.text.batches import TokenReader
 
 
@@ -83,6 +84,7 @@ def test_the_registry_says_who_trains_and_who_codes(monkeypatch):
     monkeypatch.setitem(
         PREDICTORS, "fixed", PREDICTORS["kt"]._replace(trainable=False, codes=False)
     )
+    monkeypatch.setitem(RULES, "fixed", RULES["kt"])
     for options, cause in [({"train_text": TRAIN}, "cannot learn"), ({"coded": True}, "not code")]:
         with pytest.raises(ValueError, match=f"fixed takes no --.*{cause}"):
             lsazip.measure(text=TEXT, predictor="fixed", **options)
@@ -120,7 +122,7 @@ def test_records_against_a_calculation_by_hand():
         ("lsa", {"order": 2, "contexts": "all"}),
         ("kt", {"order": 1}),
         ("ppm", {"order": 12}),
-        ("ctw", {"order": 2}),
+        ("ctw", {"order": 2, "tokens": "bytes"}),  # or a new word's id depends on those before it
         ("kt", {"contexts": "top:4"}),
         ("mix", {}),
     ],

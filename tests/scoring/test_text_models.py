@@ -7,13 +7,14 @@ import pytest
 from click.testing import CliRunner
 from command_kit import call
 from english_kit import STORY
+from text_kit import use_batches_of
 
 import lsazip
 from lsazip.cli.main import cli
-from lsazip.codecs.english import predictor as english
-from lsazip.predictors.frozen.entry import Entry
-from lsazip.predictors.frozen.predictors import PREDICTORS
-from lsazip.scoring import excerpts
+from lsazip.codecs.english import measuring as english
+from lsazip.models.span_bits import SpanBitsModel
+from lsazip.models.table import MODELS, ModelEntry
+from lsazip.scoring import charging
 from lsazip.text import pieces
 
 TEXT = "one  three,\r\nfive\n"
@@ -37,7 +38,8 @@ def stream():
 def test_its_bits_are_shared_among_the_tokens(piece, monkeypatch):
     monkeypatch.setattr(pieces, "PIECE_CHARS", piece)
     result = lsazip.measure(stream(), ByLetter(), per_token=True)
-    assert result.per_token.bits.tolist() == [3, 7, 2, 5]
+    assert result.per_token.bits.tolist() == [3, 7, 1, 4]
+    assert result.per_token.layout_bits.tolist() == [0, 0, 0, 2]  # a line end on each side
     assert (result["predictor"], result["tokens"], result["bits"]) == ("by-letter", 4, 17)
     rows = lsazip.measure(stream(), ByLetter(), prefixes=[2, 3]).rows
     assert [row["bits"] for row in rows] == [10, 12]
@@ -66,7 +68,7 @@ def test_a_long_text_is_read_in_excerpts_at_the_same_cost(
         model = lsazip.train([tmp_path / "story"], 3, "kt", records=model)
     options = {"records": records, "per_byte": per_byte, "prefixes": [9, 200, 300]}
     whole = lsazip.measure(text=text, predictor=model, per_token=True, **options)
-    monkeypatch.setattr(excerpts, "LEAST_CHARS", 50)
+    monkeypatch.setattr(charging, "LEAST_CHARS", 50)
     cut = lsazip.measure(text=text, predictor=model, per_token=True, **options)
     assert cut.per_token.bits == pytest.approx(whole.per_token.bits)
     assert cut.rows == [pytest.approx(row) for row in whole.rows]
@@ -78,7 +80,8 @@ def test_a_long_text_is_read_in_excerpts_at_the_same_cost(
 def test_memory_does_not_grow_with_the_text(model, monkeypatch):
     monkeypatch.setattr(english, "BLOCK_SIZE", 20_000)
     monkeypatch.setattr(pieces, "PIECE_CHARS", 5_000)
-    monkeypatch.setattr(excerpts, "LEAST_CHARS", 5_000)
+    monkeypatch.setattr(charging, "LEAST_CHARS", 5_000)
+    use_batches_of(5_000, monkeypatch)
     model = lsazip.load(model) if model == "english" else lsazip.train([STORY], 3, "kt")
 
     def peak(size):
@@ -91,7 +94,7 @@ def test_memory_does_not_grow_with_the_text(model, monkeypatch):
             tracemalloc.stop()
 
     peak(100_000)  # for the imports
-    assert peak(1_100_000) < peak(100_000) + 2_000_000
+    assert peak(2_200_000) < peak(1_100_000) + 500_000  # the first MiB decides the encoding
 
 
 def test_it_is_ranked_beside_models_of_ids_and_spared_their_options():
@@ -99,7 +102,7 @@ def test_it_is_ranked_beside_models_of_ids_and_spared_their_options():
     result = lsazip.compare([stream(), stream()], ["kt", ByLetter()], train=stream(), **options)
     alone = lsazip.measure(stream(), "kt", train=stream(), **options)
     assert [row["bits"] for row in result.totals] == [2 * alone["bits"], 34]
-    assert (result.best, result.per_token.bits.sum()) == ("by-letter", 17)
+    assert (result.best, result.per_token.bits.sum()) == ("by-letter", 15)
 
 
 @pytest.mark.parametrize(
@@ -111,7 +114,7 @@ def test_alone_it_refuses_what_it_cannot_do(options):
 
 
 def test_the_registry_gives_it_a_name_on_the_command_line(monkeypatch):
-    monkeypatch.setitem(PREDICTORS, "letters", Entry(learner=ByLetter, needs_text=True))
+    monkeypatch.setitem(MODELS, "letters", ModelEntry(lambda: SpanBitsModel(ByLetter())))
     printed = CliRunner().invoke(cli, "measure - -p letters --format json", input=TEXT).stdout
     assert json.loads(printed)[0]["bits"] == 17
     table = CliRunner().invoke(cli, "compare - -p letters -p kt", input=TEXT).stdout
@@ -124,10 +127,10 @@ def test_the_registry_gives_it_a_name_on_the_command_line(monkeypatch):
         ("measure --model m.lsm", ", order 4"),
         ("measure -p english", ""),
         ("compare --model m.lsm -p english", ""),
-        ("compare --model m.lsm -p kt", ", alphabet 1,000,000, order 0 (not for m.lsm)"),
+        ("compare --model m.lsm -p kt", ", alphabet 1,000,001, order 0 (not for m.lsm)"),
         (
             "compare --model m.lsm -p kt --order 1",
-            ", alphabet 1,000,000, order 1, contexts chain (not for m.lsm)",
+            ", alphabet 1,000,001, order 1, contexts chain (not for m.lsm)",
         ),
     ],
 )

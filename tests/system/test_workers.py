@@ -180,10 +180,3 @@ def test_a_cluster_gives_the_local_numbers_even_when_a_worker_is_killed(cluster,
         open_executor(1, address) as executor,
     ):
         run_tasks(time.sleep, endless_tasks(), executor)
-
-
-def test_the_name_in_the_first_manual_still_works():
-    from lsazip.analysis import workers as former
-
-    with former.open_executor(jobs=1) as executor:
-        assert executor is None

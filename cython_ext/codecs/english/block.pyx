@@ -38,6 +38,9 @@ cdef class BlockCoder:
     """Codes a text, which a decoder passes empty.
 
     It may take `most_steps` tokens and letters, and have `most_strings` own words and gaps.
+
+    The last two arguments are for measuring alone. Given a `capacity`, the tokens' tables are made
+    for so many, and no token's bits then depend on the text's length. If `frozen`, it never learns.
     """
     cdef BitCoder coder
     cdef PriorWeights weights
@@ -51,21 +54,25 @@ cdef class BlockCoder:
 
     def __cinit__(
         self, BitCoder coder not None, PriorWeights weights not None, EnglishText text not None,
-        uint32_t most_steps, uint32_t most_strings,
+        uint32_t most_steps, uint32_t most_strings, size_t capacity=0, bint frozen=False,
     ):
         self.coder, self.weights, self.text, self.shapes = coder, weights, text, Buffer()
         cdef size_t n = code_count(coder, text.n_tokens, most_steps)
-        cdef bint learning = n >= LEAST_FOR_LEARNING
+        cdef bint learning = not frozen and (capacity or n) >= LEAST_FOR_LEARNING
         if coder.direction == DECODING:
             text.tokens.reset(n, sizeof(uint32_t))
             text.gaps.reset(n, sizeof(uint32_t))
             text.forms.reset(n, sizeof(uint8_t))
             text.n_tokens = n
-        letters = NeuralModel(coder, weights.spellings, n // 2, 16, learning)
-        words = NeuralModel(coder, weights.words, n, 18, learning)
-        self.speller = NeuralSpeller(letters, n, most_steps - n, most_strings)
-        self.tokens = EnglishTokenModel(words, self.speller, text)
-        self.flags = FlagModel(coder, weights.layout, table_bits(4 * n, 11, 19), learning)
+        capacity = 0 if frozen else capacity or n
+        letters = NeuralModel(coder, weights.spellings, capacity // 2, 16, learning, frozen)
+        words = NeuralModel(coder, weights.words, capacity, 18, learning, frozen)
+        self.speller = NeuralSpeller(letters, capacity, most_steps - n, most_strings)
+        self.tokens = EnglishTokenModel(words, self.speller, text, capacity)
+        self.flags = FlagModel(
+            coder, weights.layout, table_bits(0 if frozen else 4 * n, 11, 19),
+            learning and n >= LEAST_FOR_LEARNING, frozen,
+        )
         self.gaps = GapModel(self.flags, self.speller, text)
         self.forms = FormModel(self.flags)
 
@@ -78,23 +85,39 @@ cdef class BlockCoder:
         return bytes(payload)
 
     def measure(self):
-        """For each token, the bits of its gap, and then its own with its spelling and form."""
+        """For each token, the bits of its gap and form, and then its own with its spelling."""
         cdef Buffer bits = Buffer()
         with nogil:
             self.code(<double*>bits.reset(2 * self.text.n_tokens, sizeof(double)))
         return memoryview(bytes(bits)).cast("d")
+
+    def measure_tokens(self, size_t count):
+        """As `measure`, for the own bits of the first `count` tokens."""
+        cdef Buffer bits = Buffer()
+        count = min(count, self.text.n_tokens)
+        with nogil:
+            self.code_tokens(<double*>bits.reset(2 * count, sizeof(double)), count)
+        return memoryview(bytes(bits)).cast("d")
+
+    def next_chances(self):
+        """The prior's probability of each symbol, after the tokens that have been measured."""
+        return self.tokens.model.prior_chances()
 
     def learnt(self):
         """The parameters for words, spellings and layout, as the text left them."""
         return self.tokens.model.learnt(), self.speller.model.learnt(), self.flags.learnt()
 
     cdef int code(self, double* bits) except -1 nogil:
+        self.code_tokens(bits, self.text.n_tokens)
+        return self.code_layout(bits)
+
+    cdef int code_tokens(self, double* bits, uint32_t count) except -1 nogil:
         cdef uint32_t i
         self.coder.bits = 0
-        for i in range(self.text.n_tokens):
+        for i in range(count):
             self.tokens.code(i)
             self.charge(bits, 2 * i + 1)
-        return self.code_layout(bits)
+        return 0
 
     cdef inline void charge(self, double* bits, size_t account) noexcept nogil:
         if bits:
@@ -102,7 +125,8 @@ cdef class BlockCoder:
             self.coder.bits = 0
 
     cdef TokenShape* measure_shapes(self) except NULL nogil:
-        cdef size_t count = (self.tokens.model.tree.n_symbols | 0x3FF) + 1  # a size that recurs
+        cdef size_t n_symbols = self.text.vocabulary.n_symbols + self.text.own.size
+        cdef size_t count = (n_symbols | 0x3FF) + 1  # a size that recurs
         cdef TokenShape* shapes = <TokenShape*>self.shapes.reset(count, sizeof(TokenShape))
         cdef uint32_t token
         for token in (<uint32_t*>self.text.tokens.data)[:self.text.n_tokens]:
@@ -130,7 +154,7 @@ cdef class BlockCoder:
                 self.charge(bits, 2 * i)
             if window.shapes[window.tokens[i]].capital_prior:
                 forms[i] = self.forms.code(&window, self.gaps.last, forms[i])
-                self.charge(bits, 2 * i + 1)
+                self.charge(bits, 2 * i)
         return 0
 
 

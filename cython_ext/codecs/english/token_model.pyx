@@ -87,16 +87,27 @@ cdef int admit(EnglishTokenModel self, uint32_t escape) except -1 nogil:
     return self.text.add_word(word, escape) if decoding else token
 
 
+cdef int measure_frozen(EnglishTokenModel self, uint32_t token) except -1 nogil:
+    """By the networks alone, so a word that the prior lacks is spelled every time."""
+    cdef uint32_t symbol = self.model.code(self.text.symbol_of(token))
+    cdef Spelling word = self.text.spelling(token, 0)
+    if symbol != token:
+        self.speller.code(&word, WORD_STARTS + symbol - N_MARKS)
+    self.model.read(symbol)
+    return 0
+
+
 @cython.final
 cdef class EnglishTokenModel:
     def __cinit__(
-        self, NeuralModel model not None, NeuralSpeller speller not None, EnglishText text not None
+        self, NeuralModel model not None, NeuralSpeller speller not None, EnglishText text not None,
+        size_t capacity,
     ):
         self.model, self.speller, self.text, self.match_memory = model, speller, text, Buffer()
-        start_match_model(&self.match, self.match_memory, text.n_tokens, 18)
+        start_match_model(&self.match, self.match_memory, capacity, 18)
         if model.deep:
             self.short_match_memory = Buffer()
-            start_match_model(&self.short_match, self.short_match_memory, text.n_tokens, 18)
+            start_match_model(&self.short_match, self.short_match_memory, capacity, 18)
         self.model.read(PARAGRAPH)
 
     cdef int code(self, uint32_t position) except -1 nogil:
@@ -104,6 +115,8 @@ cdef class EnglishTokenModel:
         cdef uint32_t guess = tokens[self.match.position] if self.match.position else 0, token
         cdef Gate* gate = self.gates + match_strength(&self.match)
         cdef uint32_t odds = DEEP_GATE_ODDS if self.model.deep else GATE_ODDS
+        if self.model.frozen:
+            return measure_frozen(self, tokens[position])
         tick(self.model.coder)
         if is_open(gate, odds) and code_hit(self.model.coder, gate, tokens[position] == guess):
             token = guess

@@ -55,11 +55,11 @@ def command(
       lsazip compare test.txt --train train.txt --train-sizes 1e3,1e4,1e5 --frozen --format latex
       lsazip compare texts/ -p lsa -p good-turing --order 1 --baselines --report all.html
     """
+    from lsazip.loading import load
     from lsazip.report.comparison import left_out, summarize
     from lsazip.report.summary import write_summary
     from lsazip.report.table import write_rows
     from lsazip.scoring.compare import compare
-    from lsazip.scoring.language_models import load
     from lsazip.system.workers import open_executor
     from lsazip.text.corpora import Corpus
     from lsazip.text.folders import files_in

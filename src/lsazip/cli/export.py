@@ -31,9 +31,9 @@ def command(model: str, output: str) -> None:
       lsazip export news.lsm -o news.arpa
       lsazip export theirs.arpa.gz -o theirs.lsm
     """
+    from lsazip.loading import load
+    from lsazip.models.ngram import LanguageModel
     from lsazip.ngrams.arpa_writing import write_arpa
-    from lsazip.ngrams.model import LanguageModel
-    from lsazip.scoring.language_models import load
 
     if output != "-" and not output.lower().endswith(_SUFFIXES):
         raise click.UsageError(f"-o needs a name that ends in {', '.join(_SUFFIXES)}, not {output}")

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any
 import click
 from click.core import ParameterSource
 
-import lsazip
 from lsazip.cli import scoring_options as shared
 from lsazip.cli.options import FOR_PEOPLE, format_option, model_options, single_option
 from lsazip.cli.progress import progress
@@ -24,7 +23,9 @@ if TYPE_CHECKING:
 @click.argument("file", required=False)
 @corpus_option
 @model_options("lsa", sweeps=True)
-@single_option("--model", metavar="PATH", help="A trained language model, in place of -p.")
+@single_option(
+    "--model", metavar="MODEL", help="A trained model, in place of -p. It reads FILE as score does."
+)
 @shared.scoring_options
 @single_option(
     "--per-token",
@@ -60,8 +61,11 @@ def command(
       lsazip measure test.txt --train train.txt --frozen
       lsazip measure --corpus kjv --contexts top:256 --states
     """
-    from lsazip.report.per_token import per_token_format, write_per_token
+    from lsazip.loading import open_model
+    from lsazip.report.per_token import write_per_token
+    from lsazip.report.row_writer import token_format
     from lsazip.scoring.measure import measure
+    from lsazip.text.corpora import Corpus
 
     if (file is None) == (corpus is None):
         raise click.UsageError("give one FILE, or --corpus NAME")
@@ -72,9 +76,7 @@ def command(
     swept = (options[name] or () for name in ("order", "tokens", "train", "train_sizes"))
     if (per_token or costliest) and any(len(set(values)) > 1 for values in swept):
         raise click.UsageError("--per-token and --costliest are for one model, not a sweep")
-    token_format = "jsonl" if output_format == "json" else "csv"
-    if per_token not in (None, "-"):
-        token_format = per_token_format(per_token or "")
+    per_token_format = token_format(per_token or "-", output_format, "csv", "jsonl", "npy")
     inputs = [file, *options["train"]]
     shared.check_inputs(inputs)
     shared.check_pictures(plot, report)
@@ -82,11 +84,12 @@ def command(
     if model is not None:
         if click.get_current_context().get_parameter_source("predictor") != ParameterSource.DEFAULT:
             raise click.UsageError("give -p or --model, not both: compare takes several")
-        options["predictor"] = lsazip.load(model)
+        tokens = options["tokens"][0] if len(set(options["tokens"])) == 1 else None
+        options["predictor"] = open_model(model, tokens, options["lowercase"])
 
     with progress(f"Measuring {file or corpus}", None):
         result = measure(
-            lsazip.Corpus.named(corpus or "") if file is None else file,
+            Corpus.named(corpus or "") if file is None else file,
             per_token=bool(per_token or costliest or report),
             curve=bool(plot or report),
             **options,
@@ -95,7 +98,7 @@ def command(
     if per_token and result.per_token:
         output = nullcontext(sys.stdout.buffer) if per_token == "-" else open_output(per_token)
         with output as stream:
-            write_per_token(result.per_token, token_format, stream)
+            write_per_token(result.per_token, per_token_format, stream)
     if plot or report:
         shared.save_pictures(result, inputs, plot, report, listed)
     if per_token != "-":

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 import click
 
 from lsazip.cli.number_lists import NumberList, WholeNumber
+from lsazip.models.table import MODELS
 from lsazip.predictors.frozen.predictors import PREDICTORS
 
 Command = TypeVar("Command", bound=Callable[..., Any])
@@ -16,6 +17,11 @@ Command = TypeVar("Command", bound=Callable[..., Any])
 PREDICTOR = "NAME[:key=value,...]"
 EXAMPLES = "such as lsa, lsa:depth=22, kt, good-turing or mix"
 FOR_PEOPLE = ("table", "markdown", "latex")  # the formats that round, and have notes
+
+
+class _Alphabet(WholeNumber):
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        return "train" if str(value).lower() == "train" else super().convert(value, param, ctx)
 
 
 def stack(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
@@ -55,7 +61,7 @@ def model_options(
 ) -> Callable[[Command], Command]:
     """Add `predictor` (or the tuple `predictors`), `order`, `contexts` and `alphabet`.
 
-    What the user left out is None. `Settings.parse` checks the values. With `sweeps`, `order` is
+    What the user left out is None. `parse_settings` checks the values. With `sweeps`, `order` is
     a list.
     """
     option: Any = partial(click.option, multiple=True) if repeated else single_option
@@ -64,7 +70,7 @@ def model_options(
         "--predictor",
         "predictors" if repeated else "predictor",
         metavar=PREDICTOR,
-        shell_complete=completions(PREDICTORS),
+        shell_complete=completions([*PREDICTORS, *MODELS]),
         default=default,
         help=f"A predictor, {EXAMPLES}." + (" Repeat it for several." if repeated else ""),
     )
@@ -88,7 +94,11 @@ def model_options(
             help="Which counts a context uses: chain, all, top:M or online[:N].",
         ),
         single_option(
-            "--alphabet", type=WholeNumber(), metavar="D", help="The number of possible tokens."
+            "--alphabet",
+            type=_Alphabet() if sweeps else WholeNumber(),
+            metavar="D",
+            help="The number of possible tokens"
+            + (", or train for the words of --train and the unknown word." if sweeps else "."),
         ),
     )
 

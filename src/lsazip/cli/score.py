@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 import math
 import sys
 from contextlib import ExitStack, closing
@@ -16,8 +15,6 @@ from lsazip.cli.progress import progress
 from lsazip.cli.record_options import named_or_piped, record_options, same_file_as, skip_bad_option
 from lsazip.cli.scoring_options import check_inputs, check_outputs
 from lsazip.system.new_file import is_standard_output, open_output
-
-_TOKEN_FORMATS = {".csv": "csv", ".jsonl": "jsonl"}
 
 
 @click.command()
@@ -68,7 +65,7 @@ def command(
 ) -> None:
     """Score each record of files, folders or standard input with a language model.
 
-    MODEL is a file from lsazip train, an ARPA file, or english, which needs no training.
+    MODEL is a file from lsazip train, an ARPA file, or a name such as english or hf:NAME.
     FILE may be .gz, .bz2, .xz or .lsz.
 
     \b
@@ -77,10 +74,11 @@ def command(
       lsazip score news.lsm crawl.jsonl.gz --field text --format csv
       lsazip score english crawl.jsonl.gz --keep-below 2000 > clean.jsonl
     """
-    from lsazip.report.record_scores import RecordFilter, RowWriter, RunningTotal, TokenWriter
+    from lsazip.loading import load
+    from lsazip.report.record_scores import RecordRows, RunningTotal, TokenRows, sizes_of
+    from lsazip.report.row_writer import token_format
     from lsazip.report.table import write_rows
-    from lsazip.scoring.language_models import load
-    from lsazip.scoring.record_scores import score_records
+    from lsazip.scoring.loop import evaluate
     from lsazip.text.records import RecordOptions, open_writer, read_records
 
     filters = keep_below is not None or keep_above is not None
@@ -93,7 +91,7 @@ def command(
     least, most = keep_above or 0, math.inf if keep_below is None else keep_below
     if not least < most:
         raise click.UsageError(f"no perplexity lies above {least:g} and below {most:g}")
-    token_format = _token_format(per_token, output_format)
+    per_token_format = token_format(per_token or "-", output_format, "csv", "jsonl")
     files = named_or_piped(files)
     check_inputs(files)
     check_outputs([per_token], [*files, model if Path(model).exists() else None])
@@ -108,35 +106,32 @@ def command(
     )
 
     named, out = len(files) > 1 or Path(files[0]).is_dir(), sys.stdout.buffer
-    rows, total = RowWriter(out, output_format, named), RunningTotal()
-    writers: list[RowWriter | RunningTotal | RecordFilter | TokenWriter] = []
+    has_rows = not filters and per_token != "-"
+    rows = RunningTotal() if summary else RecordRows(out, output_format, named)
     with ExitStack() as stack:
-        if filters:
-            kept = stack.enter_context(open_writer(out))
-            writers.append(RecordFilter(kept, keep_above, keep_below))
-        elif per_token != "-":
-            writers.append(total if summary else rows)
+        kept = stack.enter_context(open_writer(out)) if filters else None
         if per_token:
-            # The collector would search each batch's many small tuples again and again.
-            stack.callback(gc.set_threshold, *gc.get_threshold())
-            gc.set_threshold(1_000_000)
             stream = out if per_token == "-" else stack.enter_context(open_output(per_token))
-            writers.append(TokenWriter(stream, token_format, named))
+            token_rows = TokenRows(stream, per_token_format, named)
         advance = None
         if not quiet and (summary or not sys.stdout.isatty()):  # a bar would tear the rows
             advance = stack.enter_context(progress("Scoring", None, in_bytes=True))
-        results = score_records(scorer, batches, per_token=bool(per_token), **workers)
+        results = evaluate(scorer, batches, spans=bool(per_token), per_byte=has_rows, **workers)
         for scored in stack.enter_context(closing(results)):
-            for writer in writers:
-                writer.write(scored)
+            if kept:
+                kept.write(scored.batch, scored.between(keep_above, keep_below).tolist())
+            if has_rows:
+                rows.add(scored)
+            if per_token:
+                token_rows.add(scored)
             out.flush()
             if advance:
-                advance(scored.scores.sizes.sum())
-    if summary and output_format == "jsonl":
-        out.write(total.json_line())
-    elif summary:
-        write_rows([total.row()], output_format, sys.stdout)
-    elif rows in writers:
+                advance(sizes_of(scored.batch.texts).sum())
+        if per_token:
+            token_rows.finish()
+    if isinstance(rows, RunningTotal):
+        write_rows([rows.row()], output_format, sys.stdout)
+    elif has_rows:
         rows.finish()
 
 
@@ -147,11 +142,3 @@ def _check_redirection(files: tuple[str, ...]) -> None:
         if Path(path).is_file() and is_standard_output(path):
             shown = "standard input" if name == "-" else name
             raise ValueError(f"{shown} is an input, so it cannot also be the output")
-
-
-def _token_format(path: str | None, output_format: str) -> str:
-    if path is None or path == "-":
-        return "jsonl" if output_format in ("json", "jsonl") else "csv"
-    if (suffix := Path(path).suffix.lower()) not in _TOKEN_FORMATS:
-        raise click.UsageError(f"--per-token needs a name that ends in .csv or .jsonl, not {path}")
-    return _TOKEN_FORMATS[suffix]

@@ -12,7 +12,7 @@ import click
 
 from lsazip.cli.number_lists import NumberList
 from lsazip.cli.options import single_option, stack
-from lsazip.cli.record_options import records_and_field
+from lsazip.cli.record_options import records_and_field, skip_bad_option
 from lsazip.cli.text_options import swept_text_options
 from lsazip.system.identity import identity
 from lsazip.system.new_file import write_output
@@ -28,6 +28,7 @@ COSTLIEST = 10  # how many tokens a report lists
 scoring_options = stack(
     swept_text_options,
     records_and_field("Read records, as score does. Each starts afresh, and its end is a token."),
+    skip_bad_option,
     single_option(
         "--prefixes",
         metavar="N,N,...",
@@ -47,7 +48,7 @@ scoring_options = stack(
         type=NumberList(),
         help="Learn from the first N tokens of --train, for each N: a learning curve.",
     ),
-    click.option("--frozen", is_flag=True, help="Stop learning after the --train text."),
+    click.option("--frozen", is_flag=True, help="Learn nothing from the text that is measured."),
 )
 
 picture_options = stack(

@@ -123,11 +123,10 @@ def _codec(name: str, order: int | None, contexts: str | None, alphabet: int | N
         raise ValueError("-p llm takes no --order, --contexts or --alphabet")
     if listed is None or order or contexts is not None or alphabet is not None:
         from lsazip.codecs.model_names import spell
-        from lsazip.predictors.registry import entry_of
-        from lsazip.predictors.settings import Settings
+        from lsazip.predictors.registry import entry_of, parse_settings
 
         portable = entry_of(name).portable
-        name = spell(Settings.parse(name, order, contexts, alphabet))
+        name = spell(parse_settings(name, order, contexts, alphabet))
     codec = table.by_name(name.lower()) if portable else None
     if codec is None and portable and alphabet is not None:
         raise ValueError(f"an archive has no codec for {name}: leave out --alphabet")

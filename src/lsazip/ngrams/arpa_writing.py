@@ -13,7 +13,7 @@ from lsazip.ngrams.layout import END, START, UNKNOWN
 from lsazip.system.new_file import open_output
 
 if TYPE_CHECKING:
-    from lsazip.ngrams.model import LanguageModel
+    from lsazip.models.ngram import LanguageModel
 
 # What would end a word or pass for a marker, and what would pass for one of our escapes.
 _UNWRITABLE = re.compile(r"[\0 \t-\r]|\A<(?=(?:/?s|unk|UNK)>\Z)|\\(?=x(?:0[09a-d]|20|3c|5c))")

@@ -31,14 +31,14 @@ def not_a_record(item: object, place: int) -> TypeError:
     return TypeError(f"a record is a str, {found}{advice}")
 
 
-def first_refused(texts: list[str], read: Callable[[list[str]], object]) -> tuple[int, InputError]:
-    """Which record made `read` fail on them all, and why."""
+def first_refused(texts: list[str], read: Callable[[str], object]) -> tuple[int, InputError] | None:
+    """Which record `read` refuses, and why."""
     for place, text in enumerate(texts):
         try:
-            read([text])
+            read(text)
         except InputError as fault:
             return place, fault
-    raise AssertionError("a tokenizer judges each record by itself")
+    return None
 
 
 def refusal(file: str, record: int, fault: InputError) -> InputError:

@@ -8,6 +8,7 @@ from lsazip.priors.prior import Kind, Prior
 
 KIND = Kind("language model", 1)
 START, END, UNKNOWN = "<s>", "</s>", "<unk>"
+TOTALS = [("bits", "f8"), ("tokens", "i8"), ("unseen", "i8")]  # a record's scores, as a numpy type
 SEPARATOR = b"\xff"  # between spellings: UTF-8 never holds it
 
 

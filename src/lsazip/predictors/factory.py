@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,9 +14,8 @@ from lsazip.predictors.frozen.predictors import PREDICTORS
 from lsazip.predictors.ids import checked_ids
 from lsazip.predictors.learner import Learner
 from lsazip.predictors.predictor import Predictor
-from lsazip.predictors.registry import entry_of
+from lsazip.predictors.registry import entry_of, parse_settings
 from lsazip.predictors.rule import Rule
-from lsazip.predictors.settings import Settings
 from lsazip.predictors.sharing import Handle
 from lsazip.profile import whole_numbers
 
@@ -35,16 +34,14 @@ def predictor(
     order 0 the model can start from `counts`, an array by id or a mapping.
     """
     entry = entry_of(spec)
-    if entry.needs_text:
-        raise ValueError(f"{spec} reads text, not token ids: give it to measure or compare")
     if alphabet is None:
         raise TypeError("a predictor needs the size of its alphabet: give alphabet=")
-    settings = Settings.parse(spec, order, contexts, alphabet)
-    learner: Learner
+    settings = parse_settings(spec, order, contexts, alphabet)
+    make: Callable[..., Learner] = load(entry.learner or CountingLearner)
     if entry.from_counts:
-        learner = load(entry.learner)(settings, python_rule(spec))
+        learner = make(settings, python_rule(spec))
     else:
-        learner = load(entry.learner)(settings, **entry.arguments(settings.predictor))
+        learner = make(settings, **entry.arguments(settings.predictor))
     if counts is not None:
         _start_from(learner, counts)
     return Predictor(settings, entry.two_pass or settings.scheme[0] == "top", Handle(learner))

@@ -2,13 +2,10 @@
 
 from __future__ import annotations
 
-import math
-
 import numpy as np
 from numpy.typing import NDArray
 
 from lsazip.errors import LimitError
-from lsazip.gamma import log_rising
 from lsazip.predictors.factory import predictor, python_rule
 from lsazip.predictors.frozen.entry import load
 from lsazip.predictors.registry import entry_of
@@ -44,12 +41,3 @@ def profile_bits(spec: str | Rule, profile: Profile) -> float | None:
     """The codelength, or None if it depends on the order of the tokens."""
     formula = entry_of(spec).profile_bits
     return None if formula is None else float(load(formula)(spec, profile))
-
-
-def add_constant_bits(spec: str, profile: Profile) -> float:
-    beta = entry_of(spec).arguments(spec)["beta"]
-    classes = zip(profile.counts.tolist(), profile.sizes.tolist(), strict=True)
-    nats = log_rising(beta * profile.known_alphabet, profile.tokens) - math.fsum(
-        size * log_rising(beta, count) for count, size in classes
-    )
-    return max(0.0, nats / math.log(2))

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import sys
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from lsazip.errors import LsazipError
-from lsazip.predictors.frozen.entry import Entry, load, name_of
+from lsazip.predictors.frozen.entry import Entry, name_of
 from lsazip.predictors.frozen.options import AnyKeywords
 from lsazip.predictors.frozen.predictors import PREDICTORS
+from lsazip.predictors.settings import MAX_ALPHABET, Settings, fit_contexts, in_range
 
 if TYPE_CHECKING:
     from importlib.metadata import EntryPoint
@@ -70,7 +71,10 @@ def entry_of(spec: str | Rule) -> Entry:
         if name_of(spec.partition(",")[0]) in PREDICTORS:
             raise ValueError(f"{spec!r} is not one predictor: repeat -p, or in Python give a list")
         known = ", ".join(dict.fromkeys([*PREDICTORS, *sorted(_plugins(*sys.path))]))
-        raise ValueError(f"unknown predictor {name_of(spec)!r}: choose from {known}")
+        raise ValueError(
+            f"unknown predictor {name_of(spec)!r}: choose from {known}. Models that read text, "
+            "such as english and hf:NAME, are for measure, compare and score"
+        )
     return entry
 
 
@@ -80,10 +84,19 @@ def canonical(spec: str, entry: Entry) -> str:
     return f"{name_of(spec)}:{options}" if options else name_of(spec)
 
 
-def make(spec: str) -> Any:
-    """The object behind a predictor that needs text."""
+def parse_settings(
+    spec: str | Rule,
+    order: int | None = None,
+    contexts: str | None = None,
+    alphabet: int | None = None,
+) -> Settings:
+    """Check the options as a user gives them; a ValueError names what is wrong."""
     entry = entry_of(spec)
-    return load(entry.learner)(**entry.arguments(spec))
+    predictor = canonical(spec, entry) if isinstance(spec, str) else spec.name
+    order, contexts = fit_contexts(predictor, entry, order, contexts)
+    if alphabet is not None:
+        alphabet = in_range("--alphabet", alphabet, 1, MAX_ALPHABET)
+    return Settings(predictor, order, contexts, alphabet)
 
 
 @lru_cache(maxsize=1)

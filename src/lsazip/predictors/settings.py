@@ -3,13 +3,9 @@
 from __future__ import annotations
 
 import operator
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-from lsazip.predictors import registry
 from lsazip.predictors.frozen.entry import Entry
-
-if TYPE_CHECKING:
-    from lsazip.predictors.rule import Rule
 
 MAX_ALPHABET = 2**32
 MAX_STATES = 1_000_000
@@ -18,28 +14,12 @@ DEFAULT_THRESHOLD = 64
 
 
 class Settings(NamedTuple):
-    """Everything that defines a model apart from its data. Build one with `parse`."""
+    """Everything that defines a model apart from its data. See `registry.parse_settings`."""
 
     predictor: str
     order: int = 0
     contexts: str | None = None
     alphabet: int | None = None
-
-    @classmethod
-    def parse(
-        cls,
-        spec: str | Rule,
-        order: int | None = None,
-        contexts: str | None = None,
-        alphabet: int | None = None,
-    ) -> Settings:
-        """Check the options as a user gives them; a ValueError names what is wrong."""
-        entry = registry.entry_of(spec)
-        predictor = registry.canonical(spec, entry) if isinstance(spec, str) else spec.name
-        order, contexts = _fit_contexts(predictor, entry, order, contexts)
-        if alphabet is not None:
-            alphabet = in_range("--alphabet", alphabet, 1, MAX_ALPHABET)
-        return cls(predictor, order, contexts, alphabet)
 
     @property
     def scheme(self) -> tuple[str, int]:
@@ -56,7 +36,7 @@ def in_range(what: str, value: int, least: int, most: int) -> int:
     return value
 
 
-def _fit_contexts(
+def fit_contexts(
     predictor: str, entry: Entry, order: int | None, contexts: str | None
 ) -> tuple[int, str | None]:
     """The order and the scheme, each filled in from the other. Order 0 has no scheme."""

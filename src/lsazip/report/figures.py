@@ -8,6 +8,7 @@ import os
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -61,9 +62,11 @@ def new_figure(
     """A figure and a flat list of its axes. `options` go to `Figure.subplots`."""
     size = size or (PANEL_INCHES[0] * columns, PANEL_INCHES[1] * rows)
     with house_style():
-        from lsazip.report.shown_figure import ShownFigure
+        from matplotlib.figure import Figure
 
-        figure = ShownFigure(figsize=size, layout="constrained")
+        figure = Figure(figsize=size, layout="constrained")
+        # So that a notebook can show it, though pyplot has never been loaded.
+        vars(figure)["_repr_png_"] = partial(render, figure, ".png", dpi=100)
         return figure, list(figure.subplots(rows, columns, squeeze=False, **options).flat)
 
 

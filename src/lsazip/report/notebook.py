@@ -1,4 +1,4 @@
-"""Each kind of result as a DataFrame, a figure and HTML. `lsazip.shown` leads here."""
+"""Each kind of result as a DataFrame, a figure and HTML. A `Shown` result's methods lead here."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ import numpy as np
 from lsazip.estimation.estimates import Estimate
 from lsazip.estimation.smoothing import Smoothed
 from lsazip.extras import require
-from lsazip.ngrams.scores import Surprisal
+from lsazip.models.model import Surprisal
 from lsazip.report import notebook_plots as plots
 from lsazip.report.comparison import summarize
 from lsazip.report.escaping import html_text
@@ -50,9 +50,11 @@ def data_frame(result: object, table: str) -> Any:
                 raise ValueError("this result has no tokens: ask for them with per_token=True")
             return data_frame(costs, "rows")
         case PerToken(ids=ids, vocabulary=vocabulary):
-            columns = {"offset": result.offsets, "token": _spelled(ids, vocabulary), "id": ids}
-            columns |= {"new": result.new, "bits": result.bits}
-            return pandas.DataFrame({"position": np.arange(len(ids)), **columns})
+            frame = pandas.DataFrame(
+                result.columns(slice(None)) | {"token": _spelled(ids, vocabulary)}
+            )
+            frame.insert(3, "id", ids)
+            return frame
         case Tokens(ids=ids, vocabulary=vocabulary):
             return pandas.DataFrame({"token": _spelled(ids, vocabulary), "id": ids})
         case Surprisal():

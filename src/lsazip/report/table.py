@@ -33,9 +33,10 @@ def write_rows(
     `notes` follow a table, and `styles` gives its columns format specifications
     such as ".1%". CSV and JSON hold the rows alone, at full precision.
     """
-    if format == "json":
+    if format in ("json", "jsonl"):
         plain = [{key: _json_value(value) for key, value in row.items()} for row in rows]
-        stream.write(json.dumps(plain, indent=2) + "\n")
+        lines = [json.dumps(plain, indent=2)] if format == "json" else list(map(json.dumps, plain))
+        write_lines(lines, stream)
     elif format == "csv":
         columns = column_names(rows)
         _use_utf8(stream)

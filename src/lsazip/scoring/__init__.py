@@ -1,7 +1,6 @@
-"""Measuring and comparing predictors on texts. They return data and print nothing.
+"""Scoring, measuring and comparing. They return data and print nothing.
 
-A run goes one way. `options` and `contenders` check what was asked, and `study` lists the trials.
-`documents` reads each text as ids. A scorer (`id_scorer` or `text_scorer`) turns those into
-`scores`, and `per_byte` adds what they leave unpaid. `terms` labels the rows, and `ranking` orders
-them.
+`loop` takes batches of texts through a model, which is all that `score` needs. For `measure` and
+`compare`, a `study` lists the trials and `documents` reads the texts. Then `charging` shares a
+model's bits among the run's tokens, a `trial` makes rows of them, and `ranking` orders those.
 """

@@ -2,41 +2,41 @@
 
 from __future__ import annotations
 
-import operator
+import warnings
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import Executor
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import chain
-from typing import Any
+from operator import call
+from typing import Any, NamedTuple
 
-from lsazip.errors import InputError
+from lsazip.errors import InputError, LsazipError
 from lsazip.predictors.registry import DEFAULT_COMPARISON
 from lsazip.rows import Row
 from lsazip.scoring import baselines as compressors
-from lsazip.scoring.contenders import Spec
-from lsazip.scoring.loading import Loaded, Loader
+from lsazip.scoring.documents import AlphabetError, Document
+from lsazip.scoring.inputs import trial_input
 from lsazip.scoring.options import Options, held_texts
-from lsazip.scoring.per_token import PerToken
+from lsazip.scoring.per_token import PerToken, run_in_detail
 from lsazip.scoring.ranking import last_rivals, ranked_rows, total_rows
-from lsazip.scoring.scorers import TrialScorer, new_scorer
-from lsazip.scoring.scores import Extras, Scores
-from lsazip.scoring.study import Study
+from lsazip.scoring.study import Spec, Study
+from lsazip.scoring.trial import Extras, Trial, TrialInput, TrialResult, run_trial
 from lsazip.shown import Shown
 from lsazip.system.workers import Progress, no_progress, run_tasks
-from lsazip.text.batches import Batch
-from lsazip.text.folders import Text, find_texts, listed
+from lsazip.text.batches import text_name
+from lsazip.text.folders import Text, listed
 from lsazip.text.in_memory import InMemory, NoSuchFileError, check_source
+from lsazip.text.reading import NoTextError
 
 CURVE_FILES = 2  # how many files get a curve
+_GROUP_TOKENS, _GROUP_FILES = 1 << 18, 64  # small texts share a task, up to these
 _TASKS_IN_FLIGHT = 128
 _SEVERAL_STRINGS = (
     "Strings here are paths. For texts in memory, write lsazip.compare(text={name: text, ...}), "
     "or lsazip.compare(text=series) for the documents of a pandas Series"
 )
-
-Task = Callable[[], list[Any]]  # a result for each text of a group
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,15 +85,16 @@ def compare(
                 error.advice = _SEVERAL_STRINGS
             raise
         sources.append(source)
-    found = find_texts(sources)
-    study = Study([text for text, _ in found], _listed(predictors), asked)
-    in_folder = [is_found for _, is_found in found]
-    return run_study(study, in_folder, baselines, per_token, curve, executor, progress)
+    if isinstance(predictors, Iterable) and not isinstance(predictors, str):
+        specs = list(predictors)
+    else:
+        specs = [] if predictors is None else [predictors]
+    study = Study(sources, specs or DEFAULT_COMPARISON, asked, folders=True)
+    return run_study(study, baselines, per_token, curve, executor, progress)
 
 
 def run_study(
     study: Study,
-    in_folder: list[bool],
     baselines: bool = False,
     per_token: bool = False,
     curve: bool = False,
@@ -101,90 +102,129 @@ def run_study(
     progress: Progress = no_progress,
 ) -> Comparison:
     """A sweep is plotted against what it varies, so it gets no `curve`."""
-    trials, loader = study.trials, Loader(study, keep_data=baselines, keep_first=per_token)
-    scorers = [new_scorer(contender, setting.terms) for setting, contender in trials]
-    extras = Extras(curve=curve and not study.is_sweep)
-    jobs = [partial(_scoring_task, *numbered, extras) for numbered in enumerate(scorers)]
-    jobs += [partial(_compressing_task, name) for name in compressors.COMPRESSORS if baselines]
-    with progress("Comparing", len(in_folder) * len(jobs)) as step:
-        results = _run(jobs, loader.groups(in_folder), executor, step)
+    trials, loader = study.trials, _Loader(study, baselines, per_token)
+    names = list(compressors.COMPRESSORS) if baselines else []
+    n_curves, n_jobs = CURVE_FILES * (curve and not study.is_sweep), len(trials) + len(names)
+    sizes: deque[int] = deque()  # the number of texts in each unfinished task
+
+    def tasks() -> Iterator[Callable[[], list[Any]]]:
+        """A group is read only when its tasks are wanted."""
+        for group, is_last in loader.groups():
+            sizes.extend([len(group)] * n_jobs)
+            for index, trial in enumerate(trials):
+                texts = [(text.inputs[index], Extras(text.number < n_curves)) for text in group]
+                yield partial(_run_on_each, trial, texts, is_last)
+            files = [(text.name, text.data) for text in group]
+            yield from (partial(compressors.compress_files, name, files) for name in names)
+
+    with progress("Comparing", len(study.in_folder) * n_jobs) as step:
+        advance = lambda: [step() for _ in range(sizes.popleft())]  # noqa: E731
+        done = run_tasks(call, tasks(), executor, advance, _TASKS_IN_FLIGHT)
     if not loader.files:
         raise InputError("none of the files has any text to compare")
-    scores, sizes = results[: len(scorers)], results[len(scorers) :]
+    by_job = [list(chain(*done[index::n_jobs])) for index in range(n_jobs)]
+    results, compressed = by_job[: len(trials)], by_job[len(trials) :]
 
-    rows, curves = ranked_rows(trials, loader.files, scores)
-    totals = total_rows(trials, scores) if len(loader.files) > 1 else []
+    rows, curves = ranked_rows(trials, loader.files, results)
+    totals = total_rows(trials, results) if len(loader.files) > 1 else []
     last = (totals or rows)[-len(trials) :]
     places = sorted(range(len(trials))[last_rivals(trials)], key=lambda n: last[n]["rank"])
-    costs = None
-    if loader.first:
-        tokens, (tokenizer, terms, _) = loader.first.inputs[places[0]].tokens, trials[places[0]][0]
-        of_best = scorers[places[0]].score([tokens], Extras(token_bits=True))
-        costs = loader.recordings[tokenizer].with_bits(of_best, terms)
+    best, costs = trials[places[0]], None
+    if per_token:
+        _, costs = run_in_detail(best, loader.first[best.config.reading], Extras(per_token=True))
     return Comparison(
         rows,
         totals,
-        [*chain(*zip(*sizes, strict=True)), *map(compressors.total, sizes if totals else [])],
+        [
+            *chain(*zip(*compressed, strict=True)),
+            *map(compressors.total, compressed if totals else []),
+        ],
         curves,
-        max((by_file[0].posteriors for by_file in scores), key=_depths),
+        max((by_file[0].posteriors for by_file in results), key=_depths),
         costs,
-        last[places[0]]["predictor"],
+        best.name,
         loader.unreadable,
         [last[place] for place in places],
     )
 
 
-def _listed(predictors: Spec | Iterable[Spec] | None) -> list[Spec]:
-    if isinstance(predictors, Iterable) and not isinstance(predictors, str):
-        return list(predictors) or list(DEFAULT_COMPARISON)
-    return list(DEFAULT_COMPARISON) if predictors is None else [predictors]
-
-
-def _scoring_task(
-    trial: int, scorer: TrialScorer, extras: Extras, group: list[Loaded], is_last: bool
-) -> Task:
-    texts = []
-    for text in group:
-        (tokens, rests), has_curve = text.inputs[trial], extras.curve and text.number < CURVE_FILES
-        texts.append((tokens, Extras(curve=has_curve, rests=rests)))
-    return partial(_score_each, scorer, texts, is_last)
-
-
-def _score_each(
-    scorer: TrialScorer, texts: list[tuple[Batch, Extras]], is_last: bool
-) -> list[Scores]:
-    scores = [scorer.score([tokens], extras) for tokens, extras in texts]
+def _run_on_each(
+    trial: Trial, texts: list[tuple[TrialInput, Extras]], is_last: bool
+) -> list[TrialResult]:
+    results = [run_trial(trial, *text) for text in texts]
     if is_last:  # or a sweep would hold all its trained models at once
-        scorer.release()
-    return scores
-
-
-def _compressing_task(name: str, group: list[Loaded], _is_last: bool) -> Task:
-    return partial(compressors.compress_files, name, [(text.name, text.data) for text in group])
-
-
-def _run(
-    jobs: Sequence[Callable[[list[Loaded], bool], Task]],
-    groups: Iterable[tuple[list[Loaded], bool]],
-    executor: Executor | None,
-    step: Callable[[], object],
-) -> list[list[Any]]:
-    """The results by job, and then by text. A group is read only when its tasks are wanted."""
-    waiting: deque[int] = deque()  # the number of texts in each unfinished task
-
-    def tasks() -> Iterator[Task]:
-        for group, is_last in groups:
-            for job in jobs:
-                waiting.append(len(group))
-                yield job(group, is_last)
-
-    def advance() -> None:
-        for _ in range(waiting.popleft()):
-            step()
-
-    results = run_tasks(operator.call, tasks(), executor, advance, _TASKS_IN_FLIGHT)
-    return [list(chain(*results[index :: len(jobs)])) for index in range(len(jobs))]
+        trial.model.release()
+    return results
 
 
 def _depths(posteriors: dict[int, dict[int, float]]) -> int:
     return max(map(len, posteriors.values()), default=0)
+
+
+class _Loaded(NamedTuple):
+    number: int  # among the texts that could be read
+    name: str
+    inputs: list[TrialInput]  # by trial
+    size: int  # in tokens, under all the tokenizers
+    data: bytes  # only for the baselines
+
+
+class _Loader:
+    """Loads the texts whole, in groups, and goes on past those that cannot be read."""
+
+    def __init__(self, study: Study, keeps_data: bool, keeps_first: bool) -> None:
+        self._study, self._keeps_data, self._keeps_first = study, keeps_data, keeps_first
+        self.files: list[tuple[str, list[str | None]]] = []  # with their encodings
+        self.unreadable: dict[str, str] = {}
+        self.first: list[Document] = []  # by tokenizer
+
+    def groups(self) -> Iterator[tuple[list[_Loaded], bool]]:
+        """Each group, and whether it is known to be the last."""
+        study, most_tokens, most_files = self._study, _GROUP_TOKENS, _GROUP_FILES
+        n_texts = len(study.in_folder)
+        for trial in study.trials:
+            if training := trial.config.training:  # a worker trains anew for each group
+                most_tokens, most_files = max(most_tokens, len(training.ids)), n_texts
+        group: list[_Loaded] = []
+        tokens = 0
+        for count, text in enumerate(study.documents.unread, 1):
+            if loaded := self._try_to_load(text, study.in_folder[count - 1], n_texts == 1):
+                group.append(loaded)
+                tokens += loaded.size
+            if group and (count == n_texts or len(group) == most_files or tokens >= most_tokens):
+                yield group, count == n_texts
+                group, tokens = [], 0
+
+    def _try_to_load(self, text: Text, in_folder: bool, is_alone: bool) -> _Loaded | None:
+        try:
+            return self._load(text)
+        except NoTextError as error:
+            if not in_folder:
+                raise
+            cause = str(error)
+        except (LsazipError, OSError) as error:
+            if is_alone or isinstance(error, AlphabetError):
+                raise
+            name = text_name(text)
+            cause = f"{name}: {error.strerror}" if isinstance(error, OSError) else str(error)
+            self.unreadable[name] = cause
+        warnings.warn(f"skipped {cause}", stacklevel=2)
+        return None
+
+    def _load(self, text: Text) -> _Loaded:
+        study, data, is_kept = self._study, b"", self._keeps_first and not self.files
+        if self._keeps_data:
+            text = study.documents.hold(text)
+            data = text.data
+        opened = study.documents.open(text, locate=is_kept or study.reads_text)
+        documents = [each._replace(batches=list(each.batches)) for each in opened]
+        inputs, shared = [], dict[tuple[int, bool], TrialInput]()
+        for trial in study.trials:
+            if (key := (id(trial.config), trial.model.reads_text)) not in shared:
+                batches, side_info = trial_input(trial, documents[trial.config.reading])
+                shared[key] = TrialInput(list(batches), side_info)
+            inputs.append(shared[key])
+        self.first = documents if is_kept else self.first
+        self.files.append((text_name(text), [each.reader.encoding for each in documents]))
+        size = sum(len(batch.ids) for each in documents for batch in each.batches)
+        return _Loaded(len(self.files) - 1, text_name(text), inputs, size, data)

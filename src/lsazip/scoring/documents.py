@@ -1,4 +1,4 @@
-"""Reads the texts of a run under one tokenizer: the training texts first, and then the others."""
+"""Reads the texts of a run under each of its tokenizers: first those to learn from."""
 
 from __future__ import annotations
 
@@ -6,22 +6,21 @@ import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import chain
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
 from lsazip.errors import InputError, LsazipError
 from lsazip.predictors.settings import MAX_ALPHABET, in_range
 from lsazip.scoring.options import Options
-from lsazip.scoring.terms import Terms
-from lsazip.text.batches import Batch, TokenReader
+from lsazip.text.batches import Batch, TokenReader, hold_records, text_name
 from lsazip.text.folders import Text
-from lsazip.text.reading import NoTextError
-from lsazip.tokenizers.table import new_tokenizer
-from lsazip.tokenizers.tokenizer import END, Ended, Tokenizer
-
-if TYPE_CHECKING:
-    from lsazip.text.records import RecordOptions
+from lsazip.text.in_memory import HeldRecords, TokenList
+from lsazip.text.original import Original
+from lsazip.text.reading import Held, NoTextError, open_bytes
+from lsazip.text.records import RecordOptions
+from lsazip.tokenizers.arrays import Ids, Places, join_ids
+from lsazip.tokenizers.tokenizer import END, Tokenizer
 
 
 class AlphabetError(InputError):
@@ -29,11 +28,16 @@ class AlphabetError(InputError):
 
 
 class Document(NamedTuple):
-    """A text as it is read. `batches` has at least one token, and ends at the longest prefix."""
+    """A text under one tokenizer. `batches` has a token, and ends at the longest prefix."""
 
     reader: TokenReader
-    vocabulary: Tokenizer  # which can also spell the end of a record
-    batches: Iterator[Batch]
+    batches: Iterable[Batch]
+    # For figures per byte: the text's own bytes, and where each token starts and the last ends.
+    original: Original | None = None
+    offsets: Places | None = None
+
+    def ids(self) -> Ids:
+        return join_ids([batch.ids for batch in self.batches])
 
 
 class Documents:
@@ -41,104 +45,109 @@ class Documents:
 
     def __init__(
         self,
-        tokenizer: str,
+        texts: list[Text],
+        tokenizers: list[Tokenizer],
         options: Options,
         records: RecordOptions | None,
-        untrained: Iterator[Text],
-        unread: Iterator[Text],
+        needs_alphabet: bool,
     ) -> None:
-        vocabulary = self.vocabulary = new_tokenizer(tokenizer)
-        alphabet = vocabulary.alphabet if options.alphabet is None else options.alphabet
-        if options.by_byte and vocabulary.reads == "ids":
+        self.untrained, self.unread = iter(options.trainings), iter(texts)
+        self.tokenizers, self._options, self._records = tokenizers, options, records
+        self._limit = max(options.lengths, default=None)
+        self.sizes = [self._size(each) if needs_alphabet else MAX_ALPHABET for each in tokenizers]
+        if options.by_byte and any(tokenizer.reads == "ids" for tokenizer in tokenizers):
             raise ValueError("bits per byte need a text, and --tokens ids stands for none")
-        if alphabet is None:
-            raise ValueError(f"--tokens {tokenizer} needs --alphabet, the number of possible ids")
-        self.n_ids = in_range("--alphabet", alphabet, 1, MAX_ALPHABET - bool(records))
-        is_spared = len(options.tokenizers) > 1 and vocabulary.reads == "bytes"
-        self.terms = Terms(
-            vocabulary.name,
-            options.lowercase and not is_spared,
-            self.n_ids + bool(records),
-            self.n_ids if records else None,
-            vocabulary.unknown,
-            options.lengths,
-            options.coded,
-            None,
-        )
-        self.limit = max(options.lengths, default=None)
-        self._encoding, self._records = options.encoding, records
-        self._untrained, self._unread = untrained, unread
 
-    def open_training(self, text: Text, locate: bool) -> Document:
-        """Its tokens then have the same ids in every other text."""
-        reader = self._training_reader(text, locate)
-        return self._document(reader, self._checked(reader, None, 0))
+    def _size(self, tokenizer: Tokenizer) -> int:
+        """How many ids the texts may use."""
+        size = tokenizer.alphabet if self._options.alphabet is None else self._options.alphabet
+        if size is None:
+            raise ValueError(
+                f"--tokens {tokenizer.name} needs --alphabet, the number of possible ids"
+            )
+        return in_range("--alphabet", cast(int, size), 1, MAX_ALPHABET - bool(self._records))
 
-    def open(self, text: Text, locate: bool = False, spare: int = 0) -> Document:
-        """Each text numbers its new tokens on its own. With `locate`, batches hold their text.
+    def hold(self, text: Text, is_training: bool = False) -> Held:
+        """The text in memory, so that it is read once, as standard input demands."""
+        if isinstance(text, np.ndarray):
+            raise ValueError("baselines and bits per byte need a text, not an array of ids")
+        records = self._format(text, is_training)
+        if records and not isinstance(text, HeldRecords | TokenList):
+            return hold_records(text, records)
+        if isinstance(text, Held):
+            return text
+        with open_bytes(text) as stream:
+            return Held(text_name(text), stream.read())
 
-        They go on for `spare` tokens after the longest prefix.
+    def open(self, text: Text, locate: bool = False, is_training: bool = False) -> list[Document]:
+        """One for each tokenizer. With `locate`, batches hold their text and their offsets.
+
+        A text is read as its batches are used, unless figures per byte need all of it.
         """
-        reader = self._reader(text, self.vocabulary.copy(), self._records, locate)
-        return self._document(reader, self._checked(reader, self.limit, spare))
+        limit = None if is_training else self._limit
+        if not self._options.by_byte:
+            reader = self._reader(text, 0, is_training, locate)
+            return [Document(reader, self._checked(reader, 0, limit, limit))]
+        held = self.hold(text, is_training)
+        original, documents = Original(held, self._options.encoding), []
+        for index in range(len(self.tokenizers)):
+            reader = self._reader(held, index, is_training, locate=True)
+            # One more token tells where the longest prefix ends.
+            found = self._checked(reader, index, limit, limit and limit + 1)
+            batches = [each if locate else Batch(each.ids, each.offsets) for each in found]
+            offsets = np.concatenate([*(each.offsets for each in batches), [original.size]])
+            batches = list(_first_tokens(batches, limit))
+            documents.append(Document(reader, batches, original, offsets[: limit and limit + 1]))
+        return documents
 
-    def _document(self, reader: TokenReader, batches: Iterator[Batch]) -> Document:
-        words = reader.tokenizer
-        return Document(reader, Ended(words, self.n_ids) if self._records else words, batches)
-
-    def _training_reader(self, text: Text, locate: bool = False) -> TokenReader:
-        records = self._records
-        if records and not isinstance(text, np.ndarray):
-            records = records.for_training(text)
-        return self._reader(text, self.vocabulary, records, locate)
+    def _format(self, text: Text, is_training: bool) -> RecordOptions | None:
+        if self._records and is_training and not isinstance(text, np.ndarray):
+            return self._records.for_training(text)
+        return self._records
 
     def _reader(
-        self, text: Text, vocabulary: Tokenizer, records: RecordOptions | None, locate: bool = False
+        self, text: Text, index: int, is_training: bool, locate: bool = False
     ) -> TokenReader:
-        lowercase, encoding = self.terms.lowercase, self._encoding
-        return TokenReader(
-            text,
-            vocabulary.with_lowercase(lowercase),
-            encoding=encoding,
-            locate=locate,
-            records=records,
-        )
+        """A training text's tokens keep their ids in all others, which each number their own."""
+        tokenizer = self.tokenizers[index] if is_training else self.tokenizers[index].copy()
+        records, encoding = self._format(text, is_training), self._options.encoding
+        return TokenReader(text, tokenizer, encoding=encoding, locate=locate, records=records)
 
-    def _checked(self, reader: TokenReader, limit: int | None, spare: int) -> Iterator[Batch]:
-        batches, length = first_tokens(reader, limit and limit + spare), 0
+    def _checked(
+        self, reader: TokenReader, index: int, wanted: int | None, most: int | None
+    ) -> Iterator[Batch]:
+        batches, length, size = _first_tokens(reader, most), 0, self.sizes[index]
         for batch in batches:
-            if self._largest(batch) >= self.n_ids:
-                needed = self._needed_alphabet(chain([batch], batches))
+            if self._largest(batch) >= size:
+                needed = self._needed_alphabet(index, chain([batch], batches))
                 raise AlphabetError(
                     f"{reader.name}: the tokens need an alphabet of at least {needed:,}, "
-                    f"not {self.n_ids:,}: raise --alphabet, as in --alphabet {needed}"
+                    f"not {size:,}: raise --alphabet, as in --alphabet {needed}"
                 )
             length += len(batch.ids)
-            yield batch._replace(ids=batch.ids.clip(0, self.n_ids)) if self._records else batch
+            yield batch
         if not length:
             raise NoTextError(f"{reader.name}: is empty: it has no tokens")
-        if limit is not None and length < limit:
+        if wanted is not None and length < wanted:
             message = f"has only {length:,} tokens, so longer prefixes are the whole text"
             warnings.warn(f"{reader.name} {message}", stacklevel=2)
 
     def _largest(self, batch: Batch) -> int:
         return int(batch.ids.max(initial=0, where=batch.ids != END if self._records else True))
 
-    def _needed_alphabet(self, rest: Iterable[Batch]) -> int:
+    def _needed_alphabet(self, index: int, rest: Iterable[Batch]) -> int:
         """Reads all that is left of the run, as less would give advice that fails again."""
-        others = (
-            first_tokens(self._reader(text, self.vocabulary.copy(), self._records), self.limit)
-            for text in self._unread
-        )
+        trainings = (self._reader(text, index, True) for text in self.untrained)
+        others = (_first_tokens(self._reader(x, index, False), self._limit) for x in self.unread)
         largest = 0
-        for batches in chain([rest], map(self._training_reader, self._untrained), others):
+        for batches in chain([rest], trainings, others):
             with suppress(LsazipError, OSError):
                 for batch in batches:
                     largest = max(largest, self._largest(batch))
         return largest + 1
 
 
-def first_tokens(batches: Iterable[Batch], limit: int | None) -> Iterator[Batch]:
+def _first_tokens(batches: Iterable[Batch], limit: int | None) -> Iterator[Batch]:
     for batch in batches:
         if limit is not None:
             if len(batch.ids) > limit:

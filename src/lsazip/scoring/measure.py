@@ -1,4 +1,4 @@
-"""One predictor on one text."""
+"""One model on one text."""
 
 from __future__ import annotations
 
@@ -6,17 +6,14 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from lsazip.rows import Row
-from lsazip.scoring.contenders import Spec
+from lsazip.scoring.compare import run_study
 from lsazip.scoring.options import Options
-from lsazip.scoring.per_token import PerToken, Recording
-from lsazip.scoring.scorers import new_scorer
-from lsazip.scoring.scores import Extras
-from lsazip.scoring.study import Study
+from lsazip.scoring.per_token import PerToken, run_in_detail
+from lsazip.scoring.study import Spec, Study
+from lsazip.scoring.trial import Extras
 from lsazip.shown import Shown
-from lsazip.text.batches import text_name
 from lsazip.text.folders import Text
 from lsazip.text.in_memory import InMemory, the_text
-from lsazip.tokenizers.tokenizer import Tokenizer
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,45 +51,17 @@ def measure(
     source = the_text("measure", source, text)
     study = Study([source], [predictor], Options.given_to("measure", options))
     if len(study.trials) > 1:
-        from lsazip.scoring.compare import run_study
-
         if states or exact:
             raise ValueError(f"--{'states' if states else 'exact'} is for one model, not a sweep")
-        swept = run_study(study, [False], per_token=per_token)
+        swept = run_study(study, per_token=per_token)
         return Measurement(swept.rows, [], {}, [], swept.per_token)
-    [((_, terms, _), contender)] = study.trials
-    if states and contender.contexts in (None, "chain"):
+    [trial], [source] = study.trials, study.documents.unread
+    if states and trial.model.contexts in (None, "chain"):
         raise ValueError("--states needs --contexts top:M, online or all")
-
-    scorer, extras = new_scorer(contender, terms), Extras(curve, states, per_token, exact)
-    [source] = study.unread
-    if study.options.by_byte:
-        from lsazip.scoring.loading import Loader
-
-        loader = Loader(study, keep_first=per_token)
-        [(tokens, rests)] = loader.load(source).inputs
-        scores = scorer.score([tokens], extras._replace(rests=rests))
-        recording, encoding = loader.recordings[0], loader.files[0].encodings[0]
-    else:  # as it is read
-        reader, words, batches = study.documents[0].open(source, per_token or contender.needs_text)
-        recording = Recording(words)
-        scores = scorer.score(map(recording.keep, batches) if per_token else batches, extras)
-        encoding = reader.encoding
-    costs = recording.with_bits(scores, terms)
+    [document] = study.documents.open(source, locate=per_token or study.reads_text)
+    result, costs = run_in_detail(trial, document, Extras(curve, states, per_token, exact))
     if costs is not None:
-        scores.rows[-1] |= costs.shares()
-    return Measurement(
-        terms.label(scores.rows, contender, text_name(source), encoding),
-        terms.label(scores.curve, contender, text_name(source), encoding),
-        scores.posteriors,
-        _spelled(scores.states, recording.vocabulary),
-        costs,
-    )
-
-
-def _spelled(states: list[Row], vocabulary: Tokenizer) -> list[Row]:
-    """Each state as the list of its tokens. The shared state is None."""
-    return [
-        {**row, "state": row["state"] and [vocabulary.text(id) for id in row["state"]]}
-        for row in states
-    ]
+        result.rows[-1] |= costs.shares()
+    file = document.reader.name, document.reader.encoding
+    rows, curve_rows = trial.label(result.rows, *file), trial.label(result.curve, *file)
+    return Measurement(rows, curve_rows, result.posteriors, result.states, costs)

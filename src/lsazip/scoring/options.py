@@ -6,7 +6,7 @@ import operator
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields
 from functools import cached_property
-from typing import Any, cast
+from typing import Any, Literal, cast
 
 from lsazip.errors import LimitError
 from lsazip.text.folders import Text
@@ -22,12 +22,13 @@ class Options:
 
     order: int | Iterable[int] | None = None
     contexts: str | None = None
-    alphabet: int | None = None
+    alphabet: int | Literal["train"] | None = None
     tokens: str | Iterable[str] | None = None
     lowercase: bool = False
     encoding: str | None = None
     records: str | None = None
     field: str | None = None
+    skip_bad: bool = False
     prefixes: Iterable[int] | None = None
     coded: bool = False
     per_byte: bool = False
@@ -53,7 +54,8 @@ class Options:
         return options
 
     def __post_init__(self) -> None:
-        for option, is_given in [("--frozen", self.frozen), ("--train-sizes", self.sizes)]:
+        is_closed = self.alphabet == "train"
+        for option, is_given in [("--alphabet train", is_closed), ("--train-sizes", self.sizes)]:
             if is_given and not self.trainings:
                 raise ValueError(f"{option} needs a text to learn from: give --train")
         if self.frozen and self.coded:

@@ -2,28 +2,32 @@
 
 from __future__ import annotations
 
+from array import array
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from lsazip.models.numbering import UNKNOWN_ID
+from lsazip.profile import Floats
 from lsazip.rows import Row
-from lsazip.scoring.scores import Scores, different, is_among
-from lsazip.scoring.terms import Terms
+from lsazip.scoring.documents import Document
+from lsazip.scoring.inputs import trial_input
+from lsazip.scoring.trial import Extras, Trial, TrialResult, run_trial
 from lsazip.shown import Shown
 from lsazip.text.batches import Batch
-from lsazip.tokenizers.arrays import NO_IDS, Ids, Places
-from lsazip.tokenizers.tokenizer import Tokenizer
+from lsazip.tokenizers.arrays import NO_IDS, Ids, Places, distinct, is_among
+from lsazip.tokenizers.tokenizer import END, Ended, Tokenizer
 
 PASSAGE_TOKENS = 600
 _PART_TOKENS = 1 << 16
 
 
-class Passage(NamedTuple):
+class Excerpt(NamedTuple):
     """A stretch of the text: each token as written, with the white space that follows it."""
 
     position: int
@@ -32,13 +36,15 @@ class Passage(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class PerToken(Shown):
-    """One entry for each token. `bits` plus the model's header add up to the total."""
+    """An entry for each token. `bits`, `layout_bits` and any header add up to the total."""
 
     ids: Ids
+    bits: Floats
+    layout_bits: Floats
     offsets: Places  # in bytes, in the decompressed file
-    bits: NDArray[np.float64]
+    record_numbers: Places  # of each record, if the text is read as records
     vocabulary: Tokenizer
-    passage: Passage
+    passage: Excerpt
     trained_types: Ids  # ascending
 
     def __len__(self) -> int:
@@ -47,17 +53,34 @@ class PerToken(Shown):
     @cached_property
     def types(self) -> Ids:
         """The different ids, ascending."""
-        return np.sort(different(self.ids))
+        return distinct(self.ids)
 
     def parts(self) -> Iterator[slice]:
         """The positions in stretches, so that no temporary array is as long as the text."""
         starts = range(0, len(self), _PART_TOKENS)
         return (slice(start, min(start + _PART_TOKENS, len(self))) for start in starts)
 
+    def columns(self, part: slice) -> dict[str, NDArray[Any]]:
+        """The per-token table, or a part of it, with ids for the tokens."""
+        whole: Row = {"offset": self.offsets, "token": self.ids, "new": self.new, "bits": self.bits}
+        whole |= {"layout_bits": self.layout_bits, "record": self.records}
+        positions = np.arange(*part.indices(len(self)))
+        return {"position": positions, **{name: column[part] for name, column in whole.items()}}
+
     def type_of(self, part: slice) -> Places:
         """Each token's index in `types`."""
-        ids, is_dense = self.ids[part], int(self.types[-1]) == len(self.types) - 1
-        return ids.astype(np.int64) if is_dense else np.searchsorted(self.types, ids)
+        ids, last = self.ids[part], len(self.types) - 1
+        if self.types[max(last - 1, 0)] == last - 1:  # all but the last, such as END, are dense
+            return ids.clip(0, last).astype(np.int64)
+        return np.searchsorted(self.types, ids)
+
+    @cached_property
+    def records(self) -> Places:
+        """The number of each token's record. A text that is not read as records is record 1."""
+        if not len(self.record_numbers):
+            return np.broadcast_to(np.int64(1), len(self))
+        ends = np.flatnonzero(self.ids[:-1] == END) + 1
+        return self.record_numbers[: len(ends) + 1].repeat(np.diff([0, *ends, len(self)]))
 
     @cached_property
     def new(self) -> NDArray[np.bool_]:
@@ -121,7 +144,7 @@ class PerToken(Shown):
         ]
 
 
-def _largest(values: NDArray[np.float64], count: int) -> list[int]:
+def _largest(values: Floats, count: int) -> list[int]:
     """The indexes of the `count` largest values, largest and then earliest first."""
     count = min(count, len(values))
     if count < 1:
@@ -130,42 +153,48 @@ def _largest(values: NDArray[np.float64], count: int) -> list[int]:
     return [int(i) for i in candidates[np.argsort(-values[candidates], kind="stable")[:count]]]
 
 
-class Recording:
-    """Keeps what `PerToken` needs of the batches of a reader that locates."""
+def run_in_detail(
+    trial: Trial, document: Document, extras: Extras
+) -> tuple[TrialResult, PerToken | None]:
+    """As `run_trial`, here, where the tokens can be spelled. Per token, it needs their places."""
+    tokenizer, training = document.reader.tokenizer, trial.config.training
+    tokenizer = Ended(tokenizer) if trial.config.has_records else tokenizer
+    offsets, numbers, excerpts = bytearray(), array("q"), []  # they grow without a second copy
 
-    def __init__(self, vocabulary: Tokenizer) -> None:
-        self.vocabulary, self._length = vocabulary, 0
-        self._offsets = bytearray()  # it grows without a second copy
-        self._passages: list[Passage] = []
-
-    def keep(self, batch: Batch) -> Batch:
+    def kept(batch: Batch) -> Batch:
         assert batch.offsets is not None
-        self._offsets += batch.offsets.data
         if len(batch.ids):
-            self._passages.append(self._middle(batch))
-        self._length += len(batch.ids)
+            excerpts.append(_middle(batch, len(offsets) // 8, tokenizer))
+        offsets.extend(batch.offsets.data)
+        numbers.extend(batch.numbers)
         return batch
 
-    def with_bits(self, scores: Scores, terms: Terms) -> PerToken | None:
-        if scores.token_bits is None:
-            return None
-        return PerToken(
-            scores.token_bits.ids,
-            np.frombuffer(self._offsets, np.int64),
-            scores.token_bits.bits,
-            self.vocabulary,
-            self._passages[(len(self._passages) - 1) // 2],
-            terms.training.types if terms.training else NO_IDS,
-        )
+    if extras.per_token:
+        batches = map(kept, document.batches)
+        document = document._replace(batches=list(batches) if document.original else batches)
+    result = run_trial(trial, trial_input(trial, document), extras)
+    for row in result.states:  # the shared state is None
+        words = ("<unk>" if id == UNKNOWN_ID else tokenizer.text(id) for id in row["state"] or ())
+        row["state"] = row["state"] and list(words)
+    if result.token_bits is None:
+        return result, None
+    return result, PerToken(
+        *result.token_bits,
+        np.frombuffer(offsets, np.int64),
+        np.frombuffer(numbers, np.int64),
+        tokenizer,
+        excerpts[(len(excerpts) - 1) // 2],
+        training.types if training else NO_IDS,
+    )
 
-    def _middle(self, batch: Batch) -> Passage:
-        size, vocabulary = len(batch.ids), self.vocabulary
-        first = max(0, (size - PASSAGE_TOKENS) // 2)
-        end = min(size, first + PASSAGE_TOKENS)
-        if batch.text is None or batch.starts is None:
-            gap = " " if vocabulary.reads == "ids" else ""
-            pieces = [vocabulary.text(id) + gap for id in batch.ids[first:end].tolist()]
-        else:
-            bounds = [*batch.starts[first : end + 1].tolist(), len(batch.text)][: end - first + 1]
-            pieces = [batch.text[start:stop] for start, stop in pairwise(bounds)]
-        return Passage(self._length + first, pieces)
+
+def _middle(batch: Batch, position: int, tokenizer: Tokenizer) -> Excerpt:
+    first = max(0, (len(batch.ids) - PASSAGE_TOKENS) // 2)
+    end = min(len(batch.ids), first + PASSAGE_TOKENS)
+    if batch.text is None or batch.starts is None:
+        gap = " " * (tokenizer.reads == "ids")
+        pieces = [tokenizer.text(id) + gap for id in batch.ids[first:end].tolist()]
+    else:
+        bounds = [*batch.starts[first : end + 1].tolist(), len(batch.text)][: end - first + 1]
+        pieces = [batch.text[start:stop] for start, stop in pairwise(bounds)]
+    return Excerpt(position + first, pieces)

@@ -9,9 +9,7 @@ from itertools import groupby
 import numpy as np
 
 from lsazip.rows import Row
-from lsazip.scoring.loading import File
-from lsazip.scoring.scores import Scores, held_out_columns
-from lsazip.scoring.study import Trial
+from lsazip.scoring.trial import Trial, TrialResult, held_out_columns
 
 TOTAL = "(total)"
 CONFIDENCE = 0.95
@@ -22,32 +20,38 @@ _MEANS = ("entropy", "bits_per_token", "redundancy", "unknown_share", "unseen_sh
 
 
 def ranked_rows(
-    trials: list[Trial], files: list[File], scores: list[list[Scores]]
+    trials: list[Trial], files: list[tuple[str, list[str | None]]], scores: list[list[TrialResult]]
 ) -> tuple[list[Row], list[list[Row]]]:
-    """The rows by file, prefix and trial, and the curves of the files that have them."""
+    """The rows by file, prefix and trial, and the curves of the files that have them.
+
+    A file is its name, and its encoding under each tokenizer.
+    """
     rows: list[Row] = []
     curves = []
-    for file, *same_file in zip(files, *scores, strict=True):
-        pairs = list(zip(trials, same_file, strict=True))
-        by_trial = [_label(own.rows, trial, file) for trial, own in pairs]
+    for (name, encodings), *results in zip(files, *scores, strict=True):
+        by_trial, curve = [], []
+        for trial, result in zip(trials, results, strict=True):
+            file = name, encodings[trial.config.reading]
+            by_trial.append(trial.label(result.rows, *file))
+            curve += trial.label(result.curve, *file)
         for same_prefix in zip(*by_trial, strict=True):
             for rivals in _rivals(trials):
                 _rank(same_prefix[rivals])
             rows += same_prefix
-        if curve := [row for trial, own in pairs for row in _label(own.curve, trial, file)]:
+        if curve:
             curves.append(curve)
     return rows, curves
 
 
-def total_rows(trials: list[Trial], scores: list[list[Scores]]) -> list[Row]:
+def total_rows(trials: list[Trial], scores: list[list[TrialResult]]) -> list[Row]:
     rows = []
-    for index, prefix in enumerate(trials[0].setting.terms.prefixes or [None]):
+    for index, prefix in enumerate(trials[0].config.prefixes or [None]):
         # A file that is shorter than the prefix counts whole.
         at_prefix = [[own.rows[min(index, len(own.rows) - 1)] for own in each] for each in scores]
         totals = [row for rivals in _rivals(trials) for row in _ranked_totals(at_prefix[rivals])]
         for trial, total in zip(trials, totals, strict=True):
             row = {"prefix": prefix, **total} if prefix else total
-            rows += trial.setting.terms.label([row], trial.contender, TOTAL, None)
+            rows += trial.label([row], TOTAL, None)
     return rows
 
 
@@ -58,14 +62,9 @@ def last_rivals(trials: list[Trial]) -> slice:
 
 def _rivals(trials: list[Trial]) -> Iterator[slice]:
     """Trials are ranked among those with the same one of --train-sizes."""
-    start, trainings = 0, (trial.setting.terms.training for trial in trials)
+    start, trainings = 0, (trial.config.training for trial in trials)
     for _, same in groupby(training and training.size for training in trainings):
         yield slice(start, start := start + len(list(same)))
-
-
-def _label(rows: list[Row], trial: Trial, file: File) -> list[Row]:
-    (tokenizer, terms, _), contender = trial
-    return terms.label(rows, contender, file.name, file.encodings[tokenizer])
 
 
 def _units(row: Row) -> tuple[str, str]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import io
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from tokenize import TokenError
 from typing import NamedTuple
 
@@ -24,7 +24,7 @@ from lsazip.text.reading import (
     plain_suffix,
     source_name,
 )
-from lsazip.text.records import RecordFile, RecordOptions, text_batches
+from lsazip.text.records import RecordOptions, read_records, text_batches
 from lsazip.tokenizers.arrays import Ids, Places, as_lines, join_ids
 from lsazip.tokenizers.cleaning import lowered
 from lsazip.tokenizers.scanned import SEPARATOR
@@ -34,19 +34,20 @@ BATCH_TOKENS = 1 << 20
 
 
 class Batch(NamedTuple):
-    """Consecutive tokens. The last three fields are filled only by a reader that locates."""
+    """Consecutive tokens. The other fields are filled only by a reader that locates."""
 
     ids: Ids
     offsets: Places | None = None  # in bytes, in the decompressed file
     text: str | None = None  # as the tokenizer saw it
     starts: Places | None = None  # in `text`
+    numbers: Sequence[int] = ()  # of its records, in their file
 
     def head(self, size: int) -> Batch:
         """The first `size` tokens, and the text up to the next."""
-        ids, offsets, text, starts = self
+        ids, offsets, text, starts, numbers = self
         if text is not None and starts is not None and size < len(ids):
             text, starts = text[: starts[size]], starts[:size]
-        return Batch(ids[:size], None if offsets is None else offsets[:size], text, starts)
+        return Batch(ids[:size], None if offsets is None else offsets[:size], text, starts, numbers)
 
 
 class TokenReader:
@@ -102,12 +103,11 @@ class TokenReader:
             return Batch(ids)
         breaks = np.flatnonzero(np.frombuffer(raw.encode(), np.uint8) == ord(SEPARATOR))
         offsets = np.concatenate([[0], breaks + 1, [len(source.data)]])[: len(ids)]
-        return Batch(ids, offsets, text.replace(SEPARATOR, " "), starts)
+        return Batch(ids, offsets, text.replace(SEPARATOR, " "), starts, [1])
 
     def _record_batches(self, source: Source) -> Iterator[Batch]:
         origin = 0
-        for texts, encoding in record_texts(source, self._records):
-            self.encoding = encoding
+        for texts, numbers in self._record_texts(source):
             with naming(self.name):
                 if not self._locate:
                     ids, ends, _ = self.tokenizer.split_records(texts)
@@ -117,7 +117,19 @@ class TokenReader:
             text = as_lines(texts)
             offsets = origin + self.tokenizer.byte_places(text, starts)
             origin = int(offsets[-1]) + 1
-            yield Batch(ids, offsets, text, starts)
+            yield Batch(ids, offsets, text, starts, numbers)
+
+    def _record_texts(self, source: Source) -> Iterator[tuple[list[str], Sequence[int]]]:
+        if isinstance(source, HeldRecords):
+            self.encoding, done = source.file_encoding, 0
+            for texts in text_batches(source.texts):
+                yield texts, source.numbers[done : (done := done + len(texts))]
+            return
+        assert self._records is not None
+        for batch in read_records([source], self._records):
+            self.encoding = batch.file.encoding
+            if batch.texts:
+                yield batch.texts, batch.numbers
 
     def _byte_batches(self, source: Source) -> Iterator[Batch]:
         offset = 0
@@ -162,18 +174,12 @@ class TokenReader:
         return self.tokenizer.can_cut(self.tokenizer.clean(before), self.tokenizer.clean(after))
 
 
-def record_texts(source: Source, format: RecordOptions | None) -> Iterator[tuple[list[str], str]]:
-    """The records in batches, each with the encoding of their file."""
-    if isinstance(source, HeldRecords):
-        return ((texts, source.file_encoding) for texts in text_batches(source.texts))
-    reader = RecordFile(source, format or RecordOptions())
-    return ((batch.texts, reader.encoding) for batch in reader)
-
-
-def hold_records(source: Source, format: RecordOptions) -> HeldRecords:
-    batches = list(record_texts(source, format))
-    texts = [text for texts, _ in batches for text in texts]
-    return HeldRecords(source_name(source), texts, batches[0][1] if batches else "utf-8")
+def hold_records(source: Source, options: RecordOptions) -> HeldRecords:
+    batches = list(read_records([source], options))
+    texts = [text for batch in batches for text in batch.texts]
+    encoding = batches[0].file.encoding if batches else "utf-8"
+    numbers = [number for batch in batches for number in batch.numbers]
+    return HeldRecords(source_name(source), texts, encoding, numbers)
 
 
 def text_name(text: Text) -> str:

@@ -6,7 +6,7 @@ import errno
 import os
 import reprlib
 import warnings
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Iterable, Mapping, Sequence, Set
 from typing import Any, TypeAlias
 
 from lsazip.errors import InputError
@@ -39,9 +39,12 @@ class TokenList(Held):
 class HeldRecords(Held):
     """The texts of records. As bytes, each is followed by a line end."""
 
-    def __init__(self, name: str, texts: list[str], file_encoding: str = "utf-8") -> None:
+    def __init__(
+        self, name: str, texts: list[str], file_encoding: str = "utf-8", numbers: Sequence[int] = ()
+    ) -> None:
         super().__init__(name, _utf8(name, "\n".join([*texts, ""])), "utf-8")
         self.texts, self.file_encoding = texts, file_encoding
+        self.numbers = numbers or range(1, len(texts) + 1)
 
 
 class NoSuchFileError(FileNotFoundError):

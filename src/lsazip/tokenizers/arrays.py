@@ -8,14 +8,46 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from lsazip._core.tokenize.id_counter import IdCounter
+
 Ids: TypeAlias = NDArray[np.uint32]
 Places: TypeAlias = NDArray[np.int64]
 
 NO_IDS: Ids = np.empty(0, np.uint32)
+_STEP = 1 << 20  # ids between chances for Ctrl-C
 
 
 def join_ids(parts: list[Ids]) -> Ids:
     return parts[0] if len(parts) == 1 else np.concatenate([NO_IDS, *parts])
+
+
+def in_order_of_appearance(ids: Ids) -> Ids:
+    """The different ids."""
+    counter = IdCounter()
+    for start in range(0, len(ids), _STEP):
+        counter.add(ids[start : start + _STEP])
+    return counter.totals()[0]
+
+
+def distinct(ids: Ids) -> Ids:
+    """The different ids, ascending."""
+    return np.sort(in_order_of_appearance(ids))
+
+
+def renumbered(ids: Ids) -> tuple[Ids, Ids]:
+    """The `distinct` ids, and the place of each id among them. It is quicker than `np.unique`."""
+    types = distinct(ids)
+    top = int(types[-2]) + 1 if len(types) > 1 else 0  # the last may be far off, as END is
+    if top > len(ids) + _STEP:
+        return types, np.searchsorted(types, ids).astype(np.uint32)
+    table = np.empty(top + 1, np.uint32)
+    table[types.clip(0, top)] = np.arange(len(types))
+    return types, table[ids.clip(0, top)]
+
+
+def is_among(ids: Ids, ascending: Ids) -> NDArray[np.bool_]:
+    """As `np.isin`, but a long `ascending` costs a short text almost nothing."""
+    return np.searchsorted(ascending, ids) < np.searchsorted(ascending, ids, "right")
 
 
 def utf8(text: str) -> bytes:

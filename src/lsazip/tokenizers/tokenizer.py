@@ -157,14 +157,11 @@ class Tokenizer:
 
 
 class Ended(Tokenizer):
-    """Spells the tokens of records: those of `inner`, and the id `end`."""
+    """Spells the tokens of records: those of `inner`, and `END`."""
 
-    def __init__(self, inner: Tokenizer, end: int) -> None:
-        self.name, self.unknown, self.is_open = inner.name, inner.unknown, inner.is_open
-        self._inner, self._end = inner, end
+    def __init__(self, inner: Tokenizer) -> None:
+        self.name = inner.name
+        self._inner = inner
 
     def text(self, id: int) -> str:
-        return "</s>" if id == self._end else self._inner.text(id)
-
-    def written(self, id: int) -> bytes:
-        return b"\n" if id == self._end else self._inner.written(id)
+        return "</s>" if id == END else self._inner.text(id)

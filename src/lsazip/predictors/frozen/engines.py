@@ -12,7 +12,7 @@ from lsazip._core.counting.refreshed_rule import PythonRule
 from lsazip._core.counting.tables import Tables
 from lsazip.predictors.frozen.entry import load, name_of
 from lsazip.predictors.frozen.lsa_options import depth_range
-from lsazip.predictors.frozen.predictors import PREDICTORS
+from lsazip.predictors.frozen.rules import RULES
 from lsazip.predictors.settings import Settings
 
 if TYPE_CHECKING:
@@ -45,12 +45,11 @@ def follows_schedule(settings: Settings, weigh: Weigh | None) -> bool:
     return settings.contexts == "chain" or weigh is not None
 
 
-def lsa_rule(tables: Tables, settings: Settings, pooling: str = "on", **_depths: int) -> Rule:
-    shallowest, deepest = depth_range(settings.predictor, tables.alphabet)
+def _lsa_arguments(settings: Settings, alphabet: int, pooling: str = "on", **_: int) -> list[int]:
+    shallowest, deepest = depth_range(settings.predictor, alphabet)
     # A single depth is asked for to study that prior, so it stays as it is.
     pooled = settings.contexts == "chain" and shallowest < deepest and pooling == "on"
-    make: Callable[..., Rule] = load("lsazip._core.lsa.lsa_rule:LsaRule")
-    return make(tables, _refresh_shift(settings), shallowest, deepest, pooled)
+    return [_refresh_shift(settings), shallowest, deepest, pooled]
 
 
 def _refresh_shift(settings: Settings) -> int:
@@ -62,11 +61,13 @@ def _new_rule(settings: Settings, weigh: Weigh | None) -> Rule:
     tables = Tables(settings.alphabet)
     if weigh is not None:
         return PythonRule(tables, _refresh_shift(settings), weigh)
-    entry = PREDICTORS[name_of(settings.predictor)]
+    entry = RULES[name := name_of(settings.predictor)]
     assert entry.rule is not None
     make: Callable[..., Rule] = load(entry.rule)
-    given = (tables,) if isinstance(make, type) else (tables, settings)
-    return make(*given, **entry.arguments(settings.predictor))
+    options = entry.arguments(settings.predictor)
+    if name == "lsa":
+        return make(tables, *_lsa_arguments(settings, tables.alphabet, **options))
+    return make(tables, **options)
 
 
 def _new_scheme(settings: Settings, listed: Sequence[int]) -> schemes.Scheme:

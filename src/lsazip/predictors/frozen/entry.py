@@ -17,12 +17,11 @@ Home = str | Callable[..., Any]  # a class or a function, or "module:name" to im
 class Entry(NamedTuple):
     """The defaults suit a rule, which then works with every scheme and in every command."""
 
-    # A `lsazip.Rule`, made with the options; or a compiled one, made with its tables and the
-    # options; or a function of the tables, the settings and the options that makes one.
+    # A `lsazip.Rule`, made with the options; or a compiled one, made with its tables and them.
     rule: Home | None = None
     # With a rule, it is made with the settings and that rule if it is written in Python. Else it
-    # is made with the settings and the options or, if it needs text, with the options alone.
-    learner: Home = "lsazip.predictors.counting:CountingLearner"
+    # is made with the settings and the options.
+    learner: Home | None = None  # by default it counts
     options: Options = Keywords({})
     fixed: Mapping[str, Any] = {}  # passed on like options
     # Functions of a spec and a profile, where a formula is quicker or more exact than the tables.
@@ -37,7 +36,6 @@ class Entry(NamedTuple):
     trainable: bool = True  # it can learn from one text before it scores another
     exchangeable: bool = False  # it finds all unseen ids equally likely, as any rule does
     interpolates: bool = True  # its chain adds up its contexts, as a stored language model does
-    needs_text: bool = False  # it reads the text itself, and not token ids
     codes: bool = True  # it can encode and decode, and does not only measure
 
     @property

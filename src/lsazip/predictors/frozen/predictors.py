@@ -3,75 +3,25 @@
 from __future__ import annotations
 
 from lsazip.predictors.frozen.entry import Entry
-from lsazip.predictors.frozen.lsa_options import LSA_OPTIONS
-from lsazip.predictors.frozen.options import ArgumentAndKeywords, Keywords, Option, Values, choice
-
-
-def _check_add(values: Values) -> None:
-    if not values:
-        raise ValueError("add needs its constant, as in add:beta=0.1")
-
-
-def _classical(name: str) -> Entry:
-    return Entry(f"lsazip._core.counting.classical_rules:{name}", portable=True)
-
-
-def _rule(home: str, **options: Option) -> Entry:
-    known = {key.replace("_", "-"): option for key, option in options.items()}
-    return Entry(f"lsazip._core.counting.{home}", options=Keywords(known), portable=True)
-
-
-def _number(least: float, most: float, default: float | None = None) -> Option:
-    expected = f"a number from {least:g} to {most:g}"
-    # Adding 0 turns -0 into 0, so that each value has one spelling.
-    return Option(lambda text: float(text) + 0, lambda x: least <= x <= most, expected, default)
-
-
-_DISCOUNTS = Option(
-    lambda text: text.lower() if text.isalpha() else float(text),
-    lambda x: x in ("modified", "single") if isinstance(x, str) else 0.01 <= x <= 0.99,
-    "modified, single or a number from 0.01 to 0.99",
-    "modified",
-)
-_BETA = Option(float, lambda beta: 1e-12 <= beta <= 1e12, "a number from 1e-12 to 1e12")
-_TOKENS = Option(int, lambda count: count > 0, "a positive number of tokens")
-_DEVICE = Option(str.lower, bool, "a device of torch, such as cuda", "cpu")
-_ADD = _classical("AddConstant")._replace(
-    profile_bits="lsazip.predictors.from_profile:add_constant_bits"
-)
-_READS_TEXT = Entry(
-    max_order=0, schemes=(), own_contexts=True, trainable=False, needs_text=True, codes=False
-)
+from lsazip.predictors.frozen.options import Keywords, choice
+from lsazip.predictors.frozen.rules import RULES, number
 
 PREDICTORS = {
-    "add": _ADD._replace(options=Keywords({"beta": _BETA}, _check_add)),
-    "laplace": _ADD._replace(fixed={"beta": 1.0}),
-    "kt": _ADD._replace(fixed={"beta": 0.5}),
-    "braess-sauer": _classical("BraessSauer"),
-    "ristad": _classical("Ristad"),
-    "good-turing": _classical("GoodTuring"),
-    "absolute-discount": _classical("AbsoluteDiscount"),
-    "kneser-ney": _rule("kneser_ney:KneserNey", discount=_DISCOUNTS),
-    "witten-bell": _rule("witten_bell:WittenBell", update_exclusion=choice("off", "on")),
-    "pitman-yor": _rule(
-        "pitman_yor:PitmanYor", discount=_number(0.01, 0.99), strength=_number(0, 1e6)
-    ),
-    "ppm": _rule("ppm:Ppm", escape=choice("d", "c"), update_exclusion=choice("on", "off"))._replace(
-        interpolates=False
-    ),
+    **RULES,
+    **{
+        name: RULES[name]._replace(profile_bits="lsazip.predictors.add_constant:profile_bits")
+        for name in ("add", "laplace", "kt")
+    },
     "ctw": Entry(
         learner="lsazip.predictors.ctw:Ctw",
-        options=Keywords({"beta": _number(0.001, 1000, 0.5)}),
+        options=Keywords({"beta": number(0.001, 1000, 0.5)}),
         schemes=(),
         portable=True,
     ),
-    "lsa": Entry(
-        "lsazip.predictors.frozen.engines:lsa_rule",
-        "lsazip.predictors.lsa:new_learner",
-        LSA_OPTIONS,
+    "lsa": RULES["lsa"]._replace(
+        learner="lsazip.predictors.lsa:new_learner",
         profile_bits="lsazip.predictors.lsa:profile_bits",
         profile_weights="lsazip.predictors.lsa:profile_weights",
-        portable=True,
     ),
     "empirical-bayes": Entry(
         "lsazip.predictors.empirical_bayes:EmpiricalBayes", max_order=0, schemes=()
@@ -85,17 +35,5 @@ PREDICTORS = {
         two_pass=True,
         exchangeable=True,
         portable=True,
-    ),
-    "hf": _READS_TEXT._replace(
-        learner="lsazip.predictors.causal_lm:CausalLm",
-        options=ArgumentAndKeywords(
-            "model",
-            "distilbert/distilgpt2",
-            Keywords({"window": _TOKENS, "stride": _TOKENS, "device": _DEVICE}),
-        ),
-    ),
-    "english": _READS_TEXT._replace(
-        learner="lsazip.scoring.english_records:english",
-        options=Keywords({"effort": choice("full", "best"), "prior": Option(str, bool, "a path")}),
     ),
 }

@@ -6,8 +6,8 @@ from collections.abc import Callable, Mapping
 from tempfile import TemporaryFile
 from typing import Any, BinaryIO
 
+from lsazip.models.ngram import LanguageModel
 from lsazip.ngrams.layout import KIND
-from lsazip.ngrams.model import LanguageModel
 from lsazip.priors.prior import Prior
 from lsazip.priors.writing import write
 from lsazip.tokenizers.tokenizer import Tokenizer

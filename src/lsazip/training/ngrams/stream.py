@@ -48,8 +48,8 @@ class Stream:
             warn_of_markers(texts)
             try:
                 numbers, ends, _ = tokenizer.split_records(texts)
-            except InputError:
-                place, fault = first_refused(texts, lambda one: tokenizer.words(*one))
+            except InputError as error:
+                place, fault = first_refused(texts, tokenizer.words) or (0, error)
                 raise refusal(file, places[place], fault) from None
             numbers = np.insert(numbers + 1, ends, 0)
             self._numbers.append(numbers)

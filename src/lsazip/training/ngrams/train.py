@@ -12,12 +12,12 @@ from typing import Any, BinaryIO
 
 from lsazip._core.lookup.trie import LONGEST
 from lsazip.errors import InputError
+from lsazip.models.ngram import LanguageModel
 from lsazip.ngrams.checks import not_a_record, refuse_table
-from lsazip.ngrams.model import LanguageModel
 from lsazip.predictors.factory import python_rule
-from lsazip.predictors.registry import entry_of, names_with
+from lsazip.predictors.registry import entry_of, names_with, parse_settings
 from lsazip.predictors.rule import Rule
-from lsazip.predictors.settings import Settings, in_range
+from lsazip.predictors.settings import in_range
 from lsazip.text.reading import Source
 from lsazip.text.records import MAX_RECORD_CHARS, RecordOptions, read_records, text_batches
 from lsazip.tokenizers.table import model_tokenizer
@@ -123,7 +123,7 @@ class Trainer:
         if not entry.trainable:
             raise ValueError(f"{predictor} cannot learn from one text to score another")
         order = in_range("--order", order, 0, LONGEST - 1)
-        self._settings = Settings.parse(predictor, order, alphabet=alphabet)
+        self._settings = parse_settings(predictor, order, alphabet=alphabet)
         self._rule = python_rule(predictor)
         self._min_count = in_range("--min-count", min_count, 1, _MOST_COUNT)
         self._thresholds = _thresholds(prune, order + 1)

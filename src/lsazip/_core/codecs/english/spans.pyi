@@ -1,5 +1,5 @@
 from lsazip._core.codecs.english.text import EnglishText
 
 def spans(
-    text: EnglishText, costs: memoryview[float], start: int
-) -> tuple[bytes, bytes, bytes]: ...
+    text: EnglishText, characters: str, costs: memoryview[float] | None
+) -> tuple[bytes, float, int]: ...

@@ -18,7 +18,7 @@ from lsazip._core.codecs.english.vocabulary import (
     PADDING,
     PriorVocabulary,
 )
-from lsazip.codecs.english.predictor import read_whole
+from lsazip.codecs.english.measuring import read_whole
 
 Ids = NDArray[np.int64]
 LONGEST_WORD = 24  # in bytes

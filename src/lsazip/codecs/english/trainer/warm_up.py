@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from lsazip._core.mixing.flag_model import N_FLAG_PARAMETERS
 from lsazip._core.mixing.logits import STORED_SHIFT
 from lsazip._core.mixing.neural_model import MLP_SHAPE, N_TERMS
-from lsazip.codecs.english.predictor import measuring
+from lsazip.codecs.english.measuring import measuring, read_whole
 from lsazip.codecs.english.prior import KIND, weights_of
 from lsazip.codecs.english.trainer.quantise import NamedArrays, rounded
 from lsazip.codecs.english.trainer.styles import restyled
@@ -40,7 +40,8 @@ def warm_up(
     while done < 1:
         (document,) = random.choices(documents, np.sqrt(sizes).tolist())
         piece = restyled(_piece(document, random), random) or document
-        block, _ = measuring(piece, weights_of(Prior(KIND, {}, arrays | learnt)))
+        weights = weights_of(Prior(KIND, {}, arrays | learnt))
+        block = measuring(read_whole(piece, weights.vocabulary), weights)
         block.measure()
         share = len(piece) / min(PASSES * sum(sizes), MOST_BYTES)
         done += share

@@ -11,8 +11,6 @@ from click.testing import CliRunner
 
 import lsazip
 from lsazip.cli.main import cli
-from lsazip.predictors import registry
-from lsazip.predictors.settings import Settings
 from lsazip.system.watching import WATCHER
 
 NAME = "distilbert/distilgpt2"
@@ -78,16 +76,15 @@ def test_the_window_slides_and_reports_its_progress(tokenizer, own_bits):
     ids, outer = [tokenizer.bos_token_id, *tokenizer.encode(text)], WATCHER.set(watch)
     bits = measure(f"hf:{NAME},window=6,stride=3", text).per_token.bits
     WATCHER.reset(outer)
-    assert steps == [6, 3, 2]
+    assert steps == [6, 3, 3]
     assert bits[:6].sum() == own_bits(ids[:7], 6)
-    assert bits[6:9].sum() == own_bits(ids[3:10], 3)
-    assert bits[9:].sum() == own_bits(ids[5:], 2)
+    assert bits[6:9].sum() == own_bits(ids[:1] + ids[4:10], 3)
+    assert bits[9:].sum() == own_bits(ids[:1] + ids[7:], 2)
 
 
 def test_a_special_token_in_the_text_is_only_text(tokenizer):
-    model = registry.make(f"hf:{NAME}")
-    assert len(model.span_bits("<|endoftext|>")[0]) > 1
-    assert [part.size for part in model.span_bits("")] == [0, 0]
+    model = lsazip.load(f"hf:{NAME}")
+    assert model.totals(["<|endoftext|>", ""])["tokens"].tolist() == [8, 1]
 
 
 def test_the_command_ranks_it_and_prints_nothing_else(tokenizer):
@@ -136,6 +133,6 @@ def test_the_extra_is_named(monkeypatch):
 
 def test_options_follow_a_path():
     spec = "HF:My Models/a,b, Window=8,device=CPU,stride=2"
-    assert Settings.parse(spec).predictor == "hf:My Models/a,b,stride=2,window=8"
+    assert lsazip.load(spec).name == "hf:My Models/a,b,stride=2,window=8"
     with pytest.raises(ValueError, match="takes window, stride, device"):
-        Settings.parse("hf:gpt2,size=3")
+        lsazip.load("hf:gpt2,size=3")

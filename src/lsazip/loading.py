@@ -1,4 +1,4 @@
-"""`lsazip.load`: a stored language model, or one in an ARPA file."""
+"""`lsazip.load`: a model from its file or its name."""
 
 from __future__ import annotations
 
@@ -8,12 +8,15 @@ import re
 from functools import partial
 from typing import TYPE_CHECKING, Literal, overload
 
-from lsazip.codecs.english.format import PRIOR
 from lsazip.errors import DamagedError, LimitError, LsazipError
+from lsazip.models.model import Model
+from lsazip.models.ngram import LanguageModel
+from lsazip.models.table import MODELS, STORED
 from lsazip.ngrams.layout import KIND
-from lsazip.ngrams.model import LanguageModel
-from lsazip.ngrams.scores import Scorer
+from lsazip.predictors.frozen.entry import load as load_home
 from lsazip.predictors.frozen.entry import name_of
+from lsazip.predictors.frozen.predictors import PREDICTORS
+from lsazip.predictors.registry import find
 from lsazip.priors import loading
 from lsazip.priors.prior import Prior
 from lsazip.priors.reading import HEAD_BYTES, is_prior
@@ -26,50 +29,52 @@ _KENLM_BINARY = b"mmap lm "
 
 
 @overload
-def load(path: Literal["english"]) -> Scorer: ...  # type: ignore[overload-overlap]
+def load(path: Literal["english"]) -> Model: ...  # type: ignore[overload-overlap]
 @overload
 def load(
     path: str | os.PathLike[str], *, tokens: str | None = None, lowercase: bool = False
 ) -> LanguageModel: ...
 def load(
     path: str | os.PathLike[str], *, tokens: str | None = None, lowercase: bool = False
-) -> Scorer:
-    """Open a model that `lsazip.train` made, or an ARPA file, which may be compressed.
+) -> Model:
+    """Open a model that `lsazip.train` or `lsazip prior` made, an ARPA file, or a model by name.
 
-    "english" is the shipped prior. It scores records, as a file from `lsazip prior` does.
+    The names are those of `-p` that need no training, such as "english" and "hf:NAME". A loaded
+    model learns nothing from the texts that it scores.
 
-    An ARPA file names no tokenizer. Its texts are split at spaces, as in KenLM, unless `tokens`
-    or `lowercase` say otherwise.
+    An ARPA file may be compressed. If it names no tokenizer, its texts are split at spaces, as in
+    KenLM, unless `tokens` or `lowercase` say otherwise.
     """
-    name = os.fspath(path)
-    if name_of(name) == "english" and not os.path.isfile(name):  # noqa: PTH113
-        from lsazip.predictors.frozen.predictors import PREDICTORS
-        from lsazip.scoring.english_records import english
-
-        _refuse_tokenizer(name, tokens, lowercase)
-        return english(**PREDICTORS["english"].arguments(name))
-    with open(name, "rb") as file:  # noqa: PTH123
-        if is_prior(file.peek(HEAD_BYTES)):
-            prior = Prior.from_file(file, None, name, loading.LARGEST_COPY)
-            if prior.kind.name == PRIOR:
-                from lsazip.scoring.english_records import PriorScorer
-
-                _refuse_tokenizer(name, tokens, lowercase)
-                prior.guard(scorer := PriorScorer(prior, name))
-                return scorer
-            model = LanguageModel(prior.of_kind(KIND))
-        else:
-            model = _read(name if file.seekable() else file, name, tokens, lowercase)
-    if tokens and tokens.lower() != model.settings["tokens"].lower():
-        raise ValueError(f"{name} has its own tokenizer, {model.settings['tokens']}")
-    if lowercase and not model.settings["lowercase"]:
-        raise ValueError(f"{name} was trained without --lowercase")
+    model = open_model(name := os.fspath(path), tokens, lowercase)
+    if tokens and tokens.lower() != model.tokenizer.name.lower():
+        raise ValueError(f"{name} has its own tokenizer, {model.tokenizer.name}")
+    if lowercase and not model.tokenizer.lowercase:
+        raise ValueError(f"{name} reads text as it is: it was trained without --lowercase")
     return model
 
 
-def _refuse_tokenizer(name: str, tokens: str | None, lowercase: bool) -> None:
-    if tokens or lowercase:
-        raise ValueError(f"{name} reads text as it is, so it takes no --tokens or --lowercase")
+def open_model(name: str, tokens: str | None = None, lowercase: bool = False) -> Model:
+    """`tokens` and `lowercase` matter only to a file that names no tokenizer."""
+    if name_of(name) in MODELS and not os.path.isfile(name):  # noqa: PTH113
+        return MODELS[name_of(name)].make(name)
+    if name_of(name) in PREDICTORS and not os.path.lexists(name):
+        raise ValueError(
+            f"{name} knows no text yet: make a model of it with lsazip train -p {name}"
+        )
+    with open(name, "rb") as file:  # noqa: PTH123
+        if not is_prior(file.peek(HEAD_BYTES)):
+            return _read(name if file.seekable() else file, name, tokens, lowercase)
+        prior = Prior.from_file(file, None, name, loading.LARGEST_COPY)
+    if prior.kind.name in STORED:
+        model: Model = load_home(STORED[prior.kind.name])(prior, name)
+        return model
+    return LanguageModel(prior.of_kind(KIND))
+
+
+def named_model(spec: str) -> Model | None:
+    """The model of text that `-p` names, unless a user's own rule has that name."""
+    entry = MODELS.get(name_of(spec))
+    return entry.make(spec) if entry and not find(spec) else None
 
 
 def _read(source: Source, name: str, tokens: str | None, lowercase: bool) -> LanguageModel:

@@ -1,0 +1,220 @@
+"""What every model offers, and what it gives back. Importing it loads no numpy."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from lsazip.ngrams.checks import check_texts, not_a_record, refuse_table
+from lsazip.ngrams.layout import END, TOTALS, UNKNOWN
+from lsazip.shown import Shown
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+    from lsazip.models.meter import MeterOptions, TextMeter
+    from lsazip.models.spans import Spans
+    from lsazip.models.unpaid import Speller
+    from lsazip.profile import Floats
+    from lsazip.tokenizers.tokenizer import Tokenizer
+
+_CHUNK = 4096  # records between chances for Ctrl-C
+
+
+class _TokenScore(NamedTuple):
+    token: str
+    bits: float
+    ngram: int | None  # the length of the longest n-gram that matched, this token included
+    unseen: bool
+
+
+class TokenScore(_TokenScore):
+    """It unpacks as four values, and has `layout_bits` as an attribute only."""
+
+    layout_bits = 0.0
+
+
+class Surprisal(list[tuple[str, float]], Shown):
+    """Tokens with their bits, which a notebook shows as shaded text."""
+
+
+class Model(ABC):
+    """Gives each token of a text its probability. The caller holds the state, as in KenLM.
+
+    Every record starts afresh, and ends with the token "</s>", which is paid for and counted.
+    A new kind of model needs a `name` and the abstract members, and overrides `spans` for speed.
+    """
+
+    name: str
+    order: int | None = None
+    contexts: str | None = None
+    alphabet: int | None = None
+    records, field = "lines", "text"  # how its training files were read
+    reads_text = True  # or else it takes the ids of whichever tokenizer a run has
+
+    @property
+    @abstractmethod
+    def tokenizer(self) -> Tokenizer: ...
+
+    @property
+    @abstractmethod
+    def words(self) -> Sequence[str]:
+        """The tokens that it knows, from "</s>" on. "<unk>" stands for all others, if it is one."""
+
+    @abstractmethod
+    def start(self, text: str = "") -> Any:
+        """The state of a record that begins with `text`."""
+
+    @abstractmethod
+    def step(self, state: Any, word: str) -> tuple[Any, float]:
+        """The state after a token, and the token's bits. `state` does not change."""
+
+    @abstractmethod
+    def distribution(self, state: Any) -> Floats:
+        """The probability that each of `words` comes next."""
+
+    @property
+    def spells(self) -> bool:
+        """Whether its bits restore the text, with every spelling and all the white space."""
+        return False
+
+    def spans(self, texts: list[str], *, ended: bool = True, adapt: bool = False) -> Spans:
+        """Score many texts, each from the start. If they are `ended`, each pays for "</s>".
+
+        With `adapt`, a model that can learn from a text as it reads it does so.
+        """
+        import numpy as np
+
+        from lsazip.models.spans import Spans
+        from lsazip.tokenizers.tokenizer import END as END_ID
+
+        tokenizer, known = self.tokenizer.copy(), set(self.words)
+        ids, starts = tokenizer.locate(texts)
+        bits, unseen, state = np.empty(len(ids)), np.empty(len(ids), bool), self.start()
+        for place, id in enumerate(ids.tolist()):
+            word = END if id == END_ID else tokenizer.word(id)
+            state, bits[place] = self.step(state, word)
+            state, unseen[place] = self.start() if id == END_ID else state, word not in known
+        kept = (ids != END_ID) | ended
+        return Spans(tokenizer, ids[kept], starts[kept], bits[kept], unseen=unseen[kept])
+
+    def unpaid(self, texts: list[str], spans: Spans) -> Floats:
+        """What lies between the bits of `spans` and a code for their texts: see `unpaid.PARTS`."""
+        import numpy as np
+
+        from lsazip.models.unpaid import PARTS, unpaid
+
+        if self.spells:
+            return np.zeros((len(PARTS), len(spans.ids)))
+        return unpaid(texts, spans, self._speller, self._shared_bits)
+
+    def fresh_starts(self, text: str) -> Iterable[int]:
+        """Places in a long text at which it starts afresh, whatever follows them."""
+        return ()
+
+    def meter(self, options: MeterOptions) -> TextMeter:
+        """What adds up the cost of one text for `measure`."""
+        from lsazip.models.meter import TextMeter
+
+        return TextMeter(options, self.spells)
+
+    def release(self) -> None:  # noqa: B027
+        """Free whatever it can make again."""
+
+    _shared_bits = 0.0  # what an unseen token pays for being one of many that "<unk>" stands for
+
+    @cached_property
+    def _speller(self) -> Speller:
+        from lsazip.models.unpaid import Speller
+
+        return Speller(self.words)
+
+    def _totals(self, texts: list[str]) -> NDArray[np.void]:
+        check_texts(texts)
+        return self.spans(texts).totals()
+
+    def totals(self, texts: Iterable[str]) -> NDArray[np.void]:
+        """The `bits`, `tokens` and `unseen` tokens of each record, as a structured array."""
+        import numpy as np
+
+        if isinstance(texts, str | bytes):
+            raise TypeError("this takes many records: use score or perplexity for one")
+        refuse_table(texts)
+        listed = texts.tolist() if hasattr(texts, "tolist") else list(texts)
+        totals = bytearray()  # numpy would copy them field by field
+        try:
+            for start in range(0, len(listed), _CHUNK):
+                totals += self._totals(listed[start : start + _CHUNK]).tobytes()
+        except TypeError:
+            for place, text in enumerate(listed):
+                if not isinstance(text, str):
+                    raise not_a_record(text, place) from None
+            raise
+        return np.frombuffer(totals, TOTALS)
+
+    def score(self, text: str) -> float:
+        """The bits of one record."""
+        return float(self._totals([text])["bits"][0])
+
+    def score_many(self, texts: Iterable[str]) -> Floats:
+        """The bits of each record of a list, an array or a pandas Series."""
+        return self.totals(texts)["bits"].copy()
+
+    def perplexity(self, text: str) -> float:
+        bits, tokens, _ = self._totals([text])[0].item()
+        return perplexity(bits, tokens)
+
+    def token_scores(self, text: str) -> list[TokenScore]:
+        """Each token of one record, with its bits, its n-gram's length, and if it was unseen."""
+        check_texts([text])
+        spans = self.spans([text])
+        (words, numbers), size = spans.spellings(), len(spans.ids)
+        ngrams = [None] * size if spans.ngrams is None else spans.ngrams.tolist()
+        unseen = [False] * size if spans.unseen is None else spans.unseen.tolist()
+        tokens = map(words.__getitem__, numbers.tolist())
+        scores = list(map(TokenScore, tokens, spans.bits.tolist(), ngrams, unseen))
+        if spans.layout_bits is not None:
+            for score, bits in zip(scores, spans.layout_bits.tolist(), strict=True):
+                score.layout_bits = bits
+        return scores
+
+    def surprisal(self, text: str) -> Surprisal:
+        """Each token of one record with its own bits, which no later token changes."""
+        return Surprisal([(each.token, each.bits) for each in self.token_scores(text)])
+
+    def top(self, text: str = "", k: int = 10) -> list[tuple[str, float]]:
+        """The `k` likeliest tokens to follow `text`, with their bits."""
+        import numpy as np
+
+        if k < 0:
+            raise ValueError(f"k must not be negative, not {k}")
+        chances, words = self.distribution(self.start(text)), self.words
+        ids = np.argpartition(-chances, min(k, len(chances) - 1))[:k]
+        ids = ids[np.lexsort((ids, -chances[ids]))]
+        with np.errstate(divide="ignore"):
+            bits = -np.log2(chances[ids])
+        return [(words[id], cost) for id, cost in zip(ids, bits.tolist(), strict=True)]
+
+    def sample(self, text: str = "", max_tokens: int = 100, seed: int | None = None) -> str:
+        """Draw the rest of a record that begins with `text`, from the words that it knows."""
+        import numpy as np
+
+        random, state, words = np.random.default_rng(seed), self.start(text), self.words
+        drawn: list[str] = []
+        while len(drawn) < max_tokens:
+            chances = self.distribution(state)
+            chances[1] *= words[1] != UNKNOWN
+            sums = chances.cumsum()
+            id = int(sums.searchsorted(random.random() * sums[-1], "right"))
+            if id in (0, len(sums)):
+                break
+            drawn.append(words[id])
+            state, _ = self.step(state, words[id])
+        return self.tokenizer.join(drawn)
+
+
+def perplexity(bits: float, tokens: int) -> float:
+    return 2 ** (bits / tokens) if bits < 1024 * tokens else float("inf")
