@@ -136,3 +136,86 @@ def test_options_follow_a_path():
     assert lsazip.load(spec).name == "hf:My Models/a,b,stride=2,window=8"
     with pytest.raises(ValueError, match="takes window, stride, device"):
         lsazip.load("hf:gpt2,size=3")
+
+
+def test_a_line_break_is_no_part_of_the_word_before_it(tokenizer, own_bits):
+    text = "He went to the\nshop"
+    costs, ids = (
+        measure(f"hf:{NAME}", text).per_token,
+        [tokenizer.bos_token_id, *tokenizer.encode(text)],
+    )
+    assert costs.bits[3] == own_bits(ids[:5], 1)
+    assert costs.layout_bits.tolist() == [0, 0, 0, 0, own_bits(ids[:6], 1)]
+
+
+@pytest.mark.parametrize("options", ["window=4,stride=3", "window=5,word-boundary=on"])
+def test_cutting_a_text_changes_no_earlier_word(tokenizer, options):
+    words = "one two three four five six seven eight nine".split()  # noqa: SIM905
+    whole = measure(f"hf:{NAME},{options}", " ".join(words)).per_token.bits
+    for count in (5, 6, 8):
+        cut = measure(f"hf:{NAME},{options}", " ".join(words[:count])).per_token.bits
+        assert cut == pytest.approx(whole[:count], abs=1e-3)
+
+
+def test_the_chance_of_the_space_after_a_word_can_belong_to_it(tokenizer):
+    model = lsazip.load(f"hf:{NAME}")
+    ends = [word[0] in "ĠĊĉčċČ" or word == "</s>" for word in model.words]
+    after = [
+        -math.log2(model.distribution(model.start(text))[ends].sum())
+        for text in ("The", "The cat", "The cat sat")
+    ]
+    plain = measure(f"hf:{NAME}", "The cat sat").per_token.bits
+    corrected = measure(f"hf:{NAME},word-boundary=on", "The cat sat").per_token.bits
+    assert corrected == pytest.approx(plain + after - [0, *after[:2]], abs=1e-3)
+
+
+def test_score_takes_it_and_ends_each_record(tokenizer, own_bits):
+    records, mark = ["A short one.", "", TEXT, "Half \ud83d an emoji"], tokenizer.eos_token_id
+    data = "".join(json.dumps({"text": text}) + "\n" for text in records)
+    scored = json.loads(
+        CliRunner().invoke(cli, f"score hf:{NAME} --format json", input=data).stdout
+    )
+    for row, text in zip(scored[:3], records, strict=False):
+        ids = [mark, *tokenizer.encode(text), mark]
+        assert (row["tokens"], row["bits"]) == (len(ids) - 1, own_bits(ids, len(ids) - 1))
+    line = f"measure - --model hf:{NAME} --format json"
+    [measured] = json.loads(CliRunner().invoke(cli, line, input=data).stdout)
+    for key in ("tokens", "bits"):
+        assert measured[key] == pytest.approx(sum(row[key] for row in scored))
+
+
+def test_the_start_token_can_be_chosen(tokenizer, own_bits):
+    ids = tokenizer.encode(".The cat")
+    assert measure(f"hf:{NAME},start=.", "The cat")["bits"] == own_bits(ids, 2)
+    with pytest.raises(lsazip.InputError, match="has no token 'no such'"):
+        measure(f"hf:{NAME},start=no such")
+
+
+def tiny(library, tokenizer, folder, kind, **config):
+    make = getattr(library, kind)
+    sizes = {"hidden_size": 8, "num_hidden_layers": 1, "num_attention_heads": 1}
+    network = make(make.config_class(vocab_size=len(tokenizer), **sizes, **config)).eval()
+    network.save_pretrained(folder)
+    tokenizer.save_pretrained(folder)
+    return network
+
+
+@pytest.mark.parametrize(
+    ("kind", "config", "limit"),
+    [
+        ("MptForCausalLM", {"max_seq_len": 8}, 8),
+        ("RobertaForCausalLM", {"max_position_embeddings": 10, "is_decoder": True}, 8),
+    ],
+)
+def test_the_limit_of_the_context_is_read_right(library, tokenizer, tmp_path, kind, config, limit):
+    tiny(library, tokenizer, tmp_path, kind, **config)
+    assert measure(f"hf:{tmp_path}")["bits"] == measure(f"hf:{tmp_path},window={limit}")["bits"]
+    with pytest.raises(ValueError, match=f"from 1 to {limit},"):
+        measure(f"hf:{tmp_path},window={limit + 1}")
+
+
+def test_the_start_is_what_the_tokenizer_puts_first(library, tmp_path):
+    marked = library.AutoTokenizer.from_pretrained(NAME, bos_token="!", add_bos_token=True)
+    tiny(library, marked, tmp_path, "GPT2LMHeadModel")
+    bits = [measure(f"hf:{tmp_path}{start}")["bits"] for start in ("", ",start=!", ",start=?")]
+    assert bits[0] == bits[1] != bits[2]
