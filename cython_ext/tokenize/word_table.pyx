@@ -60,6 +60,19 @@ cdef class WordTable:
             spelled = (<char*>table.spelling(id))[:table.size_of(id)]
         return spelled.decode("utf-8", "surrogatepass")
 
+    def encoded(self, const uint32_t[::1] ids not None, bytes prefix not None):
+        """The spelling of each id in UTF-8, after `prefix`."""
+        cdef StringTable table
+        cdef list found = []
+        cdef uint32_t id, size = len(self)
+        for id in ids:
+            if id >= size:
+                raise IndexError(f"no token has the id {id}")
+            table = self.inherited if id < self.n_inherited else self.own
+            id -= 0 if id < self.n_inherited else self.n_inherited
+            found.append(prefix + (<char*>table.spelling(id))[:table.size_of(id)])
+        return found
+
     def number(self, str text not None, const int64_t[:] starts, const int64_t[:] ends,
                uint32_t[::1] ids not None):
         """Write the id of the token that lies between each start and its end."""

@@ -75,7 +75,7 @@ def command(
       lsazip score english crawl.jsonl.gz --keep-below 2000 > clean.jsonl
     """
     from lsazip.loading import load
-    from lsazip.report.record_scores import RecordRows, RunningTotal, TokenRows, sizes_of
+    from lsazip.report.record_scores import RecordRows, RunningTotal, TokenRows
     from lsazip.report.row_writer import token_format
     from lsazip.report.table import write_rows
     from lsazip.scoring.loop import evaluate
@@ -126,7 +126,7 @@ def command(
                 token_rows.add(scored)
             out.flush()
             if advance:
-                advance(sizes_of(scored.batch.texts).sum())
+                advance(sum(map(len, scored.batch.texts)))
         if per_token:
             token_rows.finish()
     if isinstance(rows, RunningTotal):

@@ -34,7 +34,12 @@ class _TokenScore(NamedTuple):
 class TokenScore(_TokenScore):
     """It unpacks as four values, and has `layout_bits` as an attribute only."""
 
+    __slots__ = ()
     layout_bits = 0.0
+
+
+class _WithLayout(TokenScore):
+    """Each has a `layout_bits` of its own."""
 
 
 class Surprisal(list[tuple[str, float]], Shown):
@@ -175,7 +180,8 @@ class Model(ABC):
         ngrams = [None] * size if spans.ngrams is None else spans.ngrams.tolist()
         unseen = [False] * size if spans.unseen is None else spans.unseen.tolist()
         tokens = map(words.__getitem__, numbers.tolist())
-        scores = list(map(TokenScore, tokens, spans.bits.tolist(), ngrams, unseen))
+        kind = TokenScore if spans.layout_bits is None else _WithLayout
+        scores = list(map(kind, tokens, spans.bits.tolist(), ngrams, unseen))
         if spans.layout_bits is not None:
             for score, bits in zip(scores, spans.layout_bits.tolist(), strict=True):
                 score.layout_bits = bits

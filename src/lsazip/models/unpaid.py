@@ -17,7 +17,7 @@ from lsazip.predictors.codelengths import surprisal
 from lsazip.predictors.factory import predictor
 from lsazip.predictors.predictor import State
 from lsazip.profile import Floats
-from lsazip.tokenizers.arrays import Ids, Places, as_lines, lengths, renumbered, utf8
+from lsazip.tokenizers.arrays import Ids, Places, as_lines, lengths, renumbered, starts_of, utf8
 from lsazip.tokenizers.tokenizer import END
 
 # A text costs the model's bits, less the first of these, plus the other two.
@@ -96,7 +96,7 @@ def unpaid(texts: list[str], spans: Spans, speller: Speller, shared_bits: float)
     if not len(spans.ids):
         return parts
     text, (types, numbers) = as_lines(texts), renumbered(spans.ids)
-    written = [b"\n" if id == END else spans.tokenizer.written(id) for id in types.tolist()]
+    written = [*spans.tokenizer.all_written(types[types != END]), b"\n"]
     data, is_end = utf8(text), spans.ids == END
     bounds = np.append(spans.tokenizer.byte_places(text, spans.starts), len(data))
     words, gaps, gap_of, cases = aligned(data, numbers, bounds, written)
@@ -107,11 +107,13 @@ def unpaid(texts: list[str], spans: Spans, speller: Speller, shared_bits: float)
         parts[0, unseen] = _idle_bits(spans.bits[unseen], unseen, records, shared_bits)
         parts[1, unseen] = speller.bits([words[number] for number in lacking.tolist()])[which]
 
-    is_first, clings = np.append(True, is_end[:-1]), lengths(words) == lengths(written)
+    sizes = lengths(words)
+    is_first, clings = np.append(True, is_end[:-1]), sizes == lengths(written)
     kinds = np.array([{b"": 0, b" ": 1}.get(gap, 2) for gap in gaps])[gap_of]
     has_space = np.frombuffer(data, np.uint8)[bounds[:-1]] == ord(" ")  # as its own first byte
     kinds[is_first & ~clings[numbers] & ~has_space & (kinds < 2)] ^= 1  # none starts a record
-    heads, tails = np.array([(word[0], word[-1]) if word else (0, 0) for word in words], "u1").T
+    letters, edges = np.frombuffer(b"".join(words), np.uint8), starts_of(sizes)
+    heads, tails = letters[edges[:-1]], letters[edges[1:] - 1]
     before = np.roll(tails[numbers], 1)
     usual = np.where(is_first | clings[numbers], 0.99, _SPACE[before, heads[numbers]])
     other = np.log2(1 / _OTHER_GAP) + _gap_bits(gaps, speller)[gap_of]

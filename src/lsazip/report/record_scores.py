@@ -28,7 +28,7 @@ _TOKEN_COLUMNS = {
 }
 
 
-def sizes_of(texts: list[str]) -> Places:
+def _sizes(texts: list[str]) -> Places:
     """Of each record: its bytes in UTF-8, and one for its end."""
     return lengths([text if text.isascii() else utf8(text) for text in texts]) + 1
 
@@ -48,7 +48,7 @@ class RecordRows(RowWriter):
         assert scored.text_bits is not None
         values: Row = {name: totals[name] for name in ("tokens", "unseen", "bits")}
         values |= {"record": batch.numbers[: len(totals)], "perplexity": scored.perplexities}
-        values["bits_per_byte"] = scored.text_bits / sizes_of(batch.texts[: len(totals)])
+        values["bits_per_byte"] = scored.text_bits / _sizes(batch.texts[: len(totals)])
         self.write(len(totals), values | {"file": Labels(self.cells([batch.file.name]))})
 
 
@@ -80,7 +80,7 @@ class RunningTotal:
         self._sums: Counter[str] = Counter()
 
     def add(self, scored: Scored[RecordBatch]) -> None:
-        totals, sizes = scored.totals, sizes_of(scored.batch.texts)
+        totals, sizes = scored.totals, _sizes(scored.batch.texts)
         assert scored.text_bits is not None
         columns = {name: totals[name] for name in ("tokens", "unseen", "bits")}
         columns |= {"bytes": sizes, "text_bits": scored.text_bits}

@@ -55,6 +55,8 @@ class RowWriter:
             value, is_table = values[name], self._format == "table"
             cells, row[:] = value if isinstance(value, Labels) else (None, value)
             places, width = style if is_table else (style.places and _DATA_PLACES, 0)
+            if cells is None and not is_table and not any(np.asarray(value).strides):
+                cells, row[:] = [b"%.*f" % (places, row[0])], 0  # it is the same in every row
             layouts.append((before.encode(), places, width, cells))
         rows = format_rows(matrix, layouts, end.encode(), b"null" if self._is_json else b"inf")
         if not self._has_begun:

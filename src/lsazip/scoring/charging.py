@@ -119,7 +119,8 @@ def _charge(scored: Scored[_Passage]) -> Charged:
     last = visible[np.searchsorted(visible, ends) - 1]
     is_blank = last < spans.starts
     owners = np.searchsorted(starts, np.where(is_blank, ends - 1, last), "right")
-    is_layout = is_blank & (owners == np.searchsorted(starts, spans.starts))
+    is_layout = is_blank.copy()
+    is_layout[is_blank] = owners[is_blank] == np.searchsorted(starts, spans.starts[is_blank])
     costs[_LAYOUT_BITS, is_layout] += costs[_BITS, is_layout]
     costs[_BITS, is_layout] = 0
     sums = [np.bincount(owners + is_layout, row, len(ids) + 2) for row in costs]

@@ -72,8 +72,8 @@ def utf8_places(text: str, places: Places) -> Places:
     """The bytes at which the characters at `places` start in UTF-8."""
     if text.isascii():
         return places
-    codes = code_points(text)
-    return starts_of(np.searchsorted([0, 0x80, 0x800, 0x10000], codes, "right"))[places]
+    is_first = np.frombuffer(utf8(text) + b" ", np.uint8) >> 6 != 2  # of a character's bytes
+    return np.flatnonzero(is_first)[places]
 
 
 def character_places(data: bytes, places: Places) -> Places:

@@ -45,6 +45,12 @@ class DecimalIds(Scanned):
     def text(self, id: int) -> str:
         return str(id)
 
+    def written(self, id: int) -> bytes:
+        return f" {self.text(id)}".encode()
+
+    def all_written(self, ids: Ids) -> list[bytes]:
+        return list(map(self.written, ids.tolist()))
+
     def copy(self) -> Self:
         return type(self)()  # an id does not depend on those before it
 
@@ -70,9 +76,6 @@ class IdWords(DecimalIds):
 
     def text(self, id: int) -> str:
         return str(self._ids[id])
-
-    def written(self, id: int) -> bytes:
-        return b" %d" % self._ids[id]
 
     def traits(self, char: str) -> tuple[int, bool]:
         char_class = self.classify(char)

@@ -90,6 +90,9 @@ class Scanned(Tokenizer):
     def written(self, id: int) -> bytes:
         return self._gap + self._table.spelling(id).encode("utf-8", "surrogatepass")
 
+    def all_written(self, ids: Ids) -> list[bytes]:
+        return self._table.encoded(ids, self._gap)
+
     def copy(self) -> Self:
         return type(self)(self._table.copy()).with_lowercase(self.lowercase)
 

@@ -48,6 +48,9 @@ class Tokenizer:
         """The token as a text would hold it, after a space if it usually follows one."""
         raise NotImplementedError
 
+    def all_written(self, ids: Ids) -> list[bytes]:
+        return list(map(self.written, ids.tolist()))
+
     def ids(self, text: str) -> Ids:
         return self.split(text)[0]
 
