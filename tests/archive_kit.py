@@ -7,6 +7,7 @@ import sys
 import threading
 import zlib
 from collections import namedtuple
+from unittest import mock
 
 import lsazip
 from lsazip.archive import decoding
@@ -102,10 +103,20 @@ def split(archive):
     return [*frames, archive[start:]]
 
 
+def only_full_blocks():
+    """A context in which blocks do not end with a line, so their offsets are known beforehand."""
+    return mock.patch("lsazip.archive.cutting.block_end", lambda _, start, limit: start + limit)
+
+
+def is_note(frame):
+    return frame[0] & 0x87 == 0x84
+
+
 def as_version_1(data, **options):
     """What release 0.1.0 wrote: the same payloads, in the older frames."""
     options.setdefault("predictor", "mix:effort=fast" if options.pop("fast", False) else "mix")
-    first, *frames = split(lsazip.compress(data, **options))
+    with only_full_blocks():
+        first, *frames = (f for f in split(lsazip.compress(data, **options)) if not is_note(f))
     blocks = []
     for number, frame in enumerate(frames, 1):
         head = head_of(frame)

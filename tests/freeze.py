@@ -9,6 +9,7 @@ import freeze_2
 import freeze_composite
 import freeze_fastest
 import freeze_llm
+import freeze_tables
 import numpy as np
 from archive_kit import LAST, STORED, as_version_1, block, header, seal, split
 from frozen_kit import FOLDER, INDEX, INDEX_PATH, model_of, sha256, write
@@ -166,7 +167,7 @@ def files():
 
 
 if __name__ == "__main__":
-    later = [freeze_2, freeze_fastest, freeze_composite, freeze_llm]
+    later = [freeze_2, freeze_fastest, freeze_composite, freeze_llm, freeze_tables]
     for name, blob, facts in itertools.chain(files(), *(module.files() for module in later)):
         if name not in INDEX:
             (FOLDER / name).write_bytes(blob)

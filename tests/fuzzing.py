@@ -32,9 +32,11 @@ from fuzz_kit import mutated, no_refusal, odd_numbers, odd_text, within
 
 import lsazip
 from lsazip.archive.blocks import block_memory, codec_of
+from lsazip.archive.decoding import BlockDecoder
 from lsazip.archive.frame_reader import FrameReader
 from lsazip.archive.reading import read_data
 from lsazip.archive.salvage import Lost, salvage
+from lsazip.archive.skipping import Query, searched_data
 from lsazip.archive.summary import summarize
 from lsazip.codecs import table
 from lsazip.codecs.levels import choose_level
@@ -110,7 +112,12 @@ def containers():
         flushed += compressor.compress(piece) + compressor.flush(lsazip.FLUSH_BLOCK)
     archives = [contents(f"good-{name}.lsz") for name in ("short-blocks", "stored", "empty")]
     archives += [contents("good-fast-bytes.lsz"), flushed + compressor.flush()]
-    for options in ({}, {"block_size": 400}, {"predictor": "kt", "block_size": 999}):
+    for options in (
+        {},
+        {"block_size": 400},
+        {"block_size": 600, "index": True},
+        {"predictor": "kt", "block_size": 999},
+    ):
         archives.append(lsazip.compress(data, **options))
     archives.append(lsazip.compress(data * 4, fast=True, long=2**16, block_size=2500))
     return [(archive, lsazip.decompress(archive)) for archive in archives]
@@ -156,6 +163,10 @@ def fuzz_container(rng):
         list(salvage(io.BytesIO(archive), 1))
     with suppress(lsazip.LsazipError):
         part = b"".join(read_data(io.BytesIO(archive), start=step))
+    with suppress(lsazip.LsazipError):
+        lsazip.open(io.BytesIO(archive), shard=(1, 3)).read()
+    with suppress(lsazip.LsazipError):
+        list(searched_data(io.BytesIO(archive), BlockDecoder(1), Query([b"the"])))
     data = lsazip.decompress(archive)
     assert data.startswith(b"".join(pieces)) and part == data[step:]
     assert summarize(io.BytesIO(archive))["original_bytes"] == len(data)

@@ -45,6 +45,7 @@ CORE_MAY_USE = {
     "transformer": "runtime mixing",
     "codecs": "runtime mixing transformer",
     "encoders": "runtime mixing codecs",
+    "search": "runtime",
     "tokenize": "runtime",
     "lookup": "runtime tokenize",
     "ngrams": "runtime counting lsa lookup",

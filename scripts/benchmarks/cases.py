@@ -13,6 +13,9 @@ from benchmarks.inputs import SHARED
 CORPORA = [SHARED / "corpora"]
 BULK = sorted(SHARED.glob("bulk/*.xz"))
 RECORDS = [SHARED / "records"]
+LOGS = [
+    path for path in [*BULK, *SHARED.glob("records/*")] if {".log", ".jsonl"} & {*path.suffixes}
+]
 SMALL_RECORDS = [*RECORDS, SHARED / "corpora/gsm8k_test.jsonl", SHARED / "corpora/oui.csv"]
 BOOKS = [
     SHARED / "corpora" / name
@@ -67,6 +70,8 @@ CASES = {
     "commands.parts": Case("head, --range and --salvage"),
     "commands.live": Case("the delay of a line through --flush-timeout"),
     "commands.memory": Case("the command's memory on 1 GB"),
+    "search.lszgrep": Case("lszgrep on 1 GB of JSON lines, beside zstd -dc | grep"),
+    "search.index_sizes": Case("logs and JSON lines under --index, beside zstd -19", LOGS),
     "streams.start_up": Case("the command and Python on 4 KB"),
     "streams.threads": Case("two threads against one"),
     "streams.pipe": Case("memory on a long pipe"),

@@ -22,6 +22,8 @@ COMMANDS = {
     "info": "lsazip info text.lsz",
     "compress --fast": "lsazip compress -c -T1 --fast text",
     "compress --best": "lsazip compress -c -T1 --best text",
+    "compress --index": "lsazip compress -c -T1 --index text",
+    "decompress --shard": "lsazip decompress -T1 --shard 1/2 text.lsz",
     "compress --long": "lsazip compress -c -T1 --long text",
     "compress -p lsa --order 2": "lsazip compress -c -T1 -p lsa --order 2 text",
     "peer: xz -9": "xz -9 -c -T1 text",

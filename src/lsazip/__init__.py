@@ -21,6 +21,7 @@ _HOMES = {
     "archive.decompressor": "Decompressor",
     "archive.reading": "decompress",
     "archive.writing": "Compressor FLUSH_BLOCK FLUSH_FRAME compress",
+    "integrations.dask_bag": "read_text",
     "integrations.register": "register",
     "dictionaries.dictionary": "Dictionary",
     "errors": "DamagedError InputError LimitError LsazipError MissingExtraError NewerVersionError",
@@ -61,6 +62,7 @@ if TYPE_CHECKING:
     from lsazip.estimation.held_out import HeldOut as HeldOut
     from lsazip.estimation.smoothing import Smoothed as Smoothed
     from lsazip.estimation.smoothing import smooth as smooth
+    from lsazip.integrations.dask_bag import read_text as read_text
     from lsazip.integrations.register import register as register
     from lsazip.loading import load as load
     from lsazip.models.ngram import LanguageModel as LanguageModel

@@ -196,3 +196,13 @@ def test_a_wrong_mode_loses_nothing():
     with pytest.raises(ValueError, match="FLUSH_BLOCK"):
         compressor.flush(0)
     assert lsazip.decompress(compressor.flush(compressor.FLUSH_FRAME)) == b"kept"
+
+
+def test_at_the_fastest_level_only_short_flushes_go_on_with_the_model():
+    compressor, text = lsazip.Compressor(fastest=True), prose(9000)
+    pieces = [text[:99], text[99:199], text[199:5000], text[5000:]]
+    archive = b"".join(compressor.compress(piece, lsazip.FLUSH_BLOCK) for piece in pieces)
+    frames = [
+        frame for frame in FrameReader(io.BytesIO(archive + compressor.flush())) if frame.size
+    ]
+    assert [frame.continues for frame in frames] == [False, True, False, False]

@@ -26,6 +26,7 @@ from archive_kit import (
 import lsazip
 from lsazip import DamagedError, LimitError, NewerVersionError
 from lsazip.archive.reading import read_data
+from lsazip.varint import pack_varint
 
 
 def test_writes_the_documented_bytes():
@@ -38,11 +39,17 @@ def test_writes_the_documented_bytes():
     assert lsazip.compress(text, "mix:effort=fast") == seal(PLAIN, small(text, True, 2, payload))
 
 
-def test_writes_the_documented_bytes_of_large_blocks():
+def test_writes_the_documented_bytes_of_large_blocks(full_blocks):
     data = random.Random(1).randbytes(100_000)
     assert lsazip.compress(data) == seal(PLAIN, full(data))
     first, second = data[:70_000], data[70_000:]
-    expected = seal(PLAIN, full(first, 0), full(second, place=(zlib.crc32(first), 70_000)))
+    archive, rows = zlib.crc32(first), b"\0"
+    for block_data, framing in ((first, 20), (second, 32)):
+        lines = 2 * block_data.count(b"\n") + block_data.endswith(b"\n")
+        rows += b"".join(map(pack_varint, (len(block_data) + framing, len(block_data), lines)))
+    rows += (len(rows) + 4).to_bytes(4, "little")
+    table = full(b"", 0x88, codec=1, payload=rows, place=(archive, 100_000))
+    expected = seal(PLAIN, full(first, 0), full(second, 0, place=(archive, 70_000)), table)
     assert lsazip.compress(data, block_size=70_000) == expected
 
 
@@ -64,7 +71,7 @@ def sample(request, small_blocks):
     """Coded and stored blocks."""
     data = prose(1000) + random.Random(2).randbytes(100)
     archive = as_version_1(data) if request.param == 1 else lsazip.compress(data, "mix")
-    heads = [head_of(frame, request.param) for frame in split(archive)[1:]]
+    heads = [head_of(frame, request.param) for frame in split(archive)[1:4]]
     assert [head.size == head.payload_size for head in heads] == [False, False, True]
     return data, archive
 
@@ -120,7 +127,7 @@ def test_all_before_the_damage_is_released(sample, threads):
     data, archive = sample
     released = bytearray()
     with pytest.raises(DamagedError, match="cut short"):
-        for piece in read_data(io.BytesIO(archive[:-1]), threads):
+        for piece in read_data(io.BytesIO(b"".join(split(archive)[:4])[:-1]), threads):
             released += piece
     assert released == data[:1000]
 

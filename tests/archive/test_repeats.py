@@ -76,7 +76,7 @@ def test_without_repeats_only_the_header_grows(shared):
     plain, long = (
         lsazip.compress(log, fast=True, block_size=200_000, long=n) for n in (False, True)
     )
-    assert len(long) == len(plain) + 6
+    assert len(long) == len(plain) + 2 * 6  # and its copy in the table
 
 
 def test_the_window_bounds_the_copies_and_counts_as_memory():
@@ -108,7 +108,7 @@ def test_seeking_gives_the_right_data():
         assert b"".join(read_data(io.BytesIO(archive), start=start)) == data[start:]
 
 
-def test_salvage_also_loses_the_blocks_that_copy_from_a_lost_one():
+def test_salvage_also_loses_the_blocks_that_copy_from_a_lost_one(full_blocks):
     archive = lsazip.compress(NOISE * 2, long=True, block_size=BLOCK)
     second = len(b"".join(split(archive)[:2]))
     kept = NOISE[:BLOCK] + bytes(BLOCK) + NOISE[2 * BLOCK :]

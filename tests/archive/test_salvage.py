@@ -2,11 +2,12 @@ import io
 import random
 
 import pytest
-from archive_kit import as_version_1, flip, prose, split
+from archive_kit import as_version_1, flip, is_note, prose, split
 
 import lsazip
 from lsazip.archive.salvage import Lost, salvage
 
+pytestmark = pytest.mark.usefixtures("full_blocks")
 BLOCK = 300
 DATA = prose(3 * BLOCK) + random.Random(0).randbytes(BLOCK) + prose(100, seed=1)
 BLOCKS = [DATA[at : at + BLOCK] for at in range(0, len(DATA), BLOCK)]
@@ -21,6 +22,10 @@ def saved(archive, kind=io.BytesIO, **options):
 
 def without(*numbers, filler=b""):
     return b"".join(filler * len(b) if n in numbers else b for n, b in enumerate(BLOCKS))
+
+
+def without_table(archive):
+    return b"".join(frame for frame in split(archive) if not is_note(frame))
 
 
 @pytest.fixture(params=[as_version_1, lsazip.compress])
@@ -47,7 +52,7 @@ def test_a_damaged_payload_costs_its_block(archive, number):
 
 def test_no_flipped_bit_costs_more_than_its_block(archive):
     start = 0
-    for number, frame in enumerate(split(archive), -1):
+    for number, frame in enumerate(split(without_table(archive)), -1):
         for at in [*range(min(len(frame), 29)), *range(len(frame) - 4, len(frame))]:
             data, losses = saved(flip(archive, start + at, 1 << at % 8))
             if data == DATA:
@@ -65,12 +70,14 @@ def test_no_flipped_bit_costs_more_than_its_block(archive):
 @pytest.mark.parametrize("size", [50, 300, 1300])
 def test_a_block_whose_check_is_cut_is_saved(write, cut, size):
     archive = write(DATA[:size], block_size=BLOCK)
-    assert saved(archive[:-cut]) == (DATA[:size], [(size, 0)])
+    assert saved(archive[:-cut])[0] == saved(without_table(archive)[:-cut])[0] == DATA[:size]
+    assert saved(archive[:-cut])[1] == [(size, 0)]
 
 
 def test_a_cut_file_gives_its_whole_blocks(archive):
     frames = split(archive)
-    assert saved(archive[:-20]) == (without(4), [(1200, 100)])
+    data, [(start, size)] = saved(without_table(archive)[:-20])
+    assert (data, start, size) == (without(4), 1200, 100 if archive[5] == 1 else None)
     assert saved(b"".join(frames[:4])[:-20]) == (DATA[:600], [(600, None)])
     assert saved(b"".join(frames[:4])[:-3]) == (DATA[:900], [(900, None)])
 

@@ -5,11 +5,11 @@ import random
 from contextlib import suppress
 
 import pytest
-from archive_kit import as_version_1, flip, prose, split, watch_decoding
+from archive_kit import as_version_1, flip, only_full_blocks, prose, split, watch_decoding
 
 import lsazip
 from lsazip.archive.reading import read_data
-from lsazip.archive.transfer import Counted
+from lsazip.archive.transfer import CountedSource
 
 BLOCK = 5000
 DATA = prose(8 * BLOCK)
@@ -31,7 +31,8 @@ def decoded(monkeypatch):
 
 @pytest.fixture(scope="module", params=[as_version_1, lsazip.compress])
 def archive(request):
-    return request.param(DATA, fast=True, block_size=BLOCK)
+    with only_full_blocks():
+        return request.param(DATA, fast=True, block_size=BLOCK)
 
 
 def test_a_seek_decodes_one_block(archive, decoded):
@@ -81,16 +82,16 @@ def test_a_damaged_payload_is_no_obstacle_to_later_data(kind):
     assert b"".join(read_data(damaged, start=7 * BLOCK)) == DATA[7 * BLOCK :]
 
 
-def test_large_payloads_are_not_even_read():
+def test_large_payloads_are_not_even_read(full_blocks):
     data = random.Random(0).randbytes(4_000_000)
     archive = lsazip.compress(data, block_size=500_000)
-    source = Counted(io.BytesIO(archive))
+    source = CountedSource(io.BytesIO(archive))
     assert b"".join(read_data(source, start=3_999_000)) == data[3_999_000:]
     assert source.size < len(archive) / 2
     frames = split(archive)
     for wrong in (b"".join(frames[:3] + frames[4:]), flip(archive, 500_032), archive[:1_250_000]):
         with pytest.raises(lsazip.DamagedError):
-            lsazip.open(io.BytesIO(wrong)).seek(3_000_000)
+            lsazip.open(io.BytesIO(wrong[:-1])).seek(3_000_000)  # and so without the table
 
 
 def test_no_flipped_bit_moves_the_data():

@@ -39,13 +39,13 @@ def test_every_kind_of_model_shrinks_text(model):
     assert lsazip.decompress(archive) == data
 
 
-@pytest.mark.parametrize(("extra", "blocks"), [(-1, 1), (0, 1), (1, 2)])
-def test_around_the_real_block_size(extra, blocks):
+@pytest.mark.parametrize(("extra", "frames"), [(-1, 1), (0, 1), (1, 3)])
+def test_around_the_real_block_size(extra, frames):
     size = choose_level().largest_block + extra
     line = b"pneumonoultramicroscopicsilicovolcanoconiosis antidisestablishmentarianism\n"
     data = (line * (size // len(line) + 1))[:size]
     archive = lsazip.compress(data)
-    assert len(split(archive)) == 1 + blocks
+    assert len(split(archive)) == 1 + frames
     assert lsazip.decompress(archive) == data
 
 
@@ -98,7 +98,7 @@ def test_max_length_zero_holds_the_data_back():
 
 
 def test_a_decompressor_stays_failed(small_blocks):
-    head, first, second, third = split(lsazip.compress(prose(1500)))
+    head, first, second, third, _ = split(lsazip.compress(prose(1500)))
     decompressor = lsazip.Decompressor()
     for piece in (head + first + third, second, third, b""):
         with pytest.raises(lsazip.DamagedError):

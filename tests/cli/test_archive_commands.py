@@ -343,6 +343,7 @@ def test_info():
         "stored_blocks": 1,
         "model": "kt order=1 contexts=chain",
         "version": 2,
+        "index_bytes": 0,
         "window_bytes": 0,
         "dictionary": None,
     }

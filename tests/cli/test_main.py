@@ -117,7 +117,7 @@ def complete(line):
     [
         ("lsazip dec", ["plain,decompress"]),
         ("lsazip --v", ["plain,--version"]),
-        ("lsazip compress --fa", ["plain,--fast"]),
+        ("lsazip compress --fa", ["plain,--fastest", "plain,--fast"]),
         ("lsazip compress bo", ["file,bo"]),
         ("lsazip -d bo", ["file,bo"]),
         ("lsazip info --format j", ["plain,json"]),

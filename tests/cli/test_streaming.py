@@ -13,7 +13,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
-from archive_kit import LSAZIP, run, watch_decoding
+from archive_kit import LSAZIP, only_full_blocks, run, watch_decoding
 from command_kit import TEXT, call, contents, refused
 
 import lsazip
@@ -30,7 +30,8 @@ needs_select = pytest.mark.skipif(sys.platform == "win32", reason="waits on pipe
 @pytest.fixture
 def archive(book):
     """Six blocks of 1,000 bytes."""
-    call("compress --rm --block-size 1000 book")
+    with only_full_blocks():
+        call("compress --rm --block-size 1000 book")
     return Path("book.lsz")
 
 
@@ -150,7 +151,8 @@ def test_head_costs_one_block_on_many_cores(decoded, monkeypatch):
         def write(self, data):
             raise BrokenPipeError
 
-    Path("big.lsz").write_bytes(lsazip.compress(50 * TEXT, fast=True, block_size=70_000))
+    with only_full_blocks():
+        Path("big.lsz").write_bytes(lsazip.compress(50 * TEXT, fast=True, block_size=70_000))
     monkeypatch.setattr(resources, "usable_cores", lambda: 8)
     monkeypatch.setattr(sys, "stdout", SimpleNamespace(buffer=Head()))
     with pytest.raises(BrokenPipeError):

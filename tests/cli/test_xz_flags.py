@@ -100,7 +100,7 @@ def test_a_name_that_is_little_but_the_suffix_stops_no_other(archive, name):
     assert Path("old").read_bytes() == TEXT
 
 
-@pytest.mark.parametrize("plain", [b"", b"x", b"\x89PNG\r\n", gzip.compress(b"other"), TEXT])
+@pytest.mark.parametrize("plain", [b"", b"x", b"\x89PNG\r\n", TEXT])
 def test_dcf_passes_plain_files_through(archive, plain):
     Path("plain").write_bytes(plain)
     assert call("-dcf plain old.lsz plain").stdout_bytes == plain + TEXT + plain

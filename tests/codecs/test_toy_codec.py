@@ -56,7 +56,7 @@ def test_it_works_through_every_command():
 def test_it_works_in_python():
     with lsazip.open("poem.lsz", "wb", predictor="roses") as file:
         file.write(TEXT)
-    assert zlib.compress(TEXT[:2000]) in Path("poem.lsz").read_bytes()
+    assert zlib.compress(TEXT[: TEXT.rindex(b"\n", 0, 2000) + 1]) in Path("poem.lsz").read_bytes()
     assert lsazip.decompress(Path("poem.lsz").read_bytes()) == TEXT
 
 

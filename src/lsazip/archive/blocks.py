@@ -22,6 +22,11 @@ def encode_block(data: bytes, header: Header, level: Level, checkpoint: Checkpoi
     return Frame(header, len(data), wire_id, payload, zlib.crc32(data))
 
 
+def with_lines(block: Frame, data: bytes) -> Frame:
+    """`block`, with what the table of blocks says about the lines of its `data`."""
+    return block._replace(lines=data.count(b"\n"), ends_line=data.endswith(b"\n"))
+
+
 def codec_of(frame: Frame) -> Codec | None:
     """None for a block that needs none. NewerVersionError for what only a later release reads."""
     model, codec = frame.header.model, None

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, cast
 from lsazip.archive.blocks import block_memory, check_data, codec_of, decode_block
 from lsazip.archive.dictionaries import load_priors, require
 from lsazip.archive.frames import Frame
-from lsazip.archive.pipeline import Pipeline, Progress
+from lsazip.archive.pipeline import OnBlock, Pipeline
 from lsazip.archive.repeats import Parts, decode_parts, parts_memory
 from lsazip.archive.runs import Run
 from lsazip.codecs.codec import Checkpoint, Codec
@@ -32,14 +32,14 @@ def frame_memory(frame: Frame, codec: Codec | None) -> int:
     return (parts_memory if frame.has_copies else block_memory)(codec, frame.size)
 
 
-class Decoder:
+class BlockDecoder:
     """Damage comes out as a result, so that the caller may go on after it. Call `close`."""
 
     def __init__(
         self,
         threads: int | None = None,
         memlimit: int | None = None,
-        progress: Progress | None = None,
+        progress: OnBlock | None = None,
         dictionary: Dictionaries | None = None,
     ) -> None:
         self._pipeline: Pipeline[_Begun] = Pipeline(threads, memlimit)
@@ -57,7 +57,7 @@ class Decoder:
         def work(checkpoint: Checkpoint) -> _Begun:
             with allowing(self._pipeline.threads, frame.length, self._progress):
                 try:
-                    if frame.continues:
+                    if frame.continues or frame.note:
                         return frame, codec, b""
                     decode = decode_parts if frame.has_copies else decode_block
                     return frame, codec, decode(frame, codec, checkpoint)
@@ -94,6 +94,9 @@ class Decoder:
 
     def _finish(self, begun: _Begun) -> Decoded:
         frame, codec, data = begun
+        if frame.note:
+            self._run = None
+            return frame, b""
         run, self._run = self._run if frame.offset == self._end else None, None
         window = self._window_at(frame)
         try:

@@ -6,7 +6,7 @@ import operator
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from lsazip.archive.decoding import Decoder, sound_data
+from lsazip.archive.decoding import BlockDecoder, sound_data
 from lsazip.archive.frame_reader import FrameBuffer
 from lsazip.archive.guard import Guard
 from lsazip.archive.transfer import byte_view
@@ -26,7 +26,7 @@ class Decompressor:
     def __init__(
         self, *, memlimit: int | None = None, dictionary: Dictionaries | None = None
     ) -> None:
-        self._decoder = Decoder(1, memlimit, None, dictionary)
+        self._decoder = BlockDecoder(1, memlimit, None, dictionary)
         self._guard = Guard(self._decoder.close)
         self._frames = FrameBuffer()
         self._ready = memoryview(b"")

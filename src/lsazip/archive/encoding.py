@@ -6,12 +6,13 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple, cast
 
-from lsazip.archive.blocks import block_memory, named_model
+from lsazip.archive.blocks import block_memory, named_model, with_lines
 from lsazip.archive.dictionaries import hash_of
 from lsazip.archive.frames import ONE_PASS, Frame, Header
-from lsazip.archive.pipeline import Pipeline, Progress
+from lsazip.archive.pipeline import OnBlock, Pipeline
 from lsazip.archive.repeats import Parts, encode_parts, parts_memory
 from lsazip.archive.runs import Run
+from lsazip.archive.word_filters import pack_filter
 from lsazip.codecs import table
 from lsazip.codecs.codec import Checkpoint, Codec
 from lsazip.codecs.levels import Level
@@ -32,7 +33,7 @@ class _Choice(NamedTuple):
     flushes_left: int
 
 
-class Encoder:
+class BlockEncoder:
     """`level` has `prior` already. Call `close` in the end."""
 
     def __init__(
@@ -41,13 +42,15 @@ class Encoder:
         prior: Prior | None,
         block_size: int,
         window: int,
+        index: bool,
         pipeline: Pipeline[Frame],
-        progress: Progress | None,
+        progress: OnBlock | None,
     ) -> None:
         needed = hash_of(prior) if prior and not level.ships(prior) else b""
         self.header, self._level = Header(2, named_model(level), needed, window), level
         self._prior, self._block_size = prior, block_size
         self._pipeline, self._progress = pipeline, progress
+        self._index = index
         self._run: Run | None = None
         self._choices: dict[int, _Choice] = {}  # by the number of bits in a piece's size
         self._finder = None
@@ -61,7 +64,7 @@ class Encoder:
     def add(self, data: bytes) -> Iterator[Frame]:
         """Start on a block that was cut by size. Yield the frames that are ready or in its way."""
         self._run = None
-        return self._start(data, self._split(data), False, self._progress)
+        return self._start(data, self._split(data), False, self._progress, self._index)
 
     def flush(self, data: bytes, last: bool) -> list[Frame]:
         """All frames that are still due, up to that of `data`."""
@@ -83,7 +86,8 @@ class Encoder:
     def _continue(self, run: Run, data: bytes, parts: Parts, last: bool) -> Frame | None:
         """None if `data` should start afresh, and has not been coded that way yet."""
         size = len(data)
-        if size >= MANY_BYTES or run.size + size > self._block_size:
+        most = FEW_BYTES if self._level.codecs[-1].is_quick else MANY_BYTES
+        if size >= most or run.size + size > self._block_size:
             return None
         if not run.has_room(self._one_pass, size):
             return None
@@ -109,18 +113,22 @@ class Encoder:
         return Parts(*self._finder.split(data)) if self._finder else Parts(b"", data)
 
     def _finish(
-        self, data: bytes, parts: Parts, last: bool, progress: Progress | None
+        self, data: bytes, parts: Parts, last: bool, progress: OnBlock | None
     ) -> list[Frame]:
-        return [*self._start(data, parts, last, progress), *self._pipeline.drain()]
+        # A filter would stand between a flushed block and the lines that continue it.
+        frames = self._start(data, parts, last, progress, self._index and last)
+        return [*frames, *self._pipeline.drain()]
 
     def _start(
-        self, data: bytes, parts: Parts, last: bool, progress: Progress | None
+        self, data: bytes, parts: Parts, last: bool, progress: OnBlock | None, index: bool
     ) -> Iterator[Frame]:
         memory = parts_memory if parts.copies else block_memory
         level = self._level.within(lambda codec: self._pipeline.fits(memory(codec, len(data))))
 
         def work(checkpoint: Checkpoint) -> Frame:
             with allowing(self._pipeline.threads, len(data), progress):
-                return encode_parts(data, parts, self.header, level, checkpoint)._replace(last=last)
+                block = with_lines(encode_parts(data, parts, self.header, level, checkpoint), data)
+                words = pack_filter(data, block.lines) if index else b""
+                return block._replace(last=last, words=words)
 
         return self._pipeline.add(work, 0 if level.is_slow else len(data), memory(level, len(data)))

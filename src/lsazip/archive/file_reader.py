@@ -5,14 +5,16 @@ from __future__ import annotations
 import io
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Generator
 from typing import TYPE_CHECKING, Any
 
-from lsazip.archive.decoding import Decoder
+from lsazip.archive.decoding import BlockDecoder
 from lsazip.archive.frame_reader import FrameReader
 from lsazip.archive.guard import Forked, Guard
 from lsazip.archive.reading import decode_frames
+from lsazip.archive.remote import expect, unless_remote
 from lsazip.archive.seeking import Index, Mark
+from lsazip.archive.shards import Shard, read_shard
 from lsazip.archive.transfer import is_seekable, path_of
 from lsazip.system.forks import ForkWatcher
 
@@ -45,18 +47,25 @@ class _UnsharedFile(io.FileIO):
 class FileReader(io.RawIOBase, ForkWatcher):
     _owned = False
 
-    def __init__(self, file: File, new_decoder: Callable[[], Decoder]) -> None:
+    def __init__(
+        self, file: File, new_decoder: Callable[[], BlockDecoder], shard: Shard | None
+    ) -> None:
         path = path_of(file, "read")
-        self.file: Any = file
+        self.file: Any = unless_remote(file)
+        self.is_remote = self.file is not file
         if path is not None:
             regular = sys.platform != "win32" and os.path.isfile(path)  # noqa: PTH113
             self.file = (_UnsharedFile if regular else io.FileIO)(path)
             self._owned = True
         self._new_decoder = new_decoder
         self._guard = Guard()
-        self._index = Index(self.file) if self.seekable() else None
+        self._index = Index(self.file) if not shard and is_seekable(self.file) else None
         self._frames = FrameReader(self.file)
-        self._blocks = decode_frames(self._frames, new_decoder())
+        decoder = new_decoder()
+        self._blocks = decode_frames(self._frames, decoder)
+        if shard:
+            self._blocks = read_shard(self.file, shard, decoder)
+        self._is_fresh = True  # nothing was decoded since the last start
         self._block = memoryview(b"")
         self._block_start = self._position = 0
         ForkWatcher.__init__(self)
@@ -65,7 +74,7 @@ class FileReader(io.RawIOBase, ForkWatcher):
         return True
 
     def seekable(self) -> bool:
-        return is_seekable(self.file)
+        return self._index is not None
 
     def tell(self) -> int:
         return self._position
@@ -84,7 +93,7 @@ class FileReader(io.RawIOBase, ForkWatcher):
         if whence not in (io.SEEK_SET, io.SEEK_CUR, io.SEEK_END):
             raise ValueError(f"invalid whence: {whence}")
         if self._index is None:
-            raise io.UnsupportedOperation("the archive's file cannot seek")
+            raise io.UnsupportedOperation("a pipe or a shard cannot seek")
         with self._guard:
             if whence == io.SEEK_END:
                 offset += self._index.find(sys.maxsize)[0]
@@ -92,10 +101,21 @@ class FileReader(io.RawIOBase, ForkWatcher):
             block_end = self._block_start + len(self._block)
             if not self._block_start <= target <= block_end:
                 target, mark = self._index.find(target)
-                if not mark.offset <= block_end <= target:  # or else reading on gets there as soon
+                # Unless reading on gets there as soon.
+                if self.is_remote or not mark.offset <= block_end <= target:
                     self._restart(mark, target)
             self._position = target
             return target
+
+    def expect(self, stop: int) -> None:
+        """The data up to `stop` is read next. If that is the first since a seek, a remote file
+        fetches just its blocks, in one request."""
+        with self._guard:
+            if self._index and self._is_fresh and stop > self._position:
+                mark, last = self._index.find(self._position)[1], self._index.find(stop - 1)[0]
+                beyond = self._index.after(last + 1)
+                expect(self.file, mark.position, beyond and beyond.position, at_once=True)
+                self._restart(mark, last)
 
     def close(self) -> None:
         if hasattr(self, "_blocks") and not isinstance(self._guard.failure, Forked):
@@ -108,18 +128,23 @@ class FileReader(io.RawIOBase, ForkWatcher):
         if not isinstance(self.file, _UnsharedFile | io.BytesIO):
             self._guard.failure = Forked("reading the file would move the parent's position in it")
 
-    def _restart(self, mark: Mark, target: int) -> None:
+    def _restart(self, mark: Mark, last: int) -> None:
+        """No block after the one that holds byte `last` is begun until that one has been used."""
+
+        def blocks() -> Generator[bytes, None, None]:  # which touches the file only when it is read
+            self._frames = mark.frames(self.file)
+            yield from decode_frames(self._frames, self._new_decoder(), pause_at=last - mark.offset)
+
         self._blocks.close()
-        self._frames, first = mark.frames(self.file), target - mark.offset
-        self._blocks = decode_frames(self._frames, self._new_decoder(), pause_at=first)
+        self._blocks, self._is_fresh = blocks(), True
         self._block, self._block_start = memoryview(b""), mark.offset
 
     def _advance(self, size: int) -> memoryview:
         """The next bytes, at most `size`, and none only at the end."""
         while self._position >= self._block_start + len(self._block):
-            data = next(self._blocks, None)
+            data, self._is_fresh = next(self._blocks, None), False
             if data is None:
-                if not self._frames.has_grown():
+                if not self._index or not self._frames.has_grown():
                     break
                 self._blocks = decode_frames(self._frames, self._new_decoder())
                 continue

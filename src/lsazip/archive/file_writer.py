@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import io
+from collections.abc import Callable
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 from lsazip.archive.appending import AppendedFile
 from lsazip.archive.guard import Forked, Guard
 from lsazip.archive.transfer import byte_view, is_seekable, path_of, write_all
-from lsazip.archive.writing import FLUSH_BLOCK, Compressor, stored_archive
+from lsazip.archive.writing import FLUSH_BLOCK, FLUSH_FRAME, Compressor, stored_archive
 from lsazip.system import locks
 from lsazip.system.forks import ForkWatcher
 from lsazip.system.signals import HeldSignals
@@ -27,7 +28,8 @@ class FileWriter(ForkWatcher):
     """Each step runs with signals held, so that no handler finds it half done. Whoever calls
     `end` or `close` holds them."""
 
-    def __init__(self, file: File, mode: str, compressor: Compressor) -> None:
+    def __init__(self, file: File, mode: str, new_compressor: Callable[[], Compressor]) -> None:
+        compressor = new_compressor()  # a wrong option must not cost the file
         path = path_of(file, "write")
         self.file: Any = file
         self.had_data = mode == "ab" and is_seekable(file) and file.tell() > 0
@@ -37,7 +39,8 @@ class FileWriter(ForkWatcher):
         elif path is not None:
             self.file = io.FileIO(path, mode)
         self._owned = path is not None
-        self._compressor = compressor
+        self._new_compressor, self._compressor = new_compressor, compressor
+        self._ended_at = -1  # how much data there was when a flush last ended an archive
         self._guard = Guard(self._stop)
         self._lines = bytearray()
         self._gathering = True
@@ -61,13 +64,16 @@ class FileWriter(ForkWatcher):
                     self._step(view[start : start + LONGEST_STEP])
             return len(view)
 
-    def flush(self) -> None:
+    def flush(self, mode: int) -> None:
+        if mode not in (FLUSH_BLOCK, FLUSH_FRAME):
+            raise ValueError(f"mode must be FLUSH_BLOCK or FLUSH_FRAME, not {mode!r}")
         if self._ending or isinstance(self._guard.failure, Forked):
             return
         with self._guard.lock, HeldSignals(), self._guard:
             if not self._ended:
-                self._put(self._compress_lines() + self._compressor.flush(FLUSH_BLOCK))
-                self._keep()
+                self._flush(mode)
+                if mode == FLUSH_FRAME:
+                    self._compressor = self._new_compressor()
 
     def expect_end(self) -> None:
         """The end is next, so a flush would only cost bytes."""
@@ -83,8 +89,7 @@ class FileWriter(ForkWatcher):
                 if not self._ended and not self._guard.failure:
                     with self._guard:
                         self._gathering, self._ended = False, True
-                        self._put(self._compress_lines() + self._compressor.flush())
-                        self._keep()
+                        self._flush(FLUSH_FRAME)
             finally:
                 if self._guard.failure and isinstance(self.file, AppendedFile):
                     with suppress(OSError, ValueError):
@@ -106,13 +111,20 @@ class FileWriter(ForkWatcher):
         if self._owned:
             self.file.close()  # or the lock would outlive a parent that is killed
 
+    def _flush(self, mode: int) -> None:
+        if self.tell() != self._ended_at:  # or an empty archive would follow
+            self._put(self._compress_lines() + self._compressor.flush(mode))
+            self._keep(whole=mode == FLUSH_FRAME)
+        if mode == FLUSH_FRAME:
+            self._ended_at = self._passed
+
     def _step(self, data: memoryview) -> None:
         if self._closed:
             raise ValueError("I/O operation on closed file")
         with self._guard:
             if self._ended:
                 self._put(stored_archive(data))
-                self._keep()
+                self._keep(whole=True)
             else:
                 self._put(self._compress_lines() + self._compressor.compress(data))
             self._passed += len(data)
@@ -132,9 +144,9 @@ class FileWriter(ForkWatcher):
             if hasattr(self.file, "flush"):
                 self.file.flush()
 
-    def _keep(self) -> None:
+    def _keep(self, whole: bool) -> None:
         if isinstance(self.file, AppendedFile):
-            self.file.keep(whole=self._ended)
+            self.file.keep(whole)
 
     def _stop(self) -> None:
         self._gathering = False

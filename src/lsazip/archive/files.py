@@ -4,16 +4,18 @@ from __future__ import annotations
 
 import gc
 import io
+import sys
 from contextlib import ExitStack, suppress
 from functools import partial
 from typing import IO, TYPE_CHECKING, Any, Literal, Unpack, cast, overload
 from weakref import WeakKeyDictionary
 
-from lsazip.archive.decoding import Decoder
+from lsazip.archive.decoding import BlockDecoder
 from lsazip.archive.dictionaries import load_priors
 from lsazip.archive.file_reader import FileReader
 from lsazip.archive.file_writer import FileWriter
-from lsazip.archive.writing import Compressor, Options
+from lsazip.archive.shards import Shard, check_shard
+from lsazip.archive.writing import FLUSH_BLOCK, FLUSH_FRAME, Compressor, WriterOptions
 from lsazip.system.shutdown import after_exit_handlers
 from lsazip.system.signals import HeldSignals
 
@@ -25,7 +27,7 @@ if TYPE_CHECKING:
 BUFFER_SIZE = 2**16
 BINARY_MODES = [access + kind for access in "rwxa" for kind in ("", "b")]
 TEXT_MODES = [access + "t" for access in "rwxa"]
-READING_OPTIONS = ("threads", "memlimit", "dictionary")
+READING_OPTIONS = ("threads", "memlimit", "dictionary", "shard")
 
 # This also keeps the collector from closing a writer's file before the writer.
 _WRITERS: WeakKeyDictionary[LsazipFile, FileWriter] = WeakKeyDictionary()
@@ -37,6 +39,8 @@ class LsazipFile(io.BufferedIOBase):
     It offers no `fileno`: a library that saw one would go round it to the archive's own bytes.
     """
 
+    FLUSH_BLOCK, FLUSH_FRAME = FLUSH_BLOCK, FLUSH_FRAME
+
     _reader: io.BufferedReader[FileReader] | None = None
     _writer: FileWriter | None = None
     _poses_as_seekable = False
@@ -46,20 +50,28 @@ class LsazipFile(io.BufferedIOBase):
         filename: File,
         mode: str = "r",
         *,
+        shard: Shard | None = None,
         predictor: str | None = None,
-        **options: Unpack[Options],
+        **options: Unpack[WriterOptions],
     ) -> None:
         if mode not in BINARY_MODES:
             raise ValueError(f"invalid mode: {mode!r}")
         if not mode.startswith("r"):
-            self._writer = FileWriter(filename, mode[0] + "b", Compressor(predictor, **options))
+            if shard is not None:
+                raise ValueError("shard is for reading")
+            options["dictionary"] = load_priors(options.get("dictionary"))
+            new_compressor = partial(Compressor, predictor, **options)
+            self._writer = FileWriter(filename, mode[0] + "b", new_compressor)
             _WRITERS[self] = self._writer
             after_exit_handlers(_end_open_files)
         else:
             _check_for_reading({"predictor": predictor, **options})
             limits = options.get("threads"), options.get("memlimit")
-            new_decoder = partial(Decoder, *limits, None, load_priors(options.get("dictionary")))
-            self._reader = io.BufferedReader(FileReader(filename, new_decoder), BUFFER_SIZE)
+            new_decoder = partial(
+                BlockDecoder, *limits, None, load_priors(options.get("dictionary"))
+            )
+            raw = FileReader(filename, new_decoder, None if shard is None else check_shard(shard))
+            self._reader = io.BufferedReader(raw, BUFFER_SIZE)
         self.mode = "wb" if self._writer else "rb"
 
     @property
@@ -88,13 +100,13 @@ class LsazipFile(io.BufferedIOBase):
         return self._reading().peek(size)
 
     def read(self, size: int | None = -1, /) -> bytes:
-        return self._reading().read(size)
+        return self._expecting(size).read(size)
 
     def read1(self, size: int = -1, /) -> bytes:
         return self._reading().read1(BUFFER_SIZE if size < 0 else size)
 
     def readinto(self, buffer: Buffer, /) -> int:
-        return self._reading().readinto(buffer)
+        return self._expecting(memoryview(buffer).nbytes).readinto(buffer)
 
     def readline(self, size: int | None = -1, /) -> bytes:
         return (self._reader or self._reading()).readline(size)
@@ -102,11 +114,12 @@ class LsazipFile(io.BufferedIOBase):
     def write(self, data: Buffer, /) -> int:
         return (self._writer or self._writing()).write(data)
 
-    def flush(self) -> None:
-        """Hand all that was written to the operating system, in a form that decodes."""
+    def flush(self, mode: int = FLUSH_BLOCK) -> None:
+        """Hand all that was written to the operating system, in a form that decodes. With
+        FLUSH_FRAME also end the archive, so that later data starts another."""
         self._check_open()
         if self._writer:
-            self._writer.flush()
+            self._writer.flush(mode)
 
     def close(self) -> None:
         if not self._writer:
@@ -128,6 +141,12 @@ class LsazipFile(io.BufferedIOBase):
             raise io.UnsupportedOperation("the file is not open for reading")
         return self._reader
 
+    def _expecting(self, size: int | None) -> io.BufferedReader[FileReader]:
+        reader = self._reading()
+        if reader.raw.is_remote:
+            reader.raw.expect(sys.maxsize if size is None or size < 0 else reader.tell() + size)
+        return reader
+
     def _writing(self) -> FileWriter:
         if self._writer is None:
             raise io.UnsupportedOperation("the file is not open for writing")
@@ -137,7 +156,7 @@ class LsazipFile(io.BufferedIOBase):
 def _check_for_reading(options: dict[str, object]) -> None:
     """As in `lzma`, code that opens files both ways may pass a writer's options as None."""
     for name, value in options.items():
-        if name not in ("predictor", *Options.__annotations__):
+        if name not in ("predictor", *WriterOptions.__annotations__):
             raise TypeError(f"unexpected keyword argument {name!r}")
         if name not in READING_OPTIONS and value is not None and value is not False:
             raise ValueError(
@@ -146,7 +165,7 @@ def _check_for_reading(options: dict[str, object]) -> None:
             )
 
 
-class _TextWriter(io.TextIOWrapper):
+class _TextFile(io.TextIOWrapper):
     buffer: LsazipFile
 
     def __init__(
@@ -189,8 +208,9 @@ def open(
     filename: File,
     mode: Literal["r", "rb", "w", "wb", "x", "xb", "a", "ab"] = "rb",
     *,
+    shard: Shard | None = None,
     predictor: str | None = None,
-    **options: Unpack[Options],
+    **options: Unpack[WriterOptions],
 ) -> LsazipFile: ...
 
 
@@ -202,8 +222,9 @@ def open(
     encoding: str | None = None,
     errors: str | None = None,
     newline: str | None = None,
+    shard: Shard | None = None,
     predictor: str | None = None,
-    **options: Unpack[Options],
+    **options: Unpack[WriterOptions],
 ) -> io.TextIOWrapper: ...
 
 
@@ -214,21 +235,23 @@ def open(
     encoding: str | None = None,
     errors: str | None = None,
     newline: str | None = None,
+    shard: Shard | None = None,
     predictor: str | None = None,
-    **options: Unpack[Options],
+    **options: Unpack[WriterOptions],
 ) -> LsazipFile | io.TextIOWrapper:
     """Open an archive by its path or as a binary file object, as `lzma.open` does.
 
     `mode` is r, w, x or a, then b (the default) or t. Writing takes the options of `Compressor`,
-    and reading takes `threads`, `memlimit` and `dictionary`.
+    and reading takes `threads`, `memlimit` and `dictionary`. With `shard=(i, n)` it reads only the
+    i-th of n stretches of whole lines, counting from 0.
     """
     if mode not in TEXT_MODES:
         if mode in BINARY_MODES and (encoding, errors, newline) != (None, None, None):
             raise ValueError("encoding, errors and newline need a text mode, such as 'rt'")
-        return LsazipFile(filename, mode, predictor=predictor, **options)
+        return LsazipFile(filename, mode, shard=shard, predictor=predictor, **options)
     text_options = io.text_encoding(encoding), errors, newline
     io.TextIOWrapper(io.BytesIO(), *text_options)  # fail before a file is emptied
-    binary = LsazipFile(filename, mode[0], predictor=predictor, **options)
+    binary = LsazipFile(filename, mode[0], shard=shard, predictor=predictor, **options)
     if binary.readable():
         return io.TextIOWrapper(cast(IO[bytes], binary), *text_options)
-    return _TextWriter(binary, *text_options)
+    return _TextFile(binary, *text_options)

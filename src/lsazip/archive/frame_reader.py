@@ -13,7 +13,7 @@ from lsazip.archive.frames import CHECK, Frame
 from lsazip.archive.parser import measure_frame, parse_frame, within_archive
 from lsazip.archive.transfer import (
     CHUNK,
-    Source,
+    ByteSource,
     is_seekable,
     read_at,
     read_ready,
@@ -59,7 +59,7 @@ class FrameReader(FrameBuffer):
     To start in the middle, give the `position` that `source` is at, and the frame `before` it.
     """
 
-    def __init__(self, source: Source, position: int = 0, before: Frame | None = None) -> None:
+    def __init__(self, source: ByteSource, position: int = 0, before: Frame | None = None) -> None:
         super().__init__(position, before)
         self._source = source
         self.can_seek = is_seekable(source)

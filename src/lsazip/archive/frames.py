@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import struct
 import zlib
+from enum import IntEnum
 from typing import NamedTuple
 
 from lsazip.errors import NewerVersionError
@@ -21,6 +22,13 @@ ONE_PASS = 5  # the codec of blocks that continue the one before
 WHOLE_CHECK = 0xFFFFFFFF
 
 BytesLike = bytes | bytearray | memoryview
+
+
+class Note(IntEnum):
+    """What a frame holds that is about blocks, and has no data of its own."""
+
+    TABLE = 1  # of the archive's blocks
+    WORDS = 2  # the filter of the block before it
 
 
 class Header(NamedTuple):
@@ -50,6 +58,11 @@ class Frame(NamedTuple):
     archive: int = 0  # the id of its archive
     length: int = 0  # of the frame in the file
     check: int = 0  # its last four bytes
+    note: Note | None = None
+    # Only a writer knows these, and puts them into notes.
+    lines: int = 0  # line feeds in the data
+    ends_line: bool = False
+    words: bytes = b""
 
     @property
     def end(self) -> int:

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from concurrent.futures import Future, ThreadPoolExecutor
 
 Result = TypeVar("Result")
-Progress = Callable[[int], object]  # told, on any thread, the input bytes of each finished block
+OnBlock = Callable[[int], object]  # told, on any thread, the input bytes of each finished block
 
 MAX_THREADS = 256
 MAX_DEFAULT_THREADS = 8

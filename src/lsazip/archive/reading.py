@@ -9,12 +9,12 @@ from collections.abc import Generator, Iterator
 from contextlib import closing
 from typing import TYPE_CHECKING
 
-from lsazip.archive.decoding import Decoded, Decoder, sound_data
+from lsazip.archive.decoding import BlockDecoder, Decoded, sound_data
 from lsazip.archive.frame_reader import FrameReader
 from lsazip.archive.frames import Frame
-from lsazip.archive.pipeline import Progress
+from lsazip.archive.pipeline import OnBlock
 from lsazip.archive.seeking import Index, needs_earlier_data
-from lsazip.archive.transfer import Source, is_seekable
+from lsazip.archive.transfer import ByteSource, is_seekable
 from lsazip.errors import LsazipError
 
 if TYPE_CHECKING:
@@ -24,10 +24,10 @@ if TYPE_CHECKING:
 
 
 def read_data(
-    source: Source,
+    source: ByteSource,
     threads: int | None = None,
     memlimit: int | None = None,
-    progress: Progress | None = None,
+    progress: OnBlock | None = None,
     *,
     start: int = 0,
     length: int | None = None,
@@ -39,7 +39,7 @@ def read_data(
     `start` and `length` choose a part. Blocks that it does not need are not decoded. With
     `first_alone`, no later block is begun until the first has been used.
     """
-    decoder = Decoder(threads, memlimit, progress, dictionary)
+    decoder = BlockDecoder(threads, memlimit, progress, dictionary)
     frames, offset = FrameReader(source), 0
     if start and is_seekable(source):
         start, mark = Index(source).find(start)
@@ -51,7 +51,7 @@ def read_data(
 
 def decode_frames(
     frames: FrameReader,
-    decoder: Decoder,
+    decoder: BlockDecoder,
     start: int = 0,
     stop: int = sys.maxsize,
     *,

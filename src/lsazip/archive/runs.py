@@ -5,7 +5,7 @@ from __future__ import annotations
 import zlib
 from typing import cast
 
-from lsazip.archive.blocks import check_data
+from lsazip.archive.blocks import check_data, with_lines
 from lsazip.archive.frames import ONE_PASS, STORED, Frame, Header
 from lsazip.codecs.codec import Codec, Continuing, RunModel
 from lsazip.errors import DamagedError
@@ -18,8 +18,8 @@ class Run:
 
     def __init__(self, first: bytes) -> None:
         self.size = len(first)  # of its data
-        self._primer = first[-LEARNT_OF_FIRST:]
-        self._learnt = len(self._primer)
+        self._first = first
+        self._learnt = min(len(first), LEARNT_OF_FIRST)
         self._model: RunModel | None = None
         self._check = 0  # of its pieces
 
@@ -30,7 +30,8 @@ class Run:
         payload = self._take(codec, len(piece)).encode(piece, _go_on)
         wire_id, payload = (ONE_PASS, payload) if len(payload) < len(piece) else (STORED, piece)
         self._check = zlib.crc32(piece, self._check)
-        return Frame(header, len(piece), wire_id, payload, self._check, last=last, continues=True)
+        frame = Frame(header, len(piece), wire_id, payload, self._check, last=last, continues=True)
+        return with_lines(frame, piece)
 
     def decode(self, codec: Codec, frame: Frame) -> bytes:
         if not self.has_room(codec, frame.size):
@@ -47,7 +48,8 @@ class Run:
         """The model, for a piece of `size` bytes."""
         if self._model is None:
             self._model = cast(Continuing, codec).start()
-            self._model.learn(self._primer, _go_on)
+            self._model.learn(self._first[-LEARNT_OF_FIRST:], _go_on)
+            self._first = b""
         self.size += size
         self._learnt += size
         return self._model

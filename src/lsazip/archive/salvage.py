@@ -8,12 +8,12 @@ from collections.abc import Generator, Iterable, Iterator
 from contextlib import ExitStack, closing
 from typing import IO, TYPE_CHECKING, NamedTuple
 
-from lsazip.archive.decoding import Decoded, Decoder
+from lsazip.archive.decoding import BlockDecoder, Decoded
 from lsazip.archive.foreign import HEAD_SIZE, refuse_foreign
 from lsazip.archive.frames import Header
-from lsazip.archive.pipeline import Progress
+from lsazip.archive.pipeline import OnBlock
 from lsazip.archive.survey import Found, Gap, survey
-from lsazip.archive.transfer import CHUNK, Source, is_seekable, read_at, read_chunks
+from lsazip.archive.transfer import CHUNK, ByteSource, is_seekable, read_at, read_chunks
 from lsazip.errors import DamagedError
 
 if TYPE_CHECKING:
@@ -43,10 +43,10 @@ class Lost(NamedTuple):
 
 
 def salvage(
-    source: Source,
+    source: ByteSource,
     threads: int | None = None,
     memlimit: int | None = None,
-    progress: Progress | None = None,
+    progress: OnBlock | None = None,
     fill_gaps: bool = False,
     dictionary: Dictionaries | None = None,
 ) -> Generator[bytes | Lost, None, None]:
@@ -55,7 +55,9 @@ def salvage(
     With `fill_gaps`, zeros follow a loss of known size, so that later data keeps its offset.
     """
     with ExitStack() as stack:
-        decoder = stack.enter_context(closing(Decoder(threads, memlimit, progress, dictionary)))
+        decoder = stack.enter_context(
+            closing(BlockDecoder(threads, memlimit, progress, dictionary))
+        )
         if is_seekable(source):
             file = source
         else:
@@ -68,7 +70,7 @@ def salvage(
                 yield from (bytes(min(CHUNK, left)) for left in range(item.size, 0, -CHUNK))
 
 
-def _decode(file: IO[bytes], decoder: Decoder) -> Iterator[bytes | Gap]:
+def _decode(file: IO[bytes], decoder: BlockDecoder) -> Iterator[bytes | Gap]:
     waiting: deque[Found] = deque()
     start, any_frame = file.tell(), False
 
@@ -101,7 +103,7 @@ def _decode(file: IO[bytes], decoder: Decoder) -> Iterator[bytes | Gap]:
         raise DamagedError("not an lsazip archive, or damaged beyond salvage")
 
 
-def _guess_model(found: Found, decoder: Decoder) -> Decoded:
+def _guess_model(found: Found, decoder: BlockDecoder) -> Decoded:
     for model in USUAL_MODELS:
         (result,) = [*decoder.add(found.frame._replace(header=Header(1, model))), *decoder.drain()]
         if isinstance(result[1], bytes):

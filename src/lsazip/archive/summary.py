@@ -5,13 +5,13 @@ from __future__ import annotations
 from lsazip.archive.blocks import codec_of
 from lsazip.archive.decoding import frame_memory
 from lsazip.archive.frame_reader import FrameReader
-from lsazip.archive.frames import Header
-from lsazip.archive.transfer import Source
+from lsazip.archive.frames import Header, Note
+from lsazip.archive.transfer import ByteSource
 
 
-def summarize(source: Source) -> dict[str, object]:
+def summarize(source: ByteSource) -> dict[str, object]:
     """Sizes, counts and models. Every frame is checked, but nothing is decoded."""
-    original = archives = blocks = stored = memory = 0
+    original = archives = blocks = stored = memory = index = 0
     models: dict[str, None] = {}
     headers: dict[Header, None] = {}
     frames = FrameReader(source)
@@ -20,9 +20,10 @@ def summarize(source: Source) -> dict[str, object]:
         if frame.is_header:
             archives += 1
             headers[header] = None
-        else:
+        elif not frame.note:
             original, blocks = original + frame.size, blocks + 1
             stored += len(frame.payload) == frame.size > 0
+        index += frame.length * (frame.note == Note.WORDS)
         if name := codec.name if codec else header.model:
             models[name] = None
         memory = max(memory, header.window + frame_memory(frame, codec))
@@ -39,4 +40,5 @@ def summarize(source: Source) -> dict[str, object]:
         "version": max(header.version for header in headers),
         "window_bytes": max(header.window for header in headers),
         "dictionary": "; ".join(sorted(dictionaries)) or None,
+        "index_bytes": index,
     }

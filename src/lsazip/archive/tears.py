@@ -38,7 +38,7 @@ def examine(file: IO[bytes], position: int, before: Frame | None) -> Tear:
             block = unpack_frame(memoryview(data.ljust(length)[: -CHECK.size]), 0, before)
     end = position + length - CHECK.size
     payload = range(end - len(block.payload) if block else end, end)
-    stored = bool(block and block.codec == STORED)
+    stored = bool(block and block.codec == STORED and not block.note)
     whole = stored and len(data) >= end - position and _is_intact(block)
     sequel, first, passed = None, end, position
     for start in _headers(file, position, data):

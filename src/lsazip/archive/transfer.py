@@ -19,7 +19,7 @@ CHUNK = 2**20
 MOMENT = 0.005  # seconds
 
 
-class Source(Protocol):
+class ByteSource(Protocol):
     def read(self, size: int, /) -> bytes | None: ...
 
 
@@ -27,10 +27,10 @@ class Sink(Protocol):
     def write(self, data: bytes, /) -> int | None: ...
 
 
-class Counted:
+class CountedSource:
     """A source that knows how many bytes it has given."""
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: ByteSource) -> None:
         self.size = 0
         self._source = source
 
@@ -54,7 +54,7 @@ def byte_view(data: Buffer) -> memoryview:
         return view.cast("B") if view.nbytes else memoryview(b"")
 
 
-def read_some(source: Source, size: int) -> bytes:
+def read_some(source: ByteSource, size: int) -> bytes:
     """At most `size` bytes, and none only at the end."""
     data = source.read(size)
     if data is None:  # a non-blocking file with nothing yet, which must not pass for its end
@@ -62,7 +62,7 @@ def read_some(source: Source, size: int) -> bytes:
     return data
 
 
-def read_ready(source: Source, size: int) -> bytes:
+def read_ready(source: ByteSource, size: int) -> bytes:
     """At most `size` bytes, without waiting for more than one. Nothing if the source has ended,
     or cannot be read in that way: `read_some` tells which."""
     if isinstance(source, io.RawIOBase):
@@ -105,7 +105,7 @@ def path_of(file: File, method: str) -> str | None:
     return None
 
 
-def read_chunks(source: Source) -> Generator[bytes, None, None]:
+def read_chunks(source: ByteSource) -> Generator[bytes, None, None]:
     """The data as it comes. While a buffered read waits to fill its chunk, no handler would run
     for a signal that came between two pieces."""
     while chunk := read_ready(source, CHUNK) or read_some(source, CHUNK):

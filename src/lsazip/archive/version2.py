@@ -16,6 +16,7 @@ from lsazip.archive.frames import (
     BytesLike,
     Frame,
     Header,
+    Note,
     seal,
     too_new,
 )
@@ -31,9 +32,10 @@ FULL = struct.Struct("<III")  # bits 100, flags and size; codec and payload's si
 PLACE = struct.Struct("<IQ")  # the archive's id, and the offset
 
 FORM, IS_FULL = 0x07, 0x04
-IS_LAST, CONTINUES, HAS_COPIES, IS_PLACED, RESERVED = 0x08, 0x10, 0x20, 0x40, 0x80
+IS_LAST, CONTINUES, HAS_COPIES, IS_PLACED, IS_NOTE = 0x08, 0x10, 0x20, 0x40, 0x80
+TABLE_TAG = IS_FULL | IS_LAST | IS_PLACED | IS_NOTE
 # What a placed frame starts with, for a search after damage.
-LOOKS = rb"[DLT\\dlt|].{21}\0\0"
+LOOKS = rb"[DLT\\dlt|\xc4\xcc].{21}\0\0"
 
 
 def unpack_header(fields: bytes) -> Header:
@@ -83,19 +85,31 @@ def unpack(body: memoryview, check: int, before: Frame) -> Frame:
     """`body` may lack its payload."""
     tag, (size, payload_size), head = body[0], _sizes(body), head_size(body[0])
     continues = has_copies = False
+    note = None
     if tag & 3:
         codec = STORED if payload_size == size else ONE_PASS
         data_check, checked_bits, continues, last = 0, 0, size > 0, size == 0
     elif not tag & IS_FULL:
         codec, data_check, checked_bits, last = tag >> 4, body[head - 1], 0xFF, bool(tag & IS_LAST)
-    elif tag & RESERVED or (tag & CONTINUES and tag & HAS_COPIES):
+    elif (tag & (CONTINUES | HAS_COPIES | IS_NOTE)).bit_count() > 1:
         raise too_new(f"block flags {tag:#04x}")
+    elif tag & IS_NOTE and (size or not tag & IS_PLACED or body[4] not in set(Note)):
+        raise too_new(f"block flags {tag:#04x}, and kind {body[4]}")
     elif tag & IS_PLACED and place_of(body) != (before.archive, before.end):
         raise DamagedError("damaged: a block is out of its place")
+    elif tag & IS_NOTE:
+        codec, data_check, checked_bits, last, note = (
+            STORED,
+            0,
+            0,
+            bool(tag & IS_LAST),
+            Note(body[4]),
+        )
     else:
         codec, data_check, checked_bits = body[4], FULL.unpack_from(body)[2], WHOLE_CHECK
         last, continues, has_copies = (bool(tag & f) for f in (IS_LAST, CONTINUES, HAS_COPIES))
-    if payload_size != size if codec == STORED and not has_copies else payload_size >= size:
+    as_it_is = codec == STORED and not has_copies
+    if not note and (payload_size != size if as_it_is else payload_size >= size):
         raise DamagedError("damaged: a block has impossible lengths")
     return Frame(
         before.header,
@@ -108,17 +122,18 @@ def unpack(body: memoryview, check: int, before: Frame) -> Frame:
         continues,
         has_copies,
         offset=before.end,
-        archive=_id_from(tag, data_check, check) if before.is_header else before.archive,
+        archive=archive_id(tag, data_check, check) if before.is_header else before.archive,
         length=head + payload_size + CHECK.size,
         check=check,
+        note=note,
     )
 
 
 def vouches(data: BytesLike, most: int) -> bool:
-    """Whether `data` starts with a whole head of full form, for at most `most` bytes."""
+    """Whether `data` starts with a whole head of full form, for 1 to `most` bytes of data."""
     if not data or data[0] & FORM != IS_FULL or len(data) < head_size(data[0]):
         return False
-    return _sizes(data)[0] <= most
+    return 0 < _sizes(data)[0] <= most
 
 
 def place_of(head: BytesLike) -> tuple[int, int]:
@@ -145,53 +160,6 @@ def _sizes(head: BytesLike) -> tuple[int, int]:
     return size + 1, payload_size if tag >> 4 else size + 1
 
 
-def _id_from(tag: int, data_check: int, check: int) -> int:
+def archive_id(tag: int, data_check: int, check: int) -> int:
     """An archive's id, from its first block. A full head keeps it when the payload is damaged."""
     return data_check if tag & FORM == IS_FULL else check
-
-
-class Packer:
-    """Turns the blocks of one archive, in order, into its bytes, each in its shortest form."""
-
-    def __init__(self, header: Header) -> None:
-        self._header = header
-        self._waiting, self.check = pack_header(header)
-        self._archive = self._offset = 0
-        self._run_check: int | None = None  # the data check that short frames have left out
-
-    def pack(self, block: Frame) -> bytes:
-        if self._run_check is not None and not block.continues:
-            ends = block.last and not block.size
-            closing = Frame(self._header, data_check=self._run_check, continues=True, last=ends)
-            return self.pack(closing) + (b"" if ends else self.pack(block))
-        head = self._short_head(block)
-        self._run_check = block.data_check if head and block.continues else None
-        frame, self.check = seal(head or self._full_head(block), block.payload, check=self.check)
-        if self._waiting:
-            self._archive = _id_from(frame[0], block.data_check, self.check)
-            frame, self._waiting = self._waiting + frame, b""
-        self._offset += block.size
-        return frame
-
-    def _short_head(self, block: Frame) -> bytes | None:
-        size, payload_size = block.size, len(block.payload)
-        if block.continues:
-            if block.last or not 0 < size < 2**15:
-                return None
-            if size < 2**9 and payload_size < 2**6:
-                return LINE.pack(size << 7 | payload_size << 1 | 1)
-            return PIECE.pack(size << 17 | payload_size << 2 | 2)
-        if block.last and not size:
-            return LINE.pack(1)
-        if self._waiting and size <= 2**16 and block.codec < 16 and not block.has_copies:
-            tag = block.codec << 4 | IS_LAST * block.last
-            stated = 0 if block.codec == STORED else payload_size
-            return SMALL.pack(tag, size - 1, stated, block.data_check & 0xFF)
-        return None
-
-    def _full_head(self, block: Frame) -> bytes:
-        tag = IS_FULL | IS_LAST * block.last | IS_PLACED * (not self._waiting)
-        tag |= CONTINUES * block.continues | HAS_COPIES * block.has_copies
-        sizes = block.size << 8 | tag, len(block.payload) << 8 | block.codec
-        place = b"" if self._waiting else PLACE.pack(self._archive, self._offset)
-        return seal(FULL.pack(*sizes, block.data_check), place)[0]

@@ -4,17 +4,20 @@ from __future__ import annotations
 
 import operator
 import zlib
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Generator, Iterable
+from itertools import chain
 from typing import TYPE_CHECKING, TypedDict, Unpack
 
+from lsazip.archive.blocks import with_lines
+from lsazip.archive.cutting import Cutter
 from lsazip.archive.dictionaries import load_priors
-from lsazip.archive.encoding import Encoder
-from lsazip.archive.frames import Frame, Header
+from lsazip.archive.encoding import BlockEncoder
+from lsazip.archive.frames import STORED, Frame, Header
 from lsazip.archive.guard import Guard
-from lsazip.archive.pipeline import Pipeline, Progress
+from lsazip.archive.packing import FramePacker
+from lsazip.archive.pipeline import OnBlock, Pipeline
 from lsazip.archive.repeats import window_size
 from lsazip.archive.transfer import byte_view
-from lsazip.archive.version2 import Packer
 from lsazip.codecs.codec import BLOCK_SIZE
 from lsazip.codecs.levels import choose_level
 
@@ -23,63 +26,75 @@ if TYPE_CHECKING:
 
     from lsazip.archive.dictionaries import Dictionaries
 
-FLUSH_BLOCK, FLUSH_FRAME = 1, 2  # as in compression.zstd, whose frame is our archive
+CONTINUE, FLUSH_BLOCK, FLUSH_FRAME = 0, 1, 2  # as in compression.zstd, whose frame is our archive
 PRESET_EXTREME = 1 << 31  # lzma's flag, which is accepted and has no effect, as -e is
+INDEXED_BLOCK = 2**20  # bytes, which a search decodes for one hit
 
 
-class Options(TypedDict, total=False):
+class WriterOptions(TypedDict, total=False):
     """The keyword arguments of `Compressor`."""
 
+    fastest: bool
     fast: bool
     best: bool
     preset: int | None
+    compresslevel: int | None
     order: int | None
     contexts: str | None
     alphabet: int | None
     block_size: int | None
+    index: bool
     long: bool | int | None
     dictionary: Dictionaries | None
     threads: int | None
     memlimit: int | None
-    progress: Progress | None
+    progress: OnBlock | None
 
 
 class Compressor:
     """Compresses data that comes in pieces, as `lzma.LZMACompressor` does.
 
-    `fast`, `best` or a `preset` from 0 to 9 choose a level; or `predictor`, `order`, `contexts`
-    and `alphabet` choose a model. A smaller `block_size` makes seeking cheaper. `long` removes
-    repeats within 256 MiB, or within the bytes that it gives. A `dictionary`, or its path, is
-    needed again to decompress.
+    `fastest`, `fast`, `best` or a `preset` (or `compresslevel`) from 0 to 9 choose a level; or
+    `predictor`, `order`, `contexts` and `alphabet` choose a model. A smaller `block_size` makes
+    seeking cheaper, and `index` lets lszgrep skip blocks. `long` removes repeats within 256 MiB, or
+    within the bytes that it gives. A `dictionary`, or its path, is needed again to decompress.
 
     `threads` is by default what suits the machine, and `memlimit` bounds the bytes that they use
     together. The archive depends on neither, nor on how the data is cut into pieces. `progress` is
     called, on any thread, with the size of each block that is done.
     """
 
-    FLUSH_BLOCK, FLUSH_FRAME = FLUSH_BLOCK, FLUSH_FRAME
+    CONTINUE, FLUSH_BLOCK, FLUSH_FRAME = CONTINUE, FLUSH_BLOCK, FLUSH_FRAME
 
     def __init__(
         self,
         predictor: str | None = None,
         *,
+        fastest: bool = False,
         fast: bool = False,
         best: bool = False,
         preset: int | None = None,
+        compresslevel: int | None = None,
         order: int | None = None,
         contexts: str | None = None,
         alphabet: int | None = None,
         block_size: int | None = None,
+        index: bool = False,
         long: bool | int | None = False,
         dictionary: Dictionaries | None = None,
         threads: int | None = None,
         memlimit: int | None = None,
-        progress: Progress | None = None,
+        progress: OnBlock | None = None,
     ) -> None:
+        if compresslevel is not None:
+            if preset not in (None, compresslevel):
+                raise ValueError("compresslevel is another name for preset: give only one")
+            preset = compresslevel
         if preset is not None and (preset := operator.index(preset)) > 0:
             preset &= ~PRESET_EXTREME
         level = choose_level(
             predictor,
+            fastest=fastest,
             fast=fast,
             best=best,
             preset=preset,
@@ -93,24 +108,34 @@ class Compressor:
                 "an archive is written with one dictionary; only reading takes several"
             )
         level = level.with_prior(prior) if prior else level
-        self._block_size = level.largest_block
-        if block_size is not None:
-            if operator.index(block_size) < 1:
-                raise ValueError(f"--block-size must be at least 1, not {block_size:,}")
-            self._block_size = min(block_size, self._block_size)
+        if block_size is None:
+            block_size = INDEXED_BLOCK if index else level.largest_block
+        elif operator.index(block_size) < 1:
+            raise ValueError(f"--block-size must be at least 1, not {block_size:,}")
+        block_size = min(block_size, level.largest_block)
+        if index and long:
+            raise ValueError("give --index or --long, not both: under --long no block stands alone")
         window, pipeline = window_size(long), Pipeline[Frame](threads, memlimit)
-        self._encoder = Encoder(level, prior, self._block_size, window, pipeline, progress)
+        self._encoder = BlockEncoder(
+            level, prior, block_size, window, bool(index), pipeline, progress
+        )
         self._guard = Guard(self._encoder.close)
-        self._packer = Packer(self._encoder.header)
+        self._packer = FramePacker(self._encoder.header)
         self.dictionary_hash = self._encoder.header.dictionary
-        self._buffer = bytearray()
+        self._cutter = Cutter(block_size)
         self._ended = False
 
-    def compress(self, data: Buffer) -> bytes:
-        """Take more data. Return the archive's next bytes, which are none until a block is done."""
-        with byte_view(data) as view, self._guard:
-            self._check_open()
-            return self._pack(self._fill(view))
+    def compress(self, data: Buffer, mode: int = CONTINUE) -> bytes:
+        """Take more data. Return the archive's next bytes, which are none until a block is done.
+        With FLUSH_BLOCK or FLUSH_FRAME, also do as `flush` does."""
+        if mode not in (CONTINUE, FLUSH_BLOCK, FLUSH_FRAME):
+            raise ValueError(f"mode must be CONTINUE, FLUSH_BLOCK or FLUSH_FRAME, not {mode!r}")
+        with self._guard.lock:
+            with byte_view(data) as view, self._guard:
+                self._check_open()
+                blocks = map(self._encoder.add, self._cutter.add(view))
+                packed = self._pack(chain.from_iterable(blocks))
+            return packed if mode == CONTINUE else packed + self.flush(mode)
 
     def flush(self, mode: int = FLUSH_FRAME) -> bytes:
         """End the archive, and return the rest of it. With FLUSH_BLOCK end only the block, so
@@ -119,7 +144,7 @@ class Compressor:
             raise ValueError(f"mode must be FLUSH_BLOCK or FLUSH_FRAME, not {mode!r}")
         with self._guard:
             self._check_open()
-            rest = self._pack(self._encoder.flush(self._take_buffer(), mode == FLUSH_FRAME))
+            rest = self._pack(self._encoder.flush(self._cutter.rest(), mode == FLUSH_FRAME))
             if mode == FLUSH_FRAME:
                 self.cancel()
             return rest
@@ -136,25 +161,10 @@ class Compressor:
     def _pack(self, blocks: Iterable[Frame]) -> bytes:
         return b"".join(map(self._packer.pack, blocks))
 
-    def _fill(self, view: memoryview) -> Iterator[Frame]:
-        start = 0
-        while start < len(view):
-            if len(self._buffer) == self._block_size:  # and now known not to be the last
-                yield from self._encoder.add(self._take_buffer())
-            end = start + self._block_size - len(self._buffer)
-            self._buffer += view[start:end]
-            start = end
 
-    def _take_buffer(self) -> bytes:
-        data = bytes(self._buffer)
-        self._buffer.clear()
-        return data
-
-
-def compress(data: Buffer, predictor: str | None = None, **options: Unpack[Options]) -> bytes:
+def compress(data: Buffer, predictor: str | None = None, **options: Unpack[WriterOptions]) -> bytes:
     """`data` as an archive. The options are those of `Compressor`."""
-    compressor = Compressor(predictor, **options)
-    return compressor.compress(data) + compressor.flush()
+    return Compressor(predictor, **options).compress(data, FLUSH_FRAME)
 
 
 def compress_chunks(
@@ -174,5 +184,5 @@ def stored_archive(data: memoryview) -> bytes:
     """`data` as an archive, without a thread or an import."""
     header = Header(2)
     pieces = [bytes(data[at : at + BLOCK_SIZE]) for at in range(0, len(data), BLOCK_SIZE)]
-    blocks = [Frame(header, len(p), payload=p, data_check=zlib.crc32(p)) for p in pieces]
-    return b"".join(map(Packer(header).pack, [*blocks, Frame(header, last=True)]))
+    blocks = [with_lines(Frame(header, len(p), STORED, p, zlib.crc32(p)), p) for p in pieces]
+    return b"".join(map(FramePacker(header).pack, [*blocks, Frame(header, last=True)]))

@@ -22,6 +22,13 @@ def suffix(text: str) -> str:
     return text
 
 
+def shard(text: str) -> tuple[int, int]:
+    number, _, count = text.partition("/")
+    if not (number.isdecimal() and count.isdecimal() and 1 <= int(number) <= int(count)):
+        raise ValueError(f"{text!r} is not I/N with I from 1 to N, such as 3/16")
+    return int(number) - 1, int(count)
+
+
 def _hide_warnings(_context: click.Context, _parameter: click.Parameter, quiet: bool) -> bool:
     if quiet:
         warnings.simplefilter("ignore")
@@ -74,6 +81,7 @@ work_options = stack(
         callback=_hide_warnings,
         help="Show no progress bar or warning.",
     ),
+    click.option("--no-progress", is_flag=True, help="Show no progress bar."),
 )
 
 output_options = stack(
@@ -82,7 +90,7 @@ output_options = stack(
         "-c", "--stdout", "--to-stdout", "stdout", is_flag=True, help="Write to standard output."
     ),
     click.option(
-        "-f", "--force", is_flag=True, help="Overwrite an output. With -dc, pass plain files."
+        "-f", "--force", is_flag=True, help="Overwrite an output. With -dc, take any file."
     ),
     click.option("--rm", is_flag=True, help="Remove FILE once its output is synced and checked."),
     click.option("-k", "--keep", is_flag=True, help="Keep FILE, as is the default."),
@@ -95,6 +103,7 @@ block_options = stack(
         metavar="SIZE",
         help="Smaller blocks, such as 1M: a larger file, but a quicker --range.",
     ),
+    click.option("--index", is_flag=True, help="Let lszgrep skip blocks, at some cost in size."),
     click.option(
         "--flush-timeout",
         type=click.IntRange(0, 10**9),
@@ -110,6 +119,12 @@ part_options = stack(
         type=byte_range,
         metavar="START:LENGTH",
         help="Decompress only these bytes of the data, to standard output or -o.",
+    ),
+    click.option(
+        "--shard",
+        type=shard,
+        metavar="I/N",
+        help="Decompress only the I-th of N stretches of whole lines, to standard output or -o.",
     ),
     click.option(
         "--salvage", is_flag=True, help="Decompress what is sound, and name what is lost."

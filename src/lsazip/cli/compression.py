@@ -4,16 +4,20 @@ from __future__ import annotations
 
 import select
 import time
+import warnings
 from collections.abc import Iterator
 from functools import partial
 from typing import Any, BinaryIO
 
-from lsazip.archive.transfer import CHUNK, Counted, read_chunks
+from lsazip.archive.foreign import packing_of
+from lsazip.archive.transfer import CHUNK, CountedSource, read_chunks
 from lsazip.archive.writing import Compressor, compress_chunks
-from lsazip.cli.job import Job, Pieces
+from lsazip.cli.batch import STANDARD
+from lsazip.cli.job import Chunks, Job
 from lsazip.cli.progress import Advance
-from lsazip.cli.request import Request
+from lsazip.cli.request import SUFFIX, Request
 from lsazip.cli.stopping import DelayedStop
+from lsazip.cli.unpacking import head_of, is_plain
 
 # After a signal, a live input is read for at most this many seconds, or until it pauses.
 LAST_WORDS, LAST_PAUSE = 1.0, 0.1
@@ -27,18 +31,30 @@ class Compression:
         self._new_compressor = partial(Compressor, **request.shared, **options)
         self._new_compressor()  # a wrong model is wrong usage, whatever the files
 
-    def convert(self, job: Job, advance: Advance | None) -> Pieces:
+    def convert(self, job: Job, advance: Advance | None) -> Chunks:
+        if job.name != STANDARD and job.file.seekable():
+            _warn_if_packed(job.name, head_of(job.file))
         timeout = self.request.flush_timeout / 1000
         chunks = _chunks_and_pauses(job.source, timeout) if job.live else read_chunks(job.source)
         return compress_chunks(job.data.follow(chunks), self._new_compressor(progress=advance))
 
-    def read_back(self, output: BinaryIO, advance: Advance | None) -> Pieces:
+    def read_back(self, output: BinaryIO, advance: Advance | None) -> Chunks:
         from lsazip.archive.reading import read_data
 
         return read_data(output, progress=advance, **self.request.shared)
 
 
-def _chunks_and_pauses(source: Counted, timeout: float) -> Iterator[bytes]:
+def _warn_if_packed(name: str, head: bytes) -> None:
+    if (packing := packing_of(head)) and not is_plain(head):
+        from shlex import quote
+
+        pipe = f"{packing.command}c {quote(name)} | lsazip > "
+        pipe += quote(name.removesuffix(packing.suffix) + SUFFIX)
+        message = f"{name} is already packed, and will hardly shrink. To convert it: {pipe}"
+        warnings.warn(message, stacklevel=1)
+
+
+def _chunks_and_pauses(source: CountedSource, timeout: float) -> Iterator[bytes]:
     """The input as it comes, and b"" once data has waited `timeout` seconds and none follows.
 
     After a signal it ends, but not before the last words of a service that is stopping too.

@@ -19,7 +19,7 @@ from lsazip.cli.batch import (
 )
 from lsazip.cli.destinations import Destinations
 from lsazip.cli.folders import files_of
-from lsazip.cli.job import Direction, Fingerprint, Job, Pieces
+from lsazip.cli.job import Chunks, Conversion, Fingerprint, Job
 from lsazip.cli.messages import say
 from lsazip.cli.stopping import DelayedStop
 from lsazip.errors import DamagedError, InputError
@@ -31,7 +31,7 @@ from lsazip.system.sync import sync
 RM_NEEDS = "--rm works only from one regular file to another"
 
 
-def convert_files(direction: Direction) -> None:
+def convert_files(direction: Conversion) -> None:
     request, compressing = direction.request, direction.compressing
     # A folder that goes to one stream goes whole, if every kind of file can.
     whole = request.to_stream and (compressing or request.force)
@@ -41,7 +41,7 @@ def convert_files(direction: Direction) -> None:
         for_each_file(names, partial(_convert, direction, destinations))
 
 
-def _convert(direction: Direction, destinations: Destinations, name: str) -> None:
+def _convert(direction: Conversion, destinations: Destinations, name: str) -> None:
     request = direction.request
     target = destinations.choose(name)
     wants_removal = request.rm and not request.keep and name != STANDARD
@@ -57,7 +57,8 @@ def _convert(direction: Direction, destinations: Destinations, name: str) -> Non
             destinations.open(target, like, durable=remove, live=live) as sink,
         ):
             job = Job(name, file, sink, to_stdout=target.path is None, live=live)
-            with progress_through(file, name, request.quiet or sink.isatty()) as advance:
+            job.data.is_wanted = bool(remove)
+            with progress_through(file, name, request.hides_progress or sink.isatty()) as advance:
                 written = _copy(direction.convert(job, advance), sink, target.label)
             if remove:
                 with named_errors(target.label):
@@ -71,17 +72,17 @@ def _convert(direction: Direction, destinations: Destinations, name: str) -> Non
             raise InputError(f"is kept: {target.label} is complete, but cannot be synced there")
         _remove_unchanged(name, version)
     elif wants_removal:
-        cause = "--range and --salvage remove nothing" if request.is_partial else RM_NEEDS
+        cause = "--range, --shard and --salvage remove nothing" if request.is_partial else RM_NEEDS
         warnings.warn(f"{name} is kept: {cause}", stacklevel=1)
     if job.damaged:
         raise DamagedError(f"what could be salvaged is in {target.label}")
 
 
-def _verify(direction: Direction, output: BinaryIO, name: str, expected: Fingerprint) -> None:
+def _verify(direction: Conversion, output: BinaryIO, name: str, expected: Fingerprint) -> None:
     found = Fingerprint()
     output.seek(0)
     with (
-        progress_through(output, f"checking {name}", direction.request.quiet) as advance,
+        progress_through(output, f"checking {name}", direction.request.hides_progress) as advance,
         closing(direction.read_back(output, advance)) as pieces,
         suppress(DamagedError),
     ):
@@ -92,7 +93,7 @@ def _verify(direction: Direction, output: BinaryIO, name: str, expected: Fingerp
     raise DamagedError("the output did not read back correctly, so it is discarded")
 
 
-def _copy(pieces: Pieces, sink: BinaryIO, name: str) -> int:
+def _copy(pieces: Chunks, sink: BinaryIO, name: str) -> int:
     written = 0
     with closing(pieces):
         for piece in pieces:

@@ -2,19 +2,18 @@
 
 from __future__ import annotations
 
-import os
 from contextlib import closing
-from io import BufferedReader
 from typing import BinaryIO
 
-from lsazip.archive.frames import MAGIC
+from lsazip.archive.decoding import BlockDecoder
 from lsazip.archive.reading import read_data
 from lsazip.archive.transfer import read_chunks
 from lsazip.cli.batch import advice_on_damage, label, refuse_terminal
-from lsazip.cli.job import Job, Pieces
+from lsazip.cli.job import Chunks, Job
 from lsazip.cli.messages import say
 from lsazip.cli.progress import Advance
 from lsazip.cli.request import Request
+from lsazip.cli.unpacking import head_of, is_archive, unpacked
 
 
 class Decompression:
@@ -23,22 +22,30 @@ class Decompression:
     def __init__(self, request: Request) -> None:
         self.request = request
 
-    def convert(self, job: Job, advance: Advance | None) -> Pieces:
+    def convert(self, job: Job, advance: Advance | None) -> Chunks:
         request = self.request
         refuse_terminal(job.file)
         if request.salvage:
             yield from self._salvage(job, advance)
-        elif request.force and job.to_stdout and not request.range and _is_plain(job.file):
-            yield from read_chunks(job.source)
+        elif self._passes_others(job) and not is_archive(head := head_of(job.file)):
+            yield from unpacked(job.source, head)
         else:
             with advice_on_damage(), closing(self._decode(job, advance)) as pieces:
                 yield from job.data.follow(pieces)
 
-    def read_back(self, output: BinaryIO, advance: Advance | None) -> Pieces:
+    def read_back(self, output: BinaryIO, advance: Advance | None) -> Chunks:
         return read_chunks(output)
 
-    def _decode(self, job: Job, advance: Advance | None) -> Pieces:
+    def _passes_others(self, job: Job) -> bool:
+        return self.request.force and job.to_stdout and not self.request.is_partial
+
+    def _decode(self, job: Job, advance: Advance | None) -> Chunks:
         request = self.request
+        if request.shard:
+            from lsazip.archive.shards import read_shard
+
+            decoder = BlockDecoder(progress=advance, **request.shared)
+            return read_shard(job.source, request.shard, decoder)
         start, length = request.range or (0, None)
         # The reader of a pipe may be `head`, and other threads would then have worked in vain.
         first_alone = not request.threads and not job.sink.seekable()
@@ -51,7 +58,7 @@ class Decompression:
             **request.shared,
         )
 
-    def _salvage(self, job: Job, advance: Advance | None) -> Pieces:
+    def _salvage(self, job: Job, advance: Advance | None) -> Chunks:
         from lsazip.archive.salvage import Lost, salvage
 
         request = self.request
@@ -63,13 +70,3 @@ class Decompression:
                     job.damaged = True
                 else:
                     yield item
-
-
-def _is_plain(file: BufferedReader) -> bool:
-    """The start of our magic alone is a cut archive, which must not pass for plain data."""
-    if file.seekable():
-        head = file.read(len(MAGIC))
-        file.seek(-len(head), os.SEEK_CUR)
-    else:
-        head = file.peek(len(MAGIC))[: len(MAGIC)]
-    return not (head and MAGIC.startswith(head))

@@ -7,11 +7,11 @@ from collections.abc import Generator, Iterable, Iterator
 from io import BufferedReader
 from typing import BinaryIO, Protocol
 
-from lsazip.archive.transfer import Counted
+from lsazip.archive.transfer import CountedSource
 from lsazip.cli.progress import Advance
 from lsazip.cli.request import Request
 
-Pieces = Generator[bytes, None, None]
+Chunks = Generator[bytes, None, None]
 
 
 class Fingerprint:
@@ -19,11 +19,13 @@ class Fingerprint:
 
     def __init__(self) -> None:
         self.value = (0, 0)
+        self.is_wanted = True
 
     def follow(self, pieces: Iterable[bytes]) -> Iterator[bytes]:
         for piece in pieces:
-            size, check = self.value
-            self.value = size + len(piece), zlib.crc32(piece, check)
+            if self.is_wanted:
+                size, check = self.value
+                self.value = size + len(piece), zlib.crc32(piece, check)
             yield piece
 
 
@@ -36,17 +38,17 @@ class Job:
         self.sink = sink
         self.to_stdout = to_stdout
         self.live = live  # the input may pause, and its data is then flushed
-        self.source = Counted(file)
+        self.source = CountedSource(file)
         self.data = Fingerprint()
         self.damaged = False
 
 
-class Direction(Protocol):
+class Conversion(Protocol):
     request: Request
     compressing: bool
 
-    def convert(self, job: Job, advance: Advance | None) -> Pieces:
+    def convert(self, job: Job, advance: Advance | None) -> Chunks:
         """The output. The uncompressed side of it passes through `job.data`."""
 
-    def read_back(self, output: BinaryIO, advance: Advance | None) -> Pieces:
+    def read_back(self, output: BinaryIO, advance: Advance | None) -> Chunks:
         """The uncompressed side again, from the output that was written."""

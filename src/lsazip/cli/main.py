@@ -13,8 +13,9 @@ from typing import NoReturn
 
 import click
 
-from lsazip.cli.messages import FAILURES, describe, say, version_option
+from lsazip.cli.messages import FAILURES, describe, say
 from lsazip.cli.stopping import exit_on_signals
+from lsazip.cli.version import version_option
 from lsazip.cli.words import expand_wildcards, takes_a_name
 from lsazip.system.privacy import one_job
 
@@ -47,7 +48,7 @@ COMMANDS: dict[str, str] = {
     "reproduce": "Recompute the tables and figures of the LSA paper.",
 
 }  # fmt: skip
-OWN_OPTIONS = ("-h", "--help", "-V", "--version")
+OWN_OPTIONS = ("-h", "--help", "-V", "--version", "--man")
 _GARBAGE_THRESHOLD = 50_000  # new objects between searches; loading numpy makes fewer
 
 
@@ -129,12 +130,27 @@ def _leave_closed_pipe() -> NoReturn:
     raise SystemExit(1)
 
 
+def _print_man_page(context: click.Context, _option: click.Parameter, wanted: bool) -> None:
+    if wanted and not context.resilient_parsing:
+        from lsazip.cli.man_page import man_page
+
+        click.echo(man_page(context, cli), nl=False)
+        context.exit()
+
+
 @click.group(
     "lsazip",
     cls=Commands,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @version_option
+@click.option(
+    "--man",
+    is_flag=True,
+    expose_value=False,
+    callback=_print_man_page,
+    help="Print the man page, as for: lsazip --man | man -l -",
+)
 def cli() -> None:
     """Compress text, measure its redundancy, and compare sequential predictors.
 

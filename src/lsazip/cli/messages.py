@@ -4,21 +4,16 @@ from __future__ import annotations
 
 import sys
 
-import click
-
-from lsazip import __version__
 from lsazip.errors import LsazipError
 
 # The job failed; the usage was right. Under `ulimit -v`, a library may have no room to load.
 FAILURES = (LsazipError, OSError, EOFError, MemoryError, ImportError)
 
-version_option = click.version_option(__version__, "-V", "--version", message="lsazip %(version)s")
 
-
-def say(message: str) -> None:
+def say(message: str, command: str = "lsazip") -> None:
     from lsazip.report.escaping import visible  # a run without a message starts sooner
 
-    print(f"lsazip: {visible(message)}", file=sys.stderr)
+    print(f"{command}: {visible(message)}", file=sys.stderr)
 
 
 def describe(error: BaseException, subject: str | None = None) -> str:

@@ -26,6 +26,7 @@ class Request(NamedTuple):
     rm: bool = False
     keep: bool = False
     range: ByteRange | None = None
+    shard: tuple[int, int] | None = None  # its number, from 0, and the number of shards
     salvage: bool = False
     fill_gaps: bool = False
     flush_timeout: int = 0  # milliseconds; 0 is never
@@ -34,6 +35,7 @@ class Request(NamedTuple):
     memlimit: int | None = None
     verbose: bool = False
     quiet: bool = False
+    no_progress: bool = False
 
     @property
     def shared(self) -> dict[str, Any]:
@@ -41,13 +43,18 @@ class Request(NamedTuple):
         return {"dictionary": self.dictionary, "threads": self.threads, "memlimit": self.memlimit}
 
     @property
+    def hides_progress(self) -> bool:
+        return self.quiet or self.no_progress
+
+    @property
     def to_stream(self) -> bool:
         # A part of the data must not get the name of the whole.
-        return self.stdout or self.output == "-" or (self.output is None and bool(self.range))
+        is_part = bool(self.range or self.shard)
+        return self.stdout or self.output == "-" or (self.output is None and is_part)
 
     @property
     def is_partial(self) -> bool:
-        return bool(self.range) or self.salvage
+        return bool(self.range or self.shard) or self.salvage
 
     def check(self, *, decompressing: bool) -> None:
         if self.output is not None and self.stdout:
@@ -56,10 +63,11 @@ class Request(NamedTuple):
             raise click.UsageError("-o needs a path")
         if self.fill_gaps and not self.salvage:
             raise click.UsageError("--fill-gaps needs --salvage")
-        if self.range and self.salvage:
-            raise click.UsageError("give --range or --salvage, not both")
+        parts = [f"--{name}" for name in ("range", "shard", "salvage") if getattr(self, name)]
+        if len(parts) > 1:
+            raise click.UsageError(f"give {parts[0]} or {parts[1]}, not both")
         if self.is_partial and not decompressing:
-            raise click.UsageError("--range and --salvage are for decompressing: add -d")
+            raise click.UsageError(f"{parts[0]} is for decompressing: add -d")
         if self.flush_timeout and sys.platform == "win32":
             raise click.UsageError("--flush-timeout is not available on Windows")
 

@@ -44,7 +44,7 @@ def test_files(request: Request) -> None:
         with (
             open_input(name) as file,
             advice_on_damage(),
-            progress_through(file, name, request.quiet) as advance,
+            progress_through(file, name, request.hides_progress) as advance,
             closing(read_data(file, progress=advance, **request.shared)) as pieces,
         ):
             refuse_terminal(file)

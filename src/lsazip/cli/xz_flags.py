@@ -9,12 +9,25 @@ from itertools import pairwise
 
 import click
 
-from lsazip.cli.messages import version_option
 from lsazip.cli.options import Command, stack
 from lsazip.cli.sizes import size
+from lsazip.cli.version import version_option
 from lsazip.cli.words import takes_a_name
 
 LEVELS = "0123456789"
+SPELLINGS = {
+    "--single-thread": "--threads=1",
+    "--memory": "--memlimit",
+    "--memlimit-compress": "--memlimit",
+    "--memlimit-decompress": "--memlimit",
+}
+CHECKS = ("none", "crc32", "crc64", "sha256")  # xz's. Every block has its CRC-32 whatever is asked
+ADVICE = {
+    "--rsyncable": "there is no --rsyncable. Blocks are independent, so rsync sends little of a"
+    " file that only grew; a smaller --block-size, such as 1M, makes that less",
+    "--train": "a dictionary is trained by: lsazip dictionary FILE... -o PATH",
+    "--patch-from": "there is no --patch-from. To keep versions small, join them and give --long",
+}
 
 
 class LikeXz(click.Command):
@@ -24,7 +37,12 @@ class LikeXz(click.Command):
         for before, word in pairwise(["", *args[:end]]):
             if before == "--long" and _is_size(word) and not ctx.resilient_parsing:
                 raise click.UsageError(f"the size follows =, as in --long={word}", ctx)
-            words.append(word if takes_a_name(before) else _spell_out(word))
+            if takes_a_name(before):
+                words.append(word)
+            elif (advice := ADVICE.get(word.partition("=")[0])) and not ctx.resilient_parsing:
+                raise click.UsageError(advice, ctx)
+            elif not (before in ("-C", "--check") and word in CHECKS):
+                words.append(_spell_out(word))
         return super().parse_args(ctx, words + args[end:])
 
 
@@ -38,6 +56,11 @@ def _is_size(word: str) -> bool:
 
 
 def _spell_out(word: str) -> str:
+    name, equals, value = word.partition("=")
+    if name in SPELLINGS:
+        return SPELLINGS[name] + equals + value
+    if re.fullmatch(f"(-C|--check=)({'|'.join(CHECKS)})", word):
+        return "--check"
     if word == "--long":  # click would take the next word for its size
         return "--long="
     if re.fullmatch(r"--fast=\d+", word):
@@ -82,7 +105,8 @@ mode_options = stack(
 )
 
 level_options = stack(
-    _choice("level", "fast", "--fast", help="Quicker, and larger. Also -0 to -3."),
+    _choice("level", "fastest", "--fastest", help="Near the speed of zstd. Also -0 and -1."),
+    _choice("level", "fast", "--fast", help="Quicker, and larger. Also -2 and -3."),
     _choice(
         "level", "best", "--best", help="Smaller, and slower. Also -9; -4 to -8 are the default."
     ),
@@ -93,6 +117,7 @@ ignored_options = stack(
     click.option(
         *("-n", "--no-name"),  # an archive never holds a name or a time
         *("-Q", "--no-warn"),  # a warning never changes the exit status
+        *("-C", "--check", "--no-check", "--progress"),
         *("-e", "--extreme", "--ultra"),
         is_flag=True,
         hidden=True,

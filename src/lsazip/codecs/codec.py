@@ -29,6 +29,7 @@ class Codec(ABC):
     # A slow codec takes minutes for a block. It gets one at a time, on the caller's thread, and
     # finds the threads that it may use, and where to report progress, in `system.allowance`.
     is_slow = False
+    is_quick = False  # so much quicker than one-pass that it takes all but the shortest flushes
 
     def __init__(self, name: str) -> None:
         self.name = name

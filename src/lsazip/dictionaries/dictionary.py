@@ -30,7 +30,7 @@ FILE_OVERHEAD = 2048  # the header, and the padding between arrays
 WORK_PER_RECORD = 128  # in bytes, since a short blob may stand for a long record
 
 
-class Trial(NamedTuple):
+class HeldOutSizes(NamedTuple):
     """What training achieved on samples that it had not yet learnt."""
 
     records: int
@@ -58,7 +58,7 @@ class Dictionary:
         samples = train.gather(_each(records), room, LONGEST_SHORT)
         arrays, draft, held_out = train.train(samples, room)
         blobs = cls(Prior(KIND, {}, draft._asdict())).compress_many(held_out, threads=1)
-        trial = Trial(len(blobs), sum(map(len, held_out)), sum(map(len, blobs)))
+        trial = HeldOutSizes(len(blobs), sum(map(len, held_out)), sum(map(len, blobs)))
         facts = {f"held_out_{key}": value for key, value in trial._asdict().items()}
         return cls(Prior(KIND, {"samples": len(samples), **facts}, arrays._asdict()))
 
@@ -93,11 +93,13 @@ class Dictionary:
         return self.prior.name
 
     @property
-    def held_out(self) -> Trial:
+    def held_out(self) -> HeldOutSizes:
         """What training achieved on samples that it held out."""
         if self.prior.kind.name in _CODERS:
             raise AttributeError("a prior of a language was not tried on records")
-        return Trial(*(self.prior.setting(f"held_out_{key}", int) for key in Trial._fields))
+        return HeldOutSizes(
+            *(self.prior.setting(f"held_out_{key}", int) for key in HeldOutSizes._fields)
+        )
 
     def __repr__(self) -> str:
         return f"<lsazip.Dictionary {self.name}>"

@@ -1,1 +1,1 @@
-"""Adapters that teach other libraries about .lsz. Nothing happens until `register` is called."""
+"""Adapters that teach other libraries about .lsz. None changes its library before `register`."""

@@ -33,6 +33,10 @@ class WrappedFile(LsazipFile):
                 self.also_close.close()
 
 
+class ProtocolFile(WrappedFile):
+    """A file of lsz://. It is the data already, though its name may end in .lsz."""
+
+
 def _path_behind(file: Any) -> str | None:
     """The path of a regular file that a library has just opened for us."""
     with suppress(AttributeError, OSError, TypeError, ValueError):

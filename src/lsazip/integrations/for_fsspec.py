@@ -1,10 +1,11 @@
 """fsspec.open("x.lsz", compression="infer"), and through it Dask's readers and writers."""
 
 from collections.abc import Callable
+from typing import Any
 
 from fsspec.compression import register_compression
 
-from lsazip.integrations.file import WrappedFile
+from lsazip.integrations.file import ProtocolFile, WrappedFile
 
 
 class _Name(str):
@@ -18,7 +19,11 @@ NAME = _Name("lsz")
 
 
 def install() -> None:
-    register_compression(NAME, WrappedFile, "lsz", force=True)
+    register_compression(NAME, _open, "lsz", force=True)
+
+
+def _open(file: Any, mode: str = "r", **options: Any) -> WrappedFile:
+    return file if isinstance(file, ProtocolFile) else WrappedFile(file, mode, **options)
 
 
 def _arrive() -> str:

@@ -16,7 +16,7 @@ import pandas
 from pandas.io import common
 
 import lsazip
-from lsazip.integrations.file import WrappedFile
+from lsazip.integrations.file import ProtocolFile, WrappedFile
 
 METHOD, TAR = "lsz", ".tar.lsz"
 
@@ -40,6 +40,8 @@ def _wrap(locate: Any, map_file: Any) -> None:
             return found
         mode = found.mode.replace("t", "").replace("b", "") + "b"
         inner = _inner_compression(source, mode)
+        if isinstance(found.filepath_or_buffer, ProtocolFile):
+            return replace(found, compression=inner)
         file = WrappedFile(found.filepath_or_buffer, mode, **options)
         if found.should_close:  # pandas opened it, as it does a remote file
             file.also_close = found.filepath_or_buffer

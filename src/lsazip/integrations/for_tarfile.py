@@ -7,9 +7,9 @@ from tarfile import ReadError, TarFile
 from typing import Any
 
 import lsazip
-from lsazip.archive.writing import Options
+from lsazip.archive.writing import WriterOptions
 
-OURS = {"predictor", *Options.__annotations__}
+OURS = {"predictor", *WriterOptions.__annotations__}
 
 
 def install() -> None:

@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
+import warnings
 from functools import cache
 from importlib import import_module
 from importlib.util import find_spec
 
 # Each has an `install` in the module for_NAME. pandas is last, since its adapter may refuse.
-LIBRARIES = ("tarfile", "shutil", "fsspec", "smart_open", "pandas")
+LIBRARIES = ("tarfile", "shutil", "fsspec", "smart_open", "datasets", "pandas")
 
 
 def register(*libraries: str) -> None:
-    """Make .lsz work by its suffix in tarfile, shutil, fsspec (and so Dask), smart_open and pandas.
+    """Make .lsz work in tarfile, shutil, fsspec (and so Dask), smart_open, datasets and pandas.
 
     It imports each of them that is installed, or only the `libraries` named. A second call does
     no harm.
@@ -20,7 +21,12 @@ def register(*libraries: str) -> None:
         if library not in LIBRARIES:
             raise ValueError(f"no adapter for {library!r}: choose from {', '.join(LIBRARIES)}")
     for library in libraries or filter(find_spec, LIBRARIES):
-        _install(library)
+        try:
+            _install(library)
+        except (ImportError, AttributeError) as error:
+            if libraries or library != "datasets":  # which a program may have and never use
+                raise
+            warnings.warn(f"datasets is left without .lsz: {error}", stacklevel=2)
 
 
 @cache

@@ -68,14 +68,18 @@ class _Streams(io.RawIOBase):
         return data
 
 
+def _stream(source: Path | IO[bytes]) -> IO[bytes]:
+    return source.open("rb") if isinstance(source, Path) else source
+
+
 def _zstd() -> Any:
     return import_module("compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd")
 
 
-def _read_zstd(path: Path) -> _Streams:
+def _read_zstd(path: Path | IO[bytes]) -> _Streams:
     zstd = _zstd()
     options = {zstd.DecompressionParameter.window_log_max: _ZSTD_WINDOW_LOG}
-    return _Streams(path.open("rb"), lambda: zstd.ZstdDecompressor(options=options), zstd.ZstdError)
+    return _Streams(_stream(path), lambda: zstd.ZstdDecompressor(options=options), zstd.ZstdError)
 
 
 def _write_zstd(file: IO[bytes]) -> Any:
@@ -86,18 +90,18 @@ def _write_zstd(file: IO[bytes]) -> Any:
 class Opener(NamedTuple):
     """A way of packing. Closing what `write` returns must leave the stream under it open."""
 
-    read: Callable[[Path], Any]
+    read: Callable[[Path | IO[bytes]], Any]
     write: Callable[[IO[bytes]], Any]
 
 
 OPENERS: dict[str, Opener] = {
     ".gz": Opener(gzip.open, lambda file: gzip.GzipFile("", "wb", 6, file, mtime=0)),
     ".bz2": Opener(
-        lambda path: _Streams(path.open("rb"), bz2.BZ2Decompressor, OSError),
+        lambda path: _Streams(_stream(path), bz2.BZ2Decompressor, OSError),
         partial(bz2.BZ2File, mode="wb"),
     ),
     ".xz": Opener(
-        lambda path: _Streams(path.open("rb"), lzma.LZMADecompressor, lzma.LZMAError),
+        lambda path: _Streams(_stream(path), lzma.LZMADecompressor, lzma.LZMAError),
         partial(lzma.LZMAFile, mode="wb"),
     ),
     ".zst": Opener(_read_zstd, _write_zstd),

@@ -9,6 +9,8 @@ from lsazip.codecs.fastest.format import decode
 class Fastest(Codec):
     """A block takes so little time that one checkpoint is enough."""
 
+    is_quick = True
+
     def memory(self, size: int) -> int:
         return (4 << 20) + 13 * size
 

@@ -1,0 +1,1 @@
+"""What lets a search skip blocks. Behaviour frozen."""

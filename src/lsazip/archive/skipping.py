@@ -1,0 +1,106 @@
+"""The data that a search must see: all but the blocks whose filters rule out every match."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import closing
+from itertools import zip_longest
+from typing import IO, NamedTuple
+
+from lsazip.archive.decoding import BlockDecoder, Decoded, sound_data
+from lsazip.archive.frame_reader import FrameReader, frames_from
+from lsazip.archive.frames import MAX_PAYLOAD, Frame, Note
+from lsazip.archive.seeking import needs_earlier_data
+from lsazip.archive.word_filters import WordFilter
+from lsazip.errors import DamagedError, LsazipError
+
+
+class Query(NamedTuple):
+    """A line can match only if it has all the whole words of one of `alternatives`."""
+
+    alternatives: Sequence[bytes]
+    any_case: bool = False
+    before: int = 0  # lines of context
+    after: int = 0
+
+
+class _Stretch(NamedTuple):
+    position: int
+    before: Frame | None
+    lines: int | None  # None if it may hold a match
+
+
+def searched_data(
+    file: IO[bytes], decoder: BlockDecoder, query: Query
+) -> Generator[bytes, None, None]:
+    """The data of `file`, with an empty line for each line that neither matches nor is context."""
+    skipped: deque[int] = deque()  # the lines before each frame in the decoder
+
+    def in_order(results: Iterator[Decoded]) -> Iterator[bytes]:
+        for data in sound_data(results):
+            yield from filter(None, (b"\n" * skipped.popleft(), data))
+
+    with closing(decoder):
+        try:
+            for lines, frame in _needed(file, _with_context(_stretches(file, query), query)):
+                results = decoder.add(frame)
+                skipped.append(lines)
+                yield from in_order(results)
+        except LsazipError:
+            yield from in_order(decoder.drain())  # what precedes the damage is sound
+            raise
+        yield from in_order(decoder.drain())
+
+
+def _stretches(file: IO[bytes], query: Query) -> list[_Stretch]:
+    """The whole file. From any damage on, all is left for the decoder, which will report it."""
+    frames, stretches = FrameReader(file, file.tell()), list[_Stretch]()
+    starts_line, stands_alone = True, False  # the next block; and the latest, with whole lines
+    while True:
+        before = frames.before and frames.before._replace(payload=b"")
+        here = _Stretch(frames.position, before, None)
+        try:
+            if not (frame := frames.read(skim=MAX_PAYLOAD)):
+                return stretches
+        except DamagedError:
+            return [*stretches, here]
+        if frame.note == Note.WORDS:
+            words = WordFilter.unpack(frame.payload)
+            if stands_alone and not _may_match(words, query):
+                stretches[-1] = stretches[-1]._replace(lines=words.lines)
+            starts_line, stands_alone = True, False  # only a block that ends a line has a filter
+        elif frame.size:
+            stands_alone = starts_line and not needs_earlier_data(frame)
+            if starts_line:
+                stretches.append(here)
+            starts_line = False
+
+
+def _may_match(words: WordFilter, query: Query) -> bool:
+    return any(words.may_have_all(each, any_case=query.any_case) for each in query.alternatives)
+
+
+def _with_context(stretches: list[_Stretch], query: Query) -> list[_Stretch]:
+    needed = [stretch.lines is None for stretch in stretches]
+    places = range(len(stretches))
+    for order, context in ((places, query.after), (places[::-1], query.before)):
+        wanted = 0
+        for place in order:
+            lines = stretches[place].lines
+            needed[place] |= wanted > 0
+            wanted = context if lines is None else wanted - lines
+    return [s._replace(lines=None) if n else s for s, n in zip(stretches, needed, strict=True)]
+
+
+def _needed(file: IO[bytes], stretches: list[_Stretch]) -> Iterator[tuple[int, Frame]]:
+    """Each frame that must be decoded, after the number of lines that are skipped before it."""
+    lines, ends = 0, [stretch.position for stretch in stretches[1:]]
+    for stretch, end in zip_longest(stretches, ends):
+        if stretch.lines is not None:
+            lines += stretch.lines
+            continue
+        frames = frames_from(file, stretch.position, stretch.before)
+        while (end is None or frames.position < end) and (frame := frames.read()):
+            yield lines, frame
+            lines = 0
