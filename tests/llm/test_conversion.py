@@ -1,7 +1,9 @@
 """`lsazip prior --from`, and how the pinned model reaches the user's cache."""
 
+import base64
 import hashlib
 import json
+import random
 import shutil
 import sys
 from pathlib import Path
@@ -150,7 +152,8 @@ class TestThePinnedModel:
         assert len(downloads) == 1
 
     def test_data_that_is_no_text_needs_no_model(self, downloads):
-        assert lsazip.decompress(lsazip.compress(bytes(5000), "llm")) == bytes(5000)
+        for data in (bytes(5000), base64.encodebytes(random.Random(0).randbytes(20_000))):
+            assert lsazip.decompress(lsazip.compress(data, "llm")) == data
         assert downloads == []
 
     def test_a_download_with_another_hash_is_refused(self, folder):

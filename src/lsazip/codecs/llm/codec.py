@@ -51,9 +51,13 @@ class LlmCodec(Codec):
         return held + working_memory(self._own.weights.shape, size)
 
     def encode(self, block: bytes, checkpoint: Checkpoint) -> bytes | None:
-        return self.encode_below(block, len(block), checkpoint)
+        return self.encode_within(block, len(block), checkpoint)
 
     def encode_below(self, block: bytes, to_beat: int, checkpoint: Checkpoint) -> bytes | None:
+        from lsazip.codecs.llm.encoder import is_noise
+
+        if is_noise(block, to_beat):
+            return None
         return self.encode_within(block, len(block), checkpoint, to_beat)
 
     def encode_within(

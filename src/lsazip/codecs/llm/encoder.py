@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import re
+from collections import Counter
 
 from lsazip._core.codecs.llm.lanes import LaneCoder, shortest_stream
 from lsazip._core.mixing.bit_coder import BitCoder
@@ -45,6 +46,13 @@ def is_binary(block: bytes) -> bool:
     """Control characters are 11% of random bytes, and half of UTF-16. Text has hardly any."""
     controls = bytes(set(range(32)) - set(b"\t\n\f\r\x1b"))
     return len(block) - len(block.translate(None, controls)) > 8 + len(block) // 20
+
+
+def is_noise(block: bytes, to_beat: int) -> bool:
+    """Whether contexts were of no help to --best, as in base64. A trial of that would last long,
+    since the transformer does only a little worse."""
+    bits = sum(n * math.log2(len(block) / n) for n in Counter(block).values())
+    return len(block) > BYTES_PER_LANE and to_beat > 0.97 * bits / 8
 
 
 def write_block(
