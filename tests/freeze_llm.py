@@ -13,7 +13,7 @@ import lsazip
 from lsazip._core.mixing.bit_coder import BitCoder
 from lsazip._core.runtime.range_coder import Encoder
 from lsazip.archive.dictionaries import hash_of
-from lsazip.codecs.llm import encoder
+from lsazip.codecs.llm import choices, encoder
 from lsazip.codecs.llm.format import PayloadHead
 from lsazip.priors.prior import Prior
 
@@ -27,7 +27,7 @@ def sealed(data, payload):
 
 
 def coded(data, bytes_per_lane):
-    with mock.patch.object(encoder, "BYTES_PER_LANE", bytes_per_lane):
+    with mock.patch.object(choices, "BYTES_PER_LANE", bytes_per_lane):
         return encoder.write_block(data, tiny_codec().model, len(data), math.inf, keep_going)
 
 

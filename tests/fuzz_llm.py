@@ -9,7 +9,7 @@ from fuzz_kit import mutated, no_refusal, odd_text, within
 from fuzz_stored import forged
 from llm_kit import tiny_codec, tiny_prior
 
-from lsazip.codecs.llm import encoder, pinned
+from lsazip.codecs.llm import choices, encoder, pinned
 from lsazip.priors.prior import Prior
 from lsazip.system.allowance import allowing
 
@@ -20,7 +20,7 @@ def without_downloads():
 
 
 def write(rng, codec, block):
-    with mock.patch.object(encoder, "BYTES_PER_LANE", rng.choice([64, 150, 4096])):
+    with mock.patch.object(choices, "BYTES_PER_LANE", rng.choice([64, 150, 4096])):
         return encoder.write_block(block, codec.model, len(block), math.inf, keep_going)
 
 

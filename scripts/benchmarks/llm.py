@@ -16,7 +16,7 @@ from benchmarks.reporting import print_head, print_row, report
 from benchmarks.timing import command_cost, cpu_seconds, wall_seconds
 from lsazip._core.mixing.bit_coder import BitCoder
 from lsazip._core.runtime import simd
-from lsazip.codecs.llm.encoder import form_of
+from lsazip.codecs.llm.choices import form_of
 from lsazip.codecs.llm.format import code_tokens
 from lsazip.codecs.llm.pinned import REPOSITORY, REVISION, pinned_model
 from lsazip.codecs.llm.splitting import split

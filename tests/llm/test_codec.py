@@ -15,7 +15,7 @@ import lsazip
 from lsazip._core.mixing.bit_coder import BitCoder
 from lsazip._core.runtime.range_coder import Decoder, Encoder
 from lsazip.archive.reading import read_data
-from lsazip.codecs.llm import encoder, format
+from lsazip.codecs.llm import choices, encoder, format
 from lsazip.codecs.llm.format import PayloadHead, TextForm
 from lsazip.codecs.llm.splitting import split
 from lsazip.priors.prior import Prior
@@ -58,14 +58,14 @@ def test_the_forms_of_a_text_can_be_undone():
 
 @pytest.mark.parametrize("extra", range(4))
 def test_lanes_of_unequal_lengths_come_back(monkeypatch, extra):
-    monkeypatch.setattr(encoder, "BYTES_PER_LANE", 200)
+    monkeypatch.setattr(choices, "BYTES_PER_LANE", 200)
     block = likely_text(700)[: 600 + extra]
     assert head_of(payload := forced(block)).n_lanes == 3
     assert tiny_codec().decode(payload, len(block), keep_going) == block
 
 
 def test_neither_threads_nor_the_clock_change_a_byte(monkeypatch):
-    monkeypatch.setattr(encoder, "BYTES_PER_LANE", 300)
+    monkeypatch.setattr(choices, "BYTES_PER_LANE", 300)
     monkeypatch.setattr(format, "usable_cores", lambda: 8)
     block = STORY.encode()[:2000]
     payload = forced(block)

@@ -98,7 +98,7 @@ cdef class LaneCoder:
     cdef int code(self, size_t first, size_t n_steps) except -1 nogil:
         cdef size_t lane, step, place
         cdef TokenForecast* forecast
-        cdef double before, weight
+        cdef double weight
         cdef double* costs = <double*>self.costs.data
         for step in range(n_steps):
             for lane in range(self.n_lanes):
@@ -111,9 +111,9 @@ cdef class LaneCoder:
                     costs[place] = log2(forecast.total / weight)
                 else:
                     tick(self.coder)
-                    before = self.coder.bits
+                    self.coder.bits = 0
                     self.tokens[place] = self.mixer.code(self.coder, forecast, self.tokens[place])
-                    costs[place] = self.coder.bits - before
+                    costs[place] = self.coder.bits
                 if self.spellings.size(self.tokens[place]) > self.bytes_left:
                     fail("its text is too long")
                 self.bytes_left -= self.spellings.size(self.tokens[place])

@@ -38,10 +38,17 @@ MODELS = {
         "lsazip.models.english:english",
         Keywords({"effort": choice("full", "best"), "prior": Option(str, bool, "a path")}),
     ),
+    "llm": ModelEntry(
+        "lsazip.models.llm:llm",
+        Keywords({"prior": Option(str, bool, "a path"), "lanes": choice("one", "archive")}),
+    ),
     "hf": ModelEntry(
         "lsazip.models.causal_lm:CausalLm",
         ArgumentAndKeywords("model", "distilbert/distilgpt2", Keywords(_HF_OPTIONS)),
     ),
 }
 # By the kind of a stored file, other than n-grams. Each is made with the `Prior` and a name.
-STORED = {"prior": "lsazip.models.english:PriorModel"}
+STORED = {
+    "prior": "lsazip.models.english:PriorModel",
+    "transformer": "lsazip.models.llm:TransformerModel",
+}

@@ -54,7 +54,7 @@ class LlmCodec(Codec):
         return self.encode_within(block, len(block), checkpoint)
 
     def encode_below(self, block: bytes, to_beat: int, checkpoint: Checkpoint) -> bytes | None:
-        from lsazip.codecs.llm.encoder import is_noise
+        from lsazip.codecs.llm.choices import is_noise
 
         if is_noise(block, to_beat):
             return None
@@ -64,7 +64,8 @@ class LlmCodec(Codec):
         self, block: bytes, size: int, checkpoint: Checkpoint, to_beat: int = sys.maxsize
     ) -> bytes | None:
         """Under the limits for a block of `size` bytes."""
-        from lsazip.codecs.llm.encoder import is_binary, write_block
+        from lsazip.codecs.llm.choices import is_binary
+        from lsazip.codecs.llm.encoder import write_block
 
         if is_binary(block):
             return None
