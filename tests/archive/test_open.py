@@ -154,3 +154,9 @@ def test_a_file_object_gets_one_byte_order_mark():
         with lsazip.open(target, mode, encoding="utf-16") as file:
             file.write("é")
     assert lsazip.decompress(target.getvalue()) == "éé".encode("utf-16")
+
+
+def test_a_readline_outlives_the_name_of_its_file(tmp_path):
+    (path := tmp_path / "x.lsz").write_bytes(lsazip.compress(b"one\ntwo\n"))
+    readline = lsazip.open(path).readline
+    assert (readline(), readline(), list(lsazip.open(path))[1]) == (b"one\n", b"two\n", b"two\n")

@@ -12,14 +12,18 @@ from typing import TYPE_CHECKING, cast
 from lsazip.archive.blocks import block_memory, check_data, codec_of, decode_block
 from lsazip.archive.dictionaries import load_priors, require
 from lsazip.archive.frames import Frame
-from lsazip.archive.pipeline import OnBlock, Pipeline
+from lsazip.archive.pipeline import MAX_DEFAULT_THREADS, WORTH_A_THREAD, OnBlock, Pipeline
 from lsazip.archive.repeats import Parts, decode_parts, parts_memory
 from lsazip.archive.runs import Run
 from lsazip.codecs.codec import Checkpoint, Codec
 from lsazip.errors import DamagedError
+from lsazip.system import resources
 from lsazip.system.allowance import allowing
+from lsazip.system.lending import LOAN
 
 if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
     from lsazip._core.codecs.repeats.window import Window
     from lsazip.archive.dictionaries import Dictionaries
 
@@ -42,6 +46,10 @@ class BlockDecoder:
         progress: OnBlock | None = None,
         dictionary: Dictionaries | None = None,
     ) -> None:
+        loan = LOAN.get() if threads is None else None
+        self._cluster = loan.cluster if loan else None
+        if loan and loan.threads > min(resources.usable_cores(), MAX_DEFAULT_THREADS):
+            threads = loan.threads
         self._pipeline: Pipeline[_Begun] = Pipeline(threads, memlimit)
         self._progress = progress
         self._priors = load_priors(dictionary)
@@ -54,19 +62,24 @@ class BlockDecoder:
         """Start on `frame`, and yield the results that are ready or in its way."""
         codec = self._with_its_prior(codec_of(frame), frame.header.dictionary)
 
+        is_plain = codec and not codec.is_slow and not frame.header.dictionary
+        cluster = self._cluster if is_plain and frame.size >= WORTH_A_THREAD else None
+
         def work(checkpoint: Checkpoint) -> _Begun:
             with allowing(self._pipeline.threads, frame.length, self._progress):
                 try:
                     if frame.continues or frame.note:
                         return frame, codec, b""
-                    decode = decode_parts if frame.has_copies else decode_block
-                    return frame, codec, decode(frame, codec, checkpoint)
+                    if cluster:
+                        return frame, codec, _decode_on(cluster, frame, checkpoint)
+                    return frame, codec, _decode(frame, codec, checkpoint)
                 except DamagedError as error:
                     return frame, codec, error
 
         self._pipeline.kept = frame.header.window
         for_thread = 0 if frame.continues or (codec and codec.is_slow) else frame.size
-        return map(self._finish, self._pipeline.add(work, for_thread, frame_memory(frame, codec)))
+        memory = frame_memory(frame, None if cluster else codec)
+        return map(self._finish, self._pipeline.add(work, for_thread, memory))
 
     @property
     def busy(self) -> bool:
@@ -128,6 +141,25 @@ class BlockDecoder:
             self._window = Window(frame.header.window)
         self._window.skip_to(frame.offset)
         return self._window
+
+
+def _decode(frame: Frame, codec: Codec | None, checkpoint: Checkpoint) -> bytes | Parts:
+    decode = decode_parts if frame.has_copies else decode_block
+    return decode(frame, codec, checkpoint)
+
+
+def _decode_alone(frame: Frame) -> bytes | Parts:
+    return _decode(frame, codec_of(frame), lambda: None)
+
+
+def _decode_on(cluster: Executor, frame: Frame, checkpoint: Checkpoint) -> bytes | Parts:
+    from concurrent.futures import wait
+
+    future = cluster.submit(_decode_alone, frame)
+    while True:
+        checkpoint()
+        if wait([future], 0.1).done:
+            return future.result()
 
 
 def sound_data(results: Iterator[Decoded]) -> Iterator[bytes]:

@@ -72,7 +72,14 @@ class LsazipFile(io.BufferedIOBase):
             )
             raw = FileReader(filename, new_decoder, None if shard is None else check_shard(shard))
             self._reader = io.BufferedReader(raw, BUFFER_SIZE)
+            if type(self).readline is LsazipFile.readline:  # so that lines cost no call in Python
+                self.readline = self._reader.readline  # type: ignore[method-assign]
         self.mode = "wb" if self._writer else "rb"
+
+    def __del__(self) -> None:
+        """A reader closes itself, and not before the last user of its `readline` has gone."""
+        if self._reader is None:
+            super().__del__()
 
     @property
     def name(self) -> Any:

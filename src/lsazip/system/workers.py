@@ -18,6 +18,7 @@ from functools import partial
 from typing import TypeVar
 
 from lsazip.errors import LsazipError
+from lsazip.system.lending import Loan, lending
 from lsazip.system.resources import usable_cores
 
 Task = TypeVar("Task")
@@ -28,6 +29,7 @@ Progress = Callable[[str, int], AbstractContextManager[Callable[[], object]]]
 
 MAX_JOBS = 256
 _CLUSTER_AHEAD = 32  # tasks that share a value
+_CLUSTER_BLOCKS = 16  # of an archive, that are decoded at a time
 TASKS_IN_FLIGHT = 512  # enough to keep a cluster busy, and a bound on the tasks held in memory
 
 
@@ -141,16 +143,17 @@ def open_sharing(
 ) -> Iterator[tuple[Callable[[Callable[[Shared], Result]], Future[Result]], int]]:
     """The `submit` and `ahead` of `ordered_map`, for tasks that are functions of one large `value`.
 
-    `jobs` are threads here, and each worker of a cluster is sent the value once.
+    `jobs` are threads here, and each worker of a cluster is sent the value once. They also
+    decode the blocks of any archive that is opened meanwhile.
     """
     threads = local_workers(jobs, scheduler)
     if scheduler is not None:
         from lsazip.system.cluster import open_cluster
 
-        with open_cluster(scheduler) as cluster:
+        with open_cluster(scheduler) as cluster, lending(Loan(_CLUSTER_BLOCKS, cluster)):
             yield cluster.sharing(value), _CLUSTER_AHEAD
     elif threads == 1:
         yield lambda task: _run_here(task, value), 0
     else:
-        with ThreadPoolExecutor(threads) as pool:
+        with ThreadPoolExecutor(threads) as pool, lending(Loan(threads)):
             yield lambda task: pool.submit(task, value), 2 * threads

@@ -120,7 +120,7 @@ class GrepRuns:
         self._failed |= grep.returncode > NOT_FOUND
 
     def _feed(self, name: str, pipe: IO[bytes]) -> None:
-        widen(pipe.fileno())
+        widen(pipe)
         pieces = data_of(name, self._new_decoder(), self._query)
         try:
             with suppress(BrokenPipeError), pipe, closing(pieces):  # grep may have seen enough
