@@ -9,14 +9,14 @@ cdef bytes ORDER = ALIKE + bytes(range(256)).translate(None, ALIKE)
 cdef const uint8_t* order = ORDER
 
 
-cdef struct TreeBuilder:
+cdef struct ByteTreeBuilder:
     ByteTree* tree
     uint32_t before[257]  # the weight of the bytes that come earlier in `order`
     uint16_t n_nodes
 
 
 cdef uint16_t grow(
-    TreeBuilder* builder, int first, int end, uint64_t path, int depth
+    ByteTreeBuilder* builder, int first, int end, uint64_t path, int depth
 ) noexcept nogil:
     """Split a range of `order` where its weight is most nearly halved. Returns its link.
 
@@ -37,7 +37,7 @@ cdef uint16_t grow(
 
 
 cdef void grow_byte_tree(ByteTree* tree, const uint16_t* weights) noexcept nogil:
-    cdef TreeBuilder builder
+    cdef ByteTreeBuilder builder
     cdef int i
     builder.tree, builder.n_nodes, builder.before[0] = tree, 0, 0
     for i in range(256):

@@ -12,7 +12,7 @@ from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits, embedding_bag
 
 from lsazip.codecs.english.trainer.tree import SymbolTree
-from lsazip.codecs.english.trainer.vocabulary import Ids
+from lsazip.codecs.english.trainer.vocabulary import Indices
 
 LstmStates = tuple[Tensor, Tensor] | None
 BATCH_ROWS = 128
@@ -37,7 +37,7 @@ class TorchNetwork(nn.Module):  # type: ignore[misc]
     Only the first `n_vectors` nodes look at the features. The rest have just a bias.
     """
 
-    def __init__(self, tree: SymbolTree, rows: Ids, widths: Widths, n_vectors: int) -> None:
+    def __init__(self, tree: SymbolTree, rows: Indices, widths: Widths, n_vectors: int) -> None:
         super().__init__()
         self.tree, self.rows, self.paths = tree, rows, tree.paths()
         self.widths, self.n_vectors = widths, min(n_vectors, len(tree.links))
@@ -48,7 +48,7 @@ class TorchNetwork(nn.Module):  # type: ignore[misc]
         self.biases = nn.Parameter(torch.tensor(tree.biases, dtype=torch.float32))
         nn.init.normal_(self.embeddings.weight, std=0.1)
 
-    def forward(self, inputs: Ids, state: LstmStates) -> tuple[Tensor, LstmStates]:
+    def forward(self, inputs: Indices, state: LstmStates) -> tuple[Tensor, LstmStates]:
         """The features after each of the inputs, which are by step and then by row."""
         rows = torch.from_numpy(self.rows[inputs])
         embedded, direct = self.embeddings(rows).split(
@@ -59,7 +59,7 @@ class TorchNetwork(nn.Module):  # type: ignore[misc]
             features = (self.projection(outputs) + direct).flatten(0, 1)
         return features, (hidden.detach(), cells.detach())
 
-    def loss(self, features: Tensor, targets: Ids) -> Tensor:
+    def loss(self, features: Tensor, targets: Indices) -> Tensor:
         """In nats a target."""
         starts, nodes, bits = self.paths
         depths = starts[targets + 1] - starts[targets]
@@ -82,7 +82,7 @@ class _Products(torch.autograd.Function):  # type: ignore[misc]
 
     @staticmethod
     def forward(
-        context: Any, features: Tensor, vectors: Tensor, offsets: Ids, nodes: Ids
+        context: Any, features: Tensor, vectors: Tensor, offsets: Indices, nodes: Indices
     ) -> Tensor:
         context.save_for_backward(features, vectors)
         context.offsets, context.nodes = offsets, nodes
@@ -108,12 +108,12 @@ class _Products(torch.autograd.Function):  # type: ignore[misc]
         return _sums(vectors, nodes, offsets, errors), for_vectors, None, None
 
 
-def _sums(table: Tensor, rows: Ids, offsets: Ids, weights: Tensor) -> Tensor:
+def _sums(table: Tensor, rows: Indices, offsets: Indices, weights: Tensor) -> Tensor:
     indices, starts = torch.from_numpy(rows), torch.from_numpy(offsets[:-1])
     return embedding_bag(indices, table, starts, mode="sum", per_sample_weights=weights)
 
 
-def runs(length: int, random: np.random.Generator) -> Iterator[Ids]:
+def runs(length: int, random: np.random.Generator) -> Iterator[Indices]:
     """One epoch of positions in a stream: for each run, by batch, step and row."""
     n_rows = int(np.clip(length // (LEAST_RUNS * BATCHES_PER_RUN * BATCH_STEPS), 8, BATCH_ROWS))
     n_batches = int(np.clip(length // (n_rows * BATCH_STEPS), 1, BATCHES_PER_RUN))
@@ -125,8 +125,8 @@ def runs(length: int, random: np.random.Generator) -> Iterator[Ids]:
 
 def fit(
     network: TorchNetwork,
-    inputs: Ids,
-    targets: Ids,
+    inputs: Indices,
+    targets: Indices,
     epochs: float,
     advance: Callable[[float], None],
 ) -> None:

@@ -9,7 +9,7 @@ import torch
 from numpy.typing import NDArray
 
 from lsazip.codecs.english.trainer.network import TorchNetwork, runs
-from lsazip.codecs.english.trainer.vocabulary import Ids
+from lsazip.codecs.english.trainer.vocabulary import Indices
 from lsazip.profile import Floats
 
 NamedArrays = dict[
@@ -22,7 +22,7 @@ GATE_BITS, FEATURE_BITS, DIRECT_BITS, VECTOR_BITS, BIAS_BITS = 13, 11, 4, 6, 11 
 CLIPPED_SHARE = 1e-4  # of the inputs, so that the rest get finer steps
 
 
-def quantise(network: TorchNetwork, inputs: Ids) -> NamedArrays:
+def quantise(network: TorchNetwork, inputs: Indices) -> NamedArrays:
     """The features are made white on `inputs`, so that a node learns as fast in each direction."""
     weights = {name: value.double().numpy() for name, value in network.state_dict().items()}
     mean, colouring = _spread(network, inputs)
@@ -56,7 +56,7 @@ def rounded(values: Floats, kind: type[np.integer]) -> NDArray[Any]:
     return np.clip(np.rint(values), -np.iinfo(kind).max, np.iinfo(kind).max).astype(kind, order="C")
 
 
-def _spread(network: TorchNetwork, inputs: Ids) -> tuple[Floats, Floats]:
+def _spread(network: TorchNetwork, inputs: Indices) -> tuple[Floats, Floats]:
     """The mean of the features, and the symmetric square root of their covariance."""
     positions = np.concatenate(next(runs(len(inputs), np.random.default_rng(0))))
     with torch.no_grad():

@@ -14,7 +14,12 @@ from lsazip.codecs.english.prior import KIND
 from lsazip.codecs.english.trainer.network import TorchNetwork, Widths, fit
 from lsazip.codecs.english.trainer.quantise import quantise
 from lsazip.codecs.english.trainer.tree import embed, grow_tree, share_rows
-from lsazip.codecs.english.trainer.vocabulary import Ids, Streams, choose_words, vocabulary_arrays
+from lsazip.codecs.english.trainer.vocabulary import (
+    Indices,
+    Streams,
+    choose_words,
+    vocabulary_arrays,
+)
 from lsazip.codecs.english.trainer.warm_up import warm_up
 from lsazip.priors.prior import Prior
 
@@ -95,7 +100,7 @@ def _word_network(streams: Streams, architecture: Architecture) -> TorchNetwork:
 
 
 def _spelling_network(streams: Streams, architecture: Architecture) -> TorchNetwork:
-    targets: Ids = streams.spelling_targets
+    targets: Indices = streams.spelling_targets
     counts = np.bincount(targets, minlength=END + 1)
     tree = grow_tree(embed([targets], counts), counts)
     return TorchNetwork(tree, np.arange(N_SPELLER_INPUTS), architecture.spellings, END)

@@ -12,7 +12,7 @@ from scipy import sparse
 from scipy.sparse.linalg import svds
 
 from lsazip._core.mixing.fixed_tree import LEAF
-from lsazip.codecs.english.trainer.vocabulary import Ids
+from lsazip.codecs.english.trainer.vocabulary import Indices
 
 Embedded = NDArray[np.float64]
 N_AXES = 48
@@ -30,7 +30,7 @@ class SymbolTree(NamedTuple):
     links: NDArray[np.uint32]  # two for each node: a node, or LEAF + a symbol
     biases: Embedded  # the log-odds of the second link
 
-    def paths(self) -> tuple[Ids, Ids, Ids]:
+    def paths(self) -> tuple[Indices, Indices, Indices]:
         """Where each symbol's decisions start, and the node and the bit of every decision."""
         above: dict[int, list[int]] = {0: []}
         for side, link in enumerate(self.links.ravel().tolist()):
@@ -39,7 +39,7 @@ class SymbolTree(NamedTuple):
         sides = np.concatenate(paths)
         return np.cumsum([0, *map(len, paths)]), sides // 2, sides % 2
 
-    def leaves(self) -> Ids:
+    def leaves(self) -> Indices:
         """The symbols from left to right."""
         order, pending = [], [0]
         while pending:
@@ -51,7 +51,7 @@ class SymbolTree(NamedTuple):
         return np.array(order)
 
 
-def embed(documents: Sequence[Ids], counts: Ids) -> Embedded:
+def embed(documents: Sequence[Indices], counts: Indices) -> Embedded:
     """A point for each symbol, from its neighbours and the documents that it is in."""
     stream, n_symbols = np.concatenate(documents).astype(np.int32), len(counts)
     ranks = np.minimum(np.argsort(np.argsort(-counts)), N_NEIGHBOURS).astype(np.int32)
@@ -77,7 +77,7 @@ def _profiles(symbols: NDArray[np.int32], contexts: NDArray[np.int32], n: int) -
     return sparse.diags_array(1 / np.maximum(lengths, 1e-9)) @ table
 
 
-def grow_tree(points: Embedded, counts: Ids) -> SymbolTree:
+def grow_tree(points: Embedded, counts: Indices) -> SymbolTree:
     weights = counts.astype(np.float64) + 0.5
     links, biases = np.zeros((len(counts) - 1, 2), np.uint32), np.zeros(len(counts) - 1)
     pending = [(0.0, -1, np.arange(len(counts)))]
@@ -94,7 +94,7 @@ def grow_tree(points: Embedded, counts: Ids) -> SymbolTree:
     return SymbolTree(links, biases)
 
 
-def _split(points: Embedded, weights: Embedded) -> list[Ids]:
+def _split(points: Embedded, weights: Embedded) -> list[Indices]:
     """Two groups of nearly equal weight, as far apart as can be found."""
     if len(points) == 2:
         return [np.array([0]), np.array([1])]
@@ -119,7 +119,7 @@ def _split(points: Embedded, weights: Embedded) -> list[Ids]:
     return np.split(order, [cut])
 
 
-def share_rows(tree: SymbolTree, counts: Ids, n_rows: int) -> Ids:
+def share_rows(tree: SymbolTree, counts: Indices, n_rows: int) -> Indices:
     """Each symbol's row of embeddings. Rare symbols share one with their neighbours in the tree."""
     if len(counts) <= n_rows:
         return np.arange(len(counts))

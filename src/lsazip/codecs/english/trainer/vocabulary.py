@@ -20,7 +20,7 @@ from lsazip._core.codecs.english.vocabulary import (
 )
 from lsazip.codecs.english.measuring import read_whole
 
-Ids = NDArray[np.int64]
+Indices = NDArray[np.int64]
 LONGEST_WORD = 24  # in bytes
 
 
@@ -66,7 +66,7 @@ class Streams:
 
     def __init__(self, documents: Sequence[bytes], words: Sequence[bytes]) -> None:
         self.words, self.n_symbols = words, FIRST_WORD + len(words)
-        self.documents: list[Ids] = []
+        self.documents: list[Indices] = []
         forms, spelled = [], []
         for text in read_all(documents, words):
             tokens, text_forms = text.streams()
