@@ -9,6 +9,7 @@ _PACKAGES = {
     "plot": "matplotlib",
     "notebook": "pandas matplotlib",
     "hf": '"tokenizers<1"',
+    "corpus": "pyarrow sentencepiece",
     "dask": '"dask[distributed]"',
     "transformers": 'torch "transformers>=5"',
     "train": "torch",

@@ -13,7 +13,7 @@ from lsazip.system.identity import identity
 
 
 def records_and_field(help: str) -> Callable[[Command], Command]:
-    kinds = "lines, paragraphs, files, fasta, jsonl or csv"
+    kinds = "lines, paragraphs, files, fasta, jsonl, csv or parquet"
     return stack(
         click.option("--records", type=str.lower, metavar="KIND", help=help.format(kinds=kinds)),
         click.option(

@@ -121,5 +121,7 @@ def check_unpacked(head: bytes, name: str) -> None:
     """Only a file's name has it decompressed, so a pipe is still packed."""
     if packing := ("an lsazip", "lsazip -d") if head.startswith(MAGIC) else packing_of(head):
         raise NoTextError("{}: is {} file: first unpack it with {}".format(name, *packing))
+    if head.startswith(b"PAR1\x15"):
+        raise NoTextError(f"{name}: is a Parquet file: give --records parquet")
     if head.startswith(_TAR_MARKS, 257):
         raise NoTextError(f"{name}: is a tar file: unpack it with tar -xf, and give its files")

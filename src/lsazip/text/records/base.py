@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
-from typing import IO, Any, ClassVar, NamedTuple
+from typing import IO, Any, ClassVar, NamedTuple, NoReturn, TypeAlias
 
-from lsazip.errors import InputError
+from lsazip.errors import InputError, LimitError
 from lsazip.text.reading import Source
+
+Row: TypeAlias = dict[str, Any]
 
 BATCH_CHARS = 1 << 18
 MAX_RECORD_CHARS = 1 << 28
@@ -22,12 +24,28 @@ class Records(NamedTuple):
     raw: Any  # the records as the file has them, in whatever form its format likes
 
 
+class Notes(NamedTuple):
+    """What to add to each of some records: under `key`, its value in each of the `columns`."""
+
+    key: str
+    columns: dict[str, list[Any]]  # a value may be None
+    types: dict[str, type]  # of each column: float or str
+
+    def objects(self) -> list[Row]:
+        rows = zip(*self.columns.values(), strict=True)
+        return [dict(zip(self.columns, row, strict=True)) for row in rows]
+
+    def refuse_key(self, file_name: str) -> NoReturn:
+        raise InputError(f"{file_name} already has the field {self.key!r}: --annotate another")
+
+
 class RecordFormat:
     """One instance reads one file. With no `field`, a record's text is all of it."""
 
     name: ClassVar[str]  # for --records
     suffixes: ClassVar[tuple[str, ...]] = ()
     has_fields: ClassVar[bool] = False
+    takes_notes: ClassVar[bool] = False  # whether its own writer can add them
 
     def __init__(
         self, file_name: str, field: str | None, longest: int, skip_bad: bool = False
@@ -51,18 +69,54 @@ class RecordFormat:
         self.n_skipped += 1
         self.first_skipped = self.first_skipped or fault
 
+    def check_length(self, size: int) -> None:
+        if size >= self.longest:
+            more = "" if self.longest == MAX_RECORD_CHARS else ", or a higher --memlimit"
+            raise LimitError(
+                f"a record has over {self.longest:,} characters: use shorter ones{more}"
+            )
+
+    def fits(self, suffix: str) -> bool:
+        """Whether its records can go unchanged into a file of its format with this suffix."""
+        return True
+
     def new_writer(self, stream: IO[bytes]) -> FormatWriter:
         raise InputError(f"records of the kind {self.name} cannot be written")
+
+    def rows(self, texts: list[str], raw: Any) -> list[Row]:
+        """Some records with all their fields, for another format to write."""
+        return [{"text": text} for text in texts]
+
+    @classmethod
+    def new_converter(cls, stream: IO[bytes], suffix: str) -> Converter:
+        raise InputError(f"other records cannot be written as {cls.name}")
 
 
 class FormatWriter:
     """Writes records back as they were read, from one file or from several of one format."""
 
-    def write(self, format: Any, raw: Any, keep: Sequence[bool]) -> None:
+    def write(self, format: Any, raw: Any, keep: Sequence[bool], notes: Notes | None) -> None:
+        """`notes` are for the kept records alone."""
         raise NotImplementedError
 
     def finish(self) -> None:
         """Complete the file, but leave its stream open."""
+
+
+class Converter:
+    """Writes the records of other formats."""
+
+    def write(self, rows: list[Row], notes: Notes | None) -> None:
+        raise NotImplementedError
+
+    def finish(self) -> None:
+        """Complete the file, but leave its stream open."""
+
+
+def check_fields(rows: list[Row], names: Iterable[str]) -> None:
+    """A table cannot gain a column once its first rows are written."""
+    if new := set().union(*rows).difference(names):
+        raise InputError(f"only later records have the field {min(new)!r}: write JSON lines")
 
 
 def field_choices(names: Iterable[str]) -> str:

@@ -3,13 +3,19 @@
 from __future__ import annotations
 
 import csv
+import io
 import re
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from itertools import chain, repeat
+from typing import IO, Any
 
 from lsazip.errors import InputError
 from lsazip.text.reading import plain_suffix
+from lsazip.text.records.base import Converter, Notes, Row, check_fields
 from lsazip.text.records.csv_header import find_header
+from lsazip.text.records.json_lines import as_json
 from lsazip.text.records.text_format import PAUSE, BadRecord, Span, TextFormat
 
 _SAMPLE_LINES = 100  # the header must be among them
@@ -19,6 +25,7 @@ _LONE_CR = "\udc0d"  # stands in for one, which the csv module would take for a 
 
 class CsvRows(TextFormat):
     name, suffixes, has_fields = "csv", (".csv", ".tsv"), True
+    takes_notes = True
 
     def has_line_feed(self, sample: str) -> bool:
         """Excel for the Mac ends rows with CR, and the lines inside a cell with LF."""
@@ -46,6 +53,44 @@ class CsvRows(TextFormat):
         while (row := self._next_line()) is not None:
             yield self._row(row)
 
+    def fits(self, suffix: str) -> bool:
+        own = plain_suffix(self.file_name)
+        return own == suffix or not {own, suffix} <= set(self.suffixes)
+
+    def noted_header(self, notes: Notes) -> str:
+        names = _note_names(notes)
+        if any(map(self._layout.places_of, names)):
+            notes.refuse_key(self.file_name)
+        return self._extended(self.header, names)
+
+    def noted(self, raws: list[str], notes: Notes) -> list[str]:
+        return list(map(self._extended, raws, zip(*notes.columns.values(), strict=True)))
+
+    def rows(self, texts: list[str], raw: Any) -> list[Row]:
+        names = self._layout.names if raw else []
+        if len(set(names)) < len(names):
+            raise InputError(f"{self.file_name}: two columns have one name, so it stays a table")
+        return [dict(zip(names, chain(self._cells(row), repeat("")), strict=False)) for row in raw]
+
+    @classmethod
+    def new_converter(cls, stream: IO[bytes], suffix: str) -> Converter:
+        return _CsvConverter(stream, "\t" if suffix == ".tsv" else ",")
+
+    def _cells(self, raw: str) -> list[str]:
+        """Of a row that has been read before."""
+        lines = self.lines_of(raw)
+        return self._quoted_row(lines[0], partial(next, iter(lines[1:]), None))[1] or []
+
+    def _extended(self, raw: str, values: Iterable[object]) -> str:
+        """A short row is filled first, and one with empty cells to spare loses those."""
+        body, line = raw.rstrip("\r\n"), io.StringIO()
+        spare = len(self._cells(raw)) - self._width
+        csv.writer(line, delimiter=self._delimiter, lineterminator="").writerow(["", *values])
+        filled = (
+            body.rsplit(self._delimiter, spare)[0] if spare > 0 else body + self._delimiter * -spare
+        )
+        return filled + line.getvalue() + raw[len(body) :]
+
     def _has_header(self, top: list[str]) -> bool:
         """A title alone may have come before the pause."""
         try:
@@ -71,7 +116,9 @@ class CsvRows(TextFormat):
 
     def _row(self, line: str) -> Span:
         if '"' in line:
-            raw, cells = self._quoted_row(line)
+            taken, cells, spare = self._quoted_row(line, self._next_line)
+            raw = "".join(taken)
+            self._ahead.extendleft(reversed(spare))
         elif self._delimiter in line or line.strip():
             raw, cells = line, self._bare_cells(line)
         else:
@@ -87,13 +134,18 @@ class CsvRows(TextFormat):
         cells = line.rstrip("\r\n").split(self._delimiter)
         return [cell.lstrip(" ") for cell in cells] if self._is_padded else cells
 
-    def _quoted_row(self, line: str) -> tuple[str, list[str] | None]:
-        """A row of several lines must be quoted strictly, or a stray mark would join rows."""
+    def _quoted_row(
+        self, line: str, next_line: Callable[[], str | None]
+    ) -> tuple[list[str], list[str] | None, list[str]]:
+        """Its lines, its cells if it is well formed, and the lines that were read beyond it.
+
+        A row of several lines must be quoted strictly, or a stray mark would join rows.
+        """
         taken, may_be_bare = [line], self._is_bare_row(line)
 
         def feed() -> Iterator[str]:
             yield line
-            while (more := self._next_line()) is not None:
+            while (more := next_line()) is not None:
                 taken.append(more)
                 if len(taken) == 2 and may_be_bare and self._width > 1 and self._is_bare_row(more):
                     return
@@ -101,13 +153,12 @@ class CsvRows(TextFormat):
 
         cells = self._parse(feed(), strict=True)
         if cells is not None and (len(cells) >= self._width or not may_be_bare):
-            return "".join(taken), cells
-        self._ahead.extendleft(reversed(taken[1:]))
+            return taken, cells, []
         if may_be_bare:
-            return line, self._bare_cells(line)
+            return [line], self._bare_cells(line), taken[1:]
         rest = iter([line, ""])
         cells = self._parse(rest, strict=False)
-        return line, cells if next(rest, None) is not None else None
+        return [line], cells if next(rest, None) is not None else None, taken[1:]
 
     def _is_bare_row(self, line: str) -> bool:
         return self._delimiter == "\t" and line.count("\t") == self._width - 1
@@ -123,6 +174,33 @@ class CsvRows(TextFormat):
             return [cell.replace(_LONE_CR, "\r") for cell in next(rows)]
         except csv.Error:
             return None
+
+
+class _CsvConverter(Converter):
+    def __init__(self, stream: IO[bytes], delimiter: str) -> None:
+        self._stream, self._delimiter = stream, delimiter
+        self._names: list[str] = []
+
+    def write(self, rows: list[Row], notes: Notes | None) -> None:
+        if notes:
+            for row, note in zip(rows, notes.objects(), strict=True):
+                row.update(zip(_note_names(notes), note.values(), strict=True))
+        text, is_first = io.StringIO(), not self._names
+        self._names = self._names or list(dict.fromkeys(chain.from_iterable(rows)))
+        check_fields(rows, self._names)
+        table = csv.DictWriter(text, self._names, delimiter=self._delimiter)
+        if is_first and rows:
+            table.writeheader()
+        table.writerows({name: _as_cell(value) for name, value in row.items()} for row in rows)
+        self._stream.write(text.getvalue().encode("utf-8", "backslashreplace"))
+
+
+def _note_names(notes: Notes) -> list[str]:
+    return [f"{notes.key}.{column}" for column in notes.columns]
+
+
+def _as_cell(value: object) -> object:
+    return as_json(value).strip('"') if isinstance(value, dict | list | bytes) else value
 
 
 def _hide_lone_cr(line: str) -> str:

@@ -6,11 +6,13 @@ from lsazip.text.reading import Source, plain_suffix
 from lsazip.text.records.base import RecordFormat
 from lsazip.text.records.csv_rows import CsvRows
 from lsazip.text.records.json_lines import JsonLines
+from lsazip.text.records.parquet import Parquet
 from lsazip.text.records.plain import Files, Lines, Paragraphs, Sequences
 from lsazip.text.records.text_format import TextFormat
 
 FORMATS: dict[str, type[RecordFormat]] = {
-    format.name: format for format in (Lines, Paragraphs, Files, Sequences, JsonLines, CsvRows)
+    format.name: format
+    for format in (Lines, Paragraphs, Files, Sequences, JsonLines, CsvRows, Parquet)
 }
 
 

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import base64
 import json
 import re
 from collections.abc import Iterator
+from typing import IO, Any
 
 from lsazip.errors import InputError
-from lsazip.text.records.base import field_choices, follow_path
+from lsazip.text.records.base import Converter, Notes, Row, field_choices, follow_path
 from lsazip.text.records.text_format import BadRecord, Span, TextFormat
 
 _ARRAY_START = re.compile(r"\s*\[\s*(\{|$)")
@@ -18,6 +20,7 @@ _decode = json.JSONDecoder(strict=False, parse_int=float).decode
 
 class JsonLines(TextFormat):
     name, suffixes, has_fields = "jsonl", (".jsonl", ".ndjson", ".json"), True
+    takes_notes = True
     start = re.compile(r'\s*\{\s*"[^"\n]*"\s*:')
 
     def spans(self, lines: Iterator[str]) -> Iterator[Span]:
@@ -26,6 +29,24 @@ class JsonLines(TextFormat):
                 yield line, None
             else:
                 yield line, line if self.field is None else self._text(line, self.field)
+
+    def noted(self, raws: list[str], notes: Notes) -> list[str]:
+        """Each gains a last key, and is otherwise unchanged."""
+        key, lines = json.dumps(notes.key), []
+        for raw, note in zip(raws, notes.objects(), strict=True):
+            may_have_key = key in raw or not notes.key.isascii()
+            if may_have_key and notes.key in _decode(raw.removeprefix(_BYTE_ORDER_MARK)):
+                notes.refuse_key(self.file_name)
+            end = raw.rindex("}")
+            lines.append(f"{raw[:end]}, {key}: {json.dumps(note)}{raw[end:]}")
+        return lines
+
+    def rows(self, texts: list[str], raw: Any) -> list[Row]:
+        return [json.loads(line.removeprefix(_BYTE_ORDER_MARK), strict=False) for line in raw]
+
+    @classmethod
+    def new_converter(cls, stream: IO[bytes], suffix: str) -> Converter:
+        return _JsonConverter(stream)
 
     def _text(self, line: str, field: str) -> str | BadRecord:
         if self.next_number == 1 and _ARRAY_START.match(line):
@@ -45,6 +66,26 @@ class JsonLines(TextFormat):
         if not isinstance(text, str):
             return BadRecord(f"does not hold a string in the field {field!r}")
         return text if text.isascii() else _without_half_pairs(text)
+
+
+class _JsonConverter(Converter):
+    def __init__(self, stream: IO[bytes]) -> None:
+        self._stream = stream
+
+    def write(self, rows: list[Row], notes: Notes | None) -> None:
+        if notes:
+            rows = [row | {notes.key: x} for row, x in zip(rows, notes.objects(), strict=True)]
+        lines = (as_json(row) + "\n" for row in rows)
+        self._stream.write("".join(lines).encode("utf-8", "backslashreplace"))
+
+
+def as_json(value: object) -> str:
+    """Bytes become Base64, and dates and decimals their usual spelling."""
+
+    def spell(part: object) -> str:
+        return base64.b64encode(part).decode() if isinstance(part, bytes) else str(part)
+
+    return json.dumps(value, ensure_ascii=False, default=spell)
 
 
 def _without_half_pairs(text: str) -> str:

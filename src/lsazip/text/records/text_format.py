@@ -10,14 +10,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, compress
 from typing import IO, Any, ClassVar, NamedTuple, TypeAlias
 
-from lsazip.errors import InputError, LimitError
+from lsazip.errors import InputError
 from lsazip.text.decoding import DAMAGE, TextStream
 from lsazip.text.encodings import SAMPLE_BYTES
 from lsazip.text.reading import plain_line_ends
 from lsazip.text.records.base import (
     BATCH_CHARS,
-    MAX_RECORD_CHARS,
     FormatWriter,
+    Notes,
     RecordFormat,
     Records,
 )
@@ -52,6 +52,13 @@ class TextFormat(RecordFormat):
     def raw_records(self, raw: Any) -> list[str]:
         return list(raw)
 
+    def noted_header(self, notes: Notes) -> str:
+        return self.header
+
+    def noted(self, raws: list[str], notes: Notes) -> list[str]:
+        """For a format that `takes_notes`."""
+        raise NotImplementedError
+
     def has_line_feed(self, sample: str) -> bool:
         """A lone CR ends a line only in a file without any."""
         return "\n" in sample
@@ -75,13 +82,6 @@ class TextFormat(RecordFormat):
             return io.StringIO(block, newline="").readlines()
         *lines, rest = block.split("\n")
         return [line + "\n" for line in lines] + [rest] * bool(rest)
-
-    def check_length(self, size: int) -> None:
-        if size >= self.longest:
-            more = "" if self.longest == MAX_RECORD_CHARS else ", or a higher --memlimit"
-            raise LimitError(
-                f"a record has over {self.longest:,} characters: use shorter ones{more}"
-            )
 
     def new_writer(self, stream: IO[bytes]) -> FormatWriter:
         return _TextWriter(stream, self)
@@ -141,18 +141,27 @@ class _TextWriter(FormatWriter):
     """Each record keeps the encoding of its own file."""
 
     def __init__(self, stream: IO[bytes], first: TextFormat) -> None:
-        self._stream, self._first, self._latest = stream, first, first
+        self._stream, self._latest = stream, first
         self._encoders: dict[str, codecs.IncrementalEncoder] = {}
         self._encodings: list[str] = []  # in which more than ASCII was written
-        self._last = first.header  # what was written last
-        if first.header or first.encoding != "utf-8":  # spreadsheets need the mark even of UTF-8
-            stream.write(first.text.mark)
-        self._put(first, first.header)
+        self._header = self._last = ""  # the latter is what was written last
+        if first.text.mark and (first.header or first.encoding != "utf-8"):
+            stream.write(first.text.mark)  # spreadsheets need it even for UTF-8
 
-    def write(self, format: TextFormat, raw: Any, keep: Sequence[bool]) -> None:
-        if format.header.rstrip() != self._first.header.rstrip():
+    def write(
+        self, format: TextFormat, raw: Any, keep: Sequence[bool], notes: Notes | None
+    ) -> None:
+        if format.header and not self._header:
+            self._header = format.header
+            self._latest, self._last = (
+                format,
+                format.noted_header(notes) if notes else format.header,
+            )
+            self._put(format, self._last)
+        elif format.header and format.header.rstrip() != self._header.rstrip():
             raise InputError(f"{format.file_name} has other columns than the files before it")
         if kept := list(compress(format.raw_records(raw), keep)):
+            kept = format.noted(kept, notes) if notes else kept
             if format is not self._latest and self._last:
                 ending = plain_line_ends(self._last[len(self._last.rstrip()) :])
                 self._put(self._latest, "\n" * (format.line_ends_after - ending.count("\n")))

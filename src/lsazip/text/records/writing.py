@@ -1,40 +1,72 @@
-"""Writes chosen records back, in the format in which they were read."""
+"""Writes chosen records back: in their own format, or in the one that an output's name asks for."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from itertools import compress
+from pathlib import Path
 from typing import IO
 
 from lsazip.errors import InputError
-from lsazip.text.records.base import FormatWriter
+from lsazip.text.compressed import OPENERS
+from lsazip.text.reading import plain_suffix
+from lsazip.text.records.base import Converter, FormatWriter, Notes, RecordFormat
+from lsazip.text.records.formats import format_by_name
+from lsazip.text.records.json_lines import JsonLines
 from lsazip.text.records.source import RecordBatch, RecordFile
+from lsazip.text.records.text_format import TextFormat
 
 
 class RecordWriter:
-    def __init__(self, stream: IO[bytes]) -> None:
-        self._stream = stream
-        self._first: RecordFile | None = None
-        self._writer = FormatWriter()
+    """Without a `name`, the stream is one for text, such as standard output."""
 
-    def write(self, batch: RecordBatch, keep: Sequence[bool]) -> None:
-        """`keep` has a flag for each record."""
+    def __init__(self, stream: IO[bytes], name: str | None) -> None:
+        self._stream, self._name = stream, name
+        self._wanted = format_by_name(name) if name else None
+        self._first: RecordFile | None = None
+        self._writer: FormatWriter | Converter = FormatWriter()
+
+    def write(self, batch: RecordBatch, keep: Sequence[bool], notes: Notes | None = None) -> None:
+        """`keep` has a flag for each record, and `notes` a value for each one that is kept."""
         file = batch.file
         if self._first is None:
-            self._first, self._writer = file, file.format.new_writer(self._stream)
-        elif file.kind != self._first.kind:
+            self._first, self._writer = file, self._new_writer(file.format, notes)
+        if isinstance(self._writer, Converter):
+            rows = list(compress(file.format.rows(batch.texts, batch.raw), keep))
+            if notes and any(notes.key in row for row in rows):
+                notes.refuse_key(file.name)
+            self._writer.write(rows, notes)
+        elif file.kind == self._first.kind:
+            self._writer.write(file.format, batch.raw, keep, notes)
+        elif batch.texts:
             raise InputError(
                 f"{file.name} holds {file.kind} and {self._first.name} holds {self._first.kind}, "
                 "so their records cannot go into one output"
             )
-        self._writer.write(file.format, batch.raw, keep)
 
     def finish(self) -> None:
         self._writer.finish()
 
+    def _new_writer(self, format: RecordFormat, notes: Notes | None) -> FormatWriter | Converter:
+        """JSON lines stand in where the records' own format will not do."""
+        wanted = self._wanted or type(format)
+        if (notes and not wanted.takes_notes) or not (self._name or issubclass(wanted, TextFormat)):
+            wanted = JsonLines
+        suffix = plain_suffix(self._name or "")
+        if wanted is type(format) and format.fits(suffix):
+            return format.new_writer(self._stream)
+        return wanted.new_converter(self._stream, suffix)
+
 
 @contextmanager
-def open_writer(stream: IO[bytes]) -> Iterator[RecordWriter]:
-    writer = RecordWriter(stream)
-    yield writer
-    writer.finish()
+def open_writer(stream: IO[bytes], name: str | None = None) -> Iterator[RecordWriter]:
+    """The `name` of the stream's file may ask for a format, and for compression."""
+    with ExitStack() as stack:
+        if opener := OPENERS.get(Path(name or "").suffix.lower()):
+            stream = stack.enter_context(opener.write(stream))
+        writer = RecordWriter(stream, name)
+        try:
+            yield writer
+        finally:  # or pyarrow would finish it later, when the stream is closed
+            writer.finish()
