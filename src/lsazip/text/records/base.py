@@ -31,6 +31,10 @@ class Notes(NamedTuple):
     columns: dict[str, list[Any]]  # a value may be None
     types: dict[str, type]  # of each column: float or str
 
+    def flat_names(self) -> list[str]:
+        """For a table, whose cells cannot be nested."""
+        return [f"{self.key}.{column}" for column in self.columns]
+
     def objects(self) -> list[Row]:
         rows = zip(*self.columns.values(), strict=True)
         return [dict(zip(self.columns, row, strict=True)) for row in rows]

@@ -58,7 +58,7 @@ class CsvRows(TextFormat):
         return own == suffix or not {own, suffix} <= set(self.suffixes)
 
     def noted_header(self, notes: Notes) -> str:
-        names = _note_names(notes)
+        names = notes.flat_names()
         if any(map(self._layout.places_of, names)):
             notes.refuse_key(self.file_name)
         return self._extended(self.header, names)
@@ -184,7 +184,7 @@ class _CsvConverter(Converter):
     def write(self, rows: list[Row], notes: Notes | None) -> None:
         if notes:
             for row, note in zip(rows, notes.objects(), strict=True):
-                row.update(zip(_note_names(notes), note.values(), strict=True))
+                row.update(zip(notes.flat_names(), note.values(), strict=True))
         text, is_first = io.StringIO(), not self._names
         self._names = self._names or list(dict.fromkeys(chain.from_iterable(rows)))
         check_fields(rows, self._names)
@@ -193,10 +193,6 @@ class _CsvConverter(Converter):
             table.writeheader()
         table.writerows({name: _as_cell(value) for name, value in row.items()} for row in rows)
         self._stream.write(text.getvalue().encode("utf-8", "backslashreplace"))
-
-
-def _note_names(notes: Notes) -> list[str]:
-    return [f"{notes.key}.{column}" for column in notes.columns]
 
 
 def _as_cell(value: object) -> object:

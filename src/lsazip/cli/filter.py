@@ -1,0 +1,205 @@
+"""lsazip filter"""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections import Counter
+from contextlib import nullcontext
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from lsazip.cli.messages import say
+from lsazip.cli.progress import progress
+from lsazip.cli.record_options import (
+    by_line_option,
+    check_redirection,
+    named_or_piped,
+    record_options,
+    same_file_as,
+    skip_bad_option,
+)
+from lsazip.cli.scoring_options import check_inputs, check_outputs
+from lsazip.system.new_file import already_exists, is_standard_output
+
+if TYPE_CHECKING:
+    from lsazip.filtering.thresholds import Thresholds
+    from lsazip.models.model import Model
+
+
+def share(text: str) -> float:
+    return float(text[:-1]) / 100 if text.endswith("%") else float(text)
+
+
+@click.command()
+@click.argument("model")
+@click.argument("files", nargs=-1, metavar="[FILE]...")
+@click.option(
+    "-o",
+    "--output",
+    default="-",
+    metavar="PATH",
+    help="Write to this file, or to a file for each input in this folder/. Default: print.",
+)
+@click.option("--like", metavar="FILE", help="Take the thresholds from this sample of good text.")
+@click.option("--minus", metavar="MODEL", help="Judge by the difference from this model's bits.")
+@click.option(
+    "--keep-best", type=share, metavar="SHARE", help="Keep the cheapest share of the rest, as 30%."
+)
+@click.option("--annotate", metavar="KEY", help="Add the figures to each record, under this key.")
+@click.option("--keep-all", is_flag=True, help="With --annotate: drop nothing.")
+@click.option("--rejects", metavar="PATH", help="Write the dropped records here, with reasons.")
+@click.option("--max-perplexity", type=float, metavar="N", help="Only english has a default.")
+@click.option(
+    "--max-difference", type=float, metavar="BITS", help="For a token, with --minus. Default: 0."
+)
+@click.option(
+    "--max-repetition", type=share, metavar="SHARE", help="That repeats itself. Default: 30%."
+)
+@click.option("--min-words", type=share, metavar="SHARE", help="That is words. Default: 80%.")
+@click.option(
+    "--max-fragments",
+    type=share,
+    metavar="SHARE",
+    help="That is on short lines without punctuation, as in a menu. Default: 20%.",
+)
+@by_line_option
+@record_options
+@skip_bad_option
+@click.option("--encoding", metavar="NAME", help="The text's encoding, if it is not detected.")
+@click.option("--tokens", metavar="NAME", help="For ARPA files: split so, as with sp:PATH.")
+@click.option("--lowercase", is_flag=True, help="For ARPA files: fold the text to lower case.")
+@click.option(
+    "-j", "--jobs", default=1, metavar="N", help="Threads to run on; 0 is one for each core."
+)
+@click.option("--scheduler", metavar="ADDRESS", help="Run on the Dask cluster at this address.")
+@click.option("-f", "--force", is_flag=True, help="Overwrite files that are in the way.")
+@click.option("-q", "--quiet", is_flag=True, help="Show no progress, and no counts.")
+def command(
+    model: str,
+    files: tuple[str, ...],
+    output: str,
+    like: str | None,
+    minus: str | None,
+    keep_best: float | None,
+    annotate: str | None,
+    keep_all: bool,
+    rejects: str | None,
+    by_line: bool,
+    records: str | None,
+    field: str | None,
+    skip_bad: bool,
+    encoding: str | None,
+    tokens: str | None,
+    lowercase: bool,
+    jobs: int,
+    scheduler: str | None,
+    force: bool,
+    quiet: bool,
+    **thresholds: Any,
+) -> None:
+    """Keep the records that are good prose, from files, folders or standard input.
+
+    MODEL is english, a file from lsazip train, or an ARPA file. FILE may be JSON lines, CSV,
+    Parquet or plain text, and may be .gz, .zst, .bz2, .xz or .lsz. A second run into the same
+    folder skips the files that are done.
+
+    \b
+    Examples:
+      lsazip filter english crawl/ -o clean/
+      lsazip filter french.lsm crawl.jsonl.gz --like good.txt -o clean.jsonl.gz --rejects bad.jsonl
+      lsazip filter wiki.lsm shards/*.parquet --minus web.lsm --keep-best 30% -o best/
+    """
+    from lsazip.filtering.files import FilterPlan, FilterWork, filter_files
+    from lsazip.filtering.judge import Judge
+    from lsazip.filtering.ranking import check_share
+    from lsazip.filtering.thresholds import Thresholds
+    from lsazip.loading import load
+    from lsazip.system.workers import local_workers
+    from lsazip.text.records import RecordOptions, read_records
+
+    files = named_or_piped(files)
+    if keep_all and not annotate:
+        raise click.UsageError("--keep-all goes with --annotate KEY")
+    if keep_best is not None:
+        check_share(keep_best)
+    options = RecordOptions(records, field, encoding, live=True, skip_bad=skip_bad)
+    options.check()
+    local_workers(jobs, scheduler)
+    model_files = [name for name in (model, minus) if name and Path(name).is_file()]
+    is_sharded = _is_folder(output, files)
+    has_rejects_folder = rejects is not None and _is_folder(rejects, files if is_sharded else ())
+    if has_rejects_folder and not is_sharded:
+        raise click.UsageError("--rejects can be a folder only if -o is one")
+    if rejects and Path(rejects).resolve() == Path(output).resolve():
+        raise click.UsageError("--rejects and the kept records cannot go to the same place")
+    singles = [None if is_sharded else output, None if has_rejects_folder else rejects]
+    check_inputs([*files, like])
+    check_outputs(singles, [*files, like, *model_files])
+    check_redirection(files)
+    for name in () if force or is_sharded else singles:
+        if name and name != "-" and Path(name).is_file() and not is_standard_output(name):
+            raise already_exists(Path(name))
+
+    scorer = load(model, tokens=tokens, lowercase=lowercase)
+    rival = load(minus, tokens=tokens, lowercase=lowercase) if minus else None
+    options = options._replace(usual_kind=scorer.records, usual_field=scorer.field)
+    judge = Judge(scorer, rival, Thresholds(**thresholds), by_line, bool(annotate or rejects))
+    sample = None
+    if like:  # it need not be of the same kind as the files
+        kind = records if options.is_plain else None
+        own = options._replace(kind=kind, field=None, usual_field=field or scorer.field, live=False)
+        sample = read_records([like], own)
+    judge = judge.with_defaults(sample, str(like), not keep_all, keep_best is not None)
+    plan, n_done = FilterPlan(options, keep_best, keep_all, annotate), 0
+
+    shows_bar = not quiet and not (output == "-" and sys.stdout.isatty())
+    with progress("Filtering", None, in_bytes=True) if shows_bar else nullcontext() as advance:
+        work = FilterWork(jobs, scheduler, advance)
+        if is_sharded:
+            from lsazip.filtering.shards import ShardJob, filter_shards
+
+            identity = [_identity(scorer), rival and _identity(rival)]
+            places = Path(output), Path(rejects) if rejects else None, has_rejects_folder
+            job = ShardJob(files, *places, model_files, identity, force)
+            counts, n_done = filter_shards(judge, plan, job, work)
+        else:
+            tests = [is_standard_output, same_file_as(output), same_file_as(rejects)]
+            counts = filter_files(
+                judge, plan, files, output, rejects, work, lambda x: any(test(x) for test in tests)
+            )
+    if not quiet:
+        _report(counts, n_done, judge.thresholds, keep_all)
+
+
+def _is_folder(name: str, files: tuple[str, ...]) -> bool:
+    """Also a new name without a suffix, if there may be many files to write."""
+    if name == "-" or Path(name).exists():
+        return name != "-" and Path(name).is_dir()
+    are_many = len(files) > 1 or any(Path(file).is_dir() for file in files)
+    return name.endswith(("/", os.sep)) or (are_many and not Path(name).suffix)
+
+
+def _identity(model: Model) -> str:
+    """A stored model is known by the hash of its content."""
+    return str(model.prior.name if hasattr(model, "prior") else model.name)
+
+
+def _report(counts: Counter[str], n_done: int, thresholds: Thresholds, keep_all: bool) -> None:
+    from lsazip.filtering.files import KEPT, MALFORMED
+    from lsazip.filtering.thresholds import REASONS
+
+    if n_done:
+        say(f"skipped {n_done:,} file{'s' * (n_done > 1)} that an earlier run had done")
+    total, kept = counts.total(), counts[KEPT]
+    verb = "kept all, and would have kept" if keep_all else "kept"
+    say(f"{verb} {kept:,} of {total:,} records ({kept / (total or 1):.1%})")
+    causes = {"rank": "rank (--keep-best)", MALFORMED: "malformed (--skip-bad)"}
+    for option, value in thresholds._asdict().items():
+        if value is not None:
+            causes[option[4:]] = f"{option[4:]} (--{option.replace('_', '-')} {value:.6g})"
+    for reason in (*filter(None, REASONS), MALFORMED):
+        if counts[reason]:
+            say(f"{counts[reason]:>{len(f'{total:,}') + 2},} {causes.get(reason, reason)}")
