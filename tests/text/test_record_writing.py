@@ -14,7 +14,7 @@ from command_kit import call
 from lsazip import DamagedError, InputError
 from lsazip.text.reading import open_bytes
 from lsazip.text.records import RecordOptions, open_writer, parquet, read_records
-from lsazip.text.records.base import Notes
+from lsazip.text.records.base import RecordNotes
 
 TEXTS = ["one", 'two, "quoted"\nlines', "drop", "café"]
 FRAME = pd.DataFrame({"id": ["a", "b", "c", "d"], "text": TEXTS})
@@ -42,7 +42,7 @@ def copy(sources, name, key=None, **options):
     with Path(name).open("wb") as file, open_writer(file, name) as writer:
         for batch in read_records(sources, RecordOptions(live=True, **options)):
             sizes = [float(len(text)) for text in batch.texts if text != "drop"]
-            notes = Notes(key, {"size": sizes}, {"size": float}) if key else None
+            notes = RecordNotes(key, {"size": sizes}, {"size": float}) if key else None
             writer.write(batch, [text != "drop" for text in batch.texts], notes)
 
 

@@ -25,7 +25,7 @@ from lsazip.cli.scoring_options import check_inputs, check_outputs
 from lsazip.system.new_file import already_exists, is_standard_output
 
 if TYPE_CHECKING:
-    from lsazip.filtering.thresholds import Thresholds
+    from lsazip.filtering.thresholds import FilterThresholds
     from lsazip.models.model import Model
 
 
@@ -115,7 +115,7 @@ def command(
     from lsazip.filtering.files import FilterPlan, FilterWork, filter_files
     from lsazip.filtering.judge import Judge
     from lsazip.filtering.ranking import check_share
-    from lsazip.filtering.thresholds import Thresholds
+    from lsazip.filtering.thresholds import FilterThresholds
     from lsazip.loading import load
     from lsazip.system.workers import local_workers
     from lsazip.text.records import RecordOptions, read_records
@@ -146,7 +146,7 @@ def command(
     scorer = load(model, tokens=tokens, lowercase=lowercase)
     rival = load(minus, tokens=tokens, lowercase=lowercase) if minus else None
     options = options._replace(usual_kind=scorer.records, usual_field=scorer.field)
-    judge = Judge(scorer, rival, Thresholds(**thresholds), by_line, bool(annotate or rejects))
+    judge = Judge(scorer, rival, FilterThresholds(**thresholds), by_line, bool(annotate or rejects))
     sample = None
     if like:  # it need not be of the same kind as the files
         kind = records if options.is_plain else None
@@ -187,7 +187,9 @@ def _identity(model: Model) -> str:
     return str(model.prior.name if hasattr(model, "prior") else model.name)
 
 
-def _report(counts: Counter[str], n_done: int, thresholds: Thresholds, keep_all: bool) -> None:
+def _report(
+    counts: Counter[str], n_done: int, thresholds: FilterThresholds, keep_all: bool
+) -> None:
     from lsazip.filtering.files import KEPT, MALFORMED
     from lsazip.filtering.thresholds import REASONS
 

@@ -7,13 +7,16 @@ import reprlib
 from collections.abc import Collection, Hashable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from lsazip.errors import InputError
 from lsazip.profile import MAX_TOKENS, Floats, Profile, whole_numbers
+
+if TYPE_CHECKING:
+    from lsazip.text.tokens import TokenCounts
 
 BySymbol: TypeAlias = Mapping[Any, float] | ArrayLike
 LAW_TOLERANCE = 1e-9
@@ -95,11 +98,19 @@ def given_counts(
         if tokens is not None or lowercase:
             raise TypeError("tokens= and lowercase= go with text=, not with counts")
         return counts
-    from lsazip.estimation.sample_files import text_sample
     from lsazip.text.in_memory import held
     from lsazip.text.tokens import count_tokens
 
     return text_sample(count_tokens(held(text, "(text)"), tokens, lowercase=lowercase))
+
+
+def text_sample(found: TokenCounts, with_words: bool = True) -> Sample:
+    spell, ids = found.vocabulary.text, found.ids.tolist()
+    words = None
+    if with_words:
+        numbered = found.vocabulary.name.startswith("hf:")  # two of its ids may be spelled alike
+        words = [f"{id}:{spell(id)}" if numbered else spell(id) for id in ids]
+    return Sample(Profile.from_counts(found.counts), found.counts, words)
 
 
 def _words_and_values(data: Any) -> tuple[Collection[Hashable] | None, ArrayLike]:

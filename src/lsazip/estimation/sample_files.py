@@ -11,14 +11,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from lsazip.errors import InputError
-from lsazip.estimation.sample import BySymbol, Sample, checked_law
+from lsazip.estimation.sample import BySymbol, Sample, checked_law, text_sample
 from lsazip.profile import Profile
 from lsazip.text.count_files import FORMAT_OF_SUFFIX, looks_like_counts, read_counts, read_weights
 from lsazip.text.count_tables.options import NO_OPTIONS, TableOptions
 from lsazip.text.encodings import detect_encoding
 from lsazip.text.reading import Source, open_bytes, open_text, plain_suffix, source_name
 from lsazip.text.records import RecordOptions, needs_records
-from lsazip.text.tokens import TokenCounts, count_tokens
+from lsazip.text.tokens import count_tokens
 
 _HEAD_CHARACTERS = 1 << 16
 _LAW_OPTIONS = TableOptions(
@@ -123,15 +123,6 @@ def _load_text(
             records=records,
         )
     return text_sample(found, with_words), found.vocabulary.name, found.encoding
-
-
-def text_sample(found: TokenCounts, with_words: bool = True) -> Sample:
-    spell, ids = found.vocabulary.text, found.ids.tolist()
-    words = None
-    if with_words:
-        numbered = found.vocabulary.name.startswith("hf:")  # two of its ids may be spelled alike
-        words = [f"{id}:{spell(id)}" if numbered else spell(id) for id in ids]
-    return Sample(Profile.from_counts(found.counts), found.counts, words)
 
 
 def _starts_like_counts(head: bytes, encoding: str | None) -> bool:

@@ -71,7 +71,9 @@ def filter_ranked(
     judge: Judge, plan: FilterPlan, source: Source, figures: Path, cutoff: Cutoff, *outputs: Any
 ) -> Counter[str]:
     """The second pass over one of several files that were ranked together."""
-    return _write(judge, plan, replay(read_records([source], plan.records), figures, cutoff), *outputs)
+    return _write(
+        judge, plan, replay(read_records([source], plan.records), figures, cutoff), *outputs
+    )
 
 
 def store_figures(

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
 from itertools import compress
 from types import SimpleNamespace
 from typing import Any, NamedTuple
@@ -13,7 +12,7 @@ import numpy as np
 
 from lsazip.filtering.judge import Judge
 from lsazip.filtering.ranking import check_share, find_cutoff
-from lsazip.filtering.thresholds import FIGURES, Figures, Thresholds
+from lsazip.filtering.thresholds import FIGURES, Figures, FilterThresholds
 from lsazip.loading import load
 from lsazip.models.model import Model
 from lsazip.ngrams.checks import not_a_record
@@ -60,7 +59,9 @@ def filter(
         check_share(keep_best)
     scorer = _loaded(model)
     field = scorer.field if field is None else field
-    given = Thresholds(max_repetition, min_words, max_fragments, max_perplexity, max_difference)
+    given = FilterThresholds(
+        max_repetition, min_words, max_fragments, max_perplexity, max_difference
+    )
     rival = None if minus is None else _loaded(minus)
     judge = Judge(scorer, rival, given, by_line, scores_all=annotate is not None)
     sample: Any = None
@@ -92,7 +93,9 @@ def _batches(records: Any, field: str) -> Iterator[_Items]:
     if hasattr(records, "iloc") and records.ndim == 2:
         column = field if field in records.columns else field.partition(".")[0]
         if column not in records.columns:
-            raise ValueError(f"no column is named {field!r}: {field_choices(map(str, records.columns))}")
+            raise ValueError(
+                f"no column is named {field!r}: {field_choices(map(str, records.columns))}"
+            )
         records = ({column: value} for value in records[column])
     texts, items, size, first = [], [], 0, 1
     for item in records:
@@ -117,7 +120,11 @@ def _text_of(item: object, field: str, place: int) -> str:
 
 
 def _kept_items(
-    judged: Iterable[tuple[_Items, Figures]], judge: Judge, keep_all: bool, key: str | None, field: str
+    judged: Iterable[tuple[_Items, Figures]],
+    judge: Judge,
+    keep_all: bool,
+    key: str | None,
+    field: str,
 ) -> Iterator[Any]:
     """To take its figures, a string becomes a dict. A mapping is copied."""
     for batch, figures in judged:

@@ -14,12 +14,12 @@ from lsazip.filtering.thresholds import (
     PROSE,
     REASONS,
     Figures,
-    Thresholds,
+    FilterThresholds,
     thresholds_like,
 )
 from lsazip.models.model import Model
 from lsazip.scoring.loop import AnyTexts, Texts, evaluate
-from lsazip.text.records.base import Notes
+from lsazip.text.records.base import RecordNotes
 from lsazip.text.signals import SIGNALS, signals
 from lsazip.tokenizers.arrays import lengths
 
@@ -43,7 +43,7 @@ class Judge(NamedTuple):
 
     model: Model
     minus: Model | None = None
-    thresholds: Thresholds = Thresholds()
+    thresholds: FilterThresholds = FilterThresholds()
     by_line: bool = False
     scores_all: bool = True
 
@@ -94,11 +94,11 @@ class Judge(NamedTuple):
                 self.thresholds.mark(figures)
                 yield scored.batch.batch, figures
 
-    def notes(self, key: str, figures: Figures) -> Notes:
+    def notes(self, key: str, figures: Figures) -> RecordNotes:
         names = ["perplexity", *["difference"] * (self.minus is not None), *SIGNALS]
         columns: dict[str, list[Any]] = {name: _plain_numbers(figures[name]) for name in names}
         columns["reason"] = [REASONS[reason] for reason in figures["reason"].tolist()]
-        return Notes(key, columns, dict.fromkeys(names, float) | {"reason": str})
+        return RecordNotes(key, columns, dict.fromkeys(names, float) | {"reason": str})
 
     def _candidates(self, batch: AnyTexts) -> _Candidates[AnyTexts]:
         figures = np.zeros(len(batch.texts), FIGURES)
@@ -113,9 +113,9 @@ class Judge(NamedTuple):
         texts, numbers = list(compress(batch.texts, flags)), list(compress(batch.numbers, flags))
         return _Candidates(texts, numbers, batch.file, batch, figures, chosen)
 
-    def _like(self, sample: Iterable[Texts], name: str) -> Thresholds:
+    def _like(self, sample: Iterable[Texts], name: str) -> FilterThresholds:
         figures, sizes = [np.empty(0, FIGURES)], [np.empty(0, np.int64)]
-        everything = self._replace(thresholds=Thresholds(), scores_all=True)
+        everything = self._replace(thresholds=FilterThresholds(), scores_all=True)
         for batch, found in everything.judge(_start_of(sample)):
             figures.append(found)
             sizes.append(lengths(batch.texts))

@@ -74,7 +74,9 @@ def replay(
     changed = InputError("the input changed between the two passes of --keep-best")
     with path.open("rb") as file:
         for batch in batches:
-            figures = np.frombuffer(bytearray(file.read(len(batch.texts) * FIGURES.itemsize)), FIGURES)
+            figures = np.frombuffer(
+                bytearray(file.read(len(batch.texts) * FIGURES.itemsize)), FIGURES
+            )
             if len(figures) < len(batch.texts):
                 raise changed
             cutoff = cutoff.mark(figures)

@@ -105,7 +105,9 @@ def _plan_shards(job: ShardJob, records: RecordOptions) -> list[_Shard]:
     """Each output has its source's name, below the folder that all the sources have in common."""
     written = [path.resolve() for path in (job.folder, job.rejects) if path]
     named = [Path(os.path.abspath(source)) for source in job.sources]  # noqa: PTH100
-    if clash := next((x for x in named for out in written if x.resolve().is_relative_to(out)), None):
+    if clash := next(
+        (x for x in named for out in written if x.resolve().is_relative_to(out)), None
+    ):
         raise ValueError(f"{clash} is an input, so it cannot be in a folder of outputs")
     root = Path(os.path.commonpath([path if path.is_dir() else path.parent for path in named]))
 

@@ -22,7 +22,7 @@ _LIKE_SHARE = 0.98  # of a sample's text passes each threshold that is taken fro
 _FEWEST_LIKE = 10  # records
 
 
-class Thresholds(NamedTuple):
+class FilterThresholds(NamedTuple):
     """Each is named for its figure. None is not yet chosen, and tests nothing."""
 
     max_repetition: float | None = None
@@ -38,9 +38,9 @@ class Thresholds(NamedTuple):
                 wanted = "a share from 0 to 1" if is_share else "a number"
                 raise ValueError(f"--{name.replace('_', '-')} must be {wanted}, not {value:g}")
 
-    def filled_from(self, others: Thresholds) -> Thresholds:
+    def filled_from(self, others: FilterThresholds) -> FilterThresholds:
         pairs = zip(self, others, strict=True)
-        return Thresholds(*(other if own is None else own for own, other in pairs))
+        return FilterThresholds(*(other if own is None else own for own, other in pairs))
 
     def mark(self, figures: Figures) -> None:
         """Give a reason to each record that has none yet, and is past a threshold."""
@@ -52,10 +52,10 @@ class Thresholds(NamedTuple):
 
 
 # Prose of any kind seldom comes near these: see docs/filtering.md.
-PROSE = Thresholds(max_repetition=0.3, min_words=0.8, max_fragments=0.2)
+PROSE = FilterThresholds(max_repetition=0.3, min_words=0.8, max_fragments=0.2)
 
 
-def thresholds_like(figures: Figures, sizes: NDArray[np.int64], name: str) -> Thresholds:
+def thresholds_like(figures: Figures, sizes: NDArray[np.int64], name: str) -> FilterThresholds:
     """Those that nearly all of a sample passes. None is stricter than that of PROSE."""
     is_filled = figures["reason"] != REASONS.index("blank")
     if is_filled.sum() < _FEWEST_LIKE:
@@ -71,4 +71,4 @@ def thresholds_like(figures: Figures, sizes: NDArray[np.int64], name: str) -> Th
         value = values[order[sums.searchsorted(_LIKE_SHARE * sums[-1])]]
         value = value if usual is None else max(value, sign * usual)
         found.append(None if math.isnan(value) else sign * float(value))
-    return Thresholds(*found)
+    return FilterThresholds(*found)

@@ -60,7 +60,10 @@ class SentencePieces(Tokenizer):
         return utf8(self.text(id).replace(_SPACE, " "))
 
     def is_word(self, word: str) -> bool:
-        return not _SURROGATE.search(word) and self._backend.piece_to_id(word) != self._backend.unk_id()
+        return (
+            not _SURROGATE.search(word)
+            and self._backend.piece_to_id(word) != self._backend.unk_id()
+        )
 
     def join(self, words: Sequence[str]) -> str:
         return str(self._backend.decode_pieces(list(words))) if words else ""

@@ -11,7 +11,7 @@ from typing import TypeAlias
 from lsazip.text.count_tables.numbers import is_number
 from lsazip.text.reading import plain_line_ends
 
-Row: TypeAlias = tuple[int, list[str]]  # a line number and its cells
+NumberedRow: TypeAlias = tuple[int, list[str]]  # a line number and its cells
 
 DELIMITERS = ("\t", ";", "|", ",")  # on a tie the first wins, as commas also stand in numbers
 BLANKS = " "
@@ -70,9 +70,9 @@ def numbered_rows(sample: Sequence[str], separator: str) -> list[list[str]]:
     return [cells for cells in rows if any(map(is_number, cells))]
 
 
-def split_rows(lines: Sequence[str], separator: str) -> Iterator[Row]:
+def split_rows(lines: Sequence[str], separator: str) -> Iterator[NumberedRow]:
     """The rows that hold anything."""
-    rows: Iterator[Row]
+    rows: Iterator[NumberedRow]
     if separator in DELIMITERS and _uses_quoting(lines, separator):
         reader = csv.reader((line + "\n" for line in lines), delimiter=separator)
         rows = ((reader.line_num, cells) for cells in reader)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from lsazip.errors import InputError
 from lsazip.text.count_tables import cells
-from lsazip.text.count_tables.cells import Row, trimmed
+from lsazip.text.count_tables.cells import NumberedRow, trimmed
 from lsazip.text.count_tables.numbers import is_number, shown
 from lsazip.text.count_tables.roles import infer_roles, listed, no_numbers, role_of
 
@@ -56,7 +56,7 @@ def parse_table(
     if not (sample := cells.numbered_rows(sample_lines, separator)):
         raise no_numbers(value)
     margin = min(next(place for place, cell in enumerate(row) if cell) for row in sample)
-    rows: Iterator[Row] = (
+    rows: Iterator[NumberedRow] = (
         (n, row[margin:] or row) for n, row in cells.split_rows(lines, separator)
     )
     numeric = _numeric_columns([row[margin:] for row in sample], separator)
@@ -85,7 +85,7 @@ def parse_table(
 
 
 def _take_header(
-    above: list[Row], data: list[Row], width: int, has_header: bool
+    above: list[NumberedRow], data: list[NumberedRow], width: int, has_header: bool
 ) -> tuple[int | None, list[str]]:
     """The header's line and names. What is passed over gets a warning, unless it is familiar."""
     line, row = above[-1] if above else (-1, [])
@@ -152,7 +152,7 @@ def _counts_up(column: list[str]) -> bool:
     return len(column) > 2 and column in (ranks[:-1], ranks[1:])
 
 
-def _fill(table: CountTable, rows: Iterator[Row]) -> None:
+def _fill(table: CountTable, rows: Iterator[NumberedRow]) -> None:
     """Under a header, a row may leave out the last columns if nobody reads them."""
     width = len(table.roles)
     needed = len(trimmed([role.strip("-") for role in table.roles])) if table.header_line else width

@@ -9,14 +9,14 @@ from typing import IO, Any, ClassVar, NamedTuple, NoReturn, TypeAlias
 from lsazip.errors import InputError, LimitError
 from lsazip.text.reading import Source
 
-Row: TypeAlias = dict[str, Any]
+RecordFields: TypeAlias = dict[str, Any]
 
 BATCH_CHARS = 1 << 18
 MAX_RECORD_CHARS = 1 << 28
 _LISTED_NAMES = 12
 
 
-class Records(NamedTuple):
+class RecordChunk(NamedTuple):
     """Consecutive records of one file. With no `texts`, it tells of a pause in a pipe."""
 
     texts: list[str]
@@ -24,7 +24,7 @@ class Records(NamedTuple):
     raw: Any  # the records as the file has them, in whatever form its format likes
 
 
-class Notes(NamedTuple):
+class RecordNotes(NamedTuple):
     """What to add to each of some records: under `key`, its value in each of the `columns`."""
 
     key: str
@@ -35,7 +35,7 @@ class Notes(NamedTuple):
         """For a table, whose cells cannot be nested."""
         return [f"{self.key}.{column}" for column in self.columns]
 
-    def objects(self) -> list[Row]:
+    def objects(self) -> list[RecordFields]:
         rows = zip(*self.columns.values(), strict=True)
         return [dict(zip(self.columns, row, strict=True)) for row in rows]
 
@@ -62,7 +62,7 @@ class RecordFormat:
     def encoding(self) -> str:
         return "utf-8"
 
-    def read(self, source: Source) -> Iterator[Records]:
+    def read(self, source: Source) -> Iterator[RecordChunk]:
         """In batches of about BATCH_CHARS. The records before a bad one come before `refuse`."""
         raise NotImplementedError
 
@@ -87,7 +87,7 @@ class RecordFormat:
     def new_writer(self, stream: IO[bytes]) -> FormatWriter:
         raise InputError(f"records of the kind {self.name} cannot be written")
 
-    def rows(self, texts: list[str], raw: Any) -> list[Row]:
+    def rows(self, texts: list[str], raw: Any) -> list[RecordFields]:
         """Some records with all their fields, for another format to write."""
         return [{"text": text} for text in texts]
 
@@ -99,7 +99,7 @@ class RecordFormat:
 class FormatWriter:
     """Writes records back as they were read, from one file or from several of one format."""
 
-    def write(self, format: Any, raw: Any, keep: Sequence[bool], notes: Notes | None) -> None:
+    def write(self, format: Any, raw: Any, keep: Sequence[bool], notes: RecordNotes | None) -> None:
         """`notes` are for the kept records alone."""
         raise NotImplementedError
 
@@ -110,14 +110,14 @@ class FormatWriter:
 class Converter:
     """Writes the records of other formats."""
 
-    def write(self, rows: list[Row], notes: Notes | None) -> None:
+    def write(self, rows: list[RecordFields], notes: RecordNotes | None) -> None:
         raise NotImplementedError
 
     def finish(self) -> None:
         """Complete the file, but leave its stream open."""
 
 
-def check_fields(rows: list[Row], names: Iterable[str]) -> None:
+def check_fields(rows: list[RecordFields], names: Iterable[str]) -> None:
     """A table cannot gain a column once its first rows are written."""
     if new := set().union(*rows).difference(names):
         raise InputError(f"only later records have the field {min(new)!r}: write JSON lines")

@@ -13,7 +13,7 @@ from typing import IO, Any
 
 from lsazip.errors import InputError
 from lsazip.text.reading import plain_suffix
-from lsazip.text.records.base import Converter, Notes, Row, check_fields
+from lsazip.text.records.base import Converter, RecordFields, RecordNotes, check_fields
 from lsazip.text.records.csv_header import find_header
 from lsazip.text.records.json_lines import as_json
 from lsazip.text.records.text_format import PAUSE, BadRecord, Span, TextFormat
@@ -57,16 +57,16 @@ class CsvRows(TextFormat):
         own = plain_suffix(self.file_name)
         return own == suffix or not {own, suffix} <= set(self.suffixes)
 
-    def noted_header(self, notes: Notes) -> str:
+    def noted_header(self, notes: RecordNotes) -> str:
         names = notes.flat_names()
         if any(map(self._layout.places_of, names)):
             notes.refuse_key(self.file_name)
         return self._extended(self.header, names)
 
-    def noted(self, raws: list[str], notes: Notes) -> list[str]:
+    def noted(self, raws: list[str], notes: RecordNotes) -> list[str]:
         return list(map(self._extended, raws, zip(*notes.columns.values(), strict=True)))
 
-    def rows(self, texts: list[str], raw: Any) -> list[Row]:
+    def rows(self, texts: list[str], raw: Any) -> list[RecordFields]:
         names = self._layout.names if raw else []
         if len(set(names)) < len(names):
             raise InputError(f"{self.file_name}: two columns have one name, so it stays a table")
@@ -181,7 +181,7 @@ class _CsvConverter(Converter):
         self._stream, self._delimiter = stream, delimiter
         self._names: list[str] = []
 
-    def write(self, rows: list[Row], notes: Notes | None) -> None:
+    def write(self, rows: list[RecordFields], notes: RecordNotes | None) -> None:
         if notes:
             for row, note in zip(rows, notes.objects(), strict=True):
                 row.update(zip(notes.flat_names(), note.values(), strict=True))

@@ -9,7 +9,13 @@ from collections.abc import Iterator
 from typing import IO, Any
 
 from lsazip.errors import InputError
-from lsazip.text.records.base import Converter, Notes, Row, field_choices, follow_path
+from lsazip.text.records.base import (
+    Converter,
+    RecordFields,
+    RecordNotes,
+    field_choices,
+    follow_path,
+)
 from lsazip.text.records.text_format import BadRecord, Span, TextFormat
 
 _ARRAY_START = re.compile(r"\s*\[\s*(\{|$)")
@@ -30,7 +36,7 @@ class JsonLines(TextFormat):
             else:
                 yield line, line if self.field is None else self._text(line, self.field)
 
-    def noted(self, raws: list[str], notes: Notes) -> list[str]:
+    def noted(self, raws: list[str], notes: RecordNotes) -> list[str]:
         """Each gains a last key, and is otherwise unchanged."""
         key, lines = json.dumps(notes.key), []
         for raw, note in zip(raws, notes.objects(), strict=True):
@@ -41,7 +47,7 @@ class JsonLines(TextFormat):
             lines.append(f"{raw[:end]}, {key}: {json.dumps(note)}{raw[end:]}")
         return lines
 
-    def rows(self, texts: list[str], raw: Any) -> list[Row]:
+    def rows(self, texts: list[str], raw: Any) -> list[RecordFields]:
         return [json.loads(line.removeprefix(_BYTE_ORDER_MARK), strict=False) for line in raw]
 
     @classmethod
@@ -72,7 +78,7 @@ class _JsonConverter(Converter):
     def __init__(self, stream: IO[bytes]) -> None:
         self._stream = stream
 
-    def write(self, rows: list[Row], notes: Notes | None) -> None:
+    def write(self, rows: list[RecordFields], notes: RecordNotes | None) -> None:
         if notes:
             rows = [row | {notes.key: x} for row, x in zip(rows, notes.objects(), strict=True)]
         lines = (as_json(row) + "\n" for row in rows)

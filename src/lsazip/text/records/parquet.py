@@ -19,10 +19,10 @@ from lsazip.text.records.base import (
     BATCH_CHARS,
     Converter,
     FormatWriter,
-    Notes,
+    RecordChunk,
+    RecordFields,
     RecordFormat,
-    Records,
-    Row,
+    RecordNotes,
     check_fields,
     field_choices,
     follow_path,
@@ -38,7 +38,7 @@ class Parquet(RecordFormat):
     name, suffixes, has_fields = "parquet", (".parquet", ".pq"), True
     takes_notes = True
 
-    def read(self, source: Source) -> Iterator[Records]:
+    def read(self, source: Source) -> Iterator[RecordChunk]:
         arrow, parquet = require("pyarrow", "corpus"), require("pyarrow.parquet", "corpus")
         with _seekable(source) as stream:
             try:
@@ -52,14 +52,14 @@ class Parquet(RecordFormat):
     def new_writer(self, stream: IO[bytes]) -> FormatWriter:
         return _ParquetWriter(_RowGroups(stream, self.compression))
 
-    def rows(self, texts: list[str], raw: Any) -> list[Row]:
+    def rows(self, texts: list[str], raw: Any) -> list[RecordFields]:
         return list(raw.to_pylist()) if texts else []
 
     @classmethod
     def new_converter(cls, stream: IO[bytes], suffix: str) -> Converter:
         return _ParquetConverter(_RowGroups(stream, "zstd"))
 
-    def _read(self, file: Any) -> Iterator[Records]:
+    def _read(self, file: Any) -> Iterator[RecordChunk]:
         self.schema, field = file.schema_arrow, self.field or "text"
         column, _, path = (field, "", "") if field in self.schema.names else field.partition(".")
         if self.schema.names.count(column) != 1:
@@ -73,10 +73,12 @@ class Parquet(RecordFormat):
             for batch in file.iter_batches(n_rows, [index], use_threads=False):
                 values = batch.column(column).to_pylist()
                 texts: list[Any] = [_part(value, path) for value in values] if path else values
-                yield from self._checked(Records(texts, range(first, first + len(texts)), batch))
+                yield from self._checked(
+                    RecordChunk(texts, range(first, first + len(texts)), batch)
+                )
                 first += len(texts)
 
-    def _checked(self, records: Records) -> Iterator[Records]:
+    def _checked(self, records: RecordChunk) -> Iterator[RecordChunk]:
         texts, numbers, batch = records
         self.check_length(max((len(text) for text in texts if isinstance(text, str)), default=0))
         is_good = [isinstance(text, str) for text in texts]
@@ -85,7 +87,7 @@ class Parquet(RecordFormat):
             is_good[bad[0] :] = [False] * (len(texts) - bad[0])
         if any(is_good):
             kept = list(compress(texts, is_good)), list(compress(numbers, is_good))
-            yield Records(*kept, _chosen(batch, is_good))
+            yield RecordChunk(*kept, _chosen(batch, is_good))
         for place in bad:
             self.refuse(f"row {numbers[place]} does not hold a string in {self.field or 'text'!r}")
 
@@ -128,7 +130,9 @@ class _ParquetWriter(FormatWriter):
     def __init__(self, groups: _RowGroups) -> None:
         self._groups = groups
 
-    def write(self, format: Parquet, raw: Any, keep: Sequence[bool], notes: Notes | None) -> None:
+    def write(
+        self, format: Parquet, raw: Any, keep: Sequence[bool], notes: RecordNotes | None
+    ) -> None:
         arrow = require("pyarrow", "corpus")
         batch = _chosen(raw, keep) if keep else arrow.RecordBatch.from_pylist([], format.schema)
         if notes:
@@ -149,7 +153,7 @@ class _ParquetConverter(Converter):
     def __init__(self, groups: _RowGroups) -> None:
         self._groups = groups
 
-    def write(self, rows: list[Row], notes: Notes | None) -> None:
+    def write(self, rows: list[RecordFields], notes: RecordNotes | None) -> None:
         if not rows:
             return
         arrow, schema = require("pyarrow", "corpus"), self._groups.schema
@@ -176,7 +180,7 @@ class _ParquetConverter(Converter):
         self._groups.close()
 
 
-def _type_of(notes: Notes) -> Any:
+def _type_of(notes: RecordNotes) -> Any:
     arrow = require("pyarrow", "corpus")
     types = {str: arrow.string(), float: arrow.float64()}
     return arrow.struct({name: types[kind] for name, kind in notes.types.items()})

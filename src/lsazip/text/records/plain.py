@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from lsazip.text.decoding import DAMAGE
-from lsazip.text.records.base import Records
+from lsazip.text.records.base import RecordChunk
 from lsazip.text.records.text_format import PAUSE, Span, TextFormat
 
 
@@ -16,7 +16,7 @@ class Lines(TextFormat):
     def spans(self, lines: Iterator[str]) -> Iterator[Span]:
         return ((line, self.whole(line)) if line else PAUSE for line in lines)
 
-    def split(self, blocks: Iterator[str]) -> Iterator[Records]:
+    def split(self, blocks: Iterator[str]) -> Iterator[RecordChunk]:
         """A sound block is its own `raw`, since few readers need its lines apart."""
         for block in blocks:
             if not block or DAMAGE in block:
@@ -24,7 +24,7 @@ class Lines(TextFormat):
                 continue
             texts, first = _as_text(block, self.newline).split("\n"), self.next_number
             self.next_number = self.next_line = first + len(texts)
-            yield Records(texts, range(first, self.next_number), block)
+            yield RecordChunk(texts, range(first, self.next_number), block)
 
     def raw_records(self, raw: Any) -> list[str]:
         return self.lines_of(raw) if isinstance(raw, str) else raw
@@ -61,7 +61,7 @@ class Paragraphs(TextFormat):
 class Files(TextFormat):
     name = "files"
 
-    def split(self, blocks: Iterator[str]) -> Iterator[Records]:
+    def split(self, blocks: Iterator[str]) -> Iterator[RecordChunk]:
         taken, size = [], 0
         for block in blocks:
             taken.append(block)

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from lsazip.errors import InputError
 from lsazip.text.decoding import check_unpacked
 from lsazip.text.reading import NoTextError, Source, naming, open_text, source_name
-from lsazip.text.records.base import BATCH_CHARS, RecordFormat, Records
+from lsazip.text.records.base import BATCH_CHARS, RecordChunk, RecordFormat
 from lsazip.text.records.folders import find_record_files
 from lsazip.text.records.formats import FORMATS, format_by_name, format_by_start
 from lsazip.text.records.options import RecordOptions
@@ -64,7 +64,7 @@ class RecordFile:
         if self._options.live and not n_read:
             yield RecordBatch(self, [], [], [])  # a filter still has the header to pass on
 
-    def _read(self) -> Iterator[Records]:
+    def _read(self) -> Iterator[RecordChunk]:
         options = self._options
         arguments = self.name, self.field, options.longest, options.skip_bad
         format = FORMATS[options.kind] if options.kind else format_by_name(self._source)

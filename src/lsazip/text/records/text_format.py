@@ -17,9 +17,9 @@ from lsazip.text.reading import plain_line_ends
 from lsazip.text.records.base import (
     BATCH_CHARS,
     FormatWriter,
-    Notes,
+    RecordChunk,
     RecordFormat,
-    Records,
+    RecordNotes,
 )
 
 
@@ -52,10 +52,10 @@ class TextFormat(RecordFormat):
     def raw_records(self, raw: Any) -> list[str]:
         return list(raw)
 
-    def noted_header(self, notes: Notes) -> str:
+    def noted_header(self, notes: RecordNotes) -> str:
         return self.header
 
-    def noted(self, raws: list[str], notes: Notes) -> list[str]:
+    def noted(self, raws: list[str], notes: RecordNotes) -> list[str]:
         """For a format that `takes_notes`."""
         raise NotImplementedError
 
@@ -67,11 +67,11 @@ class TextFormat(RecordFormat):
     def encoding(self) -> str:
         return self.text.encoding
 
-    def read_text(self, text: TextStream) -> Iterator[Records]:
+    def read_text(self, text: TextStream) -> Iterator[RecordChunk]:
         self.text, self.next_number, self.next_line = text, 1, 1
         return self.split(self._blocks(text.pieces))
 
-    def split(self, blocks: Iterator[str]) -> Iterator[Records]:
+    def split(self, blocks: Iterator[str]) -> Iterator[RecordChunk]:
         """`blocks` are of whole lines, or empty for a pause."""
         lines = chain.from_iterable(self.lines_of(block) or [""] for block in blocks)
         return self._batches(self.spans(lines))
@@ -84,7 +84,7 @@ class TextFormat(RecordFormat):
         return [line + "\n" for line in lines] + [rest] * bool(rest)
 
     def new_writer(self, stream: IO[bytes]) -> FormatWriter:
-        return _TextWriter(stream, self)
+        return _LineWriter(stream, self)
 
     def _blocks(self, pieces: Iterator[str]) -> Iterator[str]:
         sample = ""
@@ -110,8 +110,8 @@ class TextFormat(RecordFormat):
         if length:
             yield "".join(held)
 
-    def _batches(self, spans: Iterable[Span]) -> Iterator[Records]:
-        batch, size = Records([], [], []), 0
+    def _batches(self, spans: Iterable[Span]) -> Iterator[RecordChunk]:
+        batch, size = RecordChunk([], [], []), 0
         for raw, text in spans:
             if DAMAGE in raw:
                 self.next_line += raw.count(self.newline, 0, place := raw.index(DAMAGE))
@@ -126,18 +126,18 @@ class TextFormat(RecordFormat):
             is_fatal = isinstance(text, BadRecord) and not self._skip_bad
             if batch.texts and (size >= BATCH_CHARS or is_fatal or not raw):
                 yield batch
-                batch, size = Records([], [], []), 0
+                batch, size = RecordChunk([], [], []), 0
             if isinstance(text, BadRecord):
                 self.refuse(f"line {self.next_line} {text.cause}")
             elif text is None and not raw:
-                yield Records([], [], [])
+                yield RecordChunk([], [], [])
             self.next_number += text is not None
             self.next_line += raw.count(self.newline)
         if batch.texts:
             yield batch
 
 
-class _TextWriter(FormatWriter):
+class _LineWriter(FormatWriter):
     """Each record keeps the encoding of its own file."""
 
     def __init__(self, stream: IO[bytes], first: TextFormat) -> None:
@@ -149,7 +149,7 @@ class _TextWriter(FormatWriter):
             stream.write(first.text.mark)  # spreadsheets need it even for UTF-8
 
     def write(
-        self, format: TextFormat, raw: Any, keep: Sequence[bool], notes: Notes | None
+        self, format: TextFormat, raw: Any, keep: Sequence[bool], notes: RecordNotes | None
     ) -> None:
         if format.header and not self._header:
             self._header = format.header

@@ -11,7 +11,7 @@ from typing import IO
 from lsazip.errors import InputError
 from lsazip.text.compressed import OPENERS
 from lsazip.text.reading import plain_suffix
-from lsazip.text.records.base import Converter, FormatWriter, Notes, RecordFormat
+from lsazip.text.records.base import Converter, FormatWriter, RecordFormat, RecordNotes
 from lsazip.text.records.formats import format_by_name
 from lsazip.text.records.json_lines import JsonLines
 from lsazip.text.records.source import RecordBatch, RecordFile
@@ -27,7 +27,9 @@ class RecordWriter:
         self._first: RecordFile | None = None
         self._writer: FormatWriter | Converter = FormatWriter()
 
-    def write(self, batch: RecordBatch, keep: Sequence[bool], notes: Notes | None = None) -> None:
+    def write(
+        self, batch: RecordBatch, keep: Sequence[bool], notes: RecordNotes | None = None
+    ) -> None:
         """`keep` has a flag for each record, and `notes` a value for each one that is kept."""
         file = batch.file
         if self._first is None:
@@ -48,7 +50,9 @@ class RecordWriter:
     def finish(self) -> None:
         self._writer.finish()
 
-    def _new_writer(self, format: RecordFormat, notes: Notes | None) -> FormatWriter | Converter:
+    def _new_writer(
+        self, format: RecordFormat, notes: RecordNotes | None
+    ) -> FormatWriter | Converter:
         """JSON lines stand in where the records' own format will not do."""
         wanted = self._wanted or type(format)
         if (notes and not wanted.takes_notes) or not (self._name or issubclass(wanted, TextFormat)):
