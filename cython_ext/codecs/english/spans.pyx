@@ -25,11 +25,11 @@ cdef inline void absorb(TokenSpan* span, const TokenSpan* following) noexcept:
     span.layout_bits += following.layout_bits
 
 
-def spans(EnglishText text not None, str characters not None, const double[::1] costs):
+def spans(EnglishText text not None, str characters not None, const double[::1] costs, double cap):
     """A `TokenSpan` for each token, with `BlockCoder.measure`'s costs if there are any.
 
-    Returns them, the sum of all their bits, and how many are unseen. A paragraph's end is the
-    layout of the next token, or a token of its own if it is the last.
+    Returns them, the sum of their bits, how many are unseen, and the sum if none may pass `cap`.
+    A paragraph's end is the layout of the next token, or a token of its own if it is the last.
 
     The prior takes digits, Han and marks one at a time, and each costs less than an English word.
     Counted so, a hex dump would have a lower perplexity than prose. So a run of letters and digits
@@ -42,7 +42,7 @@ def spans(EnglishText text not None, str characters not None, const double[::1] 
     cdef Py_UCS4 first
     cdef size_t n = 0, run = 0, i  # the run of marks starts at found[run]
     cdef int64_t last = len(characters) - 1, unseen = 0
-    cdef double total = 0, before = 0
+    cdef double total = 0, capped = 0, before = 0
     cdef bint touches
     if costs is not None and <size_t>costs.shape[0] != 2 * text.n_tokens:
         raise ValueError("the costs must be those of the text")
@@ -74,4 +74,5 @@ def spans(EnglishText text not None, str characters not None, const double[::1] 
                 absorb(found + n - 1, found + n)
     for i in range(n):
         total, unseen = total + found[i].bits + found[i].layout_bits, unseen + found[i].unseen
-    return memory.data[:n * sizeof(TokenSpan)], total, unseen
+        capped += min(found[i].bits + found[i].layout_bits, cap)
+    return memory.data[:n * sizeof(TokenSpan)], total, unseen, capped

@@ -51,7 +51,8 @@ def share(text: str) -> float:
 @click.option("--annotate", metavar="KEY", help="Add the figures to each record, under this key.")
 @click.option("--keep-all", is_flag=True, help="With --annotate: drop nothing.")
 @click.option("--rejects", metavar="PATH", help="Write the dropped records here, with reasons.")
-@click.option("--max-perplexity", type=float, metavar="N", help="Only english has a default.")
+@click.option("--max-cost", type=float, metavar="BITS", help="For a token. english has a default.")
+@click.option("--max-perplexity", type=float, metavar="N", help="In place of --max-cost.")
 @click.option(
     "--max-difference", type=float, metavar="BITS", help="For a token, with --minus. Default: 0."
 )
@@ -63,7 +64,7 @@ def share(text: str) -> float:
     "--max-fragments",
     type=share,
     metavar="SHARE",
-    help="That is on short lines without punctuation, as in a menu. Default: 20%.",
+    help="That is on short lines without punctuation, as in a menu. Default: 15%.",
 )
 @by_line_option
 @record_options

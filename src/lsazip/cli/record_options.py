@@ -10,6 +10,7 @@ import click
 
 from lsazip.cli.options import Command, stack
 from lsazip.system.identity import identity
+from lsazip.system.new_file import is_standard_output
 
 
 def records_and_field(help: str) -> Callable[[Command], Command]:
@@ -30,6 +31,9 @@ record_options = records_and_field(
 skip_bad_option = click.option(
     "--skip-bad", is_flag=True, help="Leave out malformed records, and count them."
 )
+by_line_option = click.option(
+    "--by-line", is_flag=True, help="Score each line of a record on its own, and add them up."
+)
 
 
 def named_or_piped(files: tuple[str, ...]) -> tuple[str, ...]:
@@ -45,3 +49,12 @@ def same_file_as(output: str | None) -> Callable[[Path], bool]:
         return lambda _path: False
     written = identity(output)
     return lambda path: path.exists() and identity(path) == written
+
+
+def check_redirection(files: tuple[str, ...]) -> None:
+    """After `score m a >> a`, the rows would be read and scored until the disk was full."""
+    for name in files:
+        path = "/dev/stdin" if name == "-" else name
+        if Path(path).is_file() and is_standard_output(path):
+            shown = "standard input" if name == "-" else name
+            raise ValueError(f"{shown} is an input, so it cannot also be the output")

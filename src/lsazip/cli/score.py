@@ -12,7 +12,14 @@ import click
 
 from lsazip.cli.options import format_option_with
 from lsazip.cli.progress import progress
-from lsazip.cli.record_options import named_or_piped, record_options, same_file_as, skip_bad_option
+from lsazip.cli.record_options import (
+    by_line_option,
+    check_redirection,
+    named_or_piped,
+    record_options,
+    same_file_as,
+    skip_bad_option,
+)
 from lsazip.cli.scoring_options import check_inputs, check_outputs
 from lsazip.system.new_file import is_standard_output, open_output
 
@@ -22,6 +29,7 @@ from lsazip.system.new_file import is_standard_output, open_output
 @click.argument("files", nargs=-1, metavar="[FILE]...")
 @record_options
 @skip_bad_option
+@by_line_option
 @click.option("--summary", is_flag=True, help="Give one row for all the records together.")
 @click.option(
     "--keep-below",
@@ -52,6 +60,7 @@ def command(
     records: str | None,
     field: str | None,
     skip_bad: bool,
+    by_line: bool,
     summary: bool,
     keep_below: float | None,
     keep_above: float | None,
@@ -66,13 +75,13 @@ def command(
     """Score each record of files, folders or standard input with a language model.
 
     MODEL is a file from lsazip train, an ARPA file, or a name such as english or hf:NAME.
-    FILE may be .gz, .bz2, .xz or .lsz.
+    FILE may be .gz, .zst, .bz2, .xz or .lsz.
 
     \b
     Examples:
       lsazip score news.lsm test.txt --summary
       lsazip score news.lsm crawl.jsonl.gz --field text --format csv
-      lsazip score english crawl.jsonl.gz --keep-below 2000 > clean.jsonl
+      lsazip score news.lsm test.txt --keep-below 300 > easy.txt
     """
     from lsazip.loading import load
     from lsazip.report.record_scores import RecordRows, RunningTotal, TokenRows
@@ -95,7 +104,7 @@ def command(
     files = named_or_piped(files)
     check_inputs(files)
     check_outputs([per_token], [*files, model if Path(model).exists() else None])
-    _check_redirection(files)
+    check_redirection(files)
     record_format = RecordOptions(records, field, encoding, live=True, skip_bad=skip_bad)
     record_format.check()
     scorer = load(model, tokens=tokens, lowercase=lowercase)
@@ -116,7 +125,9 @@ def command(
         advance = None
         if not quiet and (summary or not sys.stdout.isatty()):  # a bar would tear the rows
             advance = stack.enter_context(progress("Scoring", None, in_bytes=True))
-        results = evaluate(scorer, batches, spans=bool(per_token), per_byte=has_rows, **workers)
+        results = evaluate(
+            scorer, batches, spans=bool(per_token), per_byte=has_rows, by_line=by_line, **workers
+        )
         for scored in stack.enter_context(closing(results)):
             if kept:
                 kept.write(scored.batch, scored.between(keep_above, keep_below).tolist())
@@ -133,12 +144,3 @@ def command(
         write_rows([rows.row()], output_format, sys.stdout)
     elif has_rows:
         rows.finish()
-
-
-def _check_redirection(files: tuple[str, ...]) -> None:
-    """After `score m a >> a`, the rows would be read and scored until the disk was full."""
-    for name in files:
-        path = "/dev/stdin" if name == "-" else name
-        if Path(path).is_file() and is_standard_output(path):
-            shown = "standard input" if name == "-" else name
-            raise ValueError(f"{shown} is an input, so it cannot also be the output")

@@ -40,6 +40,7 @@ def filter(
     keep_all: bool = False,
     annotate: str | None = None,
     by_line: bool = False,
+    max_cost: float | None = None,
     max_perplexity: float | None = None,
     max_difference: float | None = None,
     max_repetition: float | None = None,
@@ -60,7 +61,7 @@ def filter(
     scorer = _loaded(model)
     field = scorer.field if field is None else field
     given = FilterThresholds(
-        max_repetition, min_words, max_fragments, max_perplexity, max_difference
+        max_repetition, min_words, max_fragments, max_cost, max_perplexity, max_difference
     )
     rival = None if minus is None else _loaded(minus)
     judge = Judge(scorer, rival, given, by_line, scores_all=annotate is not None)

@@ -60,11 +60,15 @@ class Judge(NamedTuple):
         if given.max_difference is not None and self.minus is None:
             raise ValueError("--max-difference goes with --minus")
         usual = PROSE._replace(
-            max_perplexity=self.model.prose_perplexity,
+            max_cost=self.model.prose_cost,
             max_difference=None if self.minus is None or ranks else 0.0,
         )
-        chosen = given.filled_from(usual if like is None else self._like(like, like_name))
-        if needs_cost and not ranks and chosen.max_perplexity is chosen.max_difference is None:
+        usual = usual if like is None else self._like(like, like_name)
+        if given.max_perplexity is not None:
+            usual = usual._replace(max_cost=None)
+        chosen = given.filled_from(usual)
+        bounds = chosen.max_cost, chosen.max_perplexity, chosen.max_difference
+        if needs_cost and not ranks and bounds == (None, None, None):
             raise ValueError(
                 f"{self.model.name} has no threshold of its own: give a sample of good text with "
                 "--like FILE, or give --max-perplexity or --keep-best"
@@ -88,6 +92,7 @@ class Judge(NamedTuple):
                     continue  # the loop raises it next
                 figures, chosen, totals = scored.batch.figures, scored.batch.chosen, scored.totals
                 figures["perplexity"][chosen] = scored.perplexities
+                figures["cost"][chosen] = scored.costs
                 if scored.minus_bits is not None:
                     gained = totals["bits"] - scored.minus_bits
                     figures["difference"][chosen] = gained / totals["tokens"]
@@ -95,14 +100,14 @@ class Judge(NamedTuple):
                 yield scored.batch.batch, figures
 
     def notes(self, key: str, figures: Figures) -> RecordNotes:
-        names = ["perplexity", *["difference"] * (self.minus is not None), *SIGNALS]
+        names = ["perplexity", "cost", *["difference"] * (self.minus is not None), *SIGNALS]
         columns: dict[str, list[Any]] = {name: _plain_numbers(figures[name]) for name in names}
         columns["reason"] = [REASONS[reason] for reason in figures["reason"].tolist()]
         return RecordNotes(key, columns, dict.fromkeys(names, float) | {"reason": str})
 
     def _candidates(self, batch: AnyTexts) -> _Candidates[AnyTexts]:
         figures = np.zeros(len(batch.texts), FIGURES)
-        figures["perplexity"] = figures["difference"] = np.nan
+        figures["perplexity"] = figures["cost"] = figures["difference"] = np.nan
         for name, column in signals(batch.texts).items():
             figures[name] = column
         is_blank = [not text or text.isspace() for text in batch.texts]

@@ -12,9 +12,19 @@ from lsazip.errors import InputError
 from lsazip.text.signals import SIGNALS
 
 # A record's reason is an index into these: that of the first test which it fails, or 0.
-REASONS = (None, "blank", "repetition", "words", "fragments", "perplexity", "difference", "rank")
+REASONS = (
+    None,
+    "blank",
+    "repetition",
+    "words",
+    "fragments",
+    "cost",
+    "perplexity",
+    "difference",
+    "rank",
+)
 FIGURES = np.dtype(
-    [*((name, "f8") for name in ("perplexity", "difference", *SIGNALS)), ("reason", "u1")]
+    [*((name, "f8") for name in ("perplexity", "cost", "difference", *SIGNALS)), ("reason", "u1")]
 )
 Figures: TypeAlias = NDArray[np.void]
 
@@ -28,6 +38,7 @@ class FilterThresholds(NamedTuple):
     max_repetition: float | None = None
     min_words: float | None = None
     max_fragments: float | None = None
+    max_cost: float | None = None
     max_perplexity: float | None = None
     max_difference: float | None = None
 
@@ -52,7 +63,7 @@ class FilterThresholds(NamedTuple):
 
 
 # Prose of any kind seldom comes near these: see docs/filtering.md.
-PROSE = FilterThresholds(max_repetition=0.3, min_words=0.8, max_fragments=0.2)
+PROSE = FilterThresholds(max_repetition=0.3, min_words=0.8, max_fragments=0.15)
 
 
 def thresholds_like(figures: Figures, sizes: NDArray[np.int64], name: str) -> FilterThresholds:
@@ -71,4 +82,4 @@ def thresholds_like(figures: Figures, sizes: NDArray[np.int64], name: str) -> Fi
         value = values[order[sums.searchsorted(_LIKE_SHARE * sums[-1])]]
         value = value if usual is None else max(value, sign * usual)
         found.append(None if math.isnan(value) else sign * float(value))
-    return FilterThresholds(*found)
+    return FilterThresholds(*found)._replace(max_perplexity=None)  # the cost stands for it

@@ -31,6 +31,8 @@ from lsazip.tokenizers.tokenizer import END, RecordTokens
 _SPAN = np.dtype("i8,i8,f8,f8,i8")  # as the core's TokenSpan
 _SPAN.names = "start", "end", "bits", "layout_bits", "unseen"
 _MARKS = {"“": 1, "”": 2, "‘": 3, "’": 5, "—": 6, "…": 7}  # and their symbols
+_MOST_TOKEN_BITS = 16.0  # about what a word costs if it is drawn blindly from the vocabulary
+_PROSE_COST = 10.5  # midway between prose that is full of names, and prose with its words shuffled
 _CLOSING_QUOTE = 4  # which is typed as the apostrophe is
 
 Costs = Callable[[EnglishText], "memoryview[float]"]
@@ -76,7 +78,7 @@ class PriorTokenizer(Scanned):
         for text, origin in zip(
             cleans, (line_ends(cleans) - lengths(cleans)).tolist(), strict=True
         ):
-            for start, piece_spans, _, _ in self.pieces(text, costs, ended):
+            for start, piece_spans, *_ in self.pieces(text, costs, ended):
                 found += piece_spans
                 origins.append(origin + start)
                 counts.append(len(piece_spans) // _SPAN.itemsize)
@@ -94,13 +96,13 @@ class PriorTokenizer(Scanned):
 
     def pieces(
         self, text: str, costs: Costs | None, ended: bool
-    ) -> Iterable[tuple[int, bytes, float, int]]:
+    ) -> Iterable[tuple[int, bytes, float, int, float]]:
         """Where each block of a text starts, and its `spans`. A record is stripped."""
         start = len(text) - len(text.lstrip()) if ended else 0
         parts = list(pieces(text.strip() if ended else text)) or [""] * ended
         for number, piece in enumerate(parts, 1):
             parsed = self.parse(piece, ended and number == len(parts))
-            yield start, *spans(parsed, piece, costs and costs(parsed))
+            yield start, *spans(parsed, piece, costs and costs(parsed), _MOST_TOKEN_BITS)
             start += len(piece)
 
     def parse(self, piece: str, ended: bool) -> EnglishText:
@@ -126,6 +128,7 @@ class PriorModel(Model):
     """
 
     spells = True
+    most_token_bits = _MOST_TOKEN_BITS
 
     def __init__(self, prior: Prior, name: str, weights: PriorWeights | None = None) -> None:
         self.prior, self.name, self._weights = prior, name, weights or weights_of(prior)
@@ -186,15 +189,24 @@ class PriorModel(Model):
     def fresh_starts(self, text: str) -> Iterable[int]:
         return accumulate(map(len, pieces(text)))
 
-    def _totals(self, texts: list[str]) -> NDArray[np.void]:
+    def capped_totals(self, texts: list[str]) -> tuple[NDArray[np.void], Floats]:
         check_texts(texts)
-        tokenizer, costs, totals = self.tokenizer, self._costs(adapt=False), []
+        tokenizer, costs, totals, capped = self.tokenizer, self._costs(adapt=False), [], []
         for text in texts:
-            bits, size, unseen = 0.0, 0, 0
-            for _, found, more, lacking in tokenizer.pieces(tokenizer.clean(text), costs, True):
-                bits, size, unseen = bits + more, size + len(found), unseen + lacking
+            bits, size, unseen, cut = 0.0, 0, 0, 0.0
+            for _, found, *sums in tokenizer.pieces(tokenizer.clean(text), costs, True):
+                bits, size, unseen, cut = (
+                    bits + sums[0],
+                    size + len(found),
+                    unseen + sums[1],
+                    cut + sums[2],
+                )
             totals.append((bits, size // _SPAN.itemsize, unseen))
-        return np.array(totals, TOTALS)
+            capped.append(cut)
+        return np.array(totals, TOTALS), np.array(capped)
+
+    def _totals(self, texts: list[str]) -> NDArray[np.void]:
+        return self.capped_totals(texts)[0]
 
     def _costs(self, adapt: bool) -> Costs:
         return lambda parsed: causal_costs(parsed, self._weights, adapt)
@@ -204,4 +216,6 @@ def english(effort: str = "full", prior: str | None = None) -> PriorModel:
     """A shipped prior, or the file `prior`."""
     if prior:
         return PriorModel(Prior.load(prior, KIND), prior)
-    return PriorModel(shipped(effort), "english", shipped_weights(effort))
+    model = PriorModel(shipped(effort), "english", shipped_weights(effort))
+    model.prose_cost = _PROSE_COST
+    return model

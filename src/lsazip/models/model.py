@@ -58,6 +58,9 @@ class Model(ABC):
     contexts: str | None = None
     alphabet: int | None = None
     records, field = "lines", "text"  # how its training files were read
+    # A model that spells what it lacks finds names dear. A record's cost caps each token at this.
+    most_token_bits: float | None = None
+    prose_cost: float | None = None  # above which `filter` drops a record, unless told otherwise
     reads_text = True  # or else it takes the ids of whichever tokenizer a run has
 
     @property
@@ -159,6 +162,11 @@ class Model(ABC):
                     raise not_a_record(text, place) from None
             raise
         return np.frombuffer(totals, TOTALS)
+
+    def capped_totals(self, texts: list[str]) -> tuple[NDArray[np.void], Floats]:
+        """The `totals`, and each record's bits under `most_token_bits`."""
+        totals = self.totals(texts)
+        return totals, totals["bits"]
 
     def score(self, text: str) -> float:
         """The bits of one record."""

@@ -28,8 +28,11 @@ class Spans(NamedTuple):
         firsts = np.append(0, np.flatnonzero(self.ids == END) + 1)[:-1]
         return np.add.reduceat(column, firsts, dtype=float)
 
+    def paid(self) -> Floats:
+        return self.bits if self.layout_bits is None else self.bits + self.layout_bits
+
     def totals(self) -> NDArray[np.void]:
-        paid = self.bits if self.layout_bits is None else self.bits + self.layout_bits
+        paid = self.paid()
         totals = np.zeros(len(bits := self.sum_by_record(paid)), TOTALS)
         totals["bits"], totals["tokens"] = bits, self.sum_by_record(np.ones(len(paid)))
         if self.unseen is not None:

@@ -12,6 +12,7 @@ from lsazip.report.row_writer import Labels, NumberStyle, RowWriter
 from lsazip.rows import Row
 from lsazip.scoring.loop import Scored
 from lsazip.text.records import RecordBatch
+from lsazip.text.signals import SIGNALS, signals
 from lsazip.tokenizers.arrays import Places, lengths, utf8
 
 _RECORD_COLUMNS = {
@@ -21,6 +22,8 @@ _RECORD_COLUMNS = {
     "bits": NumberStyle(2, 10),
     "perplexity": NumberStyle(2, 12),
     "bits_per_byte": NumberStyle(4, 13),
+    "cost": NumberStyle(2, 6),
+    **{name: NumberStyle(2, len(name)) for name in SIGNALS},
 }
 _TOKEN_COLUMNS = {
     name: NumberStyle(places=name.endswith("bits"))
@@ -49,6 +52,7 @@ class RecordRows(RowWriter):
         values: Row = {name: totals[name] for name in ("tokens", "unseen", "bits")}
         values |= {"record": batch.numbers[: len(totals)], "perplexity": scored.perplexities}
         values["bits_per_byte"] = scored.text_bits / _sizes(batch.texts[: len(totals)])
+        values |= {"cost": scored.costs, **signals(batch.texts[: len(totals)])}
         self.write(len(totals), values | {"file": Labels(self.cells([batch.file.name]))})
 
 

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from functools import partial
-from typing import Any, Generic, NamedTuple, Protocol, TypeVar
+from itertools import chain
+from typing import Any, Generic, NamedTuple, Protocol, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +18,7 @@ from lsazip.ngrams.checks import first_refused, refusal, warn_of_markers
 from lsazip.ngrams.layout import TOTALS
 from lsazip.profile import Floats
 from lsazip.system.workers import open_sharing, ordered_map
+from lsazip.tokenizers.arrays import lengths, starts_of
 
 _CLUSTER_BATCHES = 8  # in one task, which must be worth sending
 
@@ -35,6 +37,7 @@ class Texts(Protocol):
 
 
 AnyTexts = TypeVar("AnyTexts", bound=Texts)
+Models: TypeAlias = tuple[Model, Model | None]  # the second only gives its bits
 
 
 class Detail(NamedTuple):
@@ -42,7 +45,7 @@ class Detail(NamedTuple):
 
     spans: bool = False
     per_byte: bool = False
-    extra: Callable[[list[str]], Any] | None = None  # a function of the texts, run beside the model
+    by_line: bool = False  # whether a record is the sum of its lines that are not blank
     ended: bool = True  # if not, the texts are no records, and have no totals
     adapt: bool = False
 
@@ -53,13 +56,20 @@ class Scored(NamedTuple, Generic[AnyTexts]):
     text_bits: Floats | None = None  # by record: the length of a code for all of it
     spans: Spans | None = None
     unpaid: Floats | None = None  # by token, if both `spans` and `per_byte` are wanted
-    extra: Any = None
+    capped_bits: Floats | None = None  # by record: see `Model.most_token_bits`
+    minus_bits: Floats | None = None  # by record, under the second model
     fault: InputError | None = None  # of the next record, at which scoring stopped
 
     @property
     def perplexities(self) -> Floats:
         with np.errstate(over="ignore"):
             return np.asarray(np.exp2(self.totals["bits"] / self.totals["tokens"]))
+
+    @property
+    def costs(self) -> Floats:
+        """The mean of the capped bits of each record's tokens."""
+        assert self.capped_bits is not None
+        return np.asarray(self.capped_bits / self.totals["tokens"])
 
     def between(self, above: float | None, below: float | None) -> NDArray[np.bool_]:
         """Whether each record has such a perplexity. A blank one is never below a bound."""
@@ -74,6 +84,7 @@ def evaluate(
     model: Model,
     batches: Iterable[AnyTexts],
     *,
+    minus: Model | None = None,
     jobs: int = 1,
     scheduler: str | None = None,
     **detail: Any,
@@ -85,14 +96,14 @@ def evaluate(
     waiting: deque[AnyTexts] = deque()
     score = partial(_score_batches, Detail(**detail))
 
-    def tasks() -> Iterator[Callable[[Model], list[Scored[Any]]] | None]:
+    def tasks() -> Iterator[Callable[[Models], list[Scored[Any]]] | None]:
         for group in _groups(batches, 1 if scheduler is None else _CLUSTER_BATCHES):
             waiting.extend(group)
             yield partial(score, [batch.texts for batch in group])
             if not group[-1].texts:
                 yield None
 
-    with open_sharing(model, jobs, scheduler) as (submit, ahead):
+    with open_sharing((model, minus), jobs, scheduler) as (submit, ahead):
         for results in ordered_map(submit, tasks(), ahead):
             for scored in results:
                 batch = waiting.popleft()
@@ -119,29 +130,51 @@ def _groups(batches: Iterable[AnyTexts], size: int) -> Iterator[list[AnyTexts]]:
         yield group
 
 
-def _score_batches(detail: Detail, batches: list[list[str]], model: Model) -> list[Scored[Any]]:
+def _score_batches(detail: Detail, batches: list[list[str]], models: Models) -> list[Scored[Any]]:
+    score = partial(_score_lines if detail.by_line else _score, models, detail)
     results = []
     for texts in batches:
         try:
-            results.append(_score(model, texts, detail))
+            results.append(score(texts))
         except InputError:
-            if not (refused := first_refused(texts, model.tokenizer.words)):
+            if not (refused := first_refused(texts, models[0].tokenizer.words)):
                 raise
             place, fault = refused
-            results.append(_score(model, texts[:place], detail)._replace(fault=fault))
+            results.append(score(texts[:place])._replace(fault=fault))
     return results
 
 
-def _score(model: Model, texts: list[str], detail: Detail) -> Scored[Any]:
-    extra = detail.extra(texts) if detail.extra else None
+def _score(models: Models, detail: Detail, texts: list[str]) -> Scored[Any]:
+    model, minus = models
+    minus_bits = None if minus is None else minus.score_many(texts)
     if not (detail.spans or detail.per_byte):
-        return Scored(None, model.totals(texts), extra=extra)
+        totals, capped = model.capped_totals(texts)
+        return Scored(None, totals, capped_bits=capped, minus_bits=minus_bits)
     spans = model.spans(texts, ended=detail.ended, adapt=detail.adapt)
     totals = spans.totals() if detail.ended else np.empty(0, TOTALS)
-    unpaid = text_bits = None
+    capped, unpaid, text_bits = totals["bits"], None, None
+    if detail.ended and model.most_token_bits:
+        capped = spans.sum_by_record(np.minimum(spans.paid(), model.most_token_bits))
     if detail.per_byte:
         idle, spelling, layout = unpaid = model.unpaid(texts, spans)
         text_bits = totals["bits"] + spans.sum_by_record(spelling + layout - idle)
     if not detail.spans:  # they would only have to travel
-        return Scored(None, totals, text_bits, extra=extra)
-    return Scored(None, totals, text_bits, spans, unpaid, extra)
+        return Scored(None, totals, text_bits, None, None, capped, minus_bits)
+    return Scored(None, totals, text_bits, spans, unpaid, capped, minus_bits)
+
+
+def _score_lines(models: Models, detail: Detail, texts: list[str]) -> Scored[Any]:
+    split = [list(filter(str.strip, text.split("\n"))) or [""] for text in texts]
+    scored = _score(models, detail, lines := list(chain.from_iterable(split)))
+    firsts = starts_of(lengths(split))[:-1]
+
+    def summed(column: Any) -> Any:
+        return None if column is None else np.add.reduceat(column, firsts)
+
+    totals = np.zeros(len(texts), TOTALS)
+    for name in ("bits", "tokens", "unseen"):
+        totals[name] = summed(scored.totals[name])
+    if (text_bits := summed(scored.text_bits)) is not None:  # blank lines pay a byte a character
+        text_bits += 8 * (lengths(texts) + 1 - summed(lengths(lines) + 1))
+    capped, minus = summed(scored.capped_bits), summed(scored.minus_bits)
+    return scored._replace(totals=totals, text_bits=text_bits, capped_bits=capped, minus_bits=minus)

@@ -14,7 +14,10 @@ NAMED: dict[str, type[Tokenizer]] = {
     kind.name: kind for kind in (Words, Bytes, Chars, Whitespace, ArpaWords, Fasta, Kjv, DecimalIds)
 }
 # Each is made with what follows its colon, and with the definition that a stored model keeps.
-PREFIXED = {"hf": "lsazip.tokenizers.pretrained:Pretrained"}
+PREFIXED = {
+    "hf": "lsazip.tokenizers.pretrained:Pretrained",
+    "sp": "lsazip.tokenizers.sentence_pieces:SentencePieces",
+}
 
 
 def new_tokenizer(name: str, lowercase: bool = False, definition: bytes = b"") -> Tokenizer:

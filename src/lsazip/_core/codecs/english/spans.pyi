@@ -1,5 +1,5 @@
 from lsazip._core.codecs.english.text import EnglishText
 
 def spans(
-    text: EnglishText, characters: str, costs: memoryview[float] | None
-) -> tuple[bytes, float, int]: ...
+    text: EnglishText, characters: str, costs: memoryview[float] | None, cap: float
+) -> tuple[bytes, float, int, float]: ...
