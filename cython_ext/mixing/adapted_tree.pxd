@@ -20,6 +20,7 @@ cdef extern from "mixing/node_vectors.h" nogil:
         int16_t* lanes
 
     int32_t product(const NodeVector* vector, const int16_t* features)
+    int32_t stored_product(const int8_t* vector, const int16_t* features)
     void update_vector(NodeVector* vector, const int16_t* features, int16_t step)
 
 

@@ -45,6 +45,9 @@ cdef class FlagModel:
         cdef uint32_t logit = 0, bit = flag, key
         cdef int i
         for i in range(N_CONTEXTS):
+            histories[i] = 0
+            if self.frozen:
+                continue
             key = combine(self.contexts[i], 64 * candidate + 8 * kind + i)
             cells[i] = self.cells + (key >> self.shift)
             histories[i] = cells[i].history * (cells[i].check == <uint8_t>key)

@@ -2,7 +2,7 @@
 
 cimport cython
 from libc.math cimport log2, sqrt
-from libc.stdint cimport int8_t, int16_t, int32_t, uint8_t, uint32_t, uint64_t
+from libc.stdint cimport int16_t, int32_t, uint8_t, uint32_t, uint64_t
 
 from ..runtime.buffer cimport Buffer
 from ..runtime.range_coder cimport TOTAL
@@ -13,6 +13,7 @@ from .adapted_tree cimport (
     AdaptedTree,
     NodeVector,
     product,
+    stored_product,
     update_vector,
 )
 from .bit_coder cimport DECODING, BitCoder, code_with_error, tick
@@ -213,18 +214,20 @@ cdef double prior_chance(NeuralModel model, uint32_t symbol) noexcept nogil:
     """The probability of a path in the prior's own tree, which no text has changed."""
     cdef uint64_t path = model.tree.path_of(symbol)
     cdef size_t width = model.tree.fixed.n_features, link = 0, i
-    cdef const int8_t* vector
-    cdef int32_t dot, p0
+    cdef const uint32_t* links = &model.tree.fixed.links[0]
+    cdef int32_t dot, p0, bit
     cdef double chance = 1
     while link < LEAF:
-        dot = 0
+        dot, bit = 0, path >> 63
         if link * width < <size_t>model.tree.fixed.vectors.shape[0]:
-            vector = &model.tree.fixed.vectors[link * width]
-            for i in range(width):
-                dot += <int16_t>vector[i] * model.state.features[i]
+            for i in range(width // LANES):
+                dot += stored_product(
+                    &model.tree.fixed.vectors[link * width + i * LANES],
+                    model.state.features + i * LANES,
+                )
         p0 = model.p0_table[step_of(model.tree.fixed.biases[link] * 32 + (dot >> 1))]
-        chance *= (TOTAL - p0 if path >> 63 else p0) * (1.0 / TOTAL)
-        link, path = model.tree.fixed.links[2 * link + (path >> 63)], path << 1
+        chance *= (p0 + ((<int32_t>TOTAL - 2 * p0) & -bit)) * (1.0 / TOTAL)
+        link, path = links[2 * link + bit], path << 1
     return chance
 
 

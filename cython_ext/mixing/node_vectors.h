@@ -24,6 +24,18 @@ static inline int32_t product(const NodeVector *vector, const int16_t *features)
     return _mm_cvtsi128_si32(_mm_add_epi32(sum, _mm_shuffle_epi32(sum, 0xB1)));
 }
 
+static inline int32_t stored_product(const int8_t *vector, const int16_t *features) {
+    __m128i sum = _mm_setzero_si128();
+    for (int j = 0; j < 2; j++) {
+        __m128i bytes = EIGHT_LANES(vector, j), signs = _mm_cmplt_epi8(bytes, _mm_setzero_si128());
+        __m128i low = _mm_madd_epi16(_mm_unpacklo_epi8(bytes, signs), EIGHT_LANES(features, 2 * j));
+        __m128i high = _mm_madd_epi16(_mm_unpackhi_epi8(bytes, signs), EIGHT_LANES(features, 2 * j + 1));
+        sum = _mm_add_epi32(sum, _mm_add_epi32(low, high));
+    }
+    sum = _mm_add_epi32(sum, _mm_shuffle_epi32(sum, 0x4E));
+    return _mm_cvtsi128_si32(_mm_add_epi32(sum, _mm_shuffle_epi32(sum, 0xB1)));
+}
+
 static inline void update_vector(NodeVector *vector, const int16_t *features, int16_t step) {
     for (int j = 0; j < 4; j++) {
         __m128i twice = _mm_mulhi_epi16(EIGHT_LANES(features, j), _mm_set1_epi16(step));
@@ -55,6 +67,13 @@ static inline int32_t product(const NodeVector *vector, const int16_t *features)
     uint32_t sum = 0;
     for (int j = 0; j < LANES; j++) sum += (uint32_t)(vector->lanes[j] * features[j]);
     return (int32_t)sum;
+}
+
+/* For a vector as a prior stores it, in Q6. */
+static inline int32_t stored_product(const int8_t *vector, const int16_t *features) {
+    int32_t sum = 0;
+    for (int j = 0; j < LANES; j++) sum += vector[j] * features[j];
+    return sum;
 }
 
 /* Adds the features times step / 2^19, rounded. */

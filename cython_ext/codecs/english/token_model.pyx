@@ -116,6 +116,8 @@ cdef class EnglishTokenModel:
         cdef Gate* gate = self.gates + match_strength(&self.match)
         cdef uint32_t odds = DEEP_GATE_ODDS if self.model.deep else GATE_ODDS
         if self.model.frozen:
+            if position + 1 < self.text.n_tokens:
+                self.model.network.expect(self.text.symbol_of(tokens[position + 1]))
             return measure_frozen(self, tokens[position])
         tick(self.model.coder)
         if is_open(gate, odds) and code_hit(self.model.coder, gate, tokens[position] == guess):

@@ -44,6 +44,9 @@ cdef class PriorVocabulary:
     cdef const uint8_t[::1] text
     cdef const uint32_t[::1] starts         # in `text`, by symbol, and then the end
     cdef const uint16_t[::1] alphabetical   # the symbols, in the order of their spellings
+    # The symbol that was found last, by a hash of its spelling. It is only a hint, so threads
+    # may race for it.
+    cdef uint16_t hints[1 << 16]
 
     cdef inline Spelling spelling(self, uint32_t symbol) noexcept nogil:
         cdef uint32_t start = self.starts[symbol]

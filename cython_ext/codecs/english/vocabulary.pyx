@@ -2,7 +2,7 @@
 
 cimport cython
 from libc.stdint cimport uint8_t, uint16_t, uint32_t
-from libc.string cimport memcmp, strlen
+from libc.string cimport strlen
 
 from ..words.parsed_text cimport LONGEST_STRING, Spelling
 
@@ -21,7 +21,12 @@ cdef Spelling mark_spelling(uint32_t mark, uint32_t form) noexcept nogil:
 
 
 cdef inline int compare(Spelling a, Spelling b) noexcept nogil:
-    return memcmp(a.start, b.start, min(a.size, b.size)) or <int>a.size - <int>b.size
+    """Words are too short for memcmp to be worth its call."""
+    cdef uint32_t at
+    for at in range(min(a.size, b.size)):
+        if a.start[at] != b.start[at]:
+            return <int>a.start[at] - <int>b.start[at]
+    return <int>a.size - <int>b.size
 
 
 @cython.final
@@ -41,10 +46,19 @@ cdef class PriorVocabulary:
         self.n_symbols, self.text, self.starts, self.alphabetical = n, text, starts, alphabetical
 
     cdef uint32_t find(self, Spelling word) noexcept nogil:
-        cdef uint32_t low = 0, size = self.n_symbols, half, symbol
+        cdef uint32_t low = 0, size = self.n_symbols, half, hash = 0, at
+        for at in range(word.size):
+            hash = 33 * hash + word.start[at]
+        cdef uint16_t* hint = self.hints + (hash * 0x9E3779B1U >> 16)
+        cdef uint32_t symbol = hint[0]
+        if symbol and compare(self.spelling(symbol), word) == 0:
+            return symbol
         while size > 1:
             half = size // 2
             low += half * (compare(self.spelling(self.alphabetical[low + half]), word) <= 0)
             size -= half
         symbol = self.alphabetical[low]
-        return symbol if symbol >= FIRST_WORD and compare(self.spelling(symbol), word) == 0 else 0
+        if symbol < FIRST_WORD or compare(self.spelling(symbol), word) != 0:
+            return 0
+        hint[0] = symbol
+        return symbol
