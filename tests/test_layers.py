@@ -26,7 +26,7 @@ LAYERS = [
     "training",
     "loading",
     "dictionaries scoring simulation",
-    "paper",
+    "filtering paper",
     "report",
     "cli integrations",
 ]
@@ -55,7 +55,6 @@ CORE_MAY_USE = {
 # Imports that still close a circle or reach up, as patterns. Remove lines; do not add any.
 TO_UNTANGLE = [
     ("ngrams.arpa_writing", "models.ngram"),
-    ("estimation.sample", "estimation.sample_files"),
 ]
 # An f-string could name it, but it is no command.
 NEVER_IMPORTED = [("cli.main", "cli.start")]

@@ -33,6 +33,7 @@ _HOMES = {
     "predictors.codelengths": "Meter codelength surprisal",
     "models.ngram": "LanguageModel",
     "loading": "load",
+    "filtering.in_python": "filter",
     "training.ngrams.train": "train",
     "profile": "Profile",
     "text.corpora": "Corpus",
@@ -62,6 +63,7 @@ if TYPE_CHECKING:
     from lsazip.estimation.held_out import HeldOut as HeldOut
     from lsazip.estimation.smoothing import Smoothed as Smoothed
     from lsazip.estimation.smoothing import smooth as smooth
+    from lsazip.filtering.in_python import filter as filter
     from lsazip.integrations.dask_bag import read_text as read_text
     from lsazip.integrations.register import register as register
     from lsazip.loading import load as load

@@ -18,6 +18,8 @@ WRITERS = [
     "train open book -o out.arpa.gz",
     "train . -o out.lsm",
     "measure book --per-token out.csv",
+    "filter english book -o out.txt",
+    "filter english book --rejects out.jsonl",
     "measure open --train book --per-token out.csv",
     "measure book --report out.html",
     "compare open book -p kt --report out.html",

@@ -23,7 +23,7 @@ JUNK = {
     "repetition": "You can buy it now. " * 9,
     "words": "12, 97, 4051, 8, 333, 61.5",
     "fragments": "Home\nAbout us\nLog in\nContact\nPrivacy policy",
-    "cost": "Das Fährschiff verlässt den Hafen bereits frühmorgens, weshalb wir uns beeilen müssen.",
+    "cost": "Das Schiff verlässt den Hafen bereits frühmorgens, weshalb wir uns beeilen müssen.",
 }
 TEXTS = [*GOOD[:2], *JUNK.values(), *GOOD[2:]]
 
@@ -38,7 +38,9 @@ def read(path):
 
 def sentences(words, count, seed):
     draw = random.Random(seed)
-    return [" ".join(draw.choices(words.split(), k=draw.randint(7, 12))) + "." for _ in range(count)]
+    return [
+        " ".join(draw.choices(words.split(), k=draw.randint(7, 12))) + "." for _ in range(count)
+    ]
 
 
 PETS, BANKS = "the cat dog sat ran on a mat rug bed", "the bank rate fell rose on a loan debt fund"
@@ -134,12 +136,16 @@ def test_a_document_can_be_scored_line_by_line(models):
     tokens = call("score pets.lsm doc.jsonl --by-line --per-token -").stdout
     assert tokens.count("</s>") == 5
     noted = call("filter pets.lsm doc.jsonl --by-line --annotate q --keep-all").stdout
-    assert json.loads(noted.splitlines()[0])["q"]["perplexity"] == pytest.approx(rows[0]["perplexity"])
+    assert json.loads(noted.splitlines()[0])["q"]["perplexity"] == pytest.approx(
+        rows[0]["perplexity"]
+    )
 
 
 def outputs(folder="clean"):
     paths = [path for path in Path(folder).rglob("*") if shards.STATE not in path.parts]
-    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths if path.is_file()}
+    return {
+        path.relative_to(folder).as_posix(): path.read_bytes() for path in paths if path.is_file()
+    }
 
 
 def test_a_folder_gives_a_folder():
@@ -234,7 +240,9 @@ def test_workers_write_their_own_shards_if_they_see_them(models, monkeypatch):
     monkeypatch.setattr("lsazip.system.cluster.CONNECT_SECONDS", 120)
     loopback = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "protocol": "tcp://"}
     schedulers, store = [], shards.store_figures
-    monkeypatch.setattr(shards, "store_figures", lambda *a: (schedulers.append(a[3].scheduler), store(*a)))
+    monkeypatch.setattr(
+        shards, "store_figures", lambda *a: (schedulers.append(a[3].scheduler), store(*a))
+    )
     with LocalCluster(n_workers=2, processes=False, memory_limit=0, **loopback) as cluster:
         address = cluster.scheduler_address
         call(f"{command} shared --scheduler {address}")

@@ -52,7 +52,8 @@ def test_fragments(text, share):
 
 
 def test_a_repeat_shows_in_a_script_without_spaces():
-    text = "今天天气很好，我们一起去公园散步，然后回家吃饭。明年春天我想去北京看望老朋友，顺便参观故宫博物院。"
+    text = "今天天气很好，我们一起去公园散步，然后回家吃饭。"
+    text += "明年春天我想去北京看望老朋友，顺便参观故宫博物院。"
     assert signal("repetition", text) == 0
     assert signal("repetition", text * 9) > 0.7
 

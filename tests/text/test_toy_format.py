@@ -73,3 +73,5 @@ def test_it_is_written_back_and_its_faults_have_lines():
     Path("b.pairs").write_bytes(b"id=0\n" + good)
     assert "b.pairs: line 1 lacks the field" in call("score m.lsm b.pairs", 1).stderr
     assert call("score m.lsm b.pairs --skip-bad --keep-above 0").stdout_bytes == good
+    call("filter m.lsm a.pairs --max-cost 99 --min-words 0 --max-repetition 1 -o kept/")
+    assert Path("kept/a.pairs").read_bytes() == good

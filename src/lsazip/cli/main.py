@@ -36,7 +36,8 @@ COMMANDS: dict[str, str] = {
 
     # language models
     "train": "Train an n-gram language model.",
-    "score": "Score or filter records with a language model.",
+    "score": "Score records with a language model.",
+    "filter": "Keep the good prose of a corpus.",
     "export": "Write a language model as ARPA.",
 
     # counts

@@ -19,6 +19,7 @@ from lsazip.filtering.thresholds import REASONS, Figures
 from lsazip.system.new_file import open_output
 from lsazip.text.reading import Source, open_bytes
 from lsazip.text.records import RecordBatch, RecordOptions, open_writer, read_records
+from lsazip.text.records.base import RecordFormat
 from lsazip.text.records.writing import RecordWriter
 
 REJECTS_KEY = "rejected"  # for the reasons, unless --annotate names another
@@ -110,7 +111,8 @@ def _write(
     output: str,
     rejects: str | None,
 ) -> Counter[str]:
-    tally, skipped = np.zeros(len(REASONS), np.int64), []
+    tally = np.zeros(len(REASONS), np.int64)
+    formats: list[RecordFormat] = []  # each counts what it skips
     with ExitStack() as stack:
         kept = stack.enter_context(open_records(output))
         dropped = stack.enter_context(open_records(rejects)) if rejects else None
@@ -125,10 +127,10 @@ def _write(
             if "-" in (output, rejects):
                 sys.stdout.buffer.flush()
             tally += np.bincount(figures["reason"], minlength=len(REASONS))
-            if plan.records.skip_bad and batch.file.format not in skipped[-1:]:
-                skipped.append(batch.file.format)
+            if plan.records.skip_bad and batch.file.format not in formats[-1:]:
+                formats.append(batch.file.format)
     counts = Counter(dict(zip([reason or KEPT for reason in REASONS], tally.tolist(), strict=True)))
-    counts[MALFORMED] = sum(format.n_skipped for format in skipped)
+    counts[MALFORMED] = sum(format.n_skipped for format in formats)
     return counts
 
 

@@ -98,7 +98,8 @@ def _batches(records: Any, field: str) -> Iterator[_Items]:
                 f"no column is named {field!r}: {field_choices(map(str, records.columns))}"
             )
         records = ({column: value} for value in records[column])
-    texts, items, size, first = [], [], 0, 1
+    items: list[Any] = []
+    texts, size, first = [], 0, 1
     for item in records:
         texts.append(text := _text_of(item, field, first + len(items) - 1))
         items.append(item)

@@ -179,8 +179,7 @@ def _open_mapper(judge: Judge, work: FilterWork, state: Path) -> Iterator[Any]:
 
 
 def _absolute(shard: _Shard) -> _Shard:
-    paths = shard._asdict().items()
-    return shard._replace(**{name: x.absolute() for name, x in paths if isinstance(x, Path)})
+    return _Shard._make(part.absolute() if isinstance(part, Path) else part for part in shard)
 
 
 def _if_shared(probe: Path, step: Step[Result], shard: _Shard, judge: Judge) -> Result | None:
@@ -206,7 +205,7 @@ def _score(plan: FilterPlan, job: ShardJob, shard: _Shard, judge: Judge, work: F
 def _filter(
     plan: FilterPlan, job: ShardJob, shard: _Shard, judge: Judge, work: FilterWork
 ) -> Counter[str]:
-    outputs = str(shard.output), shard.rejects and str(shard.rejects)
+    outputs = str(shard.output), str(shard.rejects) if shard.rejects else None
     with _privately(job, shard):
         write_output(shard.state, b"{}")  # from here on, its outputs are ours to replace
         for path in shard.outputs:

@@ -67,7 +67,7 @@ PROSE = FilterThresholds(max_repetition=0.3, min_words=0.8, max_fragments=0.15)
 
 
 def thresholds_like(figures: Figures, sizes: NDArray[np.int64], name: str) -> FilterThresholds:
-    """Those that nearly all of a sample passes. None is stricter than that of PROSE."""
+    """Those that nearly all of a sample passes. A signal's is never stricter than in PROSE."""
     is_filled = figures["reason"] != REASONS.index("blank")
     if is_filled.sum() < _FEWEST_LIKE:
         raise InputError(
@@ -79,7 +79,8 @@ def thresholds_like(figures: Figures, sizes: NDArray[np.int64], name: str) -> Fi
         values = sign * figures[option[4:]]
         order = np.argsort(values)
         sums = sizes[order].cumsum()
-        value = values[order[sums.searchsorted(_LIKE_SHARE * sums[-1])]]
-        value = value if usual is None else max(value, sign * usual)
+        median, value = values[order[sums.searchsorted(np.array([0.5, _LIKE_SHARE]) * sums[-1])]]
+        if usual is not None:  # junk is far off in a signal, so good text can be given room
+            value = max(value + (value - median), sign * usual)
         found.append(None if math.isnan(value) else sign * float(value))
     return FilterThresholds(*found)._replace(max_perplexity=None)  # the cost stands for it

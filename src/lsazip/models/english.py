@@ -194,13 +194,10 @@ class PriorModel(Model):
         tokenizer, costs, totals, capped = self.tokenizer, self._costs(adapt=False), [], []
         for text in texts:
             bits, size, unseen, cut = 0.0, 0, 0, 0.0
-            for _, found, *sums in tokenizer.pieces(tokenizer.clean(text), costs, True):
-                bits, size, unseen, cut = (
-                    bits + sums[0],
-                    size + len(found),
-                    unseen + sums[1],
-                    cut + sums[2],
-                )
+            for piece in tokenizer.pieces(tokenizer.clean(text), costs, True):
+                _, found, more, lacking, more_cut = piece
+                bits, size, unseen = bits + more, size + len(found), unseen + lacking
+                cut += more_cut
             totals.append((bits, size // _SPAN.itemsize, unseen))
             capped.append(cut)
         return np.array(totals, TOTALS), np.array(capped)
