@@ -2,6 +2,7 @@ import csv
 import gzip
 import io
 import json
+import math
 import signal
 import subprocess
 import sys
@@ -15,6 +16,7 @@ from text_kit import use_batches_of
 import lsazip
 from lsazip.cli.main import cli
 from lsazip.models.ngram import LanguageModel
+from lsazip.text.signals import signals
 
 TRAIN, TEST = sentences(400, 1), sentences(50, 2, n_words=70)
 GOOD, BAD = "w1 w3 w2", "qq zz é"
@@ -91,6 +93,8 @@ def test_rows_in_every_format(model):
             "bits": pytest.approx(model.score(line)),
             "perplexity": pytest.approx(model.perplexity(line)),
             "bits_per_byte": pytest.approx(per_byte(model, [line])),
+            "cost": pytest.approx(math.log2(model.perplexity(line))),
+            **{name: pytest.approx(column[0]) for name, column in signals([line]).items()},
         }
         for number, line in enumerate(TEST, 1)
     ]
@@ -255,6 +259,7 @@ def test_a_cluster_gets_the_model_once(monkeypatch):
 def test_training_stays_within_a_memory_limit(shared):
     code = """import sys
 from lsazip.cli.main import cli
+from lsazip.text.signals import signals
 cli(sys.argv[1:], standalone_mode=False)
 print(open("/proc/self/status").read().partition("VmHWM:")[2].split()[0])"""
     files = [shared / "lm/kjv.train.txt", shared / "lm/warpeace.train.txt"] * 3

@@ -119,8 +119,10 @@ def detected_encoding(sample: bytes, name: str) -> str:
 
 def check_unpacked(head: bytes, name: str) -> None:
     """Only a file's name has it decompressed, so a pipe is still packed."""
-    if packing := ("an lsazip", "lsazip -d") if head.startswith(MAGIC) else packing_of(head):
-        raise NoTextError("{}: is {} file: first unpack it with {}".format(name, *packing))
+    if head.startswith(MAGIC):
+        raise NoTextError(f"{name}: is an lsazip file: first unpack it with lsazip -d")
+    if packing := packing_of(head):
+        raise NoTextError(f"{name}: is {packing.name} file: first unpack it with {packing.command}")
     if head.startswith(b"PAR1\x15"):
         raise NoTextError(f"{name}: is a Parquet file: give --records parquet")
     if head.startswith(_TAR_MARKS, 257):
