@@ -1,7 +1,7 @@
 """Finds where a block changes from one kind of data to another, by the frequencies of its bytes.
 
-Stretches whose frequencies are far from all earlier ones found clusters. Viterbi's algorithm then
-gives each window the cluster that codes it best, at a price for each change of cluster.
+The stretch that is farthest from all clusters founds the next. Viterbi's algorithm then gives each
+window the cluster that codes it best, at a price for each change of cluster.
 """
 
 cimport cython
@@ -14,12 +14,12 @@ from ..runtime.portable_math cimport log2
 cdef enum:
     N_SYMBOLS = 64
     PADDING = 0       # NUL, which fills out the files in a tar, says nothing of their kind
-    MOST_CLUSTERS = 16
+    MOST_CLUSTERS = 24
     WINDOW = 2048     # bytes
     GLANCE = 51       # bytes that are counted, at the start of every STEP
     STEP = 256
     BIT = 256         # costs are integers in this unit
-    FAR = 50          # for each byte: the excess cost that sets two kinds of data apart
+    FAR = 28          # for each byte: the excess cost that sets two kinds of data apart
     SWITCH_PRICE = 600 * BIT
     LEAST_WINDOWS = 4  # of a cluster
     N_ROUNDS = 3
@@ -40,6 +40,7 @@ cdef struct ByteCluster:
     uint32_t counts[N_SYMBOLS]
     uint32_t n_windows
     int32_t costs[N_SYMBOLS]
+    int64_t distance  # of a stretch, from the nearest cluster
 
 
 cdef void add_window(ByteCluster* cluster, const uint16_t* counts) noexcept nogil:
@@ -84,7 +85,7 @@ cdef class Segmenter:
         self.count_memory, self.label_memory, self.switch_memory = Buffer(), Buffer(), Buffer()
         self.counts = <uint16_t*>self.count_memory.reset(self.n_windows + 1, 2 * N_SYMBOLS)
         self.labels = <uint8_t*>self.label_memory.reset(self.n_windows + 1, 1)
-        self.switch_memory.reset(self.n_windows + 1, sizeof(uint16_t))
+        self.switch_memory.reset(self.n_windows + 1, sizeof(uint32_t))
 
     cdef void count_bytes(self) noexcept nogil:
         cdef size_t step, at
@@ -94,24 +95,29 @@ cdef class Segmenter:
             for at in range(step * STEP, step * STEP + GLANCE):
                 counts[SYMBOLS[self.data[at]]] += 1
 
-    cdef void found_clusters(self) noexcept nogil:
-        cdef size_t length = min(max(self.n_windows // 64, 3U), 16U), first, window
-        cdef ByteCluster stretch
-        cdef int other
-        for first in range(self.n_windows // length):
-            memset(&stretch, 0, sizeof(stretch))
-            for window in range(first * length, (first + 1) * length):
-                add_window(&stretch, self.counts + window * N_SYMBOLS)
-            set_costs(&stretch)
-            other = 0
-            while other < self.n_clusters and excess(&stretch, self.clusters + other) > FAR:
-                other += 1
-            if other == self.n_clusters < MOST_CLUSTERS:
-                self.clusters[other] = stretch
-                self.n_clusters += 1
+    cdef int found_clusters(self, Buffer memory) except -1 nogil:
+        cdef size_t length = min(max(self.n_windows // 64, 3U), 24U), window, i
+        cdef size_t n_stretches = self.n_windows // length
+        cdef ByteCluster* stretches = <ByteCluster*>memory.reset(n_stretches, sizeof(ByteCluster))
+        cdef ByteCluster* farthest = stretches
+        for window in range(n_stretches * length):
+            add_window(stretches + window // length, self.counts + window * N_SYMBOLS)
+        for i in range(n_stretches):
+            set_costs(stretches + i)
+            stretches[i].distance = 64 * BIT
+        while n_stretches and farthest.distance > FAR and self.n_clusters < MOST_CLUSTERS:
+            self.clusters[self.n_clusters] = farthest[0]
+            for i in range(n_stretches):
+                stretches[i].distance = min(
+                    stretches[i].distance, excess(stretches + i, self.clusters + self.n_clusters)
+                )
+            for i in range(n_stretches):
+                farthest = stretches + i if stretches[i].distance > farthest.distance else farthest
+            self.n_clusters += 1
+        return 0
 
     cdef void label_windows(self) noexcept nogil:
-        cdef uint16_t* switched = <uint16_t*>self.switch_memory.data  # a bit for each cluster
+        cdef uint32_t* switched = <uint32_t*>self.switch_memory.data  # a bit for each cluster
         cdef int32_t[MOST_CLUSTERS] totals  # beyond the least
         cdef int32_t least, total
         cdef size_t window
@@ -172,10 +178,11 @@ cdef class Segmenter:
 def find_segments(bytes block not None):
     """Each stretch of one kind of data, as its end and a number for its kind."""
     cdef Segmenter segmenter = Segmenter(block)
+    cdef Buffer stretches = Buffer()
     cdef size_t window, cut = 0
     with nogil:
         segmenter.count_bytes()
-        segmenter.found_clusters()
+        segmenter.found_clusters(stretches)
         for _ in range(N_ROUNDS):
             if segmenter.n_clusters > 1:
                 segmenter.label_windows()

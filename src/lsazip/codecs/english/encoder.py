@@ -37,9 +37,11 @@ LONG_PROSE = {"full": Thresholds(0.65, 0.72), "best": Thresholds(0.35, 0.6)}
 
 # Markup, mail and code gain by their known words, but only where they are new: the codec without
 # a prior is the better at repeats. The promise of a block is the product of those two shares.
-ALWAYS_TRIED = 24_000  # bytes. The promise that is worth a trial grows with the root of the size
-LEAST_PROMISE, AMPLE_PROMISE = 0.04, 0.2  # for that size, and for any
-LEAST_KNOWN = 0.45
+ALWAYS_TRIED = 24_000  # bytes
+# The promise that is worth a trial grows from none, with the root of the bytes past these.
+ANY_PROMISE, AMPLE_SIZE = 110_000, 300_000
+AMPLE_PROMISE = 0.2
+LEAST_KNOWN = 0.4
 SURE_KNOWN = 0.55  # with ample promise, needs no trial
 
 
@@ -50,8 +52,8 @@ def offer(
     prose = SHORT_PROSE if size <= SHORT_BLOCK else LONG_PROSE[effort]
     is_plain = _plain_share(sample) >= prose.plain
     novelty = cache(lambda: _novelty(block))
-    least = min(LEAST_PROMISE * math.sqrt(size / ALWAYS_TRIED), AMPLE_PROMISE)
-    if not is_plain and (looks_binary(block) or (size > ALWAYS_TRIED and novelty() < least)):
+    least = AMPLE_PROMISE * min(math.sqrt(max(size - ANY_PROMISE, 0) / AMPLE_SIZE), 1)
+    if not is_plain and (looks_binary(block) or novelty() < least):
         return None  # most long blocks of other data never load the prior
     weights = load()
     if (text := _read(weights, sample, len(sample), checkpoint)) is None:

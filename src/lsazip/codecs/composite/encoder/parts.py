@@ -19,24 +19,28 @@ from lsazip.varint import pack_varint
 SMALLEST_BLOCK = 20_000
 SAMPLE_BITS = 7
 # Of a cluster's strings: the share that another must have too, for them to be coded together.
-SHARED_IF_ALIKE, SHARED_IF_UNLIKE = 0.05, 0.25
-LEAST_SHARE = 0.02  # of all strings. A cluster of text with fewer has little to gain by itself
-SLIGHT_TIE = 0.1  # so it joins any with which it has something in common
+SHARED_IF_ALIKE, SHARED_IF_UNLIKE = 0.05, 0.15
+# Text with less than this share of all strings has little to gain by itself. It joins a part with
+# which it has a little in common, and any part if it is short too.
+SLIGHT_SHARE, SLIGHT_TIE = 0.02, 0.1
 TEXT_KINDS = {"records", "prose", "text"}
 
 
 class _Cluster(NamedTuple):
     kind: str
+    size: int
     strings: set[int]
 
 
-class Segment(NamedTuple):
+class PartRun(NamedTuple):
+    """A stretch of the block that goes to one part."""
+
     part: int
     start: int
     end: int
 
 
-def find_runs(block: bytes, has_prior: bool) -> list[Segment]:
+def find_runs(block: bytes, has_prior: bool) -> list[PartRun]:
     """None at all if the block is better left whole."""
     if len(block) < SMALLEST_BLOCK or len(segments := find_segments(block)) == 1:
         return []
@@ -46,28 +50,28 @@ def find_runs(block: bytes, has_prior: bool) -> list[Segment]:
     return runs if 1 < len(runs) <= MOST_RUNS else []
 
 
-def gather(block: bytes, runs: list[Segment]) -> Iterator[bytes]:
+def gather(block: bytes, runs: list[PartRun]) -> Iterator[bytes]:
     view = memoryview(block)
     for part in range(1 + max(run.part for run in runs)):
         yield b"".join(view[run.start : run.end] for run in runs if run.part == part)
 
 
-def pack_runs(runs: list[Segment]) -> bytes:
+def pack_runs(runs: list[PartRun]) -> bytes:
     return b"".join(bytes([run.part]) + pack_varint(run.end - run.start) for run in runs)
 
 
-def _numbered(segments: list[tuple[int, int]]) -> list[Segment]:
+def _numbered(segments: list[tuple[int, int]]) -> list[PartRun]:
     """Runs from the ends and labels of segments. Neighbours with one label are joined."""
     parts: dict[int, int] = {}
     ends = [
-        (min(parts.setdefault(label, len(parts)), MOST_CHILDREN - 1), list(alike)[-1][0])
+        (parts.setdefault(label, len(parts)), list(alike)[-1][0])
         for label, alike in groupby(segments, lambda segment: segment[1])
     ]
-    return [Segment(part, start, end) for (_, start), (part, end) in pairwise([(0, 0), *ends])]
+    return [PartRun(part, start, end) for (_, start), (part, end) in pairwise([(0, 0), *ends])]
 
 
 def _describe(part: bytes, has_prior: bool) -> _Cluster:
-    return _Cluster(_kind_of(part, has_prior), sampled_strings(part, SAMPLE_BITS))
+    return _Cluster(_kind_of(part, has_prior), len(part), sampled_strings(part, SAMPLE_BITS))
 
 
 def _kind_of(part: bytes, has_prior: bool) -> str:
@@ -85,18 +89,22 @@ def _kind_of(part: bytes, has_prior: bool) -> str:
 
 
 def _group(clusters: list[_Cluster]) -> list[int]:
-    """For each cluster, the one that it is coded with. The largest lead."""
-    leaders: list[int] = []
-    groups = list(range(len(clusters)))
-    least = LEAST_SHARE * sum(len(cluster.strings) for cluster in clusters)
+    """The number of each cluster's part. Those with the most to say lead a part each."""
+    leaders: list[_Cluster] = []
+    parts = [0] * len(clusters)
+    n_strings = sum(len(cluster.strings) for cluster in clusters)
+    size = sum(cluster.size for cluster in clusters)
     for number, cluster in sorted(enumerate(clusters), key=lambda pair: -len(pair[1].strings)):
-        ties = {leader: _tie(cluster, clusters[leader]) for leader in leaders}
-        is_slight = cluster.kind in TEXT_KINDS and len(cluster.strings) < least
-        if ties and max(ties.values()) >= (SLIGHT_TIE if is_slight else 1):
-            groups[number] = max(ties, key=ties.__getitem__)
+        least_tie = 1.0
+        if cluster.kind in TEXT_KINDS and len(cluster.strings) < SLIGHT_SHARE * n_strings:
+            least_tie = 0 if cluster.size < SLIGHT_SHARE * size / 2 else SLIGHT_TIE
+        ties = [_tie(cluster, leader) for leader in leaders]
+        if ties and (max(ties) >= least_tie or len(leaders) == MOST_CHILDREN):
+            parts[number] = ties.index(max(ties))
         else:
-            leaders.append(number)
-    return groups
+            parts[number] = len(leaders)
+            leaders.append(cluster)
+    return parts
 
 
 def _tie(cluster: _Cluster, leader: _Cluster) -> float:

@@ -13,14 +13,22 @@ from lsazip._core.mixing.bit_coder import BitCoder
 from lsazip._core.runtime.range_coder import Encoder
 from lsazip.codecs.codec import BLOCK_SIZE, Checkpoint, Offer, first_taker
 from lsazip.codecs.composite.encoder import kinds
-from lsazip.codecs.composite.encoder.parts import Segment, find_runs, gather, pack_runs
+from lsazip.codecs.composite.encoder.parts import PartRun, find_runs, gather, pack_runs
 from lsazip.codecs.composite.format import ENCODINGS, CompositeFormat, CompositeNode, NodeMethod
 
 SMALLEST_BLOCK = 40
 LEAST_COPY = 16_000  # bytes, unless it goes on from another after an edit
 MOST_LITERAL_SHARE = 0.8
 MOST_NAME_SHARE = 0.7  # of FASTA or FASTQ: the lines that are neither bases nor scores
-SURE_SIZE = 16_000  # a shorter block may not repay the tree, so the other codecs try it too
+# A block below these sizes may not repay its tree, so the other codecs try it too.
+SURE_SIZE = 16_000
+SURE_SIZES: dict[int, int] = {
+    NodeMethod.PARTS: 1_200_000,
+    NodeMethod.LOWER_ESCAPES: 120_000,
+    NodeMethod.UPPER_ESCAPES: 120_000,
+    NodeMethod.SWAPPED_ESCAPES: 120_000,
+}
+HASTE = 8  # by which `--fast` divides them
 
 # It returns None if it has nothing to do. It is given the steps that may follow it.
 _Step = Callable[[bytes, Sequence["_Step"]], "CompositeNode | None"]
@@ -33,7 +41,8 @@ def offer(format: CompositeFormat, block: bytes, checkpoint: Checkpoint) -> Offe
     tree = builder.transformed(block, builder.steps())
     if tree is None or not tree.is_within_limits():
         return None
-    return Offer(tree.pack(), len(block) >= SURE_SIZE)
+    sure_size = SURE_SIZES.get(tree.method, SURE_SIZE) // (1 if format.is_full else HASTE)
+    return Offer(tree.pack(), len(block) >= sure_size)
 
 
 class TreeBuilder:
@@ -41,16 +50,9 @@ class TreeBuilder:
         self.format, self.checkpoint = format, checkpoint
 
     def steps(self) -> list[_Step]:
-        return [
-            self.from_utf_16,
-            self.without_repeats,
-            self.cut,
-            self.from_utf_16,
-            self.as_sequences,
-            self.unescaped,
-            self.with_lines,
-            self.in_latin,
-        ]
+        whole = [self.from_utf_16, self.without_repeats, self.as_sequences, self.cut]
+        of_parts = [self.from_utf_16, self.as_sequences]  # which may show only after the cut
+        return [*whole, *of_parts, self.unescaped, self.with_lines, self.in_latin]
 
     def transformed(self, data: bytes, steps: Sequence[_Step]) -> CompositeNode | None:
         for n_done, step in enumerate(steps if data else (), 1):
@@ -65,12 +67,12 @@ class TreeBuilder:
     def leaf(self, data: bytes) -> CompositeNode:
         if len(data) > BLOCK_SIZE:
             half = len(data) // 2
-            return self.parts(data, [Segment(0, 0, half), Segment(1, half, len(data))], ())
+            return self.parts(data, [PartRun(0, 0, half), PartRun(1, half, len(data))], ())
         methods = {codec: method for method, codec in self.format.members.items()}
         codec, payload = first_taker(methods, data, len(data), self.checkpoint) or (None, data)
         return CompositeNode(methods[codec] if codec else NodeMethod.STORED, len(data), (), payload)
 
-    def parts(self, data: bytes, runs: list[Segment], steps: Sequence[_Step]) -> CompositeNode:
+    def parts(self, data: bytes, runs: list[PartRun], steps: Sequence[_Step]) -> CompositeNode:
         children = tuple(self.node(part, steps) for part in gather(data, runs))
         return CompositeNode(NodeMethod.PARTS, len(data), children, pack_runs(runs))
 
@@ -96,13 +98,13 @@ class TreeBuilder:
         text = data[:even].decode(ENCODINGS[method], "surrogatepass").encode(errors="surrogatepass")
         return CompositeNode(method, len(data), (self.node(text, steps),), data[even:])
 
-    def as_sequences(self, data: bytes, _steps: Sequence[_Step]) -> CompositeNode | None:
+    def as_sequences(self, data: bytes, steps: Sequence[_Step]) -> CompositeNode | None:
         if len(data) > BLOCK_SIZE or not kinds.has_sequences(data):
             return None
         line_kinds, text, score_counts = sort_lines(data)
         if len(text) > MOST_NAME_SHARE * len(data):
             return None
-        names, encoder = self.leaf(text), Encoder()
+        names, encoder = self.node(text, steps), Encoder()
         coder = BitCoder(encoder, self.checkpoint)
         code_lines(coder, data, text, self.format.is_full, line_kinds, score_counts)
         return CompositeNode(NodeMethod.SEQUENCES, len(data), (names,), encoder.finish())
