@@ -49,6 +49,7 @@ CASES = {
     "bulk.pieces": Case("the default beside each -p, on pieces of every size", BULK),
     "bulk.spellings": Case("UTF-16 and escaped JSON beside plain UTF-8", BULK),
     "bulk.joined": Case("a tar of unlike files beside the files one by one", BULK),
+    "bulk.many_files": Case("two threads against one, on a folder of small files", BULK),
     "english.sizes": Case("the English priors beside mix, on books and pieces", BOOKS),
     "english.kernels": Case("their time under each vector kernel", BOOKS),
     "llm.sizes": Case("-p llm beside --best, on text that is newer than it and on pieces"),

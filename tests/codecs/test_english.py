@@ -7,6 +7,7 @@ import sys
 
 import pytest
 from archive_kit import prose
+from composite_kit import cyrillic
 from english_kit import CODECS, STORY, altered, keep_going, own_prior
 
 import lsazip
@@ -79,7 +80,7 @@ def test_only_english_gets_the_prior():
     assert chosen(TEXT * 20, fast=True) == "mix:effort=fast"
     assert chosen(prose(30_000)) == "mix"
     assert chosen(prose(30_000), best=True) == "deep"
-    assert chosen("il était une fois, ".encode() * 5000) != "english"
+    assert chosen(cyrillic(40_000).encode("cp1251", "replace")) == "mix"
 
 
 def test_a_memory_limit_with_no_room_for_the_prior_gets_mix():

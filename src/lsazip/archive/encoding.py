@@ -79,6 +79,11 @@ class BlockEncoder:
             self._run = None if last else Run(data)
         return frames
 
+    def memory_for(self, size: int) -> int | None:
+        memory = parts_memory if self._finder else block_memory
+        block = memory(self._level, min(size, self._block_size))
+        return None if self._level.is_slow else self._pipeline.kept + block
+
     def close(self) -> None:
         self._pipeline.close()
         self._run = self._finder = None

@@ -6,7 +6,8 @@ import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from functools import cached_property
 from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar
 
@@ -27,6 +28,17 @@ MAX_DEFAULT_THREADS = 8
 MEMORY_SHARE = 0.75  # of what the machine offers; the rest is for the interpreter and buffers
 WORTH_A_THREAD = 2**16  # bytes of data
 FORK_WAIT = 5  # seconds
+_ENCLOSING: ContextVar[Checkpoint | None] = ContextVar("enclosing", default=None)
+
+
+@contextmanager
+def cancelled_by(checkpoint: Checkpoint) -> Iterator[None]:
+    """For a job that makes pipelines of its own: they are cancelled when it is."""
+    token = _ENCLOSING.set(checkpoint)
+    try:
+        yield
+    finally:
+        _ENCLOSING.reset(token)
 
 
 class _Cancelled(Exception):
@@ -53,7 +65,7 @@ class Pipeline(ForkWatcher, Generic[Result]):
         self._jobs: deque[_Job[Result]] = deque()
         self._pool: ThreadPoolExecutor | None = None
         self._workers: set[int] = set()
-        self._closed = False
+        self._closed, self._enclosing = False, _ENCLOSING.get()
         self.kept = 0  # bytes of a window, which jobs cannot use
         super().__init__()
 
@@ -152,3 +164,5 @@ class Pipeline(ForkWatcher, Generic[Result]):
     def _checkpoint(self) -> None:
         if self._closed:
             raise _Cancelled
+        if self._enclosing:
+            self._enclosing()

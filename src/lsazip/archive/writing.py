@@ -154,6 +154,10 @@ class Compressor:
         self._ended = True
         self._encoder.close()
 
+    def memory_for(self, size: int) -> int | None:
+        """The most that one thread takes for `size` bytes. None if a block uses every thread."""
+        return self._encoder.memory_for(size)
+
     def _check_open(self) -> None:
         if self._ended:
             raise ValueError("the compressor has been flushed")

@@ -27,9 +27,9 @@ class Compression:
     compressing = True
 
     def __init__(self, request: Request, options: dict[str, Any]) -> None:
-        self.request = request
+        self.request, self._options = request, options
         self._new_compressor = partial(Compressor, **request.shared, **options)
-        self._new_compressor()  # a wrong model is wrong usage, whatever the files
+        self._example = self._new_compressor()  # a wrong model is wrong usage, whatever the files
 
     def convert(self, job: Job, advance: Advance | None) -> Chunks:
         if job.name != STANDARD and job.file.seekable():
@@ -42,6 +42,13 @@ class Compression:
         from lsazip.archive.reading import read_data
 
         return read_data(output, progress=advance, **self.request.shared)
+
+    def alone(self) -> Compression:
+        return Compression(self.request.alone(), self._options)
+
+    def memory_for(self, _name: str, size: int) -> int | None:
+        memory = self._example.memory_for(size)
+        return memory and memory + 3 * size
 
 
 def _warn_if_packed(name: str, head: bytes) -> None:

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import warnings
+from collections.abc import Callable
 from contextlib import closing, nullcontext, suppress
-from functools import partial
+from functools import cache, partial
+from io import BufferedReader, BytesIO
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
-from lsazip.archive.transfer import write_all
+from lsazip.archive.transfer import read_chunks, write_all
+from lsazip.cli.ahead import Prepared, prepare_ahead
 from lsazip.cli.batch import (
     STANDARD,
     file_status,
@@ -21,6 +24,8 @@ from lsazip.cli.destinations import Destinations
 from lsazip.cli.folders import files_of
 from lsazip.cli.job import Chunks, Conversion, Fingerprint, Job
 from lsazip.cli.messages import say
+from lsazip.cli.progress import Advance
+from lsazip.cli.request import Request
 from lsazip.cli.stopping import DelayedStop
 from lsazip.errors import DamagedError, InputError
 from lsazip.system.access import Access
@@ -38,10 +43,46 @@ def convert_files(direction: Conversion) -> None:
     archives = None if whole else not compressing
     with files_of(request, archives=archives) as names:
         destinations = Destinations(request, names, compressing=compressing)
-        for_each_file(names, partial(_convert, direction, destinations))
+
+        def memory_for(name: str, size: int) -> int | None:
+            destinations.check(name)
+            return direction.memory_for(name, size)
+
+        work = partial(_convert_in_memory, cache(direction.alone))
+        with closing(prepare_ahead(names, request, memory_for, work)) as ahead:
+            for_each_file(names, lambda name: _convert(direction, destinations, name, next(ahead)))
 
 
-def _convert(direction: Conversion, destinations: Destinations, name: str) -> None:
+class _Converted(NamedTuple):
+    """A file's output, which has passed the check for --rm already. It stands in for the work."""
+
+    request: Request
+    source_size: int
+    output: bytes
+
+    def convert(self, job: Job, _advance: Advance | None) -> Chunks:
+        job.source.size = self.source_size
+        yield from job.data.follow([self.output])
+
+    def read_back(self, output: BinaryIO, _advance: Advance | None) -> Chunks:
+        return read_chunks(output)
+
+
+def _convert_in_memory(
+    alone: Callable[[], Conversion], name: str, file: BufferedReader
+) -> _Converted:
+    direction, sink = alone(), BytesIO()
+    job = Job(name, file, sink, to_stdout=False, live=False)
+    job.data.is_wanted = direction.request.rm
+    _copy(direction.convert(job, None), sink, name)
+    if direction.request.rm:
+        _verify(direction, sink, name, job.data)
+    return _Converted(direction.request, job.source.size, sink.getvalue())
+
+
+def _convert(
+    direction: Conversion, destinations: Destinations, name: str, prepared: Prepared[_Converted]
+) -> None:
     request = direction.request
     target = destinations.choose(name)
     wants_removal = request.rm and not request.keep and name != STANDARD
@@ -58,12 +99,13 @@ def _convert(direction: Conversion, destinations: Destinations, name: str) -> No
         ):
             job = Job(name, file, sink, to_stdout=target.path is None, live=live)
             job.data.is_wanted = bool(remove)
+            converter = prepared.outcome_for(file) or direction
             with progress_through(file, name, request.hides_progress or sink.isatty()) as advance:
-                written = _copy(direction.convert(job, advance), sink, target.label)
+                written = _copy(converter.convert(job, advance), sink, target.label)
             if remove:
                 with named_errors(target.label):
                     synced = sync(sink.fileno())
-                _verify(direction, sink, name, job.data)
+                _verify(converter, sink, name, job.data)
     if request.verbose:
         size = like.status.st_size if like and request.is_partial else job.source.size
         say(f"{label(name)}: {size:,} -> {written:,} bytes")
@@ -78,7 +120,9 @@ def _convert(direction: Conversion, destinations: Destinations, name: str) -> No
         raise DamagedError(f"what could be salvaged is in {target.label}")
 
 
-def _verify(direction: Conversion, output: BinaryIO, name: str, expected: Fingerprint) -> None:
+def _verify(
+    direction: Conversion | _Converted, output: BinaryIO, name: str, expected: Fingerprint
+) -> None:
     found = Fingerprint()
     output.seek(0)
     with (

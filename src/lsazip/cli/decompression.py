@@ -8,6 +8,7 @@ from typing import BinaryIO
 from lsazip.archive.decoding import BlockDecoder
 from lsazip.archive.reading import read_data
 from lsazip.archive.transfer import read_chunks
+from lsazip.cli.ahead import memory_to_decode
 from lsazip.cli.batch import advice_on_damage, label, refuse_terminal
 from lsazip.cli.job import Chunks, Job
 from lsazip.cli.messages import say
@@ -35,6 +36,12 @@ class Decompression:
 
     def read_back(self, output: BinaryIO, advance: Advance | None) -> Chunks:
         return read_chunks(output)
+
+    def alone(self) -> Decompression:
+        return Decompression(self.request.alone())
+
+    def memory_for(self, name: str, size: int) -> int | None:
+        return memory_to_decode(name, size)
 
     def _passes_others(self, job: Job) -> bool:
         return self.request.force and job.to_stdout and not self.request.is_partial

@@ -63,6 +63,10 @@ class Destinations:
         path = Path(output)
         return Destination(path, in_place=path.exists() and not path.is_file())
 
+    def check(self, name: str) -> None:
+        """Raise what `choose` and `open` would, as far as that is known before the file's turn."""
+        self._check(self.choose(name))
+
     @contextmanager
     def open(
         self, target: Destination, like: Access | None, *, durable: bool, live: bool

@@ -52,3 +52,9 @@ class Conversion(Protocol):
 
     def read_back(self, output: BinaryIO, advance: Advance | None) -> Chunks:
         """The uncompressed side again, from the output that was written."""
+
+    def alone(self) -> Conversion:
+        """The same on one thread, and with no progress bar."""
+
+    def memory_for(self, name: str, size: int, /) -> int | None:
+        """What a file takes `alone`, with its output. None if that is no way to convert it."""

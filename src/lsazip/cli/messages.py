@@ -3,17 +3,34 @@
 from __future__ import annotations
 
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 
 from lsazip.errors import LsazipError
 
 # The job failed; the usage was right. Under `ulimit -v`, a library may have no room to load.
 FAILURES = (LsazipError, OSError, EOFError, MemoryError, ImportError)
+_HELD: ContextVar[list[str]] = ContextVar("held")
 
 
 def say(message: str, command: str = "lsazip") -> None:
     from lsazip.report.escaping import visible  # a run without a message starts sooner
 
-    print(f"{command}: {visible(message)}", file=sys.stderr)
+    if (held := _HELD.get(None)) is not None:
+        held.append(message)
+    else:
+        print(f"{command}: {visible(message)}", file=sys.stderr)
+
+
+@contextmanager
+def held_messages() -> Iterator[list[str]]:
+    """What this thread says inside goes into the list, and is not printed."""
+    token = _HELD.set([])
+    try:
+        yield _HELD.get()
+    finally:
+        _HELD.reset(token)
 
 
 def describe(error: BaseException, subject: str | None = None) -> str:

@@ -56,6 +56,10 @@ class Request(NamedTuple):
     def is_partial(self) -> bool:
         return bool(self.range or self.shard) or self.salvage
 
+    def alone(self) -> Request:
+        """For one of several files that are worked on side by side."""
+        return self._replace(threads=1, no_progress=True)
+
     def check(self, *, decompressing: bool) -> None:
         if self.output is not None and self.stdout:
             raise click.UsageError("give -o or -c, not both")

@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 from contextlib import closing
+from functools import partial
+from io import BufferedReader
 from typing import Any
 
 import click
 
 from lsazip.archive.reading import read_data
+from lsazip.cli.ahead import Prepared, memory_to_decode, prepare_ahead
 from lsazip.cli.archive_options import input_options, work_options
 from lsazip.cli.batch import (
     advice_on_damage,
@@ -40,17 +43,26 @@ def command(**options: Any) -> None:
 
 
 def test_files(request: Request) -> None:
-    def test(name: str) -> None:
-        with (
-            open_input(name) as file,
-            advice_on_damage(),
-            progress_through(file, name, request.hides_progress) as advance,
-            closing(read_data(file, progress=advance, **request.shared)) as pieces,
-        ):
-            refuse_terminal(file)
-            size = sum(map(len, pieces))
+    def test(name: str, prepared: Prepared[int]) -> None:
+        with open_input(name) as file:
+            if (size := prepared.outcome_for(file)) is None:
+                size = _decoded_size(request, name, file)
         if request.verbose:
             say(f"{label(name)}: sound, {size:,} bytes")
 
-    with files_of(request, archives=True) as names:
-        for_each_file(names, test)
+    work = partial(_decoded_size, request.alone())
+    with (
+        files_of(request, archives=True) as names,
+        closing(prepare_ahead(names, request, memory_to_decode, work)) as ahead,
+    ):
+        for_each_file(names, lambda name: test(name, next(ahead)))
+
+
+def _decoded_size(request: Request, name: str, file: BufferedReader) -> int:
+    with (
+        advice_on_damage(),
+        progress_through(file, name, request.hides_progress) as advance,
+        closing(read_data(file, progress=advance, **request.shared)) as pieces,
+    ):
+        refuse_terminal(file)
+        return sum(map(len, pieces))

@@ -20,6 +20,8 @@ from lsazip.codecs.mix.codec import FastMixCodec, MixCodec
 if TYPE_CHECKING:
     from lsazip.priors.prior import Prior
 
+SEQUENCE_TABLES = 6 << 20  # the most by which those of a short block pass its members'
+
 
 class Composite(Specialist):
     """It declines a block that one of its members can take as it stands."""
@@ -51,7 +53,7 @@ class Composite(Specialist):
     def memory(self, size: int) -> int:
         leaf = min(largest_node(size), BLOCK_SIZE)
         members = self.format.members.values()
-        return largest_total(size) + max(codec.memory(leaf) for codec in members)
+        return SEQUENCE_TABLES + largest_total(size) + max(codec.memory(leaf) for codec in members)
 
     def offer(self, block: bytes, checkpoint: Checkpoint) -> Offer | None:
         from lsazip.codecs.composite.encoder.tree import offer

@@ -24,12 +24,16 @@ class Fields(Specialist):
     def offer(self, block: bytes, checkpoint: Checkpoint) -> Offer | None:
         if len(block) < SMALLEST_BLOCK:
             return None
-        from lsazip.codecs.fields.encoder.choice import offer
+        from lsazip.codecs.fields.encoder.hints import guess_splitter
 
         is_swapped = block[:SMALLEST_BLOCK].count(b"\r") > 1 and block.count(b"\n", 0, 1 << 16) < 2
         if is_swapped:  # lines that end as on the old Macintosh, and in Excel's CSV for it
             block = block.translate(SWAP_LINE_ENDS)
-        made = offer(self.format, self.effort, block, checkpoint)
+        if (guess := guess_splitter(block, self.effort)) is None:
+            return None
+        from lsazip.codecs.fields.encoder.choice import offer
+
+        made = offer(self.format, self.effort, block, guess, checkpoint)
         return made and made._replace(payload=SWAPPED * is_swapped + made.payload)
 
     def decode(self, payload: bytes, size: int, checkpoint: Checkpoint) -> bytes:

@@ -16,7 +16,6 @@ from lsazip.codecs.fields.encoder.hints import may_be_log
 from lsazip.codecs.mix.encoder import is_noise, looks_binary
 from lsazip.varint import pack_varint
 
-SMALLEST_BLOCK = 20_000
 SAMPLE_BITS = 7
 # Of a cluster's strings: the share that another must have too, for them to be coded together.
 SHARED_IF_ALIKE, SHARED_IF_UNLIKE = 0.05, 0.15
@@ -42,7 +41,7 @@ class PartRun(NamedTuple):
 
 def find_runs(block: bytes, has_prior: bool) -> list[PartRun]:
     """None at all if the block is better left whole."""
-    if len(block) < SMALLEST_BLOCK or len(segments := find_segments(block)) == 1:
+    if len(segments := find_segments(block)) == 1:
         return []
     runs = _numbered(segments)
     groups = _group([_describe(part, has_prior) for part in gather(block, runs)])

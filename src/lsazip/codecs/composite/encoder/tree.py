@@ -1,26 +1,27 @@
-"""Chooses how `composite` cuts up and respells a block, and writes the tree."""
+"""Chooses how `composite` cuts up and respells a block, and writes the tree.
+
+Each step imports what it needs only once it has work, so that a short file starts sooner.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
 
-from lsazip._core.codecs.composite.alphabets import swap_letters
-from lsazip._core.codecs.composite.escapes import swap_escapes, unescape
-from lsazip._core.codecs.sequences.lines import code_lines
-from lsazip._core.encoders.repeat_finder import RepeatFinder
-from lsazip._core.encoders.sequence_lines import sort_lines
 from lsazip._core.mixing.bit_coder import BitCoder
 from lsazip._core.runtime.range_coder import Encoder
 from lsazip.codecs.codec import BLOCK_SIZE, Checkpoint, Offer, first_taker
 from lsazip.codecs.composite.encoder import kinds
-from lsazip.codecs.composite.encoder.parts import PartRun, find_runs, gather, pack_runs
 from lsazip.codecs.composite.format import ENCODINGS, CompositeFormat, CompositeNode, NodeMethod
 
-SMALLEST_BLOCK = 40
+if TYPE_CHECKING:
+    from lsazip.codecs.composite.encoder.parts import PartRun
+
+SMALLEST_BLOCK, LEAST_TO_CUT = 40, 20_000
 LEAST_COPY = 16_000  # bytes, unless it goes on from another after an edit
 MOST_LITERAL_SHARE = 0.8
 MOST_NAME_SHARE = 0.7  # of FASTA or FASTQ: the lines that are neither bases nor scores
-# A block below these sizes may not repay its tree, so the other codecs try it too.
+# Data below these sizes may not repay a node, so it is also coded as it stands.
 SURE_SIZE = 16_000
 SURE_SIZES: dict[int, int] = {
     NodeMethod.PARTS: 1_200_000,
@@ -41,8 +42,11 @@ def offer(format: CompositeFormat, block: bytes, checkpoint: Checkpoint) -> Offe
     tree = builder.transformed(block, builder.steps())
     if tree is None or not tree.is_within_limits():
         return None
-    sure_size = SURE_SIZES.get(tree.method, SURE_SIZE) // (1 if format.is_full else HASTE)
-    return Offer(tree.pack(), len(block) >= sure_size)
+    return Offer(tree.pack(), builder.is_sure(tree))
+
+
+def _packed_size(node: CompositeNode) -> int:
+    return len(node.pack())
 
 
 class TreeBuilder:
@@ -62,10 +66,18 @@ class TreeBuilder:
         return None
 
     def node(self, data: bytes, steps: Sequence[_Step]) -> CompositeNode:
-        return self.transformed(data, steps) or self.leaf(data)
+        if (node := self.transformed(data, steps)) is None:
+            return self.leaf(data)
+        return node if self.is_sure(node) else min(self.leaf(data), node, key=_packed_size)
+
+    def is_sure(self, node: CompositeNode) -> bool:
+        haste = 1 if self.format.is_full else HASTE
+        return node.size * haste >= SURE_SIZES.get(node.method, SURE_SIZE)
 
     def leaf(self, data: bytes) -> CompositeNode:
         if len(data) > BLOCK_SIZE:
+            from lsazip.codecs.composite.encoder.parts import PartRun
+
             half = len(data) // 2
             return self.parts(data, [PartRun(0, 0, half), PartRun(1, half, len(data))], ())
         methods = {codec: method for method, codec in self.format.members.items()}
@@ -73,6 +85,8 @@ class TreeBuilder:
         return CompositeNode(methods[codec] if codec else NodeMethod.STORED, len(data), (), payload)
 
     def parts(self, data: bytes, runs: list[PartRun], steps: Sequence[_Step]) -> CompositeNode:
+        from lsazip.codecs.composite.encoder.parts import gather, pack_runs
+
         children = tuple(self.node(part, steps) for part in gather(data, runs))
         return CompositeNode(NodeMethod.PARTS, len(data), children, pack_runs(runs))
 
@@ -80,6 +94,8 @@ class TreeBuilder:
         """Only for whole files that come twice. The models code shorter repeats for less."""
         if not kinds.has_long_repeats(data):
             return None
+        from lsazip._core.encoders.repeat_finder import RepeatFinder
+
         copies, literals = RepeatFinder(len(data), len(data), LEAST_COPY).split(data)
         if len(literals) > MOST_LITERAL_SHARE * len(data):
             return None
@@ -88,6 +104,10 @@ class TreeBuilder:
         )
 
     def cut(self, data: bytes, steps: Sequence[_Step]) -> CompositeNode | None:
+        if len(data) < LEAST_TO_CUT:
+            return None
+        from lsazip.codecs.composite.encoder.parts import find_runs
+
         runs = find_runs(data, NodeMethod.ENGLISH in self.format.members)
         return self.parts(data, runs, steps) if runs else None
 
@@ -101,6 +121,9 @@ class TreeBuilder:
     def as_sequences(self, data: bytes, steps: Sequence[_Step]) -> CompositeNode | None:
         if len(data) > BLOCK_SIZE or not kinds.has_sequences(data):
             return None
+        from lsazip._core.codecs.sequences.lines import code_lines
+        from lsazip._core.encoders.sequence_lines import sort_lines
+
         line_kinds, text, score_counts = sort_lines(data)
         if len(text) > MOST_NAME_SHARE * len(data):
             return None
@@ -112,12 +135,16 @@ class TreeBuilder:
     def unescaped(self, data: bytes, steps: Sequence[_Step]) -> CompositeNode | None:
         if (method := kinds.escape_method(data)) is None:
             return None
+        from lsazip._core.codecs.composite.escapes import unescape
+
         text = unescape(data, method == NodeMethod.UPPER_ESCAPES)
         return CompositeNode(method, len(data), (self.node(text, steps),))
 
     def with_lines(self, data: bytes, steps: Sequence[_Step]) -> CompositeNode | None:
         if not kinds.has_escaped_lines(data):
             return None
+        from lsazip._core.codecs.composite.escapes import swap_escapes
+
         return CompositeNode(
             NodeMethod.SWAPPED_ESCAPES, len(data), (self.node(swap_escapes(data), steps),)
         )
@@ -125,5 +152,7 @@ class TreeBuilder:
     def in_latin(self, data: bytes, steps: Sequence[_Step]) -> CompositeNode | None:
         if self.format.has_own_prior or not (letters := kinds.other_alphabet(data)):
             return None
+        from lsazip._core.codecs.composite.alphabets import swap_letters
+
         text = swap_letters(data, letters)
         return CompositeNode(NodeMethod.ALPHABET, len(data), (self.node(text, steps),), letters)

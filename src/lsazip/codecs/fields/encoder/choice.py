@@ -9,10 +9,9 @@ from collections.abc import Callable
 from functools import cache, partial
 from typing import Any, cast
 
-from lsazip._core.encoders.fields.survey import survey
 from lsazip.codecs.codec import Checkpoint, Offer
 from lsazip.codecs.fields.encoder.draft import Draft, Splitter
-from lsazip.codecs.fields.encoder.hints import count_labels, has_compounds, may_be_log
+from lsazip.codecs.fields.encoder.hints import SplitterGuess, count_labels, has_compounds
 from lsazip.codecs.fields.encoder.settings import SEARCHES, SearchSettings
 from lsazip.codecs.fields.format import FieldsFormat
 from lsazip.codecs.mix.codec import MixCodec
@@ -42,12 +41,12 @@ N_PROBES = 16  # for long repeats
 PROBE_BITS = 200  # that the field codec spends on each, on average
 
 
-def offer(format: FieldsFormat, effort: str, block: bytes, checkpoint: Checkpoint) -> Offer | None:
-    encoder = partial(_BlockEncoder, format, effort, block, checkpoint=checkpoint)
+def offer(
+    format: FieldsFormat, effort: str, block: bytes, guess: SplitterGuess, checkpoint: Checkpoint
+) -> Offer | None:
+    encoder = _BlockEncoder(format, effort, block, guess.splitter, checkpoint)
     try:
-        if splitter := survey(block):
-            return encoder(splitter).run()
-        return encoder("log").run_if_ahead() if may_be_log(block) else None
+        return encoder.run() if guess.is_likely else encoder.run_if_ahead()
     except DamagedError:  # a decoder would refuse so many columns, templates or words
         return None
 

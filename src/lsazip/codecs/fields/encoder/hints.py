@@ -2,15 +2,32 @@
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
+from lsazip._core.encoders.fields.survey import survey
 from lsazip.codecs.sampling import spread
 
 SAMPLE_SIZE, PIECE = 32_000, 500
+LEAST_FOR_TRIAL, LEAST_IF_FAST = 24_000, 100_000  # bytes. On fewer, the trial is most of the work
 LEAST_DIGIT_SHARE = 0.07
 LONGEST_MEAN_LINE = 2000
 SEPARATORS = b":;,="  # within a field
 LEAST_WIDE = 40  # fields
 LEAST_LABELS, MOST_LABELS = 2, 16
 _NOT_SHAPE = bytes(set(range(256)) - set(b":;,=/|"))
+
+
+class SplitterGuess(NamedTuple):
+    splitter: str | int  # as `survey` gives it
+    is_likely: bool  # if not, it must first win a trial
+
+
+def guess_splitter(block: bytes, effort: str) -> SplitterGuess | None:
+    if splitter := survey(block):
+        return SplitterGuess(splitter, True)
+    if len(block) >= (LEAST_IF_FAST if effort == "fast" else LEAST_FOR_TRIAL) and may_be_log(block):
+        return SplitterGuess("log", False)
+    return None
 
 
 def may_be_log(block: bytes) -> bool:
