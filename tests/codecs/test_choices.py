@@ -3,6 +3,7 @@
 import inspect
 import random
 import textwrap
+from functools import partial
 
 import composite_kit as kit
 import pytest
@@ -13,7 +14,7 @@ import lsazip
 from lsazip._core.encoders.phrase_trie import PhraseTrie
 from lsazip.codecs import table
 from lsazip.codecs.fields.encoder.draft import Draft
-from lsazip.codecs.fields.encoder.settings import SEARCHES
+from lsazip.codecs.fields.encoder.settings import SEARCHES, VARIATIONS
 from lsazip.codecs.mix import encoder as mix
 from lsazip.codecs.mix.format import WordLimits
 
@@ -55,12 +56,23 @@ def genotypes(n_rows, n_samples):
     return "\n".join(rows).encode()
 
 
-def test_a_field_that_follows_from_the_rest_of_its_cell_is_nearly_free():
+@pytest.mark.parametrize("preset", [2, 6, 9])
+def test_a_field_that_follows_from_the_rest_of_its_cell_is_nearly_free(preset):
     """Each cell has two draws, of 40 and of 3 values: 6.9 bits."""
     data = genotypes(300, 100)
-    archive = lsazip.compress(data, fast=True)
+    archive = lsazip.compress(data, preset=preset)
     assert lsazip.decompress(archive) == data
     assert 8 * len(archive) < 7.4 * 300 * 100
+
+
+def test_every_variation_of_the_search_keeps_the_columns():
+    fields, data = table.by_name("fields:effort=best"), genotypes(30, 100)
+    search = SEARCHES["best"]._replace(compound=True, n_apart=4)
+    draft = partial(Draft, fields.format, data, ord("\t"), checkpoint=keep_going)
+    for vary in VARIATIONS:
+        assert draft(search).write(draft(vary(search)).choose())
+    with pytest.raises(ValueError, match="other columns"):
+        draft(search).write(draft(SEARCHES["best"]).choose())
 
 
 def test_any_table_comes_back_from_the_split_of_its_fields():

@@ -217,6 +217,8 @@ def follow_choices(Sheet sheet not None, list choices not None, PlannerSettings 
     cdef StringTable recipes = StringTable()
     cdef Choice choice
     cdef ColumnPlan* column
+    if len(choices) != plan.n_columns:
+        raise ValueError("the choices were made for other columns")
     for number, packed in enumerate(choices):
         choice = unpack(packed)
         column = plan.column(number)

@@ -79,12 +79,11 @@ SEARCHES = {"fast": FAST, "default": DEFAULT, "best": WIDE}
 
 # `--best` also tries these. An order changes what a column can see, and a variation its recipe.
 JOINERS = [WIDE.joiners, b".-", b".-/+~$%@_", b".-/+~$%@_:="]
+SPLITTING = ["joiners", "n_apart", "compound", "order", "quotients"]  # these decide the columns
 Variation = Callable[[SearchSettings], SearchSettings]
 ORDERS = ["categories first", "coarsest first", "finest first"]
 VARIATIONS: list[Variation] = [
-    lambda search: DEFAULT._replace(
-        joiners=search.joiners, order=search.order, quotients=search.quotients
-    ),
+    lambda search: DEFAULT._replace(**{name: getattr(search, name) for name in SPLITTING}),
     lambda search: search._replace(plain_bias=3, few_values=10**4, n_fits=1, bytes_per_cell=16),
     lambda search: search._replace(plain_bias=-2, key_price=0.2, few_values=4, n_fits=3),
     lambda search: search._replace(bytes_per_cell=3, n_keys=4, n_sought=5, key_price=0.01),
