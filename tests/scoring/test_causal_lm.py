@@ -11,6 +11,7 @@ from click.testing import CliRunner
 
 import lsazip
 from lsazip.cli.main import cli
+from lsazip.loading import named_model
 from lsazip.system.watching import WATCHER
 
 NAME = "distilbert/distilgpt2"
@@ -133,9 +134,9 @@ def test_the_extra_is_named(monkeypatch):
 
 def test_options_follow_a_path():
     spec = "HF:My Models/a,b, Window=8,device=CPU,stride=2"
-    assert lsazip.load(spec).name == "hf:My Models/a,b,stride=2,window=8"
+    assert named_model(spec).name == "hf:My Models/a,b,stride=2,window=8"
     with pytest.raises(ValueError, match="takes window, stride, device"):
-        lsazip.load("hf:gpt2,size=3")
+        named_model("hf:gpt2,size=3")
 
 
 def test_a_line_break_is_no_part_of_the_word_before_it(tokenizer, own_bits):

@@ -7,6 +7,7 @@ import json
 import math
 import pickle
 import random
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -20,6 +21,7 @@ import lsazip
 from lsazip.models.numbering import Numbering
 from lsazip.models.predicted import PredictorModel
 from lsazip.models.table import MODELS
+from lsazip.scoring import loop
 
 RECORDS = [
     "She had walked down to the harbour.",
@@ -145,6 +147,28 @@ def test_a_records_figures_depend_on_no_other_record(name):
 def test_bits_per_byte_pay_for_random_text(name):
     noise = base64.b64encode(random.Random(0).randbytes(3000)).decode()
     assert rows(f"score {name}", input=noise)[0]["bits_per_byte"] > 5.9
+
+
+@pytest.mark.parametrize("name", ["words.lsm", "lower.lsm", "chars.lsm"])
+def test_a_huge_record_is_priced_in_pieces(name, monkeypatch):
+    line, text = f"score {name} --records files", STORY + STORY.replace("e", "E")
+    [whole] = rows(line, input=text)
+    monkeypatch.setattr(loop, "LONGEST_PIECE", 1500)
+    [cut] = rows(line, input=text)
+    assert cut == pytest.approx(whole, rel=0.02) and cut["bits"] == pytest.approx(whole["bits"])
+
+
+def test_the_layouts_of_a_record_have_chances_that_sum_to_one_at_most():
+    """Apart from the usual layout, which is free."""
+    gaps, model = ["", " ", "  ", "\t"], lsazip.load("lower.lsm")
+    texts = [
+        "".join(parts)
+        for parts in product(gaps, ["the", "The", "THE"], gaps, ",", gaps, ["a", "A"], gaps)
+    ]
+    spans = model.spans(texts)
+    bits = spans.sum_by_record(model.unpaid(texts, spans)[2])
+    assert [text for text, paid in zip(texts, bits, strict=True) if not paid] == ["the , a"]
+    assert 0.5 < np.exp2(-bits).sum() - 1 < 1
 
 
 def test_an_english_model_prefers_english_by_the_byte():

@@ -34,6 +34,7 @@ _MARKS = {"“": 1, "”": 2, "‘": 3, "’": 5, "—": 6, "…": 7}  # and the
 _MOST_TOKEN_BITS = 16.0  # about what a word costs if it is drawn blindly from the vocabulary
 _PROSE_COST = 10.5  # midway between prose that is full of names, and prose with its words shuffled
 _CLOSING_QUOTE = 4  # which is typed as the apostrophe is
+_LOST_BITS, _LOST_BYTE_BITS = 6, 2
 
 Costs = Callable[[EnglishText], "memoryview[float]"]
 
@@ -179,11 +180,12 @@ class PriorModel(Model):
         return Spans(tokenizer, ids, *columns)
 
     def unpaid(self, texts: list[str], spans: Spans) -> Floats:
-        """A record pays eight bits for each byte that cleaning and stripping took from it."""
+        """A record pays for the bytes that cleaning and stripping took from it, as for a gap."""
         parts, is_end = super().unpaid(texts, spans), spans.ids == END
         if is_end.any():
             kept = lengths([utf8(self.start(text)) for text in texts])
-            parts[-1, is_end] = 8 * np.abs(lengths(list(map(utf8, texts))) - kept)
+            lost = np.abs(lengths(list(map(utf8, texts))) - kept)
+            parts[-1, is_end] = (lost > 0) * (_LOST_BITS + _LOST_BYTE_BITS * lost)
         return parts
 
     def fresh_starts(self, text: str) -> Iterable[int]:

@@ -23,7 +23,7 @@ class HasSpanBits(Protocol):
 class SpanBitsModel(Model):
     """Only `measure` and `compare` make one, and they need nothing but its `spans`."""
 
-    spells = True
+    spells, tokenizer = True, Chars()
 
     def __init__(self, inner: HasSpanBits) -> None:
         self.name, self._inner = inner.name, inner
@@ -37,10 +37,10 @@ class SpanBitsModel(Model):
             bits.append(np.asarray(costs, float))
             origin += len(text) + 1
         ids = np.zeros(sum(map(len, bits)), np.uint32)
-        return Spans(Chars(), ids, np.concatenate(starts), np.concatenate(bits))
+        return Spans(self.tokenizer, ids, np.concatenate(starts), np.concatenate(bits))
 
     def _lacking(self, *_: Any) -> NoReturn:
         raise NotImplementedError(f"{self.name} only scores whole texts")
 
-    tokenizer = words = property(_lacking)
+    words = property(_lacking)
     start = step = distribution = _lacking  # type: ignore[assignment]

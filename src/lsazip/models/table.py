@@ -5,7 +5,13 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, NamedTuple
 
 from lsazip.predictors.frozen.entry import Entry, Home, load
-from lsazip.predictors.frozen.options import ArgumentAndKeywords, Keywords, Option, Options, choice
+from lsazip.predictors.frozen.options import (
+    ArgumentAndKeywords,
+    Keywords,
+    Option,
+    OptionSyntax,
+    choice,
+)
 from lsazip.predictors.registry import canonical
 
 if TYPE_CHECKING:
@@ -14,7 +20,7 @@ if TYPE_CHECKING:
 
 class ModelEntry(NamedTuple):
     home: Home  # which takes the options as keywords
-    options: Options = Keywords({})
+    options: OptionSyntax = Keywords({})
 
     def make(self, spec: str) -> Model:
         """The model that "NAME[:OPTIONS]" stands for, under that name."""

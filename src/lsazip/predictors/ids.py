@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 import operator
-from typing import TypeAlias
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from lsazip.errors import InputError
-
-Ids: TypeAlias = NDArray[np.uint32]
+from lsazip.tokenizers.arrays import Ids as Ids
 
 
 def checked_id(token: int, alphabet: int) -> int:

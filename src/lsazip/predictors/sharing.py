@@ -19,7 +19,7 @@ from lsazip.predictors.ids import Ids
 from lsazip.predictors.learner import Learner
 
 Result = TypeVar("Result")
-Steps = list[Callable[[Learner], object]]
+StepList = list[Callable[[Learner], object]]
 
 # Costs are counted in tokens that are noted and taken back.
 _TOKENS_PER_STEP = 4  # over and above those that it reads
@@ -40,9 +40,9 @@ class _Loan:
         self.borrowers: WeakSet[Handle] = WeakSet()
         # The steps that it has taken since its mark, or None if it is not marked. While it is
         # changing this is a list that no one owns, so that a failure is followed by a rewind.
-        self.taken: Steps | None = None
+        self.taken: StepList | None = None
 
-    def turn_to(self, steps: Steps | None) -> None:
+    def turn_to(self, steps: StepList | None) -> None:
         if self.taken is steps:
             return
         self.taken = []
@@ -61,7 +61,7 @@ class Handle:
         self._learner = learner
         self._lock = threading.Lock()
         self._loan: _Loan | None = None
-        self._steps: Steps | None = None  # None unless it is borrowing
+        self._steps: StepList | None = None  # None unless it is borrowing
         self._length = 0  # of the steps, in tokens
         self._repeated = 0  # tokens of those steps that were taken again, for it or for its forks
 
@@ -132,7 +132,7 @@ class Handle:
         with self._lock:
             return self._copy(self._loan) if self._loan else copy.deepcopy(self._learner)
 
-    def _take_turn(self, loan: _Loan, steps: Steps | None) -> None:
+    def _take_turn(self, loan: _Loan, steps: StepList | None) -> None:
         if loan.taken is not steps:
             self._repeated += self._length
             loan.turn_to(steps)

@@ -6,7 +6,7 @@ from typing import IO
 
 import numpy as np
 
-from lsazip.report.row_writer import Labels, NumberStyle, RowWriter
+from lsazip.report.row_writer import CellStyle, Labels, RowWriter
 from lsazip.scoring.per_token import PerToken
 
 
@@ -18,7 +18,7 @@ def write_per_token(costs: PerToken, format: str, stream: IO[bytes]) -> None:
         for part in costs.parts():
             stream.write(np.rec.fromarrays(list(costs.columns(part).values()), types).tobytes())
         return
-    styles = {name: NumberStyle(places=name.endswith("bits")) for name in types.names or ()}
+    styles = {name: CellStyle(places=name.endswith("bits")) for name in types.names or ()}
     writer = RowWriter(stream, format, styles)
     tokens = writer.cells(map(costs.vocabulary.text, costs.types.tolist()))
     flags = writer.cells((0, 1) if format == "csv" else (False, True))

@@ -8,7 +8,7 @@ from typing import IO
 import numpy as np
 
 from lsazip.models.model import perplexity
-from lsazip.report.row_writer import Labels, NumberStyle, RowWriter
+from lsazip.report.row_writer import CellStyle, Labels, RowWriter
 from lsazip.rows import Row
 from lsazip.scoring.loop import Scored
 from lsazip.text.records import RecordBatch
@@ -16,17 +16,17 @@ from lsazip.text.signals import SIGNALS, signals
 from lsazip.tokenizers.arrays import Places, lengths, utf8
 
 _RECORD_COLUMNS = {
-    "record": NumberStyle(0, 8),
-    "tokens": NumberStyle(0, 6),
-    "unseen": NumberStyle(0, 6),
-    "bits": NumberStyle(2, 10),
-    "perplexity": NumberStyle(2, 12),
-    "bits_per_byte": NumberStyle(4, 13),
-    "cost": NumberStyle(2, 6),
-    **{name: NumberStyle(2, len(name)) for name in SIGNALS},
+    "record": CellStyle(0, 8),
+    "tokens": CellStyle(0, 6),
+    "unseen": CellStyle(0, 6),
+    "bits": CellStyle(2, 10),
+    "perplexity": CellStyle(2, 12),
+    "bits_per_byte": CellStyle(4, 13),
+    "cost": CellStyle(2, 6),
+    **{name: CellStyle(2, len(name)) for name in SIGNALS},
 }
 _TOKEN_COLUMNS = {
-    name: NumberStyle(places=name.endswith("bits"))
+    name: CellStyle(places=name.endswith("bits"))
     for name in ("record", "position", "token", "bits", "ngram", "unseen", "layout_bits")
 }
 
@@ -42,7 +42,7 @@ class RecordRows(RowWriter):
     styles = _RECORD_COLUMNS
 
     def __init__(self, stream: IO[bytes], format: str, named: bool) -> None:
-        file = {"file": NumberStyle()} if named else {}
+        file = {"file": CellStyle()} if named else {}
         columns = self.styles | file if format == "table" else file | self.styles
         super().__init__(stream, format, columns)
 

@@ -19,7 +19,7 @@ _NEEDS_QUOTES = re.compile(r'[,;"\s]')  # the spreadsheets of some countries spl
 _SUFFIXES = {".csv": "csv", ".jsonl": "jsonl", ".ndjson": "jsonl", ".npy": "npy"}
 
 
-class NumberStyle(NamedTuple):
+class CellStyle(NamedTuple):
     """How a table shows a column. CSV and JSON have more places, if it has any."""
 
     places: int = 0
@@ -36,7 +36,7 @@ class Labels(NamedTuple):
 class RowWriter:
     """As a "table", "csv", "json" or "jsonl". Call `finish` after the last rows."""
 
-    def __init__(self, stream: IO[bytes], format: str, columns: Mapping[str, NumberStyle]) -> None:
+    def __init__(self, stream: IO[bytes], format: str, columns: Mapping[str, CellStyle]) -> None:
         self._stream, self._format, self._columns = stream, format, columns
         self._is_json, self._has_begun = format in ("json", "jsonl"), False
 

@@ -7,6 +7,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from lsazip.models.model import Model
 from lsazip.profile import Floats
@@ -113,10 +114,9 @@ def _charge(scored: Scored[_Passage]) -> Charged:
         costs[:, -1] = 0  # a prefix has cut the record short
     if np.array_equal(spans.starts, starts):
         return Charged(ids, np.pad(costs, [(0, 0), (1, 1)]))
-    codes = code_points(as_lines(texts))
-    visible = np.append(-1, np.flatnonzero(lengths_of(codes, lambda char: not char.isspace())))
-    ends = np.maximum(np.append(spans.starts, len(codes) - 1)[1:], spans.starts + 1)
-    last = visible[np.searchsorted(visible, ends) - 1]
+    text = as_lines(texts)
+    ends = np.maximum(np.append(spans.starts, len(text) - 1)[1:], spans.starts + 1)
+    last = _last_visible(text)[ends - 1]
     is_blank = last < spans.starts
     owners = np.searchsorted(starts, np.where(is_blank, ends - 1, last), "right")
     is_layout = is_blank.copy()
@@ -125,3 +125,14 @@ def _charge(scored: Scored[_Passage]) -> Charged:
     costs[_BITS, is_layout] = 0
     sums = [np.bincount(owners + is_layout, row, len(ids) + 2) for row in costs]
     return Charged(ids, np.array(sums, float))
+
+
+def _last_visible(text: str) -> NDArray[np.int32]:
+    """For each character, the last place up to it that holds no white space, or else -1."""
+    codes = code_points(text)
+    is_blank = codes <= ord(" ")
+    wide = np.flatnonzero(codes > 0x7F)
+    is_blank[wide] = lengths_of(codes[wide], str.isspace)
+    places = np.arange(len(codes), dtype=np.int32)
+    places[is_blank] = -1
+    return np.maximum.accumulate(places, out=places)

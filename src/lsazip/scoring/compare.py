@@ -18,11 +18,11 @@ from lsazip.rows import Row
 from lsazip.scoring import baselines as compressors
 from lsazip.scoring.documents import AlphabetError, Document
 from lsazip.scoring.inputs import trial_input
-from lsazip.scoring.options import Options, held_texts
+from lsazip.scoring.options import StudyOptions, held_texts
 from lsazip.scoring.per_token import PerToken, run_in_detail
 from lsazip.scoring.ranking import last_rivals, ranked_rows, total_rows
 from lsazip.scoring.study import Spec, Study
-from lsazip.scoring.trial import Extras, Trial, TrialInput, TrialResult, run_trial
+from lsazip.scoring.trial import Extras, ModelTrial, TrialInput, TrialResult, run_trial
 from lsazip.shown import Shown
 from lsazip.system.workers import Progress, no_progress, run_tasks
 from lsazip.text.batches import text_name
@@ -76,7 +76,7 @@ def compare(
     """
     if (texts is None) == (text is None):
         raise TypeError("compare takes files or text=, and only one of them")
-    asked, sources = Options.given_to("compare", options), held_texts(text, "(text)")
+    asked, sources = StudyOptions.given_to("compare", options), held_texts(text, "(text)")
     for source in () if texts is None else listed(texts):
         try:
             check_source("compare", source)
@@ -149,7 +149,7 @@ def run_study(
 
 
 def _run_on_each(
-    trial: Trial, texts: list[tuple[TrialInput, Extras]], is_last: bool
+    trial: ModelTrial, texts: list[tuple[TrialInput, Extras]], is_last: bool
 ) -> list[TrialResult]:
     results = [run_trial(trial, *text) for text in texts]
     if is_last:  # or a sweep would hold all its trained models at once
@@ -161,7 +161,7 @@ def _depths(posteriors: dict[int, dict[int, float]]) -> int:
     return max(map(len, posteriors.values()), default=0)
 
 
-class _Loaded(NamedTuple):
+class _LoadedText(NamedTuple):
     number: int  # among the texts that could be read
     name: str
     inputs: list[TrialInput]  # by trial
@@ -178,14 +178,14 @@ class _Loader:
         self.unreadable: dict[str, str] = {}
         self.first: list[Document] = []  # by tokenizer
 
-    def groups(self) -> Iterator[tuple[list[_Loaded], bool]]:
+    def groups(self) -> Iterator[tuple[list[_LoadedText], bool]]:
         """Each group, and whether it is known to be the last."""
         study, most_tokens, most_files = self._study, _GROUP_TOKENS, _GROUP_FILES
         n_texts = len(study.in_folder)
         for trial in study.trials:
             if training := trial.config.training:  # a worker trains anew for each group
                 most_tokens, most_files = max(most_tokens, len(training.ids)), n_texts
-        group: list[_Loaded] = []
+        group: list[_LoadedText] = []
         tokens = 0
         for count, text in enumerate(study.documents.unread, 1):
             if loaded := self._try_to_load(text, study.in_folder[count - 1], n_texts == 1):
@@ -195,7 +195,7 @@ class _Loader:
                 yield group, count == n_texts
                 group, tokens = [], 0
 
-    def _try_to_load(self, text: Text, in_folder: bool, is_alone: bool) -> _Loaded | None:
+    def _try_to_load(self, text: Text, in_folder: bool, is_alone: bool) -> _LoadedText | None:
         try:
             return self._load(text)
         except NoTextError as error:
@@ -211,7 +211,7 @@ class _Loader:
         warnings.warn(f"skipped {cause}", stacklevel=2)
         return None
 
-    def _load(self, text: Text) -> _Loaded:
+    def _load(self, text: Text) -> _LoadedText:
         study, data, is_kept = self._study, b"", self._keeps_first and not self.files
         if self._keeps_data:
             text = study.documents.hold(text)
@@ -227,4 +227,4 @@ class _Loader:
         self.first = documents if is_kept else self.first
         self.files.append((text_name(text), [each.reader.encoding for each in documents]))
         size = sum(len(batch.ids) for each in documents for batch in each.batches)
-        return _Loaded(len(self.files) - 1, text_name(text), inputs, size, data)
+        return _LoadedText(len(self.files) - 1, text_name(text), inputs, size, data)

@@ -12,7 +12,7 @@ import numpy as np
 
 from lsazip.errors import InputError, LsazipError
 from lsazip.predictors.settings import MAX_ALPHABET, in_range
-from lsazip.scoring.options import Options
+from lsazip.scoring.options import StudyOptions
 from lsazip.text.batches import Batch, TokenReader, hold_records, text_name
 from lsazip.text.folders import Text
 from lsazip.text.in_memory import HeldRecords, TokenList
@@ -47,7 +47,7 @@ class Documents:
         self,
         texts: list[Text],
         tokenizers: list[Tokenizer],
-        options: Options,
+        options: StudyOptions,
         records: RecordOptions | None,
         needs_alphabet: bool,
     ) -> None:

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from lsazip.scoring.documents import Document
 from lsazip.scoring.per_byte import as_written, side_info
-from lsazip.scoring.trial import Trial, TrialInput
+from lsazip.scoring.trial import ModelTrial, TrialInput
 from lsazip.text.batches import Batch
 
 
-def trial_input(trial: Trial, document: Document) -> TrialInput:
+def trial_input(trial: ModelTrial, document: Document) -> TrialInput:
     extra = side_info(document, trial) if document.original else []
     if not trial.model.reads_text:
         return TrialInput((Batch(batch.ids) for batch in document.batches), extra)

@@ -20,6 +20,7 @@ from lsazip.profile import Floats
 from lsazip.system.workers import open_sharing, ordered_map
 from lsazip.tokenizers.arrays import lengths, starts_of
 
+LONGEST_PIECE = 1 << 20  # of a record whose tokens are held at once, only for its bits per byte
 _CLUSTER_BATCHES = 8  # in one task, which must be worth sending
 
 
@@ -147,9 +148,12 @@ def _score_batches(detail: Detail, batches: list[list[str]], models: Models) -> 
 def _score(models: Models, detail: Detail, texts: list[str]) -> Scored[Any]:
     model, minus = models
     minus_bits = None if minus is None else minus.score_many(texts)
-    if not (detail.spans or detail.per_byte):
-        totals, capped = model.capped_totals(texts)
-        return Scored(None, totals, capped_bits=capped, minus_bits=minus_bits)
+    is_huge = detail.per_byte and not model.spells and lengths(texts).max(initial=0) > LONGEST_PIECE
+    if not detail.spans and (is_huge or not detail.per_byte):
+        (totals, capped), text_bits = model.capped_totals(texts), None
+        if is_huge:
+            text_bits = totals["bits"] + [_unpaid_bits(model, text) for text in texts]
+        return Scored(None, totals, text_bits, None, None, capped, minus_bits)
     spans = model.spans(texts, ended=detail.ended, adapt=detail.adapt)
     totals = spans.totals() if detail.ended else np.empty(0, TOTALS)
     capped, unpaid, text_bits = totals["bits"], None, None
@@ -178,3 +182,19 @@ def _score_lines(models: Models, detail: Detail, texts: list[str]) -> Scored[Any
         text_bits += 8 * (lengths(texts) + 1 - summed(lengths(lines) + 1))
     capped, minus = summed(scored.capped_bits), summed(scored.minus_bits)
     return scored._replace(totals=totals, text_bits=text_bits, capped_bits=capped, minus_bits=minus)
+
+
+def _pieces(text: str) -> Iterator[str]:
+    """Each but the last ends at a space or a line end if it can, for which its own end stands."""
+    start = 0
+    while len(text) - start > LONGEST_PIECE:
+        cut = max(text.rfind(gap, start, start + LONGEST_PIECE) for gap in " \n")
+        yield text[start : cut if cut >= 0 else start + LONGEST_PIECE]
+        start = cut + 1 if cut >= 0 else start + LONGEST_PIECE
+    yield text[start:]
+
+
+def _unpaid_bits(model: Model, text: str) -> float:
+    parts = (model.unpaid([piece], model.spans([piece])).sum(axis=1) for piece in _pieces(text))
+    idle, spelling, layout = np.sum(list(parts), axis=0)
+    return float(spelling + layout - idle)

@@ -7,7 +7,7 @@ from typing import Any
 
 from lsazip.rows import Row
 from lsazip.scoring.compare import run_study
-from lsazip.scoring.options import Options
+from lsazip.scoring.options import StudyOptions
 from lsazip.scoring.per_token import PerToken, run_in_detail
 from lsazip.scoring.study import Spec, Study
 from lsazip.scoring.trial import Extras
@@ -49,7 +49,7 @@ def measure(
     the longest prefix. `curve` fills `curve` and `posteriors`, which plots draw.
     """
     source = the_text("measure", source, text)
-    study = Study([source], [predictor], Options.given_to("measure", options))
+    study = Study([source], [predictor], StudyOptions.given_to("measure", options))
     if len(study.trials) > 1:
         if states or exact:
             raise ValueError(f"--{'states' if states else 'exact'} is for one model, not a sweep")

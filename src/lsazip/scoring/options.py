@@ -17,7 +17,7 @@ MAX_TRAIN_SIZES = 100
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Options:
+class StudyOptions:
     """Each is the option of that name on the command line. `train_text` is `train`, in memory."""
 
     order: int | Iterable[int] | None = None
@@ -38,7 +38,7 @@ class Options:
     frozen: bool = False
 
     @classmethod
-    def given_to(cls, function: str, keywords: dict[str, Any]) -> Options:
+    def given_to(cls, function: str, keywords: dict[str, Any]) -> StudyOptions:
         """With errors that name the user's own call."""
         known = [each.name for each in fields(cls)]
         if unknown := [name for name in keywords if name not in known]:

@@ -13,7 +13,7 @@ from lsazip.models.unpaid import aligned
 from lsazip.predictors.codelengths import codelength
 from lsazip.predictors.factory import predictor
 from lsazip.scoring.documents import Document
-from lsazip.scoring.trial import Placed, SideInfoBits, Trial
+from lsazip.scoring.trial import ModelTrial, Placed, SideInfoBits
 from lsazip.text.batches import Batch
 from lsazip.tokenizers.arrays import (
     NO_IDS,
@@ -49,7 +49,7 @@ def as_written(document: Document) -> Batch:
     return Batch(ids, None, data.decode("utf-8", "ignore"), character_places(data, bounds[:-1]))
 
 
-def side_info(document: Document, trial: Trial) -> list[SideInfoBits]:
+def side_info(document: Document, trial: ModelTrial) -> list[SideInfoBits]:
     """For each row. A model that reads text says for itself what it leaves unpaid."""
     ids, offsets, original = document.ids(), document.offsets, document.original
     assert original is not None and offsets is not None
@@ -70,7 +70,7 @@ def side_info(document: Document, trial: Trial) -> list[SideInfoBits]:
     return found
 
 
-def _unpaid(text: Placed, tokenizer: Tokenizer, trial: Trial) -> tuple[float, float, float]:
+def _unpaid(text: Placed, tokenizer: Tokenizer, trial: ModelTrial) -> tuple[float, float, float]:
     """The bits for ids, spelling and layout under a predictor of ids."""
     training, alphabet = trial.config.training, trial.model.alphabet
     assert alphabet is not None

@@ -17,7 +17,7 @@ from lsazip.profile import Floats
 from lsazip.rows import Row
 from lsazip.scoring.documents import Document
 from lsazip.scoring.inputs import trial_input
-from lsazip.scoring.trial import Extras, Trial, TrialResult, run_trial
+from lsazip.scoring.trial import Extras, ModelTrial, TrialResult, run_trial
 from lsazip.shown import Shown
 from lsazip.text.batches import Batch
 from lsazip.tokenizers.arrays import NO_IDS, Ids, Places, distinct, is_among
@@ -154,7 +154,7 @@ def _largest(values: Floats, count: int) -> list[int]:
 
 
 def run_in_detail(
-    trial: Trial, document: Document, extras: Extras
+    trial: ModelTrial, document: Document, extras: Extras
 ) -> tuple[TrialResult, PerToken | None]:
     """As `run_trial`, here, where the tokens can be spelled. Per token, it needs their places."""
     tokenizer, training = document.reader.tokenizer, trial.config.training

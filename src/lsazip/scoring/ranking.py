@@ -9,7 +9,7 @@ from itertools import groupby
 import numpy as np
 
 from lsazip.rows import Row
-from lsazip.scoring.trial import Trial, TrialResult, held_out_columns
+from lsazip.scoring.trial import ModelTrial, TrialResult, held_out_columns
 
 TOTAL = "(total)"
 CONFIDENCE = 0.95
@@ -20,7 +20,9 @@ _MEANS = ("entropy", "bits_per_token", "redundancy", "unknown_share", "unseen_sh
 
 
 def ranked_rows(
-    trials: list[Trial], files: list[tuple[str, list[str | None]]], scores: list[list[TrialResult]]
+    trials: list[ModelTrial],
+    files: list[tuple[str, list[str | None]]],
+    scores: list[list[TrialResult]],
 ) -> tuple[list[Row], list[list[Row]]]:
     """The rows by file, prefix and trial, and the curves of the files that have them.
 
@@ -43,7 +45,7 @@ def ranked_rows(
     return rows, curves
 
 
-def total_rows(trials: list[Trial], scores: list[list[TrialResult]]) -> list[Row]:
+def total_rows(trials: list[ModelTrial], scores: list[list[TrialResult]]) -> list[Row]:
     rows = []
     for index, prefix in enumerate(trials[0].config.prefixes or [None]):
         # A file that is shorter than the prefix counts whole.
@@ -55,12 +57,12 @@ def total_rows(trials: list[Trial], scores: list[list[TrialResult]]) -> list[Row
     return rows
 
 
-def last_rivals(trials: list[Trial]) -> slice:
+def last_rivals(trials: list[ModelTrial]) -> slice:
     """The trials with the most training."""
     return list(_rivals(trials))[-1]
 
 
-def _rivals(trials: list[Trial]) -> Iterator[slice]:
+def _rivals(trials: list[ModelTrial]) -> Iterator[slice]:
     """Trials are ranked among those with the same one of --train-sizes."""
     start, trainings = 0, (trial.config.training for trial in trials)
     for _, same in groupby(training and training.size for training in trainings):

@@ -19,8 +19,8 @@ from lsazip.predictors.registry import entry_of, parse_settings
 from lsazip.predictors.rule import Rule
 from lsazip.scoring import per_byte
 from lsazip.scoring.documents import Document, Documents
-from lsazip.scoring.options import Options
-from lsazip.scoring.trial import RunConfig, Training, Trial
+from lsazip.scoring.options import StudyOptions
+from lsazip.scoring.trial import ModelTrial, RunConfig, Training
 from lsazip.text.batches import Batch, text_name
 from lsazip.text.folders import Text, find_texts
 from lsazip.text.in_memory import HeldRecords
@@ -63,7 +63,7 @@ class Study:
     """
 
     def __init__(
-        self, texts: list[Text], specs: Sequence[Spec], options: Options, folders: bool = False
+        self, texts: list[Text], specs: Sequence[Spec], options: StudyOptions, folders: bool = False
     ) -> None:
         """With `folders`, each stands for its files, and `in_folder` tells which those are."""
         self.options, self._specs = options, _named(specs, options)
@@ -91,7 +91,7 @@ class Study:
     def is_sweep(self) -> bool:
         return len(self.trials) > len(self._specs)
 
-    def _trials(self) -> Iterator[Trial]:
+    def _trials(self) -> Iterator[ModelTrial]:
         trained = self._trained_configs()
         for config in trained:
             for name, spec in self._specs.items():
@@ -102,11 +102,11 @@ class Study:
         for config in (config._replace(training=blank) for config in self._configs):
             for name, spec in self._specs.items():
                 if spec.model and not config.reading:  # it does the same under every tokenizer
-                    yield Trial(name, spec.model, config, config.frozen or spec.is_loaded)
+                    yield ModelTrial(name, spec.model, config, config.frozen or spec.is_loaded)
                 elif not spec.model and not (blank and spec.entry.trainable):
                     yield from self._at_each_order(name, spec, config)
 
-    def _at_each_order(self, name: str, spec: ModelSpec, config: RunConfig) -> Iterator[Trial]:
+    def _at_each_order(self, name: str, spec: ModelSpec, config: RunConfig) -> Iterator[ModelTrial]:
         """A predictor is spared an option that only the others can take."""
         options, entry, training = self.options, spec.entry, config.training
         schemes = [(order, options.contexts) for order in options.orders or (None,)]
@@ -127,7 +127,7 @@ class Study:
         frozen, coded = options.frozen and bool(len(ids)), options.coded and entry.codes
         for scheme in schemes:
             model = PredictorModel(spec.predictor, *scheme, tokenizer, numbering, ids)
-            yield Trial(name, model, config, frozen, coded)
+            yield ModelTrial(name, model, config, frozen, coded)
 
     def _trained_configs(self) -> list[RunConfig]:
         names: Counter[str] = Counter()
@@ -162,7 +162,7 @@ def _training(name: str, documents: list[Document], index: int, size: int | None
     return Training(name, ids, distinct(ids), size, per_byte.primer(document, ids))
 
 
-def _named(specs: Sequence[Spec], options: Options) -> dict[str, ModelSpec]:
+def _named(specs: Sequence[Spec], options: StudyOptions) -> dict[str, ModelSpec]:
     """Each model once, if some model takes each option."""
     chosen: dict[str, ModelSpec] = {}
     for given in specs:
@@ -186,7 +186,7 @@ def _named(specs: Sequence[Spec], options: Options) -> dict[str, ModelSpec]:
 
 
 def _record_options(
-    texts: Sequence[Text], loaded: list[Model], options: Options
+    texts: Sequence[Text], loaded: list[Model], options: StudyOptions
 ) -> RecordOptions | None:
     """Texts are records if that is asked for, for a loaded model, or if one has nothing else."""
     is_asked = options.records is not None or options.field is not None
@@ -210,7 +210,7 @@ def _has_only_records(text: Text) -> bool:
     )
 
 
-def _tokenizers(texts: list[Text], loaded: list[Model], options: Options) -> list[Tokenizer]:
+def _tokenizers(texts: list[Text], loaded: list[Model], options: StudyOptions) -> list[Tokenizer]:
     """By default the texts' own recipe, or else the tokenizer that the `loaded` models share."""
     recipes = set(map(default_tokenizer, texts))
     names = options.tokenizers or [recipes.pop() if len(recipes) == 1 else "words"]

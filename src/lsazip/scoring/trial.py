@@ -71,7 +71,7 @@ class RunConfig(NamedTuple):
     training: Training | None = None
 
 
-class Trial(NamedTuple):
+class ModelTrial(NamedTuple):
     """It is plain data, which can go to a worker."""
 
     name: str
@@ -89,9 +89,10 @@ class Trial(NamedTuple):
         tail["encoding"] = encoding
         if training := config.training:
             tail |= {"train": training.name, "train_tokens": len(training.ids)}
-            tail |= {"train_size": training.size} if training.size else {}
         if training or config.frozen:
             tail["frozen"] = self.frozen
+        if training and training.size:
+            tail["train_size"] = training.size
         return [head | row | tail for row in rows]
 
 
@@ -118,7 +119,7 @@ class TrialResult:
     token_bits: TokenBits | None = None
 
 
-def run_trial(trial: Trial, text: TrialInput, extras: Extras) -> TrialResult:
+def run_trial(trial: ModelTrial, text: TrialInput, extras: Extras) -> TrialResult:
     model, config, result, counter = trial.model, trial.config, TrialResult(), IdCounter()
     meter = model.meter(MeterOptions(trial.frozen, trial.coded, extras.per_token, extras.exact))
     parts: Iterable[Charged] = (

@@ -99,11 +99,11 @@ class Pretrained(Tokenizer):
     def arrays(self) -> dict[str, bytes]:
         return {"tokenizer": self.backend.to_str().encode()}
 
-    def for_model(self) -> Pieces:
+    def for_model(self) -> StoredPieces:
         definition = self._definition or self.arrays()["tokenizer"]
         if self.unknown is None and not self._definition:
             definition = _with_unknown(definition)
-        return Pieces(self.name.removeprefix("hf:"), definition)
+        return StoredPieces(self.name.removeprefix("hf:"), definition)
 
     def _is_byte_level(self) -> bool:
         space = self.backend.token_to_id("Ġ")
@@ -119,7 +119,7 @@ class Pretrained(Tokenizer):
             raise InputError(f"the tokenizer {self.name} cannot read it: {error}") from error
 
 
-class Pieces(Pretrained):
+class StoredPieces(Pretrained):
     """Each text that the tokenizer cannot encode is a word of its own, such as "[UNK]ᚠᚢᚦ".
 
     As one word they would be common, and a run of them cheaper than prose.

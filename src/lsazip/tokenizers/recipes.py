@@ -10,7 +10,7 @@ from lsazip.tokenizers.scanned import CharClass, Scanned
 from lsazip.tokenizers.tokenizer import BEFORE_CHARACTER, BEFORE_SPACE, RecordTokens
 
 
-class Recipe(Scanned):
+class Selective(Scanned):
     """Its `select` applies to each record too."""
 
     def split_records(self, texts: Sequence[str], locate: bool = False) -> RecordTokens:
@@ -24,7 +24,7 @@ class Recipe(Scanned):
         return {}  # the classes of characters do not say what is left out
 
 
-class Kjv(Recipe):
+class Kjv(Selective):
     """The recipe of Feder, Fogel and Urbanke for Project Gutenberg's King James Bible."""
 
     name, alphabet = "kjv", 100_000
@@ -55,7 +55,7 @@ class Kjv(Recipe):
                 return
 
 
-class Fasta(Recipe):
+class Fasta(Selective):
     """The residues of all the sequences, in capitals, without headers, comments or line ends."""
 
     name, _gap = "fasta", b""

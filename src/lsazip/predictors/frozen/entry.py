@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from importlib import import_module
 from typing import Any, NamedTuple
 
-from lsazip.predictors.frozen.options import Keywords, Options, Values
+from lsazip.predictors.frozen.options import Keywords, OptionSyntax, OptionValues
 
 MAX_ORDER = 32  # of the core's schemes
 SCHEMES = ("chain", "all", "top", "online")
@@ -22,7 +22,7 @@ class Entry(NamedTuple):
     # With a rule, it is made with the settings and that rule if it is written in Python. Else it
     # is made with the settings and the options.
     learner: Home | None = None  # by default it counts
-    options: Options = Keywords({})
+    options: OptionSyntax = Keywords({})
     fixed: Mapping[str, Any] = {}  # passed on like options
     # Functions of a spec and a profile, where a formula is quicker or more exact than the tables.
     profile_bits: Home | None = None
@@ -43,11 +43,11 @@ class Entry(NamedTuple):
         """Whether counts alone give its prediction, as smoothing and simulations need."""
         return self.rule is not None
 
-    def values(self, spec: str) -> Values:
+    def values(self, spec: str) -> OptionValues:
         """The options in "NAME[:OPTIONS]" that differ from their defaults."""
         return self.options.parse(name_of(spec), spec.partition(":")[2])
 
-    def arguments(self, spec: str) -> Values:
+    def arguments(self, spec: str) -> OptionValues:
         """The same as keyword arguments, with the fixed ones."""
         values = {**self.fixed, **self.values(spec)}
         return {key.replace("-", "_"): value for key, value in values.items()}

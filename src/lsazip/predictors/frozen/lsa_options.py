@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import math
 
-from lsazip.predictors.frozen.options import Keywords, Option, Values, choice
+from lsazip.predictors.frozen.options import Keywords, Option, OptionValues, choice
 
 MAX_DEPTH = 200
 
 _DEPTH = Option(int, lambda depth: 0 <= depth <= MAX_DEPTH, f"a whole number from 0 to {MAX_DEPTH}")
 
 
-def _check(values: Values) -> None:
+def _check(values: OptionValues) -> None:
     if "depth" in values and values.keys() & {"min-depth", "max-depth"}:
         raise ValueError("lsa takes either depth, or min-depth and max-depth")
     if values.get("min-depth", 0) > values.get("max-depth", MAX_DEPTH):

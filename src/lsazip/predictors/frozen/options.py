@@ -10,42 +10,42 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
-Values = dict[str, Any]
+OptionValues = dict[str, Any]
 
 # A comma ends a value only if a key follows, and not even then if the value is in quotes.
 _NEXT_KEY = r",(?=\s*[^\s,=/\\]+\s*=)"
 _PAIR = re.compile(rf'([^,=]+)=\s*(?:"([^"]*,[^"]*)"\s*(?:,|\Z)|(.*?)(?:{_NEXT_KEY}|\Z))', re.S)
 
 
-class Options(ABC):
+class OptionSyntax(ABC):
     @abstractmethod
-    def parse(self, name: str, text: str) -> Values:
+    def parse(self, name: str, text: str) -> OptionValues:
         """The values that differ from their defaults, or a ValueError that says what is wrong."""
 
     @abstractmethod
-    def spell(self, values: Values) -> str: ...
+    def spell(self, values: OptionValues) -> str: ...
 
 
-class Argument(Options):
+class Argument(OptionSyntax):
     """One value that is taken as it is, such as a path: `name:Models/a,b`."""
 
     def __init__(self, key: str, example: str) -> None:
         self._key, self._example = key, example
 
-    def parse(self, name: str, text: str) -> Values:
+    def parse(self, name: str, text: str) -> OptionValues:
         if not text.strip():
             raise ValueError(f"{name} needs its {self._key}, as in {name}:{self._example}")
         return {self._key: text.strip()}
 
-    def spell(self, values: Values) -> str:
+    def spell(self, values: OptionValues) -> str:
         return str(values[self._key])
 
 
-class AnyKeywords(Options):
+class AnyKeywords(OptionSyntax):
     """`key=value,...` with any keys. A value is a number if it can be, and else keeps its case."""
 
-    def parse(self, name: str, text: str) -> Values:
-        values: Values = {}
+    def parse(self, name: str, text: str) -> OptionValues:
+        values: OptionValues = {}
         at, end = 0, len(text.rstrip())
         while at < end:
             pair = _PAIR.match(text, at)
@@ -54,7 +54,7 @@ class AnyKeywords(Options):
             values[key], at = self._convert(name, key, pair[2] or pair[3].strip()), pair.end()
         return values
 
-    def spell(self, values: Values) -> str:
+    def spell(self, values: OptionValues) -> str:
         return ",".join(
             f'{key}="{value}"' if re.search(_NEXT_KEY, str(value)) else f"{key}={value}"
             for key, value in sorted(values.items())
@@ -85,11 +85,11 @@ class Keywords(AnyKeywords):
     """`key=value,...` with known keys. `check` raises if the values do not go together."""
 
     def __init__(
-        self, known: Mapping[str, Option], check: Callable[[Values], None] = lambda _: None
+        self, known: Mapping[str, Option], check: Callable[[OptionValues], None] = lambda _: None
     ) -> None:
         self._known, self._check = known, check
 
-    def parse(self, name: str, text: str) -> Values:
+    def parse(self, name: str, text: str) -> OptionValues:
         values = super().parse(name, text)
         self._check(values)
         return {key: value for key, value in values.items() if value != self._known[key].default}
@@ -115,10 +115,10 @@ class ArgumentAndKeywords(Argument):
         super().__init__(key, example)
         self._keywords = keywords
 
-    def parse(self, name: str, text: str) -> Values:
+    def parse(self, name: str, text: str) -> OptionValues:
         value, *rest = re.split(_NEXT_KEY, text, maxsplit=1)
         return super().parse(name, value) | self._keywords.parse(name, "".join(rest))
 
-    def spell(self, values: Values) -> str:
+    def spell(self, values: OptionValues) -> str:
         rest = {key: value for key, value in values.items() if key != self._key}
         return ",".join(filter(None, [super().spell(values), self._keywords.spell(rest)]))

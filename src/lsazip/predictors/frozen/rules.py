@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from lsazip.predictors.frozen.entry import Entry
 from lsazip.predictors.frozen.lsa_options import LSA_OPTIONS
-from lsazip.predictors.frozen.options import Keywords, Option, Values, choice
+from lsazip.predictors.frozen.options import Keywords, Option, OptionValues, choice
 
 
-def _check_add(values: Values) -> None:
+def _check_add(values: OptionValues) -> None:
     if not values:
         raise ValueError("add needs its constant, as in add:beta=0.1")
 
