@@ -55,14 +55,14 @@ def counted(run: Run) -> None:
     cells: dict[str, list[str]] = {spec: [] for spec in PREDICTORS}
     slowest, losses = dict.fromkeys(PREDICTORS, 0.0), []
     for path, corpus in chosen.items():
-        text = lsazip.tokenize(path, corpus.tokens)
+        options = {"tokens": corpus.tokens, "alphabet": corpus.alphabet}
         costs: dict[str, list[tuple[float, int]]] = {spec: [] for spec in PREDICTORS}
         for order in corpus.orders:
             seconds = {}
             for spec in PREDICTORS:
-                model = lsazip.predictor(spec, corpus.alphabet or text.alphabet, order)
                 start = time.process_time()
-                costs[spec].append((lsazip.codelength(text.ids, model) / len(text), order))
+                result = lsazip.measure(path, spec, order=order, **options)
+                costs[spec].append((result["bits_per_token"], order))
                 seconds[spec] = time.process_time() - start
                 slowest[spec] = max(slowest[spec], seconds[spec] / seconds["lsa"])
         for place, (ours, order) in enumerate(costs["lsa"]):

@@ -101,8 +101,8 @@ class CausalLm(Model):
             bits[1, np.append(True, is_end[:-1])] = 0  # no word of this record comes before
             bits[1, ~self._loaded.ends_word[targets]] = 0
             bits[0] += np.roll(bits[1], -1) - bits[1]
-        kept = ~is_end | ended
-        return Spans(self.tokenizer, ids[kept], starts[kept], bits[0, kept].clip(0))
+        spans = Spans(self.tokenizer, ids, starts, bits[0].clip(0))
+        return spans if ended else spans.without_ends()
 
     def _windows(self, first: int, stop: int) -> Iterator[_Window]:
         """They lie where they would in a longer text, so that its length changes no token."""

@@ -106,8 +106,8 @@ class Model(ABC):
             word = END if id == END_ID else tokenizer.word(id)
             state, bits[place] = self.step(state, word)
             state, unseen[place] = self.start() if id == END_ID else state, word not in known
-        kept = (ids != END_ID) | ended
-        return Spans(tokenizer, ids[kept], starts[kept], bits[kept], unseen=unseen[kept])
+        spans = Spans(tokenizer, ids, starts, bits, unseen=unseen)
+        return spans if ended else spans.without_ends()
 
     def unpaid(self, texts: list[str], spans: Spans) -> Floats:
         """What lies between the bits of `spans` and a code for their texts: see `unpaid.PARTS`."""

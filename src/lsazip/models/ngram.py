@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
     from lsazip.models.spans import Spans
+    from lsazip.tokenizers.arrays import Ids, Places
     from lsazip.tokenizers.tokenizer import Tokenizer
 
 NgramState = tuple[int, ...]
@@ -112,26 +113,9 @@ class LanguageModel(Model):
         return read_words(self.prior, self.trie.n_words)
 
     def spans(self, texts: list[str], *, ended: bool = True, adapt: bool = False) -> Spans:
-        import numpy as np
-
-        from lsazip.models.spans import Spans
-        from lsazip.tokenizers.arrays import renumbered
-        from lsazip.tokenizers.tokenizer import END as END_ID
-
         tokenizer = self.tokenizer.copy()
-        ids, starts = tokenizer.locate(texts)
-        types, numbers = renumbered(ids)
-        known = np.array([*map(self.index.id, tokenizer.spell(types[:-1])), BOUNDARY], np.uint32)
-        bits, ngrams = self._score_ids(own := np.insert(known[numbers], 0, BOUNDARY))
-        kept = slice(None) if ended else ids != END_ID
-        return Spans(
-            tokenizer,
-            ids[kept],
-            starts[kept],
-            np.frombuffer(bits)[1:][kept],
-            unseen=own[1:][kept] == UNKNOWN_WORD,
-            ngrams=np.frombuffer(ngrams, np.uint8)[1:][kept],
-        )
+        spans = self._spans(tokenizer, *tokenizer.locate(texts))
+        return spans if ended else spans.without_ends()
 
     def _totals(self, texts: list[str]) -> NDArray[np.void]:
         import numpy as np
@@ -139,7 +123,21 @@ class LanguageModel(Model):
         self.prior.check_unchanged()
         if self._scanner:
             return np.frombuffer(self._scanner.score_many(texts), TOTALS)
-        return super()._totals(texts)
+        check_texts(texts)
+        tokenizer = self.tokenizer.copy()  # it is quicker if it need not say where tokens start
+        return self._spans(tokenizer, tokenizer.ended_ids(texts), np.empty(0, np.int64)).totals()
+
+    def _spans(self, tokenizer: Tokenizer, ids: Ids, starts: Places) -> Spans:
+        import numpy as np
+
+        from lsazip.models.spans import Spans
+        from lsazip.tokenizers.arrays import renumbered
+
+        types, numbers = renumbered(ids)
+        known = np.array([*map(self.index.id, tokenizer.spell(types[:-1])), BOUNDARY], np.uint32)
+        bits, ngrams = self._score_ids(own := np.insert(known[numbers], 0, BOUNDARY))
+        unseen, lengths = own[1:] == UNKNOWN_WORD, np.frombuffer(ngrams, np.uint8)[1:]
+        return Spans(tokenizer, ids, starts, np.frombuffer(bits)[1:], None, unseen, lengths)
 
     def token_scores(self, text: str) -> list[TokenScore]:
         tokens = self._split(text)

@@ -24,6 +24,11 @@ class Spans(NamedTuple):
     unseen: NDArray[np.bool_] | None = None
     ngrams: NDArray[np.uint8] | None = None
 
+    def without_ends(self) -> Spans:
+        kept = self.ids != END
+        columns: list[Any] = [column if column is None else column[kept] for column in self[1:]]
+        return Spans(self.tokenizer, *columns)
+
     def sum_by_record(self, column: NDArray[Any]) -> NDArray[Any]:
         firsts = np.append(0, np.flatnonzero(self.ids == END) + 1)[:-1]
         return np.add.reduceat(column, firsts, dtype=float)
@@ -34,7 +39,10 @@ class Spans(NamedTuple):
     def totals(self) -> NDArray[np.void]:
         paid = self.paid()
         totals = np.zeros(len(bits := self.sum_by_record(paid)), TOTALS)
-        totals["bits"], totals["tokens"] = bits, self.sum_by_record(np.ones(len(paid)))
+        totals["bits"], totals["tokens"] = (
+            bits,
+            np.diff(np.flatnonzero(self.ids == END), prepend=-1),
+        )
         if self.unseen is not None:
             totals["unseen"] = self.sum_by_record(self.unseen)
         return totals

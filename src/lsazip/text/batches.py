@@ -110,8 +110,7 @@ class TokenReader:
         for texts, numbers in self._record_texts(source):
             with naming(self.name):
                 if not self._locate:
-                    ids, ends, _ = self.tokenizer.split_records(texts)
-                    yield Batch(np.insert(ids, ends, END))
+                    yield Batch(self.tokenizer.ended_ids(texts))
                     continue
                 ids, starts = self.tokenizer.locate(texts)
             text = as_lines(texts)

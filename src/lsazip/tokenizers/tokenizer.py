@@ -114,6 +114,11 @@ class Tokenizer:
             origin += len(text) + 1
         return RecordTokens(join_ids(parts), lengths(parts).cumsum(), np.concatenate(starts))
 
+    def ended_ids(self, texts: Sequence[str]) -> Ids:
+        """Their ids, with `END` after each record."""
+        ids, ends, _ = self.split_records(texts)
+        return np.insert(ids, ends, END)
+
     def locate(self, texts: Sequence[str], ended: bool = True) -> tuple[Ids, Places]:
         """The ids and starts of `split_records`. If `ended`, `END` stands at each line end."""
         ids, ends, starts = self.split_records(texts, locate=True)
