@@ -11,6 +11,7 @@ from itertools import product
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 import toy_model
 from command_kit import call
@@ -214,3 +215,37 @@ def test_the_alphabet_of_the_training_text_on_the_command_line():
     [row] = rows("measure a.txt --train a.txt --alphabet train --records lines")
     assert row["alphabet"] == row["distinct"] + 1
     assert "give --train" in call("measure a.txt --alphabet train", status=2).stderr
+
+
+AWKWARD = [
+    "the",
+    "The",
+    "É",
+    "e\u0301",
+    "İ",
+    " ",
+    "  ",
+    "\n",
+    "\t",
+    "\x85",
+    "\xa0",
+    "\xad",
+    "\ufeff",
+]
+AWKWARD += ["\0", "'", '"', "’", "-", "....", "12", "文", "😀", "é" * 128, " " * 300, "\r", "<unk>"]
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_they_agree_on_awkward_text(name):
+    draw, model = random.Random(1), lsazip.load(name)
+    texts = ["".join(draw.choices(AWKWARD, k=draw.randrange(9))) for _ in range(300)]
+    totals, spans = model.totals(texts), model.spans(texts)
+    assert spans.totals().tolist() == [pytest.approx(row) for row in totals.tolist()]
+    assert np.isfinite(model.unpaid(texts, spans)).all()
+    for tokenizer in (None, "words", "chars", "bytes"):
+        options = {"tokens": tokenizer, "per_token": True, "per_byte": True}
+        result = lsazip.measure(text=pd.Series(texts), predictor=model, **options)
+        costs = result.per_token
+        by_record = np.bincount(costs.records, costs.bits + costs.layout_bits)[1:]
+        assert by_record == pytest.approx(totals["bits"]), tokenizer
+        assert tokenizer or result["tokens"] == totals["tokens"].sum()

@@ -58,6 +58,10 @@ def spans(EnglishText text not None, str characters not None, const double[::1] 
         span.end = span.start + width_of(text.spelling(token, text.forms.data[i]))
         span.unseen = token >= text.vocabulary.n_symbols
         found[n], n = span, n + 1
+        if touches and span.start == span.end and token != PARAGRAPH:  # the rest of a character
+            n -= 1
+            absorb(found + n - 1, found + n)
+            continue
         first = " " if token == PARAGRAPH else characters[min(span.start, last)]
         if Py_UNICODE_ISALNUM(first) or Py_UNICODE_ISSPACE(first):
             if touches and Py_UNICODE_ISALNUM(first) and Py_UNICODE_ISALNUM(

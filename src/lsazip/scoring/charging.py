@@ -115,12 +115,15 @@ def _charge(scored: Scored[_Passage]) -> Charged:
     if np.array_equal(spans.starts, starts):
         return Charged(ids, np.pad(costs, [(0, 0), (1, 1)]))
     text = as_lines(texts)
-    ends = np.maximum(np.append(spans.starts, len(text) - 1)[1:], spans.starts + 1)
+    nexts = np.append(spans.starts, len(text) - 1)[1:] * (spans.ids != END)
+    ends = np.maximum(nexts, spans.starts + 1)
     last = _last_visible(text)[ends - 1]
     is_blank = last < spans.starts
     owners = np.searchsorted(starts, np.where(is_blank, ends - 1, last), "right")
     is_layout = is_blank.copy()
     is_layout[is_blank] = owners[is_blank] == np.searchsorted(starts, spans.starts[is_blank])
+    if len(ids):  # what the run's tokenizer drops at the start of a record is not the last one's
+        is_layout |= (ids[owners - 1] == END) & (starts[owners - 1] < spans.starts)
     costs[_LAYOUT_BITS, is_layout] += costs[_BITS, is_layout]
     costs[_BITS, is_layout] = 0
     sums = [np.bincount(owners + is_layout, row, len(ids) + 2) for row in costs]
