@@ -7,6 +7,7 @@ import tempfile
 import warnings
 from collections.abc import Callable
 from functools import partial
+from functools import partial
 from pathlib import Path
 
 import lsazip
@@ -150,3 +151,15 @@ def study(run: Run) -> None:
     row("a list of tokens", "", lambda text: lsazip.measure(text=text.split()))
     row("a Series of lines", "", lambda text: lsazip.measure(text=pd.Series(text.split("\n"))))
     row("per-token frame and display", "", shown)
+
+
+def trained_models(run: Run) -> None:
+    lines = read(main_text(run.files)).decode(errors="replace").splitlines()
+    held_out, model = lines[len(lines) // 2 :], lsazip.train(lines[: len(lines) // 2])
+    text = "\n".join(held_out)
+    for name, scorer in [("a 5-gram", model), ("english", lsazip.load("english"))]:
+        unit = cpu_seconds(partial(scorer.score_many, held_out))
+        report(f"{name}: score_many", len(text) / unit / 1e6, "MB/s")
+        for per_byte in (False, True):
+            work = partial(lsazip.measure, text=text, predictor=scorer, per_byte=per_byte)
+            report(f"  measure{', per byte' * per_byte}, against it", cpu_seconds(work) / unit, "x")

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lsazip.predictors.counting import CountingLearner
+from lsazip.predictors.frozen.engines import chunks
 from lsazip.predictors.ids import Ids
 from lsazip.predictors.learner import Learner, NextToken, Notes
 from lsazip.predictors.predictor import Predictor
@@ -28,7 +29,7 @@ class _ByRecord(Learner):
         super().__init__(inner.settings)
         self._inner, self._sees_past_the_end = inner, sees_past_the_end
         self._end = np.array([self.alphabet - 1], np.uint32)
-        self._unused, self._two_pass = np.empty(1), two_pass
+        self._two_pass = two_pass
 
     def _records(self, ids: Ids) -> Iterator[Ids]:
         """It restarts after each one that is whole."""
@@ -38,16 +39,13 @@ class _ByRecord(Learner):
                 yield ids[start : last + 1]
                 self.restart()
                 start = last + 1
-        yield ids[start:]
+        yield from (ids[start:][part] for part in chunks(max(ids.size - start, 1)))
 
     def restart(self) -> None:
         if self._two_pass and self.header_bits is None:
             return  # until it is fitted
         self._inner.restart()
-        if isinstance(self._inner, CountingLearner):
-            self._inner._engine.score(self._end, self._unused, True)
-        else:
-            self._inner.surprisal(self._end, frozen=True, exact=False)
+        self._inner.skip(self._end)
 
     def fit(self, ids: Ids) -> None:
         self._inner.fit(ids)
@@ -59,19 +57,10 @@ class _ByRecord(Learner):
             self._inner.learn(record)
 
     def surprisal(self, ids: Ids, frozen: bool, exact: bool) -> NDArray[np.float64]:
-        inner, records = self._inner, self._records(ids)
-        if type(inner) is not CountingLearner or not self._sees_past_the_end:
-            return np.concatenate([inner.surprisal(record, frozen, exact) for record in records])
-        chances, start = np.empty(len(ids)), 0  # on each record, numpy would outweigh the model
-        for record in records:
-            inner._engine.score(record, chances[start:], frozen)
-            start += len(record)
-        return np.abs(np.log2(chances, out=chances), out=chances)
+        return self._inner.surprisal_of_parts(self._records(ids), ids.size, frozen, exact)
 
     def charge(self, ids: Ids, frozen: bool, notes: Notes | None) -> float:
-        if type(self._inner) is CountingLearner:
-            return float(self.surprisal(ids, frozen, exact=True).sum())
-        return sum(self._inner.charge(record, frozen, notes) for record in self._records(ids))
+        return self._inner.charge_parts(self._records(ids), ids.size, frozen, notes)
 
     def details(self, bits: float | None) -> dict[str, float]:
         return self._inner.details(None)  # figures by transition suppose one unbroken text

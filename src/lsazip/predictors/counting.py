@@ -107,6 +107,23 @@ class CountingLearner(Learner):
     def charge(self, ids: Ids, frozen: bool, notes: Notes | None) -> float:
         return sum(float(self.surprisal(ids[p], frozen, True).sum()) for p in chunks(ids.size))
 
+    def skip(self, ids: Ids) -> None:
+        self._engine.score(ids, np.empty(ids.size), True)
+
+    def surprisal_of_parts(
+        self, parts: Iterable[Ids], size: int, frozen: bool, exact: bool
+    ) -> NDArray[np.float64]:
+        chances, start = np.empty(size), 0  # on each short part, numpy would outweigh the model
+        for part in parts:
+            self._engine.score(part, chances[start:], frozen)
+            start += len(part)
+        return np.abs(np.log2(chances, out=chances), out=chances)
+
+    def charge_parts(
+        self, parts: Iterable[Ids], size: int, frozen: bool, notes: Notes | None
+    ) -> float:
+        return float(self.surprisal_of_parts(parts, size, frozen, True).sum())
+
     def learn(self, ids: Ids) -> None:
         for part in chunks(ids.size):
             if self._scheduled:
@@ -124,6 +141,8 @@ class CountingLearner(Learner):
 
     def add_counts(self, ids: Ids, counts: NDArray[np.int64]) -> None:
         """At order 0, in time that does not depend on the counts."""
+        if self.order:
+            super().add_counts(ids, counts)
         if self.tokens + counts.sum(dtype=float) > MAX_TOKENS:
             raise LimitError("a model's counts are limited to 2^48 in all")
         ids, repeats = ids[counts > 0], counts[counts > 0].astype(np.uint64)

@@ -72,8 +72,6 @@ def _is_compiled(entry: Entry, spec: str) -> bool:
 
 
 def _start_from(learner: Learner, counts: ArrayLike | Mapping[int, int]) -> None:
-    if not isinstance(learner, CountingLearner) or learner.order:
-        raise ValueError("counts= needs a count-based predictor at order 0")
     alphabet = learner.alphabet
     if hasattr(counts, "items"):  # a mapping, or a pandas Series with ids as its index
         pairs = list(counts.items())

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -116,6 +116,24 @@ class Learner(ABC):
         `notes` last as long as the text. They are None if it is all that was learned.
         """
         return float(self.surprisal(ids, frozen, exact=True).sum())
+
+    def skip(self, ids: Ids) -> None:
+        """Move past the ids, and learn nothing."""
+        self.surprisal(ids, frozen=True, exact=False)
+
+    def surprisal_of_parts(
+        self, parts: Iterable[Ids], size: int, frozen: bool, exact: bool
+    ) -> NDArray[np.float64]:
+        """Of `size` ids in all. Drawing a part may restart the learner."""
+        return np.concatenate([self.surprisal(part, frozen, exact) for part in parts])
+
+    def charge_parts(
+        self, parts: Iterable[Ids], size: int, frozen: bool, notes: Notes | None
+    ) -> float:
+        return sum(self.charge(part, frozen, notes) for part in parts)
+
+    def add_counts(self, ids: Ids, counts: NDArray[np.int64]) -> None:
+        raise ValueError("counts= needs a count-based predictor at order 0")
 
     def deferred_bits(self, notes: Notes | None) -> float:
         """What a text has cost beyond its charges, where one formula gives that at the end."""

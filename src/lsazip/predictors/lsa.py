@@ -98,7 +98,9 @@ class ExactLsa(CountingLearner):
     def __getstate__(self) -> dict[str, Any]:
         return {**super().__getstate__(), "_known_bits": {}, "_known_probabilities": {}}
 
-    draw = Learner.draw  # from the exact probabilities, and not the refreshed weights
+    # These go by the exact probabilities, and not the refreshed weights.
+    draw, charge_parts = Learner.draw, Learner.charge_parts
+    surprisal_of_parts = Learner.surprisal_of_parts
 
     def _evaluate(self, counts: Iterable[int] = ()) -> Evaluation:
         """For the table that applies now."""
