@@ -89,6 +89,7 @@ CASES = {
     "measuring.long": Case("measure on 400 MB"),
     "measuring.small_files": Case("compare on 1,000 files"),
     "measuring.trained": Case("1,000 short texts under --train"),
+    "measuring.trained_models": Case("measure --model, beside score_many"),
     "measuring.study": Case("each option of a study, by the command and in Python"),
 
     # language models

@@ -7,7 +7,6 @@ import tempfile
 import warnings
 from collections.abc import Callable
 from functools import partial
-from functools import partial
 from pathlib import Path
 
 import lsazip

@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from lsazip.predictors.counting import CountingLearner
 from lsazip.predictors.frozen.engines import chunks
 from lsazip.predictors.ids import Ids
 from lsazip.predictors.learner import Learner, NextToken, Notes
