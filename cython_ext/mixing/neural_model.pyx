@@ -1,10 +1,11 @@
 """The walk down a prior's code tree, in both directions. Its constants are part of the format."""
 
 cimport cython
-from libc.math cimport log2, sqrt
+from libc.math cimport sqrt
 from libc.stdint cimport int16_t, int32_t, uint8_t, uint32_t, uint64_t
 
 from ..runtime.buffer cimport Buffer
+from ..runtime.portable_math cimport log2
 from ..runtime.range_coder cimport TOTAL
 from .adapted_tree cimport (
     LANES,

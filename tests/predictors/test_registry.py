@@ -9,6 +9,7 @@ from click.testing import CliRunner
 
 import lsazip
 from lsazip.cli.main import cli
+from lsazip.models.numbering import Numbering
 from lsazip.predictors import registry
 from lsazip.predictors.factory import python_rule
 from lsazip.predictors.frozen.predictors import PREDICTORS
@@ -63,7 +64,8 @@ def test_a_toy_predictor_in_python():
 
 def test_a_toy_predictor_in_measure_and_compare():
     (row,) = rows("measure a.txt --alphabet 50 --order 2 --coded", "-p", ECHO)
-    expected = lsazip.codelength([0, 1] * 200, lsazip.predictor(ECHO, 50, order=2))
+    ids = Numbering(50, is_scrambled=True).symbols(np.array([0, 1] * 200, np.uint32))
+    expected = lsazip.codelength(ids, lsazip.predictor(ECHO, 50, order=2))
     assert (row["predictor"], row["bits"]) == (ECHO, pytest.approx(expected))
     assert 0 < row["coded_bytes"] - expected / 8 < 17
     outputs = "--per-token t.csv --report r.html"

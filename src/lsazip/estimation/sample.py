@@ -108,7 +108,7 @@ def text_sample(found: TokenCounts, with_words: bool = True) -> Sample:
     spell, ids = found.vocabulary.text, found.ids.tolist()
     words = None
     if with_words:
-        numbered = found.vocabulary.name.startswith("hf:")  # two of its ids may be spelled alike
+        numbered = found.vocabulary.has_homographs
         words = [f"{id}:{spell(id)}" if numbered else spell(id) for id in ids]
     return Sample(Profile.from_counts(found.counts), found.counts, words)
 

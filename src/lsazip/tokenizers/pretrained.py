@@ -34,6 +34,7 @@ class Pretrained(Tokenizer):
     A piece is encoded after the end of the piece before it, so that it gets no mark of a start.
     """
 
+    has_homographs = True
     cuts = (r"(?<=\S)\s", BEFORE_CHARACTER)
 
     def __init__(self, location: str, definition: bytes | None = None) -> None:

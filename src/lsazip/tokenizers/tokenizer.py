@@ -31,6 +31,7 @@ class Tokenizer:
     unknown: int | None = None  # the id of any text that has no token of its own
     lowercase = False
     is_open = False  # whether it numbers tokens as they come, so that an id says nothing of them
+    has_homographs = False  # whether `text` may be the same for two ids
     reads: ClassVar[Literal["text", "bytes", "ids"]] = "text"  # what it takes a file to hold
     normalizes: ClassVar[bool] = False  # whether it reads text in NFC
     ignored: ClassVar[str] = r"\ufeff"  # as in a character class; `cat` leaves byte order marks
