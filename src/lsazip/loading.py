@@ -56,9 +56,7 @@ def load(
 def open_model(name: str, tokens: str | None = None, lowercase: bool = False) -> Model:
     """`tokens` and `lowercase` matter only to a file that names no tokenizer."""
     if name_of(name) in MODELS and not os.path.isfile(name):  # noqa: PTH113
-        named = MODELS[name_of(name)].make(name)
-        _ = named.tokenizer  # so that one that cannot be loaded fails now
-        return named
+        return MODELS[name_of(name)].make(name)
     if name_of(name) in PREDICTORS and not os.path.lexists(name):
         raise ValueError(
             f"{name} knows no text yet: make a model of it with lsazip train -p {name}"
