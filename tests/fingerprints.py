@@ -30,7 +30,7 @@ def round_trip(data, facts):
 def with_each_kernel(name, data, facts):
     """The encoders' choices are not frozen, but they too must be the same everywhere."""
     archives = set()
-    uses_kernels = any(word in name for word in ("english", "deep", "best"))
+    uses_kernels = any(word in name for word in ("english", "deep", "best", "fastest"))
     for kernel in simd.KERNELS if uses_kernels else simd.KERNELS[-1:]:
         simd.use_kernel(kernel)
         archives.add(lsazip.compress(data, dictionary=dictionary_of(facts), **facts["again"]))
@@ -68,7 +68,13 @@ def fingerprints(paths):
 
     for path in paths:
         data = Path(path).read_bytes()
-        for options in ({}, {"fast": True}, {"best": True}, {"predictor": "lsa", "order": 2}):
+        for options in (
+            {},
+            {"preset": 0},
+            {"fast": True},
+            {"best": True},
+            {"predictor": "lsa", "order": 2},
+        ):
             yield from with_each_kernel(f"{path} {options}", data, {"again": options})
 
 

@@ -22,6 +22,7 @@ from functools import cache
 from pathlib import Path
 
 import fuzz_codecs
+import fuzz_fastest
 import fuzz_llm
 import fuzz_stored
 import numpy as np
@@ -283,6 +284,7 @@ TARGETS = [
     fuzz_odd_archive,
     fuzz_odd_stream,
     *fuzz_codecs.TARGETS,
+    *fuzz_fastest.TARGETS,
     *fuzz_stored.TARGETS,
     *fuzz_llm.TARGETS,
 ]

@@ -11,6 +11,11 @@
 #define little_endian(word) (word)
 #endif
 
+static const uint64_t POWERS_OF_TEN[19] = {
+    1, 10, 100, 1000, 10000, 100000, 1000000, 10000000, 100000000, 1000000000, 10000000000,
+    100000000000, 1000000000000, 10000000000000, 100000000000000, 1000000000000000,
+    10000000000000000, 100000000000000000, 1000000000000000000};
+
 static inline uint64_t load64(const void *at) {
     uint64_t word;
     memcpy(&word, at, sizeof word);

@@ -3,6 +3,8 @@ from libc.string cimport memcpy
 
 
 cdef extern from "codecs/fastest/bits.h" nogil:
+    const uint64_t* POWERS_OF_TEN
+
     uint64_t load64(const void* at)
     void store64(void* at, uint64_t word)
     unsigned lowest_bit(uint64_t word)

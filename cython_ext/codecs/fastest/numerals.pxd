@@ -8,19 +8,12 @@ cdef enum:
     MOST_DIGITS = 18
 
 
-cdef struct NumberStyle:
+cdef struct NumeralFormat:
     uint32_t width           # the least number of digits before the point
     uint32_t decimals
     uint32_t least_decimals  # after which zeros at the end are dropped
     uint32_t point           # the byte that stands for it
     uint64_t scale           # 10 to the number of decimals
-
-
-cdef inline uint64_t power_of_ten(uint32_t exponent) noexcept nogil:
-    cdef uint64_t power = 1
-    for _ in range(exponent):
-        power *= 10
-    return power
 
 
 cdef inline uint64_t eight_digits(uint64_t value) noexcept nogil:
@@ -58,7 +51,7 @@ cdef inline uint8_t* put_whole(uint8_t* out, uint64_t value, uint32_t width) noe
 
 
 cdef inline uint8_t* put_fraction(
-    uint8_t* out, uint64_t fraction, const NumberStyle* style
+    uint8_t* out, uint64_t fraction, const NumeralFormat* style
 ) noexcept nogil:
     cdef uint8_t* end = put_whole(out + 1, fraction, style.decimals)
     out[0] = style.point
@@ -68,7 +61,7 @@ cdef inline uint8_t* put_fraction(
 
 
 cdef inline uint8_t* put_decimal(
-    uint8_t* out, uint64_t value, const NumberStyle* style
+    uint8_t* out, uint64_t value, const NumeralFormat* style
 ) noexcept nogil:
     cdef bint is_negative = <int64_t>value < 0
     out[0] = c"-"
@@ -90,7 +83,7 @@ cdef inline uint8_t* put_decimal(
 
 
 cdef inline uint8_t* put_clock(
-    uint8_t* out, uint64_t value, const NumberStyle* style
+    uint8_t* out, uint64_t value, const NumeralFormat* style
 ) noexcept nogil:
     cdef uint64_t whole = value // style.scale
     cdef uint32_t seconds = whole % 360_000

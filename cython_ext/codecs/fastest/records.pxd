@@ -1,7 +1,7 @@
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
-from .bits cimport golden_hash
-from .numerals cimport MOST_DIGITS, NumberStyle, power_of_ten
+from .bits cimport POWERS_OF_TEN, golden_hash
+from .numerals cimport MOST_DIGITS, NumeralFormat
 from .sequence cimport StaticReader
 from .side cimport CHOICE, SIZE, SideCoder
 from .text cimport TextReader
@@ -37,7 +37,7 @@ cdef struct ColumnFormat:
     uint32_t source
     bint is_keyed
     bint is_relative  # whether a residual is the difference from the guess
-    NumberStyle style
+    NumeralFormat style
 
 
 cdef int read_records(
@@ -52,7 +52,7 @@ cdef inline size_t memory_slot(uint64_t key, uint32_t column, int bits) noexcept
 cdef inline int code_format(
     SideCoder side, ColumnFormat* format, uint32_t n_columns
 ) except -1 nogil:
-    cdef NumberStyle* style = &format.style
+    cdef NumeralFormat* style = &format.style
     format.type = side.code_number(CHOICE, format.type, CLOCK_CELL)
     format.source = side.code_number(SIZE, format.source, n_columns - 1)
     format.is_keyed = side.code_number(CHOICE, format.is_keyed, 1)
@@ -62,5 +62,5 @@ cdef inline int code_format(
         style.decimals = side.code_number(CHOICE, style.decimals, MOST_DIGITS)
         style.least_decimals = side.code_number(CHOICE, style.least_decimals, style.decimals)
         style.point = c"," if side.code_number(CHOICE, style.point == c",", 1) else c"."
-        style.scale = power_of_ten(style.decimals)
+        style.scale = POWERS_OF_TEN[style.decimals]
     return 0

@@ -45,22 +45,21 @@ cdef int read_strings(
     return 0
 
 
-cdef inline uint64_t next_residual(ColumnReader* column) except? 1 nogil:
+cdef inline uint64_t next_residual(ColumnReader* column) noexcept nogil:
+    """A column that has run out stays at its end."""
     cdef uint64_t magnitude = 0
     cdef uint32_t entry, shift = 0
     while True:
         entry = column.entry[0]
-        if unlikely(<uint8_t>entry == PAST_END or shift > 2 * PART_BITS):
-            reject(b"a column runs out")
-        column.entry += 1
+        column.entry += <uint8_t>entry != PAST_END
         entry >>= TAG_BITS
         magnitude |= <uint64_t>(entry % IS_NEGATIVE) << shift
-        if not entry & HAS_MORE:
+        if not unlikely(entry & HAS_MORE and shift < 2 * PART_BITS):
             return -magnitude if entry & IS_NEGATIVE else magnitude
         shift += PART_BITS
 
 
-cdef inline uint64_t next_value(RecordState* state, uint32_t number) except? 1 nogil:
+cdef inline uint64_t next_value(RecordState* state, uint32_t number) noexcept nogil:
     cdef ColumnReader* column = state.columns + number
     cdef uint64_t residual = next_residual(column), value
     cdef uint64_t* guess = state.latest + column.format.source

@@ -10,7 +10,7 @@ from libc.string cimport memcpy
 
 from ...runtime.hints cimport prefetch, unlikely
 from .bits cimport load64, select_below
-from .side cimport MOST_BINS, MOST_PRECISION, SIZE, precision_for, reject
+from .side cimport MOST_BINS, MOST_PRECISION, SIZE, Bin, precision_for, reject
 
 cdef uint64_t LEAST_STATE = 1ULL << 32
 
@@ -31,12 +31,15 @@ cdef struct DecodingTable:
 
 @cython.final
 cdef class StaticReader:
-    def __cinit__(self, const uint8_t[::1] payload not None, size_t n_side, size_t block_size):
+    def __cinit__(
+        self, const uint8_t[::1] payload not None, size_t n_side, size_t block_size,
+        Arena arena not None,
+    ):
         """The payload's first `n_side` bytes are the side stream."""
         if not n_side + sizeof(self.states) <= <size_t>payload.shape[0]:
             reject(b"it is cut short")
         self.side = SideCoder(False, block_size)
-        self.arena = Arena(max(8 * block_size, 1U << 18))
+        self.arena = arena
         cdef size_t n_rest = payload.shape[0] - n_side
         cdef uint8_t* side = <uint8_t*>self.arena.zeros(n_side, 1)
         cdef uint8_t* rest = <uint8_t*>self.arena.zeros(n_rest, 1)
@@ -120,6 +123,23 @@ cdef int read_alphabet(StaticReader reader, Alphabet* alphabet) except -1 nogil:
     return reader.side.code_widths(alphabet.bins, alphabet.count)
 
 
+cdef int join_alphabets(
+    Arena arena, Alphabet literals, Alphabet lengths, Alphabet* whole
+) except -1 nogil:
+    cdef uint32_t tag, i
+    whole.count = literals.count + N_COPY_TAGS * lengths.count
+    if whole.count > MOST_BINS:
+        reject(b"an alphabet is too large")
+    whole.bins = <Bin*>arena.take(whole.count, sizeof(Bin))
+    memcpy(whole.bins, literals.bins, literals.count * sizeof(Bin))
+    cdef Bin* bin = whole.bins + literals.count
+    for tag in range(AT_NEW_DISTANCE, AT_NEW_DISTANCE + N_COPY_TAGS):
+        for i in range(lengths.count):
+            bin[0] = Bin(lengths.bins[i].first, lengths.bins[i].width, tag)
+            bin += 1
+    return 0
+
+
 cdef int read_lists(
     StaticReader reader, Alphabet alphabet, Sequence* lists, uint32_t n_lists
 ) except -1 nogil:
@@ -149,85 +169,74 @@ cdef int read_lists(
 
 cdef inline void copy_entries(uint32_t* to, size_t distance, size_t length) noexcept nogil:
     cdef size_t i = 0
-    if distance >= 8:
-        while True:
-            memcpy(to + i, to + i - distance, 8 * sizeof(uint32_t))
-            i += 8
-            if i >= length:
-                return
-    for i in range(length):
-        to[i] = (to - distance)[i]
+    if unlikely(distance < 4):  # after some steps, a multiple of it will do
+        for i in range(12):
+            to[i] = (to - distance)[i]
+        i, distance = 12, 12
+    while True:
+        memcpy(to + i, to + i - distance, 16)
+        memcpy(to + i + 4, to + i + 4 - distance, 16)
+        memcpy(to + i + 8, to + i + 8 - distance, 16)
+        memcpy(to + i + 12, to + i + 12 - distance, 16)
+        i += 16
+        if i >= length:
+            return
 
 
 cdef int merge_lists(
-    const Sequence* lists, uint32_t n_lists, Sequence* sources, Sequence out
+    const Sequence* lists, uint32_t n_lists, Sequence* distances, Sequence out
 ) except -1 nogil:
-    """Each entry that is read is replaced by the position of its step, for ranks to look up."""
-    cdef uint32_t* cursors[MOST_CONTEXTS]
-    cdef uint32_t* cursor
-    cdef Sequence* source
-    cdef size_t i, context = 0, entry, tag, length, distance, last = 1, second = 1
+    cdef const uint32_t* cursors[MOST_CONTEXTS]
+    cdef const uint32_t* cursor
+    cdef uint32_t** source
+    cdef size_t i, context = 0, entry, length, distance = 1
+    cdef bint is_new
     for i in range(n_lists):
         cursors[i] = lists[i].entries
     i = 0
     while i < out.count:
         cursor = cursors[context]
-        cursors[context] = cursor + 1
-        entry, cursor[0] = cursor[0], i
+        entry, cursors[context] = cursor[0], cursor + 1
         prefetch(cursor + 32)
-        tag = <uint8_t>entry
-        if tag < MOST_CONTEXTS:
-            out.entries[i], context = entry, tag
+        context = <uint8_t>entry
+        if context < MOST_CONTEXTS:
+            out.entries[i] = entry
             i += 1
             continue
-        length = (entry >> TAG_BITS) + 1
-        if tag <= AT_RANK:
-            source = sources + (tag - AT_DISTANCE) * N_LENGTH_CLASSES + length_class(length)
-            distance = (source.entries[0] >> TAG_BITS) + 1
-            if unlikely(<uint8_t>source.entries[0] == PAST_END):
-                reject(b"a list runs out")
-            source.entries += 1
-            if tag == AT_RANK:
-                if unlikely(distance > <size_t>(cursor - lists[context].entries)):
-                    reject(b"a copy starts before its sequence")
-                distance = i - (cursor - distance)[0]
-        elif unlikely(tag == PAST_END):
+        length, is_new = (entry >> TAG_BITS) + 1, context == AT_NEW_DISTANCE
+        source = &distances[length_class(length)].entries
+        if unlikely((context == PAST_END) | is_new & (<uint8_t>source[0][0] == PAST_END)):
             reject(b"a list runs out")
-        else:
-            distance = last if tag == AT_LAST_DISTANCE else second
-        if length > 1 and distance != last:
-            last, second = distance, last
-        if unlikely(distance > i or length > out.count - i):
+        distance = select_below(0, is_new, (source[0][0] >> TAG_BITS) + 1, distance)
+        source[0] += is_new
+        if unlikely((distance > i) | (length > out.count - i)):
             reject(b"a copy reaches outside its sequence")
         copy_entries(out.entries + i, distance, length)
         i += length
-        context = <uint8_t>out.entries[i - 1 - (distance if length <= distance else 0)]
+        context = <uint8_t>out.entries[i - 1 - distance]  # this need not wait for the copy
     return 0
 
 
 cdef int read_sequence(StaticReader reader, Sequence* sequence) except -1 nogil:
     cdef Sequence lists[MOST_CONTEXTS]
-    cdef Sequence sources[2 * N_LENGTH_CLASSES]
+    cdef Sequence distances[N_LENGTH_CLASSES]
     cdef Alphabet literals, lengths, whole
-    cdef uint32_t i
+    cdef uint32_t end = PAST_END, i
+    for i in range(N_LENGTH_CLASSES):
+        distances[i].entries = &end
     sequence.count = reader.side.code_number(SIZE, 0, MOST_ELEMENTS)
-    reader.side.spend(sequence.count + 256)
+    reader.side.spend(sequence.count + SEQUENCE_WORK)
     sequence.entries = <uint32_t*>reader.arena.take(sequence.count + 1, sizeof(uint32_t))
     cdef uint64_t top = reader.arena.top
     cdef uint32_t n_contexts = reader.side.code_number(SIZE, 0, MOST_CONTEXTS - 1) + 1
     read_alphabet(reader, &literals)
     reader.side.code_tags(literals, n_contexts)
     read_alphabet(reader, &lengths)
-    if literals.count + N_COPY_TAGS * lengths.count > MOST_BINS:
-        reject(b"an alphabet is too large")
-    whole.count = literals.count
-    whole.bins = <Bin*>reader.arena.take(whole.count + N_COPY_TAGS * lengths.count, sizeof(Bin))
-    memcpy(whole.bins, literals.bins, literals.count * sizeof(Bin))
-    add_copy_bins(&whole, lengths)
+    join_alphabets(reader.arena, literals, lengths, &whole)
     read_lists(reader, whole, lists, n_contexts)
-    for i in range(2 if lengths.count else 0):
+    if lengths.count:
         read_alphabet(reader, &whole)
-        read_lists(reader, whole, sources + i * N_LENGTH_CLASSES, N_LENGTH_CLASSES)
-    merge_lists(lists, n_contexts, sources, sequence[0])
+        read_lists(reader, whole, distances, N_LENGTH_CLASSES)
+    merge_lists(lists, n_contexts, distances, sequence[0])
     sequence.entries[sequence.count] = PAST_END
     return reader.arena.release(top)

@@ -94,7 +94,7 @@ cdef inline void code_levels(
 cdef class SideCoder:
     def __cinit__(self, bint is_writing, size_t block_size):
         cdef int model, place
-        self.is_writing, self.budget = is_writing, 4 * block_size + (1 << 17)
+        self.is_writing, self.budget = is_writing, 3 * block_size + (1 << 17)
         for model in range(N_SIDE_MODELS):
             for place in range(2 * MOST_LENGTH + 2):
                 self.counters[model][place] = EVEN << 8

@@ -1,10 +1,10 @@
 """Decodes a text by the method that it names."""
 
-from cpython.object cimport PyObject
+from cpython.bytes cimport PyBytes_AS_STRING, PyBytes_FromStringAndSize
 from libc.stdint cimport uint64_t
 
 from ...runtime.hints cimport prefer_huge_pages
-from .arena cimport SLACK
+from .arena cimport SLACK, borrow_arena
 from .records cimport read_records
 from .sequence cimport TAG_BITS, Sequence, read_sequence
 from .side cimport CHOICE, reject
@@ -12,10 +12,8 @@ from .words cimport read_words
 
 
 cdef extern from "Python.h":
-    PyObject* new_bytes "PyBytes_FromStringAndSize"(const char*, Py_ssize_t) except NULL
-    int resize_bytes "_PyBytes_Resize"(PyObject**, Py_ssize_t) except -1
-    char* PyBytes_AS_STRING(PyObject*)
-    void Py_XDECREF(PyObject*)
+    ctypedef struct PyVarObject
+    void Py_SET_SIZE(PyVarObject* object, Py_ssize_t size)
 
 cdef size_t PAGE = 1 << 12
 
@@ -48,8 +46,8 @@ cdef int read_text(StaticReader reader, uint8_t* out, uint32_t size, int depth) 
 
 def decode_block(payload, size_t n_side, uint32_t size):
     """The first `n_side` bytes of `payload` are its side stream."""
-    cdef StaticReader reader = StaticReader(payload, n_side, size)
-    cdef PyObject* block = new_bytes(NULL, size + SLACK)
+    cdef StaticReader reader = StaticReader(payload, n_side, size, borrow_arena(12 * size))
+    cdef bytes block = PyBytes_FromStringAndSize(NULL, size + SLACK)
     cdef uint8_t* out = <uint8_t*>PyBytes_AS_STRING(block)
     try:
         with nogil:
@@ -57,7 +55,9 @@ def decode_block(payload, size_t n_side, uint32_t size):
                 prefer_huge_pages(out + (-<size_t>out & PAGE - 1), size - PAGE)
             read_text(reader, out, size, 0)
             reader.finish()
-        resize_bytes(&block, size)
-        return <object>block
     finally:
-        Py_XDECREF(block)
+        reader.arena.give_back()
+    # The slack stays allocated, since malloc only reuses the pages of a block of the same size.
+    Py_SET_SIZE(<PyVarObject*>block, size)
+    out[size] = 0
+    return block

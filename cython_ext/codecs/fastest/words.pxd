@@ -17,3 +17,7 @@ cdef struct ShortWord:
 
 
 cdef int read_words(StaticReader reader, uint8_t* out, uint32_t size) except -1 nogil
+
+
+cdef inline size_t vocabulary_work(size_t n_places) noexcept nogil:
+    return 4 * n_places + 1024

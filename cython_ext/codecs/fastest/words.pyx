@@ -18,7 +18,7 @@ cdef int place_groups(StaticReader reader, Sequence groups, uint32_t* places) ex
     for i in range(MOST_BINS):
         count, places[i] = places[i], n_places
         n_places += 1U << bit_length(count - 1) if count else 0
-    reader.side.spend(4 * <size_t>n_places + MOST_BINS)
+    reader.side.spend(vocabulary_work(n_places))
     return n_places
 
 

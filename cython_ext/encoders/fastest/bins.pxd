@@ -1,9 +1,8 @@
-from libc.stdint cimport uint16_t, uint32_t, uint64_t
+from libc.stdint cimport uint32_t, uint64_t
 
 from ...codecs.fastest.arena cimport Arena
 from ...codecs.fastest.bits cimport highest_bit
-from ...codecs.fastest.records cimport PART_BITS
-from ...codecs.fastest.side cimport MOST_WIDTH, Alphabet
+from ...codecs.fastest.side cimport Alphabet
 
 cdef enum:
     LOG_BITS = 11
@@ -17,12 +16,16 @@ cdef struct Binning:
     uint32_t* counts       # by bin
     uint32_t* offsets      # by bucket: what turns a value into its code
     uint32_t precision     # leading bits of a value, after the first, that name its bucket
+    bint is_exact          # whether each value is its own bucket
 
 
 # `n_tables` is how many tables each bin will take up a place in.
 cdef int fit_bins(
     Arena arena, const uint32_t* values, uint32_t count, uint32_t n_tables, Binning* binning
 ) except -1 nogil
+# Replace each value by its code: the number of its bin, above MOST_WIDTH bits for its place there.
+# Both functions pass over the top bit of a value, which is kept.
+cdef void code_values(const Binning* binning, uint32_t* values, uint32_t count) noexcept nogil
 
 
 cdef inline double quick_log2(uint64_t value) noexcept nogil:
@@ -33,16 +36,3 @@ cdef inline double quick_log2(uint64_t value) noexcept nogil:
     cdef const double* below = LOG2S + (value >> shift)
     cdef double rest = <double>(value & (1ULL << shift) - 1) / (1ULL << shift)
     return shift + below[0] + (below[1] - below[0]) * rest
-
-
-cdef inline uint32_t bucket_of(uint32_t value, uint32_t precision) noexcept nogil:
-    """The flags of a residual start the scale afresh."""
-    cdef uint32_t part = value % (1U << PART_BITS)
-    cdef uint32_t shift = highest_bit(part | 1U << precision) - precision
-    cdef uint32_t row = (value >> PART_BITS) * (PART_BITS + 1 - precision) + shift
-    return (row << precision) + (part >> shift)
-
-
-cdef inline uint32_t code_of(const Binning* binning, uint32_t value) noexcept nogil:
-    """A code is the number of a bin, and below it MOST_WIDTH bits for the place in it."""
-    return value + binning.offsets[bucket_of(value, binning.precision)]

@@ -1,12 +1,14 @@
 """Chooses bins for numbers, by halving ranges for as long as that saves bits."""
 
 from ...codecs.fastest.bits cimport bit_length
-from ...codecs.fastest.side cimport MOST_BINS, Bin
+from ...codecs.fastest.records cimport PART_BITS
+from ...codecs.fastest.side cimport MOST_BINS, MOST_WIDTH, Bin
 from ...runtime.portable_math cimport log2
 
 cdef enum:
     EMPTY_BIN_BITS = 4
     BIN_BITS = 5
+    VALUE_MASK = 0x7FFFFFFF
 
 for _value in range(1, (1 << LOG_BITS) + 1):
     LOG2S[_value] = log2(_value)
@@ -19,6 +21,14 @@ cdef struct Halving:
     double table_bits       # that a bin costs
 
 
+cdef inline uint32_t bucket_of(uint32_t value, uint32_t precision) noexcept nogil:
+    """The flags of a residual start the scale afresh."""
+    cdef uint32_t part = value % (1U << PART_BITS)
+    cdef uint32_t shift = highest_bit(part | 1U << precision) - precision
+    cdef uint32_t row = (value >> PART_BITS & 3) * (PART_BITS + 1 - precision) + shift
+    return (row << precision) + (part >> shift)
+
+
 cdef double halve(const Halving* state, uint32_t first, uint32_t width) noexcept nogil:
     """Add the best bins for a range of values, and return their cost in bits."""
     cdef Binning* binning = state.binning
@@ -28,7 +38,7 @@ cdef double halve(const Halving* state, uint32_t first, uint32_t width) noexcept
     cdef double whole = EMPTY_BIN_BITS, halves
     if count:
         whole = BIN_BITS + state.table_bits + count * (width + state.log_total - quick_log2(count))
-    if count and (width > MOST_WIDTH or low < high):
+    if count and width > MOST_WIDTH or count > EMPTY_BIN_BITS and low < high:
         halves = halve(state, first, width - 1)
         halves += halve(state, first + (1U << width - 1), width - 1)
         if width > MOST_WIDTH or halves < whole:
@@ -44,11 +54,16 @@ cdef int fit_bins(
     cdef uint32_t precision = min(max(bit_length(count), 5U) - 2, 8U), all_bits = 0, i, bucket
     for i in range(count):
         all_bits |= values[i]
-    cdef uint32_t width = bit_length(all_bits)
+    cdef uint32_t width = bit_length(all_bits & VALUE_MASK)
     cdef uint32_t n_buckets = bucket_of((1U << width) - 1, precision) + 1
     cdef uint32_t* before = <uint32_t*>arena.zeros(n_buckets + 1, sizeof(uint32_t))
-    for i in range(count):
-        before[bucket_of(values[i], precision) + 1] += 1
+    binning.is_exact = width <= precision + 1
+    if binning.is_exact:
+        for i in range(count):
+            before[(values[i] & VALUE_MASK) + 1] += 1
+    else:
+        for i in range(count):
+            before[bucket_of(values[i], precision) + 1] += 1
     for i in range(n_buckets):
         before[i + 1] += before[i]
 
@@ -75,3 +90,14 @@ cdef int fit_bins(
         ):
             binning.offsets[bucket] = (i << MOST_WIDTH) - bin.first
     return 0
+
+
+cdef void code_values(const Binning* binning, uint32_t* values, uint32_t count) noexcept nogil:
+    cdef const uint32_t* offsets = binning.offsets
+    cdef uint32_t precision = binning.precision, i
+    if binning.is_exact:
+        for i in range(count):
+            values[i] += offsets[values[i] & VALUE_MASK]
+    else:
+        for i in range(count):
+            values[i] += offsets[bucket_of(values[i], precision)]

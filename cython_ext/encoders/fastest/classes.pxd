@@ -1,15 +1,16 @@
 from libc.stdint cimport uint8_t, uint32_t
 
 from ...codecs.fastest.arena cimport Arena
-from .copies cimport CopyList
+from .copies cimport Parse
 from .tokens cimport WordList
 
 cdef enum:
-    N_CLASSES = 32      # of common words
+    N_CLASSES = 32  # of common words
     N_RARE_CLASSES = 4
+    N_ALL_CLASSES = N_CLASSES + N_RARE_CLASSES
 
 
 # Fill in `classes` by id. `ranking` has the ids by their uses as literals, the commonest first.
 cdef int classify_words(
-    Arena arena, const WordList* words, CopyList copies, const uint32_t* ranking, uint8_t* classes
+    Arena arena, const WordList* words, Parse parse, const uint32_t* ranking, uint8_t* classes
 ) except -1 nogil

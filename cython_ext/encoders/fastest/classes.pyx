@@ -1,20 +1,28 @@
 """Sorts words into classes that have like neighbours, by k-means on a sample of each word."""
 
 from libc.math cimport sqrt
-from libc.stdint cimport int16_t, uint16_t, uint64_t
+from libc.stdint cimport uint16_t, uint64_t
 from libc.string cimport memset
 
+from ...codecs.fastest.bits cimport select_below
 from ...codecs.fastest.words cimport JOINS_LEFT
 from .bins cimport quick_log2
-from .copies cimport COST_SCALE, Copy
+from .copies cimport COST_SCALE, STEP_MASK
 from .tokens cimport WordKey
 
 cdef enum:
-    MOST_COMMON = 1 << 14
-    MOST_SAMPLES = 120  # of one word, so that its costs add up in 16 bits
+    MOST_COMMON = 1 << 13
+    LEAST_USES = 10       # of a common word
+    MOST_SAMPLES = 32     # of one word
+    MOST_STEPS = 1 << 19  # that samples are taken from
+    STRETCH = 1 << 10     # of those steps in a row
+    MOST_WEIGHT = 64
     MOST_COST = 127
-    N_LANDMARKS = 92    # the commonest words, which count as themselves among neighbours
-    N_FEATURES = N_LANDMARKS + N_CLASSES + N_RARE_CLASSES
+    N_ROUNDS = 3
+    N_LANDMARKS = 64      # the commonest words, which count as themselves among neighbours
+    N_OTHERS = N_RARE_CLASSES + 1
+    N_FEATURES = N_LANDMARKS + N_CLASSES + N_OTHERS
+    N_QUADS = N_CLASSES // 4
 
 
 cdef struct NeighbourPair:
@@ -22,130 +30,125 @@ cdef struct NeighbourPair:
     uint16_t right
 
 
+cdef struct WordSample:
+    NeighbourPair pairs[MOST_SAMPLES]  # the last is for the surplus
+
+
 cdef struct Clustering:
-    # A word goes by its rank if it is common, and otherwise by n_common + its class.
+    # A common word goes by its rank. After those come the classes of rare words, and then copies.
     uint32_t n_common
     uint32_t n_classes
-    uint32_t* starts  # of the samples of each word, and of one more
-    NeighbourPair* samples
+    WordSample* samples
+    uint8_t* sizes
     uint8_t* classes
     uint8_t* features
     uint32_t counts[2 * N_FEATURES][N_CLASSES]
-    int16_t costs[2 * N_FEATURES][N_CLASSES]
+    uint64_t costs[2 * N_FEATURES][N_QUADS]  # four classes in each, to be added at once
 
 
 cdef inline uint8_t rare_class(WordKey key) noexcept nogil:
+    """Marks, numbers, names or other words."""
     cdef uint8_t first = key.low
-    if not key.high >> 56 & JOINS_LEFT:
-        return 0
-    return 1 if first <= c"9" else 2 if first <= c"Z" else 3
+    return (key.high >> 56 & JOINS_LEFT != 0) * (1 + (first > c"9") + (first > c"Z"))
 
 
-cdef int gather_samples(
-    Arena arena, const WordList* words, CopyList copies, const uint16_t* ranks, Clustering* state
-) except -1 nogil:
-    """Take each common word's first uses as a literal."""
-    cdef uint32_t n_ranks = state.n_common + N_RARE_CLASSES, rank, place
-    cdef uint32_t* cursors = <uint32_t*>arena.take(n_ranks, sizeof(uint32_t))
-    cdef const uint32_t* ids = words.ids
-    cdef const uint32_t* ends = state.starts + 1
-    cdef NeighbourPair* samples = state.samples
-    cdef size_t i = 0
-    cdef uint16_t left = 0, right
-    cdef Copy copy
-    for rank in range(n_ranks):
-        cursors[rank] = state.starts[rank]
-    for copy in copies.copies[:copies.count + 1]:
-        rank = ranks[ids[i]]
-        left = ranks[ids[i - (i > 0)]]
-        for i in range(i, copy.start):
-            right, place = ranks[ids[i + 1]], cursors[rank]
-            samples[place] = NeighbourPair(left, right)
-            cursors[rank] = place + (place + 1 < ends[rank])  # the last place is for the surplus
-            left, rank = rank, right
-        i = copy.start + copy.length
-    return 0
+cdef void gather_samples(
+    const uint32_t* steps, size_t count, const uint16_t* ranks, Clustering* state
+) noexcept nogil:
+    cdef WordSample* samples = state.samples
+    cdef uint8_t* sizes = state.sizes
+    cdef size_t copy = state.n_common + N_RARE_CLASSES, left = copy, rank = copy, last = copy
+    cdef size_t right, right_last, size, i
+    for i in range(count):
+        right_last = ranks[steps[i] & STEP_MASK]
+        right, size = select_below(STEP_MASK, steps[i], copy, right_last), sizes[rank]
+        samples[rank].pairs[size] = NeighbourPair(left, right)
+        sizes[rank] = size + (size < MOST_SAMPLES - 1)
+        left, rank, last = last, right, right_last
 
 
 cdef void fit_costs(
-    Clustering* state, const WordList* words, const uint32_t* ranking
+    Clustering* state, const uint32_t* uses, const uint32_t* ranking
 ) noexcept nogil:
     """What each neighbour costs beside a word of each class."""
     cdef uint32_t totals[N_CLASSES]
-    cdef uint32_t rank, weight, own, feature, count
+    cdef uint32_t rank, weight, own, feature, size
     cdef NeighbourPair pair
-    for rank in range(state.n_common + N_RARE_CLASSES):
+    for rank in range(state.n_common + N_OTHERS):
         state.features[rank] = N_LANDMARKS + state.classes[rank]
     for rank in range(min(state.n_common, <uint32_t>N_LANDMARKS)):
         state.features[rank] = rank
     memset(state.counts, 0, sizeof(state.counts))
+    memset(state.costs, 0, sizeof(state.costs))
     memset(totals, 0, sizeof(totals))
-    for rank in range(min(state.n_common // 8, <uint32_t>32), state.n_common):
-        count, own = state.starts[rank + 1] - 1 - state.starts[rank], state.classes[rank]
-        weight = min(4 * words.uses[ranking[rank]] // count, 64U)
-        totals[own] += weight * count
-        for pair in state.samples[state.starts[rank]:state.starts[rank + 1] - 1]:
+    for rank in range(min(state.n_common // 8, <uint32_t>N_CLASSES), state.n_common):
+        size, own = state.sizes[rank], state.classes[rank]
+        weight = min(4 * uses[ranking[rank]] // max(size, 1U), <uint32_t>MOST_WEIGHT)
+        totals[own] += weight * size
+        for pair in state.samples[rank].pairs[:size]:
             state.counts[state.features[pair.left]][own] += weight
             state.counts[N_FEATURES + state.features[pair.right]][own] += weight
-    cdef double total
-    for own in range(N_CLASSES):
+    cdef double total, bits
+    for own in range(state.n_classes):
         total = quick_log2(totals[own] + N_FEATURES)
         for feature in range(2 * N_FEATURES):
-            state.costs[feature][own] = MOST_COST if own >= state.n_classes else <int>min(
-                COST_SCALE * (total - quick_log2(state.counts[feature][own] + 1)), MOST_COST
+            bits = total - quick_log2(state.counts[feature][own] + 1)
+            state.costs[feature][own // 4] |= (
+                <uint64_t><int>min(COST_SCALE * bits, MOST_COST) << 16 * (own % 4)
             )
 
 
 cdef void reassign(Clustering* state) noexcept nogil:
-    cdef int16_t sums[N_CLASSES]
-    cdef const int16_t* left
-    cdef const int16_t* right
-    cdef int rank, own, best
+    cdef uint64_t sums[N_QUADS]
+    cdef const uint64_t* left
+    cdef const uint64_t* right
+    cdef uint32_t rank, own, cost, best, quad
     cdef NeighbourPair pair
     for rank in range(state.n_common):
-        memset(sums, 0, sizeof(sums))
-        for pair in state.samples[state.starts[rank]:state.starts[rank + 1] - 1]:
+        for quad in range(N_QUADS):
+            sums[quad] = 0
+        for pair in state.samples[rank].pairs[:state.sizes[rank]]:
             left = state.costs[state.features[pair.left]]
             right = state.costs[N_FEATURES + state.features[pair.right]]
-            for own in range(N_CLASSES):
-                sums[own] += left[own] + right[own]
-        best = 1 << 30
-        for own in range(N_CLASSES):
-            best = min(best, sums[own] * N_CLASSES + own)
+            for quad in range(N_QUADS):
+                sums[quad] += left[quad] + right[quad]
+        best = STEP_MASK
+        for own in range(state.n_classes):
+            cost = <uint16_t>(sums[own // 4] >> 16 * (own % 4))
+            best = min(best, cost * N_CLASSES + own)
         state.classes[rank] = best % N_CLASSES
 
 
 cdef int classify_words(
-    Arena arena, const WordList* words, CopyList copies, const uint32_t* ranking, uint8_t* classes
+    Arena arena, const WordList* words, Parse parse, const uint32_t* ranking, uint8_t* classes
 ) except -1 nogil:
     cdef uint64_t top = arena.top
     cdef Clustering* state = <Clustering*>arena.take(1, sizeof(Clustering))
-    cdef uint32_t n_common = 0, n_literals = 0, most = min(words.n_types, <uint32_t>MOST_COMMON), i
-    cdef uint32_t least = 6, cap = MOST_SAMPLES
+    cdef uint32_t n_common = 0, most = min(words.n_types, <uint32_t>MOST_COMMON), i
+    cdef uint32_t stride = max(parse.n_steps // (MOST_STEPS // STRETCH), <uint32_t>STRETCH)
+    cdef uint32_t least = LEAST_USES * stride // STRETCH
     while n_common < most and words.uses[ranking[n_common]] >= least:
-        n_literals += words.uses[ranking[n_common]]
         n_common += 1
     state.n_common = n_common
-    state.n_classes = min(1 + <uint32_t>sqrt(n_literals) // 24, <uint32_t>N_CLASSES)
-    state.starts = <uint32_t*>arena.take(n_common + N_RARE_CLASSES + 1, sizeof(uint32_t))
-    state.classes = <uint8_t*>arena.take(n_common + N_RARE_CLASSES, 1)
-    state.features = <uint8_t*>arena.take(n_common + N_RARE_CLASSES, 1)
+    state.n_classes = min(1 + <uint32_t>sqrt(parse.n_steps) // 20, <uint32_t>N_CLASSES)
+    state.samples = <WordSample*>arena.take(n_common + N_OTHERS, sizeof(WordSample))
+    state.sizes = <uint8_t*>arena.zeros(n_common + N_OTHERS, 1)
+    state.classes = <uint8_t*>arena.take(n_common + N_OTHERS, 1)
+    state.features = <uint8_t*>arena.take(n_common + N_OTHERS, 1)
     cdef uint16_t* ranks = <uint16_t*>arena.take(words.n_types, sizeof(uint16_t))
     for i in range(words.n_types):
         ranks[i] = n_common + rare_class(words.keys[i])
-    state.starts[0] = 0
-    for i in range(n_common + N_RARE_CLASSES):
-        state.starts[i + 1] = state.starts[i] + 1
-        state.classes[i] = N_CLASSES + i - n_common
-        if i < n_common:
-            state.starts[i + 1] += min(words.uses[ranking[i]], cap)
-            state.classes[i], ranks[ranking[i]] = i % state.n_classes, i
-    state.samples = <NeighbourPair*>arena.take(
-        state.starts[n_common + N_RARE_CLASSES], sizeof(NeighbourPair)
-    )
-    gather_samples(arena, words, copies, ranks, state)
-    for _ in range(4 if state.n_classes > 1 else 0):
-        fit_costs(state, words, ranking)
+    for i in range(n_common):
+        state.classes[i], ranks[ranking[i]] = i % state.n_classes, i
+    for i in range(N_OTHERS):
+        state.classes[n_common + i] = N_CLASSES + i
+    for i in range((parse.n_steps + stride - 1) // stride):
+        gather_samples(
+            parse.steps + i * stride, min(parse.n_steps - i * stride, <uint32_t>STRETCH), ranks,
+            state,
+        )
+    for _ in range(N_ROUNDS if state.n_classes > 1 else 0):
+        fit_costs(state, words.uses, ranking)
         reassign(state)
     for i in range(words.n_types):
         classes[i] = state.classes[ranks[i]]

@@ -8,6 +8,7 @@ from ...codecs.fastest.side cimport Alphabet
 cdef struct ContextPlan:
     # A tree of contexts: the root, the classes of bins, and the commonest bins by themselves.
     uint32_t count
+    uint32_t n_shared  # the root and the classes, which come first
     uint8_t parents[MOST_CONTEXTS]
     uint8_t numbers[MOST_CONTEXTS]  # in the payload, once those that do not pay are merged
 

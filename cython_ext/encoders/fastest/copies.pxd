@@ -1,9 +1,19 @@
 from libc.stdint cimport uint8_t, uint32_t
 
 from ...codecs.fastest.arena cimport Arena
+from ...codecs.fastest.records cimport PART_BITS
 
 cdef enum:
     COST_SCALE = 8  # costs count eighths of a bit
+    COPY_BIT = 31
+    STEP_MASK = 0x7FFFFFFF
+
+
+cdef struct CopyCosts:
+    const uint8_t* costs  # of an element as a literal, by `cost_index`
+    uint32_t mask
+    uint32_t count
+    int caution           # bits more that a repeat must be worth to be looked at
 
 
 cdef struct Copy:
@@ -12,19 +22,21 @@ cdef struct Copy:
     uint32_t distance
 
 
-cdef struct CopyList:
-    Copy* copies  # followed by an empty one at the sequence's end
-    uint32_t count
+cdef struct Parse:
+    # A step is a literal, or the last element of a copy with COPY_BIT set.
+    uint32_t* steps
+    uint32_t n_steps
+    Copy* copies
+    uint32_t n_copies
+    uint32_t n_elements
 
 
-cdef struct CopySearch:
-    const uint8_t* costs  # of an element as a literal, by its value shifted right
-    uint32_t shift
-    uint32_t span         # elements in a hash: 2, 4, 6 or 12. With 0, there is no search
-    bint recalls          # whether to try the latest occurrence of each element
-
-
-# The SLACK after `values` must hold zeros.
+# The steps take the place of the values.
 cdef int find_copies(
-    Arena arena, const uint32_t* values, uint32_t count, CopySearch search, CopyList* found
+    Arena arena, uint32_t* values, uint32_t count, CopyCosts costs, Parse* parse
 ) except -1 nogil
+
+
+cdef inline uint32_t cost_index(uint32_t value, uint32_t mask) noexcept nogil:
+    """The flags of a residual move down, to where the mask keeps them."""
+    return (value ^ value >> PART_BITS << 8) & mask

@@ -1,194 +1,176 @@
-"""Finds the repeats in a sequence that are cheaper as copies than as literals."""
+"""Finds the repeats in a sequence that are cheaper as copies than as literals.
+
+A rolling hash is shifted by the cost of each element, so that it always covers about as many bits
+as a copy costs: two rare words, or a dozen bases of DNA. Most of its hits are then worth taking.
+"""
 
 from libc.stdint cimport uint64_t
+from libc.string cimport memmove
 
-from ...codecs.fastest.bits cimport bit_length, golden_hash, highest_bit, load64
+from ...codecs.fastest.bits cimport (
+    bit_length, golden_hash, highest_bit, load64, put_bytes, select_below,
+)
 from ...runtime.hints cimport unlikely
 
 cdef enum:
-    POSITION_BITS = 24  # a slot holds a position, and above it more bits of the hash
-    RECALL_BITS = 13
-    LOOKAHEAD = 8
-    COSTED_LENGTH = 32  # elements of a match whose costs are added up
+    POSITION_BITS = 24   # a slot holds a position, and above it more bits of the hash
+    MOST_SLOT_BITS = 17
+    NEAR_SLOT_BITS = 10
+    NEAR = 256           # the distance up to which half as many bits are worth a copy
+    COSTED_LENGTH = 16   # elements of a match whose costs are added up
+    TAIL = 8             # elements at the end of a copy that are remembered
+    STRETCH = 128        # elements that are searched between two skips
+    MOST_SKIP = 16 * STRETCH
+    COPY_COST = 10 * COST_SCALE  # besides the bits of its distance and its length
 
 
 cdef struct CopyFinder:
     const uint32_t* values
-    const uint8_t* costs
     uint32_t count
-    uint32_t shift
-    uint32_t* short_slots
-    uint32_t* long_slots
-    uint32_t slot_shift
-    uint32_t* recalled
-    uint32_t taken  # the end of the last copy
-    uint32_t last
-    uint32_t second
-    int base, repeat, recall, sparse
+    const uint8_t* costs
+    const uint8_t* shifts
+    uint32_t mask
+    uint32_t* slots
+    uint32_t slot_bits
+    uint32_t* near_slots
+    Copy* latest  # at first an empty one
 
 
-cdef struct Candidate:
+cdef struct WeighedCopy:
     int gain
     Copy copy
 
 
-cdef inline uint64_t hash_span(const uint32_t* at, uint32_t span) noexcept nogil:
-    cdef uint64_t hash = 0
-    cdef uint32_t i
-    for i in range(0, span, 2):
-        hash = golden_hash(hash + (at[i] | <uint64_t>at[i + 1] << 32))
-        if i + 2 < span:
-            hash ^= hash >> 32
-    return hash
-
-
-cdef inline uint64_t longer_hash(uint64_t hash, const uint32_t* at, uint32_t span) noexcept nogil:
-    return golden_hash(hash >> 32 ^ hash_span(at + span, span) >> 16)
-
-
 cdef inline uint32_t swap_slot(
-    uint32_t* slots, uint32_t slot_shift, uint64_t hash, uint32_t position
+    uint32_t* slots, uint32_t slot_bits, uint64_t hash, uint32_t position
 ) noexcept nogil:
-    """Store a position, and return the distance to the one before: 2^24 or more if unlike."""
-    hash >>= slot_shift
+    """Store a position. Return the distance to the last with this hash, or else 2^24 or more."""
+    hash = golden_hash(hash) >> 32 + POSITION_BITS - slot_bits
     cdef uint32_t entry = <uint32_t>hash << POSITION_BITS | position
     cdef uint32_t earlier = slots[hash >> 32 - POSITION_BITS]
     slots[hash >> 32 - POSITION_BITS] = entry
     return entry - earlier
 
 
-cdef inline void weigh(
-    const CopyFinder* finder, uint32_t start, uint32_t distance, Candidate* best
-) noexcept nogil:
-    cdef const uint32_t* at = finder.values + start
-    cdef const uint32_t* source = at - distance
-    cdef uint32_t most = finder.count - start, length = 0
-    cdef uint32_t costed = min(most, <uint32_t>COSTED_LENGTH)
-    cdef int gain = 0
-    while length < costed and at[length] == source[length]:
-        gain += finder.costs[at[length] >> finder.shift]
-        length += 1
-    if length == COSTED_LENGTH:
-        while length + 2 <= most and load64(at + length) == load64(source + length):
-            length += 2
-        length += length < most and at[length] == source[length]
-        gain = <uint64_t>gain * length // COSTED_LENGTH
-    while start > max(finder.taken, distance) and (at - 1)[0] == (source - 1)[0] and length:
-        at, source, start, length = at - 1, source - 1, start - 1, length + 1
-        gain += finder.costs[at[0] >> finder.shift]
-    gain -= COST_SCALE * highest_bit(length | 1)
-    if distance == finder.last or distance == finder.second:
-        gain -= finder.repeat
-    else:
-        gain -= (finder.base if length > 1 else finder.recall) + COST_SCALE * highest_bit(distance)
-    if gain > best.gain:
-        best[0] = Candidate(gain, Copy(start, length, distance))
+cdef inline uint32_t roll(const CopyFinder* finder, uint64_t* hash, size_t at) noexcept nogil:
+    """Take in an element, and return the distance to a likely source, if it is 1 to `at`."""
+    cdef uint32_t value = finder.values[at]
+    hash[0] <<= finder.shifts[cost_index(value, finder.mask)]
+    hash[0] += <uint32_t>((value + 1) * 0x9E3779B1U)
+    cdef uint32_t far = swap_slot(finder.slots, finder.slot_bits, hash[0], at)
+    cdef uint32_t near = swap_slot(finder.near_slots, NEAR_SLOT_BITS, <uint32_t>hash[0], at)
+    return select_below(far, at, far, select_below(near, NEAR, near, 0))
 
 
-cdef inline uint32_t swap_recalled(const CopyFinder* finder, uint32_t i) noexcept nogil:
-    cdef uint32_t* slot = finder.recalled + (golden_hash(finder.values[i]) >> 64 - RECALL_BITS)
-    cdef uint32_t distance = i - slot[0]
-    slot[0] = i
-    return distance
+cdef inline uint32_t end_of(const Copy* copy) noexcept nogil:
+    return copy.start + copy.length
 
 
-cdef inline void probe(
-    const CopyFinder* finder, uint32_t i, uint32_t span, bint recalls, Candidate* best
-) noexcept nogil:
-    cdef const uint32_t* at = finder.values + i
-    cdef uint64_t hash = hash_span(at, span)
-    cdef uint32_t near = swap_slot(finder.short_slots, finder.slot_shift, hash, i)
-    cdef uint32_t far = swap_slot(
-        finder.long_slots, finder.slot_shift, longer_hash(hash, at, span), i
-    )
-    cdef uint32_t distance
-    if unlikely(far - 1 < i):
-        weigh(finder, i, far, best)
-    if unlikely(near - 1 < i) and near != far:
-        weigh(finder, i, near, best)
-    if unlikely(load64(at) == load64(at - finder.last)):
-        weigh(finder, i, finder.last, best)
-    if unlikely(load64(at) == load64(at - finder.second)):
-        weigh(finder, i, finder.second, best)
-    if recalls:
-        distance = swap_recalled(finder, i)
-        if unlikely(((at - distance)[0] == at[0]) & (distance > 0) & (
-            finder.costs[at[0] >> finder.shift]
-            + ((at - distance)[1] == at[1]) * finder.costs[at[1] >> finder.shift]
-            > finder.recall + COST_SCALE * highest_bit(distance | 1)
-        )):
-            weigh(finder, i, distance, best)
+cdef inline WeighedCopy weigh(const CopyFinder* finder, size_t at, size_t distance) noexcept nogil:
+    """The longest match around `at` that overlaps no copy, and the bits that it saves."""
+    cdef const uint32_t* values = finder.values
+    cdef const uint32_t* sources = values - distance
+    cdef size_t start = at, end = at, least = max(end_of(finder.latest), distance)
+    cdef size_t costed = min(at + COSTED_LENGTH, finder.count)
+    cdef int gain = -COPY_COST, worth = 0
+    while start > least and values[start - 1] == sources[start - 1]:
+        start -= 1
+        worth += finder.costs[cost_index(values[start], finder.mask)]
+    while end < costed and values[end] == sources[end]:
+        worth += finder.costs[cost_index(values[end], finder.mask)]
+        end += 1
+    if end == costed:
+        while end + 2 <= finder.count and load64(values + end) == load64(sources + end):
+            end += 2
+        end += end < finder.count and values[end] == sources[end]
+        worth = min(<uint64_t>worth * (end - start) // (costed - start), 1U << 30)
+    gain -= COST_SCALE * highest_bit(end - start | 1)
+    gain -= COST_SCALE * highest_bit(distance) * (distance != finder.latest.distance)
+    return WeighedCopy(gain + worth, Copy(start, end - start, distance))
 
 
-cdef inline void remember(
-    const CopyFinder* finder, uint32_t i, uint32_t span, bint recalls
-) noexcept nogil:
-    cdef const uint32_t* at = finder.values + i
-    cdef uint64_t hash = hash_span(at, span)
-    if finder.sparse & 1:
-        swap_slot(finder.short_slots, finder.slot_shift, hash, i)
-    if finder.sparse & 2:
-        swap_slot(
-            finder.long_slots, finder.slot_shift, longer_hash(hash, at, span), i
-        )
-    if recalls and finder.sparse & 4:
-        swap_recalled(finder, i)
+cdef inline void add_copy(CopyFinder* finder, Copy copy) noexcept nogil:
+    """It takes the place of the copy before, if its source has all of that too."""
+    cdef const uint32_t* sources = finder.values - copy.distance
+    cdef size_t start = copy.start, first = finder.latest.start
+    if (start == end_of(finder.latest)) & (first >= copy.distance):
+        while start > first and finder.values[start - 1] == sources[start - 1]:
+            start -= 1
+        if start == first:
+            finder.latest[0] = Copy(first, end_of(&copy) - first, copy.distance)
+            return
+    finder.latest += 1
+    finder.latest[0] = copy
 
 
-cdef inline Copy* parse(CopyFinder finder, uint32_t span, bint recalls, Copy* out) noexcept nogil:
-    cdef Candidate best
-    cdef uint32_t i = 1, end, lazy = 1, edge = 16, wait
-    cdef int gain
-    while i < finder.count:
-        best.gain = 0
-        probe(&finder, i, span, recalls, &best)
-        i += 1
-        if best.gain == 0:
-            i += i - finder.taken >> 8
+cdef Copy* search(CopyFinder finder) noexcept nogil:
+    """Return the last copy."""
+    cdef uint64_t hash = 0
+    cdef size_t at = 0, stop, distance = 0, end
+    cdef WeighedCopy found, repeated
+    while at < finder.count:
+        stop = min(at + STRETCH, finder.count)
+        while at < stop:
+            distance = roll(&finder, &hash, at)
+            if unlikely(distance - 1 < at):
+                break
+            at += 1
+        if at == stop:
+            at += min((at - end_of(finder.latest)) // 8, <size_t>MOST_SKIP) // STRETCH * STRETCH
             continue
-        wait = lazy
-        while wait and i < best.copy.start + best.copy.length:
-            gain = best.gain
-            probe(&finder, i, span, recalls, &best)
-            i += 1
-            wait = lazy if best.gain > gain else wait - 1
-        out[0], end = best.copy, best.copy.start + best.copy.length
-        out += 1
-        if best.copy.length > 1 and best.copy.distance != finder.last:
-            finder.last, finder.second = best.copy.distance, finder.last
-        while i < min(end, best.copy.start + edge):
-            remember(&finder, i, span, recalls)
-            i += 1
-        if end > edge:
-            i = max(i, end - edge)
-        while i < end:
-            remember(&finder, i, span, recalls)
-            i += 1
-        finder.taken = end
-    return out
+        found = weigh(&finder, at, distance)
+        distance = finder.latest.distance
+        if distance != found.copy.distance and finder.values[at] == finder.values[at - distance]:
+            repeated = weigh(&finder, at, distance)
+            if repeated.gain > found.gain:
+                found = repeated
+        if found.gain > 0 and found.copy.length > 1:
+            add_copy(&finder, found.copy)
+        end = end_of(&found.copy)
+        at = max(at + 1, end - min(end, <size_t>TAIL))
+        while at < end:
+            roll(&finder, &hash, at)
+            at += 1
+    return finder.latest
+
+
+cdef uint32_t list_steps(uint32_t* values, const Parse* parse) noexcept nogil:
+    """In place. Return their number."""
+    cdef uint32_t* step = values
+    cdef size_t taken = 0, size
+    cdef Copy copy
+    for copy in parse.copies[:parse.n_copies]:
+        size = sizeof(uint32_t) * (copy.start - taken)
+        if unlikely(values + taken - step < 4):
+            memmove(step, values + taken, size)
+        else:
+            put_bytes(<uint8_t*>step, <const uint8_t*>(values + taken), size)
+        step, taken = step + (copy.start - taken), end_of(&copy)
+        step[0] = 1U << COPY_BIT | values[taken - 1]
+        step += 1
+    memmove(step, values + taken, sizeof(uint32_t) * (parse.n_elements - taken))
+    return step - values + parse.n_elements - taken
 
 
 cdef int find_copies(
-    Arena arena, const uint32_t* values, uint32_t count, CopySearch search, CopyList* found
+    Arena arena, uint32_t* values, uint32_t count, CopyCosts costs, Parse* parse
 ) except -1 nogil:
-    cdef uint32_t bits = min(max(bit_length(count), 8U), <uint32_t>18)
-    found.copies = <Copy*>arena.take(count + 1, sizeof(Copy))
-    cdef uint64_t top = arena.top
-    cdef Copy* end = found.copies
-    cdef CopyFinder finder
-    if search.span:
-        finder = CopyFinder(
-            values, search.costs, count, search.shift,
-            <uint32_t*>arena.zeros(1 << bits, sizeof(uint32_t)),
-            <uint32_t*>arena.zeros(1 << bits, sizeof(uint32_t)), 32 + POSITION_BITS - bits,
-            <uint32_t*>arena.zeros(1 << RECALL_BITS, sizeof(uint32_t)), 0, 1, 1,
-            56, 64, 48, 7,
-        )
-        if search.span == 4:
-            end = parse(finder, 4, search.recalls, end)
-        else:
-            end = parse(finder, search.span, search.recalls, end)
-    end[0], found.count = Copy(count, 0, 0), end - found.copies
-    arena.release(top)
-    arena.shrink(found.copies, found.count + 1, sizeof(Copy))
+    cdef uint32_t bits = min(max(bit_length(count), 4U), <uint32_t>MOST_SLOT_BITS), i
+    cdef uint32_t window = COST_SCALE * (max(bit_length(count), 12U) + costs.caution)
+    cdef uint32_t ratio = (64 << 16) // window
+    cdef Copy* copies = <Copy*>arena.take(count // 2 + 1, sizeof(Copy))
+    cdef uint64_t top = arena.other.top
+    cdef uint8_t* shifts = <uint8_t*>arena.other.take(costs.count, 1)
+    for i in range(costs.count):
+        shifts[i] = min((costs.costs[i] * ratio >> 16) + 1, 63U)
+    copies[0] = Copy(0, 0, 1)
+    cdef Copy* last = search(CopyFinder(
+        values, count, costs.costs, shifts, costs.mask,
+        <uint32_t*>arena.other.zeros(1 << bits, sizeof(uint32_t)), bits,
+        <uint32_t*>arena.other.zeros(1 << NEAR_SLOT_BITS, sizeof(uint32_t)), copies,
+    ))
+    arena.other.release(top)
+    arena.shrink(copies, last + 1 - copies, sizeof(Copy))
+    parse[0] = Parse(values, 0, copies + 1, last - copies, count)
+    parse.n_steps = list_steps(values, parse)
     return 0

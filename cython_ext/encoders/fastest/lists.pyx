@@ -22,9 +22,9 @@ cdef struct EncodingSymbol:
 
 @cython.final
 cdef class StaticWriter:
-    def __cinit__(self, size_t block_size, Arena arena not None):
+    def __cinit__(self, size_t block_size, Arena arena not None, Arena queue not None):
         self.side, self.arena = SideCoder(True, block_size), arena
-        self.queue = Arena(max(4 * block_size, 1U << 18))
+        self.queue = queue
         cdef size_t room = block_size // 4 + (1 << 16)
         self.side_stream = <uint8_t*>arena.take(room, 1)
         self.side.start(self.side_stream, room)

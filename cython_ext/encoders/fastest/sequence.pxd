@@ -1,15 +1,16 @@
 from libc.stdint cimport uint32_t
 
 from ...codecs.fastest.side cimport Alphabet
-from .copies cimport CopyList
+from .copies cimport Parse
 from .lists cimport StaticWriter
 
 
-# The tags of `literals` are classes: bins that tend to be followed by the same.
+# The steps hold codes, and are spoiled. The tags of `literals` are classes of bins that tend to be
+# followed by the same, and `uses` counts the steps in each bin.
 cdef int write_sequence(
-    StaticWriter writer, const uint32_t* codes, uint32_t count, Alphabet literals, CopyList copies
+    StaticWriter writer, Parse parse, Alphabet literals, const uint32_t* uses
 ) except -1 nogil
-# Choose bins and copies for `values`, which are spoiled. `span` and `recalls` guide the search.
+# Choose copies and bins for some values, which are spoiled, and write them.
 cdef int write_numbers(
-    StaticWriter writer, uint32_t* values, uint32_t count, uint32_t span, bint recalls
+    StaticWriter writer, uint32_t* values, uint32_t count, int caution
 ) except -1 nogil

@@ -1,16 +1,28 @@
-"""Chooses how to write a text."""
+"""Chooses how to write a text: by a survey where that is clear, and else by trials on a sample."""
 
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
 from libc.string cimport memcpy, memset
 
-from ...codecs.fastest.arena cimport SLACK, Arena
+from ...codecs.fastest.arena cimport SLACK, Arena, borrow_arena
 from ...codecs.fastest.side cimport CHOICE
-from ...codecs.fastest.text cimport AS_BYTES, AS_RECORDS, AS_WORDS
+from ...codecs.fastest.text cimport AS_BYTES, AS_RECORDS, AS_WORDS, MOST_DEPTH
+from .cells cimport LOG_SPLITTER, NO_SPLITTER, CellList, CellSplitter, split_cells
+from .columns cimport RecordTable, read_cells
 from .lists cimport StaticWriter
 from .masks cimport PaddedText
+from .records cimport write_records
 from .sequence cimport write_numbers
+from .survey cimport TextPlans, is_noise, survey_text, take_sample
 from .tokens cimport WordList, split_words
 from .words cimport write_words
+
+from lsazip.errors import DamagedError
+
+cdef enum:
+    SAMPLE_SHARE = 64
+    LEAST_SAMPLE = 1 << 14
+    LOG_HANDICAP = 24  # one part in so many: words are quicker, and gain more from the whole text
+    BYTE_CAUTION = 4
 
 
 cdef int write_bytes(StaticWriter writer, PaddedText text) except -1 nogil:
@@ -18,29 +30,94 @@ cdef int write_bytes(StaticWriter writer, PaddedText text) except -1 nogil:
     cdef size_t i
     for i in range(text.size):
         values[i] = text.start[i]
-    return write_numbers(writer, values, text.size, 4, False)
+    writer.side.code_number(CHOICE, AS_BYTES, AS_RECORDS)
+    return write_numbers(writer, values, text.size, BYTE_CAUTION)
+
+
+cdef int write_planned(
+    StaticWriter writer, PaddedText text, const TextPlans* plans, CellSplitter splitter, int depth
+) except -1 nogil:
+    """Each method that turns out not to suit the text falls back on the next."""
+    cdef uint64_t top = writer.arena.top
+    cdef CellList cells
+    cdef RecordTable table
+    cdef WordList words
+    if (
+        splitter.type != NO_SPLITTER
+        and split_cells(writer.arena, text, splitter, &cells)
+        and read_cells(writer.arena, text, cells, &table)
+    ):
+        writer.side.code_number(CHOICE, AS_RECORDS, AS_RECORDS)
+        write_records(writer, text, &table, write_text, depth)
+        return writer.arena.release(top)
+    writer.arena.release(top)
+    if plans.has_words and split_words(writer.arena, text, plans.width, &words):
+        writer.side.code_number(CHOICE, AS_WORDS, AS_RECORDS)
+        write_words(writer, words)
+        return writer.arena.release(top)
+    writer.arena.release(top)
+    write_bytes(writer, text)
+    return writer.arena.release(top)
+
+
+cdef int trial_size(
+    StaticWriter writer, PaddedText sample, const TextPlans* plans, CellSplitter splitter
+) except -1 with gil:
+    cdef uint64_t work_top = writer.arena.top, queue_top = writer.queue.top
+    cdef StaticWriter trial = StaticWriter(4 * sample.size, writer.arena, writer.queue)
+    with nogil:
+        write_planned(trial, sample, plans, splitter, MOST_DEPTH - 1)
+    cdef int size = sum(map(len, trial.finish()))
+    writer.arena.release(work_top)
+    writer.queue.release(queue_top)
+    return size + size // LOG_HANDICAP * (splitter.type == LOG_SPLITTER)
 
 
 cdef int write_text(StaticWriter writer, PaddedText text, int depth) except -1 nogil:
     cdef uint64_t top = writer.arena.top
-    cdef WordList words
-    if split_words(writer.arena, text, &words):
-        writer.side.code_number(CHOICE, AS_WORDS, AS_RECORDS)
-        write_words(writer, words)
-    else:
+    cdef TextPlans plans
+    cdef PaddedText sample
+    cdef int best = 0, least = 0, size, i
+    survey_text(writer.arena, text, depth, &plans)
+    if plans.n_splitters > 1:
+        size = max(text.size // SAMPLE_SHARE, <uint32_t>LEAST_SAMPLE)
+        take_sample(writer.arena, text, size, &sample)
+        for i in range(plans.n_splitters):
+            size = trial_size(writer, sample, &plans, plans.splitters[i])
+            if i == 0 or size < least:
+                best, least = i, size
         writer.arena.release(top)
-        writer.side.code_number(CHOICE, AS_BYTES, AS_RECORDS)
-        write_bytes(writer, text)
-    return writer.arena.release(top)
+    return write_planned(writer, text, &plans, plans.splitters[best], depth)
+
+
+cdef tuple write_block(PaddedText block, Arena arena, Arena queue, bint as_bytes):
+    arena.release(0)
+    queue.release(0)
+    cdef StaticWriter writer = StaticWriter(block.size, arena, queue)
+    cdef uint8_t* padded = <uint8_t*>arena.take(block.size, 1)
+    with nogil:
+        block.start = <uint8_t*>memcpy(padded, block.start, block.size)
+        memset(padded + block.size, 0, SLACK)
+        if as_bytes:
+            write_bytes(writer, block)
+        else:
+            write_text(writer, block, 0)
+    return writer.finish()
 
 
 def encode_block(const uint8_t[::1] block not None):
-    """The side stream and the lists' stream."""
-    cdef size_t size = block.shape[0]
-    cdef StaticWriter writer = StaticWriter(size, Arena(max(12 * size, 1U << 19)))
-    cdef uint8_t* padded = <uint8_t*>writer.arena.take(size, 1)
-    with nogil:
-        memcpy(padded, &block[0], size)
-        memset(padded + size, 0, SLACK)
-        write_text(writer, PaddedText(padded, size), 0)
-    return writer.finish()
+    """The side stream and the lists' stream, or None for noise."""
+    cdef PaddedText unpadded = PaddedText(&block[0], block.shape[0])
+    cdef Arena arena = borrow_arena(20 * unpadded.size), queue = borrow_arena(10 * unpadded.size)
+    cdef bint is_stored
+    arena.other = queue
+    try:
+        with nogil:
+            is_stored = is_noise(arena, unpadded)
+        return None if is_stored else write_block(unpadded, arena, queue, False)
+    except DamagedError:  # a decoder would refuse so much work, which bytes never ask for
+        return write_block(unpadded, arena, queue, True)
+    finally:
+        arena.other = None
+        queue.give_back()
+        arena.give_back()

@@ -3,6 +3,9 @@ from libc.stdint cimport uint32_t, uint64_t
 from ...codecs.fastest.arena cimport Arena
 from .masks cimport PaddedText
 
+cdef enum:
+    ID_BITS = 20
+
 
 cdef struct WordKey:
     # A ShortWord, as two little-endian numbers.
@@ -11,12 +14,14 @@ cdef struct WordKey:
 
 
 cdef struct WordList:
-    uint32_t* ids     # numbered as they first appear
+    uint32_t* ids    # numbered as they first appear
     uint32_t count
-    WordKey* keys     # by id
-    uint32_t* uses    # by id
+    WordKey* keys    # by id
+    uint32_t* uses   # by id
     uint32_t n_types
 
 
-# Return whether the text is made of words, of which enough recur.
-cdef bint split_words(Arena arena, PaddedText text, WordList* words) except -1 nogil
+# With a `width`, each line is cut into words of that many bytes. Return whether few enough differ.
+cdef bint split_words(
+    Arena arena, PaddedText text, uint32_t width, WordList* words
+) except -1 nogil

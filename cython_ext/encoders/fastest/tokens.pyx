@@ -1,18 +1,20 @@
-"""Splits a text into words and runs of marks, and numbers the distinct ones."""
+"""Cuts a text into words of at most 15 bytes, and numbers the distinct ones.
+
+They are hashed in batches, so that the table's lines are in the cache when they are needed.
+"""
 
 from libc.stdint cimport uint8_t
-from libc.string cimport memset
+from libc.string cimport memchr
 
-from ...codecs.fastest.arena cimport SLACK
-from ...codecs.fastest.bits cimport bit_length, golden_hash, load64, lowest_bit
+from ...codecs.fastest.bits cimport bit_length, golden_hash, load64, lowest_bit, select_below
 from ...codecs.fastest.words cimport JOINS_LEFT, JOINS_RIGHT, LONGEST_WORD
-from ...runtime.hints cimport unlikely
-from .masks cimport mark_bytes
+from ...runtime.hints cimport prefetch, unlikely
+from .lexer cimport WordMaps, map_words
 
 cdef enum:
-    BATCH = 64      # words of a bitmap
-    CHUNK = 12      # bytes in the parts of a long word. Characters and escapes divide it
-    MOST_PROBES = 64
+    BATCH = 256
+    CHUNK = 12  # bytes in the parts of a long word. Characters and escapes divide it
+    MOST_PROBES = 128
     JOINS = JOINS_LEFT | JOINS_RIGHT
 
 cdef WordKey KEY_MASKS[LONGEST_WORD + 1]
@@ -20,122 +22,105 @@ for _length in range(LONGEST_WORD + 1):
     KEY_MASKS[_length] = WordKey(256 ** min(_length, 8) - 1, 256 ** max(_length - 8, 0) - 1)
 
 
-cdef struct WordMaps:
-    uint64_t* letters
-    uint64_t* starts  # of tokens, if the spaces between words were tokens too
-    uint64_t* spaces
+cdef struct WordSlot:
+    WordKey key  # zeros if it is empty
+    uint32_t id
+    uint32_t uses
 
 
-cdef struct WordInterner:
-    uint32_t* slots  # an id and one
-    uint32_t shift
-    uint32_t most_types
-    WordList words
+cdef struct PendingWord:
+    WordKey key
+    WordSlot* slot
 
 
-cdef inline uint64_t shifted(uint64_t word, uint64_t before, int count) noexcept nogil:
-    return word << count | before >> 64 - count
+cdef struct WordIndexer:
+    WordSlot* slots
+    uint32_t bits
+    uint32_t most_bits
+    uint32_t n_types
+    uint32_t* next  # id
+    bint is_full
 
 
-cdef inline uint64_t spread(uint64_t word, uint64_t before, int length) noexcept nogil:
-    """Stretch each set bit to `length` bits."""
-    cdef uint64_t run = word
-    cdef int count
-    for count in range(1, length):
-        run |= shifted(word, before, count)
-    return run
+cdef inline WordSlot* home_of(WordKey key, WordSlot* slots, uint32_t bits) noexcept nogil:
+    return slots + (golden_hash(key.low ^ key.high * 0xD6E8FEB86659FD93ULL >> 24) >> 64 - bits)
 
 
-cdef void map_words(PaddedText text, size_t n_words, WordMaps maps) noexcept nogil:
-    """Letters include digits, UTF-8 and the escapes of alphabets. An ideograph stands alone."""
-    cdef uint64_t[BATCH] trails, symbols, ideographs, slashes, controls, escapes, zeros
-    cdef uint64_t[6] now, before = [0, 0, 0, 0, 0, 0]
-    cdef uint64_t letters, alone
-    cdef const uint8_t* at
-    cdef size_t batch, first, count, i
-    for batch in range((n_words + BATCH - 1) // BATCH):
-        first = batch * BATCH
-        at, count = text.start + 64 * first, min(n_words - first, <size_t>BATCH)
-        mark_bytes(at, count, b"09AZaz\x80\xff", maps.letters + first)
-        mark_bytes(at, count, b"  ", maps.spaces + first)
-        mark_bytes(at + 1, count, b"\x80\xbf", trails)
-        mark_bytes(at, count, b"\xe2\xe2", symbols)
-        mark_bytes(at, count, b"\xe3\xe9\xef\xef", ideographs)
-        mark_bytes(at, count, b"\\\\", slashes)
-        mark_bytes(at + 1, count, b"nnrt", controls)
-        mark_bytes(at + 1, count, b"uu", escapes)
-        mark_bytes(at + 2, count, b"00", zeros)
-        for i in range(count):
-            now[0] = (symbols[i] | ideographs[i]) & trails[i]
-            now[1] = ideographs[i] & trails[i]
-            now[2] = slashes[i] & controls[i]
-            now[3] = slashes[i] & escapes[i] & ~zeros[i]
-            letters = maps.letters[first + i] | slashes[i] & escapes[i] & zeros[i]
-            now[4] = letters = letters & ~(
-                spread(now[0], before[0], 3) | spread(now[2], before[2], 2)
-                | spread(now[3], before[3], 6)
-            )
-            alone = now[1] | shifted(now[1], before[1], 3) | now[3] | shifted(now[3], before[3], 6)
-            maps.letters[first + i] = letters
-            maps.starts[first + i] = alone | letters ^ shifted(letters, before[4], 1)
-            before = now
-    maps.letters[n_words] = 0
-
-
-cdef inline uint32_t* list_starts(
-    WordMaps maps, size_t first, size_t last, uint32_t* out
+cdef inline PendingWord pending_word(
+    const uint8_t* at, size_t length, uint64_t joining, WordSlot* slots, uint32_t bits
 ) noexcept nogil:
-    """Each is twice its position, plus one for a word. A word takes a space before a word."""
-    cdef uint64_t starts, letters
+    cdef WordKey key = WordKey(
+        load64(at) & KEY_MASKS[length].low,
+        load64(at + 8) & KEY_MASKS[length].high | (length | joining) << 56,
+    )
+    cdef WordSlot* slot = home_of(key, slots, bits)
+    prefetch(slot)
+    return PendingWord(key, slot)
+
+
+cdef int resize(Arena arena, WordIndexer* index, uint32_t bits) except -1 nogil:
+    cdef WordSlot* slots = <WordSlot*>arena.zeros((1 << bits) + MOST_PROBES, sizeof(WordSlot))
+    cdef WordSlot* slot
+    cdef WordSlot* end = slots + (1 << bits) + MOST_PROBES - 1
     cdef size_t i
+    for i in range((1 << index.bits) + MOST_PROBES if index.slots else 0):
+        if index.slots[i].uses:
+            slot = home_of(index.slots[i].key, slots, bits)
+            while slot.uses and slot < end:
+                slot += 1
+            index.is_full |= slot == end
+            slot[0] = index.slots[i]
+    index.slots, index.bits = slots, bits
+    return 0
+
+
+cdef int add_words(
+    Arena arena, WordIndexer* index, const PendingWord* word, const PendingWord* end
+) except -1 nogil:
+    cdef uint32_t* next = index.next
+    cdef WordSlot* slot
+    while word < end:
+        slot = word.slot
+        while unlikely((slot.key.low ^ word.key.low | slot.key.high ^ word.key.high) != 0):
+            if slot.uses == 0:
+                slot.key, slot.id = word.key, index.n_types
+                index.n_types += 1
+                break
+            slot += 1
+            if slot == word.slot + MOST_PROBES:
+                index.is_full = True
+                return 0
+        slot.uses += 1
+        next[0] = slot.id
+        next, word = next + 1, word + 1
+    index.next = next
+    if index.n_types >= 1U << index.bits - 1:
+        if index.bits < index.most_bits:
+            return resize(arena, index, min(index.bits + 2, index.most_bits))
+        index.is_full = True
+    return 0
+
+
+cdef inline uint32_t* list_starts(WordMaps maps, size_t i, uint32_t* out) noexcept nogil:
+    """Each is twice its position, plus one for a word."""
+    cdef uint64_t starts = maps.starts[i], letters = maps.letters[i]
     cdef uint32_t bit
-    for i in range(first, last):
-        letters = maps.letters[i]
-        starts = maps.starts[i] & ~(
-            maps.spaces[i] & shifted(letters, maps.letters[i - 1] if i else 0, 1)
-            & (letters >> 1 | maps.letters[i + 1] << 63)
-        )
-        while starts:
-            bit = lowest_bit(starts)
-            out[0] = 2 * (64 * i + bit) + (letters >> bit & 1)
-            out += 1
-            starts &= starts - 1
+    while starts:
+        bit = lowest_bit(starts)
+        out[0] = 2 * (64 * i + bit) + (letters >> bit & 1)
+        out += 1
+        starts &= starts - 1
     return out
 
 
-cdef inline bint add_word(
-    WordInterner* table, const uint8_t* at, size_t length, uint64_t joining
-) noexcept nogil:
-    """Return whether there was room."""
-    cdef uint64_t low = load64(at) & KEY_MASKS[length].low
-    cdef uint64_t high = load64(at + 8) & KEY_MASKS[length].high | (length | joining) << 56
-    cdef uint32_t* slot = table.slots + (
-        golden_hash(low ^ (high + (high >> 32)) * 0xD6E8FEB86659FD93ULL >> 8) >> table.shift
-    )
-    cdef uint32_t* last = slot + MOST_PROBES
-    cdef size_t id = slot[0]
-    while unlikely((table.words.keys[id].low ^ low | table.words.keys[id].high ^ high) != 0):
-        if id == 0:
-            if table.words.n_types == table.most_types:
-                return False
-            id = slot[0] = table.words.n_types
-            table.words.n_types += 1
-            table.words.keys[id], table.words.uses[id] = WordKey(low, high), 0
-            break
-        slot += 1
-        if slot == last:
-            return False
-        id = slot[0]
-    table.words.uses[id] += 1
-    table.words.ids[table.words.count] = id - 1
-    table.words.count += 1
-    return True
-
-
-cdef bint add_words(
-    WordInterner* shared, const uint8_t* text, const uint32_t* start, const uint32_t* last
-) noexcept nogil:
-    cdef WordInterner table = shared[0]
+cdef int add_tokens(
+    Arena arena, WordIndexer* index, const uint8_t* text, const uint32_t* start,
+    const uint32_t* last,
+) except -1 nogil:
+    cdef PendingWord batch[2 * BATCH]
+    cdef PendingWord* word = batch
+    cdef WordSlot* slots = index.slots
+    cdef uint32_t bits = index.bits
     cdef const uint8_t* at
     cdef size_t length, joining
     while start < last:
@@ -143,47 +128,73 @@ cdef bint add_words(
         length = start[1] // 2 - start[0] // 2
         length -= start[0] & (at[length - 1] == c" ")
         while unlikely(length > LONGEST_WORD):
-            if not add_word(&table, at, CHUNK, joining & JOINS_LEFT):
-                return False
-            at, length, joining = at + CHUNK, length - CHUNK, joining & JOINS_RIGHT
-        if not add_word(&table, at, length, joining):
-            return False
-        start += 1
-    shared[0] = table
-    return True
+            word[0] = pending_word(at, CHUNK, joining & JOINS_LEFT, slots, bits)
+            word, at, length, joining = word + 1, at + CHUNK, length - CHUNK, joining & JOINS_RIGHT
+            if word >= batch + BATCH // 2:
+                add_words(arena, index, batch, word)
+                word, slots, bits = batch, index.slots, index.bits
+                if index.is_full:
+                    return 0
+        word[0] = pending_word(at, length, joining, slots, bits)
+        word, start = word + 1, start + 1
+    return add_words(arena, index, batch, word)
 
 
-cdef bint split_words(Arena arena, PaddedText text, WordList* words) except -1 nogil:
-    cdef size_t n_words = text.size // 64 + 1, first = 0
-    cdef uint32_t bits = min(max(bit_length(text.size), 12U) - 3, 20U)
-    cdef WordInterner table
-    table.shift, table.most_types = 64 - bits, 5U << bits >> 3
-    table.words.keys = <WordKey*>arena.take(table.most_types, sizeof(WordKey))
-    table.words.uses = <uint32_t*>arena.take(table.most_types, sizeof(uint32_t))
-    table.words.ids = <uint32_t*>arena.take(text.size, sizeof(uint32_t))
-    table.words.keys[0], table.words.n_types, table.words.count = WordKey(1, 0), 1, 0  # for none
-    cdef uint64_t top = arena.top
-    table.slots = <uint32_t*>arena.zeros((1 << bits) + MOST_PROBES, sizeof(uint32_t))
-    cdef uint64_t* bitmaps = <uint64_t*>arena.take(3 * (n_words + 1), sizeof(uint64_t))
-    cdef WordMaps maps = WordMaps(bitmaps, bitmaps + n_words + 1, bitmaps + 2 * (n_words + 1))
-    map_words(text, n_words, maps)
-    maps.starts[0] |= 1
-    maps.starts[n_words - 1] &= (1ULL << text.size % 64) - 1
-    maps.starts[n_words - 1] |= 1ULL << text.size % 64
-
-    cdef uint32_t starts[64 * BATCH + 1]
+cdef int add_text(Arena arena, WordIndexer* index, PaddedText text) except -1 nogil:
+    cdef uint32_t starts[BATCH + 64]
     cdef uint32_t* end = starts
-    while first < n_words:
-        end = list_starts(maps, first, min(first + BATCH, n_words), end)
-        if not add_words(&table, text.start, starts, end - 1):
-            return False
-        starts[0], end = (end - 1)[0], starts + 1
-        first += BATCH
-    words[0] = WordList(
-        table.words.ids, table.words.count, table.words.keys + 1, table.words.uses + 1,
-        table.words.n_types - 1,
-    )
-    arena.release(top)
+    cdef WordMaps maps
+    cdef size_t i
+    map_words(arena, text, &maps)
+    for i in range(maps.count):
+        end = list_starts(maps, i, end)
+        if end >= starts + BATCH or i == maps.count - 1:
+            add_tokens(arena, index, text.start, starts, end - 1)
+            starts[0], end = (end - 1)[0], starts + 1
+            if index.is_full:
+                break
+    return 0
+
+
+cdef int add_lines(Arena arena, WordIndexer* index, PaddedText text, size_t width) except -1 nogil:
+    cdef PendingWord batch[BATCH]
+    cdef const uint8_t* at = text.start
+    cdef const uint8_t* end = at + text.size
+    cdef const uint8_t* line_end = at
+    cdef size_t count, length
+    while at < end and not index.is_full:
+        count = 0
+        while count < BATCH and at < end:
+            if at == line_end:
+                line_end = <const uint8_t*>memchr(at, c"\n", end - at)
+                line_end = line_end + 1 if line_end else end
+            length = min(width, <size_t>(line_end - at))
+            batch[count] = pending_word(at, length, 0, index.slots, index.bits)
+            at, count = at + length, count + 1
+        add_words(arena, index, batch, batch + count)
+    return 0
+
+
+cdef bint split_words(
+    Arena arena, PaddedText text, uint32_t width, WordList* words
+) except -1 nogil:
+    cdef uint32_t most_bits = min(max(bit_length(text.size), 13U) - 1, <uint32_t>ID_BITS), i
+    words.ids = <uint32_t*>arena.take(text.size, sizeof(uint32_t))
+    cdef uint64_t top = arena.other.top
+    cdef WordIndexer index = WordIndexer(NULL, 0, most_bits, 0, words.ids, False)
+    cdef uint32_t bits = 13 if width else max(bit_length(text.size) * 2 // 3 + 2, 12U)
+    resize(arena.other, &index, min(bits, most_bits))
+    if width:
+        add_lines(arena.other, &index, text, width)
+    else:
+        add_text(arena.other, &index, text)
+    words.count, words.n_types = index.next - words.ids, index.n_types
     arena.shrink(words.ids, words.count, sizeof(uint32_t))
-    memset(words.ids + words.count, 0, SLACK)
-    return True
+    words.keys = <WordKey*>arena.take(words.n_types + 1, sizeof(WordKey))
+    words.uses = <uint32_t*>arena.take(words.n_types + 1, sizeof(uint32_t))
+    cdef WordSlot slot
+    for slot in index.slots[:(1 << index.bits) + MOST_PROBES]:
+        i = select_below(0, slot.uses, slot.id, words.n_types)
+        words.keys[i], words.uses[i] = slot.key, slot.uses
+    arena.other.release(top)
+    return not index.is_full

@@ -12,7 +12,7 @@ class Fastest(Codec):
     is_quick = True
 
     def memory(self, size: int) -> int:
-        return (4 << 20) + 13 * size
+        return (8 << 20) + 13 * size
 
     def encode(self, block: bytes | memoryview, checkpoint: Checkpoint) -> bytes | None:
         from lsazip.codecs.fastest.encoder import encode

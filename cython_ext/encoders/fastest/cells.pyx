@@ -1,0 +1,227 @@
+"""Finds the cells of a table or a log, and the column of each."""
+
+from libc.stdint cimport uint64_t
+
+from ...codecs.fastest.bits cimport golden_hash, highest_bit, load64, lowest_bit
+from ...codecs.fastest.records cimport MOST_COLUMNS
+from .masks cimport mark_bytes
+from .numerals cimport CLOCK_SIZE, is_clock, is_digit
+
+cdef enum:
+    LONGEST_CELL = (1 << 16) - 1
+    DATE_SIZE = 11       # as in 2026-01-31T, before a clock
+    KEY_BITS = 13
+    MOST_PROBES = 16
+    LONGEST_CHAIN = 16   # of cells with only a mark between them, that get columns of their own
+    LONGEST_MARK = 2
+
+
+cdef struct CellCursor:
+    const uint8_t* text
+    CellSpan* next
+    CellSpan* end
+
+
+cdef struct KeyedColumn:
+    uint64_t key
+    uint32_t column
+
+
+cdef struct LogMaps:
+    uint64_t* starts  # of what may be a cell: digits and quotes
+    uint64_t* inside  # the bytes that a cell runs through
+    uint64_t* stops   # where a quoted cell may end
+
+
+cdef inline void add_cell(
+    CellCursor* cursor, size_t start, size_t end, size_t column
+) noexcept nogil:
+    cursor.next[0] = CellSpan(start, end - start, column)
+    cursor.next += (cursor.next < cursor.end) & (end - start <= LONGEST_CELL)
+
+
+cdef inline bint starts_clock(const uint8_t* at) noexcept nogil:
+    """In 2026:10:05:03, the clock is the last three parts."""
+    return is_clock(at) and not (at[CLOCK_SIZE] == c":" and is_digit(at[CLOCK_SIZE + 1]))
+
+
+cdef inline size_t skip_clock(const uint8_t* text, size_t at) noexcept nogil:
+    at += CLOCK_SIZE
+    if (text[at] == c"." or text[at] == c",") and is_digit(text[at + 1]):
+        at += 2
+        while is_digit(text[at]):
+            at += 1
+    return at
+
+
+cdef inline void add_field(
+    CellCursor* cursor, size_t start, size_t end, size_t column, size_t clock_column
+) noexcept nogil:
+    """A date with a clock makes two cells."""
+    cdef size_t clock = start + DATE_SIZE
+    if clock + CLOCK_SIZE <= end and is_clock(cursor.text + clock):
+        add_cell(cursor, start, clock - 1, column)
+        add_cell(cursor, clock, min(skip_clock(cursor.text, clock), end), clock_column)
+    else:
+        add_cell(cursor, start, end, column)
+
+
+cdef uint32_t split_table(
+    CellCursor* shared, const uint64_t* stops, size_t size, CellSplitter splitter
+) noexcept nogil:
+    """Return the number of columns."""
+    cdef CellCursor cursor = shared[0]
+    cdef const uint8_t* text = cursor.text
+    cdef size_t start = 0, field = 0, line = 0, n_columns = splitter.n_columns, column, end, stop, i
+    cdef bint ends_line, is_quoted
+    cdef uint64_t word
+    for i in range(size // 64 + 1):
+        word = stops[i]
+        while word:
+            end = stop = 64 * i + lowest_bit(word)
+            word &= word - 1
+            ends_line, is_quoted = text[stop] == c"\n", text[start] == c'"'
+            if ends_line:
+                end -= end > start and text[end - 1] == c"\r"
+            if is_quoted:
+                if end > start + 1 and text[end - 1] == c'"':
+                    start, end = start + 1, end - 1
+                elif not ends_line:
+                    continue
+            column = min(field + 1, n_columns)
+            add_field(&cursor, start, end, column, n_columns + column)
+            start, field, line = stop + 1, field + 1, line + ends_line
+            if line == splitter.n_lines:
+                field = line = 0
+    shared[0] = cursor
+    return 2 * n_columns + 1
+
+
+cdef inline size_t next_bit(const uint64_t* bitmap, size_t at, uint64_t flip) noexcept nogil:
+    """The first bit from `at` on that is set, once flipped. There must be one."""
+    cdef uint64_t word = (bitmap[at // 64] ^ flip) >> at % 64
+    while word == 0:
+        at = at // 64 * 64 + 64
+        word = bitmap[at // 64] ^ flip
+    return at + lowest_bit(word)
+
+
+cdef inline size_t run_start(const uint64_t* bitmap, size_t at, size_t least) noexcept nogil:
+    """Where the run of set bits begins that `at` is in."""
+    cdef uint64_t word = ~bitmap[at // 64] << 63 - at % 64
+    while word == 0:
+        if at // 64 * 64 <= least:
+            return least
+        at = at // 64 * 64 - 1
+        word = ~bitmap[at // 64]
+    return max(at + highest_bit(word) - 62, least)
+
+
+cdef inline uint32_t column_for(
+    KeyedColumn* keyed, uint32_t* n_columns, uint64_t key
+) noexcept nogil:
+    """0 if there is no room for another."""
+    cdef size_t slot = key >> 64 - KEY_BITS
+    for _ in range(MOST_PROBES):
+        if keyed[slot].column == 0 and n_columns[0] < MOST_COLUMNS:
+            keyed[slot] = KeyedColumn(key, n_columns[0])
+            n_columns[0] += 1
+        if keyed[slot].key == key:
+            return keyed[slot].column
+        slot = (slot + 1) % (1 << KEY_BITS)
+    return 0
+
+
+cdef inline uint64_t tail_key(const uint8_t* text, size_t start, size_t end) noexcept nogil:
+    """A hash of the last 12 bytes of a piece."""
+    cdef size_t size = end - start
+    if size < 8:
+        return golden_hash((load64(text + start) << 8 << 56 - 8 * size) >> 8 | size)
+    cdef uint32_t earlier = load64(text + end - min(size, 12U))
+    return golden_hash(load64(text + end - 8) ^ golden_hash(earlier) >> 24)
+
+
+cdef uint32_t split_log(
+    CellCursor* shared, LogMaps maps, size_t size, KeyedColumn* keyed
+) noexcept nogil:
+    """A cell is a quoted value, or a word with a digit. The text before it names its column."""
+    cdef CellCursor cursor = shared[0]
+    cdef const uint8_t* text = cursor.text
+    cdef size_t at = 0, taken = 0, chain = 0, start, end, column
+    cdef uint32_t n_columns = 1
+    cdef uint64_t key = 0
+    while True:
+        at = next_bit(maps.starts, at, 0)
+        if at == size:
+            break
+        if text[at] == c'"':
+            start = at = at + 1
+            if at < 2 or text[at - 2] not in b": =":
+                continue
+            end = next_bit(maps.stops, start, 0)
+            while text[end] == c'"' and text[end - 1] == c"\\":
+                end = next_bit(maps.stops, end + 1, 0)
+            if text[end] != c'"' or text[end + 1] == c":":
+                continue
+            at = end + 1
+        else:
+            start, end = run_start(maps.inside, at, taken), next_bit(maps.inside, at, ~0ULL)
+            if text[end] == c":" and end >= start + 2 and starts_clock(text + end - 2):
+                if end <= start + 3:
+                    start, end = end - 2, skip_clock(text, end - 2)
+                else:
+                    end -= 3
+            end -= text[end - 1] == c"."
+            at = max(end, at + 1)
+        if start - taken <= LONGEST_MARK and text[taken] != c"\n" and text[taken] != c"\r":
+            chain += 1
+            if chain <= LONGEST_CHAIN:
+                key = golden_hash(key >> 32 ^ tail_key(text, taken, start) >> 8)
+        else:
+            key, chain = tail_key(text, taken, start), 0
+        if text[start + 2] == c":" and is_clock(text + start):
+            key, chain = golden_hash(end - start), 0
+        column = column_for(keyed, &n_columns, key)
+        if end - start >= DATE_SIZE + CLOCK_SIZE and is_clock(text + start + DATE_SIZE):
+            add_field(
+                &cursor, start, end, column, column_for(keyed, &n_columns, golden_hash(key + 1))
+            )
+        else:
+            add_cell(&cursor, start, end, column)
+        taken = end
+    shared[0] = cursor
+    return n_columns
+
+
+cdef uint64_t* map_bytes(Arena arena, PaddedText text, const char* ranges) except NULL nogil:
+    cdef uint64_t* bitmap = <uint64_t*>arena.take(text.size // 64 + 1, sizeof(uint64_t))
+    mark_bytes(text.start, text.size // 64 + 1, ranges, bitmap)
+    return bitmap
+
+
+cdef bint split_cells(
+    Arena arena, PaddedText text, CellSplitter splitter, CellList* found
+) except -1 nogil:
+    cdef size_t most = text.size // 3
+    found.cells = <CellSpan*>arena.take(most + 1, sizeof(CellSpan))
+    cdef uint64_t top = arena.other.top
+    cdef CellCursor cursor = CellCursor(text.start, found.cells, found.cells + most)
+    cdef char[5] stops = [c"\n", c"\n", splitter.delimiter, splitter.delimiter, 0]
+    cdef KeyedColumn* keyed
+    cdef LogMaps maps
+    if splitter.type == TABLE_SPLITTER:
+        found.n_columns = split_table(
+            &cursor, map_bytes(arena.other, text, stops), text.size, splitter
+        )
+    else:
+        maps.starts = map_bytes(arena.other, text, b'09""')
+        maps.inside = map_bytes(arena.other, text, b"09AZaz-.__")
+        maps.stops = map_bytes(arena.other, text, b'\n\n""')
+        maps.starts[text.size // 64] |= 1ULL << text.size % 64
+        maps.stops[text.size // 64] |= 1ULL << text.size % 64
+        keyed = <KeyedColumn*>arena.other.zeros(1 << KEY_BITS, sizeof(KeyedColumn))
+        found.n_columns = split_log(&cursor, maps, text.size, keyed)
+    found.count = cursor.next - found.cells
+    arena.other.release(top)
+    arena.shrink(found.cells, found.count + 1, sizeof(CellSpan))
+    return found.count < most

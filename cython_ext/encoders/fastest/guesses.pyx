@@ -1,0 +1,164 @@
+"""Chooses what each column is guessed from, by trying its neighbours on a sample."""
+
+from libc.stdint cimport int64_t, uint8_t, uint16_t, uint32_t
+from libc.string cimport memset
+
+from ...codecs.fastest.bits cimport golden_hash, highest_bit
+from .bins cimport quick_log2
+from .columns cimport ColumnPlan
+
+cdef enum:
+    MOST_ROWS = 1024
+    LEAST_ROWS = 48
+    SAMPLE_SHARE = 24
+    MOST_SOURCES = 14  # with the column itself and the pieces
+    KEY_BITS = 11
+    N_BUCKETS = 2 * 4 * 64
+
+cdef double HANDICAP = 1.05  # of the many guesses, one of which may win on a sample by chance
+
+
+cdef struct KeyedValue:
+    uint64_t key
+    uint64_t value
+
+
+cdef struct GuessSample:
+    uint32_t n_rows
+    uint32_t n_sources
+    uint32_t sources[MOST_SOURCES]
+    uint64_t values[MOST_ROWS]
+    uint64_t latest[MOST_SOURCES][MOST_ROWS]  # of each source, before each value
+    uint64_t residuals[MOST_ROWS]
+    KeyedValue memory[1 << KEY_BITS]
+    uint16_t counts[N_BUCKETS]
+
+
+cdef double mean_bits(GuessSample* sample, uint32_t count) noexcept nogil:
+    """What the residuals would cost, in bins of a quarter of an octave."""
+    cdef uint16_t used[N_BUCKETS]
+    cdef uint32_t n_used = 0, plain = 0, shift, bucket, i
+    cdef uint64_t residual, magnitude
+    for i in range(count):
+        residual = sample.residuals[i]
+        magnitude = -residual if <int64_t>residual < 0 else residual
+        shift = highest_bit(magnitude | 4) - 2
+        bucket = used[n_used] = 2 * (4 * shift + (magnitude >> shift)) + (residual >> 63)
+        n_used += sample.counts[bucket] == 0
+        sample.counts[bucket] += 1
+        plain += shift
+    cdef double bits = plain + count * quick_log2(count) + n_used
+    for bucket in used[:n_used]:
+        bits -= sample.counts[bucket] * quick_log2(sample.counts[bucket])
+        sample.counts[bucket] = 0
+    return bits / max(count, 1U)
+
+
+cdef double direct_bits(
+    GuessSample* sample, ColumnFormat format, const uint64_t* latest
+) noexcept nogil:
+    cdef uint32_t i
+    for i in range(sample.n_rows):
+        sample.residuals[i] = residual_of(&format, sample.values[i], latest[i])
+    return mean_bits(sample, sample.n_rows)
+
+
+cdef double recall(
+    GuessSample* sample, const uint64_t* keys, uint64_t* values, uint64_t* guesses, uint32_t* count
+) noexcept nogil:
+    """List the values whose key came before, with their guesses. Return their share late on."""
+    cdef int bits = highest_bit(sample.n_rows) + 1
+    cdef uint32_t n_found = 0, n_early = 0, i
+    cdef KeyedValue* slot
+    memset(sample.memory, 0x80, sizeof(KeyedValue) << bits)
+    for i in range(sample.n_rows):
+        slot = sample.memory + (golden_hash(keys[i]) >> 64 - bits)
+        values[n_found], guesses[n_found] = sample.values[i], slot.value
+        n_found += slot.key == keys[i]
+        slot[0] = KeyedValue(keys[i], sample.values[i])
+        if i == sample.n_rows // 2:
+            n_early = n_found
+    count[0] = n_found
+    return 2.0 * (n_found - n_early) / sample.n_rows
+
+
+cdef void choose_guess(GuessSample* sample, ColumnPlan* columns, uint32_t number) noexcept nogil:
+    cdef ColumnFormat format = columns[number].format
+    cdef const ColumnFormat* source
+    cdef uint64_t[MOST_ROWS] values, guesses
+    cdef double plain = direct_bits(sample, format, sample.values), bits, unknown
+    cdef double best = 0.95 * plain  # contexts and copies gain more without a guess
+    cdef uint32_t count, place, i, is_relative
+    for place in range(sample.n_sources):
+        format.source = sample.sources[place]
+        source = &columns[format.source].format
+        unknown = 1 - recall(sample, sample.latest[place], values, guesses, &count)
+        if columns[number].count > 4 * sample.n_rows:
+            unknown *= unknown * unknown
+        for is_relative in range(1 + (format.type != STRING_CELL)):
+            format.is_relative, format.is_keyed = is_relative, False
+            if format.source == number or format.type == source.type != STRING_CELL and is_relative:
+                bits = direct_bits(sample, format, sample.latest[place])
+                bits *= HANDICAP if place else 1
+                if bits < best:
+                    best, columns[number].format = bits, format
+            format.is_keyed = True
+            if count >= 16 and unknown * plain < best:
+                for i in range(count):
+                    sample.residuals[i] = residual_of(&format, values[i], guesses[i])
+                bits = HANDICAP * ((1 - unknown) * mean_bits(sample, count) + unknown * (plain + 1))
+                if bits < best:
+                    best, columns[number].format = bits, format
+
+
+cdef void take_sample(
+    const RecordTable* table, uint32_t number, const uint32_t* steps, uint8_t* places,
+    GuessSample* sample,
+) noexcept nogil:
+    """The sources are the column itself, the pieces, and the columns of the cells just before."""
+    cdef uint32_t row, step, place, hole
+    sample.n_sources, sample.sources[0], sample.sources[1] = 2, number, 0
+    step = steps[sample.n_rows // 2]
+    for step in reversed(range(step - min(step, <uint32_t>MOST_SOURCES - 2), step)):
+        hole = table.holes[step]
+        if hole != number and places[hole] == 0:
+            places[hole], sample.sources[sample.n_sources] = sample.n_sources, hole
+            sample.n_sources += 1
+    for row in range(sample.n_rows):
+        for place in range(sample.n_sources):
+            sample.latest[place][row] = sample.latest[place][row - 1] if row else 0
+        step = steps[row]
+        for step in range(step - min(step, <uint32_t>MOST_SOURCES - 2), step):
+            sample.latest[places[table.holes[step]]][row] = table.values[step]
+        sample.values[row] = table.values[steps[row]]
+        sample.latest[0][row] = sample.values[row - 1] if row else sample.values[0]
+        sample.latest[1][row] = table.pieces[steps[row]]
+    for place in range(sample.n_sources):
+        places[sample.sources[place]] = 0
+
+
+cdef int choose_guesses(Arena arena, RecordTable* table) except -1 nogil:
+    cdef uint64_t top = arena.top
+    cdef uint32_t n_columns = table.n_columns, number, count, step
+    cdef GuessSample* sample = <GuessSample*>arena.take(1, sizeof(GuessSample))
+    cdef uint8_t* places = <uint8_t*>arena.zeros(n_columns, 1)
+    cdef uint32_t** steps = <uint32_t**>arena.take(n_columns, sizeof(uint32_t*))
+    cdef uint32_t* n_rows = <uint32_t*>arena.take(n_columns, sizeof(uint32_t))
+    cdef uint32_t* rows = <uint32_t*>arena.take(n_columns, sizeof(uint32_t))
+    memset(sample.counts, 0, sizeof(sample.counts))
+    for number in range(n_columns):
+        count = table.columns[number].count
+        n_rows[number] = min(LEAST_ROWS + count // SAMPLE_SHARE, count, <uint32_t>MOST_ROWS)
+        steps[number] = <uint32_t*>arena.take(n_rows[number], sizeof(uint32_t))
+        rows[number] = -((count - n_rows[number]) // 2)  # from the middle
+    for step in range(table.count):
+        number = table.holes[step]
+        if rows[number] < n_rows[number]:
+            steps[number][rows[number]] = step
+        rows[number] += 1
+    for number in range(1, n_columns):
+        if n_rows[number]:
+            sample.n_rows = n_rows[number]
+            take_sample(table, number, steps[number], places, sample)
+            choose_guess(sample, table.columns, number)
+    return arena.release(top)

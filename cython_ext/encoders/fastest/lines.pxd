@@ -1,0 +1,108 @@
+# Looks at a few lines from all over a text, to tell whether it is a table or a log.
+
+from libc.stdint cimport uint8_t, uint32_t, uint64_t
+from libc.stdlib cimport qsort
+from libc.string cimport memchr, memset
+
+from ...codecs.fastest.records cimport MOST_COLUMNS
+from .cells cimport NO_SPLITTER, TABLE_SPLITTER, CellSplitter
+from .contexts cimport compare_descending
+from .masks cimport PaddedText
+from .numerals cimport is_clock
+
+cdef enum:
+    MOST_LINES = 24
+    LEAST_LINES = 4
+    LONGEST_LINE = 1 << 16
+    N_DELIMITERS = 6
+    N_SURE_DELIMITERS = 4  # the others are common in any text
+    N_LABELS = 9           # fields at the start of a row of a matrix, as in VCF
+    MANY_FIELDS = 32
+    CLOCK_REACH = 80
+
+
+cdef struct LineSample:
+    uint32_t count
+    uint32_t size     # in bytes
+    uint32_t n_fastq
+    uint32_t n_timed  # with a clock near their start
+    uint64_t fields[N_DELIMITERS][MOST_LINES]
+
+
+cdef inline uint8_t delimiter_at(int place) noexcept nogil:
+    return (<const char*>b"\t,;|: ")[place]
+
+
+cdef inline const uint8_t* next_line(const uint8_t* at, const uint8_t* end) noexcept nogil:
+    """Or the end, if no line starts nearby."""
+    at = <const uint8_t*>memchr(at, c"\n", min(end - at, LONGEST_LINE))
+    return at + 1 if at else end
+
+
+cdef inline bint is_in_fastq(const uint8_t* line, const uint8_t* end) noexcept nogil:
+    cdef uint8_t firsts[6]
+    cdef int i
+    for i in range(6):
+        firsts[i], line = line[0], next_line(line, end)
+        if i >= 2 and firsts[i - 2] == c"@" and firsts[i] == c"+":
+            return True
+    return False
+
+
+cdef inline bint has_clock(const uint8_t* line, const uint8_t* end) noexcept nogil:
+    cdef Py_ssize_t i
+    for i in range(min(end - line, CLOCK_REACH)):
+        if line[i + 2] == c":" and is_clock(line + i):
+            return True
+    return False
+
+
+cdef inline void count_fields(
+    const uint8_t* at, const uint8_t* end, LineSample* lines
+) noexcept nogil:
+    cdef uint32_t counts[256]
+    cdef bint is_quoted = False
+    cdef int i
+    memset(counts, 0, sizeof(counts))
+    while at < end:
+        is_quoted ^= at[0] == c'"'
+        counts[at[0]] += not is_quoted
+        at += 1
+    for i in range(N_DELIMITERS):
+        lines.fields[i][lines.count] = counts[delimiter_at(i)] + 1
+
+
+cdef inline void sample_lines(PaddedText text, LineSample* lines) noexcept nogil:
+    """Those of JSON are left out."""
+    cdef const uint8_t* end = text.start + text.size
+    cdef const uint8_t* line
+    cdef const uint8_t* after
+    cdef uint64_t i
+    lines.count = lines.size = lines.n_fastq = lines.n_timed = 0
+    for i in range(MOST_LINES):
+        if lines.count >= LEAST_LINES and lines.size > 4096 + text.size // 64:
+            break
+        line = next_line(text.start + text.size * (7 * i % MOST_LINES) // MOST_LINES, end)
+        after = next_line(line, end)
+        if after < end and line[0] != c"{":
+            count_fields(line, after, lines)
+            lines.n_fastq += is_in_fastq(line, end)
+            lines.n_timed += has_clock(line, after)
+            lines.count, lines.size = lines.count + 1, lines.size + (after - line)
+
+
+cdef inline CellSplitter find_table(LineSample* lines, uint64_t text_size) noexcept nogil:
+    """By the first delimiter that most lines have equally often. Tabs need only be there."""
+    cdef uint32_t count = lines.count, fewest, most
+    cdef int i
+    if count >= LEAST_LINES and 2 * lines.n_fastq > count:
+        return CellSplitter(TABLE_SPLITTER, c"\n", 4, 4)
+    for i in range(N_DELIMITERS if count >= LEAST_LINES else 0):
+        qsort(lines.fields[i], count, sizeof(uint64_t), compare_descending)
+        most, fewest = lines.fields[i][count // 6], lines.fields[i][count - 1 - count // 6]
+        if i == 0 and fewest > 3 or fewest == most > 1U + (i >= N_SURE_DELIMITERS):
+            most = min(lines.fields[i][0] + 2, <uint64_t>MOST_COLUMNS // 2 - 1)
+            if most > MANY_FIELDS and text_size * count // lines.size < 8 * most:  # too few rows
+                most = N_LABELS + 1
+            return CellSplitter(TABLE_SPLITTER, delimiter_at(i), 1, most)
+    return CellSplitter(NO_SPLITTER, 0, 0, 0)

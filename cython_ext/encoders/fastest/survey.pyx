@@ -1,0 +1,185 @@
+"""Looks at samples of a text, to tell what may suit it."""
+
+from libc.stdint cimport uint8_t, uint64_t
+from libc.string cimport memchr, memcpy, memset
+
+from ...codecs.fastest.arena cimport SLACK
+from ...codecs.fastest.bits cimport bit_length, golden_hash, load64, lowest_bit
+from ...codecs.fastest.records cimport PIECE_END
+from ...codecs.fastest.text cimport MOST_DEPTH
+from ...codecs.fastest.words cimport LONGEST_WORD
+from .bins cimport quick_log2
+from .cells cimport LOG_SPLITTER, NO_SPLITTER
+from .lines cimport LEAST_LINES, LineSample, find_table, sample_lines
+from .masks cimport mark_bytes
+from .tokens cimport WordList, split_words
+
+cdef enum:
+    WINDOW = 64
+    N_SAMPLE_PARTS = 4
+    WORD_SAMPLE = 1 << 14
+    BATCH = 256
+
+    LEAST_FOR_RECORDS = 1 << 11
+    LEAST_FOR_WORDS = 1 << 13
+    LEAST_FOR_WIDTH = 1 << 16
+    LEAST_FOR_NOISE = 1 << 15
+
+
+cdef struct ByteCounts:
+    uint32_t counts[256]
+    uint32_t total
+    double bits  # of entropy in a byte
+
+
+cdef void count_bytes(PaddedText text, size_t n_windows, ByteCounts* found) noexcept nogil:
+    cdef size_t stride = max(text.size // n_windows | 1, <size_t>WINDOW), start = 0, end, i
+    memset(found, 0, sizeof(ByteCounts))
+    while start < text.size:
+        end = min(start + WINDOW, text.size)
+        for i in range(start, end):
+            found.counts[text.start[i]] += 1
+        found.total, start = found.total + (end - start), start + stride
+    for i in range(256):
+        found.bits += found.counts[i] * (quick_log2(found.total) - quick_log2(found.counts[i]))
+    found.bits /= found.total
+
+
+cdef double share_of(const ByteCounts* found, const char* ranges) noexcept nogil:
+    cdef uint32_t count = 0, byte
+    while ranges[0]:
+        for byte in range(<uint8_t>ranges[0], <uint8_t>ranges[1] + 1):
+            count += found.counts[byte]
+        ranges += 2
+    return <double>count / found.total
+
+
+cdef double share_repeated(Arena arena, PaddedText text, bint is_dna) except -1 nogil:
+    """Of the strings that start in a certain way, so that both copies of a repeat are sampled."""
+    cdef uint64_t top = arena.top, starts, hash
+    cdef int bits = bit_length(text.size // 128 + 1)
+    cdef uint64_t* seen = <uint64_t*>arena.zeros(1 << bits, sizeof(uint64_t))
+    cdef uint64_t marks[BATCH]
+    cdef size_t n_words = text.size // 64 - 1, n_repeats = 0, n_strings = 1, done = 0, count, i, j
+    cdef const uint8_t* at
+    while done < n_words:
+        count = min(n_words - done, <size_t>BATCH)
+        mark_bytes(text.start + 64 * done, count, b"TT", marks)
+        for i in range(count):
+            starts = marks[i]
+            if is_dna:
+                starts &= starts >> 1 & ~starts >> 2 & starts >> 3
+            while starts:
+                at, hash = text.start + 64 * (done + i) + lowest_bit(starts), 0
+                for j in range(3 if is_dna else 1):
+                    hash = golden_hash(hash >> 32 ^ hash ^ load64(at + 8 * j))
+                n_repeats += seen[hash >> 64 - bits] == hash
+                n_strings += 1
+                seen[hash >> 64 - bits] = hash
+                starts &= starts - 1
+        done += count
+    arena.release(top)
+    return <double>n_repeats / n_strings
+
+
+cdef bint is_noise(Arena arena, PaddedText text) except -1 nogil:
+    cdef ByteCounts found
+    if text.size < LEAST_FOR_NOISE:
+        return False
+    count_bytes(text, min(text.size // 2048 + 256, 1024U), &found)
+    return found.bits > 7.97 and share_repeated(arena, text, False) < 0.005
+
+
+cdef int take_sample(Arena arena, PaddedText text, size_t size, PaddedText* sample) except -1 nogil:
+    cdef uint8_t* out = <uint8_t*>arena.take(size, 1)
+    cdef size_t part = min(size, text.size) // N_SAMPLE_PARTS, room = text.size // N_SAMPLE_PARTS
+    cdef size_t length, whole, i
+    cdef const uint8_t* start
+    cdef const uint8_t* line
+    sample[0] = PaddedText(out, 0)
+    for i in range(N_SAMPLE_PARTS):
+        start = text.start + i * room + (room - part) // 2
+        line = <const uint8_t*>memchr(start, c"\n", part // 4)
+        line = line + 1 if line else start
+        length = whole = start + part - line
+        while length > part // 2 and line[length - 1] != c"\n":
+            length -= 1
+        length = length if length > part // 2 else whole
+        memcpy(out + sample.size, line, length)
+        sample.size += length
+    memset(out + sample.size, 0, SLACK)
+    return 0
+
+
+cdef bint has_language(Arena arena, PaddedText text) except -1 nogil:
+    """Whether its words are of some length, and come back."""
+    cdef uint64_t top = arena.top
+    cdef PaddedText sample
+    cdef WordList words
+    cdef size_t n_spelled = 0, i
+    take_sample(arena, text, WORD_SAMPLE, &sample)
+    cdef bint is_split = split_words(arena, sample, 0, &words)
+    for i in range(words.n_types):
+        n_spelled += words.keys[i].high >> 56 & LONGEST_WORD
+    arena.release(top)
+    return is_split and n_spelled < 0.7 * sample.size and sample.size > 2 * words.count
+
+
+cdef int plan_words(
+    Arena arena, PaddedText text, const ByteCounts* found, TextPlans* plans
+) except -1 nogil:
+    """Words of one width take fewer steps than bytes, but hide repeats that are out of step."""
+    if text.size < LEAST_FOR_WORDS:
+        return 0
+    if found.bits > 3.5 and has_language(arena, text):
+        plans.has_words = True
+    elif text.size >= LEAST_FOR_WIDTH and found.bits < 6.1:
+        plans.width = <uint32_t>min(max(9 / (found.bits + 0.1), 2), 6)
+        plans.has_words = (
+            share_of(found, b"AACCGGNNTT") < 0.9 or share_repeated(arena, text, True) < 0.3
+        )
+    return 0
+
+
+cdef inline void propose(TextPlans* plans, CellSplitter splitter) noexcept nogil:
+    plans.splitters[plans.n_splitters] = splitter
+    plans.n_splitters += 1
+
+
+cdef void plan_records(
+    PaddedText text, const ByteCounts* found, int depth, TextPlans* plans
+) noexcept nogil:
+    cdef LineSample lines
+    sample_lines(text, &lines)
+    cdef CellSplitter table = find_table(&lines, text.size)
+    cdef double digits = share_of(found, b"09") - 3 * share_of(found, b"\\\\")  # not of escapes
+    cdef bint is_log = lines.count >= LEAST_LINES and 2 * lines.n_timed > lines.count
+    cdef bint is_delimited = table.delimiter in b"\t,;|" and table.n_columns > 5
+    cdef bint is_table = is_delimited and (
+        not is_log or found.counts[table.delimiter] > found.counts[c" "]
+    )
+    if table.n_lines > 1 or is_table and digits > 0.1:
+        propose(plans, table)
+        return
+    if table.delimiter == c":" and depth == 0:  # colons part the fields of a cell, not of a line
+        table.type = NO_SPLITTER
+    if is_delimited or table.type != NO_SPLITTER and not is_log:
+        propose(plans, table)
+    if digits >= 0.04 and not is_table:
+        propose(plans, CellSplitter(LOG_SPLITTER, 0, 0, 0))
+    if plans.width or not (digits > 0.5 or is_log and digits >= 0.04):
+        propose(plans, CellSplitter(NO_SPLITTER, 0, 0, 0))
+
+
+cdef int survey_text(Arena arena, PaddedText text, int depth, TextPlans* plans) except -1 nogil:
+    cdef ByteCounts found
+    memset(plans, 0, sizeof(TextPlans))
+    if text.size < LEAST_FOR_RECORDS:
+        return 0
+    count_bytes(text, min(text.size // 2048 + 32, 256U), &found)
+    if share_of(&found, b"\t\r\x1b\xff") < 0.95:  # binary
+        return 0
+    plan_words(arena, text, &found, plans)
+    if depth < MOST_DEPTH and not memchr(text.start, PIECE_END, text.size):
+        plan_records(text, &found, depth, plans)
+    return 0

@@ -1,0 +1,139 @@
+"""Sorts a vocabulary, and spells each word by how it differs from the one before."""
+
+from libc.stdint cimport uint8_t
+from libc.string cimport memcpy, memset
+
+from ...codecs.fastest.bits cimport lowest_bit, store64
+from ...codecs.fastest.side cimport SIZE
+from ...codecs.fastest.words cimport JOINS_LEFT, LONGEST_WORD, N_JOININGS, NEXT_WORD
+from .sequence cimport write_numbers
+from .tokens cimport ID_BITS, WordKey
+
+cdef enum:
+    FEW_KEYS = 40      # are sorted by insertion
+    DIGIT_BITS = 11
+    USE_BITS = 22
+    ID_MASK = (1 << ID_BITS) - 1
+    PREFIX_BITS = 40   # of a spelling, that one sort looks at
+    CAUTION = 12       # copies gain little here
+
+
+cdef inline uint64_t big_endian(uint64_t word) noexcept nogil:
+    word = word << 32 | word >> 32
+    word = (word & 0x0000FFFF0000FFFFULL) << 16 | word >> 16 & 0x0000FFFF0000FFFFULL
+    return (word & 0x00FF00FF00FF00FFULL) << 8 | word >> 8 & 0x00FF00FF00FF00FFULL
+
+
+cdef void insertion_sort(uint64_t* keys, uint32_t count) noexcept nogil:
+    cdef uint32_t i, place
+    cdef uint64_t key
+    for i in range(1, count):
+        key, place = keys[i], i
+        while place and keys[place - 1] > key:
+            keys[place] = keys[place - 1]
+            place -= 1
+        keys[place] = key
+
+
+cdef void sort_keys(uint64_t* keys, uint64_t* spare, uint32_t count, int n_bits) noexcept nogil:
+    """By the `n_bits` above ID_BITS. Equal keys keep the order of their ids, if they were in it."""
+    if count <= FEW_KEYS:
+        insertion_sort(keys, count)
+        return
+    cdef uint32_t starts[1 << DIGIT_BITS]
+    cdef int width = DIGIT_BITS if count >> 10 else 8 if count >> 7 else 6, shift = ID_BITS
+    cdef uint32_t mask = (1U << width) - 1, total, i
+    cdef uint64_t* source = keys
+    while shift < ID_BITS + n_bits:
+        memset(starts, 0, sizeof(uint32_t) << width)
+        for i in range(count):
+            starts[source[i] >> shift & mask] += 1
+        total = 0
+        for i in range(mask + 1):
+            starts[i], total = total, total + starts[i]
+        for i in range(count):
+            spare[starts[source[i] >> shift & mask]] = source[i]
+            starts[source[i] >> shift & mask] += 1
+        source, spare, shift = spare, source, shift + width
+    if source != keys:
+        memcpy(keys, source, count * sizeof(uint64_t))
+
+
+cdef inline uint64_t sort_key(uint64_t spelling, uint32_t id) noexcept nogil:
+    return big_endian(spelling) >> 64 - PREFIX_BITS << ID_BITS | id
+
+
+cdef int sort_by_spelling(Arena arena, const WordList* words, uint32_t* order) except -1 nogil:
+    """Only the first ten bytes count, which is nearly all the gain."""
+    cdef uint64_t top = arena.top
+    cdef uint32_t count = words.n_types, first = 0, last, i
+    cdef uint64_t* keys = <uint64_t*>arena.take(count, sizeof(uint64_t))
+    cdef uint64_t* spare = <uint64_t*>arena.take(count, sizeof(uint64_t))
+    cdef WordKey word
+    for i in range(count):
+        word = words.keys[i]
+        keys[i] = (word.high >> 56) // JOINS_LEFT << PREFIX_BITS + ID_BITS | sort_key(word.low, i)
+    sort_keys(keys, spare, count, PREFIX_BITS + 2)
+    for last in range(1, count + 1):
+        if last < count and (keys[last] ^ keys[first]) >> ID_BITS == 0:
+            continue
+        if last - first > 1:
+            for i in range(first, last):
+                word = words.keys[keys[i] & ID_MASK]
+                keys[i] = sort_key(
+                    word.low >> PREFIX_BITS | word.high << 64 - PREFIX_BITS, keys[i] & ID_MASK
+                )
+            sort_keys(keys + first, spare, last - first, PREFIX_BITS)
+        first = last
+    for i in range(count):
+        order[i] = keys[i] & ID_MASK
+    return arena.release(top)
+
+
+cdef int sort_by_uses(
+    Arena arena, const WordList* words, const uint32_t* order, uint32_t* ranking
+) except -1 nogil:
+    cdef uint64_t top = arena.top, most = (1 << USE_BITS) - 1
+    cdef uint32_t count = words.n_types, i
+    cdef uint64_t* keys = <uint64_t*>arena.take(count, sizeof(uint64_t))
+    for i in range(count):
+        keys[i] = most - min(words.uses[order[i]], most) << ID_BITS | i
+    sort_keys(keys, <uint64_t*>arena.take(count, sizeof(uint64_t)), count, USE_BITS)
+    for i in range(count):
+        ranking[i] = order[keys[i] & ID_MASK]
+    return arena.release(top)
+
+
+cdef int write_spellings(
+    StaticWriter writer, const WordList* words, const uint32_t* order
+) except -1 nogil:
+    cdef uint64_t top = writer.arena.top
+    cdef uint32_t* values = <uint32_t*>writer.arena.take(
+        words.n_types * (LONGEST_WORD + 1), sizeof(uint32_t)
+    )
+    cdef uint32_t[N_JOININGS] counts = [0, 0, 0, 0]
+    cdef uint32_t* value = values
+    cdef uint32_t n_left = words.n_types, length, last_length = 0, shared, i
+    cdef size_t j
+    cdef uint8_t spelling[2 * (LONGEST_WORD + 1)]
+    cdef WordKey word = WordKey(0, 0), last
+    memset(spelling, 0, sizeof(spelling))
+    for i in range(words.n_types):
+        last, word = word, words.keys[order[i]]
+        store64(spelling, word.low)
+        store64(spelling + 8, word.high)
+        shared = lowest_bit(word.low ^ last.low) // 8 if word.low != last.low else (
+            8 + lowest_bit(word.high ^ last.high | 1ULL << 63) // 8
+        )
+        length = spelling[LONGEST_WORD] & LONGEST_WORD
+        counts[spelling[LONGEST_WORD] // JOINS_LEFT] += 1
+        shared, last_length = min(shared, length, last_length), length
+        value[0] = NEXT_WORD + shared
+        for j in range(LONGEST_WORD + 1):  # a fixed number of steps is quicker
+            value[1 + j] = (spelling + shared)[j]
+        value += 1 + length - shared
+    writer.arena.shrink(values, value - values, sizeof(uint32_t))
+    write_numbers(writer, values, value - values, CAUTION)
+    for i in range(N_JOININGS):
+        n_left -= writer.side.code_number(SIZE, counts[i], n_left)
+    return writer.arena.release(top)

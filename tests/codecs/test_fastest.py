@@ -1,0 +1,194 @@
+"""The codec `fastest`: its format against the page, its choices, and odd or forged input."""
+
+import gzip
+import io
+import lzma
+import random
+import struct
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+
+import fastest_kit
+import pytest
+import reference_fastest
+from english_kit import keep_going
+from fastest_kit import joined
+from frozen_kit import INDEX, contents, named, sha256
+from fuzz_fastest import odd_columns, odd_words
+from fuzz_kit import mutated
+from sample_kit import varied
+
+import lsazip
+from lsazip._core.runtime import simd
+from lsazip.archive.frame_reader import FrameReader
+from lsazip.codecs import table
+
+FASTEST = table.by_name("fastest")
+SAMPLES = fastest_kit.samples()
+EVERY_PART = {
+    *("deflate", "NEW", "SAME", "source", "keyed", "relative", "width", "decimals", "kept"),
+    *("comma", "type", ("records", 0), ("records", 1), ("words", 0), ("words", 1)),
+    *(("bytes", depth) for depth in range(3)),
+    *(("joining", run) for run in range(4)),
+    *(("type", number) for number in range(3)),
+    *(("parts", count) for count in (1, 2, 3)),
+}
+
+
+def round_trip(data):
+    payload = FASTEST.encode(data, keep_going)
+    assert FASTEST.decode(payload, len(data), keep_going) == data
+    return payload
+
+
+def parts_used(data):
+    seen = set()
+    assert reference_fastest.decode(round_trip(data), len(data), seen) == data
+    return seen
+
+
+def test_the_page_is_enough_to_decode_the_frozen_files_which_use_every_part():
+    seen = set()
+    for name in set(named("good-2-fastest")) - {"good-2-fastest-full-block.lsz"}:
+        _, block = FrameReader(io.BytesIO(contents(name)))
+        data = reference_fastest.decode(bytes(block.payload), block.size, seen)
+        assert sha256(data) == INDEX[name]["sha256"]
+    assert seen >= EVERY_PART
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_the_page_is_enough_to_decode_odd_texts(seed):
+    draw = random.Random(seed)
+    parts_used((odd_columns if seed % 3 else odd_words)(draw)[:60_000])
+
+
+@pytest.mark.parametrize(
+    ("name", "part"),
+    [
+        ("words", ("words", 0)),
+        ("binary", ("bytes", 0)),
+        ("table", "keyed"),
+        ("log", ("type", reference_fastest.CLOCK)),
+        ("polygons", "relative"),
+        ("fastq", ("records", 1)),
+        ("genotypes", ("records", 1)),
+        ("reviews", ("words", 1)),
+    ],
+)
+def test_each_kind_of_text_gets_its_method(name, part):
+    assert part in parts_used(SAMPLES[name])
+
+
+@pytest.mark.parametrize("name", ["table", "log", "polygons", "genotypes"])
+def test_columns_beat_xz(name):
+    assert len(round_trip(SAMPLES[name])) < 0.85 * len(lzma.compress(SAMPLES[name]))
+
+
+def test_a_book_beats_xz(shared):
+    book = (shared / "corpora" / "warpeace.txt").read_bytes()
+    assert len(round_trip(book)) < 0.85 * 935_580  # xz -9e, by the folder's index
+
+
+def test_random_bases_take_two_bits_and_overlapping_reads_less():
+    def bits(genome_size):
+        bases = joined(
+            read.split("\n")[1] + "\n" for read in fastest_kit.reads(2000, 0, genome_size)
+        )
+        return 8 * len(round_trip(bases)) / len(bases)
+
+    assert 1.8 < bits(10**6) < 2.1
+    assert bits(5000) < 0.8
+
+
+@pytest.mark.parametrize("size", [1, 2, 63, 64, 65, 2047, 4096, 8191, 8192, 32_768, 32_769, 70_000])
+@pytest.mark.parametrize("name", ["words", "binary", "table", "log"])
+def test_small_files_are_about_as_small_as_with_gzip(name, size):
+    data = SAMPLES[name][:size]
+    assert len(round_trip(data)) <= 1.05 * len(gzip.compress(data, 6))
+
+
+def test_binary_data_whose_statistics_drift_is_about_as_small_as_with_gzip():
+    draw = random.Random(0)
+    data = b"".join(
+        bytes(draw.choices([0, *draw.randbytes(15)], k=60_000)) + struct.pack("<I", 7) * 99
+        for _ in range(20)
+    )
+    assert len(round_trip(data)) <= 1.05 * len(gzip.compress(data, 6))
+
+
+def test_noise_is_declined_unless_it_repeats():
+    noise = random.Random(0).randbytes(300_000)
+    assert FASTEST.encode(noise, keep_going) is None
+    assert len(round_trip(noise + noise)) < 1.02 * len(noise)
+
+
+@pytest.mark.parametrize(
+    "unit", [b"\0", b" ", b"a", b"a ", b"\n", b"1,", b'"', b"\\", b"\\u4e2d", b"\xe4", b"12:34:56 "]
+)
+def test_runs(unit):
+    assert len(round_trip(unit * 100_000)) < 400
+
+
+def test_every_numeral_and_time_comes_back_from_a_column_of_any_other():
+    draw = random.Random(0)
+    odd = ["-0", "-0.0", "0.", ".5", "-", "00", "1.50", "9" * 18, "9" * 19, "-" + "9" * 18, "1,5"]
+    odd += ["24:60:00", "99:59:59.9", "-01:02:03", "01:02:03.", "0." + "0" * 17 + "1", "1" * 70_000]
+    forms = ["{}", "{:04}", "-{}.25", "{:.3f}", "00:00:07.{:03}", "{}000000000000000"]
+    for form in forms:
+        column = [form.format(draw.randrange(999)) for _ in range(900)] + odd
+        draw.shuffle(column)
+        data = joined(f"{n}\t{cell}\t{n % 7}\t{n * n}\r\n" for n, cell in enumerate(column))
+        assert ("records", 0) in parts_used(data)
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_odd_texts_come_back(seed):
+    draw = random.Random(seed)
+    data = (odd_columns if seed % 3 else odd_words)(draw)
+    round_trip(mutated(draw, data) or b"a")
+
+
+def test_more_words_and_columns_than_the_tables_hold():
+    draw = random.Random(0)
+    common = b"the cat sat on the mat and " * 3000
+    round_trip((common + b" ".join(b"%x" % n for n in range(200_000))) * 2)
+    round_trip(
+        joined(f"12:00:{n % 60:02} key{chr(0x100 + n % 5000)} = {n}\n" for n in range(200_000))
+    )
+    round_trip(
+        joined(",".join(map(str, draw.choices(range(999), k=3000))) + "\n" for _ in range(30))
+    )
+
+
+def test_the_bytes_depend_on_neither_kernel_nor_thread_nor_earlier_blocks():
+    texts = [*SAMPLES.values(), varied(9000, 500).replace(b"ta", "文\\u2019\\n".encode())]
+    expected = [round_trip(text) for text in texts]
+    try:
+        for kernel in simd.KERNELS:
+            simd.use_kernel(kernel)
+            round_trip(random.Random(0).randbytes(20_000) * 40)  # leaves noise in the spare memory
+            assert [round_trip(text) for text in texts] == expected
+    finally:
+        simd.use_kernel(simd.KERNELS[-1])
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(round_trip, texts * 3)) == expected * 3
+
+
+@pytest.mark.parametrize("name", SAMPLES)
+def test_a_forged_payload_is_refused_or_has_the_right_size(name):
+    data, draw = SAMPLES[name], random.Random(name)
+    payload, n_refused = round_trip(data), 0
+    for _ in range(150):
+        n_refused += 1
+        with suppress(lsazip.DamagedError):
+            assert len(FASTEST.decode(mutated(draw, payload), len(data), keep_going)) == len(data)
+            n_refused -= 1
+    assert n_refused > 100
+    for size in (len(data) - 1, len(data) + 1):
+        with pytest.raises(lsazip.DamagedError):
+            FASTEST.decode(payload, size, keep_going)
+
+
+def test_a_payload_may_not_ask_for_more_work_than_its_block_allows():
+    with pytest.raises(lsazip.DamagedError, match="more work"):
+        FASTEST.decode(round_trip(bytes(1 << 20)), 1000, keep_going)

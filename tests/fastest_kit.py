@@ -1,0 +1,88 @@
+"""Generated texts that lead `fastest` to each of its methods."""
+
+import json
+import random
+import struct
+
+import table_kit
+from sample_kit import varied
+
+
+def measurements(count, seed=0):
+    """Decimal commas, padding, dropped zeros, long numbers, clocks and gaps."""
+    draw, millis, serial = random.Random(seed), 0, 10**17
+    stations = {f"st{n}": draw.randrange(9000) for n in range(40)}
+    for row in range(count):
+        station = draw.choice(list(stations))
+        millis, serial = millis + draw.randrange(90_000), serial + draw.randrange(-(10**15), 10**15)
+        clock = f"{millis // 3_600_000 % 24:02}:{millis // 60_000 % 60:02}:{millis // 1000 % 60:02}"
+        reading = f"{draw.gauss(0, 30):.3f}".rstrip("0").rstrip(".").replace(".", ",")
+        yield ";".join(
+            [
+                f"2026-03-{1 + millis // 86_400_000:02} {clock},{millis % 1000:03}",
+                f"{row:06}",
+                station,
+                str(stations[station]),
+                "NA" if draw.random() < 0.02 else reading,
+                str(serial),
+                f"{draw.randrange(10**11) / 10**9:.9f}\n",
+            ]
+        )
+
+
+def reads(count, seed=0, genome_size=10**6):
+    """FASTQ. Its reads overlap if the genome is small."""
+    draw = random.Random(seed)
+    genome = "".join(draw.choices("ACGT", k=genome_size))
+    for number in range(count):
+        start = draw.randrange(genome_size - 100)
+        qualities = "".join(draw.choices("JF<A-", [40, 5, 2, 2, 1], k=100))
+        name = f"@run7:1:{1101 + number // 99}:{draw.randrange(30_000)}:{37 * number}"
+        yield f"{name}\n{genome[start : start + 100]}\n+\n{qualities}\n"
+
+
+def genotypes(count, seed=0):
+    """A wide table whose cells have fields of their own."""
+    draw = random.Random(seed)
+    for row in range(count):
+        depths = [draw.randrange(40) for _ in range(60)]
+        cells = [
+            f"0|{depth % 2}:{depth}:-{depth * 0.3:.2f}:{draw.randrange(9)}" for depth in depths
+        ]
+        labels = ["2", str(10_000 + 31 * row), ".", "A", "C", ".", "PASS", ".", "GT:DP:GL:GQ"]
+        yield "\t".join(labels + cells) + "\n"
+
+
+def reviews(count):
+    lines = varied(30 * count, 900).decode(errors="ignore").replace("\0", "").splitlines()
+    for number, line in enumerate(lines):
+        fields = [number, number * 7919 % 100_003, number % 5, 10**9 + 77 * number, line.strip()]
+        yield "\t".join(map(str, fields)) + "\n"
+
+
+def polygons(count, seed=0):
+    draw, x, y = random.Random(seed), 2.5, 49.1
+    points = [
+        [round(x := x + draw.gauss(0, 0.002), 5), round(y := y + draw.gauss(0, 0.002), 5)]
+        for _ in range(count)
+    ]
+    return json.dumps({"coordinates": points}, separators=(",", ":")).encode()
+
+
+def joined(lines):
+    return "".join(lines).encode()
+
+
+def samples():
+    """By name. Together they use every part of the format."""
+    return {
+        "deflated": varied(200, 100),
+        "words": varied(12_000, 3000),
+        "binary": b"".join(struct.pack("<IHB", n * n, n // 9, 1) for n in range(6000)),
+        "table": joined(measurements(700)),
+        "log": table_kit.log(800),
+        "polygons": polygons(2000),
+        "fastq": joined(reads(700, genome_size=3000)),
+        "genotypes": joined(genotypes(50)),
+        "reviews": joined(reviews(300)),
+    }

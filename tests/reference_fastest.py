@@ -1,0 +1,229 @@
+"""A slow decoder of `fastest` that follows docs/internals/fastest-format.md and nothing else.
+
+It takes sound payloads only. `seen` collects the parts of the format that a payload uses.
+"""
+
+import zlib
+from collections import defaultdict, namedtuple
+from itertools import count
+
+Bin = namedtuple("Bin", "first width tag")
+Format = namedtuple("Format", "type source keyed relative width decimals kept comma")
+STRING, DECIMAL, CLOCK = range(3)
+
+
+def decode(payload, size, seen=None):
+    seen = set() if seen is None else seen
+    n_side = 0
+    for place, byte in enumerate(payload):
+        n_side += byte % 128 << 7 * place
+        if byte < 128:
+            break
+    rest = payload[place + 1 :]
+    if n_side == 0:
+        seen.add("deflate")
+        return zlib.decompress(rest, -15)
+    decoder = Decoder(rest[:n_side], rest[n_side:], seen)
+    block = decoder.text(size, 0)
+    assert decoder.states == [2**32] * 4
+    assert next(decoder.words, None) is None
+    assert decoder.work <= 3 * size + 131_072
+    return block
+
+
+class SideStream:
+    def __init__(self, data):
+        self.bytes = iter(data[4:])
+        self.low, self.high, self.code = 0, 2**32 - 1, int.from_bytes(data[:4].ljust(4, b"\0"))
+        self.counters = defaultdict(lambda: (32768, 0))
+
+    def bit(self, p=32768):
+        middle = self.low + (self.high - self.low) * p // 65536
+        bit = self.code <= middle
+        self.low, self.high = (self.low, middle) if bit else (middle + 1, self.high)
+        while self.low >> 24 == self.high >> 24:
+            self.low, self.high = self.low * 256 % 2**32, (self.high * 256 + 255) % 2**32
+            self.code = (self.code * 256 + next(self.bytes, 0)) % 2**32
+        return bit
+
+    def counted_bit(self, *counter):
+        p, age = self.counters[counter]
+        bit, step = self.bit(p), 2 ** (2 + age // 4)
+        self.counters[counter] = p + (65536 - p) // step if bit else p - p // step, min(age + 1, 15)
+        return bit
+
+    def number(self, *model):
+        length = 0
+        while length < 24 and self.counted_bit(model, "more", length):
+            length += 1
+        x = 2 + self.counted_bit(model, "first", length) if length else 1
+        for _ in range(length - 1):
+            x = 2 * x + self.bit()
+        return x - 1
+
+
+class Decoder:
+    def __init__(self, side, lists, seen):
+        self.number, self.seen, self.work = SideStream(side).number, seen, 0
+        self.states = [int.from_bytes(lists[at : at + 8], "little") for at in range(0, 32, 8)]
+        starts = range(32, len(lists), 4)
+        self.words = (int.from_bytes(lists[at : at + 4], "little") for at in starts)
+
+    def alphabet(self):
+        bins, first, width = [], 0, 0
+        for _ in range(self.number("SIZE")):
+            width = self.number("WIDTH", width)
+            bins.append(Bin(first, width, 0))
+            first += 2**width
+        self.work += 4 * len(bins)
+        return bins
+
+    def lists(self, bins, k):
+        counts, totals = [self.number("SIZE") for _ in range(k)], [0] * len(bins)
+        self.work += sum(n + 1 + (len(bins) if n else 0) for n in counts)
+        return [iter(self.entries(bins, n, self.table(n, totals)) if n else ()) for n in counts]
+
+    def table(self, n, totals):
+        """For each slot: its bin's number, start and frequency."""
+        ratio, levels = n * 2**24 // (sum(totals) + 1), [0, 0]
+        for total in totals:
+            i = min((total * ratio // 2**21).bit_length(), 15)
+            levels.append(self.number("LEVEL", i, min((levels[-1] + levels[-2]).bit_length(), 5)))
+        weights = {b: level**2 for b, level in enumerate(levels[2:]) if level}
+        slots, weight_left = [], sum(weights.values())
+        for place, (b, weight) in enumerate(weights.items(), 1):
+            slots_left = 2 ** min(n.bit_length(), 14) - len(slots)
+            share = (weight * slots_left + weight_left // 2) // weight_left
+            frequency = max(min(share, slots_left - (len(weights) - place)), 1)
+            slots += [(b, len(slots), frequency)] * frequency
+            totals[b], weight_left = totals[b] + weight, weight_left - weight
+        return slots
+
+    def entries(self, bins, n, slots):
+        entries = []
+        for e in range(n):
+            x, slot = divmod(self.states[e % 4], len(slots))
+            b, start, frequency = slots[slot]
+            x, offset = divmod(frequency * x + slot - start, 2 ** bins[b].width)
+            self.states[e % 4] = x * 2**32 + next(self.words) if x < 2**32 else x
+            entries.append((bins[b].first + offset, bins[b].tag))
+        return entries
+
+    def sequence(self):
+        size, n_contexts = self.number("SIZE"), self.number("SIZE") + 1
+        self.work += size + 32
+        bins, new_contexts = self.alphabet(), count(1)
+        tags = [self.number("TAG") for _ in bins]
+        tags = [tag - 1 if tag else next(new_contexts) for tag in tags]
+        bins = [each._replace(tag=tag) for each, tag in zip(bins, tags, strict=True)]
+        lengths = self.alphabet()
+        bins += [each._replace(tag=tag) for tag in ("NEW", "SAME") for each in lengths]
+        lists = self.lists(bins, n_contexts)
+        distances = self.lists(self.alphabet(), 3) if lengths else None
+        entries, context, distance = [], 0, 1
+        while len(entries) < size:
+            value, tag = next(lists[context])
+            if tag in ("NEW", "SAME"):
+                length = value + 1
+                if tag == "NEW":
+                    distance = 1 + next(distances[0 if length < 4 else 1 if length < 16 else 2])[0]
+                for _ in range(length):
+                    entries.append(entries[-distance])
+                self.seen.add(tag)
+            else:
+                entries.append((value, tag))
+            context = entries[-1][1]
+        return [value for value, _ in entries]
+
+    def text(self, size, depth):
+        method = ["bytes", "words", "records"][self.number("CHOICE")]
+        self.seen.add((method, depth))
+        if method == "records":
+            text = self.records(depth)
+        else:
+            text = self.joined_words() if method == "words" else bytes(self.sequence())
+        assert len(text) == size
+        return text
+
+    def joined_words(self):
+        groups, spellings = self.sequence(), [b""]
+        for value in self.sequence():
+            if value >= 256:
+                spellings.append(spellings[-1][: value - 256])
+            else:
+                spellings[-1] += bytes([value])
+        runs = [run for run in range(4) for _ in range(self.number("SIZE"))]
+        self.seen.update(("joining", run) for run in runs)
+        members, words = defaultdict(list), []
+        for group, spelling, run in zip(groups, spellings[1:], runs, strict=True):
+            members[group].append((spelling, run in (1, 3), run in (2, 3)))
+        for _, group in sorted(members.items()):
+            words += group + [None] * (2 ** (len(group) - 1).bit_length() - len(group))
+        self.work += 4 * len(words) + 1024
+        text, is_open = bytearray(), False
+        for number in self.sequence():
+            spelling, joins_left, joins_right = words[number]
+            text += b" " * (is_open and joins_left) + spelling
+            is_open = joins_right
+        return bytes(text)
+
+    def strings(self, ending, depth):
+        size, n = self.number("SIZE"), self.number("SIZE")
+        self.work += n + size // 4
+        return self.text(size, depth + 1).split(ending)[:n]
+
+    def column(self, depth):
+        fields = [self.number("CHOICE"), self.number("SIZE"), self.number("CHOICE")]
+        fields += [0 if fields[0] == STRING else self.number("CHOICE") for _ in range(5)]
+        form = Format(*fields)
+        self.seen.update(name for name, value in form._asdict().items() if value)
+        self.seen.add(("type", form.type))
+        strings = self.strings(b"\n", depth) if form.type == STRING else None
+        return form, strings, count(), iter(self.sequence())
+
+    def records(self, depth):
+        n_columns, memory_bits = self.number("SIZE") + 1, self.number("SIZE") + 1
+        self.work += 2 * 2**memory_bits
+        pieces, holes, steps = self.strings(b"\0", depth), self.sequence(), self.sequence()
+        columns = {c: self.column(depth) for c in range(1, n_columns)}
+        text, latest, memory, new_pieces = bytearray(), [0] * n_columns, {}, count()
+        for step in steps:
+            latest[0] = step - 1 if step else next(new_pieces)
+            text += pieces[latest[0]]
+            if (c := holes[latest[0]]) == 0:
+                continue
+            form, strings, new_strings, parts = columns[c]
+            r, guess = self.residual(parts), latest[form.source]
+            if form.keyed:
+                address = (guess * 4096 + c) * 0x9E3779B97F4A7C15 % 2**64 // 2 ** (64 - memory_bits)
+                guess = memory.get(address, 0)
+            if form.relative or r == 0:
+                value = guess + r
+            elif form.type == STRING:
+                value = next(new_strings) if r == 1 else r - 2
+            else:
+                value = r - 1 if r > 0 else r
+            latest[c] = value = (value + 2**63) % 2**64 - 2**63
+            if form.keyed:
+                memory[address] = value
+            text += strings[value] if form.type == STRING else printed(value, form).encode()
+        return bytes(text)
+
+    def residual(self, parts):
+        magnitude = 0
+        for place, part in enumerate(parts):
+            magnitude += part % 2**22 << 22 * place
+            if not part >> 23:
+                self.seen.add(("parts", place + 1))
+                return -magnitude if part >> 22 else magnitude
+        raise AssertionError("a column runs out")
+
+
+def printed(value, form):
+    whole, fraction = divmod(abs(value), 10**form.decimals)
+    if form.type == CLOCK:
+        head = f"{whole // 3600 % 100:02}:{whole // 60 % 60:02}:{whole % 60:02}"
+    else:
+        head = "-" * (value < 0) + str(whole).zfill(form.width + 1)
+    digits = str(fraction).zfill(form.decimals).rstrip("0").ljust(form.kept, "0")
+    return head + ".,"[form.comma] + digits if digits else head
