@@ -3,6 +3,8 @@
 #define LSAZIP_ATOMICS_H
 
 #ifdef _WIN32
+#define WIN32_LEAN_AND_MEAN
+#define NOMINMAX
 #include <windows.h>
 #define give_way() SwitchToThread()
 #define nap() Sleep(1)
