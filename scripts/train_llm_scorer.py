@@ -27,7 +27,7 @@ from lsazip.priors.prior import Prior
 
 N_FEATURES, N_HIDDEN = SCORER_SHAPE
 PRIOR, CHOICE, TAKEN = range(N_FEATURES, N_FEATURES + 3)  # the columns after the features
-EPOCHS, BATCH = 6, 256
+EPOCHS, BATCH = 16, 256
 
 
 def texts(folder: Path) -> Iterator[tuple[str, int]]:

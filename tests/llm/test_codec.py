@@ -4,6 +4,7 @@ import random
 import subprocess
 import sys
 import threading
+from array import array
 
 import pytest
 from archive_kit import prose
@@ -12,6 +13,7 @@ from fuzz_kit import mutated
 from llm_kit import codecs_in, likely_text, real_model, tiny_codec, tiny_prior
 
 import lsazip
+from lsazip._core.codecs.llm.scorer import SCORER_SHAPE, CandidateScorer
 from lsazip._core.mixing.bit_coder import BitCoder
 from lsazip._core.runtime.range_coder import Decoder, Encoder
 from lsazip.archive.reading import read_data
@@ -78,6 +80,21 @@ def test_neither_threads_nor_the_clock_change_a_byte(monkeypatch):
 def test_a_repeat_beyond_the_window_is_cheap():
     text = likely_text(700)
     assert len(forced(text * 2)) < 1.3 * len(forced(text))
+
+
+def test_a_drift_of_all_scores_changes_nothing():
+    """Nothing holds their common level, so it wanders in a long text."""
+    model = tiny_codec().model
+    tokens = split(model, likely_text(700) * 2, keep_going)
+
+    def bits(level):
+        parameters = array("f", format._scorer_parameters())
+        parameters[-SCORER_SHAPE[0]] += level  # the weight of the feature that is always 1
+        scorer, coder = CandidateScorer(parameters, 0), BitCoder(None, keep_going)
+        lanes = format.code_tokens(coder, model, scorer, tokens, 1, 1400, id)
+        return sum(memoryview(lanes.token_bits()).cast("d"))
+
+    assert bits(100) == pytest.approx(bits(0), rel=1e-4)
 
 
 def test_an_archive_needs_its_transformer():

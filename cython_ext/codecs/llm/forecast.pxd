@@ -3,7 +3,7 @@
 from libc.stdint cimport int8_t, uint32_t
 
 cdef enum:
-    N_LIKELIEST = 24
+    N_LIKELIEST = 32
 
 
 cdef struct TokenForecast:

@@ -183,10 +183,12 @@ cdef void follower_features(
 
 cdef void mix(ForecastMixer self) noexcept nogil:
     cdef size_t choice
-    cdef float score
+    cdef float top = -1e30
     for choice in range(self.n_choices):
-        score = self.scorer.score(self.features[choice], self.hidden[choice])
-        self.mixed[choice] = self.priors[choice] * exp(min(max(score, -20), 20))
+        self.mixed[choice] = self.scorer.score(self.features[choice], self.hidden[choice])
+        top = max(top, self.mixed[choice])
+    for choice in range(self.n_choices):
+        self.mixed[choice] = self.priors[choice] * exp(max(self.mixed[choice] - top, -30))
     if self.seen.size == 0:
         self.mixed[OTHER_SEEN] = 0
     cdef float total = sum_of(self.mixed, self.n_choices)
@@ -230,8 +232,7 @@ cdef int learn(
         error = self.mixed[choice] - (choice == taken)
         if self.scorer.examples is not None:
             record(self, choice, taken)
-        if not -0.002 < error < 0.002:
-            self.scorer.blame(self.features[choice], self.hidden[choice], error)
+        self.scorer.blame(self.features[choice], self.hidden[choice], error)
         if choice >= FIRST_CANDIDATE:
             self.choice_of[self.tokens[choice]] = 0
             if self.seen.numbers[self.tokens[choice]] and not -0.005 < error < 0.005:

@@ -25,8 +25,8 @@ from lsazip.system.resources import usable_cores
 
 KIND = Kind("transformer", 1)
 SCORER_KIND = Kind("scorer", 1)
-SCORER_NAME = "ce7df439b3b05f7f51cf488c63a40b13"
-LEARNING_RATE = 2.5e-4
+SCORER_NAME = "f44daf5a5628a785dd522af9e340086d"
+LEARNING_RATE = 3e-4
 MOST_TOKENS = 1 << 20
 MOST_LANES = 12
 LEAST_LANE = 64  # tokens
