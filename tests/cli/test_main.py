@@ -121,7 +121,7 @@ def complete(line):
         ("lsazip compress bo", ["file,bo"]),
         ("lsazip -d bo", ["file,bo"]),
         ("lsazip info --format j", ["plain,json"]),
-        ("lsazip compress -p l", ["plain,laplace", "plain,lsa"]),
+        ("lsazip compress -p l", ["plain,laplace", "plain,lsa", "plain,llm"]),
         ("lsazip compress --contexts o", ["plain,online"]),
     ],
 )
