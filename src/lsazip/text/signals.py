@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +11,7 @@ from numpy.typing import NDArray
 from lsazip._core.tokenize.signals import SignalMeter
 
 SIGNALS = ("repetition", "words", "fragments")
-_METER = SignalMeter()
+_meter = cache(SignalMeter)
 
 
 def signals(texts: Sequence[str]) -> dict[str, NDArray[np.float64]]:
@@ -21,5 +22,5 @@ def signals(texts: Sequence[str]) -> dict[str, NDArray[np.float64]]:
     fragments: of its words, those on lines of up to five that end without punctuation, as in menus.
     """
     rows = np.empty((len(texts), len(SIGNALS)))
-    _METER.measure(tuple(texts), rows)
+    _meter().measure(tuple(texts), rows)
     return dict(zip(SIGNALS, rows.T, strict=True))

@@ -26,7 +26,7 @@ _decode = json.JSONDecoder(strict=False, parse_int=float).decode
 
 class JsonLines(TextFormat):
     name, suffixes, has_fields = "jsonl", (".jsonl", ".ndjson", ".json"), True
-    takes_notes = True
+    takes_notes = has_one_line = True
     start = re.compile(r'\s*\{\s*"[^"\n]*"\s*:')
 
     def spans(self, lines: Iterator[str]) -> Iterator[Span]:

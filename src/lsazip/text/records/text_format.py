@@ -37,6 +37,7 @@ class TextFormat(RecordFormat):
 
     start: ClassVar[re.Pattern[str] | None] = None  # tells the format in a file of any name
     line_ends_after: ClassVar[int] = 1  # how many must follow a record to end it
+    has_one_line: ClassVar[bool] = False  # in each span, which saves counting them
     header = ""  # the lines that a file needs before its first record
     newline = "\n"
     text: TextStream
@@ -132,7 +133,7 @@ class TextFormat(RecordFormat):
             elif text is None and not raw:
                 yield RecordChunk([], [], [])
             self.next_number += text is not None
-            self.next_line += raw.count(self.newline)
+            self.next_line += bool(raw) if self.has_one_line else raw.count(self.newline)
         if batch.texts:
             yield batch
 
