@@ -94,6 +94,9 @@ CASES = {
 
     # language models
     "ngrams.beside_kenlm": Case("training and scoring a 5-gram, beside KenLM", TRAINING),
+    "filtering.beside_kenlm": Case("with a 5-gram, beside a loop over kenlm", TRAINING, True),
+    "filtering.english": Case("the speed and memory of filter english", TRAINING),
+    "filtering.kinds": Case("what it keeps of a labelled crawl", [SHARED / "curation/crawl.jsonl"]),
     "ngrams.scale": Case("training on ten times the text", TRAINING, is_slow=True),
 
     # counts and experiments

@@ -46,13 +46,15 @@ def write_crawl(texts: Iterator[str], megabytes: float, folder: Path) -> Path:
 
 
 def beside_kenlm(run: Run) -> None:
-    """This needs KenLM's Python module. With `build_binary` on the PATH, it loads its own format."""
+    """This needs KenLM's module. With `build_binary` on the PATH, that loads its own format."""
     texts = documents(run.files)
     model = lsazip.train(islice(texts, 3000), predictor="kneser-ney", tokens="whitespace")
     for name in ("m.lsm", "m.arpa"):
         model.save(run.folder / name)
     if builder := shutil.which("build_binary"):
-        subprocess.run([builder, "m.arpa", "m.bin"], cwd=run.folder, check=True, capture_output=True)
+        subprocess.run(
+            [builder, "m.arpa", "m.bin"], cwd=run.folder, check=True, capture_output=True
+        )
     size = write_crawl(texts, run.megabytes or 80, run.folder).stat().st_size / 1e6
     ours = [*LSAZIP, "filter", "m.lsm", "crawl.jsonl", "-q", "--max-perplexity", "1e9", *LENIENT]
     theirs = [sys.executable, "-c", LOOP, "m.bin" if builder else "m.arpa"]
@@ -77,7 +79,12 @@ def english(run: Run) -> None:
     report("filter english", costs[1][0].seconds / unit, "B")
     report("  speed", len(data) / 1e6 / costs[1][0].seconds, "MB/s")
     for name, small, large in zip(("", ", under --keep-best"), *costs, strict=True):
-        report(f"  memory on ten times the input{name}", large.megabytes / small.megabytes, "x", most=1.1)
+        report(
+            f"  memory on ten times the input{name}",
+            large.megabytes / small.megabytes,
+            "x",
+            most=1.1,
+        )
 
 
 def kinds(run: Run) -> None:

@@ -41,6 +41,7 @@ COMMANDS = {
     "train": "lsazip train text -o text.lsm",
     "score": "lsazip score text.lsm text",
     "score english": "lsazip score english text",
+    "filter english": "lsazip filter english text",
     "estimate": "lsazip estimate text",
     "smooth": "lsazip smooth text",
     "simulate": "lsazip simulate loss -t zipf:1.5 -d 10000 -n {n} --trials 20",
@@ -89,6 +90,7 @@ FUNCTIONS = {
     ),
     "train": ("lines", "lsazip.train(lines)"),
     "score_many": ("lines lm", "lm.score_many(lines)"),
+    "filter": ("lines", "lsazip.filter(lines)"),
     "tokenize": ("", "lsazip.tokenize('text')"),
     "peer: regex and a dict": (
         "regex",

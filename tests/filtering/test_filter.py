@@ -201,6 +201,7 @@ def test_a_bad_shard_leaves_the_earlier_ones_and_nothing_of_its_own():
 def test_an_output_among_the_inputs_is_not_read():
     for _ in range(2):
         assert "of 9 records" in call("filter english crawl -o crawl/clean/").stderr
+    assert "of 5 records" in call("filter english crawl/sub -o .").stderr
 
 
 @pytest.mark.parametrize(
@@ -230,6 +231,8 @@ def test_a_file_that_filter_did_not_write_is_not_replaced():
     assert "use -f" in call("filter english crawl -o clean", 1).stderr
     assert outputs() == {"0.jsonl": b"mine"}
     call("filter english crawl -o clean -f")
+    assert "use -f" in call("filter english crawl -o clean --rejects a.jsonl", 1).stderr
+    assert Path("a.jsonl").read_bytes() == lines(TEXTS)
 
 
 def test_workers_write_their_own_shards_if_they_see_them(models, monkeypatch):

@@ -222,3 +222,25 @@ def test_kept_records_keep_their_bytes(encoding):
 def test_tab_separated_files_may_quote_or_not(rows, expected):
     text = f"id\ttext\n{rows}"
     assert read(text, "csv") == (expected, text)
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("kind", ["csv", "jsonl", "paragraphs", "lines"])
+def test_any_bytes_give_records_or_our_error(kind, monkeypatch):
+    """What is written back is then read as the same records."""
+    use_batches_of(7, monkeypatch)
+    parts = [b"id,text\n", b"text", b"a", b",", b"\t", b'"', b"\n", b"\n", b"\r\n", b" ", b"\0"]
+    parts += [b'{"text": "a"}\n', b"\xff", b"\xc3\xa9", b"7"]
+    draw, n_read = random.Random(0), 0
+    for _ in range(1500):
+        data = b"id,text\n" * draw.randrange(2) + b"".join(
+            draw.choices(parts, k=draw.randrange(25))
+        )
+        try:
+            texts, written = read(data, kind, encoding="utf-8", skip_bad=True)
+        except InputError:
+            continue
+        n_read += bool(texts)
+        if kind != "csv" or data.startswith(b"id,text\n7"):
+            assert read(written, kind, encoding="utf-8")[0] == texts
+    assert n_read > 50

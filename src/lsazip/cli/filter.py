@@ -162,9 +162,9 @@ def command(
         if is_sharded:
             from lsazip.filtering.shards import ShardJob, filter_shards
 
-            identity = [_identity(scorer), rival and _identity(rival)]
+            names = [_content_name(x, name) for x, name in ((scorer, model), (rival, minus))]
             places = Path(output), Path(rejects) if rejects else None, has_rejects_folder
-            job = ShardJob(files, *places, model_files, identity, force)
+            job = ShardJob(files, *places, model_files, names, force)
             counts, n_done = filter_shards(judge, plan, job, work)
         else:
             tests = [is_standard_output, same_file_as(output), same_file_as(rejects)]
@@ -183,9 +183,10 @@ def _is_folder(name: str, files: tuple[str, ...]) -> bool:
     return name.endswith(("/", os.sep)) or (are_many and not Path(name).suffix)
 
 
-def _identity(model: Model) -> str:
+def _content_name(model: Model | None, given: str | None) -> str:
     """A stored model is known by the hash of its content."""
-    return str(model.prior.name if hasattr(model, "prior") else model.name)
+    prior = getattr(model, "prior", None)
+    return str(prior.name if prior else given)
 
 
 def _report(

@@ -10,7 +10,7 @@ import json
 import os
 import warnings
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
@@ -28,6 +28,7 @@ from lsazip.filtering.files import (
 )
 from lsazip.filtering.judge import Judge
 from lsazip.filtering.ranking import Cutoff, cutoffs_by_file
+from lsazip.system.identity import identity
 from lsazip.system.new_file import already_exists, write_output
 from lsazip.system.privacy import note_inputs, one_job
 from lsazip.system.workers import TASKS_IN_FLIGHT, open_sharing, ordered_map
@@ -46,7 +47,7 @@ class ShardJob(NamedTuple):
     rejects: Path | None
     has_rejects_folder: bool
     model_files: Sequence[str]  # which may be as private as the texts
-    identity: object  # of the models, in JSON
+    model_names: Sequence[str]  # which change if the models do
     overwrite: bool
 
 
@@ -79,9 +80,10 @@ def filter_shards(
 ) -> tuple[Counter[str], int]:
     """The number of records for each reason, and the number of shards that were done before."""
     shards = _plan_shards(job, plan.records)
+    job = job._replace(folder=job.folder.absolute())  # a worker has its own current folder
     with _open_mapper(judge, work, job.folder / STATE) as run:
         digests = run(_digest, shards)
-        settings = [__version__, job.identity, judge.thresholds, judge.by_line, plan]
+        settings = [__version__, job.model_names, judge.thresholds, judge.by_line, plan]
         together = _hash(digests) if plan.keep_best else None
         shards = [
             shard._replace(stamp=_hash([settings, digest, together, shard.state.name]))
@@ -97,18 +99,18 @@ def filter_shards(
     for path in (job.folder / STATE).glob("*.figures"):
         path.unlink()
     if job.rejects and not job.has_rejects_folder:
+        _mark_of(job, job.rejects).touch()
         _join_rejects(shards, job.rejects)
     return sum(filter(None, counts), Counter()), len(shards) - len(waiting)
 
 
 def _plan_shards(job: ShardJob, records: RecordOptions) -> list[_Shard]:
     """Each output has its source's name, below the folder that all the sources have in common."""
-    written = [path.resolve() for path in (job.folder, job.rejects) if path]
     named = [Path(os.path.abspath(source)) for source in job.sources]  # noqa: PTH100
-    if clash := next(
-        (x for x in named for out in written if x.resolve().is_relative_to(out)), None
-    ):
-        raise ValueError(f"{clash} is an input, so it cannot be in a folder of outputs")
+    outputs = [path.resolve() for path in (job.folder, job.rejects) if path]
+    if clash := next((path for path in named if path.resolve() in outputs), None):
+        raise ValueError(f"{clash} is an input, so it cannot also be an output")
+    written = [x for x in outputs if not any(path.resolve().is_relative_to(x) for path in named)]
     root = Path(os.path.commonpath([path if path.is_dir() else path.parent for path in named]))
 
     def is_output(path: Path) -> bool:
@@ -126,14 +128,28 @@ def _plan_shards(job: ShardJob, records: RecordOptions) -> list[_Shard]:
         rejects = job.rejects and (
             job.rejects / name if job.has_rejects_folder else state.with_suffix(".jsonl")
         )
-        shards[name] = shard = _Shard(path, job.folder / name, rejects, state)
-        is_ours = job.overwrite or state.exists()
-        if taken := [path for path in shard.outputs if path.exists() and not is_ours]:
-            raise already_exists(taken[0])
+        shards[name] = _Shard(path, job.folder / name, rejects, state)
     if not shards:
         raise InputError("none of the files could be read")
+    inputs = {identity(shard.source) for shard in shards.values()}
+    for path in filter(Path.exists, _outputs(job, shards.values())):
+        if identity(path) in inputs:
+            raise ValueError(f"{path} is an input, so it cannot also be an output")
+        if not (job.overwrite or _mark_of(job, path).exists()):
+            raise already_exists(path)
     (job.folder / STATE).mkdir(parents=True, exist_ok=True)
     return list(shards.values())
+
+
+def _outputs(job: ShardJob, shards: Iterable[_Shard]) -> list[Path]:
+    joined = [] if job.has_rejects_folder or not job.rejects else [job.rejects]
+    return [*joined, *(path for shard in shards for path in shard.outputs)]
+
+
+def _mark_of(job: ShardJob, output: Path) -> Path:
+    """An empty file which says that filter has written the output, and may replace it."""
+    name = os.path.relpath(output.resolve(), job.folder.resolve())
+    return job.folder / STATE / f"{_hash(name)}.written"
 
 
 def _has_text(path: Path, records: RecordOptions) -> bool:
@@ -207,8 +223,8 @@ def _filter(
 ) -> Counter[str]:
     outputs = str(shard.output), str(shard.rejects) if shard.rejects else None
     with _privately(job, shard):
-        write_output(shard.state, b"{}")  # from here on, its outputs are ours to replace
         for path in shard.outputs:
+            _mark_of(job, path).touch()
             path.parent.mkdir(parents=True, exist_ok=True)
         if shard.cutoff:
             figures = _figures_of(shard)

@@ -133,6 +133,7 @@ class PriorModel(Model):
 
     def __init__(self, prior: Prior, name: str, weights: PriorWeights | None = None) -> None:
         self.prior, self.name, self._weights = prior, name, weights or weights_of(prior)
+        self.prose_cost = _PROSE_COST if name == "english" else None
         prior.guard(self)
 
     def __repr__(self) -> str:
@@ -215,6 +216,4 @@ def english(effort: str = "full", prior: str | None = None) -> PriorModel:
     """A shipped prior, or the file `prior`."""
     if prior:
         return PriorModel(Prior.load(prior, KIND), prior)
-    model = PriorModel(shipped(effort), "english", shipped_weights(effort))
-    model.prose_cost = _PROSE_COST
-    return model
+    return PriorModel(shipped(effort), "english", shipped_weights(effort))

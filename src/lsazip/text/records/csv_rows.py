@@ -12,6 +12,7 @@ from itertools import chain, repeat
 from typing import IO, Any
 
 from lsazip.errors import InputError
+from lsazip.text.decoding import DAMAGE
 from lsazip.text.reading import plain_suffix
 from lsazip.text.records.base import Converter, RecordFields, RecordNotes, check_fields
 from lsazip.text.records.csv_header import find_header
@@ -46,6 +47,9 @@ class CsvRows(TextFormat):
         if not "".join(top).strip():
             return
         self._read_header(top)
+        if self._body and DAMAGE in (above := "".join(top[: self._body])):
+            number = next(number for number, line in enumerate(top, 1) if DAMAGE in line)
+            raise InputError(f"line {number} {self.text.describe_damage(above)}")
         # Put back: the rest of the sample, or what a stray quotation mark took in.
         self._lines, self._ahead = lines, deque(top[self._body :] + [""] * (not line))
         if self._body:
@@ -146,6 +150,8 @@ class CsvRows(TextFormat):
         def feed() -> Iterator[str]:
             yield line
             while (more := next_line()) is not None:
+                if not more:
+                    continue  # a pause, which cannot end a row
                 taken.append(more)
                 if len(taken) == 2 and may_be_bare and self._width > 1 and self._is_bare_row(more):
                     return
