@@ -277,3 +277,11 @@ def test_a_prefix_that_ends_inside_the_first_character_is_refused(tmp_path):
     with pytest.raises(lsazip.InputError, match="first character"):
         lsazip.measure(predictor="kt", prefixes=[2, 3], **options)
     assert lsazip.measure(predictor="kt", prefixes=[3], **options)["bytes"] == 3
+
+
+@pytest.mark.parametrize("tokens", ["bytes", "words"])
+@pytest.mark.parametrize("frozen", [False, True])
+def test_the_unknown_word_of_a_closed_vocabulary_is_spelled(tokens, frozen):
+    text, entropy = RANDOM_TEXTS["spelling"]
+    options = {"tokens": tokens, "frozen": frozen, "alphabet": "train", "train_text": "the the"}
+    assert row(text, **options)["text_bits"] > entropy

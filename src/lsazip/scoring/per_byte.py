@@ -66,6 +66,8 @@ def side_info(document: Document, trial: ModelTrial) -> list[SideInfoBits]:
         elif (tokenizer := document.reader.tokenizer).reads != "bytes":
             idle, spelling, layout = _unpaid(placed(document, ids[:length]), tokenizer, trial)
             layout += original.line_end_bits(size)
+        elif trial.config.is_closed and (training := trial.config.training):
+            spelling = 8.0 * np.count_nonzero(~is_among(ids[:length], training.types))
         found.append(SideInfoBits(size, idle, spelling, layout))
     return found
 
