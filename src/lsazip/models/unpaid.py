@@ -133,20 +133,16 @@ def _layout_bits(
 ) -> Floats:
     """`has_space` tells the tokens that start at a space, which is then their own."""
     words, gaps, gap_of, cases = found
-    records, is_first = (
-        is_end.cumsum() - is_end,
-        np.append(True, is_end[:-1]),
-    )
+    records = is_end.cumsum() - is_end
+    is_first = np.append(True, is_end[:-1])
     clings = (lengths(words) == lengths(written))[numbers]
     kinds = np.array([{b" ": _USUAL, b"": _SWAPPED}.get(gap, _OTHER) for gap in gaps])[gap_of]
     kinds[is_first & ~clings & ~has_space & (kinds != _OTHER)] ^= 1  # no space starts a record
     head, before = _neighbours(words, numbers, kinds == _USUAL)
     is_edge = is_first | is_end
     usual = np.where(is_edge, _AT_AN_EDGE, np.where(clings, 0.99, _SPACE[before, head]))
-    is_typeset, has_cases = (
-        _in_any(records, (kinds == _SWAPPED) & ~is_edge),
-        _in_any(records, cases != 0),
-    )
+    is_typeset = _in_any(records, (kinds == _SWAPPED) & ~is_edge)
+    has_cases = _in_any(records, cases != 0)
     chances = np.where(is_typeset | is_edge, np.where(kinds == _USUAL, usual, 1 - usual), 1)
     other = _gap_bits(gaps, speller)[gap_of] - np.log2(_OTHER_GAP)
     bits: Floats = np.where(kinds == _OTHER, other, -np.log2(chances * (1 - _OTHER_GAP)))
