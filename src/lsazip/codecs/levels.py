@@ -118,10 +118,16 @@ def choose_level(
 
 def _codec(name: str, order: int | None, contexts: str | None, alphabet: int | None) -> Codec:
     listed = next((entry for entry in table.CODECS if entry.name == name.lower()), None)
-    portable = True
-    if name.lower() == "llm" and (order or contexts is not None or alphabet is not None):
-        raise ValueError("-p llm takes no --order, --contexts or --alphabet")
-    if listed is None or order or contexts is not None or alphabet is not None:
+    portable, has_options = True, bool(order) or contexts is not None or alphabet is not None
+    if (family := name.partition(":")[0].strip().lower()) in ("english", "llm"):  # they read text
+        if has_options:
+            raise ValueError(f"-p {family} takes no --order, --contexts or --alphabet")
+        if "prior=" in name.lower():
+            raise ValueError("an archive takes a prior of your own by -D PATH, and not by -p")
+        name = "".join(name.lower().split()).removesuffix(":effort=full")
+        if not any(entry.name == name for entry in table.CODECS):
+            raise ValueError(f"an archive takes -p english, english:effort=best or llm, not {name}")
+    elif listed is None or has_options:
         from lsazip.codecs.model_names import spell
         from lsazip.predictors.registry import entry_of, parse_settings
 
@@ -130,8 +136,6 @@ def _codec(name: str, order: int | None, contexts: str | None, alphabet: int | N
     codec = table.by_name(name.lower()) if portable else None
     if codec is None and portable and alphabet is not None:
         raise ValueError(f"an archive has no codec for {name}: leave out --alphabet")
-    if codec is None and "prior=" in name:
-        raise ValueError("an archive takes a prior of your own by -D PATH, and not by -p")
     if codec is None:
         raise ValueError(
             f"{name} cannot write archives, which must decode on any machine;"

@@ -164,7 +164,7 @@ def _neighbours(
 
     A quotation mark stands as the bracket that it is like.
     """
-    plain = [_LIKE.get(word, word) for word in words]
+    plain = list(map(_LIKE.get, words, words))
     letters, edges = np.frombuffer(b"".join(plain), np.uint8), starts_of(lengths(plain))
     head, tail = letters[edges[:-1]][numbers], letters[edges[1:] - 1][numbers]
     tail[(tail == ord('"')) & is_spaced] = ord("(")

@@ -14,6 +14,7 @@ Ids: TypeAlias = NDArray[np.uint32]
 Places: TypeAlias = NDArray[np.int64]
 
 NO_IDS: Ids = np.empty(0, np.uint32)
+_SPARE_IDS = 1 << 12  # a table of all the ids is worth making if it has so few unused
 _STEP = 1 << 20  # ids between chances for Ctrl-C
 
 
@@ -36,13 +37,16 @@ def distinct(ids: Ids) -> Ids:
 
 def renumbered(ids: Ids) -> tuple[Ids, Ids]:
     """The `distinct` ids, and the place of each id among them. It is quicker than `np.unique`."""
-    types = distinct(ids)
-    top = int(types[-2]) + 1 if len(types) > 1 else 0  # the last may be far off, as END is
-    if top > len(ids) + _STEP:
+    shifted = ids + np.uint32(1)  # so that END, which is the largest id, wraps round to 0
+    top = int(shifted.max(initial=0))
+    if top > len(ids) + _SPARE_IDS:
+        types = distinct(ids)
         return types, np.searchsorted(types, ids).astype(np.uint32)
-    table = np.empty(top + 1, np.uint32)
-    table[types.clip(0, top)] = np.arange(len(types))
-    return types, table[ids.clip(0, top)]
+    is_used, table = np.zeros(top + 1, bool), np.empty(top + 1, np.uint32)
+    is_used[places := shifted.astype(np.intp)] = True
+    types = np.sort(np.flatnonzero(is_used).astype(np.uint32) - np.uint32(1))
+    table[types + np.uint32(1)] = np.arange(len(types))
+    return types, table[places]
 
 
 def is_among(ids: Ids, ascending: Ids) -> NDArray[np.bool_]:

@@ -126,6 +126,9 @@ class WordTokenizer(Scanned):
 
     alphabet, normalizes, ignored = 1_000_000, True, _INVISIBLE
 
+    def spell(self, ids: Ids) -> list[str]:
+        return list(map(self._table.spelling, ids.tolist()))
+
     def split_list(self, tokens: str) -> tuple[Ids, Places]:
         return self._scan(tokens, SEPARATOR, _separate)
 
