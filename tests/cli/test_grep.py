@@ -160,6 +160,17 @@ def test_grep_gets_the_locale_that_we_were_given():
     assert run("caf", "a", env={"PATH": os.environ["PATH"]}).stdout == b"caf\xe9\n"
 
 
+def test_patterns_from_a_pipe_serve_every_file():
+    put("a", LOG[:999])
+    assert run("-cwf-", "a", "a", input=b"user07919\n").stdout == b"a:1\na:1\n"
+
+
+def test_options_in_the_variable_are_not_overlooked(monkeypatch):
+    put("a", LOG[:9000])
+    monkeypatch.setenv("GREP", "grep -v")
+    assert int(run("-cw", "nobody", "a").stdout) == len(LOG[:9000].splitlines())
+
+
 def test_damage_is_trouble_after_the_hits_before_it():
     for damaged in (indexed(LOG)[:-99], flip(indexed(LOG), -200), gzip.compress(LOG)[:-9]):
         Path("a").write_bytes(damaged)

@@ -16,7 +16,7 @@ from lsazip.archive.frames import CHECK, MAX_PAYLOAD, Frame, Note
 from lsazip.archive.parser import within_archive
 from lsazip.archive.search import LONGEST_HEAD, frame_at, presumed_before
 from lsazip.archive.transfer import read_at
-from lsazip.errors import DamagedError
+from lsazip.errors import DamagedError, LsazipError
 
 SPACING = 2**12  # bytes of data between marks, at least, which bounds the index of tiny archives
 _offset = attrgetter("offset")
@@ -106,7 +106,7 @@ def _keeping_position(file: IO[bytes]) -> Iterator[None]:
 def _tables_from_the_end(file: IO[bytes], first: int) -> Iterator[tuple[int, list[Mark]]]:
     """For as long as each archive has a sound one. Damage is left for a reader to come upon."""
     end = file.seek(0, os.SEEK_END)
-    with suppress(DamagedError):
+    with suppress(LsazipError):
         while end > first and (table := _table_before(file, end)):
             end, marks = _marks_of(table, end)
             yield end, marks

@@ -47,9 +47,11 @@ _complain = partial(say, command="lszgrep")
 
 class GrepRuns:
     def __init__(self, arguments: GrepArguments, patterns: list[bytes]) -> None:
-        self._arguments, self._grep = arguments, os.environ.get("GREP") or "grep"
-        self._command = [self._grep, *arguments.words(*CHOOSING)]
-        self._query = query_of(arguments, patterns)
+        self._arguments, self._grep = arguments, os.environ.get("GREP", "").split() or ["grep"]
+        self._command = [*self._grep, *arguments.words(*CHOOSING)]
+        # Another program, or further options, may give a pattern another meaning.
+        is_grep = len(self._grep) == 1 and Path(self._grep[0]).stem in ("grep", "ggrep")
+        self._query = query_of(arguments, patterns) if is_grep else None
         threads = (arguments.values("--threads") or ["0"])[-1]
         if not threads.isdecimal():
             raise ValueError(f"--threads takes a number, not {threads!r}")
@@ -63,7 +65,7 @@ class GrepRuns:
         names, self._failed = chosen_files(self._grep, arguments)
         several = len(arguments.files) > 1 or (is_recursive(arguments) and names != arguments.files)
         if several:
-            self._command.insert(1, "-H")
+            self._command.insert(len(self._grep), "-H")
             if subprocess.run([*self._command, "-q"], input=b"").returncode > NOT_FOUND:
                 return TROUBLE  # a wrong option or pattern, which grep has now named once
             self._prepare_separator()
@@ -103,6 +105,7 @@ class GrepRuns:
         with subprocess.Popen(
             [*self._command, *files],
             bufsize=0,
+            close_fds=False,  # a file may be named /dev/fd/N
             stdin=subprocess.PIPE if name else None,
             stdout=subprocess.PIPE if self._separator else None,
         ) as grep:
@@ -141,19 +144,20 @@ class GrepRuns:
 
 
 def _patterns(arguments: GrepArguments, stack: ExitStack) -> list[bytes]:
-    """All of them. A file of patterns may be a pipe, so each run of grep gets a copy."""
+    """All of them. A pipe of patterns can be read only once, so grep gets a copy."""
     patterns = []
     for place, option in enumerate(arguments.options):
         if option.name == "-e":
             patterns += os.fsencode(option.value or "").split(b"\n")
         elif option.name == "-f":
-            from tempfile import TemporaryDirectory
-
             source = option.value or ""
             text = sys.stdin.buffer.read() if source == STANDARD else Path(source).read_bytes()
-            copy = Path(stack.enter_context(TemporaryDirectory()), "patterns")
-            copy.write_bytes(text)
-            arguments.options[place] = GrepOption("-f", str(copy))
+            if source.startswith(("/dev/", "/proc/")) or not Path(source).is_file():
+                from tempfile import TemporaryDirectory
+
+                copy = Path(stack.enter_context(TemporaryDirectory()), "patterns")
+                copy.write_bytes(text)
+                arguments.options[place] = GrepOption("-f", str(copy))
             patterns += text.removesuffix(b"\n").split(b"\n") if text else []
     return patterns
 

@@ -27,7 +27,7 @@ def is_recursive(arguments: GrepArguments) -> bool:
     return bool(option and (option.name != "-d" or (option.value or "").startswith("rec")))
 
 
-def chosen_files(grep: str, arguments: GrepArguments) -> tuple[list[str], bool]:
+def chosen_files(grep: list[str], arguments: GrepArguments) -> tuple[list[str], bool]:
     """The files that grep would search, in its order, and whether it failed to list any."""
     files = arguments.files or ([] if is_recursive(arguments) else [STANDARD])
     if not arguments.has(*CHOOSING):
@@ -35,7 +35,7 @@ def chosen_files(grep: str, arguments: GrepArguments) -> tuple[list[str], bool]:
     choosing = [option for option in arguments.options if option.name in (*CHOOSING, "-s")]
     # It counts to one in each file, and so names them all. That would spoil a pipe.
     command = [
-        grep,
+        *grep,
         *GrepArguments([*choosing, GrepOption("-e", "")], []).words(),
         "-acHm1",
         "--null",
@@ -46,7 +46,7 @@ def chosen_files(grep: str, arguments: GrepArguments) -> tuple[list[str], bool]:
         if is_pipe:
             names += group
             continue
-        done = subprocess.run([*command, "--", *group], stdout=subprocess.PIPE)
+        done = subprocess.run([*command, "--", *group], stdout=subprocess.PIPE, close_fds=False)
         names += [os.fsdecode(name[2:]) for name in (b"0\n" + done.stdout).split(b"\0")[:-1]]
         failed |= done.returncode not in (0, 1)
     return names, failed
