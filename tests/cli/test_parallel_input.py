@@ -34,6 +34,11 @@ def test_score_lends_its_threads(threads):
     assert len(set(threads[:3])) == 3
 
 
+def test_filter_lends_its_threads(threads):
+    call("filter model.lsm big.lsz --keep-below 1e9 --jobs 3")
+    assert len(set(threads[:3])) == 3
+
+
 def test_train_uses_every_core(threads, monkeypatch):
     monkeypatch.setattr(resources, "usable_cores", lambda: 3)
     call("train big.lsz -o big.lsm")

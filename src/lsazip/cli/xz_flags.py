@@ -9,6 +9,7 @@ from itertools import pairwise
 
 import click
 
+from lsazip._core.runtime.heap import reuse_freed_blocks
 from lsazip.cli.options import Command, stack
 from lsazip.cli.sizes import size
 from lsazip.cli.version import version_option
@@ -44,6 +45,10 @@ class LikeXz(click.Command):
             elif not (before in ("-C", "--check") and word in CHECKS):
                 words.append(_spell_out(word))
         return super().parse_args(ctx, words + args[end:])
+
+    def invoke(self, ctx: click.Context) -> object:
+        reuse_freed_blocks()
+        return super().invoke(ctx)
 
 
 def _is_size(word: str) -> bool:

@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import IO
 
 from lsazip import __version__
+from lsazip._core.runtime.heap import reuse_freed_blocks
 from lsazip.archive.decoding import BlockDecoder
 from lsazip.archive.dictionaries import load_priors
 from lsazip.archive.transfer import write_all
@@ -172,6 +173,7 @@ def _restore_locale() -> None:
 
 def main(args: list[str]) -> int:
     _restore_locale()
+    reuse_freed_blocks()
     try:
         arguments = parse(args)
         if arguments.has("--help", "-V"):
