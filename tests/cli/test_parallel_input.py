@@ -35,7 +35,7 @@ def test_score_lends_its_threads(threads):
 
 
 def test_filter_lends_its_threads(threads):
-    call("filter model.lsm big.lsz --keep-below 1e9 --jobs 3")
+    call("filter model.lsm big.lsz --max-perplexity 1e9 --jobs 3")
     assert len(set(threads[:3])) == 3
 
 
