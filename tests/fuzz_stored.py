@@ -15,6 +15,7 @@ from fuzz_kit import mutated, no_refusal, odd_text, within
 from ngram_kit import sentences
 
 import lsazip
+from lsazip._core.lookup.kenlm_view import KenlmView, State
 from lsazip.codecs.english.prior import shipped
 from lsazip.ngrams.arpa_writing import write_arpa
 from lsazip.priors.prior import Prior
@@ -39,7 +40,8 @@ def dictionaries():
 def language_models():
     lines = sentences(60, 0)
     options = [{}, {"quantize": True}, {"order": 0}, {"prune": 1, "order": 2}, {"tokens": "chars"}]
-    return [lsazip.train(lines, **each) for each in options]
+    models = [lsazip.train(lines, **each) for each in [*options, {"tokens": "whitespace"}]]
+    return [*models, models[1].prune(ngrams=200), lsazip.interpolate(models[:3])]
 
 
 @cache
@@ -94,6 +96,12 @@ def use(rng, model):
     model.top(lines[2], 3)
     model.sample(lines[3], 5, seed=0)
     write_arpa(model, io.BytesIO())
+    view, state = KenlmView(model.trie, model.index, -99, None), State()
+    view.score(lines[0]), view.score(f"{lines[1]} <s> {lines[5]}")
+    view.BaseScore(state, "w1", state), view.BaseScore(state, "w3", state)
+    if rng.random() < 0.1:
+        model.prune(size=10_000)
+        lsazip.interpolate([model, model], tune=lines)
 
 
 def fuzz_language_model(rng):

@@ -3,6 +3,9 @@
 import math
 import random
 from collections import Counter, defaultdict
+from io import BytesIO
+
+from lsazip.ngrams.arpa_writing import write_arpa
 
 WEIGHTS = {  # of a count r, from n tokens, s symbols, c1 singletons and an alphabet of d
     "kt": lambda r, n, s, c1, d: r + 0.5,
@@ -75,3 +78,45 @@ class Arpa:
         words = ("<s>", *words, "</s>")
         ngrams = (words[max(end - 9, 0) : end] for end in range(2, len(words) + 1))
         return -sum(map(self.log_chance, ngrams)) / math.log10(2)
+
+
+def exported(model):
+    file = BytesIO()
+    write_arpa(model, file)
+    return file.getvalue().decode()
+
+
+def perplexity(model, lines):
+    totals = model.totals(lines)
+    return 2 ** (totals["bits"].sum() / totals["tokens"].sum())
+
+
+def total_chances(model):
+    """After contexts that are common, rare and new."""
+    contexts = ["", "w1 never", *sentences(25, 1), *sentences(25, 9, n_words=90)]
+    return [sum(2**-bits for _, bits in model.top(text, len(model.words))) for text in contexts]
+
+
+def with_gaps(text, seed, keep_contexts):
+    """An ARPA file without some n-grams that longer ones imply, as other toolkits prune."""
+    arpa, source = Arpa(text), random.Random(seed)
+    needed = {ngram[:-1] for ngram in arpa.chances} if keep_contexts else set()
+    kept = [x for x in arpa.chances if len(x) == 1 or x in needed or source.random() < 0.8]
+    source.shuffle(kept)
+    sizes = sorted(Counter(map(len, kept)).items())
+    lines = ["\\data\\", *(f"ngram {length}={size}" for length, size in sizes)]
+    for length, _ in sizes:
+        lines += ["", f"\\{length}-grams:"]
+        for ngram in (x for x in kept if len(x) == length):
+            backoff = f"\t{arpa.backoffs[ngram]}" if arpa.backoffs.get(ngram) else ""
+            lines.append(f"{arpa.chances[ngram]}\t{' '.join(ngram)}{backoff}")
+    return "\n".join([*lines, "", "\\end\\", ""])
+
+
+def use_little_memory(monkeypatch):
+    """So that a toy model is handled in many blocks and parts."""
+    for module in ("workspace", "joins", "levels"):
+        monkeypatch.setattr(f"lsazip.training.ngrams.{module}.BLOCK", 200)
+    monkeypatch.setattr("lsazip.training.ngrams.workspace.PIECE_BYTES", 1000)
+    monkeypatch.setattr("lsazip.training.ngrams.workspace._LEAST_PART", 2000)
+    monkeypatch.setattr("lsazip.training.ngrams.workspace.Workspace.spare_bytes", 2000)

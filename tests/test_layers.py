@@ -22,9 +22,10 @@ LAYERS = [
     "archive",
     "text",
     "estimation ngrams",
-    "models",
     "training",
+    "models",
     "loading",
+    "kenlm",
     "dictionaries scoring simulation",
     "filtering paper",
     "report",
@@ -53,9 +54,7 @@ CORE_MAY_USE = {
 
 
 # Imports that still close a circle or reach up, as patterns. Remove lines; do not add any.
-TO_UNTANGLE = [
-    ("ngrams.arpa_writing", "models.ngram"),
-]
+TO_UNTANGLE = []
 # An f-string could name it, but it is no command.
 NEVER_IMPORTED = [("cli.main", "cli.start")]
 

@@ -3,12 +3,12 @@
 cimport cython
 from libc.math cimport log10
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
-from libc.string cimport memcpy
+from libc.string cimport memcpy, memset
 
 from ..runtime.buffer cimport Buffer
 from .decimals cimport LONGEST_DECIMAL, put_decimal
-from .level cimport MAX_LENGTH, escape_at, start_at, word_at
-from .trie cimport BATCH, Trie
+from .level cimport escape_at, weight_at, word_at
+from .trie cimport BATCH, Trie, TriePath
 from .word_index cimport BOUNDARY, UNKNOWN_WORD
 
 cdef double NEVER = -99  # the custom for a probability of 0
@@ -25,13 +25,17 @@ cdef class ArpaLines:
     cdef Trie trie
     cdef list words
     cdef int length
-    cdef uint64_t path[MAX_LENGTH]  # the slots of the next n-gram and of its prefixes
+    cdef double start_log_chance
+    cdef TriePath path
     cdef Buffer text
 
-    def __init__(self, Trie trie not None, list words not None, int length):
+    def __init__(self, Trie trie not None, list words not None, int length,
+                 double start_log_chance):
         if not 1 <= length <= trie.longest or len(words) != <Py_ssize_t>trie.n_words + 1:
             raise ValueError("the length or the words do not fit the model")
         self.trie, self.words, self.length, self.text = trie, words, length, Buffer()
+        self.start_log_chance = start_log_chance
+        memset(&self.path, -1, sizeof(TriePath))
 
     def __iter__(self):
         return self
@@ -42,13 +46,19 @@ cdef class ArpaLines:
         cdef double[BATCH] chances
         cdef uint8_t[BATCH] lengths
         cdef int length = self.length, n = 1, i
+        cdef uint32_t word
         self.text.size = 0
         while n and self.text.size < PIECE_BYTES:
             n = 0
-            while (n + 1) * length <= BATCH and next_ngram(self, ids + n * length, slots + n):
+            while (n + 1) * length <= BATCH and self.trie.next_ngram(&self.path, length - 1):
+                for i in range(length):
+                    word = word_at(&self.trie.levels[i], self.path.slots[i])
+                    ids[n * length + i] = min(word, self.trie.n_words - 1)
+                slots[n] = self.path.slots[length - 1]
                 n += 1
             # Side by side, the n-grams lend each other no context: none is longer than `length`.
-            self.trie.look_up(ids, n * length, length, chances, lengths)
+            if not self.trie.backs_off:  # or else a weight is all there is to a chance
+                self.trie.look_up(ids, n * length, length, chances, lengths)
             for i in range(n):
                 put_ngram(self, ids + i * length, slots[i], chances[(i + 1) * length - 1])
         if not self.text.size:
@@ -56,29 +66,10 @@ cdef class ArpaLines:
         return bytes(self.text)
 
 
-cdef bint next_ngram(ArpaLines self, uint32_t* ids, uint64_t* slot) noexcept:
-    cdef uint64_t* path = self.path
-    cdef int last = self.length - 1, k
-    while path[last] < self.trie.levels[last].size:
-        for k in range(last - 1, -1, -1):
-            while path[k] + 1 < self.trie.levels[k].size and (
-                start_at(&self.trie.levels[k], path[k] + 1) <= path[k + 1]
-            ):
-                path[k] += 1
-        for k in range(self.length):
-            ids[k] = min(word_at(&self.trie.levels[k], path[k]), self.trie.n_words - 1)
-        slot[0] = path[last]
-        path[last] += 1
-        if not last or slot[0] <= start_at(&self.trie.levels[last - 1], path[last - 1]) or (
-            word_at(&self.trie.levels[last], slot[0] - 1) != ids[last]
-        ):
-            return True
-    return False
-
-
 cdef int put_ngram(ArpaLines self, const uint32_t* ids, uint64_t slot, double chance) except -1:
     cdef int last = self.length - 1
-    cdef double backoff = 0, log_chance = logarithm(self, chance)
+    cdef double backoff = 0, log_chance = logarithm(
+        self, weight_at(&self.trie.levels[last], slot) if self.trie.backs_off else chance)
     if ids[last] == UNKNOWN_WORD:
         log_chance -= self.trie.unknown_bits * LOG10_OF_2
     if self.length < self.trie.longest:
@@ -86,7 +77,7 @@ cdef int put_ngram(ArpaLines self, const uint32_t* ids, uint64_t slot, double ch
     if ids[last] != BOUNDARY:
         return put_line(self, ids, ids[0] == BOUNDARY, log_chance, backoff)
     if not last:
-        put_line(self, ids, True, NEVER, backoff)
+        put_line(self, ids, True, self.start_log_chance, backoff)
     return put_line(self, ids, last and ids[0] == BOUNDARY, log_chance, 0)
 
 
@@ -100,18 +91,20 @@ cdef int put_line(
     cdef bytes word
     cdef char* out
     cdef int k
+    # As in KenLM's files, even a back-off of 0 is written: pyctcdecode skips a word without one.
+    cdef bint has_backoff = self.length < max(self.trie.longest, 2)
     put_number(self.text, min(log_chance, 0.0), c"\t")  # rounding may leave it just above
     for k in range(self.length):
         word = self.words[self.trie.n_words if starts and not k else ids[k]]
         out = <char*>self.text.extend(len(word) + 1, 1)
         memcpy(out, <char*>word, len(word))
-        out[len(word)] = c" " if k + 1 < self.length else c"\t" if backoff else c"\n"
-    return put_number(self.text, backoff, c"\n") if backoff else 0
+        out[len(word)] = c" " if k + 1 < self.length else c"\t" if has_backoff else c"\n"
+    return put_number(self.text, backoff, c"\n") if has_backoff else 0
 
 
 cdef int put_number(Buffer text, double value, char after) except -1:
     text.reserve(LONGEST_DECIMAL + 1, 1)
-    cdef char* end = put_decimal(text.data + text.size, value, 7)
+    cdef char* end = put_decimal(text.data + text.size, value, 7 if value else 0)
     end[0] = after
     text.size = end + 1 - text.data
     return 0

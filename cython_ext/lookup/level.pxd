@@ -24,7 +24,7 @@ cdef struct Shape:
     size_t key_bytes, value_bytes, stride
 
 
-cdef struct Level:
+cdef struct TrieLevel:
     Shape shape
     const uint8_t* slots
     uint64_t size
@@ -60,17 +60,17 @@ cdef inline uint64_t guess(const Shape* shape, uint32_t word, uint64_t n_slots) 
     return word * shape.scale * n_slots >> 32
 
 
-cdef inline uint64_t key_at(const Level* level, uint64_t slot) noexcept nogil:
+cdef inline uint64_t key_at(const TrieLevel* level, uint64_t slot) noexcept nogil:
     cdef uint64_t key = 0
     memcpy(&key, level.slots + slot * level.shape.stride, 8)
     return key
 
 
-cdef inline uint32_t word_at(const Level* level, uint64_t slot) noexcept nogil:
+cdef inline uint32_t word_at(const TrieLevel* level, uint64_t slot) noexcept nogil:
     return key_at(level, slot) & level.shape.word_mask
 
 
-cdef inline uint64_t start_at(const Level* level, uint64_t slot) noexcept nogil:
+cdef inline uint64_t start_at(const TrieLevel* level, uint64_t slot) noexcept nogil:
     return key_at(level, slot) >> level.shape.word_bits & level.shape.start_mask
 
 
@@ -82,10 +82,10 @@ cdef inline float value_at(const uint8_t* place, const float* codebook) noexcept
     return value
 
 
-cdef inline float weight_at(const Level* level, uint64_t slot) noexcept nogil:
+cdef inline float weight_at(const TrieLevel* level, uint64_t slot) noexcept nogil:
     return value_at(level.slots + slot * level.shape.stride + level.shape.key_bytes, level.weights)
 
 
-cdef inline float escape_at(const Level* level, uint64_t slot) noexcept nogil:
+cdef inline float escape_at(const TrieLevel* level, uint64_t slot) noexcept nogil:
     return value_at(
         level.slots + (slot + 1) * level.shape.stride - level.shape.value_bytes, level.escapes)

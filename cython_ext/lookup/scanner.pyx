@@ -30,7 +30,7 @@ cdef enum:
 cdef double LEAST_PRODUCT = 1e-100
 
 
-cdef struct Text:
+cdef struct TextView:
     const void* data
     Py_ssize_t length
     int width  # the bytes of each character, or 0 for ASCII
@@ -41,7 +41,7 @@ cdef struct Total:
     int64_t tokens, unseen
 
 
-cdef struct Stream:  # tokens on their way through the index and the trie
+cdef struct TokenQueue:  # tokens on their way through the index and the trie
     uint64_t keys[BATCH]
     uint32_t ids[BATCH]
     size_t size, scored  # those already scored are the context of the rest
@@ -77,7 +77,7 @@ cdef class Scanner:
     def score(self, text):
         """The bits of one record."""
         cdef Total total = Total(0, 0, 0)
-        cdef Text view
+        cdef TextView view
         text = prepare(self, text, &view)
         if view.length < LONG_TEXT:
             score_texts(self, &view, 1, &total)
@@ -88,7 +88,7 @@ cdef class Scanner:
 
     def split(self, text):
         """The tokens of one record, as strings."""
-        cdef Text view
+        cdef TextView view
         clean = prepare(self, text, &view)
         if view.width <= 1:
             return split_chars(self, <const uint8_t*>view.data, view.length, clean)
@@ -102,7 +102,7 @@ cdef class Scanner:
         cdef size_t n = len(texts), i
         cdef bytearray totals = bytearray(n * sizeof(Total))
         cdef Total* first = <Total*><char*>totals
-        cdef Text* view = <Text*>views.reset(n, sizeof(Text))
+        cdef TextView* view = <TextView*>views.reset(n, sizeof(TextView))
         texts = texts[:n]
         for i in range(n):
             texts[i] = prepare(self, texts[i], view + i)
@@ -115,7 +115,7 @@ cdef void learn(Scanner self, uint32_t code, uint8_t char_class, bint altered) n
     self.classes[code], self.cleaning[code] = char_class, ALTERED if altered else PLAIN
 
 
-cdef object prepare(Scanner self, text, Text* view):
+cdef object prepare(Scanner self, text, TextView* view):
     """Returns the clean text, which `view` points into."""
     if not isinstance(text, str):
         raise TypeError(f"a record is a str, not {type(text).__name__}")
@@ -127,13 +127,13 @@ cdef object prepare(Scanner self, text, Text* view):
     return text
 
 
-cdef inline Text view_of(text) except *:
+cdef inline TextView view_of(text) except *:
     cdef Py_ssize_t length = len(<str>text)
     cdef int width = 0 if PyUnicode_IS_ASCII(text) else PyUnicode_KIND(text)
-    return Text(PyUnicode_DATA(text), length, width)
+    return TextView(PyUnicode_DATA(text), length, width)
 
 
-cdef int survey(Scanner self, const Text* view) except -1:
+cdef int survey(Scanner self, const TextView* view) except -1:
     """Learn the traits of new characters. Returns whether the text may need cleaning."""
     if view.width <= 1:
         return survey_chars(self, <const uint8_t*>view.data, view.length)
@@ -167,9 +167,9 @@ cdef list split_chars(Scanner self, const Char* chars, Py_ssize_t length, text):
 
 
 cdef int score_texts(
-    Scanner self, const Text* texts, size_t n, Total* totals
+    Scanner self, const TextView* texts, size_t n, Total* totals
 ) except -1 nogil:
-    cdef Stream stream
+    cdef TokenQueue stream
     cdef size_t i
     stream.ids[0], stream.size, stream.scored = BOUNDARY, 1, 1
     stream.total, stream.product = totals, 1
@@ -186,7 +186,7 @@ cdef int score_texts(
 
 
 cdef int scan(
-    Scanner self, Stream* stream, const Char* text, const Text* view
+    Scanner self, TokenQueue* stream, const Char* text, const TextView* view
 ) except -1 nogil:
     cdef const uint8_t* classes = &self.classes[0]
     cdef Py_ssize_t length = view.length, start = 0, end
@@ -214,7 +214,7 @@ cdef uint64_t key_of_long(const Char* token, size_t length, uint64_t seed) excep
     return key_of(spelling, put_utf8(token, length, spelling), seed)
 
 
-cdef inline void push(Scanner self, Stream* stream, uint64_t key) noexcept nogil:
+cdef inline void push(Scanner self, TokenQueue* stream, uint64_t key) noexcept nogil:
     prefetch(self.index.slots + (key & self.index.mask))
     stream.keys[stream.size] = key
     stream.size += 1
@@ -222,7 +222,7 @@ cdef inline void push(Scanner self, Stream* stream, uint64_t key) noexcept nogil
         flush(self, stream)
 
 
-cdef void flush(Scanner self, Stream* stream) noexcept nogil:
+cdef void flush(Scanner self, TokenQueue* stream) noexcept nogil:
     """Score the tokens that wait, and keep the last few as context."""
     cdef double[BATCH] chances
     cdef uint8_t[BATCH] lengths

@@ -1,7 +1,6 @@
-"""Reads the lines of an ARPA file's longer n-grams, and joins each n-gram to its context."""
+"""Reads the lines of an ARPA file's longer n-grams."""
 
 from libc.stdint cimport int64_t, uint8_t, uint32_t
-from libc.string cimport memcmp
 
 from ..lookup.word_index cimport BOUNDARY, UNKNOWN_WORD, WordIndex, key_of
 
@@ -21,12 +20,12 @@ def parse_lines(bytes text not None, WordIndex index not None, uint32_t[:, ::1] 
     cdef char* at = padded
     cdef char* end = at + len(text)
     cdef Py_ssize_t n = 0, line = 0
-    if min(len(rows), len(values)) < text.count(b"\n") + (not text.startswith(b"\n")):
-        raise IndexError("the arrays are too short")
     try:
         while at < end:
             at = after_blanks(at)
             if at[0] != c"\n":
+                if n == rows.shape[0] or n == values.shape[0]:
+                    raise IndexError("the arrays are too short")
                 at = parse_line(at, index, &rows[n, 0], rows.shape[1] - 1, &values[n, 0])
                 n += 1
             at, line = at + 1, line + 1
@@ -99,28 +98,10 @@ cdef inline double read_decimal(char** at) noexcept:
 
 
 cdef inline bint is_blank(char letter) noexcept:
-    return letter == c" " or letter == c"\t" or letter == c"\r"
+    return letter == c" " or letter == c"\t"
 
 
 cdef inline char* after_blanks(char* at) noexcept:
     while is_blank(at[0]):
         at += 1
     return at
-
-
-def count_extensions(const uint32_t[:, ::1] contexts not None, const uint32_t[:, ::1] rows not None,
-                     uint32_t[::1] sizes not None):
-    """Both are sorted rows with their ids from column 1. Returns the first of `rows` that has no
-    context or repeats the one before it, if there is one.
-    """
-    cdef size_t size = (contexts.shape[1] - 1) * sizeof(uint32_t)
-    cdef Py_ssize_t context = 0, n = min(contexts.shape[0], sizes.shape[0]), i
-    if rows.shape[1] != contexts.shape[1] + 1:
-        raise ValueError("the rows must be one word longer than the contexts")
-    for i in range(rows.shape[0]):
-        while context < n and memcmp(&contexts[context, 1], &rows[i, 1], size):
-            context += 1
-        if context == n or i and not memcmp(&rows[i - 1, 1], &rows[i, 1], size + sizeof(uint32_t)):
-            return i
-        sizes[context] += 1
-    return None

@@ -1,4 +1,4 @@
-# The pooling of lsa/pooling.pxd, learned apart for each band of words by frequency. One sighting
+# The pooling of lsa/pooling.pxd, learned apart for each band of words by frequency. One occurrence
 # of a rare word after a context says less about a new text than one of a common word does.
 
 from libc.stdint cimport uint8_t, uint32_t

@@ -6,6 +6,6 @@ cpdef enum:
     PRUNED = 0x40000000    # on the word of an n-gram: it is not to be stored
 
 
-cdef struct Counted:  # an n-gram, among the extensions of its context
+cdef struct CountedNgram:  # an n-gram, among the extensions of its context
     uint32_t word
     uint32_t counts[2]  # in all the windows, and in those that are not held out

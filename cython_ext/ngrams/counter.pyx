@@ -10,7 +10,7 @@ from libc.stdint cimport UINT32_MAX, uint32_t, uint64_t
 
 from ..counting.rule cimport Rule
 from ..lookup.level cimport MAX_LENGTH
-from ..lookup.word_index cimport BOUNDARY
+from ..lookup.word_index cimport BOUNDARY, UNKNOWN_WORD
 from ..runtime.buffer cimport Buffer
 
 
@@ -18,7 +18,7 @@ cdef struct Open:  # the n-gram of one length that the last window starts with
     uint32_t word, serial, extensions
     uint64_t counts[2]
     uint64_t occurrences, threshold
-    Counted* counted  # where it goes when it closes
+    CountedNgram* counted  # where it goes when it closes
     uint32_t* sizes
 
 
@@ -57,9 +57,10 @@ cdef class NgramCounter:
         for k in range(self.longest):
             counted, sizes = self.buffers[2 * k], self.buffers[2 * k + 1]
             room = (rows.shape[0] if k else self.n_words) + 1
-            counted.reserve(room, sizeof(Counted))
+            counted.reserve(room, sizeof(CountedNgram))
             sizes.reserve(room, sizeof(uint32_t))
-            self.open[k].counted, self.open[k].sizes = <Counted*>counted.data, <uint32_t*>sizes.data
+            self.open[k].counted = <CountedNgram*>counted.data
+            self.open[k].sizes = <uint32_t*>sizes.data
         with nogil:
             for i in range(rows.shape[0]):
                 add(self, &rows[i, 1], rows[i, 0])
@@ -116,10 +117,11 @@ cdef inline void close(NgramCounter self, int kept) noexcept nogil:
 
 
 cdef inline void skip_to(NgramCounter self, uint32_t word) noexcept nogil:
-    """Only the unknown word can be missing. Most rules need it to have occurred once."""
-    cdef uint32_t absent
+    """Past the words that never occur. Most rules need the unknown word to have occurred once."""
+    cdef uint32_t absent, count
     for absent in range(self.next_word, word):
-        put(&self.open[0], absent, self.least_count, self.least_count, 0)
+        count = self.least_count if absent == UNKNOWN_WORD else 0
+        put(&self.open[0], absent, count, count, 0)
     self.next_word = word + 1
 
 

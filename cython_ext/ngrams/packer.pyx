@@ -1,29 +1,42 @@
-"""Lays out one level of a stored model, as lookup/level.pxd describes it."""
+"""Lays out one level of a stored model, as lookup/level.pxd describes it, and reads it back."""
 
 cimport cython
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
-from libc.string cimport memcpy
+from libc.string cimport memcpy, memset
 
-from ..lookup.level cimport OVERHANG, Shape, guess, shape_of
+from ..lookup.level cimport (
+    OVERHANG, Shape, TrieLevel, escape_at, guess, shape_of, weight_at, word_at
+)
+from ..lookup.trie cimport Trie, TriePath
 from ..runtime.buffer cimport Buffer
 from .counter cimport PRUNED
 from .weigher cimport check_sizes
 
-cdef size_t DENSE = 8  # a range of up to this many n-grams has no spare slots
+cpdef enum:
+    DENSE = 8  # a range of up to this many n-grams has no spare slots
 
 
 @cython.final
-cdef class Packer:
+cdef class LevelPacker:
     cdef Shape shape
     cdef bint is_first, is_last
     cdef uint64_t next_start
+    cdef size_t crowding
     cdef Buffer slots
     cdef readonly uint64_t size, n_ngrams
 
-    def __init__(self, uint32_t n_words, bint is_first, next_size, bint quantized):
-        """`next_size` is the number of slots in the next level, or None if there is none."""
+    def __init__(self, uint32_t n_words, bint is_first, next_size, bint quantized,
+                 size_t crowding):
+        """`next_size` is the number of slots in the next level, or None if there is none. A long
+        range has a spare slot for every `crowding` n-grams.
+        """
+        self.crowding = max(crowding, 1)
         self.is_first, self.is_last, self.slots = is_first, next_size is None, Buffer()
         self.shape = shape_of(n_words, next_size or 0, self.is_last, quantized)
+
+    @property
+    def slot_bytes(self):
+        return self.shape.stride
 
     def pack(self, const uint32_t[::1] sizes not None, const uint32_t[:] words not None,
              const uint8_t[::1] weights not None, const uint8_t[::1] escapes not None,
@@ -49,7 +62,7 @@ cdef class Packer:
                 left = used = 0
                 for i in range(first, first + sizes[context]):
                     left += words[i] < PRUNED
-                width = left if left <= DENSE or self.is_first else left + left // 2
+                width = left if left <= DENSE or self.is_first else left + left // self.crowding
                 self.size, self.n_ngrams = self.size + width, self.n_ngrams + left
                 for i in range(first, first + sizes[context]):
                     if words[i] >= PRUNED:
@@ -75,7 +88,39 @@ cdef class Packer:
         return key.to_bytes(self.shape.stride + OVERHANG, "little")
 
 
-cdef inline uint8_t* put_slot(Packer self, uint8_t* out, uint32_t word) noexcept nogil:
+@cython.final
+cdef class LevelUnpacker:
+    cdef Trie trie
+    cdef int k
+    cdef TriePath path
+
+    def __init__(self, Trie trie not None, int length):
+        if not 1 <= length <= trie.longest:
+            raise ValueError("the model has no n-grams of that length")
+        self.trie, self.k = trie, length - 1
+        memset(&self.path, -1, sizeof(TriePath))
+
+    def unpack(self, uint64_t[::1] keys not None, float[::1] weights not None,
+               float[::1] escapes not None):
+        """Write the next n-grams, and return how many. A key is the number of the context, above
+        the 32 bits of the last word. The last level has no escapes.
+        """
+        cdef const TrieLevel* level = &self.trie.levels[self.k]
+        cdef Py_ssize_t n = 0
+        cdef uint64_t slot, context
+        if not keys.shape[0] == weights.shape[0] == escapes.shape[0]:
+            raise ValueError("the arrays differ in length")
+        with nogil:
+            while n < keys.shape[0] and self.trie.next_ngram(&self.path, self.k):
+                slot = self.path.slots[self.k]
+                context = self.path.numbers[self.k - 1] if self.k else 0
+                keys[n], weights[n] = context << 32 | word_at(level, slot), weight_at(level, slot)
+                escapes[n] = escape_at(level, slot) if self.k + 1 < self.trie.longest else 0
+                n += 1
+        return n
+
+
+cdef inline uint8_t* put_slot(LevelPacker self, uint8_t* out, uint32_t word) noexcept nogil:
     """Write a key and zeros, which may run on into the next slot's place. Returns that place."""
     cdef uint64_t[2] slot = [self.next_start << self.shape.word_bits | word, 0]
     memcpy(out, slot, sizeof(slot))

@@ -4,7 +4,7 @@ from libc.stdint cimport uint32_t
 from ..counting.rule cimport Rule
 from ..counting.tables cimport Table
 from ..runtime.int_map cimport IntMap
-from .counter cimport Counted
+from .counter cimport CountedNgram
 
 
 @cython.final
@@ -14,7 +14,9 @@ cdef class Weigher:
     cdef IntMap known  # from a small profile to its table
 
     # A table with counts number `which`, that the rule has refreshed. Valid until the next call.
-    cdef const Table* table(self, const Counted* counted, size_t n, int which) except NULL nogil
+    cdef const Table* table(
+        self, const CountedNgram* counted, size_t n, int which
+    ) except NULL nogil
 
 
 cdef inline int check_sizes(const uint32_t[::1] sizes, size_t total) except -1:

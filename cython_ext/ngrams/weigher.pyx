@@ -9,7 +9,7 @@ from ..counting.tables cimport ROOT, Table, Tables
 from ..lsa.pooling cimport Part, kind_of, parts_for
 from ..runtime.int_map cimport IntMap, scatter
 from .banded_pooling cimport Pooling, at_stake, band_of, handed_share
-from .counter cimport PRUNED, Counted
+from .counter cimport PRUNED, CountedNgram
 
 cdef size_t SMALL = 16  # a profile with no more symbols than this is likely to come again
 
@@ -29,7 +29,9 @@ cdef class Weigher:
         """The number of profiles that it remembers."""
         return self.known.size
 
-    cdef const Table* table(self, const Counted* counted, size_t n, int which) except NULL nogil:
+    cdef const Table* table(
+        self, const CountedNgram* counted, size_t n, int which
+    ) except NULL nogil:
         cdef uint64_t key = 0
         cdef size_t index = ROOT, used = self.rule.tables.pool.size, i
         if n <= SMALL:
@@ -75,20 +77,20 @@ cdef class Weigher:
                     escapes[context] = 1
                     if sizes[context]:
                         escapes[context] = weigh_context(
-                            self, <const Counted*>&ngrams[first, 0], sizes[context], order, pooled,
-                            &weights[first])
+                            self, <const CountedNgram*>&ngrams[first, 0], sizes[context], order,
+                            pooled, &weights[first])
                     first += sizes[context]
         finally:
             self.rule.leave()
 
 
-def survey(Engine engine not None, const uint32_t[:, ::1] ngrams not None, int order):
+def count_counts(Engine engine not None, const uint32_t[:, ::1] ngrams not None, int order):
     """Tell a communal rule the counts of n-grams whose contexts have `order` words."""
     cdef Py_ssize_t i
     if not 0 <= order <= MAX_ORDER:
         raise ValueError("the order is out of range")
     for i in range(ngrams.shape[0]):
-        engine.rule.recount(order, 0, (<const Counted*>&ngrams[i, 0]).counts[0])
+        engine.rule.recount(order, 0, (<const CountedNgram*>&ngrams[i, 0]).counts[0])
 
 
 cdef int forget(Weigher self) except -1:
@@ -97,7 +99,7 @@ cdef int forget(Weigher self) except -1:
 
 
 cdef inline double weigh_context(
-    Weigher self, const Counted* counted, size_t n, int order, Pooling* pooling, float* weights
+    Weigher self, const CountedNgram* counted, size_t n, int order, Pooling* pooling, float* weights
 ) except -1 nogil:
     cdef const Table* table = self.table(counted, n, 0)
     cdef double escape = table.unseen_mass, scale = 1 / (table.seen_mass + table.unseen_mass)

@@ -1,19 +1,23 @@
-"""Training and querying a 5-gram beside KenLM.
+"""Training, querying, merging and pruning a 5-gram.
 
-This needs KenLM's Python module, and `lmplz` and `build_binary` on the PATH. The files are texts,
-or JSON lines with a `text`. They are cut into sentences, and the tenth that follows those trained
-on is the test.
+`module` needs KenLM's Python module, and `beside_kenlm` also `lmplz` and `build_binary` on the
+PATH. The files are texts, or JSON lines with a `text`. They are cut into sentences, and the tenth
+that follows those trained on is the test.
 """
 
 import math
 import re
 from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import islice
 from pathlib import Path
+from types import ModuleType
+from typing import Any
 
-import kenlm
+import numpy as np
 
 import lsazip
+import lsazip.kenlm
 from benchmarks.inputs import Run
 from benchmarks.reporting import report
 from benchmarks.timing import (
@@ -48,7 +52,9 @@ def split(files: list[Path], megabytes: float, folder: Path) -> list[str]:
     return test
 
 
-def open_kenlm(path: Path) -> kenlm.Model:
+def open_kenlm(path: Path) -> Any:
+    import kenlm
+
     config = kenlm.Config()
     config.show_progress, config.arpa_complain = False, kenlm.ARPALoadComplain.NONE
     return kenlm.Model(str(path), config)
@@ -109,7 +115,7 @@ def queries(folder: Path, test: list[str]) -> None:
     report("loading", 1e3 * cpu_seconds(lambda: lsazip.load(folder / "full.lsm")), "ms", most=50)
     ours, theirs = lsazip.load(folder / "full.lsm"), open_kenlm(folder / "k.bin")
 
-    def each(model: lsazip.LanguageModel | kenlm.Model, lines: list[str]) -> Callable[[], object]:
+    def each(model: Any, lines: list[str]) -> Callable[[], object]:
         return lambda: [model.score(line) for line in lines]
 
     many = speedup(lambda: ours.score_many(test), each(theirs, test))
@@ -147,3 +153,80 @@ def scale(run: Run) -> None:
     cost = command_cost(*TRAIN, "-o", "m.lsm", "--memlimit", "150M", folder=folder)
     report("with --memlimit 150M", cost.megabytes * 1e6 / 2**20, "MiB", most=150)
     report("  its time", cost.seconds, "s")
+    lines = (folder / "train.txt").read_bytes().splitlines(True)
+    for name, half in ("a", lines[: len(lines) // 2]), ("b", lines[len(lines) // 2 :]):
+        (folder / "train.txt").write_bytes(b"".join(half))
+        command_cost(*TRAIN, "-o", f"{name}.lsm", folder=folder)
+    for line in "prune m.lsm --size 100M", "interpolate a.lsm b.lsm":
+        limited = *line.split(), "--memlimit", "200M", "-o", "out.lsm"
+        own = command_cost("sh", "-c", '"$@" >log', "sh", *LSAZIP, *limited, folder=folder)
+        report(f"{line}, of the time of training", own.seconds / cost.seconds, "", most=3)
+        report("  with --memlimit 200M", own.megabytes * 1e6 / 2**20, "MiB", most=200)
+
+
+def module(run: Run) -> None:
+    import kenlm
+
+    test = split(run.files, run.megabytes or MEGABYTES, run.folder)
+    command_cost(*TRAIN, "-o", "m.arpa", folder=run.folder)
+    path, split_test = run.folder / "m.arpa", [line.split() for line in test]
+    peers = (lsazip.kenlm, lsazip.kenlm.Model(path)), (kenlm, open_kenlm(path))
+
+    def by_words(names: ModuleType, model: Any) -> None:
+        state, after = names.State(), names.State()
+        for words in split_test:
+            model.BeginSentenceWrite(state)
+            for word in words:
+                model.BaseScore(state, word, after)
+                state, after = after, state
+
+    def by_lines(_names: ModuleType, model: Any) -> list[float]:
+        return [model.score(line) for line in test]
+
+    for name, use in ("BaseScore", by_words), ("score", by_lines):
+        ratio = speedup(*(partial(use, *peer) for peer in peers))
+        report(f"{name}, against KenLM's", ratio, "x", least=1)
+    worst = abs(np.subtract(*(by_lines(*peer) for peer in peers))).max()
+    report("the scores differ by at most", 1e6 * worst, "e-6", most=100)
+    loading = cpu_seconds(lambda: open_kenlm(path), 1) / cpu_seconds(lambda: lsazip.load(path), 1)
+    report("reading ARPA, against KenLM", loading, "x", least=1)
+
+
+def model_perplexity(model: lsazip.LanguageModel, test: list[str]) -> float:
+    totals = model.totals(test)
+    return 2 ** (totals["bits"].sum() / totals["tokens"].sum())
+
+
+def pruning(run: Run) -> None:
+    test = split(run.files, run.megabytes or MEGABYTES, run.folder)
+    for predictor in "lsa", "kneser-ney":
+        train = partial(lsazip.train, run.folder / "train.txt", 4, predictor, tokens="whitespace")
+        whole = train()
+        print(f"{predictor}: {model_perplexity(whole, test):.1f}")
+        for counts in [0, 0, 1], [0, 1], [0, 3]:
+            by_counts = train(prune=counts)
+            share = sum(by_counts.settings["ngrams"]) / sum(whole.settings["ngrams"])
+            small = whole.prune(size=len(by_counts.prior.to_bytes()))
+            theirs, ours = model_perplexity(by_counts, test), model_perplexity(small, test)
+            print(f"  --prune {counts} keeps {share:.0%}: {theirs:.1f}, by entropy {ours:.1f}")
+            report("    by entropy, of that by counts", ours / theirs, "", most=1)
+
+
+def merging(run: Run) -> None:
+    """A model of the first file and a small one of the second, tested on the second."""
+    models, megabytes = [], run.megabytes or MEGABYTES
+    for file, size in zip(run.files[:2], (megabytes, megabytes / 10), strict=True):
+        test = split([file], size, run.folder)
+        models.append(lsazip.train(run.folder / "train.txt", tokens="whitespace"))
+    dev, test = test[::2], test[1::2]
+    merged = lsazip.interpolate(models, tune=dev)
+    scores = [[x for line in test for x in each.token_scores(line)] for each in [*models, merged]]
+    bits = np.array([[x.bits for x in each] for each in scores])
+    unseen = np.array([[x.unseen for x in each] for each in scores])
+    for name, kept in ("all words", slice(None)), ("words that both know", ~unseen.any(axis=0)):
+        print(f"perplexity of {name}:", *(f"{2 ** each[kept].mean():.1f}" for each in bits))
+    lacking = np.array([[len(merged.words) - len(each.words)] for each in models])
+    shares = np.where(unseen[:2] & ~unseen[2], 1 / (lacking + 1), 1)
+    mixed = merged.settings["weights"] @ (np.exp2(-bits[:2]) * shares)
+    ratio = 2 ** (bits[2] + np.log2(mixed)).mean()
+    report("merged, of mixing token by token", ratio, "", most=1.02)

@@ -34,7 +34,7 @@ _HOMES = {
     "models.ngram": "LanguageModel",
     "loading": "load",
     "filtering.in_python": "filter",
-    "training.ngrams.train": "train",
+    "models.ngram_building": "interpolate train",
     "profile": "Profile",
     "text.corpora": "Corpus",
     "text.tokens": "Tokens tokenize",
@@ -68,6 +68,8 @@ if TYPE_CHECKING:
     from lsazip.integrations.register import register as register
     from lsazip.loading import load as load
     from lsazip.models.ngram import LanguageModel as LanguageModel
+    from lsazip.models.ngram_building import interpolate as interpolate
+    from lsazip.models.ngram_building import train as train
     from lsazip.paper.reproduce import reproduce as reproduce
     from lsazip.predictors.codelengths import Meter as Meter
     from lsazip.predictors.codelengths import codelength as codelength
@@ -89,7 +91,6 @@ if TYPE_CHECKING:
     from lsazip.text.corpora import Corpus as Corpus
     from lsazip.text.tokens import Tokens as Tokens
     from lsazip.text.tokens import tokenize as tokenize
-    from lsazip.training.ngrams.train import train as train
 else:
     __all__ = sorted(_HOME_OF)
 

@@ -2,17 +2,13 @@
 
 from __future__ import annotations
 
-import io
 import os
-import re
-from functools import partial
 from typing import TYPE_CHECKING, Literal, overload
 
-from lsazip.errors import DamagedError, LimitError, LsazipError
 from lsazip.models.model import Model
 from lsazip.models.ngram import LanguageModel
 from lsazip.models.table import MODELS, STORED
-from lsazip.ngrams.layout import KIND
+from lsazip.ngrams.layout import KIND, stored_tokens
 from lsazip.predictors.frozen.entry import load as load_home
 from lsazip.predictors.frozen.entry import name_of
 from lsazip.predictors.frozen.predictors import PREDICTORS
@@ -23,9 +19,6 @@ from lsazip.priors.reading import HEAD_BYTES, is_prior
 
 if TYPE_CHECKING:
     from lsazip.text.reading import Source
-
-_ARPA_START = rb"(?m)^(\xef\xbb\xbf)?\\data\\\s"
-_KENLM_BINARY = b"mmap lm "
 
 
 @overload
@@ -46,7 +39,7 @@ def load(
     KenLM, unless `tokens` or `lowercase` say otherwise.
     """
     model = open_model(name := os.fspath(path), tokens, lowercase)
-    if tokens and tokens.lower() != model.tokenizer.name.lower():
+    if tokens and stored_tokens(tokens.lower()) != stored_tokens(model.tokenizer.name.lower()):
         raise ValueError(f"{name} has its own tokenizer, {model.tokenizer.name}")
     if lowercase and not model.tokenizer.lowercase:
         raise ValueError(f"{name} reads text as it is: it was trained without --lowercase")
@@ -78,31 +71,8 @@ def named_model(spec: str) -> Model | None:
 
 
 def _read(source: Source, name: str, tokens: str | None, lowercase: bool) -> LanguageModel:
-    from lsazip.text.decoding import check_unpacked, detected_encoding
-    from lsazip.text.reading import open_bytes
-    from lsazip.tokenizers.table import model_tokenizer
-    from lsazip.training.ngrams.arpa_reading import convert_arpa
-    from lsazip.training.ngrams.storing import mapped
+    from lsazip.training.ngrams.opening import converted
     from lsazip.training.ngrams.workspace import Workspace
 
-    fault: LsazipError
-    with open_bytes(source) as stream:
-        head = stream.peek()
-        if is_prior(head):
-            return LanguageModel(Prior.from_bytes(stream.read(), KIND, name))
-        check_unpacked(head, name)
-        if head.startswith(_KENLM_BINARY):
-            fault = DamagedError(f"{name} is in KenLM's binary format: give its ARPA file instead")
-        elif not re.search(_ARPA_START, head):
-            fault = DamagedError(f"{name} is neither a language model of lsazip's nor an ARPA file")
-        else:
-            tokenizer = model_tokenizer(tokens or "arpa", lowercase)
-            encoding = detected_encoding(head, name)
-            text = io.TextIOWrapper(stream, encoding.replace("utf-8", "utf-8-sig"), newline="")
-            with Workspace() as workspace:
-                try:
-                    convert = partial(convert_arpa, text, tokenizer, workspace)
-                    return mapped(convert, workspace, name)
-                except (DamagedError, LimitError) as error:
-                    fault = type(error)(f"{name}: {error}")
-    raise fault  # out here, or it would pass for a failure to decompress
+    with Workspace() as workspace:
+        return LanguageModel(converted(source, name, tokens, lowercase, workspace))

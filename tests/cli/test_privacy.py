@@ -57,6 +57,8 @@ def test_a_prior_is_as_private_as_its_texts(book):
     "line",
     [
         "export model.lsm -o out.arpa",
+        "prune model.lsm --threshold 1e-5 -o out.lsm",
+        "interpolate model.lsm model.lsm -o out.lsm",
         "score model.lsm open --per-token out.csv",
         "measure open --model model.lsm --per-token out.csv",
     ],

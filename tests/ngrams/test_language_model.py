@@ -105,12 +105,13 @@ def test_every_tokenizer_splits_as_it_does_elsewhere(tokens, pieces):
     lowercase = tokens in ("words", "chars")
     model = lsazip.train(AWKWARD, 2, tokens=tokens, lowercase=lowercase)
     totals = model.totals(AWKWARD)
-    assert not totals["unseen"].any()
+    assert totals["unseen"].sum() == (tokens == "whitespace")  # the literal <unk>
     assert totals["bits"] == pytest.approx(
         [sum(each.bits for each in scores) for scores in map(model.token_scores, AWKWARD)]
     )
     for text, count in zip(AWKWARD[:4], totals["tokens"], strict=False):
-        read = lsazip.tokenize(BytesIO(text.encode()), tokens, lowercase=lowercase, encoding="utf8")
+        name = model.settings["tokens"]
+        read = lsazip.tokenize(BytesIO(text.encode()), name, lowercase=lowercase, encoding="utf8")
         assert count == len(read) + 1
     assert isinstance(model.sample(seed=1), str)
 
@@ -159,6 +160,22 @@ assert not {"numpy", "regex"} & sys.modules.keys()"""
 def test_files_of_version_1_open_for_ever(name, bits):
     model = lsazip.load(Path(__file__).with_name("frozen") / f"{name}.lsm")
     assert model.score("w1 w3 w2 never w12 w1") == pytest.approx(bits, abs=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("name", "bits"),
+    [("kenlm.lsm", 28.541703), ("pruned-quantized.lsm", 27.186628), ("exported.arpa", 56.12651)],
+)
+def test_files_of_version_2_and_exported_ones_open_for_ever(name, bits):
+    model = lsazip.load(Path(__file__).with_name("frozen") / name)
+    assert model.score("w1 w3 w2 never w12 w1") == pytest.approx(bits, abs=1e-5)
+
+
+def test_a_newer_file_is_told_from_a_damaged_one():
+    with pytest.raises(lsazip.NewerVersionError):
+        lsazip.load(Path(__file__).with_name("frozen") / "unsupported-version.lsm")
+    with pytest.raises(lsazip.DamagedError, match="2-grams"):
+        lsazip.load(Path(__file__).with_name("frozen") / "bad-missing-level.lsm")
 
 
 def test_wrong_arguments(model):

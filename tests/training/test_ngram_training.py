@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from ngram_kit import WEIGHTS, Chain, sentences
+from ngram_kit import WEIGHTS, Chain, perplexity, sentences
 
 import lsazip
 from lsazip.training.ngrams import counting, weighing, workspace
@@ -17,11 +17,6 @@ CONTEXTS = ["", "w1", "w3 w2", "w1 w3 w2 w5", "w1 never"]
 
 def total_chance(model, context):
     return sum(2**-bits for _, bits in model.top(context, len(model.words)))
-
-
-def perplexity(model, lines):
-    totals = model.totals(lines)
-    return 2 ** (totals["bits"].sum() / totals["tokens"].sum())
 
 
 @pytest.mark.parametrize(("rule", "order"), [*product(WEIGHTS, [0, 1, 3]), ("kt", 15)])

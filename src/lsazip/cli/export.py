@@ -6,10 +6,9 @@ import sys
 
 import click
 
+from lsazip.cli.model_output import ModelOutput, force_option
 from lsazip.cli.progress import progress
-from lsazip.cli.scoring_options import check_outputs
-
-_SUFFIXES = (".arpa", ".arpa.gz", ".lsm")
+from lsazip.ngrams.arpa_format import SUFFIXES
 
 
 @click.command()
@@ -19,9 +18,12 @@ _SUFFIXES = (".arpa", ".arpa.gz", ".lsm")
     "--output",
     required=True,
     metavar="PATH",
-    help="A name that ends in .arpa, .arpa.gz or .lsm; - prints ARPA.",
+    help="A name that ends in .arpa, .arpa.gz, .lm or .lsm; - prints ARPA.",
 )
-def command(model: str, output: str) -> None:
+@force_option
+@click.option("--tokens", metavar="NAME", help="The tokenizer of an ARPA file from elsewhere.")
+@click.option("--lowercase", is_flag=True, help="Make such a model fold its text to lower case.")
+def command(model: str, output: str, force: bool, tokens: str | None, lowercase: bool) -> None:
     """Write a language model as ARPA, for KenLM, SRILM and speech decoders.
 
     An ARPA file can also be written as .lsm, which loads at once.
@@ -35,14 +37,14 @@ def command(model: str, output: str) -> None:
     from lsazip.models.ngram import LanguageModel
     from lsazip.ngrams.arpa_writing import write_arpa
 
-    if output != "-" and not output.lower().endswith(_SUFFIXES):
-        raise click.UsageError(f"-o needs a name that ends in {', '.join(_SUFFIXES)}, not {output}")
-    check_outputs([output], [model])
+    if output != "-" and not output.lower().endswith(suffixes := (*SUFFIXES, ".lsm")):
+        raise click.UsageError(f"-o needs a name that ends in {', '.join(suffixes)}, not {output}")
+    ModelOutput(output, [model], force)
     with progress(f"Exporting {model}", None):
-        loaded = load(model)
+        loaded = load(model, tokens=tokens, lowercase=lowercase)
         if not isinstance(loaded, LanguageModel):
             raise click.UsageError(f"{model} is a neural model, with no n-grams to export")
         if output == "-":
             write_arpa(loaded, sys.stdout.buffer)
         else:
-            loaded.save(output)
+            loaded.save(output, overwrite=True)

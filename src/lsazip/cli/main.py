@@ -38,6 +38,8 @@ COMMANDS: dict[str, str] = {
     "train": "Train an n-gram language model.",
     "score": "Score records with a language model.",
     "filter": "Keep the good prose of a corpus.",
+    "interpolate": "Merge language models into one.",
+    "prune": "Make a language model smaller.",
     "export": "Write a language model as ARPA.",
 
     # counts

@@ -12,7 +12,7 @@ from lsazip._core.lookup.scanner import Scanner
 from lsazip._core.lookup.word_index import BOUNDARY, UNKNOWN_WORD
 from lsazip.models.model import Model, TokenScore
 from lsazip.ngrams.checks import check_texts
-from lsazip.ngrams.layout import END, START, TOTALS, UNKNOWN, open_index, open_trie, read_words
+from lsazip.ngrams.layout import END, START, TOTALS, UNKNOWN, NgramFile
 from lsazip.priors.prior import Prior, refuse_other_kind
 
 if TYPE_CHECKING:
@@ -31,12 +31,11 @@ _token_score = partial(tuple.__new__, TokenScore)  # as `_make`, without its cal
 class _LazyTokenizer:
     """Stands for a model's `Tokenizer`, whose imports take longer than loading the model."""
 
-    def __init__(self, prior: Prior) -> None:
-        definition = bytes(prior.arrays.get("tokenizer", b""))
-        self._damaged = prior.damaged
-        self._recipe = prior.setting("tokens", str), prior.setting("lowercase", bool), definition
-        if (":" in self._recipe[0]) != bool(definition):
-            raise ValueError("its tokenizer is missing")  # a file must never make us fetch one
+    def __init__(self, file: NgramFile) -> None:
+        self._damaged, self._recipe = (
+            file.prior.damaged,
+            (file.tokens, file.lowercase, file.definition),
+        )
 
     @cached_property
     def real(self) -> Tokenizer:
@@ -48,13 +47,16 @@ class _LazyTokenizer:
             raise self._damaged(f"its tokenizer is unknown ({error})") from None
 
     def traits(self, char: str) -> tuple[int, bool]:
-        return self.real.traits(char)
+        try:
+            return self.real.traits(char)
+        except NotImplementedError:
+            raise self._damaged("its tokenizer does not fit its arrays") from None
 
     def clean(self, text: str) -> str:
         return self.real.scannable(text)
 
 
-class LanguageModel(Model):
+class LanguageModel(NgramFile, Model):
     """An n-gram model from `lsazip.train` or `lsazip.load`: strings go in, and bits come out.
 
     It never changes, so threads may share it. `settings` says how it was made.
@@ -63,20 +65,16 @@ class LanguageModel(Model):
     order: int
 
     def __init__(self, prior: Prior) -> None:
-        self.prior, self.settings = prior, prior.settings
-        self.name = os.path.basename(prior.source)  # noqa: PTH119
+        super().__init__(prior)
         self.records = prior.setting("records", str)
         self.field = str(self.settings.get("field") or self.field)
-        try:
-            self.trie = open_trie(prior)
-            self.index = open_index(prior, self.trie.n_words)
-            self._tokenizer = _LazyTokenizer(prior)
-            self._scanner = None
-            if traits := bytes(prior.arrays.get("traits", b"")):
+        self._tokenizer, self._scanner = _LazyTokenizer(self), None
+        if traits := bytes(prior.arrays.get("traits", b"")):
+            try:
                 self._scanner = Scanner(self.trie, self.index, self._tokenizer, traits)
-                self.score = self._scanner.score  # type: ignore[method-assign]
-        except (ValueError, OverflowError) as error:
-            raise prior.damaged(str(error)) from None
+            except ValueError as error:
+                raise prior.damaged(str(error)) from None
+            self.score = self._scanner.score  # type: ignore[method-assign]
         self.order, self._shared_bits = self.trie.longest - 1, self.trie.unknown_bits
         prior.guard(self)
 
@@ -91,9 +89,10 @@ class LanguageModel(Model):
         return isinstance(word, str) and (word == END or self.index.id(word) != UNKNOWN_WORD)
 
     def save(self, path: str | os.PathLike[str], *, overwrite: bool = False) -> None:
-        """As ARPA if the name ends in .arpa or .arpa.gz. A dictionary or a prior that is there
-        stays, unless `overwrite` is given."""
-        from lsazip.ngrams.arpa_writing import is_arpa_name, save_arpa
+        """As ARPA if the name ends in .arpa, .arpa.gz or .lm. A dictionary or a prior that is
+        there stays, unless `overwrite` is given."""
+        from lsazip.ngrams.arpa_format import is_arpa_name
+        from lsazip.ngrams.arpa_writing import save_arpa
 
         if not overwrite:
             refuse_other_kind(path, self.prior.kind)
@@ -102,6 +101,31 @@ class LanguageModel(Model):
         else:
             self.prior.save(path, overwrite=True)
 
+    def prune(
+        self,
+        size: int | None = None,
+        *,
+        ngrams: int | None = None,
+        threshold: float | None = None,
+        quantize: bool = False,
+        memlimit: int | None = None,
+        temp_dir: str | os.PathLike[str] | None = None,
+    ) -> LanguageModel:
+        """A model without the n-grams that matter least. Give its `size` in bytes, its number of
+        `ngrams`, or the `threshold` of relative entropy. The options are those of `lsazip prune`.
+        """
+        from lsazip.training.ngrams.opening import streamed
+        from lsazip.training.ngrams.prune_targets import PruneTarget
+        from lsazip.training.ngrams.pruning import write_pruned
+        from lsazip.training.ngrams.storing import mapped
+        from lsazip.training.ngrams.workspace import Workspace
+
+        target = PruneTarget(size, ngrams, threshold)
+        with Workspace(memlimit, temp_dir) as workspace:
+            whole = streamed(self, workspace)
+            build = partial(write_pruned, whole, target, bool(quantize), workspace)
+            return LanguageModel(mapped(build, workspace))
+
     @property
     def tokenizer(self) -> Tokenizer:
         return self._tokenizer.real
@@ -109,8 +133,7 @@ class LanguageModel(Model):
     @cached_property
     def words(self) -> list[str]:
         """The vocabulary, after "</s>" and "<unk>"."""
-        self.prior.check_unchanged()
-        return read_words(self.prior, self.trie.n_words)
+        return self.spellings()
 
     def spans(self, texts: list[str], *, ended: bool = True, adapt: bool = False) -> Spans:
         tokenizer = self.tokenizer.copy()

@@ -88,6 +88,10 @@ class Prior:
             raise newer_file(self.source)
         return self
 
+    @property
+    def can_change(self) -> bool:
+        return bool(self._mapped and self._mapped.has_name)
+
     def check_unchanged(self) -> None:
         """DamagedError if the arrays are those of a mapped file, which was overwritten since."""
         if self._mapped:
@@ -100,7 +104,7 @@ class Prior:
     def guard(self, user: object) -> None:
         """Make each public method of `user` check before and after its work that the arrays are
         unchanged. It costs nothing unless they are mapped from a file that has a name."""
-        if self._mapped and self._mapped.has_name:
+        if self.can_change:
             for name in dir(type(user)):
                 if callable(getattr(type(user), name)) and not name.startswith("_"):
                     setattr(user, name, self._checked(getattr(user, name)))

@@ -32,7 +32,7 @@ def cleaned(text: str, lowercase: bool, normalizes: bool, ignored: str) -> str:
     if text.isascii():
         return text
     present = non_ascii_characters(text)
-    for char in re.findall(f"[{ignored}]", present):
+    for char in re.findall(f"[{ignored}]", present) if ignored else ():
         text = text.replace(char, "")
     may_compose = normalizes and unicode_pattern(_MAY_COMPOSE).search(present)
     return composed(text) if may_compose else text

@@ -169,14 +169,20 @@ class Given(Whitespace):
     name = "given"
 
 
-class ArpaWords(Scanned):
-    """As KenLM splits: at ASCII spaces alone, with no normal form."""
+class KenlmWords(Scanned):
+    """As KenLM splits: at ASCII spaces alone, and with no other change to the text."""
 
-    name, alphabet = "arpa", 1_000_000
+    name, alphabet, ignored = "kenlm", 1_000_000, ""
 
     @staticmethod
     def classify(char: str) -> CharClass:
         return CharClass.SPACE if char in " \t\n\r\f\v" else CharClass.RUN
+
+
+class ArpaWords(KenlmWords):
+    """In version 1 of the stored models, those from ARPA files skip byte order marks."""
+
+    name, ignored = "arpa", Tokenizer.ignored
 
 
 class Chars(Scanned):

@@ -7,11 +7,12 @@ from pkgutil import resolve_name
 from lsazip.tokenizers.byte_values import Bytes
 from lsazip.tokenizers.decimal_ids import DecimalIds
 from lsazip.tokenizers.recipes import Fasta, Kjv
-from lsazip.tokenizers.scanned import ArpaWords, Chars, Given, Whitespace, Words
+from lsazip.tokenizers.scanned import ArpaWords, Chars, Given, KenlmWords, Whitespace, Words
 from lsazip.tokenizers.tokenizer import Tokenizer
 
 NAMED: dict[str, type[Tokenizer]] = {
-    kind.name: kind for kind in (Words, Bytes, Chars, Whitespace, ArpaWords, Fasta, Kjv, DecimalIds)
+    kind.name: kind
+    for kind in (Words, Bytes, Chars, Whitespace, KenlmWords, ArpaWords, Fasta, Kjv, DecimalIds)
 }
 # Each is made with what follows its colon, and with the definition that a stored model keeps.
 PREFIXED = {

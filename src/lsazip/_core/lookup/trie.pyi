@@ -6,6 +6,7 @@ N_CODES: int
 
 class Trie:
     unknown_bits: float
+    backs_off: bool
     longest: int
     n_words: int
     def __init__(

@@ -6,6 +6,3 @@ from lsazip._core.lookup.word_index import WordIndex
 def parse_lines(
     text: bytes, index: WordIndex, rows: NDArray[uint32], values: NDArray[float32]
 ) -> int: ...
-def count_extensions(
-    contexts: NDArray[uint32], rows: NDArray[uint32], sizes: NDArray[uint32]
-) -> int | None: ...

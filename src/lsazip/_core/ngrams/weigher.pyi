@@ -3,7 +3,7 @@ from numpy.typing import NDArray
 
 from lsazip._core.counting.engine import Engine
 
-def survey(engine: Engine, ngrams: NDArray[uint32], order: int) -> None: ...
+def count_counts(engine: Engine, ngrams: NDArray[uint32], order: int) -> None: ...
 
 class Weigher:
     pools: bool

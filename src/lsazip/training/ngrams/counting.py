@@ -12,7 +12,7 @@ from lsazip._core.counting.rule import Rule
 from lsazip._core.ngrams.counter import NgramCounter
 from lsazip._core.ngrams.windows import SortedWindows
 from lsazip.tokenizers.arrays import Ids
-from lsazip.training.ngrams.stream import WORD_BYTES, Stream
+from lsazip.training.ngrams.stream import IdStream
 from lsazip.training.ngrams.workspace import BLOCK, Spool, Workspace
 
 _WINDOW_BYTES = 24  # while a run is sorted
@@ -21,7 +21,7 @@ _LONGEST_RUN = 1 << 23  # a longer one saves a merge, and loses as much to the c
 _LEAST_READ = 256  # rows of one run in a round of merging
 
 
-class Counts(NamedTuple):
+class LevelCounts(NamedTuple):
     """The n-grams of one length, in order."""
 
     sizes: Spool  # how many extend each n-gram of one word less
@@ -29,15 +29,15 @@ class Counts(NamedTuple):
 
 
 def count_ngrams(
-    stream: Stream,
+    stream: IdStream,
     thresholds: list[int],
     rule: Rule,
     workspace: Workspace,
     advance: Callable[[int], object],
-) -> list[Counts]:
-    """For each length up to that of `thresholds`. `advance` hears of each window twice."""
+) -> list[LevelCounts]:
+    """For each length up to that of `thresholds`. `advance` is called for each window twice."""
     longest, n_words = len(thresholds), stream.words.size
-    levels = [Counts(workspace.spool("I"), workspace.spool("I", 3)) for _ in thresholds]
+    levels = [LevelCounts(workspace.spool("I"), workspace.spool("I", 3)) for _ in thresholds]
     levels[0].sizes.append(np.array([n_words], np.uint32))
     counter = NgramCounter(n_words, thresholds, rule)
     left = len(stream)
@@ -58,17 +58,17 @@ def rows_of(windows: SortedWindows, length: int) -> Iterator[Ids]:
         yield rows
 
 
-def sorted_again(rows: Ids, n_words: int) -> Iterator[Ids]:
+def _sorted_again(rows: Ids, n_words: int) -> Iterator[Ids]:
     """Rows in the order of all their ids but the first."""
     width = rows.shape[1]
     return rows_of(SortedWindows(rows.ravel(), len(rows), width, width - 1, n_words), width - 1)
 
 
 def _sorted_rows(
-    stream: Stream, length: int, workspace: Workspace, advance: Callable[[int], object]
+    stream: IdStream, length: int, workspace: Workspace, advance: Callable[[int], object]
 ) -> Iterator[Ids]:
     n_words = stream.words.size
-    fitting = (workspace.spare_bytes - WORD_BYTES * n_words) // _WINDOW_BYTES
+    fitting = workspace.part_bytes // _WINDOW_BYTES
     run_size = min(max(fitting, _SHORTEST_RUN), _LONGEST_RUN)
 
     def run(start: int) -> Iterator[Ids]:
@@ -97,7 +97,7 @@ def _merged(spilled: Spool, run_size: int, n_words: int) -> Iterator[Ids]:
         bound = min(map(_window, (head[-1] for head in heads)))
         heads = [head[: bisect_right(head, bound, key=_window)] for head in heads]
         runs = [run[len(head) :] for run, head in zip(runs, heads, strict=True)]
-        yield from sorted_again(np.concatenate(heads), n_words)
+        yield from _sorted_again(np.concatenate(heads), n_words)
 
 
 def _window(row: Ids) -> list[int]:

@@ -2,42 +2,39 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
-from typing import NamedTuple
+import warnings
+from collections.abc import Callable, Iterable
 
 import numpy as np
 from numpy.typing import NDArray
 
 from lsazip._core.lookup.word_index import BOUNDARY, UNKNOWN_WORD
 from lsazip._core.ngrams.counter import HELD_OUT
-from lsazip.errors import InputError, LimitError
+from lsazip.errors import InputError
 from lsazip.ngrams.checks import first_refused, refusal, warn_of_markers
+from lsazip.ngrams.layout import SPACED, UNKNOWN
 from lsazip.tokenizers.arrays import Ids
 from lsazip.tokenizers.tokenizer import Tokenizer
-from lsazip.training.ngrams.words import Words
-from lsazip.training.ngrams.workspace import BLOCK, START_BYTES, Workspace
+from lsazip.training.ngrams.sources import NumberedTexts
+from lsazip.training.ngrams.words import WordNumbering
+from lsazip.training.ngrams.workspace import BLOCK, Workspace
 
-WORD_BYTES = 200  # the memory that each different word takes, at the peak
 _PARTS, _HELD_OUT_PARTS = 20, (4, 9, 14, 19)  # of the stream, for learning the pooling
 
 
-class Records(NamedTuple):
-    file: str  # empty for strings
-    numbers: Sequence[int]  # in the file, from 1
-    texts: list[str]
-
-
-class Stream:
+class IdStream:
     """A boundary, and then the words of each record and a boundary."""
 
     def __init__(
         self,
-        batches: Iterable[Records],
+        batches: Iterable[NumberedTexts],
         tokenizer: Tokenizer,
-        min_count: int,
         workspace: Workspace,
         advance: Callable[[int], object],
+        min_count: int = 1,
+        listed: list[str] | None = None,
     ) -> None:
+        """The words are those `listed`, or else those that occur at least `min_count` times."""
         # The spool holds the tokenizer's numbers plus one: ids depend on the counts.
         self._numbers = workspace.spool("I")
         self._numbers.append(np.zeros(1, np.uint32))
@@ -53,18 +50,28 @@ class Stream:
                 raise refusal(file, places[place], fault) from None
             numbers = np.insert(numbers + 1, ends, 0)
             self._numbers.append(numbers)
-            counts = _tallied(counts, numbers, workspace.memlimit)
+            counts = _tallied(counts, numbers, workspace)
             self.n_records += len(texts)
             advance(sum(map(len, texts)) + len(texts))
         if not counts[1:].any():
             raise InputError("there are no tokens to train on")
-        n_types = int(np.count_nonzero(counts[1:]))
-        kept = np.flatnonzero(counts[1:] >= min_count)
-        common = kept[np.argsort(-counts[1:][kept], kind="stable")].astype(np.uint32)
-        self.n_folded = n_types - len(common)  # the words that became the unknown word
-        self.words = Words(len(common), lambda ranks: tokenizer.spell(common[ranks]))
-        self._ids = np.full(len(counts), UNKNOWN_WORD, np.uint32)
-        self._ids[0], self._ids[common + 1] = BOUNDARY, self.words.ids
+        seen = np.flatnonzero(counts := counts[1:])
+        ranked = seen[np.argsort(-counts[seen], kind="stable")].astype(np.uint32)
+        self._ids = np.full(len(counts) + 1, UNKNOWN_WORD, np.uint32)
+        self._ids[0] = BOUNDARY
+        if listed is None:
+            common = ranked[counts[ranked] >= min_count]
+            if tokenizer.name == SPACED:  # as in the Penn Treebank and WikiText
+                common = common[common != tokenizer.ids(UNKNOWN)[0]]
+            self.words = WordNumbering(len(common), lambda ranks: tokenizer.spell(common[ranks]))
+            self._ids[common + 1] = self.words.ids
+            self.n_folded = len(ranked) - len(common)  # the words that the unknown word stands for
+        else:
+            workspace.hold_words(len(ranked) + len(listed))
+            self.words, self._ids[ranked + 1] = _fixed(
+                listed, tokenizer.spell(ranked), counts[ranked]
+            )
+            self.n_folded = 1  # whatever the text, so that models of one vocabulary compare
         size = len(self) // _PARTS
         self.held_out = [range(part * size, (part + 1) * size) for part in _HELD_OUT_PARTS]
 
@@ -91,13 +98,25 @@ class Stream:
         return ids
 
 
-def _tallied(counts: NDArray[np.int64], numbers: Ids, memlimit: int) -> NDArray[np.int64]:
+def _fixed(
+    listed: list[str], seen: list[str], counts: NDArray[np.int64]
+) -> tuple[WordNumbering, Ids]:
+    """The `listed` words, and the id of each word that was `seen`. Those come commonest first."""
+    ranked = [*dict.fromkeys([*filter(set(listed).__contains__, seen), *listed])]
+    words = WordNumbering.of(ranked)
+    ids = np.fromiter(map(words.index.id, seen), np.uint32)
+    if (share := counts[ids != UNKNOWN_WORD].sum() / counts.sum()) < 0.5:
+        lacking = seen[int((ids == UNKNOWN_WORD).argmax())]
+        fault = f"the vocabulary has {share:.0%} of the text's tokens, and lacks {lacking!r:.40}"
+        if not share:
+            raise InputError(fault)
+        warnings.warn(fault, stacklevel=1)
+    return words, ids
+
+
+def _tallied(counts: NDArray[np.int64], numbers: Ids, workspace: Workspace) -> NDArray[np.int64]:
     if (needed := int(numbers.max()) + 1) > len(counts):
-        if needed * WORD_BYTES > memlimit - START_BYTES:
-            raise LimitError(
-                f"the vocabulary has passed {needed:,} words, which is more than fit in "
-                f"{memlimit >> 20:,} MiB of memory: raise --memlimit"
-            )
+        workspace.hold_words(needed)
         counts = np.pad(counts, (0, needed + needed // 4 - len(counts)))
     np.add.at(counts, numbers, 1)
     return counts

@@ -1,95 +1,29 @@
-"""`lsazip.train`: from records to a language model."""
+"""From records to the file of a language model."""
 
 from __future__ import annotations
 
 import math
-import os
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, nullcontext
-from itertools import groupby
-from typing import Any, BinaryIO
+from collections.abc import Iterable, Sequence
+from typing import BinaryIO
 
 from lsazip._core.lookup.trie import LONGEST
 from lsazip.errors import InputError
-from lsazip.models.ngram import LanguageModel
-from lsazip.ngrams.checks import not_a_record, refuse_table
+from lsazip.ngrams.layout import stored_tokens
 from lsazip.predictors.factory import python_rule
 from lsazip.predictors.registry import entry_of, names_with, parse_settings
 from lsazip.predictors.rule import Rule
 from lsazip.predictors.settings import in_range
-from lsazip.text.reading import Source
-from lsazip.text.records import MAX_RECORD_CHARS, RecordOptions, read_records, text_batches
+from lsazip.text.records import RecordOptions
 from lsazip.tokenizers.table import model_tokenizer
-from lsazip.tokenizers.tokenizer import Tokenizer
 from lsazip.training.ngrams.counting import count_ngrams
-from lsazip.training.ngrams.storing import mapped, store
-from lsazip.training.ngrams.stream import Records, Stream
+from lsazip.training.ngrams.sources import NumberedTexts, TrainingReader
+from lsazip.training.ngrams.storing import store, tokenizer_settings
+from lsazip.training.ngrams.stream import IdStream
 from lsazip.training.ngrams.weighing import engine_of, weigh_levels
-from lsazip.training.ngrams.workspace import START_BYTES, Workspace
+from lsazip.training.ngrams.word_lists import WordsOrFile, listed_words
+from lsazip.training.ngrams.workspace import Stages, Workspace
 
-# Called with a description and the amount of work, if known; yields what to call with each amount.
-Stages = Callable[[str, int | None], AbstractContextManager[Callable[[int], object]]]
-
-DEFAULT_ORDER = 4
 _MOST_COUNT = 2**32
-_CHAR_BYTES = 24  # the memory for each character of a record, while it is split
-
-
-def no_stages(description: str, total: int | None) -> AbstractContextManager[Callable[[int], None]]:
-    return nullcontext(lambda _amount: None)
-
-
-def train(
-    texts: Iterable[str | os.PathLike[str]] | os.PathLike[str],
-    order: int = DEFAULT_ORDER,
-    predictor: str | Rule = "lsa",
-    *,
-    tokens: str = "words",
-    lowercase: bool = False,
-    min_count: int = 1,
-    prune: int | Sequence[int] = 0,
-    quantize: bool = False,
-    alphabet: int | None = None,
-    records: str | None = None,
-    field: str | None = None,
-    encoding: str | None = None,
-    memlimit: int | None = None,
-    temp_dir: str | os.PathLike[str] | None = None,
-) -> LanguageModel:
-    """Train a language model that predicts from the last `order` tokens.
-
-    Each string of `texts` is one record. A `pathlib.Path` is a file or a folder, which is read as
-    `records`, `field` and `encoding` say. The other options are those of `lsazip train`.
-    """
-    if isinstance(texts, str | bytes) or _are_file_names(texts):
-        raise TypeError("train takes a list of records as strings, or files as pathlib.Path")
-    refuse_table(texts)
-    with Workspace(memlimit, temp_dir) as workspace:
-        trainer = Trainer(
-            workspace,
-            RecordOptions(records, field, encoding),
-            model_tokenizer(tokens, lowercase),
-            predictor,
-            order,
-            alphabet=alphabet,
-            min_count=min_count,
-            prune=prune,
-            quantize=quantize,
-        )
-        return trainer.model(trainer.batches([texts] if isinstance(texts, os.PathLike) else texts))
-
-
-def _are_file_names(texts: object) -> bool:
-    """Which would silently be taken for the text."""
-    names = texts if isinstance(texts, list | tuple) else ()
-    return bool(names) and all(isinstance(name, str) and _names_a_file(name) for name in names)
-
-
-def _names_a_file(name: str) -> bool:
-    if "." in name[1:] and os.path.isfile(name):  # noqa: PTH113
-        return True
-    return len(name.strip("./")) > 1 and os.path.isdir(name)  # noqa: PTH112
 
 
 class Trainer:
@@ -98,22 +32,23 @@ class Trainer:
     def __init__(
         self,
         workspace: Workspace,
-        format: RecordOptions,
-        tokenizer: Tokenizer,
+        options: RecordOptions,
+        tokens: str,
+        lowercase: bool,
         predictor: str | Rule,
         order: int,
         *,
         alphabet: int | None,
         min_count: int,
+        vocabulary: WordsOrFile | None,
         prune: int | Sequence[int],
         quantize: bool,
     ) -> None:
-        format.check()
-        longest = min((workspace.memlimit - START_BYTES) // _CHAR_BYTES, MAX_RECORD_CHARS)
-        usual_kind = "fasta" if tokenizer.name == "fasta" else format.usual_kind
-        self._workspace = workspace
-        self._format = format._replace(longest=longest, usual_kind=usual_kind)
-        self._tokenizer, self._quantize = tokenizer, bool(quantize)
+        self._workspace, self._quantize = workspace, bool(quantize)
+        self._tokenizer = model_tokenizer(stored_tokens(tokens), lowercase)
+        if self._tokenizer.name == "fasta":
+            options = options._replace(usual_kind="fasta")
+        self.reader = TrainingReader(options, workspace)
         if not (entry := entry_of(predictor)).from_counts or not entry.interpolates:
             known = ", ".join(names_with("from_counts", "interpolates"))
             raise ValueError(
@@ -127,37 +62,18 @@ class Trainer:
         self._rule = python_rule(predictor)
         self._min_count = in_range("--min-count", min_count, 1, _MOST_COUNT)
         self._thresholds = _thresholds(prune, order + 1)
-        self._kinds: Counter[str | None] = Counter()
+        if vocabulary is not None and self._min_count > 1:
+            raise ValueError("--vocabulary fixes the words, so it takes no --min-count")
+        self._listed = (
+            None
+            if vocabulary is None
+            else listed_words(vocabulary, self._tokenizer, options.encoding)
+        )
 
-    def file_batches(
-        self, sources: Iterable[Source], is_output: Callable[[Any], bool] | None = None
-    ) -> Iterator[Records]:
-        for batch in read_records(sources, self._format, is_output):
-            self._kinds[batch.file.kind] += len(batch.texts)
-            yield Records(batch.file.name, batch.numbers, batch.texts)
-
-    def batches(self, items: Iterable[Any]) -> Iterator[Records]:
-        """Of strings, each of which is a record, and of paths."""
-        place = 0
-        for kind, group in groupby(items, type):
-            if issubclass(kind, os.PathLike):
-                paths = list(group)
-                yield from self.file_batches(paths)
-                place += len(paths)
-            elif issubclass(kind, str):
-                for texts in text_batches(group):
-                    yield Records("", range(place + 1, place + 1 + len(texts)), texts)
-                    place += len(texts)
-            else:
-                raise not_a_record(next(group), place)
-
-    def model(self, batches: Iterable[Records], stages: Stages = no_stages) -> LanguageModel:
-        return mapped(lambda file: self.write(batches, file, stages), self._workspace)
-
-    def write(self, batches: Iterable[Records], file: BinaryIO, stages: Stages) -> None:
-        workspace = self._workspace
+    def write(self, batches: Iterable[NumberedTexts], stages: Stages, file: BinaryIO) -> None:
+        workspace, tokenizer = self._workspace, self._tokenizer
         with stages("Reading", None) as advance:
-            stream = Stream(batches, self._tokenizer, self._min_count, workspace, advance)
+            stream = IdStream(batches, tokenizer, workspace, advance, self._min_count, self._listed)
         n_words = stream.words.size
         alphabet = self._settings.alphabet or n_words
         if alphabet < n_words:
@@ -176,10 +92,8 @@ class Trainer:
         settings = {
             "predictor": model.predictor,
             "alphabet": alphabet,
-            "records": max(
-                self._kinds, key=self._kinds.__getitem__, default=self._format.usual_kind
-            ),
-            "field": self._format.field,
+            **self.reader.settings(),
+            **tokenizer_settings(tokenizer),
             "min_count": self._min_count,
             "prune": self._thresholds,
             "quantized": self._quantize,
@@ -189,7 +103,7 @@ class Trainer:
             "backs_off": False,
         }
         with stages("Writing", None):
-            store(file, settings, self._tokenizer, stream.words, levels, workspace)
+            store(file, settings, stream.words.arrays | tokenizer.arrays(), levels, workspace)
 
 
 def _thresholds(prune: int | Sequence[int], longest: int) -> list[int]:
