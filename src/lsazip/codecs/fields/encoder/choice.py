@@ -75,10 +75,11 @@ class _BlockEncoder:
 
     def run_if_ahead(self) -> Offer | None:
         """For a block that does not look like records, though it may have some."""
-        if self.sample_rate() > GUESS_WIN * self.word_model_rate(self.sample):
+        ratio = self.sample_rate() / self.word_model_rate(self.sample)
+        if ratio > GUESS_WIN or not (made := self.write(self.search, self.draft(self.search))):
             return None
-        made = self.write(self.search, self.draft(self.search))
-        return made and Offer(made.payload, made.is_final and len(self.block) > SHORT_BLOCK)
+        is_clear = len(self.block) > SHORT_BLOCK and not self.is_deep  # `deep` gains more from size
+        return Offer(made.payload, is_clear and (made.is_final or self.search is SEARCHES["fast"]))
 
     def run(self) -> Offer | None:
         search = self.search
@@ -122,6 +123,8 @@ class _BlockEncoder:
     def is_sure(self, draft: Draft, payload: bytes) -> bool:
         """Whether there is no need for the word model to try the block too."""
         rate = len(payload) / len(self.block)
+        if self.is_deep and draft.n_prose > MOST_PROSE * draft.size:
+            return False
         if len(payload) > COSTLY_VALUE * draft.n_values and rate > self.word_model_rate(
             self.sample
         ):
