@@ -14,8 +14,6 @@ def spread(block: bytes, size: int, piece: int, phase: float = 0.5) -> bytes:
         return block
     step = len(block) // max(size // piece, 1)
     starts = range(int(phase * (step - piece)), len(block) - piece, step)
-    return b"".join(block[_line_start(block, at) : _line_start(block, at + piece)] for at in starts)
-
-
-def _line_start(block: bytes, at: int) -> int:
-    return block.find(b"\n", at, at + _LONGEST_SKIP) + 1 or at
+    view, find = memoryview(block), block.find
+    edges = [find(b"\n", at, at + _LONGEST_SKIP) + 1 or at for s in starts for at in (s, s + piece)]
+    return b"".join([view[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)])

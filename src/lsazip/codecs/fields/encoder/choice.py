@@ -19,7 +19,7 @@ from lsazip.codecs.sampling import spread
 from lsazip.errors import DamagedError
 
 MOST_PROSE = 0.8  # of a block
-TINY_BLOCK, SHORT_BLOCK = 8_000, 48_000  # bytes
+TINY_BLOCK, SHORT_BLOCK, LONG_BLOCK = 8_000, 48_000, 500_000  # bytes
 MOST_TEXT_IF_SHORT = 0.5  # with more, the gain is a few per cent, for twice the time
 # Fields gain on numbers, and may lose a little on the rest. With more than these for each distinct
 # number, a sample is coded.
@@ -61,7 +61,7 @@ class _BlockEncoder:
         checkpoint: Checkpoint,
     ) -> None:
         self.is_deep, self.search = format.is_deep, SEARCHES[effort]
-        self.block, self.splitter = block, splitter
+        self.block, self.splitter, self.is_fast = block, splitter, effort == "fast"
         self.draft = partial(Draft, format, block, splitter, checkpoint=checkpoint)
         self.sample = _sample(block, splitter)
         # `--best` is too slow for trials on a sample, so the default effort stands in for it.
@@ -79,7 +79,7 @@ class _BlockEncoder:
         if ratio > GUESS_WIN or not (made := self.write(self.search, self.draft(self.search))):
             return None
         is_clear = len(self.block) > SHORT_BLOCK and not self.is_deep  # `deep` gains more from size
-        return Offer(made.payload, is_clear and (made.is_final or self.search is SEARCHES["fast"]))
+        return Offer(made.payload, is_clear and (made.is_final or self.is_fast))
 
     def run(self) -> Offer | None:
         search = self.search
@@ -109,6 +109,8 @@ class _BlockEncoder:
             return None
         if self.is_wide(draft) and draft.n_records <= MOST_MATRIX_ROWS and not search.compound:
             payload = self.as_matrix(search, payload)
+        if self.is_fast and size > LONG_BLOCK:  # `composite` has taken out its longest repeats
+            return Offer(payload, self.is_sure(draft, payload))
         return Offer(payload, self.is_sure(draft, payload) and not self.has_long_repeats(payload))
 
     def is_worth_coding(self, draft: Draft) -> bool:
