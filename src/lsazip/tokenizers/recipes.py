@@ -58,7 +58,7 @@ class Kjv(Selective):
 class Fasta(Selective):
     """The residues of all the sequences, in capitals, without headers, comments or line ends."""
 
-    name, _gap = "fasta", b""
+    name, records, _gap = "fasta", "fasta", b""
     alphabet = 29  # the letters, a stop, and two marks of a gap
     cuts = (BEFORE_SPACE, BEFORE_CHARACTER)  # a whole chromosome may be one line
     _HEADER = re.compile(r"[>;][^\r\n]*")

@@ -33,6 +33,7 @@ class Tokenizer:
     is_open = False  # whether it numbers tokens as they come, so that an id says nothing of them
     has_homographs = False  # whether `text` may be the same for two ids
     reads: ClassVar[Literal["text", "bytes", "ids"]] = "text"  # what it takes a file to hold
+    records: ClassVar[str | None] = None  # the kind of record that its files have, if only one
     normalizes: ClassVar[bool] = False  # whether it reads text in NFC
     ignored: ClassVar[str] = r"\ufeff"  # as in a character class; `cat` leaves byte order marks
     cuts: ClassVar[tuple[str, ...]] = (BEFORE_SPACE,)  # where a piece may start, best first

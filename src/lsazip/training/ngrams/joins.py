@@ -85,10 +85,10 @@ def scatter(
 def find(level: Ngrams, blocks: Iterable[ArrayBlock], n_words: int, workspace: Workspace) -> Spool:
     """From blocks of contexts and words, the number of each n-gram in `level`, or ABSENT."""
     cuts = [(0, 0)]  # in the contexts and in the n-grams
-    if 4 * (len(level.sizes) + len(level.words)) > workspace.part_bytes:
+    if 4 * (len(level.sizes) + len(level.words)) > _room(workspace):
         for block in context_blocks(level.sizes):
             reach = sum(block.contexts) + sum(block.ngrams)
-            if 4 * (reach - sum(cuts[-1])) > workspace.part_bytes and block.contexts[0]:
+            if 4 * (reach - sum(cuts[-1])) > _room(workspace) and block.contexts[0]:
                 cuts.append((block.contexts[0], block.ngrams[0]))
     cuts.append((len(level.sizes), len(level.words)))
     found = workspace.spool("I")
@@ -135,7 +135,7 @@ def ngrams_of(
 
 
 def _sorted_once(keys: Spool, workspace: Workspace) -> Iterator[NDArray[np.uint64]]:
-    room = workspace.part_bytes // 10  # 8 bytes a key, and the sample may be a little off
+    room = _room(workspace) // 10  # 8 bytes a key, and the sample may be a little off
     bounds = [0, 2**64 - 1]
     if len(keys) > room:
         step = max(_SAMPLING, len(keys) // BLOCK)
@@ -154,8 +154,13 @@ def _sorted_once(keys: Spool, workspace: Workspace) -> Iterator[NDArray[np.uint6
         part = block = sample = np.empty(0, np.uint64)  # free them before the next part is read
 
 
+def _room(workspace: Workspace) -> int:
+    """For one part. The allocator keeps some of what earlier steps have freed."""
+    return workspace.part_bytes * 2 // 3
+
+
 def _spans(size: int, workspace: Workspace) -> list[range]:
-    step = workspace.part_bytes // 4
+    step = _room(workspace) // 4
     return [range(start, min(start + step, size)) for start in range(0, max(size, 1), step)]
 
 

@@ -46,8 +46,7 @@ class Trainer:
     ) -> None:
         self._workspace, self._quantize = workspace, bool(quantize)
         self._tokenizer = model_tokenizer(stored_tokens(tokens), lowercase)
-        if self._tokenizer.name == "fasta":
-            options = options._replace(usual_kind="fasta")
+        options = options._replace(usual_kind=self._tokenizer.records or options.usual_kind)
         self.reader = TrainingReader(options, workspace)
         if not (entry := entry_of(predictor)).from_counts or not entry.interpolates:
             known = ", ".join(names_with("from_counts", "interpolates"))
