@@ -53,7 +53,7 @@ cdef inline uint32_t code_gamma(
     SideInterval* interval, uint32_t* counters, uint32_t number, bint is_writing
 ) noexcept nogil:
     """The length of `number` + 1 in unary, and then its bits, of which the first is modelled."""
-    cdef uint32_t length = 0, wanted = highest_bit(number + 1), value = 1
+    cdef uint32_t length = 0, wanted = highest_bit(number + 1 | 1), value = 1
     while length < MOST_LENGTH and code_adaptive_bit(
         interval, counters + 2 * length, length < wanted, is_writing
     ):
