@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import zlib
-
+from lsazip._core.runtime.checksum import crc32
 from lsazip.archive.frames import NAMED, ONE_PASS, STORED, Frame, Header, too_new
 from lsazip.codecs import table
 from lsazip.codecs.codec import BLOCK_SIZE, Checkpoint, Codec
@@ -19,7 +18,7 @@ def named_model(level: Level) -> str:
 def encode_block(data: bytes, header: Header, level: Level, checkpoint: Checkpoint) -> Frame:
     codec, payload = level.encode(data, checkpoint) or (None, data)
     wire_id = (table.id_of(codec) or NAMED) if codec else STORED
-    return Frame(header, len(data), wire_id, payload, zlib.crc32(data))
+    return Frame(header, len(data), wire_id, payload, crc32(data))
 
 
 def with_lines(block: Frame, data: bytes) -> Frame:
@@ -52,7 +51,7 @@ def decode_block(frame: Frame, codec: Codec | None, checkpoint: Checkpoint) -> b
 
 def check_data(frame: Frame, data: bytes, check: int = 0) -> int:
     """The CRC-32 of `data`, going on from `check`, which must agree with the frame."""
-    check = zlib.crc32(data, check)
+    check = crc32(data, check)
     if len(data) != frame.size or check & frame.checked_bits != frame.data_check:
         raise DamagedError("damaged: a block's data does not match its checksum")
     return check

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import struct
-import zlib
 from enum import IntEnum
 from typing import NamedTuple
 
+from lsazip._core.runtime.checksum import crc32
 from lsazip.errors import NewerVersionError
 
 MAGIC = b"\x89LSZ"
@@ -72,7 +72,7 @@ class Frame(NamedTuple):
 def seal(*parts: bytes, check: int = 0) -> tuple[bytes, int]:
     """A frame of `parts`, and its check, which goes on from the `check` of the frame before."""
     for part in parts:
-        check = zlib.crc32(part, check)
+        check = crc32(part, check)
     return b"".join([*parts, CHECK.pack(check)]), check
 
 

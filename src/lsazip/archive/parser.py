@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import zlib
-
+from lsazip._core.runtime.checksum import crc32
 from lsazip.archive import version1, version2
 from lsazip.archive.frames import CHECK, MAGIC, PREFIX_SIZE, BytesLike, Frame, too_new
 from lsazip.errors import DamagedError
@@ -47,7 +46,7 @@ def measure_frame(data: BytesLike, before: Frame | None) -> int:
 
 def check_of(body: BytesLike, before: Frame | None) -> int:
     """The check that belongs after `body`."""
-    return zlib.crc32(body, before.check if before and not before.last else 0)
+    return crc32(body, before.check if before and not before.last else 0)
 
 
 def unpack_frame(body: memoryview, check: int, before: Frame | None) -> Frame:

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import operator
-import zlib
 from typing import NamedTuple, cast
 
+from lsazip._core.runtime.checksum import crc32
 from lsazip.archive.blocks import block_memory, encode_block
 from lsazip.archive.frames import MAX_WINDOW, Frame, Header
 from lsazip.codecs import table
@@ -46,7 +46,7 @@ def encode_parts(
     listed = encode_block(parts.copies, header, Level((_list_codec(),)), checkpoint).payload
     sizes = map(pack_varint, (len(parts.copies), len(listed), len(parts.literals)))
     payload = b"".join([*sizes, listed, block.payload])
-    return Frame(header, len(data), block.codec, payload, zlib.crc32(data), has_copies=True)
+    return Frame(header, len(data), block.codec, payload, crc32(data), has_copies=True)
 
 
 def decode_parts(frame: Frame, codec: Codec | None, checkpoint: Checkpoint) -> Parts:

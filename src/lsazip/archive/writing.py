@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import operator
-import zlib
 from collections.abc import Generator, Iterable
 from itertools import chain
 from typing import TYPE_CHECKING, TypedDict, Unpack
 
+from lsazip._core.runtime.checksum import crc32
 from lsazip.archive.blocks import with_lines
 from lsazip.archive.cutting import Cutter
 from lsazip.archive.dictionaries import load_priors
@@ -188,5 +188,5 @@ def stored_archive(data: memoryview) -> bytes:
     """`data` as an archive, without a thread or an import."""
     header = Header(2)
     pieces = [bytes(data[at : at + BLOCK_SIZE]) for at in range(0, len(data), BLOCK_SIZE)]
-    blocks = [with_lines(Frame(header, len(p), STORED, p, zlib.crc32(p)), p) for p in pieces]
+    blocks = [with_lines(Frame(header, len(p), STORED, p, crc32(p)), p) for p in pieces]
     return b"".join(map(FramePacker(header).pack, [*blocks, Frame(header, last=True)]))
