@@ -42,8 +42,14 @@ class Case(NamedTuple):
 
 CASES = {
     # compression
-    "levels.sizes": Case("each file at each level, beside the peers; draws the plot"),
+    "levels.sizes": Case("each file at each level, beside the peers"),
+    "levels.plot": Case("size against speed, both ways, beside zstd, xz and bsc", BULK, True),
     "levels.hard_inputs": Case("inputs that are made to be slow", is_slow=True),
+    "fastest.targets": Case("--fastest beside zstd and xz", [*BULK, *BOOKS[:2]]),
+    "fastest.other_data": Case("binary data, small files and noise, beside gzip", BULK),
+    "fastest.interfaces": Case("the command, pipes, lsazip.open and lines; memory", BULK),
+    "fastest.threads": Case("two threads against one", BULK, True),
+    "fastest.kernels": Case("its speed under each vector kernel", BULK),
     "bulk.sizes": Case("real files of many kinds, beside the peers and release 0.2.0", BULK),
     "bulk.speed": Case("the time of the default and --fast on them", BULK),
     "bulk.pieces": Case("the default beside each -p, on pieces of every size", BULK),

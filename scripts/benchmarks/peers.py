@@ -49,6 +49,13 @@ def by_ppmd(data: bytes, order: int) -> RoundTrip:
     return RoundTrip(len(archive), cpu_seconds(compress, 1), cpu_seconds(decompress, 1))
 
 
+def by_zstd(data: bytes, level: int, runs: int) -> RoundTrip:
+    import zstandard
+
+    compress = zstandard.ZstdCompressor(level, write_checksum=True).compress
+    return round_trip(compress, zstandard.ZstdDecompressor().decompress, data, runs)
+
+
 def peers(data: bytes, folder: Path) -> Iterator[tuple[str, RoundTrip]]:
     """Each runs once."""
     if shutil.which("zpaq"):

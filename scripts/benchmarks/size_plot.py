@@ -1,34 +1,51 @@
-"""The plot of size against speed in docs/performance.md."""
+"""The plot of size against speed, with a panel for each direction."""
 
 from pathlib import Path
 from typing import NamedTuple
 
+from matplotlib.ticker import FuncFormatter
+
 from lsazip.report.figures import COLORS, MARKERS, house_style, new_figure, save_figure
 
-STYLES = [*zip(COLORS, MARKERS, strict=False), ("saddlebrown", "<"), ("olive", ">")]
+OURS = "lsazip"
 
 
 class Point(NamedTuple):
-    name: str
-    bits_per_byte: float
-    compress: float  # in B
+    program: str
+    level: str
+    size: float  # as a share of the size under xz -6
+    compress: float  # in MB/s
     decompress: float
 
 
 @house_style()
-def draw_sizes(points_by_file: dict[str, list[Point]], path: Path) -> None:
-    rows = (len(points_by_file) + 1) // 2
-    figure, panels = new_figure(rows, 2, size=(10, 1 + 3 * rows))
-    for panel, (file, points) in zip(panels, points_by_file.items(), strict=False):
-        for place, point in enumerate(points):
-            color, marker = STYLES[place % len(STYLES)]
-            height, label = point.bits_per_byte, point.name
-            panel.plot([point.compress, point.decompress], [height] * 2, color=color, linewidth=0.6)
+def draw_sizes(points: list[Point], title: str, path: Path) -> None:
+    """A line joins the levels of each program."""
+    figure, panels = new_figure(1, 2, size=(11, 4.6), sharey=True)
+    programs = dict.fromkeys(point.program for point in points)
+    for panel, way in zip(panels, ("compress", "decompress"), strict=True):
+        for program, color, marker in zip(programs, COLORS, MARKERS, strict=False):
+            own = [point for point in points if point.program == program]
+            places = [(getattr(point, way), point.size) for point in own]
+            is_ours = program == OURS
+            style = {"markersize": 8 if is_ours else 5, "linewidth": 2 if is_ours else 1}
             panel.plot(
-                point.decompress, height, marker, color=color, fillstyle="none", markersize=8
+                *zip(*places, strict=True), marker=marker, color=color, label=program, **style
             )
-            panel.plot(point.compress, height, marker, color=color, label=label, markersize=8)
-        panel.set(title=file, xscale="log", xlabel="CPU time (B)", ylabel="size (bits per byte)")
-    figure.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=5)
-    figure.suptitle("Filled: compress. Open: decompress. Lower and further left is better.")
+            for point, place in zip(own, places, strict=True):
+                panel.annotate(
+                    point.level if len(own) > 1 else f"{program} {point.level}",
+                    place,
+                    xytext=(2, -14) if is_ours else (-5, 4),
+                    textcoords="offset points",
+                    ha="left" if is_ours else "right",
+                    color=color,
+                    fontsize=9,
+                )
+        panel.set(title=f"{way.capitalize()}ing", xscale="log", xlabel="MB/s on one thread")
+        panel.xaxis.set_major_formatter(FuncFormatter(lambda speed, _: f"{speed:,g}"))
+        panel.margins(x=0.12, y=0.1)
+    panels[0].set(ylabel="size, as a share of xz -6")
+    figure.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=8)
+    figure.suptitle(f"{title}. Lower and further right is better.")
     save_figure(figure, path)
