@@ -27,6 +27,13 @@ static inline void store64(void *at, uint64_t word) {
     memcpy(at, &word, sizeof word);
 }
 
+/* Half `half` of a mask for the first `count` of 16 bytes. */
+static inline uint64_t first_bytes(size_t count, size_t half) {
+    static const uint8_t ramp[32] = {255, 255, 255, 255, 255, 255, 255, 255,
+                                     255, 255, 255, 255, 255, 255, 255, 255};
+    return load64(ramp + 16 - count + 8 * half);
+}
+
 /* Neither scan takes zero. */
 #if defined(__GNUC__)
 static inline unsigned lowest_bit(uint64_t word) { return __builtin_ctzll(word); }

@@ -7,6 +7,7 @@ cdef extern from "codecs/fastest/bits.h" nogil:
 
     uint64_t load64(const void* at)
     void store64(void* at, uint64_t word)
+    uint64_t first_bytes(size_t count, size_t half)
     unsigned lowest_bit(uint64_t word)
     unsigned highest_bit(uint64_t word)
     uint64_t select_below(uint64_t a, uint64_t b, uint64_t yes, uint64_t no)

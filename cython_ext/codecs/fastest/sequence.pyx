@@ -186,17 +186,19 @@ cdef inline void copy_entries(uint32_t* to, size_t distance, size_t length) noex
 cdef int merge_lists(
     const Sequence* lists, uint32_t n_lists, Sequence* distances, Sequence out
 ) except -1 nogil:
+    """Each list's next entry is fetched ahead, so that a step waits for only one load."""
     cdef const uint32_t* cursors[MOST_CONTEXTS]
+    cdef uint32_t heads[MOST_CONTEXTS]
     cdef const uint32_t* cursor
     cdef uint32_t** source
     cdef size_t i, context = 0, entry, length, distance = 1
     cdef bint is_new
     for i in range(n_lists):
-        cursors[i] = lists[i].entries
+        heads[i], cursors[i] = lists[i].entries[0], lists[i].entries + 1
     i = 0
     while i < out.count:
-        cursor = cursors[context]
-        entry, cursors[context] = cursor[0], cursor + 1
+        entry, cursor = heads[context], cursors[context]
+        heads[context], cursors[context] = cursor[0], cursor + 1
         prefetch(cursor + 32)
         context = <uint8_t>entry
         if context < MOST_CONTEXTS:

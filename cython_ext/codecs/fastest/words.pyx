@@ -1,9 +1,10 @@
 """Decodes a text that is stored as a sorted vocabulary and a sequence of words."""
 
+from libc.stdint cimport uint64_t
 from libc.string cimport memcpy
 
 from ...runtime.hints cimport unlikely
-from .bits cimport bit_length
+from .bits cimport bit_length, first_bytes, load64, store64
 from .sequence cimport TAG_BITS, Sequence, read_sequence
 from .side cimport MOST_BINS, SIZE, reject
 
@@ -22,35 +23,48 @@ cdef int place_groups(StaticReader reader, Sequence groups, uint32_t* places) ex
     return n_places
 
 
+cdef uint32_t find_words(Sequence spellings, uint8_t* letters) noexcept nogil:
+    """Narrow the values to bytes, and put in their place where each word starts. Count those."""
+    cdef uint32_t* starts = spellings.entries
+    cdef size_t count = 0, value, i
+    for i in range(spellings.count):
+        value = starts[i] >> TAG_BITS
+        letters[i], starts[count] = value, i
+        count += value >= NEXT_WORD
+    starts[count] = spellings.count
+    return count
+
+
 cdef int spell_words(
     StaticReader reader, Sequence groups, uint32_t* places, ShortWord* vocabulary
 ) except -1 nogil:
     cdef Sequence spellings
-    cdef uint8_t word[LONGEST_WORD + 1]
-    cdef uint32_t n_left = groups.count, count, joining, length = 0, shared
-    cdef const uint32_t* group = groups.entries
-    cdef ShortWord* place
     read_sequence(reader, &spellings)
-    cdef const uint32_t* entry = spellings.entries
-    cdef const uint32_t* end = entry + spellings.count
+    cdef uint8_t* letters = <uint8_t*>reader.arena.take(LONGEST_WORD + spellings.count, 1)
+    letters += LONGEST_WORD
+    if find_words(spellings, letters) != groups.count:
+        reject(b"its words and their groups differ in number")
+    cdef const uint32_t* starts = spellings.entries
+    cdef const uint8_t* rest
+    cdef uint32_t done = 0, length = 0, shared, count, joining, i
+    cdef uint64_t low = 0, high = 0, low_mask, high_mask
+    cdef ShortWord* word
     for joining in range(N_JOININGS):
-        count = reader.side.code_number(SIZE, 0, n_left)
-        n_left -= count
-        for _ in range(count):
-            shared = (entry[0] >> TAG_BITS) - NEXT_WORD
-            if shared > length:
+        count = reader.side.code_number(SIZE, 0, groups.count - done)
+        for i in range(done, done + count):
+            shared = letters[starts[i]]
+            if shared > length or shared + starts[i + 1] - starts[i] - 1 > LONGEST_WORD:
                 reject(b"a word is misspelled")
-            place = vocabulary + places[group[0] >> TAG_BITS]
-            places[group[0] >> TAG_BITS] += 1
-            group += 1
-            entry += 1
-            length = shared
-            while entry < end and entry[0] >> TAG_BITS < NEXT_WORD and length < LONGEST_WORD:
-                word[length] = entry[0] >> TAG_BITS
-                length += 1
-                entry += 1
-            memcpy(place, word, sizeof(ShortWord))
-            place.shape = length + joining * JOINS_LEFT
+            length, rest = shared + starts[i + 1] - starts[i] - 1, letters + starts[i] + 1 - shared
+            low_mask, high_mask = first_bytes(shared, 0), first_bytes(shared, 1)
+            low = low & low_mask | load64(rest) & ~low_mask
+            high = high & high_mask | load64(rest + 8) & ~high_mask
+            word = vocabulary + places[groups.entries[i] >> TAG_BITS]
+            places[groups.entries[i] >> TAG_BITS] += 1
+            store64(word, low)
+            store64(<uint8_t*>word + 8, high)
+            word.shape = length + joining * JOINS_LEFT
+        done += count
     return 0
 
 

@@ -7,7 +7,7 @@ from libc.stdint cimport int64_t, uint8_t
 from libc.stdlib cimport qsort
 from libc.string cimport memcmp, memset
 
-from ...codecs.fastest.bits cimport golden_hash, load64, select_below
+from ...codecs.fastest.bits cimport first_bytes, golden_hash, load64
 from ...codecs.fastest.numerals cimport MOST_DIGITS, NumeralFormat
 from ...codecs.fastest.records cimport CLOCK_CELL, DECIMAL_CELL, STRING_CELL
 from ...runtime.hints cimport unlikely
@@ -158,7 +158,7 @@ cdef int grow_index(Arena arena, StringIndex* index) except -1 nogil:
 cdef inline ColumnString describe(
     const uint8_t* text, uint32_t start, uint32_t size, uint32_t column, uint32_t hole
 ) noexcept nogil:
-    cdef uint64_t mask = select_below(size, 8, (1ULL << 8 * size % 64) - 1, ~0ULL)
+    cdef uint64_t mask = first_bytes(min(size, 8U), 0)
     cdef uint64_t tail = load64(text + start + max(size, 8U) - 8)
     return ColumnString(load64(text + start) & mask, tail & mask, start, size, 0, column, hole)
 

@@ -11,7 +11,7 @@ cdef enum:
     MOST_PLANNED = 160  # more would gain little, and their tables take time to read
     LEAST_USES = 24
     TABLE_BITS = 32
-    LEVEL_BITS = 4      # for each bin that a table uses
+    LEVEL_BITS = 7      # for each bin that a table uses: about 3, and the rest for its time
 
 
 cdef int compare_descending(const void* a, const void* b) noexcept nogil:

@@ -11,6 +11,8 @@ from ...codecs.fastest.side cimport (
     MOST_BINS, MOST_WIDTH, N_STATES, SIZE, Bin, precision_for, reject,
 )
 
+cdef double LEVEL_SCALE = 0.6  # finer levels cost more than they save. A count of 1 must give 1
+
 
 cdef struct EncodingSymbol:
     uint64_t most      # state that takes it without giving up a word
@@ -132,6 +134,6 @@ cdef int queue_lists(
             )
             writer.latest = lists + i
             for j in range(n_bins):
-                lists[i].frequencies[j] = <int>(sqrt(histogram[i * n_bins + j]) + 0.5)
+                lists[i].frequencies[j] = <int>(LEVEL_SCALE * sqrt(histogram[i * n_bins + j]) + 0.5)
             writer.side.code_table(alphabet, count, lists[i].frequencies, totals)
     return 0

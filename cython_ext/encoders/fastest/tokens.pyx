@@ -6,7 +6,9 @@ They are hashed in batches, so that the table's lines are in the cache when they
 from libc.stdint cimport uint8_t
 from libc.string cimport memchr
 
-from ...codecs.fastest.bits cimport bit_length, golden_hash, load64, lowest_bit, select_below
+from ...codecs.fastest.bits cimport (
+    bit_length, first_bytes, golden_hash, load64, lowest_bit, select_below,
+)
 from ...codecs.fastest.words cimport JOINS_LEFT, JOINS_RIGHT, LONGEST_WORD
 from ...runtime.hints cimport prefetch, unlikely
 from .lexer cimport WordMaps, map_words
@@ -16,10 +18,6 @@ cdef enum:
     CHUNK = 12  # bytes in the parts of a long word. Characters and escapes divide it
     MOST_PROBES = 128
     JOINS = JOINS_LEFT | JOINS_RIGHT
-
-cdef WordKey KEY_MASKS[LONGEST_WORD + 1]
-for _length in range(LONGEST_WORD + 1):
-    KEY_MASKS[_length] = WordKey(256 ** min(_length, 8) - 1, 256 ** max(_length - 8, 0) - 1)
 
 
 cdef struct WordSlot:
@@ -50,8 +48,8 @@ cdef inline PendingWord pending_word(
     const uint8_t* at, size_t length, uint64_t joining, WordSlot* slots, uint32_t bits
 ) noexcept nogil:
     cdef WordKey key = WordKey(
-        load64(at) & KEY_MASKS[length].low,
-        load64(at + 8) & KEY_MASKS[length].high | (length | joining) << 56,
+        load64(at) & first_bytes(length, 0),
+        load64(at + 8) & first_bytes(length, 1) | (length | joining) << 56,
     )
     cdef WordSlot* slot = home_of(key, slots, bits)
     prefetch(slot)
