@@ -54,8 +54,17 @@ class CsvRows(TextFormat):
         self._lines, self._ahead = lines, deque(top[self._body :] + [""] * (not line))
         if self._body:
             yield "".join(top[: self._body]), None
-        while (row := self._next_line()) is not None:
-            yield self._row(row)
+        # Most rows are one well-formed line, and need nothing but a reader that is given it.
+        given: list[str] = []
+        simple = csv.reader(iter(given.pop, None), **self._dialect, strict=True)
+        while (row := self._ahead.popleft() if self._ahead else next(lines, None)) is not None:
+            given.append(row)
+            try:
+                cells = next(simple)
+            except (csv.Error, IndexError):
+                cells = []
+            is_simple = len(cells) == self._width and not row.isspace()
+            yield (row, cells[self._column]) if is_simple else self._row(row)
 
     def fits(self, suffix: str) -> bool:
         own = plain_suffix(self.file_name)
@@ -113,6 +122,7 @@ class CsvRows(TextFormat):
         self._layout, self._column = header, places[0]
         self._delimiter, self._width = header.delimiter, len(header.names)
         self._is_padded = header.is_padded
+        self._dialect: Any = {"delimiter": header.delimiter, "skipinitialspace": header.is_padded}
         self._body = 0 if self.field is None else header.end
 
     def _next_line(self) -> str | None:
@@ -170,12 +180,7 @@ class CsvRows(TextFormat):
         return self._delimiter == "\t" and line.count("\t") == self._width - 1
 
     def _parse(self, lines: Iterator[str], strict: bool) -> list[str] | None:
-        rows = csv.reader(
-            map(_hide_lone_cr, lines),
-            delimiter=self._delimiter,
-            skipinitialspace=self._is_padded,
-            strict=strict,
-        )
+        rows = csv.reader(map(_hide_lone_cr, lines), **self._dialect, strict=strict)
         try:
             return [cell.replace(_LONE_CR, "\r") for cell in next(rows)]
         except csv.Error:

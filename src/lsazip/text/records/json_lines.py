@@ -21,7 +21,8 @@ from lsazip.text.records.text_format import BadRecord, Span, TextFormat
 _ARRAY_START = re.compile(r"\s*\[\s*(\{|$)")
 _BYTE_ORDER_MARK = "\ufeff"  # which `cat` leaves at the start of a line
 # Python refuses to read an integer of thousands of digits.
-_decode = json.JSONDecoder(strict=False, parse_int=float).decode
+_DECODER = json.JSONDecoder(strict=False, parse_int=float)
+_decode, _scan = _DECODER.decode, _DECODER.raw_decode
 
 
 class JsonLines(TextFormat):
@@ -30,11 +31,19 @@ class JsonLines(TextFormat):
     start = re.compile(r'\s*\{\s*"[^"\n]*"\s*:')
 
     def spans(self, lines: Iterator[str]) -> Iterator[Span]:
+        field = self.field
         for line in lines:
-            if not line or line.isspace():
-                yield line, None
+            try:
+                record, end = _scan(line)
+                text, is_simple = record[field], line[end:] in ("\n", "\r\n")
+            except (ValueError, LookupError, TypeError, RecursionError):
+                is_simple = False
+            if is_simple and type(text) is str:
+                yield line, text if text.isascii() else _without_half_pairs(text)
+            elif line and not line.isspace():
+                yield line, line if field is None else self._text(line, field)
             else:
-                yield line, line if self.field is None else self._text(line, self.field)
+                yield line, None
 
     def noted(self, raws: list[str], notes: RecordNotes) -> list[str]:
         """Each gains a last key, and is otherwise unchanged."""
@@ -71,7 +80,7 @@ class JsonLines(TextFormat):
             return BadRecord(f"has no field {field!r}: {field_choices(record)}")
         if not isinstance(text, str):
             return BadRecord(f"does not hold a string in the field {field!r}")
-        return text if text.isascii() else _without_half_pairs(text)
+        return _without_half_pairs(text)
 
 
 class _JsonConverter(Converter):

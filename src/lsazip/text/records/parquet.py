@@ -30,7 +30,7 @@ from lsazip.text.records.base import (
 
 _MOST_BATCH_ROWS = 4096  # a dictionary makes a row look smaller than it is
 _READ_BYTES = 1 << 20
-_ROW_GROUP_BYTES = 1 << 25
+_ROW_GROUP_BYTES = 1 << 23
 _CODECS = ("snappy", "gzip", "brotli", "zstd", "lz4")
 
 

@@ -112,7 +112,7 @@ class TextFormat(RecordFormat):
             yield "".join(held)
 
     def _batches(self, spans: Iterable[Span]) -> Iterator[RecordChunk]:
-        batch, size = RecordChunk([], [], []), 0
+        texts, numbers, raws, size = [], [], [], 0
         for raw, text in spans:
             if DAMAGE in raw:
                 self.next_line += raw.count(self.newline, 0, place := raw.index(DAMAGE))
@@ -120,22 +120,25 @@ class TextFormat(RecordFormat):
             elif self.field is None and text is not None:
                 text = self.whole(raw)
             if isinstance(text, str):
-                batch.texts.append(text)
-                batch.numbers.append(self.next_number)  # type: ignore[attr-defined]
-                batch.raw.append(raw)
-                size += len(raw)
-            is_fatal = isinstance(text, BadRecord) and not self._skip_bad
-            if batch.texts and (size >= BATCH_CHARS or is_fatal or not raw):
-                yield batch
-                batch, size = RecordChunk([], [], []), 0
-            if isinstance(text, BadRecord):
-                self.refuse(f"line {self.next_line} {text.cause}")
-            elif text is None and not raw:
+                texts.append(text)
+                numbers.append(self.next_number)
+                raws.append(raw)
+                is_due = (size := size + len(raw)) >= BATCH_CHARS
+            else:
+                is_due = not raw or not (text is None or self._skip_bad)
+            if is_due and texts:
+                yield RecordChunk(texts, numbers, raws)
+                texts, numbers, raws, size = [], [], [], 0
+            if text is not None:
+                if not isinstance(text, str):
+                    self.refuse(f"line {self.next_line} {text.cause}")
+                self.next_number += 1
+            elif not raw:
                 yield RecordChunk([], [], [])
-            self.next_number += text is not None
-            self.next_line += bool(raw) if self.has_one_line else raw.count(self.newline)
-        if batch.texts:
-            yield batch
+                continue
+            self.next_line += 1 if self.has_one_line else raw.count(self.newline)
+        if texts:
+            yield RecordChunk(texts, numbers, raws)
 
 
 class _LineWriter(FormatWriter):
