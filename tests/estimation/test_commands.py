@@ -10,7 +10,7 @@ from click.testing import CliRunner
 from lsazip.cli.main import cli
 from lsazip.paper import estimator_errors
 from lsazip.paper.items import Reproduction
-from lsazip.report.amplification_plot import draw_amplification
+from lsazip.report.paper_figures import draw_item
 
 
 @pytest.fixture(autouse=True)
@@ -144,6 +144,6 @@ def test_amplification_beats_the_plug_in_on_sparse_samples():
         30,
         10,
     ]
-    panels = draw_amplification(found).axes
+    panels = draw_item("amplification", found).axes
     assert len(panels) == 18
     assert panels[0].get_ylim()[0] > 1e-9  # although pml is exact on the uniform law

@@ -5,25 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from lsazip.report.table import Row, cell_text
+from lsazip.report.markup import Cells
+from lsazip.report.table import Row, cell_text, cells_of
 
 
 class Column(NamedTuple):
     label: str
     style: str | None = None
     unit: str = ""
-
-
-class TitledRows(NamedTuple):
-    title: str
-    rows: Sequence[Row]
-    has_header: bool = True
-    style: str | None = None  # of the columns that have none of their own
-
-    @property
-    def styles(self) -> dict[str, str]:
-        inexact = (key for row in self.rows for key in row if isinstance(row[key], float))
-        return {**(dict.fromkeys(inexact, self.style) if self.style else {}), **_STYLES}
 
 
 _PER_TOKEN, _PER_BYTE = "bits per token", "bits per byte"
@@ -66,11 +55,13 @@ def pick(rows: Sequence[Row], names: Iterable[str] | None = None) -> list[dict[s
     return [{column_of(name).label: row.get(name) for name in used} for row in rows]
 
 
-def one_under_another(row: Row, names: Iterable[str]) -> list[Row]:
+def titled(title: str, rows: Sequence[Row], style: str | None = None) -> Cells:
+    """`style` is for the fractions in columns that have none of their own."""
+    inexact = (key for row in rows for key in row if isinstance(row[key], float))
+    return cells_of(rows, (dict.fromkeys(inexact, style) if style else {}) | _STYLES, title)
+
+
+def one_under_another(row: Row, names: Iterable[str]) -> Cells:
     columns = [(column_of(name), row[name]) for name in names if row.get(name) is not None]
-    values = [cell_text(value, column.style) for column, value in columns]
-    width = max(map(len, values))
-    return [
-        {"name": column.label, "value": value.rjust(width), "unit": column.unit}
-        for (column, _), value in zip(columns, values, strict=True)
-    ]
+    lines = [[label, cell_text(value, style), unit] for (label, style, unit), value in columns]
+    return Cells(["name", "value", "unit"], [False, True, False], lines, has_header=False)

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
 
-from lsazip.report.columns import TitledRows, column_of, pick
+from lsazip.report.columns import column_of, pick, titled
+from lsazip.report.markup import Cells
 from lsazip.report.summary import (
     TEXT,
     Summary,
@@ -17,10 +17,8 @@ from lsazip.report.summary import (
 )
 from lsazip.report.sweeps import Sweep, compressors_beside, cost_key, most_trained, parts_per_byte
 from lsazip.report.table import Row
+from lsazip.scoring.compare import Comparison
 from lsazip.scoring.measure import Measurement
-
-if TYPE_CHECKING:
-    from lsazip.scoring.compare import Comparison
 
 _BY_TOKEN = ("perplexity", "bits_per_token", "redundancy", "bits_per_transition")
 _BY_BYTE = ("bits_per_byte", "for_tokens", "for_spelling", "for_layout")
@@ -46,7 +44,7 @@ def _summarize(
     compressors = compressors_beside(baselines, final[-1])
     if len(groups) == 1:
         title = f"{file_of(last)}: {_facts(last, sweep)}"
-        tables.append(TitledRows("", _ranking(rows, sweep, compressors)))
+        tables.append(titled("", _ranking(rows, sweep, compressors)))
         notes = _shared_by_all(rows, sweep) + notes
     else:
         title = f"{totals[-1]['files']:,} files{folder}" if totals else file_of(last)
@@ -55,7 +53,7 @@ def _summarize(
         unit = "bytes" if "tokenizer" in sweep.keys else "tokens"
         extent = f", at most {group[0]['prefix']:,} from each file" if "prefix" in group[0] else ""
         ranking = _ranking(group, sweep, compressors_beside(baselines, group[0]))
-        tables.append(TitledRows(f"Total over {group[0][unit]:,} {unit}{extent}", ranking))
+        tables.append(titled(f"Total over {group[0][unit]:,} {unit}{extent}", ranking))
     tables += (_by_value(final, sweep, key) for key in _SWEPT if key in sweep.keys)
     if totals:
         notes.append(
@@ -135,7 +133,7 @@ def _title(name: str) -> str:
     return _TITLES.get(name) or column_of(name).label.replace("/", " per ").capitalize()
 
 
-def _by_text(groups: list[Sequence[Row]], sweep: Sweep, keys: list[str]) -> Iterator[TitledRows]:
+def _by_text(groups: list[Sequence[Row]], sweep: Sweep, keys: list[str]) -> Iterator[Cells]:
     """A table for each figure, with a line for each text and a column for each trial."""
     names = ["bits_per_byte", "perplexity", "redundancy", "bits_per_transition", "coded_bytes"]
     facts = ["bytes"] if "tokenizer" in sweep.keys else list(TEXT)
@@ -153,7 +151,7 @@ def _by_text(groups: list[Sequence[Row]], sweep: Sweep, keys: list[str]) -> Iter
             lines.append(line)
         if sweep.keys and len(groups[0]) > len(groups):
             lines = _by_trial(groups, sweep, keys, name) or lines
-        yield TitledRows(_title(name), lines, style=column_of(name).style)
+        yield titled(_title(name), lines, style=column_of(name).style)
         facts = facts[:1]
 
 
@@ -169,7 +167,7 @@ def _by_trial(groups: list[Sequence[Row]], sweep: Sweep, keys: list[str], name: 
     ]
 
 
-def _by_value(group: Sequence[Row], sweep: Sweep, key: str) -> TitledRows:
+def _by_value(group: Sequence[Row], sweep: Sweep, key: str) -> Cells:
     """A column for each order, or each size of the training."""
     name = cost_key(group[0])
     name = "perplexity" if name == "bits_per_token" and "perplexity" in group[0] else name
@@ -179,14 +177,14 @@ def _by_value(group: Sequence[Row], sweep: Sweep, key: str) -> TitledRows:
             [head] = pick([sweep.cells(row, key, "train_size")])
             lines.setdefault(repr(head), head)[f"{row[key]:,}"] = row[name]
     title = f"{_title(name)}, {_SWEPT[key]}"
-    return TitledRows(title, list(lines.values()), style=column_of(name).style)
+    return titled(title, list(lines.values()), style=column_of(name).style)
 
 
-def _compressors(baselines: Sequence[Row]) -> TitledRows:
+def _compressors(baselines: Sequence[Row]) -> Cells:
     overall = [row for row in baselines if row["file"] == baselines[-1]["file"]]
     overall.sort(key=lambda row: row["compressed_bytes"])
     heading = f"Compressors, on all {overall[0]['bytes']:,} bytes"
-    return TitledRows(heading, pick(overall, ("compressor", "compressed_bytes", "bits_per_byte")))
+    return titled(heading, pick(overall, ("compressor", "compressed_bytes", "bits_per_byte")))
 
 
 def _shared_by_all(rows: Sequence[Row], sweep: Sweep) -> list[str]:

@@ -86,12 +86,6 @@ def save_figure(figure: Figure, path: str | os.PathLike[str]) -> None:
     write_output(path, render(figure, check_figure_path(path)))
 
 
-def figure_svg(figure: Figure) -> str:
-    """The figure as an <svg> element, to put inside a page."""
-    document = render(figure, ".svg").decode()
-    return document[document.index("<svg") :]
-
-
 def render(figure: Figure, suffix: str, dpi: int | None = None) -> bytes:
     label_plainly(figure)
     output = io.BytesIO()

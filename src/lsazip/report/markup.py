@@ -12,11 +12,13 @@ _MOST_PADDED = 60  # or one long cell would widen every line
 
 
 class Cells(NamedTuple):
-    """A table as plain text."""
+    """A table as plain text, from which a terminal, a page and each markup lay it out."""
 
     names: Sequence[str]
     is_numeric: Sequence[bool]
     rows: Sequence[Sequence[str]]
+    title: str = ""
+    has_header: bool = True  # if not, its names are shown only where a markup needs some
 
 
 class Markup(NamedTuple):

@@ -14,13 +14,12 @@ from lsazip.extras import require
 from lsazip.models.model import Surprisal
 from lsazip.report import notebook_plots as plots
 from lsazip.report.comparison import summarize
-from lsazip.report.escaping import html_text
 from lsazip.report.figures import label_plainly, save_figure
-from lsazip.report.page import html_table
+from lsazip.report.page import html_heading, html_note, html_table
 from lsazip.report.result_plot import draw_result
 from lsazip.report.shading import shaded_text
 from lsazip.report.smoothing_plot import draw_smoothing
-from lsazip.report.table import Row
+from lsazip.report.table import Row, cells_of
 from lsazip.report.text_page import passage_parts, shaded_passage, summary_parts
 from lsazip.scoring.compare import Comparison
 from lsazip.scoring.measure import Measurement
@@ -99,7 +98,7 @@ def html(result: object) -> str:
     match result:
         case Measurement() | Comparison():
             summary = summarize(result)
-            parts = [f"<h4>{html_text(summary.title)}</h4>", *summary_parts(summary, "h5")]
+            parts = [html_heading(summary.title, "h4"), *summary_parts(summary, "h5")]
             parts += passage_parts(result)
         case PerToken():
             parts = shaded_passage(result, frozen=False)
@@ -107,12 +106,12 @@ def html(result: object) -> str:
             shown = result[:PASSAGE_TOKENS]
             pieces, bits = [f"{token} " for token, _ in shown], [bits for _, bits in shown]
             parts = [shaded_text(pieces, bits, [False] * len(shown))]
-            parts += [f'<p class="note">{_extent(len(shown), len(result), "tokens")}</p>']
+            parts += [_extent(len(shown), len(result), "tokens")]
         case Tokens(ids=ids, vocabulary=vocabulary):
             rows = [{"token": vocabulary.text(id), "id": id} for id in ids[:_LISTED].tolist()]
             parts = [_head(rows, len(ids), "tokens")]
         case Estimate():
-            parts = [html_table([_estimate_row(result)])]
+            parts = [html_table(cells_of([_estimate_row(result)]))]
         case _:
             assert isinstance(result, Smoothed)
             parts = [_head(counts := result.count_rows(), len(counts), "counts")]
@@ -131,8 +130,8 @@ def _estimate_row(result: Estimate) -> Row:
 
 
 def _head(rows: Sequence[Row], count: int, things: str) -> str:
-    return html_table(rows[:_LISTED], [_extent(min(_LISTED, count), count, things)])
+    return html_table(cells_of(rows[:_LISTED])) + _extent(_LISTED, count, things)
 
 
 def _extent(shown: int, count: int, things: str) -> str:
-    return f"The first {shown:,} of {count:,} {things}" if shown < count else f"{count:,} {things}"
+    return html_note(f"The first {shown:,} of " * (shown < count) + f"{count:,} {things}")

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from importlib import resources
 from typing import TYPE_CHECKING
 
 from lsazip import __version__
 from lsazip.report.escaping import html_text
-from lsazip.report.figures import figure_svg
-from lsazip.report.table import Row, cell_text, column_names, is_numeric
+from lsazip.report.figures import render
+from lsazip.report.markup import Cells
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -41,37 +41,33 @@ def html_page(title: str, parts: Iterable[str]) -> str:
 """
 
 
-def html_heading(text: str) -> str:
-    return f"<h2>{html_text(text)}</h2>"
+def html_heading(text: str, tag: str = "h2") -> str:
+    return f"<{tag}>{html_text(text)}</{tag}>"
 
 
 def html_paragraph(text: str) -> str:
     return f"<p>{html_text(text)}</p>"
 
 
-def html_figure(figure: Figure, caption: str = "") -> str:
-    return f"<figure>{figure_svg(figure)}<figcaption>{html_text(caption)}</figcaption></figure>"
+def html_note(text: str) -> str:
+    return f'<p class="note">{html_text(text)}</p>'
 
 
-def html_table(
-    rows: Sequence[Row],
-    notes: Iterable[str] = (),
-    *,
-    styles: Mapping[str, str] | None = None,
-    has_header: bool = True,
-) -> str:
-    """`rows` as `write_rows` would show them in a terminal."""
-    names = column_names(rows)
-    align = {name: ' class="number"' if is_numeric(rows, name) else "" for name in names}
+def html_figure(figure: Figure) -> str:
+    document = render(figure, ".svg").decode()
+    return f"<figure>{document[document.index('<svg') :]}</figure>"
 
-    def cell(row: Row, name: str) -> str:
-        text = cell_text(row.get(name), (styles or {}).get(name))
-        return f"<td{align[name]}>{html_text(text)}</td>"
 
-    head = "".join(f"<th{align[name]}>{html_text(name)}</th>" for name in names)
-    body = "\n".join(f"<tr>{''.join(cell(row, name) for name in names)}</tr>" for row in rows)
-    head = f"<thead><tr>{head}</tr></thead>\n" if has_header else ""
-    table = f"<table>\n{head}<tbody>\n{body}\n</tbody>\n</table>"
-    noted = "".join(f'\n<p class="note">{html_text(note)}</p>' for note in notes)
-    long = " long" if len(rows) > _LONG_TABLE else ""
-    return f'<div class="scroll{long}">{table}</div>{noted}'
+def html_table(table: Cells, heading: str = "h2") -> str:
+    """Under its title, if it has one."""
+    aligns = [' class="number"' * right for right in table.is_numeric]
+
+    def line(cells: Sequence[str], tag: str = "td") -> str:
+        pairs = zip(aligns, map(html_text, cells), strict=True)
+        return f"<tr>{''.join(f'<{tag}{align}>{text}</{tag}>' for align, text in pairs)}</tr>"
+
+    title = html_heading(table.title, heading) if table.title else ""
+    head = f"<thead>{line(table.names, 'th')}</thead>\n" * table.has_header
+    body = "\n".join(map(line, table.rows))
+    kind = "scroll" + " long" * (len(table.rows) > _LONG_TABLE) + " facts" * (not head)
+    return f'{title}<div class="{kind}"><table>\n{head}<tbody>\n{body}\n</tbody>\n</table></div>'

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from itertools import product
 from typing import TYPE_CHECKING, Any
 
-from lsazip.report.amplification_plot import draw_amplification
 from lsazip.report.curves import (
     LABELS,
     curve,
@@ -15,7 +15,8 @@ from lsazip.report.curves import (
     shared_legend,
     with_trials,
 )
-from lsazip.report.figures import COLORS, house_style, new_figure
+from lsazip.report.figures import COLORS, MARKERS, house_style, new_figure
+from lsazip.report.table import Row
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -23,9 +24,21 @@ if TYPE_CHECKING:
 Rows = list[dict[str, Any]]
 SHOWN_DEPTHS = (1, 2, 5, 12, 30)
 _MIXTURE: dict[str, Any] = {"color": "black", "linestyle": "--", "linewidth": 2.2, "zorder": 3}
+_PROPERTIES = {
+    "entropy": "Entropy",
+    "support": "Support size",
+    "expected-types": "Expected types in 50,000 draws",
+}
+_EXACT = 1e-9  # an error that is only rounding would flatten every other curve in its panel
+_RIVAL_COLORS = (COLORS[0], *COLORS[2:6], "#7B3294")
+_METHOD_STYLES: dict[str, dict[str, Any]] = {
+    "amplification": {"color": COLORS[1], "marker": "o", "linewidth": 2.6, "zorder": 3},
+    "plug-in": {"color": COLORS[6], "linestyle": "-"},
+    "plug-in at n sqrt(ln n)": {"color": COLORS[6], "linestyle": "--"},
+    "plug-in at n ln n": {"color": COLORS[6], "linestyle": ":"},
+}
 
 
-@house_style()
 def one_draw(rows: Rows) -> Figure:
     laws = grouped(rows, "panel")
     figure, panels = new_figure(1, len(laws), (12.5, 2.9), sharey=True)
@@ -37,7 +50,6 @@ def one_draw(rows: Rows) -> Figure:
     return figure
 
 
-@house_style()
 def regret_by_depth(rows: Rows) -> Figure:
     settings = grouped(rows, "alphabet", "tokens")
     figure, panels = new_figure(1, len(settings), (12.5, 4.4))
@@ -54,7 +66,6 @@ def regret_by_depth(rows: Rows) -> Figure:
     return with_trials(figure, rows)
 
 
-@house_style()
 def symbols_found(rows: Rows) -> Figure:
     figure, (axes,) = new_figure(size=(8, 4.6))
     for index, ((alpha,), points) in enumerate(grouped(rows, "alpha").items()):
@@ -70,7 +81,6 @@ def symbols_found(rows: Rows) -> Figure:
     return with_trials(figure, rows)
 
 
-@house_style()
 def exponents(rows: Rows) -> Figure:
     by_alpha = grouped(rows, "alpha")
     figure, panels = new_figure(1, len(by_alpha), (12.5, 4))
@@ -86,7 +96,6 @@ def exponents(rows: Rows) -> Figure:
     return with_trials(figure, rows)
 
 
-@house_style()
 def price_by_ratio(rows: Rows) -> Figure:
     by_alpha = grouped(rows, "alpha")
     figure, panels = new_figure(1, len(by_alpha), (12.5, 4.2))
@@ -101,7 +110,6 @@ def price_by_ratio(rows: Rows) -> Figure:
     return with_trials(figure, rows)
 
 
-@house_style()
 def bible(rows: Rows) -> Figure:
     figure, (by_size, by_depth) = new_figure(1, 2, (12.5, 4.6))
     rules = grouped([row for row in rows if row["depth"] is None], "predictor")
@@ -121,7 +129,36 @@ def bible(rows: Rows) -> Figure:
     return figure
 
 
-FIGURES: dict[str, Callable[[Rows], Figure]] = {
+def amplification(rows: Rows) -> Figure:
+    """Error against sample size: a row of panels for each law, a column for each property."""
+    laws, at = [law for (law,) in grouped(rows, "law")], grouped(rows, "law", "property")
+    columns, size = len(_PROPERTIES), (12.5, 2.7 * len(laws) + 1)
+    figure, panels = new_figure(len(laws), columns, size, sharex=True)
+    for axes, (law, name) in zip(panels, product(laws, _PROPERTIES), strict=True):
+        _errors_by_method(axes, at[law, name])
+        axes.set_title(f"{_PROPERTIES[name]}: {law}")
+    for axes in panels[-columns:]:
+        axes.set_xlabel("sample size n")
+        axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.25), ncols=2)
+    figure.suptitle(
+        f"Root mean squared error over {rows[0]['trials']} trials, on 10,000 symbols "
+        "(bars: one standard error; an exact answer has no point)"
+    )
+    return figure
+
+
+def _errors_by_method(axes: Any, rows: Sequence[Row]) -> None:
+    rivals = ({"color": c, "marker": m} for c, m in zip(_RIVAL_COLORS, MARKERS[1:], strict=False))
+    thin: dict[str, Any] = {"linewidth": 1.1, "markersize": 3.5, "elinewidth": 0.8, "capsize": 0}
+    for (method,), points in grouped(rows, "method").items():
+        style = thin | (_METHOD_STYLES.get(method) or next(rivals))
+        inexact = [row for row in points if row["rmse"] > _EXACT]
+        curve(axes, inexact, "n", "rmse", "standard_error", label=method, **style)
+    axes.set(xscale="log", yscale="log", ylabel=f"error ({rows[0]['unit']})")
+    axes.minorticks_off()  # on 18 panels they would take most of the time to draw
+
+
+_FIGURES: dict[str, Callable[[Rows], Figure]] = {
     "figure1": one_draw,
     "figure2": regret_by_depth,
     "figure3": symbols_found,
@@ -129,5 +166,10 @@ FIGURES: dict[str, Callable[[Rows], Figure]] = {
     "figure5": price_by_ratio,
     "figure6": lambda rows: draw_simulation(rows, "loss", "above_oracle"),
     "figure7": bible,
-    "amplification": draw_amplification,
+    "amplification": amplification,
 }
+
+
+@house_style()
+def draw_item(name: str, rows: Rows) -> Figure:
+    return _FIGURES[name](rows)

@@ -12,9 +12,9 @@ from lsazip.report import page
 from lsazip.report.curves import grouped
 from lsazip.report.escaping import html_text
 from lsazip.report.figures import save_figure
-from lsazip.report.paper_figures import FIGURES
+from lsazip.report.paper_figures import draw_item
 from lsazip.report.table import Row as AnyRow
-from lsazip.report.table import write_rows
+from lsazip.report.table import cells_of, write_rows
 from lsazip.rows import Row
 from lsazip.system.new_file import write_output
 
@@ -64,14 +64,15 @@ def write_reproduction(
             verdicts = [row["agrees"] for row in rows]
             summary[-1].update(agree=verdicts.count(True), differ=verdicts.count(False))
         elif figure_suffix:
-            figure = FIGURES[item.name](rows)
+            figure = draw_item(item.name, rows)
             save_figure(figure, folder / f"{item.name}{figure_suffix}")
             figure.set_layout_engine(None)  # keep that layout: finding it takes most of the time
             sections.append(page.html_figure(figure))
         else:
             sections.append(page.html_paragraph(f"Not drawn. Its points are in {item.name}.csv."))
         if item.name == "amplification":
-            sections.append(page.html_table(amplification_summary(rows), [_AMPLIFICATION_NOTE]))
+            cells = cells_of(amplification_summary(rows))
+            sections += [page.html_table(cells), page.html_note(_AMPLIFICATION_NOTE)]
     trials = (
         f"{run.trials:,} trials in each cell" if run.trials else "the paper's numbers of trials"
     )
@@ -82,7 +83,7 @@ def write_reproduction(
         page.html_paragraph(f"{_KEY} {chance_note(run)}"),
     ]
     if tables := [row for row in summary if "agree" in row]:
-        opening.append(page.html_table(tables))
+        opening.append(page.html_table(cells_of(tables)))
     write_output(folder / PAGE, page.html_page(_TITLE, [_STYLE, *opening, *sections]).encode())
     return summary
 

@@ -8,11 +8,11 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, NamedTuple, TextIO
 
-from lsazip.report.columns import TitledRows, one_under_another, pick
+from lsazip.report.columns import one_under_another, pick, titled
 from lsazip.report.escaping import visible
-from lsazip.report.markup import MARKUPS
+from lsazip.report.markup import MARKUPS, Cells
 from lsazip.report.sweeps import Sweep, parts_per_byte
-from lsazip.report.table import Row, cells_of, note_lines, table_lines, write_lines
+from lsazip.report.table import Row, note_lines, table_lines, write_lines
 
 if TYPE_CHECKING:
     from lsazip.scoring.measure import Measurement
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 class Summary(NamedTuple):
     title: str
     setting: list[str]
-    tables: list[TitledRows]
+    tables: list[Cells]
     notes: list[str]
 
 
@@ -41,22 +41,15 @@ def write_summary(summary: Summary, format: str, stream: TextIO) -> None:
         for table in summary.tables:
             lines += () if table is summary.tables[0] else markup.between_tables
             lines += [markup.heading(table.title)] if table.title else []
-            cells = cells_of(table.rows, table.styles)
-            if not table.has_header:  # its values are numbers, already written out
-                cells = cells._replace(is_numeric=[name == "value" for name in cells.names])
-            lines += [*markup.table(cells), ""]
+            lines += [*markup.table(table), ""]
         lines += (line for note in summary.notes for line in markup.paragraph(note))
         write_lines(lines, stream, is_file=True)
         return
-    lines = [visible(summary.title), *note_lines(summary.setting)]
+    lines = [visible(summary.title), *note_lines(*summary.setting)]
     for table in summary.tables:
         lines += ["", visible(table.title)] if table.title else [""]
-        lines += (
-            table_lines(table.rows, table.styles, stream)
-            if table.has_header
-            else table_lines(table.rows)[2:]
-        )
-    write_lines([*lines, "", *note_lines(summary.notes)], stream)
+        lines += table_lines(table, stream)
+    write_lines([*lines, "", *note_lines(*summary.notes)], stream)
 
 
 def summarize_measurement(result: Measurement, costliest: int = 0) -> Summary:
@@ -65,25 +58,22 @@ def summarize_measurement(result: Measurement, costliest: int = 0) -> Summary:
     names = ["records", *TEXT, "unknown_share", *_SCORE, *_CONTEXT, *_HELD_OUT, *_BY_BYTE]
     if not last.get("frozen"):  # where a later occurrence costs as much as the first
         names.append("first_occurrence_share")
-    if len(result.rows) > 1:
-        tables = [TitledRows("", pick(rows, names))]
-    else:
-        tables = [TitledRows("", one_under_another(last, names), has_header=False)]
+    tables = [titled("", pick(rows, names)) if len(rows) > 1 else one_under_another(last, names)]
     if result.per_token is not None and costliest:
         tables += cost_tables(result.per_token, costliest)
     if result.states:
-        tables.append(TitledRows("States", pick(spell_states(result.states))))
+        tables.append(titled("States", pick(spell_states(result.states))))
     title = f"{last['predictor']} on {file_of(last)}"
     return Summary(title, setting_of(result.rows), tables, notes_on(result.rows))
 
 
-def cost_tables(costs: PerToken, count: int) -> list[TitledRows]:
+def cost_tables(costs: PerToken, count: int) -> list[Cells]:
     lists = {
         "Costliest tokens": costs.costliest(count),
         "Costliest types, over all their occurrences": costs.costliest_types(count),
     }
     return [
-        TitledRows(title, pick([{**row, "token": _show_spaces(row["token"])} for row in rows]))
+        titled(title, pick([{**row, "token": _show_spaces(row["token"])} for row in rows]))
         for title, rows in lists.items()
     ]
 

@@ -26,7 +26,7 @@ def write_rows(
     stream: TextIO,
     notes: Iterable[str] = (),
     *,
-    styles: Mapping[str, str] | None = None,
+    styles: Mapping[str, str] = {},
 ) -> None:
     """Write `rows` as "table", "csv", "json", "markdown" or "latex". Rows may differ in their keys.
 
@@ -43,21 +43,18 @@ def write_rows(
         writer = csv.writer(stream, lineterminator="\n")
         writer.writerow(map(spreadsheet_text, columns))
         writer.writerows([_csv_value(row.get(name)) for name in columns] for row in rows)
-    elif format == "table":
-        lines, noted = table_lines(rows, styles, stream), note_lines(notes)
-        write_lines([*lines, "", *noted] if noted else lines, stream)
-    elif markup := MARKUPS.get(format):
-        lines = markup.table(cells_of(rows, styles or {}))
-        noted = [line for note in notes for line in markup.paragraph(note)]
-        write_lines([*lines, "", *noted] if noted else lines, stream, is_file=True)
     else:
-        raise ValueError(f"the format must be table, csv, json, markdown or latex, not {format!r}")
+        cells, markup = cells_of(rows, styles), MARKUPS.get(format)
+        lines = markup.table(cells) if markup else table_lines(cells, stream)
+        noted = [x for note in notes for x in (markup.paragraph if markup else note_lines)(note)]
+        write_lines([*lines, "", *noted] if noted else lines, stream, is_file=bool(markup))
 
 
-def cells_of(rows: Sequence[Row], styles: Mapping[str, str]) -> Cells:
+def cells_of(rows: Sequence[Row], styles: Mapping[str, str] = {}, title: str = "") -> Cells:
     names = column_names(rows)
     lines = [[cell_text(row.get(name), styles.get(name)) for name in names] for row in rows]
-    return Cells(names, [is_numeric(rows, name) for name in names], lines)
+    is_numeric = [any(_is_number(row.get(name)) for row in rows) for name in names]
+    return Cells(names, is_numeric, lines, title)
 
 
 def _use_utf8(stream: TextIO) -> None:
@@ -75,28 +72,26 @@ def write_lines(lines: Iterable[str], stream: TextIO, is_file: bool = False) -> 
     stream.write(text.encode(encoding, "backslashreplace").decode(encoding))
 
 
-def table_lines(
-    rows: Sequence[Row], styles: Mapping[str, str] | None = None, stream: TextIO | None = None
-) -> list[str]:
+def table_lines(cells: Cells, stream: TextIO) -> list[str]:
     """A header, a rule and one line for each row. Numbers align to the right.
 
     If `stream` is a terminal that the table would overflow, the header takes two lines.
     """
-    lines = _aligned(rows, styles or {}, lambda name: [name])
-    if lines and stream and stream.isatty() and len(lines[1]) > shutil.get_terminal_size().columns:
-        return _aligned(rows, styles or {}, _in_two_lines)
+    lines = _aligned(cells, lambda name: [name])
+    if not cells.has_header:
+        return lines[2:]
+    if lines and stream.isatty() and len(lines[1]) > shutil.get_terminal_size().columns:
+        return _aligned(cells, _in_two_lines)
     return lines
 
 
-def _aligned(
-    rows: Sequence[Row], styles: Mapping[str, str], heading: Callable[[str], list[str]]
-) -> list[str]:
+def _aligned(table: Cells, heading: Callable[[str], list[str]]) -> list[str]:
     columns = []
-    for name in column_names(rows):
+    for name, right, *texts in zip(table.names, table.is_numeric, *table.rows, strict=True):
         head = heading(visible(name))
-        cells = [*head, *(visible(cell_text(row.get(name), styles.get(name))) for row in rows)]
+        cells = [*head, *map(visible, texts)]
         widths = list(map(_width, cells))
-        width, right = max(widths), is_numeric(rows, name)
+        width = max(widths)
         padded = [
             " " * (width - used) + cell if right else cell + " " * (width - used)
             for cell, used in zip(cells, widths, strict=True)
@@ -112,7 +107,7 @@ def _in_two_lines(name: str) -> list[str]:
     return [name[:cut].rstrip(), name[cut:]]
 
 
-def note_lines(notes: Iterable[str]) -> list[str]:
+def note_lines(*notes: str) -> list[str]:
     """Each note, wrapped to the terminal."""
     width = max(40, min(_NOTE_WIDTH, shutil.get_terminal_size((_NOTE_WIDTH, 0)).columns - 1))
     wrapper = textwrap.TextWrapper(
@@ -124,10 +119,6 @@ def note_lines(notes: Iterable[str]) -> list[str]:
 def column_names(rows: Sequence[Row]) -> list[str]:
     """Every key of `rows`, by first appearance."""
     return list(dict.fromkeys(name for row in rows for name in row))
-
-
-def is_numeric(rows: Sequence[Row], name: str) -> bool:
-    return any(_is_number(row.get(name)) for row in rows)
 
 
 def cell_text(value: object, style: str | None = None) -> str:

@@ -2,13 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
-from lsazip.report.columns import TitledRows
 from lsazip.report.comparison import summarize
-from lsazip.report.escaping import html_text
-from lsazip.report.page import html_figure, html_page, html_paragraph, html_table
+from lsazip.report.page import html_figure, html_note, html_page, html_paragraph, html_table
 from lsazip.report.shading import shaded_text
 from lsazip.report.summary import Summary, cost_tables
 from lsazip.report.sweeps import Sweep, most_trained
@@ -28,17 +25,14 @@ def text_page(result: Measurement | Comparison, figure: Figure, costliest: int) 
     parts = [*summary_parts(summary), html_figure(figure), "<h2>Where the bits go</h2>"]
     parts += passage_parts(result)
     if costliest:
-        pair = "".join(f"<div>{table}</div>" for table in _tables(cost_tables(costs, costliest)))
+        pair = "".join(f"<div>{html_table(table)}</div>" for table in cost_tables(costs, costliest))
         parts.append(f'<div class="pair">{pair}</div>')
     return html_page(summary.title, parts)
 
 
 def summary_parts(summary: Summary, heading: str = "h2") -> list[str]:
-    return [
-        *map(html_paragraph, summary.setting),
-        *_tables(summary.tables, heading),
-        *(f'<p class="note">{html_text(note)}</p>' for note in summary.notes),
-    ]
+    tables = (html_table(table, heading) for table in summary.tables)
+    return [*map(html_paragraph, summary.setting), *tables, *map(html_note, summary.notes)]
 
 
 def passage_parts(result: Measurement | Comparison) -> list[str]:
@@ -67,10 +61,3 @@ def shaded_passage(costs: PerToken, frozen: bool, of: str = "", under: str = "")
         ),
         shaded_text(pieces, costs.bits[part].tolist(), marked[part].tolist()),
     ]
-
-
-def _tables(tables: Iterable[TitledRows], tag: str = "h2") -> Iterator[str]:
-    for table in tables:
-        heading = f"<{tag}>{html_text(table.title)}</{tag}>" if table.title else ""
-        body = html_table(table.rows, styles=table.styles, has_header=table.has_header)
-        yield heading + (body if table.has_header else f'<div class="facts">{body}</div>')
