@@ -5,7 +5,6 @@ import re
 import subprocess
 import sys
 from fnmatch import filter as fnmatch_all
-from fnmatch import fnmatch
 from pathlib import Path
 
 from import_graph import CORE, PACKAGE, circles, import_graph, python_references, resolve
@@ -53,22 +52,11 @@ CORE_MAY_USE = {
 }
 
 
-# Imports that still close a circle or reach up, as patterns. Remove lines; do not add any.
-TO_UNTANGLE = []
-# An f-string could name it, but it is no command.
-NEVER_IMPORTED = [("cli.main", "cli.start")]
-
-
 def imports():
-    def is_excused(user, used):
-        return any(
-            fnmatch(user, f"lsazip.{a}") and fnmatch(used, f"lsazip.{b}")
-            for a, b in TO_UNTANGLE + NEVER_IMPORTED
-        )
-
-    return {
-        user: {m for m in used if not is_excused(user, m)} for user, used in import_graph().items()
-    }
+    graph = dict(import_graph())
+    # An f-string could name it, but it is no command.
+    graph["lsazip.cli.main"] = graph["lsazip.cli.main"] - {"lsazip.cli.start"}
+    return graph
 
 
 def test_every_way_of_importing_is_seen():

@@ -7,7 +7,7 @@
 cimport cython
 from libc.stdint cimport int64_t, uint32_t, uint64_t
 
-from ..counting.rule cimport Rule
+from ..counting.rule cimport CountRule
 from ..counting.tables cimport Table, TableEntry
 from ..runtime.buffer cimport Buffer
 from ..runtime.journal cimport Journal
@@ -48,6 +48,6 @@ cdef class CountOrder:
     cdef int promote(self, Ranking* ranking, uint32_t place, uint64_t count) except -1 nogil
     # The place of an entry of low count, given the `mass` of them all. ABSENT on damage.
     cdef int64_t choose(
-        self, const Ranking* ranking, Rule rule, const Table* table, Choices* choices,
+        self, const Ranking* ranking, CountRule rule, const Table* table, Choices* choices,
         double mass, int64_t place
     ) noexcept nogil

@@ -4,7 +4,7 @@ cimport cython
 from libc.stdint cimport int64_t, uint32_t, uint64_t
 from libc.string cimport memset
 
-from ..counting.rule cimport Rule
+from ..counting.rule cimport CountRule
 from ..counting.tables cimport ABSENT, Table, TableEntry
 from ..runtime.buffer cimport Buffer
 from ..runtime.hints cimport unlikely
@@ -69,7 +69,7 @@ cdef class CountOrder:
         return 0
 
     cdef int64_t choose(
-        self, const Ranking* ranking, Rule rule, const Table* table, Choices* choices,
+        self, const Ranking* ranking, CountRule rule, const Table* table, Choices* choices,
         double mass, int64_t place
     ) noexcept nogil:
         cdef const uint32_t* above = self.above(ranking)

@@ -111,7 +111,7 @@ cdef int build_tree(Forest self, MissedTree miss) except -1:
     if miss.limit:
         self.member_tree(miss.index, miss.limit if miss.index == ROOT else known)
         return 0
-    if self.engine.rule.communal and miss.index != ROOT:
+    if self.engine.rule.shares_statistics and miss.index != ROOT:
         # Its weights depend on what a stream has counted before it comes here.
         if not self.weights.tree(miss.index, digits(known)).needs_weights:
             self.weight_tree(miss.index, digits(known), False, &ranking).needs_weights = True

@@ -3,18 +3,18 @@
 cimport cython
 from libc.stdint cimport int64_t, uint64_t
 
-from .rule cimport Rule, expire_after
+from .rule cimport CountRule, expire_after
 from .tables cimport Table, Tables
 
 cdef int DRIFT_SHIFT = 5
 
 
 @cython.final
-cdef class AddConstant(Rule):
+cdef class AddConstant(CountRule):
     cdef double beta
 
     def __init__(self, Tables tables, double beta):
-        Rule.__init__(self, tables)
+        CountRule.__init__(self, tables)
         self.beta = beta
 
     cdef double weight(self, const Table* table, uint64_t count) noexcept nogil:
@@ -26,7 +26,7 @@ cdef class AddConstant(Rule):
 
 
 @cython.final
-cdef class BraessSauer(Rule):
+cdef class BraessSauer(CountRule):
     cdef double weight(self, const Table* table, uint64_t count) noexcept nogil:
         return 2 if count == 1 else <int64_t>count + 0.75
 
@@ -37,7 +37,7 @@ cdef class BraessSauer(Rule):
 
 
 @cython.final
-cdef class Ristad(Rule):
+cdef class Ristad(CountRule):
     """The natural law of succession, divided through by n + 1 - s."""
 
     cdef double weight(self, const Table* table, uint64_t count) noexcept nogil:
@@ -50,7 +50,7 @@ cdef class Ristad(Rule):
 
 
 @cython.final
-cdef class AbsoluteDiscount(Rule):
+cdef class AbsoluteDiscount(CountRule):
     cdef double weight(self, const Table* table, uint64_t count) noexcept nogil:
         return <int64_t>count - table.unseen_mass / table.distinct
 
@@ -68,11 +68,11 @@ cdef class AbsoluteDiscount(Rule):
 
 
 @cython.final
-cdef class GoodTuring(Rule):
+cdef class GoodTuring(CountRule):
     """The Orlitsky-Suresh hybrid: Good-Turing for a count whose next class is well filled."""
 
     def __init__(self, Tables tables):
-        Rule.__init__(self, tables)
+        CountRule.__init__(self, tables)
         self.is_volatile = True
 
     cdef double weight(self, const Table* table, uint64_t count) noexcept nogil:

@@ -4,7 +4,7 @@
 cimport cython
 from libc.stdint cimport int64_t, uint32_t, uint64_t
 
-from .rule cimport Rule
+from .rule cimport CountRule
 from .schemes cimport MAX_ORDER, Scheme
 from .tables cimport ABSENT, ROOT, Table, TableEntry, Tables
 
@@ -20,7 +20,7 @@ cdef struct TokenLookup:
 @cython.final
 cdef class Engine:
     cdef readonly Tables tables
-    cdef readonly Rule rule
+    cdef readonly CountRule rule
     cdef readonly Scheme scheme
     cdef readonly uint64_t tokens  # learned so far
 
@@ -36,7 +36,7 @@ cdef class Engine:
                 table.order = k
                 self.rule.refresh(table)
                 refreshed |= <int64_t>1 << k
-            elif self.rule.communal and table.tokens:
+            elif self.rule.shares_statistics and table.tokens:
                 self.rule.step(table, 0)
         return refreshed
 

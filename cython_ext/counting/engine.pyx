@@ -9,14 +9,14 @@ from libc.stdint cimport int64_t, uint32_t, uint64_t
 from ..runtime.int_map cimport IntMap
 from ..runtime.journal cimport Journal
 from .probabilities cimport back_off, backed_off, count_of, interpolated, probability
-from .rule cimport Rule
+from .rule cimport CountRule
 from .schemes cimport MAX_ORDER, Scheme
 from .tables cimport ABSENT, ROOT, Table, TableEntry
 
 
 @cython.final
 cdef class Engine:
-    def __init__(self, Rule rule not None, Scheme scheme not None):
+    def __init__(self, CountRule rule not None, Scheme scheme not None):
         self.tables, self.rule, self.scheme = rule.tables, rule, scheme
         self.tables.ensure(scheme.n_tables)
 
@@ -174,7 +174,7 @@ cdef class Engine:
             count_in_first(self, &lookup, 1)
 
     cdef int learn(self, TokenLookup* lookup) except -1 nogil:
-        if self.rule.observant:
+        if self.rule.observes_tokens:
             interpolated(self, lookup)
         return count_along_path(self, lookup)
 
@@ -239,7 +239,7 @@ cdef inline int count_at(
     if self.rule.excludes and self.scheme.chained:
         self.rule.note(table, lookup.number)
     self.tables.add(table, lookup.places[k], count)
-    if self.rule.communal:
+    if self.rule.shares_statistics:
         self.rule.recount(k, count_of(self, lookup, k) - count, count_of(self, lookup, k))
     return 0
 
@@ -259,11 +259,11 @@ cdef inline int count_along_path(Engine self, TokenLookup* lookup) except -1 nog
     cdef Table* table
     cdef uint64_t count
     cdef int k
-    if self.rule.observant:
+    if self.rule.observes_tokens:
         share_credit(self, lookup)
     count_in_root(self, lookup)
     self.tokens += 1
-    if self.rule.communal:
+    if self.rule.shares_statistics:
         for k in range(self.scheme.n_deferred):
             self.rule.recount(self.scheme.length + k, 0, 1)
     for k in range(self.scheme.length - 1, -1, -1):

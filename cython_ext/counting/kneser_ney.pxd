@@ -1,7 +1,7 @@
 from libc.stdint cimport uint64_t
 
 from ..runtime.buffer cimport Buffer
-from .rule cimport Rule
+from .rule cimport CountRule
 
 
 cdef struct OrderDiscounts:  # what the contexts of one length share
@@ -10,7 +10,7 @@ cdef struct OrderDiscounts:  # what the contexts of one length share
     double strength      # added to the escape
 
 
-cdef class KneserNey(Rule):
+cdef class KneserNey(CountRule):
     cdef Buffer levels
     cdef bint modified, estimated
 

@@ -8,7 +8,7 @@ from libc.stdint cimport int64_t, uint64_t
 
 from ..runtime.buffer cimport Buffer
 from ..runtime.journal cimport Journal
-from .rule cimport Rule, expire_after
+from .rule cimport CountRule, expire_after
 from .schemes cimport MAX_ORDER
 from .tables cimport Table, Tables
 
@@ -16,11 +16,11 @@ cdef int DRIFT_SHIFT = 5
 cdef double LEAST_DISCOUNT = 1e-9  # less is 0 but for rounding
 
 
-cdef class KneserNey(Rule):
+cdef class KneserNey(CountRule):
     def __init__(self, Tables tables, discount="modified"):
         """`discount` is "modified", "single" or a number."""
-        Rule.__init__(self, tables)
-        self.communal, self.levels = True, Buffer()
+        CountRule.__init__(self, tables)
+        self.shares_statistics, self.levels = True, Buffer()
         self.modified, self.estimated = discount == "modified", isinstance(discount, str)
         self.levels.reset(MAX_ORDER + 1, sizeof(OrderDiscounts))
         for order in range(MAX_ORDER + 1):

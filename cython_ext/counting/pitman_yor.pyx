@@ -24,7 +24,7 @@ cdef class PitmanYor(KneserNey):
     def __init__(self, Tables tables, discount=None, strength=None):
         KneserNey.__init__(self, tables, "single" if discount is None else discount)
         self.learns_strength = strength is None
-        self.observant = self.estimated or self.learns_strength
+        self.observes_tokens = self.estimated or self.learns_strength
         for order in range(MAX_ORDER + 1):
             self.level(order).strength = 1 if strength is None else strength
 

@@ -5,17 +5,17 @@ from libc.stdint cimport int64_t, uint32_t, uint64_t
 
 from ..runtime.journal cimport Journal
 from .overlaps cimport Overlaps
-from .rule cimport Rule
+from .rule cimport CountRule
 from .tables cimport Table, Tables
 
 
 @cython.final
-cdef class Ppm(Rule):
+cdef class Ppm(CountRule):
     cdef double discount
     cdef Overlaps overlaps
 
     def __init__(self, Tables tables, str escape="d", str update_exclusion="on"):
-        Rule.__init__(self, tables)
+        CountRule.__init__(self, tables)
         self.discount = 0.5 if escape == "d" else 0
         self.excludes, self.counts_all = True, update_exclusion == "off"
         self.overlaps = Overlaps(tables, self.discount)

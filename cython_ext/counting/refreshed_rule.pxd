@@ -6,7 +6,7 @@ from libc.stdint cimport uint8_t, uint64_t
 from ..runtime.buffer cimport Buffer
 from ..runtime.int_map cimport IntMap
 from .profiles cimport CountProfile
-from .rule cimport Rule
+from .rule cimport CountRule
 from .tables cimport Table
 
 
@@ -18,7 +18,7 @@ cdef struct Snapshot:
     double weights[1]   # one for each knot
 
 
-cdef class RefreshedRule(Rule):
+cdef class RefreshedRule(CountRule):
     cdef Buffer snapshots  # in units of a double
     cdef IntMap by_profile
     cdef uint8_t generation  # in the keys of `by_profile`, which a journal could not unclear

@@ -7,7 +7,7 @@ from ..runtime.buffer cimport Buffer
 from ..runtime.int_map cimport IntMap
 from ..runtime.journal cimport Journal
 from .profiles cimport CountClass, CountProfile, knot_below, knot_count, share_above
-from .rule cimport Rule, expire_after
+from .rule cimport CountRule, expire_after
 from .tables cimport Table, Tables
 
 cdef enum:
@@ -16,9 +16,9 @@ cdef enum:
     PYTHON_KNOT_BITS = 7
 
 
-cdef class RefreshedRule(Rule):
+cdef class RefreshedRule(CountRule):
     def __init__(self, Tables tables, int knot_bits, int refresh_shift):
-        Rule.__init__(self, tables)
+        CountRule.__init__(self, tables)
         self.knot_bits, self.refresh_shift = knot_bits, refresh_shift
         self.snapshots, self.by_profile = Buffer(), IntMap()
         self.snapshots.reset(HEADER + 1, sizeof(double))  # for tables not yet refreshed

@@ -7,13 +7,13 @@ from ..runtime.journal cimport Journal
 from .tables cimport Table, Tables
 
 
-cdef class Rule:
+cdef class CountRule:
     cdef Tables tables
-    cdef bint is_volatile          # it has `volatile_counts`
-    cdef readonly bint observant   # it wants `observe` called
-    cdef readonly bint communal    # its weights depend on other tables too, as `recount` tells
-    cdef readonly bint counts_all  # a chain counts each token in every table of the path
-    cdef readonly bint excludes    # a chain backs off, and leaves out what it has `excluded`
+    cdef bint is_volatile                 # it has `volatile_counts`
+    cdef readonly bint observes_tokens    # it wants `observe` called
+    cdef readonly bint shares_statistics  # its weights depend on other tables, as `recount` tells
+    cdef readonly bint counts_all         # a chain counts each token in every table of the path
+    cdef readonly bint excludes           # a chain backs off, and leaves out what it has `excluded`
 
     # The weight of one symbol with this positive count.
     cdef double weight(self, const Table* table, uint64_t count) noexcept nogil
@@ -23,7 +23,7 @@ cdef class Rule:
     # The counts up to this one have weights that may jump at any token before the next refresh.
     cdef uint64_t volatile_counts(self, const Table* table) noexcept nogil
     # Keep the masses up to date, now that one symbol's count has risen by one to `count`.
-    # A communal rule sets them from scratch, and is asked before each prediction too.
+    # A rule that shares statistics sets them from scratch, before each prediction too.
     cdef void step(self, Table* table, uint64_t count) noexcept nogil
     # Learn from a token that is about to be counted in a table with shorter contexts below.
     # A unit of that token's weight earned `own` of its final probability, and a unit of the

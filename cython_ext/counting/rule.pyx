@@ -6,7 +6,7 @@ from ..runtime.journal cimport Journal
 from .tables cimport Table, Tables
 
 
-cdef class Rule:
+cdef class CountRule:
     def __init__(self, Tables tables not None):
         self.tables = tables
 

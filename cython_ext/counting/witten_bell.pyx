@@ -3,14 +3,14 @@
 cimport cython
 from libc.stdint cimport int64_t, uint64_t
 
-from .rule cimport Rule
+from .rule cimport CountRule
 from .tables cimport Table, Tables
 
 
 @cython.final
-cdef class WittenBell(Rule):
+cdef class WittenBell(CountRule):
     def __init__(self, Tables tables, str update_exclusion="off"):
-        Rule.__init__(self, tables)
+        CountRule.__init__(self, tables)
         self.counts_all = update_exclusion == "off"
 
     cdef void step(self, Table* table, uint64_t count) noexcept nogil:

@@ -38,7 +38,7 @@ cdef class LsaRule(RefreshedRule):
         finer = 2 if 2 <= deepest <= 8 and tables.alphabet >> deepest else 0
         RefreshedRule.__init__(self, tables, KNOT_BITS + finer, refresh_shift + finer)
         self.shallowest, self.deepest = shallowest, deepest
-        self.observant, self.parts = pooled, Buffer()
+        self.observes_tokens, self.parts = pooled, Buffer()
         if pooled:
             start_parts(<Part*>self.parts.reset(PARTS, sizeof(Part)))
 
@@ -68,7 +68,7 @@ cdef class LsaRule(RefreshedRule):
         # A token adds about weights[2] - weights[1] to the total. A new symbol keeps weights[1]
         # of that, and the unseen get the rest: exact at depth 1, and for a fixed discount.
         snapshot.escape_step = weights[2] - 2 * weights[1]
-        if self.observant and order and profile.unseen:
+        if self.observes_tokens and order and profile.unseen:
             hand_down(parts_for(<Part*>self.parts.data, order, <uint64_t>profile.tokens),
                       profile, snapshot, n_knots, self.knot_bits)
         return 0

@@ -3,9 +3,9 @@
 
 from libc.stdint cimport uint8_t, uint32_t
 
-from ..counting.rule cimport Rule
+from ..counting.rule cimport CountRule
 from ..counting.tables cimport Table
-from ..lsa.pooling cimport KINDS, PARTS, Part, kind_of, parts_for, stake
+from ..lsa.pooling cimport KINDS, PARTS, Part, stake
 from .counter cimport PRUNED
 
 cdef enum:
@@ -21,7 +21,7 @@ cdef inline int band_of(const Pooling* pooling, uint32_t word) noexcept nogil:
     return pooling.bands[word & ~PRUNED]
 
 
-cdef inline double at_stake(Rule rule, const Table* table, uint32_t count) noexcept nogil:
+cdef inline double at_stake(CountRule rule, const Table* table, uint32_t count) noexcept nogil:
     """How much of this count's weight is in question."""
     return rule.weight(table, min(count, <uint32_t>KINDS)) * stake(count)
 

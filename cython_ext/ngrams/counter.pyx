@@ -8,7 +8,7 @@ greatest length or starts a record, or the rule counts all its occurrences.
 cimport cython
 from libc.stdint cimport UINT32_MAX, uint32_t, uint64_t
 
-from ..counting.rule cimport Rule
+from ..counting.rule cimport CountRule
 from ..lookup.level cimport MAX_LENGTH
 from ..lookup.word_index cimport BOUNDARY, UNKNOWN_WORD
 from ..runtime.buffer cimport Buffer
@@ -31,11 +31,11 @@ cdef class NgramCounter:
     cdef Buffer last_after  # for each word, length and count, the last n-gram that came after it
     cdef list buffers
 
-    def __init__(self, uint32_t n_words, list thresholds not None, Rule rule not None):
+    def __init__(self, uint32_t n_words, list thresholds not None, CountRule rule not None):
         """N-grams of length k that occur at most `thresholds[k - 1]` times are marked PRUNED."""
         self.n_words, self.longest, self.counts_all = n_words, len(thresholds), rule.counts_all
         # The rules that share discounts also share their last escape among all words, as in KenLM.
-        self.least_count = not rule.communal
+        self.least_count = not rule.shares_statistics
         if not 1 <= self.longest <= MAX_LENGTH or n_words > PRUNED:
             raise ValueError("the order or the number of words is out of range")
         for k, threshold in enumerate(thresholds):

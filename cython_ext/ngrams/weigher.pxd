@@ -1,7 +1,7 @@
 cimport cython
 from libc.stdint cimport uint32_t
 
-from ..counting.rule cimport Rule
+from ..counting.rule cimport CountRule
 from ..counting.tables cimport Table
 from ..runtime.int_map cimport IntMap
 from .counter cimport CountedNgram
@@ -9,7 +9,7 @@ from .counter cimport CountedNgram
 
 @cython.final
 cdef class Weigher:
-    cdef Rule rule
+    cdef CountRule rule
     cdef int order     # of its tables, as the rule sees them
     cdef IntMap known  # from a small profile to its table
 

@@ -23,7 +23,7 @@ cdef class Weigher:
 
     @property
     def pools(self):
-        return self.rule.observant and not self.rule.communal
+        return self.rule.observes_tokens and not self.rule.shares_statistics
 
     def __len__(self):
         """The number of profiles that it remembers."""
@@ -85,7 +85,7 @@ cdef class Weigher:
 
 
 def count_counts(Engine engine not None, const uint32_t[:, ::1] ngrams not None, int order):
-    """Tell a communal rule the counts of n-grams whose contexts have `order` words."""
+    """Give a rule that shares statistics the counts of n-grams with `order` words of context."""
     cdef Py_ssize_t i
     if not 0 <= order <= MAX_ORDER:
         raise ValueError("the order is out of range")

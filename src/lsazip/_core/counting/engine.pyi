@@ -3,7 +3,7 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from lsazip._core.counting.rule import Rule
+from lsazip._core.counting.rule import CountRule
 from lsazip._core.counting.schemes import Scheme
 from lsazip._core.counting.tables import Tables
 
@@ -11,12 +11,12 @@ _Array = NDArray[Any] | memoryview
 
 class Engine:
     tables: Tables
-    rule: Rule
+    rule: CountRule
     scheme: Scheme
     tokens: int
     table: int
     size: int
-    def __init__(self, rule: Rule, scheme: Scheme) -> None: ...
+    def __init__(self, rule: CountRule, scheme: Scheme) -> None: ...
     def restart(self) -> None: ...
     def mark(self) -> None: ...
     def rewind(self) -> None: ...

@@ -16,7 +16,7 @@ from lsazip.predictors.frozen.rules import RULES
 from lsazip.predictors.settings import Settings
 
 if TYPE_CHECKING:
-    from lsazip._core.counting.rule import Rule
+    from lsazip._core.counting.rule import CountRule
 
 Weigh = Callable[[list[int], bytes, int], object]
 
@@ -56,14 +56,14 @@ def _refresh_shift(settings: Settings) -> int:
     return _REFRESH_SHIFTS.get(settings.scheme[0], _PARTITION_SHIFT)
 
 
-def _new_rule(settings: Settings, weigh: Weigh | None) -> Rule:
+def _new_rule(settings: Settings, weigh: Weigh | None) -> CountRule:
     assert settings.alphabet is not None
     tables = Tables(settings.alphabet)
     if weigh is not None:
         return PythonRule(tables, _refresh_shift(settings), weigh)
     entry = RULES[name := name_of(settings.predictor)]
     assert entry.rule is not None
-    make: Callable[..., Rule] = load(entry.rule)
+    make: Callable[..., CountRule] = load(entry.rule)
     options = entry.arguments(settings.predictor)
     if name == "lsa":
         return make(tables, *_lsa_arguments(settings, tables.alphabet, **options))

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lsazip._core.counting.rule import Rule
+from lsazip._core.counting.rule import CountRule
 from lsazip._core.ngrams.counter import NgramCounter
 from lsazip._core.ngrams.windows import SortedWindows
 from lsazip.tokenizers.arrays import Ids
@@ -31,7 +31,7 @@ class LevelCounts(NamedTuple):
 def count_ngrams(
     stream: IdStream,
     thresholds: list[int],
-    rule: Rule,
+    rule: CountRule,
     workspace: Workspace,
     advance: Callable[[int], object],
 ) -> list[LevelCounts]:

@@ -39,11 +39,11 @@ def weigh_levels(
 ) -> list[Weighed]:
     """`advance` is called for each n-gram."""
     engine = engine_of(settings, rule)
-    if engine.rule.communal:
+    if engine.rule.shares_statistics:
         _fit(engine, stream, levels)
 
     def new_weigher() -> Weigher:
-        return Weigher(engine if engine.rule.communal else engine_of(settings, rule))
+        return Weigher(engine if engine.rule.shares_statistics else engine_of(settings, rule))
 
     weigher = new_weigher()
     pooling = learn_pooling(stream, levels, weigher) if weigher.pools else None
@@ -81,7 +81,7 @@ def _share_escape(
 
 def _fit(engine: Engine, stream: IdStream, levels: list[LevelCounts]) -> None:
     """Set what the contexts of each order share: by predicting some text, or from the counts."""
-    if engine.rule.observant:
+    if engine.rule.observes_tokens:
         ids = stream.read(0, min(len(stream), _FITTED_TOKENS // len(levels)))
         engine.score(ids, np.empty(len(ids)), False)
         return
