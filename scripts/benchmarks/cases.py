@@ -103,7 +103,10 @@ CASES = {
     "filtering.beside_kenlm": Case("with a 5-gram, beside a loop over kenlm", TRAINING, True),
     "filtering.english": Case("the speed and memory of filter english", TRAINING),
     "filtering.kinds": Case("what it keeps of a labelled crawl", [SHARED / "curation/crawl.jsonl"]),
-    "ngrams.scale": Case("training on ten times the text", TRAINING, is_slow=True),
+    "ngrams.module": Case("lsazip.kenlm beside KenLM's module", TRAINING),
+    "ngrams.pruning": Case("pruning by entropy beside pruning by counts", TRAINING),
+    "ngrams.merging": Case("interpolate beside a mixture made token by token", TRAINING),
+    "ngrams.scale": Case("train, merge and prune at ten times the size", TRAINING, is_slow=True),
 
     # counts and experiments
     "estimates.speed": Case("every estimator, beside NLTK"),
