@@ -11,6 +11,7 @@ from contextlib import suppress
 import fastest_kit
 import pytest
 import reference_fastest
+from archive_kit import flip, run
 from english_kit import keep_going
 from fastest_kit import joined
 from frozen_kit import INDEX, contents, named, sha256
@@ -77,6 +78,10 @@ def test_the_page_is_enough_to_decode_odd_texts(seed):
 )
 def test_each_kind_of_text_gets_its_method(name, part):
     assert part in parts_used(SAMPLES[name])
+
+
+def test_utf16_is_cut_into_its_characters():
+    assert ("words", 0) in parts_used(SAMPLES["words"].decode(errors="ignore").encode("utf-16"))
 
 
 @pytest.mark.parametrize("name", ["table", "log", "polygons", "genotypes"])
@@ -192,3 +197,32 @@ def test_a_forged_payload_is_refused_or_has_the_right_size(name):
 def test_a_payload_may_not_ask_for_more_work_than_its_block_allows():
     with pytest.raises(lsazip.DamagedError, match="more work"):
         FASTEST.decode(round_trip(bytes(1 << 20)), 1000, keep_going)
+
+
+def test_seeking_flushing_long_repeats_and_salvage_work_at_this_level():
+    pieces = [SAMPLES["words"], SAMPLES["table"], b"one line\n", SAMPLES["words"], SAMPLES["log"]]
+    data = b"".join(pieces)
+    sender, receiver = lsazip.Compressor(fastest=True, long=1 << 20), lsazip.Decompressor()
+    frames = [sender.compress(piece, lsazip.FLUSH_BLOCK) for piece in pieces]
+    assert [receiver.decompress(frame) for frame in frames] == pieces
+    assert len(frames[3]) < 100
+
+    archive = lsazip.compress(data, fastest=True, block_size=50_000)
+    assert {frame.codec for frame in list(FrameReader(io.BytesIO(archive)))[1:] if frame.size} == {
+        10
+    }
+    with lsazip.open(io.BytesIO(archive)) as file:
+        file.seek(123_456)
+        assert file.read(60_000) == data[123_456:183_456]
+    done = run("decompress", "--salvage", input=flip(archive, len(archive) // 2))
+    assert done.stdout.startswith(data[:40_000])
+    assert done.stdout.endswith(data[-40_000:])
+
+
+def test_the_command_replaces_a_file_and_restores_it(tmp_path):
+    plain = tmp_path / "table.csv"
+    plain.write_bytes(SAMPLES["table"])
+    assert run("compress", "-1", "--rm", plain).returncode == 0
+    assert not plain.exists()
+    assert run("decompress", f"{plain}.lsz").returncode == 0
+    assert plain.read_bytes() == SAMPLES["table"]

@@ -37,7 +37,8 @@ cdef inline void add_cell(
     CellCursor* cursor, size_t start, size_t end, size_t column
 ) noexcept nogil:
     cursor.next[0] = CellSpan(start, end - start, column)
-    cursor.next += (cursor.next < cursor.end) & (end - start <= LONGEST_CELL)
+    if cursor.next < cursor.end and end - start <= LONGEST_CELL:
+        cursor.next += 1
 
 
 cdef inline bint starts_clock(const uint8_t* at) noexcept nogil:

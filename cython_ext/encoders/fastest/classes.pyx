@@ -131,6 +131,8 @@ cdef int classify_words(
         n_common += 1
     state.n_common = n_common
     state.n_classes = min(1 + <uint32_t>sqrt(parse.n_steps) // 20, <uint32_t>N_CLASSES)
+    if n_common > 2 and 2 * words.uses[ranking[n_common - 1]] > words.uses[ranking[2]]:
+        state.n_classes = 1  # words that are all as common are random, as in base64
     state.samples = <WordSample*>arena.take(n_common + N_OTHERS, sizeof(WordSample))
     state.sizes = <uint8_t*>arena.zeros(n_common + N_OTHERS, 1)
     state.classes = <uint8_t*>arena.take(n_common + N_OTHERS, 1)

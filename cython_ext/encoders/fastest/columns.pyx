@@ -20,6 +20,7 @@ cdef enum:
     LEAST_CELLS = 24
     LABEL_SPREAD = 16
     MOST_PROBES = 256
+    PLACE_BITS = 20
 
 
 cdef struct ColumnSample:
@@ -33,7 +34,7 @@ cdef struct ColumnSample:
 
 cdef struct StringIndex:
     const uint8_t* text
-    uint32_t* slots  # a place in `strings`, whose first is unused
+    uint32_t* slots  # a place in `strings`, whose first is unused, and above it bits of the hash
     uint32_t shift
     uint32_t count
     ColumnString* strings
@@ -140,18 +141,26 @@ cdef inline uint64_t hash_string(const uint8_t* text, const ColumnString* string
     return golden_hash(golden_hash(hash ^ hash >> 32) >> 16 ^ string.tail)
 
 
+cdef inline uint32_t* home_of(
+    const StringIndex* index, const ColumnString* string, uint32_t* check
+) noexcept nogil:
+    cdef uint64_t hash = hash_string(index.text, string)
+    check[0] = hash >> index.shift - (32 - PLACE_BITS) << PLACE_BITS
+    return index.slots + (hash >> index.shift)
+
+
 cdef int grow_index(Arena arena, StringIndex* index) except -1 nogil:
     cdef uint32_t* slot
-    cdef uint32_t i
+    cdef uint32_t check, place
     index.shift -= 2
     index.slots = <uint32_t*>arena.zeros(
         (1 << 64 - index.shift) + index.count + MOST_PROBES, sizeof(uint32_t)
     )
-    for i in range(1, index.count):
-        slot = index.slots + (hash_string(index.text, index.strings + i) >> index.shift)
+    for place in range(1, index.count):
+        slot = home_of(index, index.strings + place, &check)
         while slot[0]:
             slot += 1
-        slot[0] = i
+        slot[0] = check | place
     return 0
 
 
@@ -173,20 +182,22 @@ cdef inline bint are_equal(
 
 cdef inline uint32_t intern(StringIndex* index, ColumnString string) noexcept nogil:
     """A string's place, or 0 if too many hashes are alike."""
-    cdef uint32_t* slot = index.slots + (hash_string(index.text, &string) >> index.shift)
+    cdef uint32_t check, place
+    cdef uint32_t* slot = home_of(index, &string, &check)
     cdef uint32_t* last = slot + MOST_PROBES
     while slot[0]:
-        if are_equal(index.text, index.strings + slot[0], &string):
-            return slot[0]
+        place = slot[0] ^ check
+        if place >> PLACE_BITS == 0 and are_equal(index.text, index.strings + place, &string):
+            return place
         slot += 1
         if slot == last:
             return 0
     string.number = index.columns[string.column].n_strings
     index.columns[string.column].n_strings += 1
     index.columns[string.column].text_size += string.size + 1
-    index.strings[index.count], slot[0] = string, index.count
+    index.strings[index.count], slot[0] = string, check | index.count
     index.count += 1
-    return slot[0]
+    return index.count - 1
 
 
 cdef inline uint32_t most_strings(PaddedText text) noexcept nogil:

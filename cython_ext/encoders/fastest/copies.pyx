@@ -16,6 +16,7 @@ cdef enum:
     POSITION_BITS = 24   # a slot holds a position, and above it more bits of the hash
     MOST_SLOT_BITS = 17
     NEAR_SLOT_BITS = 10
+    MOST_REPLACED = 256  # elements in a copy that a later one may take over
     NEAR = 256           # the distance up to which half as many bits are worth a copy
     COSTED_LENGTH = 16   # elements of a match whose costs are added up
     TAIL = 8             # elements at the end of a copy that are remembered
@@ -93,7 +94,8 @@ cdef inline void add_copy(CopyFinder* finder, Copy copy) noexcept nogil:
     """It takes the place of the copy before, if its source has all of that too."""
     cdef const uint32_t* sources = finder.values - copy.distance
     cdef size_t start = copy.start, first = finder.latest.start
-    if (start == end_of(finder.latest)) & (first >= copy.distance):
+    cdef bint is_next = (start == end_of(finder.latest)) & (start - first <= MOST_REPLACED)
+    if is_next & (first >= copy.distance):
         while start > first and finder.values[start - 1] == sources[start - 1]:
             start -= 1
         if start == first:

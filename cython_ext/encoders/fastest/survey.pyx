@@ -54,6 +54,12 @@ cdef double share_of(const ByteCounts* found, const char* ranges) noexcept nogil
     return <double>count / found.total
 
 
+cdef bint is_utf16(const ByteCounts* found) noexcept nogil:
+    """Of Latin, Greek or Cyrillic letters, whose high bytes are up to 4."""
+    cdef double high = <double>found.counts[0] / found.total + share_of(found, b"\x03\x04")
+    return 0.45 < high < 0.55 and high + share_of(found, b"\n\n\r\r\x10\x7f") > 0.97
+
+
 cdef double share_repeated(Arena arena, PaddedText text, bint is_dna) except -1 nogil:
     """Of the strings that start in a certain way, so that both copies of a repeat are sampled."""
     cdef uint64_t top = arena.top, starts, hash
@@ -177,7 +183,8 @@ cdef int survey_text(Arena arena, PaddedText text, int depth, TextPlans* plans) 
     if text.size < LEAST_FOR_RECORDS:
         return 0
     count_bytes(text, min(text.size // 2048 + 32, 256U), &found)
-    if share_of(&found, b"\t\r\x1b\xff") < 0.95:  # binary
+    if share_of(&found, b"\t\r\x1b\xff") < 0.95:
+        plans.has_words, plans.width = is_utf16(&found), 2
         return 0
     plan_words(arena, text, &found, plans)
     if depth < MOST_DEPTH and not memchr(text.start, PIECE_END, text.size):

@@ -180,7 +180,7 @@ cdef bint split_words(
     words.ids = <uint32_t*>arena.take(text.size, sizeof(uint32_t))
     cdef uint64_t top = arena.other.top
     cdef WordIndexer index = WordIndexer(NULL, 0, most_bits, 0, words.ids, False)
-    cdef uint32_t bits = 13 if width else max(bit_length(text.size) * 2 // 3 + 2, 12U)
+    cdef uint32_t bits = 13 if width else max(bit_length(text.size) * 2 // 3 + 1, 12U)
     resize(arena.other, &index, min(bits, most_bits))
     if width:
         add_lines(arena.other, &index, text, width)
