@@ -71,7 +71,6 @@ def command(
 
     if not files and not corpora:
         raise click.UsageError("give a FILE, a folder, or --corpus NAME")
-    shared.check_inputs([*files, *options["train"]])
     shared.check_pictures(plot, report)
     shared.check_outputs([plot, report], inputs())
     if models:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from contextlib import nullcontext
 from pathlib import Path
 
 import click
@@ -10,7 +9,7 @@ import click
 from lsazip.cli.messages import say
 from lsazip.cli.progress import progress
 from lsazip.cli.record_options import named_or_piped, record_options, skip_bad_option
-from lsazip.cli.scoring_options import check_inputs, check_outputs
+from lsazip.cli.scoring_options import check_outputs
 from lsazip.cli.sizes import size
 from lsazip.dictionaries.dictionary import DEFAULT_SIZE, Dictionary
 from lsazip.system.new_file import already_exists
@@ -56,12 +55,11 @@ def command(
     files, path = named_or_piped(files), Path(output)
     if output == "-":
         raise click.UsageError("-o takes a file's name")
-    check_inputs(files)
     check_outputs([output], files)
     if not force and path.is_file():  # what was compressed with the old one would be lost
         raise already_exists(path)
     samples = read_samples(files, RecordOptions(records, field, skip_bad=skip_bad))
-    with nullcontext() if quiet else progress("Training", None):
+    with progress("Training", None, quiet=quiet):
         dictionary = Dictionary.train(samples, max_size=max_size)
     dictionary.save(path, overwrite=force)
     if not quiet:

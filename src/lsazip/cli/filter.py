@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import sys
 from collections import Counter
-from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -14,14 +13,12 @@ import click
 from lsazip.cli.messages import say
 from lsazip.cli.progress import progress
 from lsazip.cli.record_options import (
-    by_line_option,
     check_redirection,
     named_or_piped,
-    record_options,
     same_file_as,
-    skip_bad_option,
+    scorer_options,
 )
-from lsazip.cli.scoring_options import check_inputs, check_outputs
+from lsazip.cli.scoring_options import check_outputs
 from lsazip.system.new_file import already_exists, is_standard_output
 
 if TYPE_CHECKING:
@@ -66,16 +63,7 @@ def share(text: str) -> float:
     metavar="SHARE",
     help="That is on short lines without punctuation, as in a menu. Default: 15%.",
 )
-@by_line_option
-@record_options
-@skip_bad_option
-@click.option("--encoding", metavar="NAME", help="The text's encoding, if it is not detected.")
-@click.option("--tokens", metavar="NAME", help="For ARPA files: split so, as with sp:PATH.")
-@click.option("--lowercase", is_flag=True, help="For ARPA files: fold the text to lower case.")
-@click.option(
-    "-j", "--jobs", default=1, metavar="N", help="Threads to run on; 0 is one for each core."
-)
-@click.option("--scheduler", metavar="ADDRESS", help="Run on the Dask cluster at this address.")
+@scorer_options
 @click.option("-f", "--force", is_flag=True, help="Overwrite files that are in the way.")
 @click.option("-q", "--quiet", is_flag=True, help="Show no progress, and no counts.")
 def command(
@@ -137,7 +125,6 @@ def command(
     if rejects and Path(rejects).resolve() == Path(output).resolve():
         raise click.UsageError("--rejects and the kept records cannot go to the same place")
     singles = [None if is_sharded else output, None if has_rejects_folder else rejects]
-    check_inputs([*files, like])
     check_outputs(singles, [*files, like, *model_files])
     check_redirection(files)
     for name in () if force or is_sharded else singles:
@@ -156,8 +143,8 @@ def command(
     judge = judge.with_defaults(sample, str(like), not keep_all, keep_best is not None)
     plan, n_done = FilterPlan(options, keep_best, keep_all, annotate), 0
 
-    shows_bar = not quiet and not (output == "-" and sys.stdout.isatty())
-    with progress("Filtering", None, in_bytes=True) if shows_bar else nullcontext() as advance:
+    hides_bar = quiet or (output == "-" and sys.stdout.isatty())
+    with progress("Filtering", None, in_bytes=True, quiet=hides_bar) as advance:
         work = FilterWork(jobs, scheduler, advance)
         if is_sharded:
             from lsazip.filtering.shards import ShardJob, filter_shards

@@ -10,7 +10,6 @@ from lsazip.cli.model_output import ModelOutput, building_options, output_option
 from lsazip.cli.number_lists import NumberList
 from lsazip.cli.progress import progress
 from lsazip.cli.record_options import record_options, same_file_as
-from lsazip.cli.scoring_options import check_inputs
 from lsazip.cli.text_options import text_options
 
 
@@ -65,7 +64,6 @@ def command(
     from lsazip.training.ngrams.workspace import no_stages
 
     weights = checked_weights(weights, bool(tune), len(models))
-    check_inputs([*models, *tune])
     out, stages = ModelOutput(output, [*models, *tune], force), no_stages if quiet else progress
     with out.workspace(memlimit, temp_dir) as workspace:
         with stages("Reading", None):

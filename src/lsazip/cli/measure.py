@@ -78,7 +78,6 @@ def command(
         raise click.UsageError("--per-token and --costliest are for one model, not a sweep")
     per_token_format = token_format(per_token or "-", output_format, "csv", "jsonl", "npy")
     inputs = [file, *options["train"]]
-    shared.check_inputs(inputs)
     shared.check_pictures(plot, report)
     shared.check_outputs([per_token, plot, report], [*inputs, model])
     if model is not None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from functools import partial
+from itertools import chain
 from typing import Any, TypeVar
 
 import click
@@ -33,6 +34,17 @@ def stack(*options: Callable[[Command], Command]) -> Callable[[Command], Command
         return command
 
     return add
+
+
+def list_option(*names: str, whole: bool = True, **settings: Any) -> Callable[[Command], Command]:
+    """A list of numbers, which may also be given by repeating the option."""
+    return click.option(
+        *names,
+        type=NumberList(whole),
+        multiple=True,
+        callback=lambda _context, _option, lists: list(chain(*lists)),
+        **settings,
+    )
 
 
 def single_option(
@@ -76,13 +88,8 @@ def model_options(
     )
     order = single_option("--order", type=int, metavar="K", help="Predict from the last K tokens.")
     if sweeps:
-        order = click.option(
-            "--order",
-            type=NumberList(),
-            multiple=True,
-            callback=lambda _context, _option, lists: [k for orders in lists for k in orders],
-            metavar="K,K,...",
-            help="Predict from the last K tokens, for each K.",
+        order = list_option(
+            "--order", metavar="K,K,...", help="Predict from the last K tokens, for each K."
         )
     return stack(
         predictor,

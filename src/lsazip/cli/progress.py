@@ -27,7 +27,9 @@ class _Work:
 
 
 @contextmanager
-def progress(description: str, total: float | None, *, in_bytes: bool = False) -> Iterator[Advance]:
+def progress(
+    description: str, total: float | None, *, in_bytes: bool = False, quiet: bool = False
+) -> Iterator[Advance]:
     """Yield `advance(amount=1)`. `total` is None when the amount of work is unknown."""
     whole, part = _Work(description, total), _Work("", None)
     finished = threading.Event()
@@ -75,7 +77,8 @@ def progress(description: str, total: float | None, *, in_bytes: bool = False) -
                 bar.update(subtask, completed=shown.done)
                 bar.update(task, completed=whole.done, refresh=True)
 
-    painter = threading.Thread(target=draw, daemon=True) if sys.stderr.isatty() else None
+    is_shown = not quiet and sys.stderr.isatty()
+    painter = threading.Thread(target=draw, daemon=True) if is_shown else None
     outer = WATCHER.set(watch)
     if painter:
         painter.start()

@@ -9,6 +9,7 @@ from pathlib import Path
 import click
 
 from lsazip.cli.options import Command, stack
+from lsazip.cli.workers import worker_options
 from lsazip.system.identity import identity
 from lsazip.system.new_file import is_standard_output
 
@@ -31,8 +32,17 @@ record_options = records_and_field(
 skip_bad_option = click.option(
     "--skip-bad", is_flag=True, help="Leave out malformed records, and count them."
 )
-by_line_option = click.option(
-    "--by-line", is_flag=True, help="Score each line of a record on its own, and add them up."
+# Of score and filter.
+scorer_options = stack(
+    record_options,
+    skip_bad_option,
+    click.option(
+        "--by-line", is_flag=True, help="Score each line of a record on its own, and add them up."
+    ),
+    click.option("--encoding", metavar="NAME", help="The text's encoding, if it is not detected."),
+    click.option("--tokens", metavar="NAME", help="For ARPA files: split so, and not at spaces."),
+    click.option("--lowercase", is_flag=True, help="For ARPA files: fold the text to lower case."),
+    worker_options,
 )
 
 

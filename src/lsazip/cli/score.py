@@ -13,23 +13,19 @@ import click
 from lsazip.cli.options import format_option_with
 from lsazip.cli.progress import progress
 from lsazip.cli.record_options import (
-    by_line_option,
     check_redirection,
     named_or_piped,
-    record_options,
     same_file_as,
-    skip_bad_option,
+    scorer_options,
 )
-from lsazip.cli.scoring_options import check_inputs, check_outputs
+from lsazip.cli.scoring_options import check_outputs
 from lsazip.system.new_file import is_standard_output, open_output
 
 
 @click.command()
 @click.argument("model")
 @click.argument("files", nargs=-1, metavar="[FILE]...")
-@record_options
-@skip_bad_option
-@by_line_option
+@scorer_options
 @click.option("--summary", is_flag=True, help="Give one row for all the records together.")
 @click.option(
     "--keep-below",
@@ -45,13 +41,6 @@ from lsazip.system.new_file import is_standard_output, open_output
     metavar="PATH",
     help="Write every token's bits as .csv or .jsonl; - prints them in place of the rows.",
 )
-@click.option("--encoding", metavar="NAME", help="The text's encoding, if it is not detected.")
-@click.option("--tokens", metavar="NAME", help="For an ARPA file: split so, and not at spaces.")
-@click.option("--lowercase", is_flag=True, help="For an ARPA file: fold the text to lower case.")
-@click.option(
-    "-j", "--jobs", default=1, metavar="N", help="Threads to run on; 0 is one for each core."
-)
-@click.option("--scheduler", metavar="ADDRESS", help="Run on the Dask cluster at this address.")
 @format_option_with("jsonl")
 @click.option("-q", "--quiet", is_flag=True, help="Show no progress.")
 def command(
@@ -102,7 +91,6 @@ def command(
         raise click.UsageError(f"no perplexity lies above {least:g} and below {most:g}")
     per_token_format = token_format(per_token or "-", output_format, "csv", "jsonl")
     files = named_or_piped(files)
-    check_inputs(files)
     check_outputs([per_token], [*files, model if Path(model).exists() else None])
     check_redirection(files)
     record_format = RecordOptions(records, field, encoding, live=True, skip_bad=skip_bad)
@@ -122,9 +110,8 @@ def command(
         if per_token:
             stream = out if per_token == "-" else stack.enter_context(open_output(per_token))
             token_rows = TokenRows(stream, per_token_format, named)
-        advance = None
-        if not quiet and (summary or not sys.stdout.isatty()):  # a bar would tear the rows
-            advance = stack.enter_context(progress("Scoring", None, in_bytes=True))
+        quiet = quiet or (not summary and sys.stdout.isatty())  # a bar would tear the rows
+        advance = stack.enter_context(progress("Scoring", None, in_bytes=True, quiet=quiet))
         results = evaluate(
             scorer, batches, spans=bool(per_token), per_byte=has_rows, by_line=by_line, **workers
         )
@@ -136,8 +123,7 @@ def command(
             if per_token:
                 token_rows.add(scored)
             out.flush()
-            if advance:
-                advance(sum(map(len, scored.batch.texts)))
+            advance(sum(map(len, scored.batch.texts)))
         if per_token:
             token_rows.finish()
     if isinstance(rows, RunningTotal):

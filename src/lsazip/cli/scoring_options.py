@@ -57,11 +57,6 @@ picture_options = stack(
 )
 
 
-def check_inputs(inputs: Iterable[str | None]) -> None:
-    if list(inputs).count("-") > 1:
-        raise ValueError("standard input can be read only once")
-
-
 def check_pictures(plot: str | None, report: str | None) -> None:
     """Fail before the work, not after it."""
     if plot is None and report is None:
@@ -78,9 +73,11 @@ def check_pictures(plot: str | None, report: str | None) -> None:
 
 
 def check_outputs(outputs: Iterable[str | None], inputs: Iterable[str | Path | None]) -> None:
-    """Refuse an output that has no folder or is one, or that would replace an input. From
-    here on, what the command writes is closed to all who cannot read `inputs`."""
-    note_inputs(inputs := list(inputs))
+    """Refuse a second -, and an output that has no folder or is one, or would replace an input.
+    From here on, what the command writes is closed to all who cannot read `inputs`."""
+    if (inputs := list(inputs)).count("-") > 1:
+        raise ValueError("standard input can be read only once")
+    note_inputs(inputs)
     paths = [Path(output) for output in outputs if output and output != "-"]
     for path in paths:
         if not path.parent.is_dir():

@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable, Sequence
-from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from lsazip.cli.number_lists import NumberList, WholeNumber
-from lsazip.cli.options import FOR_PEOPLE, PREDICTOR, Command, completions, format_option, stack
+from lsazip.cli.number_lists import WholeNumber
+from lsazip.cli.options import FOR_PEOPLE, PREDICTOR, completions, format_option, list_option, stack
 from lsazip.cli.progress import progress
 from lsazip.cli.table_options import table_options
 from lsazip.cli.workers import worker_options
@@ -26,77 +25,64 @@ LAWS = ("uniform", "step", "zipf:", "geometric:", "dirichlet:", "lsa:")
 LEAST_SHOWN = 0.005  # of a depth's posterior, in a table
 
 
-def list_option(*names: str, help: str, whole: bool = True) -> Callable[[Command], Command]:
-    """A list of numbers, which may also be given by repeating the option."""
-    return click.option(
-        *names,
-        type=NumberList(whole),
+shared_options = stack(
+    click.option(
+        "-t",
+        "--target",
+        "targets",
+        metavar="LAW",
         multiple=True,
-        callback=lambda _context, _option, lists: list(chain(*lists)),
-        help=help,
-    )
+        shell_complete=completions(LAWS),
+        help="uniform, step, zipf:ALPHA, geometric:RATIO, dirichlet:ALPHA or lsa:DEPTH. "
+        "Repeat it for several.",
+    ),
+    click.option(
+        "--distribution",
+        "files",
+        metavar="FILE",
+        multiple=True,
+        help="Your own target: a table of probabilities or counts, with or without labels.",
+    ),
+    click.option(
+        "--columns",
+        metavar="ROLES",
+        help="The columns of that table, such as word,probability.",
+    ),
+    click.option(
+        "--encoding", metavar="NAME", help="The encoding of that table, if it is not detected."
+    ),
+    table_options,
+    list_option("-n", "--sizes", help="Sample sizes, such as 1000,1e4.  [default: 1000]"),
+    list_option(
+        "-d", "--alphabet", "alphabets", help="Alphabet sizes.  [default: 10000, or the file's]"
+    ),
+    click.option(
+        "--trials",
+        type=WholeNumber(),
+        default=100,
+        show_default=True,
+        help="Samples for each setting.",
+    ),
+    click.option("--seed", default=0, show_default=True, help="The random seed."),
+    click.option("--plot", metavar="PATH", help="Also draw the results: .png, .svg or .pdf."),
+    worker_options,
+    format_option,
+)
 
 
-def shared_options(command: Command) -> Command:
-    return stack(
-        click.option(
-            "-t",
-            "--target",
-            "targets",
-            metavar="LAW",
-            multiple=True,
-            shell_complete=completions(LAWS),
-            help="uniform, step, zipf:ALPHA, geometric:RATIO, dirichlet:ALPHA or lsa:DEPTH. "
-            "Repeat it for several.",
-        ),
-        click.option(
-            "--distribution",
-            "files",
-            metavar="FILE",
-            multiple=True,
-            help="Your own target: a table of probabilities or counts, with or without labels.",
-        ),
-        click.option(
-            "--columns",
-            metavar="ROLES",
-            help="The columns of that table, such as word,probability.",
-        ),
-        click.option(
-            "--encoding", metavar="NAME", help="The encoding of that table, if it is not detected."
-        ),
-        table_options,
-        list_option("-n", "--sizes", help="Sample sizes, such as 1000,1e4.  [default: 1000]"),
-        list_option(
-            "-d", "--alphabet", "alphabets", help="Alphabet sizes.  [default: 10000, or the file's]"
-        ),
-        click.option(
-            "--trials",
-            type=WholeNumber(),
-            default=100,
-            show_default=True,
-            help="Samples for each setting.",
-        ),
-        click.option("--seed", default=0, show_default=True, help="The random seed."),
-        click.option("--plot", metavar="PATH", help="Also draw the results: .png, .svg or .pdf."),
-        worker_options,
-        format_option,
-    )(command)
-
-
-def predictor_options(command: Command) -> Command:
-    return stack(
-        click.option(
-            "-p",
-            "--predictor",
-            "predictors",
-            metavar=PREDICTOR,
-            multiple=True,
-            shell_complete=completions(names_with("from_counts")),
-            help="A predictor. Repeat it for several.  "
-            "[default: laplace, kt, braess-sauer, ristad, good-turing, lsa]",
-        ),
-        list_option("--depths", help="Single depths of the LSA, such as 1-10,22."),
-    )(command)
+predictor_options = stack(
+    click.option(
+        "-p",
+        "--predictor",
+        "predictors",
+        metavar=PREDICTOR,
+        multiple=True,
+        shell_complete=completions(names_with("from_counts")),
+        help="A predictor. Repeat it for several.  "
+        "[default: laplace, kt, braess-sauer, ristad, good-turing, lsa]",
+    ),
+    list_option("--depths", help="Single depths of the LSA, such as 1-10,22."),
+)
 
 
 class LossByDefault(click.Group):

@@ -12,7 +12,6 @@ from lsazip.cli.model_output import ModelOutput, building_options, output_option
 from lsazip.cli.number_lists import NumberList, WholeNumber
 from lsazip.cli.progress import progress
 from lsazip.cli.record_options import named_or_piped, record_options, same_file_as, skip_bad_option
-from lsazip.cli.scoring_options import check_inputs
 from lsazip.cli.text_options import text_options
 
 
@@ -85,11 +84,9 @@ def command(
     """
     from lsazip.text.records import RecordOptions
     from lsazip.training.ngrams.train import Trainer
-    from lsazip.training.ngrams.workspace import no_stages
 
-    files, stages = named_or_piped(files), no_stages if quiet else progress
+    files, stages = named_or_piped(files), partial(progress, quiet=quiet)
     _check_kenlm_habits(files, output, options["prune"])
-    check_inputs(files)
     out = ModelOutput(output, [*files, vocabulary], force)
     with out.workspace(memlimit, temp_dir) as workspace:
         options["vocabulary"] = None if vocabulary is None else Path(vocabulary)
