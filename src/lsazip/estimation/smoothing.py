@@ -10,10 +10,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from lsazip.errors import InputError
-from lsazip.estimation.good_turing import GOOD_TURING, good_turing
-from lsazip.estimation.good_turing import (
-    averaged_sizes as averaged_sizes,  # the manual names it here
-)
+from lsazip.estimation.good_turing import GOOD_TURING, averaged_sizes, good_turing
 from lsazip.estimation.sample import Counts, Sample, given_counts
 from lsazip.estimation.species import warn_if_filtered
 from lsazip.predictors import registry

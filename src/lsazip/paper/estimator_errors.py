@@ -5,7 +5,8 @@ from __future__ import annotations
 import math
 import warnings
 from collections import defaultdict
-from itertools import chain
+from functools import partial
+from itertools import chain, product
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -54,25 +55,15 @@ TASKS = {
 }
 
 
-class _EstimationSetting(NamedTuple):
-    law: str
-    size: int
-    trials: int
-    seed: int
-
-
 def amplification_study(run: Reproduction) -> list[Row]:
     """One row for each property, law, sample size and method, with its root mean squared error.
 
     Estimates are taken raw: clipping support to the true alphabet would give the answer away.
     """
-    settings = [
-        _EstimationSetting(law, size, run.trials or TRIALS, run.seed)
-        for law in LAWS
-        for size in SIZES
-    ]
+    settings = list(product(LAWS, SIZES))
+    errors_at = partial(_setting_errors, run.trials or TRIALS, run.seed)
     with run.progress("amplification", len(settings)) as advance:
-        rows = list(chain(*run_tasks(_setting_errors, settings, run.executor, advance)))
+        rows = list(chain(*run_tasks(errors_at, settings, run.executor, advance)))
     return sorted(rows, key=lambda row: list(TASKS).index(row["property"]))
 
 
@@ -98,18 +89,17 @@ def errors_by_setting(rows: list[Row], name: str) -> list[dict[str, float]]:
     return list(settings.values())
 
 
-def _setting_errors(setting: _EstimationSetting) -> list[Row]:
+def _setting_errors(trials: int, seed: int, setting: tuple[str, int]) -> list[Row]:
     """The rows of one law at one sample size."""
-    law = _law(setting.law, setting.seed)
+    law_name, size = setting
+    law = _law(law_name, seed)
     truths = _truths(law)
     found: dict[tuple[str, str, str], list[float]] = defaultdict(list)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", UserWarning)  # poor settings are part of the experiment
-        for trial in range(setting.trials):
-            random = np.random.default_rng(
-                [setting.seed, LAWS.index(setting.law), setting.size, trial]
-            )
-            samples = _growing_samples(law, setting.size, random)
+        for trial in range(trials):
+            random = np.random.default_rng([seed, LAWS.index(law_name), size, trial])
+            samples = _growing_samples(law, size, random)
             for name, task in TASKS.items():
                 runs = [
                     (method, method, samples[0]) for method in ("amplification", *task.baselines)
@@ -119,9 +109,9 @@ def _setting_errors(setting: _EstimationSetting) -> list[Row]:
                     result = estimate(sample, task.property, method, **task.options)
                     found[name, label, result.unit].append(result.raw - truths[name])
     return [
-        {"property": name, "law": setting.law, "n": setting.size, "method": label}
+        {"property": name, "law": law_name, "n": size, "method": label}
         | _statistics(np.array(errors))
-        | {"truth": truths[name], "unit": unit, "trials": setting.trials}
+        | {"truth": truths[name], "unit": unit, "trials": trials}
         for (name, label, unit), errors in found.items()
     ]
 

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lsazip._core.coding.forest import Forest
+from lsazip._core.counting.engine import Engine
 from lsazip._core.runtime.range_coder import Decoder, Encoder
 from lsazip.errors import LimitError
 from lsazip.predictors import rule as python_rules
@@ -19,14 +20,16 @@ from lsazip.predictors.frozen.engines import chunks, follows_schedule, new_engin
 from lsazip.predictors.frozen.token_stream import TokenStream
 from lsazip.predictors.frozen.top_list import list_bits, most_frequent
 from lsazip.predictors.ids import Ids, unseen_id
-from lsazip.predictors.learner import MAX_TOKENS, Learner, NextToken, Notes
+from lsazip.predictors.learner import MAX_TOKENS, CompiledLearner, NextToken, Notes
 from lsazip.predictors.packing import unpack_profile
 from lsazip.predictors.settings import Settings
 
 _ROOT, _SHARED = 0, 2  # as in the core's tables
 
 
-class CountingLearner(Learner):
+class CountingLearner(CompiledLearner):
+    _engine: Engine
+
     def __init__(self, settings: Settings, rule: python_rules.Rule | None = None) -> None:
         super().__init__(settings)
         self.order, self.contexts = settings.order, settings.contexts
@@ -45,35 +48,16 @@ class CountingLearner(Learner):
         twin._weigh = copy.deepcopy(self._weigh, memo)
         return twin
 
-    @property
-    def tokens(self) -> int:
-        return self._engine.tokens
-
-    @property
-    def size(self) -> int | None:
-        return self._engine.size
-
     def mark(self) -> None:
         if self._forest is None or self._forest.tokens != self.tokens:
             self._forest = Forest(self._engine)
         self._forest.build_missed()
         self._engine.mark()
 
-    def rewind(self) -> None:
-        self._engine.rewind()
-
-    def restart(self) -> None:
-        self._engine.restart()
-
     def fit(self, ids: Ids) -> None:
         self._listed = most_frequent(ids.data, self.settings)
         self._engine = new_engine(self.settings, self._weigh, self._listed)
         self._forest, self.header_bits = None, list_bits(self.settings, self._listed)
-
-    def _probabilities(self, ids: Ids) -> NDArray[np.float64]:
-        probabilities = np.empty(ids.size)
-        self._engine.probabilities(ids, probabilities)
-        return probabilities
 
     def prob(self, token: int) -> float:
         return self._engine.probability(token)
@@ -96,13 +80,6 @@ class CountingLearner(Learner):
             token = next(iter(tried[counts == 0].tolist()), None)
             counts = np.empty(2 * counts.size, np.uint64)
         return token
-
-    def surprisal(self, ids: Ids, frozen: bool, exact: bool) -> NDArray[np.float64]:
-        bits = np.empty(ids.size)
-        for part in chunks(ids.size):
-            self._engine.score(ids[part], bits[part], frozen)
-            np.abs(np.log2(bits[part], out=bits[part]), out=bits[part])
-        return bits
 
     def charge(self, ids: Ids, frozen: bool, notes: Notes | None) -> float:
         return sum(float(self.surprisal(ids[p], frozen, True).sum()) for p in chunks(ids.size))

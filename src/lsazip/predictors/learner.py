@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lsazip._core.runtime.range_coder import Decoder, Encoder
-from lsazip.predictors.frozen.engines import CHUNK
+from lsazip.predictors.frozen.engines import CHUNK, chunks
 from lsazip.predictors.ids import Ids, unseen_id
 from lsazip.predictors.settings import Settings
 
@@ -149,3 +149,38 @@ class Learner(ABC):
 
     def depth_posterior(self) -> dict[int, float] | None:
         return None
+
+
+class CompiledLearner(Learner):
+    """A learner whose tables are those of a compiled `_engine`."""
+
+    _engine: Any
+
+    @property
+    def tokens(self) -> int:
+        return int(self._engine.tokens)
+
+    @property
+    def size(self) -> int | None:
+        return int(self._engine.size)
+
+    def mark(self) -> None:
+        self._engine.mark()
+
+    def rewind(self) -> None:
+        self._engine.rewind()
+
+    def restart(self) -> None:
+        self._engine.restart()
+
+    def surprisal(self, ids: Ids, frozen: bool, exact: bool) -> NDArray[np.float64]:
+        bits = np.empty(ids.size)
+        for part in chunks(ids.size):
+            self._engine.score(ids[part], bits[part], frozen)
+            np.abs(np.log2(bits[part], out=bits[part]), out=bits[part])
+        return bits
+
+    def _probabilities(self, ids: Ids) -> NDArray[np.float64]:
+        probabilities = np.empty(ids.size)
+        self._engine.probabilities(ids, probabilities)
+        return probabilities

@@ -5,6 +5,7 @@ from __future__ import annotations
 import zlib
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
+from functools import partial
 from itertools import islice, pairwise
 from typing import NamedTuple
 
@@ -38,11 +39,7 @@ class SimulationSetting(NamedTuple):
         return 1 if self.target.redrawn else max(1, min(BATCH_TRIALS, BATCH_TOKENS // self.tokens))
 
 
-class _TrialTask(NamedTuple):
-    setting: SimulationSetting
-    seed: int
-    batch_starts: range
-    trials: int
+_Batches = tuple[SimulationSetting, range]  # each by the number of its first trial
 
 
 def run_trials(
@@ -53,38 +50,35 @@ def run_trials(
     progress: Progress,
 ) -> list[Floats]:
     """For each setting, an array with the outcomes of each trial in a row."""
-    split = [
-        _split(setting, trials, seed, -(-TASKS_WANTED // len(settings))) for setting in settings
-    ]
+    split = [_split(setting, trials, -(-TASKS_WANTED // len(settings))) for setting in settings]
     tasks = [task for parts in split for task in parts]
     task_bytes = max(
         1 if setting.target.given is None else setting.target.given.nbytes for setting in settings
     )
     in_flight = max(2, min(4 * TASKS_WANTED, BYTES_IN_FLIGHT // task_bytes))
     with progress("Simulating", len(tasks)) as advance:
-        results = iter(run_tasks(_run, tasks, executor, advance, in_flight))
+        results = iter(run_tasks(partial(_run, trials, seed), tasks, executor, advance, in_flight))
     return [np.concatenate(list(islice(results, len(parts)))) for parts in split]
 
 
-def _split(setting: SimulationSetting, trials: int, seed: int, most: int) -> list[_TrialTask]:
+def _split(setting: SimulationSetting, trials: int, most: int) -> list[_Batches]:
     starts = range(0, trials, setting.batch_size)
     parts = min(most, len(starts))
     edges = [len(starts) * part // parts for part in range(parts + 1)]
-    return [
-        _TrialTask(setting, seed, starts[first:last], trials) for first, last in pairwise(edges)
-    ]
+    return [(setting, starts[first:last]) for first, last in pairwise(edges)]
 
 
-def _run(task: _TrialTask) -> Floats:
-    target, alphabet, tokens, trial = task.setting
+def _run(trials: int, seed: int, task: _Batches) -> Floats:
+    setting, batch_starts = task
+    target, alphabet, tokens, trial = setting
     target_key = zlib.crc32(target.name.encode()) if target.family else 0
     sampler = None
     outcomes: list[Sequence[float]] = []
-    for start in task.batch_starts:
-        key = np.random.SeedSequence(task.seed, spawn_key=(target_key, alphabet, tokens, start))
+    for start in batch_starts:
+        key = np.random.SeedSequence(seed, spawn_key=(target_key, alphabet, tokens, start))
         random = np.random.default_rng(key)
         if sampler is None or target.redrawn:
             sampler = Sampler(target.probabilities(alphabet, random), tokens)
-        draws = sampler.draw(min(task.setting.batch_size, task.trials - start), random)
+        draws = sampler.draw(min(setting.batch_size, trials - start), random)
         outcomes.extend(trial(drawn, random) for drawn in draws)
     return np.array(outcomes)

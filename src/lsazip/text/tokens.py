@@ -76,7 +76,9 @@ def tokenize(
     like a first, pass the first one's `vocabulary` instead, which then grows.
     """
     source = the_text("tokenize", source, text)
-    reader = _reader(source, tokens, lowercase, encoding, vocabulary)
+    if vocabulary is None:
+        vocabulary = new_tokenizer(tokens or default_tokenizer(source))
+    reader = TokenReader(source, vocabulary.with_lowercase(lowercase), encoding=encoding)
     ids = join_ids(list(_ids(reader, source)))
     return Tokens(reader.tokenizer, reader.encoding, ids)
 
@@ -90,7 +92,8 @@ def count_tokens(
     records: RecordOptions | None = None,
 ) -> TokenCounts:
     """As `tokenize`, but keep only counts, so that the text need not fit in memory."""
-    reader, tally = _reader(source, tokens, lowercase, encoding, None, records), IdCounter()
+    tokenizer = new_tokenizer(tokens or default_tokenizer(source), lowercase)
+    reader, tally = TokenReader(source, tokenizer, encoding=encoding, records=records), IdCounter()
     for part in _ids(reader, source, records):
         tally.add(part)
     ids, counts = tally.totals()
@@ -104,19 +107,3 @@ def _ids(
     """Without the ends of records, which only a predictor needs."""
     has_ends = records or isinstance(source, HeldRecords)
     return (batch.ids[batch.ids != END] if has_ends else batch.ids for batch in reader)
-
-
-def _reader(
-    source: Source,
-    tokens: str | None,
-    lowercase: bool,
-    encoding: str | None,
-    vocabulary: Tokenizer | None,
-    records: RecordOptions | None = None,
-) -> TokenReader:
-    tokenizer = (
-        new_tokenizer(tokens or default_tokenizer(source)) if vocabulary is None else vocabulary
-    )
-    return TokenReader(
-        source, tokenizer.with_lowercase(lowercase), encoding=encoding, records=records
-    )

@@ -109,15 +109,11 @@ def read_records(
         raise InputError("none of the files could be read")
 
 
-def read_samples(
-    sources: Iterable[Source],
-    options: RecordOptions,
-    is_output: Callable[[Any], bool] | None = None,
-) -> Iterator[bytes]:
+def read_samples(sources: Iterable[Source], options: RecordOptions) -> Iterator[bytes]:
     """For a compressor: whole records in their own encoding, or else the `field` in UTF-8."""
     if is_whole := options.field is None:
         options = options._replace(encoding=_BYTES_AS_TEXT, usual_field=None)
-    for batch in read_records(sources, options, is_output):
+    for batch in read_records(sources, options):
         for text in batch.texts:
             data = text.encode(batch.file.encoding if is_whole else "utf-8")
             for start in range(0, len(data) or 1, LONGEST_SAMPLE):
