@@ -134,6 +134,7 @@ def test_threads_share_a_table_of_words_that_grows_under_its_copies(together):
         text = " ".join(spelled)
         found, starts = np.empty(len(text), np.uint32), np.empty(len(text), np.int64)
         size = words.scan(text, classes, lambda char: 1 if char == " " else 6, found, starts)
+        assert words.encoded(found[:size], b"") == text.encode().split()
         return list(map(words.spelling, found[:size].tolist())) == spelled
 
     results = together(

@@ -12,7 +12,7 @@ ctypedef fused Char:
     uint32_t
 
 
-# The same numbers as CharClass in lsazip.text.scanned.
+# The same numbers as CharClass in lsazip.tokenizers.scanned.
 cdef enum:
     UNKNOWN, SPACE, SINGLE, LEADER, JOINER, RUN, LETTER
 

@@ -50,28 +50,22 @@ cdef class WordTable:
         """One object locks the original and all its copies."""
         return self.inherited if self.n_inherited else self.own
 
-    def spelling(self, size_t id):
-        if id >= <size_t>len(self):
+    cdef inline bytes utf8(self, size_t id):
+        if id >= self.n_inherited + self.own.size:
             raise IndexError(f"no token has the id {id}")
         cdef StringTable table = self.inherited
         if id >= self.n_inherited:
             table, id = self.own, id - self.n_inherited
         with cython.critical_section(self.guard()):
-            spelled = (<char*>table.spelling(id))[:table.size_of(id)]
-        return spelled.decode("utf-8", "surrogatepass")
+            return (<char*>table.spelling(id))[:table.size_of(id)]
+
+    def spelling(self, size_t id):
+        return self.utf8(id).decode("utf-8", "surrogatepass")
 
     def encoded(self, const uint32_t[::1] ids not None, bytes prefix not None):
         """The spelling of each id in UTF-8, after `prefix`."""
-        cdef StringTable table
-        cdef list found = []
-        cdef uint32_t id, size = len(self)
-        for id in ids:
-            if id >= size:
-                raise IndexError(f"no token has the id {id}")
-            table = self.inherited if id < self.n_inherited else self.own
-            id -= 0 if id < self.n_inherited else self.n_inherited
-            found.append(prefix + (<char*>table.spelling(id))[:table.size_of(id)])
-        return found
+        cdef uint32_t id
+        return [prefix + self.utf8(id) for id in ids]
 
     def number(self, str text not None, const int64_t[:] starts, const int64_t[:] ends,
                uint32_t[::1] ids not None):
