@@ -10,8 +10,10 @@ from ..runtime.hints cimport unlikely
 from .characters cimport Char, PyUnicode_DATA, PyUnicode_KIND
 
 cdef enum:  # the classes of characters
-    # A word ends at each of the first three, and a PIECE_END is a letter of it.
-    BLANK, LINE_END, PIECE_END, UNSPACED_LETTER, SPACED_LETTER, HYPHEN, STOP, OTHER_MARK, DIGIT
+    # A word ends at each of the first four, and a PIECE_END is a letter of it. A WIDE_STOP, as in
+    # Chinese, also serves as a space.
+    BLANK, LINE_END, WIDE_STOP, PIECE_END
+    UNSPACED_LETTER, SPACED_LETTER, HYPHEN, STOP, OTHER_MARK, DIGIT
 
 cdef enum:
     RUN_WORDS = 5      # a repeat is of so many words
@@ -38,7 +40,8 @@ for before in range(DIGIT + 1):
     TALLIES[before][DIGIT] = 2 * ONE_RUN
 
 _UNSPACED = ("CJK", "HIRAGANA", "KATAKANA", "THAI", "LAO", "KHMER", "MYANMAR", "TIBETAN")
-_STOPS = ".!?…,;:\"”»«)。！？，、」』।॥؟۔،։።"
+_STOPS = ".!?…,;:\"”»«)।॥؟۔،։።"
+_WIDE_STOPS = "。．！？，、：；「」『』"
 _HYPHENS = "-‐–—'’\xad\u200c\u200d"  # and whatever else may stand between the letters of a word
 
 
@@ -58,6 +61,8 @@ cdef struct WordCounts:
 cdef int class_of(Py_UCS4 code):
     if code.isspace():
         return LINE_END if code in "\n\r\u2028" else BLANK
+    if code in _WIDE_STOPS:
+        return WIDE_STOP
     if code.isdigit():
         return DIGIT
     if unicodedata.category(code)[0] not in "LM":
@@ -82,7 +87,7 @@ cdef inline void end_line(
     if 0 < n_words < SHORT_LINE:
         while traits[text[end - 1]] & CLASS_MASK <= LINE_END:
             end -= 1
-        if not HYPHEN <= traits[text[end - 1]] & CLASS_MASK <= STOP:
+        if (traits[text[end - 1]] & CLASS_MASK) not in (WIDE_STOP, HYPHEN, STOP):
             counts.in_fragments += n_words
     counts.line_start = counts.words
 

@@ -71,7 +71,9 @@ def test_good_prose_is_printed_unchanged_and_the_rest_is_counted(options):
         assert result.stdout_bytes == lines(GOOD)
         first, *others = result.stderr.splitlines()
         assert "kept 4 of 9 records" in first
-        assert [line.split()[1:3] for line in others] == [["1", reason] for reason in JUNK]
+        assert [line.split()[1:4] for line in others] == [
+            ["1", "dropped:", reason] for reason in JUNK
+        ]
 
 
 def test_the_figures_are_those_that_score_shows():
@@ -195,7 +197,7 @@ def test_a_bad_shard_leaves_the_earlier_ones_and_nothing_of_its_own():
     Path("crawl/1.jsonl").write_bytes(lines(GOOD) + b"{")
     assert "1.jsonl: line 5" in call("filter english crawl -o clean", 1).stderr
     assert outputs().keys() == {"0.jsonl"}
-    assert "1 malformed" in call("filter english crawl -o clean --skip-bad").stderr
+    assert "1 dropped: malformed" in call("filter english crawl -o clean --skip-bad").stderr
 
 
 def test_an_output_among_the_inputs_is_not_read():

@@ -32,7 +32,7 @@ def test_repetition_is_the_share_of_runs_of_five_words_seen_before(seed):
         ("7f3a is hex", 5 / 9),
         ("a" * 41, 0),
         ("हिन्दी भाषा", 1),
-        ("今天天气很好，我们去公园。", 11 / 13),
+        ("今天天气很好，我们去公园。", 1),
     ],
 )
 def test_words(text, share):
@@ -45,6 +45,7 @@ def test_words(text, share):
         ("Home\nLog in\r\nThe ferry leaves at seven.", 3 / 8),
         ("Yes.\n\n“No!”\nand a line that was wrapped at\nits end. ", 0),
         ("Contact us", 1),
+        ("你好。\n", 0),
     ],
 )
 def test_fragments(text, share):

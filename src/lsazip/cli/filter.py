@@ -187,10 +187,13 @@ def _report(
     total, kept = counts.total(), counts[KEPT]
     verb = "kept all, and would have kept" if keep_all else "kept"
     say(f"{verb} {kept:,} of {total:,} records ({kept / (total or 1):.1%})")
+    failed = "marked" if keep_all else "dropped"
     causes = {"rank": "rank (--keep-best)", MALFORMED: "malformed (--skip-bad)"}
     for option, value in thresholds._asdict().items():
         if value is not None:
             causes[option[4:]] = f"{option[4:]} (--{option.replace('_', '-')} {value:.6g})"
     for reason in (*filter(None, REASONS), MALFORMED):
         if counts[reason]:
-            say(f"{counts[reason]:>{len(f'{total:,}') + 2},} {causes.get(reason, reason)}")
+            say(
+                f"{counts[reason]:>{len(f'{total:,}') + 2},} {failed}: {causes.get(reason, reason)}"
+            )

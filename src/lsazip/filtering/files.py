@@ -6,7 +6,7 @@ import shutil
 import sys
 import tempfile
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import IO, Any, NamedTuple
@@ -14,7 +14,7 @@ from typing import IO, Any, NamedTuple
 import numpy as np
 
 from lsazip.filtering.judge import Judge
-from lsazip.filtering.ranking import Cutoff, cutoffs_by_file, replay
+from lsazip.filtering.ranking import cutoffs_by_file, replay
 from lsazip.filtering.thresholds import REASONS, Figures
 from lsazip.system.new_file import open_output
 from lsazip.text.reading import Source, open_bytes
@@ -65,16 +65,7 @@ def filter_files(
             store_figures(judge, read_records(sources, plan.records, is_output), path, work)
             [cutoff] = cutoffs_by_file([path], judge.rank_figure, plan.keep_best)
             judged = replay(read_records(sources, plan.records, is_output), path, cutoff)
-        return _write(judge, plan, judged, output, rejects)
-
-
-def filter_ranked(
-    judge: Judge, plan: FilterPlan, source: Source, figures: Path, cutoff: Cutoff, *outputs: Any
-) -> Counter[str]:
-    """The second pass over one of several files that were ranked together."""
-    return _write(
-        judge, plan, replay(read_records([source], plan.records), figures, cutoff), *outputs
-    )
+        return write_judged(judge, plan, judged, output, rejects)
 
 
 def store_figures(
@@ -96,7 +87,9 @@ def open_records(name: str) -> Iterator[RecordWriter]:
             yield writer
 
 
-def _judged(judge: Judge, batches: Iterable[RecordBatch], work: FilterWork) -> Any:
+def _judged(
+    judge: Judge, batches: Iterable[RecordBatch], work: FilterWork
+) -> Generator[tuple[RecordBatch, Figures], None, None]:
     with closing(judge.judge(batches, work.jobs, work.scheduler)) as judged:
         for batch, figures in judged:
             yield batch, figures
@@ -104,13 +97,14 @@ def _judged(judge: Judge, batches: Iterable[RecordBatch], work: FilterWork) -> A
                 work.advance(sum(map(len, batch.texts)))
 
 
-def _write(
+def write_judged(
     judge: Judge,
     plan: FilterPlan,
     judged: Iterable[tuple[RecordBatch, Figures]],
     output: str,
     rejects: str | None,
 ) -> Counter[str]:
+    """Returns the number of records for each reason."""
     tally = np.zeros(len(REASONS), np.int64)
     formats: list[RecordFormat] = []  # each counts what it skips
     with ExitStack() as stack:

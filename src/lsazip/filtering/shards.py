@@ -22,12 +22,12 @@ from lsazip.filtering.files import (
     FilterPlan,
     FilterWork,
     filter_files,
-    filter_ranked,
     open_records,
     store_figures,
+    write_judged,
 )
 from lsazip.filtering.judge import Judge
-from lsazip.filtering.ranking import Cutoff, cutoffs_by_file
+from lsazip.filtering.ranking import Cutoff, cutoffs_by_file, replay
 from lsazip.system.identity import identity
 from lsazip.system.new_file import already_exists, write_output
 from lsazip.system.privacy import note_inputs, one_job
@@ -227,8 +227,9 @@ def _filter(
             _mark_of(job, path).touch()
             path.parent.mkdir(parents=True, exist_ok=True)
         if shard.cutoff:
-            figures = _figures_of(shard)
-            counts = filter_ranked(judge, plan, shard.source, figures, shard.cutoff, *outputs)
+            batches = read_records([shard.source], plan.records)
+            judged = replay(batches, _figures_of(shard), shard.cutoff)
+            counts = write_judged(judge, plan, judged, *outputs)
         else:
             counts = filter_files(judge, plan, [shard.source], *outputs, work)
         receipt = {"stamp": shard.stamp, "outputs": shard.output_states(), "counts": counts}

@@ -36,14 +36,14 @@ class CsvRows(TextFormat):
     def spans(self, lines: Iterator[str]) -> Iterator[Span]:
         csv.field_size_limit(max(csv.field_size_limit(), self.longest))
         top: list[str] = []
+        has_paused = False
         for line in lines:
             top += [line] if line else []
-            if len(top) == _SAMPLE_LINES or (not line and self._has_header(top)):
+            has_paused = not line and self._has_header(top)
+            if has_paused or len(top) == _SAMPLE_LINES:
                 break
             if not line:
                 yield PAUSE
-        else:
-            line = "\n"
         if not "".join(top).strip():
             return
         self._read_header(top)
@@ -51,7 +51,7 @@ class CsvRows(TextFormat):
             number = next(number for number, line in enumerate(top, 1) if DAMAGE in line)
             raise InputError(f"line {number} {self.text.describe_damage(above)}")
         # Put back: the rest of the sample, or what a stray quotation mark took in.
-        self._lines, self._ahead = lines, deque(top[self._body :] + [""] * (not line))
+        self._lines, self._ahead = lines, deque(top[self._body :] + [""] * has_paused)
         if self._body:
             yield "".join(top[: self._body]), None
         # Most rows are one well-formed line, and need nothing but a reader that is given it.
