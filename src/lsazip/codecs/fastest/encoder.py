@@ -10,9 +10,10 @@ from lsazip.varint import pack_varint
 
 LEAST_FOR_TABLES = 1 << 12
 MOST_FOR_DEFLATE = 1 << 15  # between the two, both are tried
-SAMPLE_SIZE = 1 << 15
-MOST_SAMPLES = 8
-COLD_START = 1.1  # how much worse Deflate does on a sample than on the whole
+DEFLATE_LEVEL = 6
+WINDOW = 1 << 15  # of Deflate
+SAMPLE_SIZE = 1 << 13
+N_SAMPLES = 16
 
 
 def encode(block: bytes | memoryview) -> bytes | None:
@@ -29,15 +30,19 @@ def encode(block: bytes | memoryview) -> bytes | None:
 
 
 def _deflated(block: bytes | memoryview) -> bytes:
-    return pack_varint(DEFLATED) + zlib.compress(block, 6, RAW_DEFLATE)
+    return pack_varint(DEFLATED) + zlib.compress(block, DEFLATE_LEVEL, RAW_DEFLATE)
 
 
 def _may_deflate_better(block: bytes | memoryview, to_beat: int) -> bool:
     """Binary data may change its ways so often that one set of tables cannot follow it."""
-    count = min(len(block) // (16 * SAMPLE_SIZE) + 1, MOST_SAMPLES)
-    starts = [(len(block) - SAMPLE_SIZE) * (2 * n + 1) // (2 * count) for n in range(count)]
-    samples = [bytes(block[start : start + SAMPLE_SIZE]) for start in starts]
+    size = min(SAMPLE_SIZE, len(block) // N_SAMPLES)
+    starts = [len(block) * n // N_SAMPLES for n in range(N_SAMPLES)]
+    samples = [bytes(block[start : start + size]) for start in starts]
     if not any(b"\0" in sample for sample in samples):
         return False
-    rate = sum(len(_deflated(sample)) for sample in samples) / (count * SAMPLE_SIZE)
-    return rate * len(block) < COLD_START * to_beat
+    total = 0
+    for start, sample in zip(starts, samples, strict=True):
+        before = block[max(start - WINDOW, 0) : start]
+        deflater = zlib.compressobj(DEFLATE_LEVEL, wbits=RAW_DEFLATE, zdict=before)
+        total += len(deflater.compress(sample) + deflater.flush())
+    return total * len(block) < to_beat * N_SAMPLES * size
