@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from lsazip._core.runtime.checksum import crc32
+from lsazip._core.runtime.line_ends import count_line_ends
 from lsazip.archive.frames import NAMED, ONE_PASS, STORED, Frame, Header, too_new
 from lsazip.codecs import table
 from lsazip.codecs.codec import BLOCK_SIZE, Checkpoint, Codec
@@ -23,7 +24,7 @@ def encode_block(data: bytes, header: Header, level: Level, checkpoint: Checkpoi
 
 def with_lines(block: Frame, data: bytes) -> Frame:
     """`block`, with what the table of blocks says about the lines of its `data`."""
-    return block._replace(lines=data.count(b"\n"), ends_line=data.endswith(b"\n"))
+    return block._replace(lines=count_line_ends(data), ends_line=data.endswith(b"\n"))
 
 
 def codec_of(frame: Frame) -> Codec | None:
