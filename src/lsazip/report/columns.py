@@ -6,7 +6,8 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from lsazip.report.markup import Cells
-from lsazip.report.table import Row, cell_text, cells_of
+from lsazip.report.table import cell_text, cells_of
+from lsazip.rows import Row
 
 
 class Column(NamedTuple):

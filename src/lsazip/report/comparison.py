@@ -16,7 +16,7 @@ from lsazip.report.summary import (
     summarize_measurement,
 )
 from lsazip.report.sweeps import Sweep, compressors_beside, cost_key, most_trained, parts_per_byte
-from lsazip.report.table import Row
+from lsazip.rows import Row
 from lsazip.scoring.compare import Comparison
 from lsazip.scoring.measure import Measurement
 

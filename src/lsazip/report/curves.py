@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from lsazip.report.escaping import visible
 from lsazip.report.figures import COLORS, MARKERS, house_style, new_figure
-from lsazip.report.table import Row
+from lsazip.rows import Row
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -19,8 +19,9 @@ from lsazip.report.page import html_heading, html_note, html_table
 from lsazip.report.result_plot import draw_result
 from lsazip.report.shading import shaded_text
 from lsazip.report.smoothing_plot import draw_smoothing
-from lsazip.report.table import Row, cells_of
+from lsazip.report.table import cells_of
 from lsazip.report.text_page import passage_parts, shaded_passage, summary_parts
+from lsazip.rows import Row
 from lsazip.scoring.compare import Comparison
 from lsazip.scoring.measure import Measurement
 from lsazip.scoring.per_token import PASSAGE_TOKENS, PerToken

@@ -16,12 +16,11 @@ from lsazip.report.curves import (
     with_trials,
 )
 from lsazip.report.figures import COLORS, MARKERS, house_style, new_figure
-from lsazip.report.table import Row
+from lsazip.rows import Row
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-Rows = list[dict[str, Any]]
 SHOWN_DEPTHS = (1, 2, 5, 12, 30)
 _MIXTURE: dict[str, Any] = {"color": "black", "linestyle": "--", "linewidth": 2.2, "zorder": 3}
 _PROPERTIES = {
@@ -39,7 +38,7 @@ _METHOD_STYLES: dict[str, dict[str, Any]] = {
 }
 
 
-def one_draw(rows: Rows) -> Figure:
+def one_draw(rows: list[Row]) -> Figure:
     laws = grouped(rows, "panel")
     figure, panels = new_figure(1, len(laws), (12.5, 2.9), sharey=True)
     for axes, ((name,), law) in zip(panels, laws.items(), strict=True):
@@ -50,7 +49,7 @@ def one_draw(rows: Rows) -> Figure:
     return figure
 
 
-def regret_by_depth(rows: Rows) -> Figure:
+def regret_by_depth(rows: list[Row]) -> Figure:
     settings = grouped(rows, "alphabet", "tokens")
     figure, panels = new_figure(1, len(settings), (12.5, 4.4))
     for axes, ((alphabet, tokens), setting) in zip(panels, settings.items(), strict=True):
@@ -66,7 +65,7 @@ def regret_by_depth(rows: Rows) -> Figure:
     return with_trials(figure, rows)
 
 
-def symbols_found(rows: Rows) -> Figure:
+def symbols_found(rows: list[Row]) -> Figure:
     figure, (axes,) = new_figure(size=(8, 4.6))
     for index, ((alpha,), points) in enumerate(grouped(rows, "alpha").items()):
         style = {**nth_style(index), "linestyle": "", "markersize": 6}
@@ -81,7 +80,7 @@ def symbols_found(rows: Rows) -> Figure:
     return with_trials(figure, rows)
 
 
-def exponents(rows: Rows) -> Figure:
+def exponents(rows: list[Row]) -> Figure:
     by_alpha = grouped(rows, "alpha")
     figure, panels = new_figure(1, len(by_alpha), (12.5, 4))
     for axes, ((alpha,), points) in zip(panels, by_alpha.items(), strict=True):
@@ -96,7 +95,7 @@ def exponents(rows: Rows) -> Figure:
     return with_trials(figure, rows)
 
 
-def price_by_ratio(rows: Rows) -> Figure:
+def price_by_ratio(rows: list[Row]) -> Figure:
     by_alpha = grouped(rows, "alpha")
     figure, panels = new_figure(1, len(by_alpha), (12.5, 4.2))
     for axes, ((alpha,), points) in zip(panels, by_alpha.items(), strict=True):
@@ -110,7 +109,7 @@ def price_by_ratio(rows: Rows) -> Figure:
     return with_trials(figure, rows)
 
 
-def bible(rows: Rows) -> Figure:
+def bible(rows: list[Row]) -> Figure:
     figure, (by_size, by_depth) = new_figure(1, 2, (12.5, 4.6))
     rules = grouped([row for row in rows if row["depth"] is None], "predictor")
     for index, ((name,), points) in enumerate(rules.items()):
@@ -129,7 +128,7 @@ def bible(rows: Rows) -> Figure:
     return figure
 
 
-def amplification(rows: Rows) -> Figure:
+def amplification(rows: list[Row]) -> Figure:
     """Error against sample size: a row of panels for each law, a column for each property."""
     laws, at = [law for (law,) in grouped(rows, "law")], grouped(rows, "law", "property")
     columns, size = len(_PROPERTIES), (12.5, 2.7 * len(laws) + 1)
@@ -158,7 +157,7 @@ def _errors_by_method(axes: Any, rows: Sequence[Row]) -> None:
     axes.minorticks_off()  # on 18 panels they would take most of the time to draw
 
 
-_FIGURES: dict[str, Callable[[Rows], Figure]] = {
+_FIGURES: dict[str, Callable[[list[Row]], Figure]] = {
     "figure1": one_draw,
     "figure2": regret_by_depth,
     "figure3": symbols_found,
@@ -171,5 +170,5 @@ _FIGURES: dict[str, Callable[[Rows], Figure]] = {
 
 
 @house_style()
-def draw_item(name: str, rows: Rows) -> Figure:
+def draw_item(name: str, rows: list[Row]) -> Figure:
     return _FIGURES[name](rows)

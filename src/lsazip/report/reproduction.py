@@ -13,7 +13,6 @@ from lsazip.report.curves import grouped
 from lsazip.report.escaping import html_text
 from lsazip.report.figures import save_figure
 from lsazip.report.paper_figures import draw_item
-from lsazip.report.table import Row as AnyRow
 from lsazip.report.table import cells_of, write_rows
 from lsazip.rows import Row
 from lsazip.system.new_file import write_output
@@ -120,7 +119,7 @@ def _label(key: str, value: object) -> str:
     return html_text(value if isinstance(value, str) else forms[key].format(value))
 
 
-def _pair(cell: AnyRow) -> str:
+def _pair(cell: Row) -> str:
     """Our value over the published one. Ours has one digit more, unless it is a whole number."""
     decimals = cell["published_decimals"]
     published = "–" if decimals is None else f"{cell['published']:,.{decimals}f}"

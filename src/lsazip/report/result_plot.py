@@ -13,7 +13,7 @@ from lsazip.report.figures import house_style
 from lsazip.report.panels import GREY, Panel, draw_panels, short
 from lsazip.report.summary import setting_of
 from lsazip.report.sweeps import Sweep, compressors_beside
-from lsazip.report.table import Row
+from lsazip.rows import Row
 from lsazip.scoring.compare import CURVE_FILES, Comparison
 
 if TYPE_CHECKING:
@@ -38,7 +38,7 @@ def draw_result(result: Measurement | Comparison) -> Figure:
     final = sweep.groups(totals or result.rows)[-1]
     if not curves and not sweep.keys:  # rows for several prefixes are a curve too
         by_file = list(grouped(result.rows, "file").values())[:CURVE_FILES]
-        curves = [list(map(dict, rows)) for rows in by_file if len(rows) > sweep.size]
+        curves = [rows for rows in by_file if len(rows) > sweep.size]
     panels: list[Panel] = [partial(sweep_panels.gaps, final, sweep)] if totals else []
     for key, panel in [
         ("order", sweep_panels.by_order),

@@ -12,7 +12,8 @@ from lsazip.report.columns import one_under_another, pick, titled
 from lsazip.report.escaping import visible
 from lsazip.report.markup import MARKUPS, Cells
 from lsazip.report.sweeps import Sweep, parts_per_byte
-from lsazip.report.table import Row, note_lines, table_lines, write_lines
+from lsazip.report.table import note_lines, table_lines, write_lines
+from lsazip.rows import Row
 
 if TYPE_CHECKING:
     from lsazip.scoring.measure import Measurement

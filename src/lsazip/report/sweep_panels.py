@@ -9,7 +9,7 @@ from lsazip.report.curves import nth_style
 from lsazip.report.figures import COLORS
 from lsazip.report.panels import GREY, short
 from lsazip.report.sweeps import Sweep, cost_key, most_trained, parts_per_byte
-from lsazip.report.table import Row
+from lsazip.rows import Row
 
 _MOST_BARS, _MOST_GAPS = 24, 12
 _LABEL_LENGTH = 48

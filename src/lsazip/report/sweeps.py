@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from lsazip.report.table import Row
+from lsazip.rows import Row
 
 _KEYS = ("tokenizer", "order", "train", "train_size")
 _WORDING = {"order": "order {}", "train": "on {}", "train_size": "after {:,}"}

@@ -14,8 +14,8 @@ from typing import Any, TextIO
 
 from lsazip.report.escaping import spreadsheet_text, visible
 from lsazip.report.markup import MARKUPS, Cells
+from lsazip.rows import Row
 
-Row = Mapping[str, Any]
 _GAP = "  "
 _NOTE_WIDTH = 96
 
