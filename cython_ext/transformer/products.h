@@ -106,7 +106,9 @@ ALWAYS_INLINE void tile_vnni(const Product *p, size_t rows, uintptr_t ahead, siz
         for (size_t j = 0; j < 4; j++)
             sums[row][j] = AS(__v16si, _mm512_set1_epi32((int32_t)(0u - WEIGHT_ZERO * (uint32_t)p->row_scales[row].sum)));
     for (size_t i = 0; i < p->depth; i += QUAD, ahead += step) {
-        for (size_t j = 0; j < 4; j++) _mm_prefetch((const char *)(ahead + j * step / 4), _MM_HINT_T1);
+        _mm_prefetch((const char *)ahead, _MM_HINT_T1);
+        if (step > 64)
+            for (size_t j = 1; j < 4; j++) _mm_prefetch((const char *)(ahead + j * step / 4), _MM_HINT_T1);
         for (size_t j = 0; j < 4; j++) w[j] = _mm512_loadu_si512(p->weights + PANEL * (i + j));
         for (size_t row = 0; row < rows; row++) {
             __m512i x = _mm512_set1_epi32(quad_at(p, row, i));

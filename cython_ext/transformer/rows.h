@@ -1,7 +1,7 @@
 /* The transformer's work on rows of floats, whose lengths are multiples of 64.
  *
  * These are plain loops, which the compiler turns into vectors once for each instruction set. The
- * width cannot change a bit: items never meet, except in a maximum of integers, a sum of integers,
+ * width cannot change a bit: items never meet, except in a maximum, a sum of integers,
  * or a sum of floats that is spelled out in 64 lanes. */
 #ifndef LSAZIP_ROWS_H
 #define LSAZIP_ROWS_H
@@ -26,9 +26,6 @@ ALWAYS_INLINE float bits_float(int32_t bits) {
     return value;
 }
 
-/* Makes the bits of floats sort as the floats do. It is its own inverse. */
-ALWAYS_INLINE int32_t sortable(int32_t bits) { return bits ^ (bits >> 31 & INT32_MAX); }
-
 /* 2^x for x <= 0, to one part in 10,000, and exactly 0 from -40 down. */
 ALWAYS_INLINE float power_of_two(float x) {
     int32_t is_near = -((float_bits(x) & INT32_MAX) < float_bits(40.0f));
@@ -41,6 +38,18 @@ ALWAYS_INLINE float sum_of_lanes(float *lanes) {
     for (size_t j = 0; j < 16; j++) lanes[j] = (lanes[j] + lanes[j + 16]) + (lanes[j + 32] + lanes[j + 48]);
     for (size_t j = 0; j < 4; j++) lanes[j] = (lanes[j] + lanes[j + 4]) + (lanes[j + 8] + lanes[j + 12]);
     return (lanes[0] + lanes[1]) + (lanes[2] + lanes[3]);
+}
+
+ALWAYS_INLINE float larger(float a, float b) { return a > b ? a : b; }
+
+ALWAYS_INLINE float largest(const float *x, size_t n) {
+    float lanes[PANEL];
+    memcpy(lanes, x, sizeof lanes);
+    for (size_t i = PANEL; i < n; i += PANEL)
+        for (size_t j = 0; j < PANEL; j++) lanes[j] = larger(x[i + j], lanes[j]);
+    for (size_t j = 0; j < 16; j++) lanes[j] = larger(larger(lanes[j], lanes[j + 16]), larger(lanes[j + 32], lanes[j + 48]));
+    for (size_t j = 0; j < 4; j++) lanes[j] = larger(larger(lanes[j], lanes[j + 4]), larger(lanes[j + 8], lanes[j + 12]));
+    return larger(larger(lanes[0], lanes[1]), larger(lanes[2], lanes[3]));
 }
 
 ALWAYS_INLINE float largest_size(const float *x, size_t n) {
@@ -104,12 +113,7 @@ ALWAYS_INLINE void gate(float *__restrict x, const float *__restrict factors, si
 
 /* Replaces x by 2^x over the largest of them, and returns the sum. */
 ALWAYS_INLINE float softmax(float *x, size_t n) {
-    int32_t most = INT32_MIN;
-    for (size_t i = 0; i < n; i++) {
-        int32_t key = sortable(float_bits(x[i]));
-        most = key > most ? key : most;
-    }
-    float top = bits_float(sortable(most)), sums[PANEL] = {0};
+    float top = largest(x, n), sums[PANEL] = {0};
     for (size_t i = 0; i < n; i += PANEL)
         for (size_t j = 0; j < PANEL; j++) sums[j] += x[i + j] = power_of_two(x[i + j] - top);
     return sum_of_lanes(sums);

@@ -5,6 +5,7 @@ import statistics
 import sys
 import tempfile
 import time
+import warnings
 from array import array
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -82,7 +83,8 @@ def in_floats(tokens: list[int]) -> tuple[float, float, float]:
     ids, losses, caches = torch.tensor([[0, *tokens]]), [], []
 
     def step() -> None:
-        network(ids[:, :1], past_key_values=caches[0])
+        with warnings.catch_warnings(action="ignore"):  # the keyword is about to be renamed
+            network(ids[:, :1], past_key_values=caches[0])
 
     with torch.inference_mode():
         caches.append(network(ids[:, :100]).past_key_values)
