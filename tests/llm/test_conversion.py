@@ -23,6 +23,7 @@ from llm_kit import (
 )
 
 import lsazip
+from lsazip.cli.ahead import memory_to_decode
 from lsazip.codecs.llm import hub, pinned
 from lsazip.codecs.llm.format import Transformer
 from lsazip.codecs.llm.splitting import split
@@ -48,6 +49,13 @@ def test_a_folder_converts_to_a_prior_for_archives(folder):
     assert call("decompress -D tiny.prior -c text.lsz").stdout_bytes == likely_text(700)
     assert "transformer" in call("info tiny.prior").stdout
     refused("prior --from hf:tiny -o tiny.prior", "exists")
+
+
+def test_its_archives_are_not_decoded_side_by_side(folder):
+    Path("slow.lsz").write_bytes(lsazip.compress(likely_text(700), dictionary=tiny_prior()))
+    Path("usual.lsz").write_bytes(lsazip.compress(likely_text(700)))
+    assert memory_to_decode("slow.lsz", 0) is None
+    assert memory_to_decode("usual.lsz", 0)
 
 
 def test_shards_and_wider_floats_give_the_same_prior(folder):

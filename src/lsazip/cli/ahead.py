@@ -19,6 +19,7 @@ from lsazip.archive.pipeline import WORTH_A_THREAD, Pipeline, cancelled_by
 from lsazip.cli.batch import STANDARD
 from lsazip.cli.messages import FAILURES, held_messages, say
 from lsazip.cli.request import Request
+from lsazip.codecs import table
 from lsazip.codecs.codec import BLOCK_SIZE, Checkpoint
 
 _Outcome = TypeVar("_Outcome")
@@ -65,6 +66,9 @@ def memory_to_decode(name: str, _size: int) -> int | None:
         facts = summarize(file)
     size, memory = facts["original_bytes"], facts["memory_bytes"]
     assert isinstance(size, int) and isinstance(memory, int)
+    codecs = filter(None, map(table.by_name, str(facts["model"]).split("; ")))
+    if any(codec.is_slow for codec in codecs):  # which keeps the threads busy by itself
+        return None
     return memory + size if size <= BLOCK_SIZE else None
 
 

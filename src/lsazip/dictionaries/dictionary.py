@@ -19,6 +19,7 @@ from lsazip.dictionaries.blobs import LONGEST_RECORD, LONGEST_SHORT, BlobCoder
 from lsazip.dictionaries.prose import ProseCoder
 from lsazip.predictors.settings import in_range
 from lsazip.priors.prior import Kind, Prior
+from lsazip.system.allowance import allowing
 
 if TYPE_CHECKING:
     from typing_extensions import Buffer
@@ -119,13 +120,25 @@ class Dictionary:
         self, records: Iterable[Buffer], *, threads: int | None = None
     ) -> list[bytes]:
         """The blobs that `compress` would give, on as many threads as suit the machine."""
-        return _in_batches(self._pack, records, threads)
+        return self._for_many(self._pack, records, threads)
 
     def decompress_many(
         self, blobs: Iterable[Buffer], max_size: int = LONGEST_RECORD, *, threads: int | None = None
     ) -> list[bytes]:
         """The records of `blobs`. `max_size` bounds each one."""
-        return _in_batches(lambda batch: self._unpack(batch, max_size), blobs, threads)
+        return self._for_many(lambda batch: self._unpack(batch, max_size), blobs, threads)
+
+    def _for_many(
+        self,
+        work: Callable[[list[bytes]], list[bytes]],
+        items: Iterable[Buffer],
+        threads: int | None,
+    ) -> list[bytes]:
+        if self.prior.kind.name != TRANSFORMER:
+            return _in_batches(work, items, threads)
+        # A batch would take a minute, in which no Ctrl-C could stop its thread.
+        with allowing(Pipeline(threads, None).threads, 0, None):
+            return work(list(_each(items)))
 
     def _pack(self, records: list[bytes]) -> list[bytes]:
         coder = self._take_coder()
