@@ -1,5 +1,6 @@
 """Generated texts that lead `fastest` to each of its methods."""
 
+import base64
 import json
 import random
 import struct
@@ -69,6 +70,27 @@ def polygons(count, seed=0):
     return json.dumps({"coordinates": points}, separators=(",", ":")).encode()
 
 
+def requests(count, seed=0):
+    """A log in which each id turns up in several places for a short while."""
+    draw = random.Random(seed)
+    ids = [f"{draw.getrandbits(128):032x}" for _ in range(count)]
+    for n in range(count):
+        request, verb = ids[n // 5 + draw.randrange(3)], draw.choice(["got", "sent", "closed"])
+        yield f"10:{n // 60 % 60:02}:{n % 60:02} INFO [{request}] {verb} request {request}\n"
+
+
+def mail(count, seed=0):
+    """With attachments, whose lines are wrapped or not."""
+    draw, text = random.Random(seed), varied(200 * count, 900).replace(b"\0", b"")
+    spell = [base64.encodebytes, base64.b64encode]
+    return b"\n".join(
+        text[len(text) * n // count : len(text) * (n + 1) // count]
+        + b"\n"
+        + draw.choice(spell)(draw.randbytes(draw.randrange(9000)))
+        for n in range(count)
+    )
+
+
 def joined(lines):
     return "".join(lines).encode()
 
@@ -81,6 +103,7 @@ def samples():
         "binary": b"".join(struct.pack("<IHB", n * n, n // 9, 1) for n in range(6000)),
         "table": joined(measurements(700)),
         "log": table_kit.log(800),
+        "requests": joined(requests(900)),
         "polygons": polygons(2000),
         "fastq": joined(reads(700, genome_size=3000)),
         "genotypes": joined(genotypes(50)),

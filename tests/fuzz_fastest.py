@@ -153,7 +153,7 @@ def fuzz_fastest_decoder(rng):
 
 def odd_words(rng):
     escaped = json.dumps(odd_text(rng).decode(errors="replace")).encode()
-    parts = [odd_prose(rng), odd_text(rng), escaped]
+    parts = [odd_prose(rng), odd_text(rng), escaped, fastest_kit.mail(3, rng.random())]
     return b"".join(rng.choices(parts, k=rng.randint(1, 9))) or b"a"
 
 

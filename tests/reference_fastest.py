@@ -173,11 +173,12 @@ class Decoder:
         return self.text(size, depth + 1).split(ending)[:n]
 
     def column(self, depth):
-        fields = [self.number("CHOICE"), self.number("SIZE"), self.number("CHOICE")]
-        fields += [0 if fields[0] == STRING else self.number("CHOICE") for _ in range(5)]
+        fields = [self.number("CHOICE"), self.number("SIZE")]
+        fields += [self.number("CHOICE"), self.number("CHOICE")]
+        fields += [0 if fields[0] == STRING else self.number("CHOICE") for _ in range(4)]
         form = Format(*fields)
         self.seen.update(name for name, value in form._asdict().items() if value)
-        self.seen.add(("type", form.type))
+        self.seen.update([("type", form.type), ("relative", form.type, form.relative)])
         strings = self.strings(b"\n", depth) if form.type == STRING else None
         return form, strings, count(), iter(self.sequence())
 

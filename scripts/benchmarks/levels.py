@@ -114,7 +114,8 @@ def plot(run: Run) -> None:
     for program, level, size, *speeds in points:
         print_row(f"{program} {level}", f"{size:.3f}", *(f"{speed:.4g}" for speed in speeds))
     if run.plot:
-        title = f"Means of {len(lengths)} files" if len(lengths) > 1 else run.files[0].name
+        name = run.files[0].name.removesuffix(".xz")
+        title = f"Means of {len(lengths)} files" if len(lengths) > 1 else name
         draw_sizes(points, title, run.plot)
 
 

@@ -36,7 +36,7 @@ def draw_sizes(points: list[Point], title: str, path: Path) -> None:
                 panel.annotate(
                     point.level if len(own) > 1 else f"{program} {point.level}",
                     place,
-                    xytext=(2, -14) if is_ours else (-5, 4),
+                    xytext=(2, -14) if is_ours else (-5, 4 if len(own) > 1 else -10),
                     textcoords="offset points",
                     ha="left" if is_ours else "right",
                     color=color,

@@ -32,6 +32,7 @@ EVERY_PART = {
     *(("bytes", depth) for depth in range(3)),
     *(("joining", run) for run in range(4)),
     *(("type", number) for number in range(3)),
+    ("relative", reference_fastest.STRING, 1),
     *(("parts", count) for count in (1, 2, 3)),
 }
 
@@ -80,11 +81,17 @@ def test_each_kind_of_text_gets_its_method(name, part):
     assert part in parts_used(SAMPLES[name])
 
 
+def test_base64_within_text_is_set_apart():
+    data = fastest_kit.mail(40)
+    assert ("records", 0) in parts_used(data)
+    assert len(round_trip(data)) < len(lzma.compress(data))
+
+
 def test_utf16_is_cut_into_its_characters():
     assert ("words", 0) in parts_used(SAMPLES["words"].decode(errors="ignore").encode("utf-16"))
 
 
-@pytest.mark.parametrize("name", ["table", "log", "polygons", "genotypes"])
+@pytest.mark.parametrize("name", ["table", "log", "requests", "polygons", "genotypes"])
 def test_columns_beat_xz(name):
     assert len(round_trip(SAMPLES[name])) < 0.85 * len(lzma.compress(SAMPLES[name]))
 

@@ -15,7 +15,7 @@ cdef enum:
     IS_NEGATIVE = 1 << PART_BITS
     HAS_MORE = 2 << PART_BITS
 
-    # The residuals of strings.
+    # The residuals of strings, unless they are relative.
     AS_GUESSED = 0
     NEW_STRING = 1
     FIRST_STRING = 2
@@ -56,8 +56,8 @@ cdef inline int code_format(
     format.type = side.code_number(CHOICE, format.type, CLOCK_CELL)
     format.source = side.code_number(SIZE, format.source, n_columns - 1)
     format.is_keyed = side.code_number(CHOICE, format.is_keyed, 1)
+    format.is_relative = side.code_number(CHOICE, format.is_relative, 1)
     if format.type != STRING_CELL:
-        format.is_relative = side.code_number(CHOICE, format.is_relative, 1)
         style.width = side.code_number(CHOICE, style.width - 1, MOST_DIGITS - 1) + 1
         style.decimals = side.code_number(CHOICE, style.decimals, MOST_DIGITS)
         style.least_decimals = side.code_number(CHOICE, style.least_decimals, style.decimals)

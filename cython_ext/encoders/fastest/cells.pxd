@@ -7,6 +7,10 @@ cdef enum SplitterType:
     NO_SPLITTER
     LOG_SPLITTER    # for logs, JSON and all else with numbers in it
     TABLE_SPLITTER
+    BLOB_SPLITTER   # for base64 in other text
+
+cdef enum:
+    LEAST_BLOB = 56
 
 
 cdef struct CellSplitter:
@@ -26,6 +30,10 @@ cdef struct CellList:
     CellSpan* cells
     uint32_t count
     uint32_t n_columns  # with column 0, which has no cells
+
+
+cdef inline const char* blob_bytes() noexcept nogil:
+    return b"++/9==AZaz"
 
 
 # A splitter only says where cells lie, and the text between them is kept, so none can lose a byte.

@@ -1,4 +1,4 @@
-"""Finds the cells of a table or a log, and the column of each."""
+"""Finds the cells of a table, a log or a text with blobs in it, and the column of each."""
 
 from libc.stdint cimport uint64_t
 
@@ -9,11 +9,13 @@ from .numerals cimport CLOCK_SIZE, is_clock, is_digit
 
 cdef enum:
     LONGEST_CELL = (1 << 16) - 1
+    LONGEST_BLOB = 1 << 12
     DATE_SIZE = 11       # as in 2026-01-31T, before a clock
     KEY_BITS = 13
     MOST_PROBES = 16
     LONGEST_CHAIN = 16   # of cells with only a mark between them, that get columns of their own
     LONGEST_MARK = 2
+    LEAST_ID = 24        # bytes, which is more than a number has
 
 
 cdef struct CellCursor:
@@ -182,6 +184,8 @@ cdef uint32_t split_log(
             key, chain = tail_key(text, taken, start), 0
         if text[start + 2] == c":" and is_clock(text + start):
             key, chain = golden_hash(end - start), 0
+        elif end - start >= LEAST_ID and at == end:  # one id may turn up in many places
+            key, chain = golden_hash(end - start), 0
         column = column_for(keyed, &n_columns, key)
         if end - start >= DATE_SIZE + CLOCK_SIZE and is_clock(text + start + DATE_SIZE):
             add_field(
@@ -192,6 +196,19 @@ cdef uint32_t split_log(
         taken = end
     shared[0] = cursor
     return n_columns
+
+
+cdef uint32_t split_blobs(CellCursor* cursor, const uint64_t* inside, size_t size) noexcept nogil:
+    """It is enough to look at one byte in each stretch as long as the shortest blob."""
+    cdef size_t at = 0, start, end = 0
+    while at < size:
+        if inside[at // 64] >> at % 64 & 1:
+            start, end = run_start(inside, at, end), next_bit(inside, at, ~0ULL)
+            while end - start >= LEAST_BLOB:
+                add_cell(cursor, start, min(start + LONGEST_BLOB, end), 1)
+                start = min(start + LONGEST_BLOB, end)
+        at = max(at, end) + LEAST_BLOB
+    return 2
 
 
 cdef uint64_t* map_bytes(Arena arena, PaddedText text, const char* ranges) except NULL nogil:
@@ -213,6 +230,10 @@ cdef bint split_cells(
     if splitter.type == TABLE_SPLITTER:
         found.n_columns = split_table(
             &cursor, map_bytes(arena.other, text, stops), text.size, splitter
+        )
+    elif splitter.type == BLOB_SPLITTER:
+        found.n_columns = split_blobs(
+            &cursor, map_bytes(arena.other, text, blob_bytes()), text.size
         )
     else:
         maps.starts = map_bytes(arena.other, text, b'09""')

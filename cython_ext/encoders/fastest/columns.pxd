@@ -6,7 +6,7 @@ from .cells cimport CellList
 from .masks cimport PaddedText
 
 
-cdef struct ColumnPlan:
+cdef struct SplitColumn:
     ColumnFormat format
     uint32_t count      # of cells
     uint32_t n_strings
@@ -30,7 +30,7 @@ cdef struct RecordTable:
     uint32_t* pieces
     uint16_t* holes
     uint64_t* values
-    ColumnPlan* columns
+    SplitColumn* columns
     uint32_t n_columns
     ColumnString* strings
     uint32_t n_strings

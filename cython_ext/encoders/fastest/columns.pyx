@@ -38,7 +38,7 @@ cdef struct StringIndex:
     uint32_t shift
     uint32_t count
     ColumnString* strings
-    ColumnPlan* columns
+    SplitColumn* columns
 
 
 cdef ColumnSample* sample_columns(Arena arena, CellList found) except NULL nogil:
@@ -212,7 +212,7 @@ cdef bint fill_table(
     cdef uint32_t count = 0, taken = 0, place = 1
     cdef uint64_t value
     cdef ColumnSample* sample
-    cdef ColumnPlan* column
+    cdef SplitColumn* column
     cdef ColumnString piece
     cdef ReadNumeral numeral
     cdef CellSpan cell
@@ -254,7 +254,7 @@ cdef bint read_cells(
 ) except -1 nogil:
     cdef ColumnSample* samples = sample_columns(arena, found)
     cdef uint32_t i
-    table.columns = <ColumnPlan*>arena.zeros(found.n_columns, sizeof(ColumnPlan))
+    table.columns = <SplitColumn*>arena.zeros(found.n_columns, sizeof(SplitColumn))
     table.n_columns, table.n_strings = 1, 0
     for i in range(found.n_columns):
         if samples[i].n_taken and not is_constant(text.start, samples + i):

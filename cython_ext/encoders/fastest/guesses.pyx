@@ -5,7 +5,7 @@ from libc.string cimport memset
 
 from ...codecs.fastest.bits cimport golden_hash, highest_bit
 from .bins cimport quick_log2
-from .columns cimport ColumnPlan
+from .columns cimport SplitColumn
 
 cdef enum:
     MOST_ROWS = 1024
@@ -28,6 +28,7 @@ cdef struct GuessSample:
     uint32_t n_sources
     uint32_t sources[MOST_SOURCES]
     uint64_t values[MOST_ROWS]
+    bint is_new[MOST_ROWS]
     uint64_t latest[MOST_SOURCES][MOST_ROWS]  # of each source, before each value
     uint64_t residuals[MOST_ROWS]
     KeyedValue memory[1 << KEY_BITS]
@@ -59,21 +60,21 @@ cdef double direct_bits(
 ) noexcept nogil:
     cdef uint32_t i
     for i in range(sample.n_rows):
-        sample.residuals[i] = residual_of(&format, sample.values[i], latest[i])
+        sample.residuals[i] = residual_of(&format, sample.values[i], latest[i], sample.is_new[i])
     return mean_bits(sample, sample.n_rows)
 
 
 cdef double recall(
-    GuessSample* sample, const uint64_t* keys, uint64_t* values, uint64_t* guesses, uint32_t* count
+    GuessSample* sample, const uint64_t* keys, uint32_t* rows, uint64_t* guesses, uint32_t* count
 ) noexcept nogil:
-    """List the values whose key came before, with their guesses. Return their share late on."""
+    """List the rows whose key came before, with their guesses. Return their share late on."""
     cdef int bits = highest_bit(sample.n_rows) + 1
     cdef uint32_t n_found = 0, n_early = 0, i
     cdef KeyedValue* slot
     memset(sample.memory, 0x80, sizeof(KeyedValue) << bits)
     for i in range(sample.n_rows):
         slot = sample.memory + (golden_hash(keys[i]) >> 64 - bits)
-        values[n_found], guesses[n_found] = sample.values[i], slot.value
+        rows[n_found], guesses[n_found] = i, slot.value
         n_found += slot.key == keys[i]
         slot[0] = KeyedValue(keys[i], sample.values[i])
         if i == sample.n_rows // 2:
@@ -82,20 +83,21 @@ cdef double recall(
     return 2.0 * (n_found - n_early) / sample.n_rows
 
 
-cdef void choose_guess(GuessSample* sample, ColumnPlan* columns, uint32_t number) noexcept nogil:
+cdef void choose_guess(GuessSample* sample, SplitColumn* columns, uint32_t number) noexcept nogil:
     cdef ColumnFormat format = columns[number].format
     cdef const ColumnFormat* source
-    cdef uint64_t[MOST_ROWS] values, guesses
+    cdef uint32_t rows[MOST_ROWS]
+    cdef uint64_t guesses[MOST_ROWS]
     cdef double plain = direct_bits(sample, format, sample.values), bits, unknown
     cdef double best = 0.95 * plain  # contexts and copies gain more without a guess
     cdef uint32_t count, place, i, is_relative
     for place in range(sample.n_sources):
         format.source = sample.sources[place]
         source = &columns[format.source].format
-        unknown = 1 - recall(sample, sample.latest[place], values, guesses, &count)
+        unknown = 1 - recall(sample, sample.latest[place], rows, guesses, &count)
         if columns[number].count > 4 * sample.n_rows:
             unknown *= unknown * unknown
-        for is_relative in range(1 + (format.type != STRING_CELL)):
+        for is_relative in range(1 + (format.type != STRING_CELL or format.source == number)):
             format.is_relative, format.is_keyed = is_relative, False
             if format.source == number or format.type == source.type != STRING_CELL and is_relative:
                 bits = direct_bits(sample, format, sample.latest[place])
@@ -105,7 +107,9 @@ cdef void choose_guess(GuessSample* sample, ColumnPlan* columns, uint32_t number
             format.is_keyed = True
             if count >= 16 and unknown * plain < best:
                 for i in range(count):
-                    sample.residuals[i] = residual_of(&format, values[i], guesses[i])
+                    sample.residuals[i] = residual_of(
+                        &format, sample.values[rows[i]], guesses[i], sample.is_new[rows[i]]
+                    )
                 bits = HANDICAP * ((1 - unknown) * mean_bits(sample, count) + unknown * (plain + 1))
                 if bits < best:
                     best, columns[number].format = bits, format
@@ -133,6 +137,11 @@ cdef void take_sample(
         sample.values[row] = table.values[steps[row]]
         sample.latest[0][row] = sample.values[row - 1] if row else sample.values[0]
         sample.latest[1][row] = table.pieces[steps[row]]
+    cdef bint has_strings = table.columns[number].format.type == STRING_CELL
+    cdef uint64_t newest = sample.values[0]
+    for row in range(sample.n_rows):
+        sample.is_new[row] = has_strings and sample.values[row] > newest
+        newest = max(newest, sample.values[row])
     for place in range(sample.n_sources):
         places[sample.sources[place]] = 0
 

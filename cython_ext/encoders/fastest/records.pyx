@@ -6,13 +6,13 @@ from libc.string cimport memset
 from ...codecs.fastest.arena cimport SLACK, Arena
 from ...codecs.fastest.bits cimport bit_length, put_bytes
 from ...codecs.fastest.records cimport (
-    CELL_END, HAS_MORE, IS_NEGATIVE, MOST_COLUMNS, MOST_MEMORY_BITS, NEW_STRING, PART_BITS,
+    CELL_END, HAS_MORE, IS_NEGATIVE, MOST_COLUMNS, MOST_MEMORY_BITS, PART_BITS,
     PIECE_END, STRING_CELL, ColumnFormat, code_format, memory_slot,
 )
 from ...codecs.fastest.sequence cimport MOST_ELEMENTS
 from ...codecs.fastest.side cimport SIZE
 from ...runtime.hints cimport unlikely
-from .columns cimport ColumnPlan, ColumnString
+from .columns cimport SplitColumn, ColumnString
 from .guesses cimport choose_guesses, residual_of
 from .sequence cimport write_numbers
 
@@ -31,7 +31,7 @@ cdef struct ColumnWriter:
 
 
 cdef int make_room(Arena arena, const RecordTable* table, ColumnWriter* writers) except -1 nogil:
-    cdef const ColumnPlan* column
+    cdef const SplitColumn* column
     cdef uint32_t n_parts, i
     for i in range(table.n_columns):
         column = table.columns + i
@@ -73,6 +73,7 @@ cdef int deal_values(
     cdef uint32_t* pieces = table.pieces
     cdef uint32_t n_pieces = 0, piece, number, i
     cdef ColumnWriter* column
+    cdef bint is_new
     for i in range(table.count):
         latest[0] = piece = pieces[i]
         pieces[i], n_pieces = 0 if piece == n_pieces else piece + 1, n_pieces + (piece == n_pieces)
@@ -83,13 +84,12 @@ cdef int deal_values(
         guess = latest + column.format.source
         if column.format.is_keyed:
             guess = memory + memory_slot(guess[0], number, memory_bits)
-        residual = residual_of(&column.format, value, guess[0])
+        is_new = column.format.type == STRING_CELL and value == column.n_seen
+        residual = residual_of(&column.format, value, guess[0], is_new)
+        column.n_seen += is_new
         if column.format.is_keyed:
             guess[0] = value
         latest[number] = value
-        if column.format.type == STRING_CELL:
-            residual = NEW_STRING if value == column.n_seen else residual
-            column.n_seen += value == column.n_seen
         magnitude = -residual if <int64_t>residual < 0 else residual
         while unlikely(magnitude >> PART_BITS):
             column.next[0] = HAS_MORE | magnitude % (1 << PART_BITS)
@@ -101,7 +101,7 @@ cdef int deal_values(
 
 
 cdef int write_strings(
-    StaticWriter writer, const ColumnPlan* column, uint8_t* text, TextWriter write_text, int depth
+    StaticWriter writer, const SplitColumn* column, uint8_t* text, TextWriter write_text, int depth
 ) except -1 nogil:
     writer.side.code_number(SIZE, column.text_size, MOST_ELEMENTS)
     writer.side.code_number(SIZE, column.n_strings, column.text_size)

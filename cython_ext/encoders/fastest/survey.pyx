@@ -9,7 +9,7 @@ from ...codecs.fastest.records cimport PIECE_END
 from ...codecs.fastest.text cimport MOST_DEPTH
 from ...codecs.fastest.words cimport LONGEST_WORD
 from .bins cimport quick_log2
-from .cells cimport LOG_SPLITTER, NO_SPLITTER
+from .cells cimport BLOB_SPLITTER, LOG_SPLITTER, NO_SPLITTER, blob_bytes
 from .lines cimport LEAST_LINES, LineSample, find_table, sample_lines
 from .masks cimport mark_bytes
 from .tokens cimport WordList, split_words
@@ -25,11 +25,14 @@ cdef enum:
     LEAST_FOR_WIDTH = 1 << 16
     LEAST_FOR_NOISE = 1 << 15
 
+cdef double ALL_BLOBS = 0.9
+
 
 cdef struct ByteCounts:
     uint32_t counts[256]
     uint32_t total
-    double bits  # of entropy in a byte
+    double bits   # of entropy in a byte
+    double blobs  # their share
 
 
 cdef void count_bytes(PaddedText text, size_t n_windows, ByteCounts* found) noexcept nogil:
@@ -58,6 +61,17 @@ cdef bint is_utf16(const ByteCounts* found) noexcept nogil:
     """Of Latin, Greek or Cyrillic letters, whose high bytes are up to 4."""
     cdef double high = <double>found.counts[0] / found.total + share_of(found, b"\x03\x04")
     return 0.45 < high < 0.55 and high + share_of(found, b"\n\n\r\r\x10\x7f") > 0.97
+
+
+cdef double share_in_blobs(PaddedText text) noexcept nogil:
+    """Of windows that hold only base64, but for a line end."""
+    cdef size_t n_windows = min(text.size // 1024, 256U), n_blobs = 0, i
+    cdef uint64_t others
+    for i in range(n_windows):
+        mark_bytes(text.start + text.size // n_windows * i, 1, blob_bytes(), &others)
+        others = ~others
+        n_blobs += others == 0 or others >> lowest_bit(others) < 4
+    return <double>n_blobs / n_windows
 
 
 cdef double share_repeated(Arena arena, PaddedText text, bint is_dna) except -1 nogil:
@@ -137,7 +151,7 @@ cdef int plan_words(
     """Words of one width take fewer steps than bytes, but hide repeats that are out of step."""
     if text.size < LEAST_FOR_WORDS:
         return 0
-    if found.bits > 3.5 and has_language(arena, text):
+    if found.bits > 3.5 and found.blobs < ALL_BLOBS and has_language(arena, text):
         plans.has_words = True
     elif text.size >= LEAST_FOR_WIDTH and found.bits < 6.1:
         plans.width = <uint32_t>min(max(9 / (found.bits + 0.1), 2), 6)
@@ -167,13 +181,16 @@ cdef void plan_records(
     if table.n_lines > 1 or is_table and digits > 0.1:
         propose(plans, table)
         return
+    if not (is_log or is_delimited or depth) and found.blobs > 0.05:
+        propose(plans, CellSplitter(BLOB_SPLITTER, 0, 0, 0))
+        return
     if table.delimiter == c":" and depth == 0:  # colons part the fields of a cell, not of a line
         table.type = NO_SPLITTER
     if is_delimited or table.type != NO_SPLITTER and not is_log:
         propose(plans, table)
     if digits >= 0.04 and not is_table:
         propose(plans, CellSplitter(LOG_SPLITTER, 0, 0, 0))
-    if plans.width or not (digits > 0.5 or is_log and digits >= 0.04):
+    if plans.width or digits <= 0.5:
         propose(plans, CellSplitter(NO_SPLITTER, 0, 0, 0))
 
 
@@ -186,7 +203,9 @@ cdef int survey_text(Arena arena, PaddedText text, int depth, TextPlans* plans) 
     if share_of(&found, b"\t\r\x1b\xff") < 0.95:
         plans.has_words, plans.width = is_utf16(&found), 2
         return 0
+    found.blobs = share_in_blobs(text)
     plan_words(arena, text, &found, plans)
-    if depth < MOST_DEPTH and not memchr(text.start, PIECE_END, text.size):
-        plan_records(text, &found, depth, plans)
+    if depth < MOST_DEPTH and found.blobs < ALL_BLOBS:
+        if memchr(text.start, PIECE_END, text.size) == NULL:
+            plan_records(text, &found, depth, plans)
     return 0

@@ -19,7 +19,7 @@ from .words cimport write_words
 from lsazip.errors import DamagedError
 
 cdef enum:
-    SAMPLE_SHARE = 64
+    SAMPLE_SHARE = 96
     LEAST_SAMPLE = 1 << 14
     LOG_HANDICAP = 24  # one part in so many: words are quicker, and gain more from the whole text
     BYTE_CAUTION = 4
