@@ -12,7 +12,7 @@ from ..runtime.buffer cimport Buffer
 from ..runtime.portable_math cimport log2
 
 cdef enum:
-    N_SYMBOLS = 64
+    N_SYMBOLS = 72
     PADDING = 0       # NUL, which fills out the files in a tar, says nothing of their kind
     MOST_CLUSTERS = 24
     WINDOW = 2048     # bytes
@@ -26,10 +26,10 @@ cdef enum:
 
 cdef uint8_t[256] SYMBOLS
 cdef int value
-MARKS = b"\0\t\n\r !\"#$%&'(*+,-./:;<=>?@[\\_`{|"
-GROUPS = [*(bytes([mark]) for mark in MARKS), b")", b"]}", b"0", b"123456789", b"ACGT", b"FHIJ",
-          b"BDEKLMNOPQRSUVWXYZ", b"e", b"t", b"a", b"oi", b"h", b"nrs", b"cd", b"lu", b"bf", b"mp",
-          b"gwy", b"jkqvxz", b"^~", bytes(range(0x80, 0xC0)), bytes(range(0xC0, 0xD0)),
+# These have a symbol each. Small letters are among them, so that languages are told apart.
+SINGLES = b"\0\t\n\r !\"#$%&'()*+,-./0:;<=>?@[\\_`{|abcdefghijklmnopqrstuvwxyz"
+GROUPS = [*(bytes([byte]) for byte in SINGLES), b"]}^~", b"123456789", b"ACGT", b"FHIJ",
+          b"BDEKLMNOPQRSUVWXYZ", bytes(range(0x80, 0xC0)), bytes(range(0xC0, 0xD0)),
           bytes(range(0xD0, 0xE0)), bytes(range(0xE0, 0xE3)), bytes(range(0xE3, 0xF0)),
           bytes(range(0xF0, 0x100)), bytes(range(256))]
 for value in range(256):

@@ -19,9 +19,11 @@ from lsazip.varint import pack_varint
 SAMPLE_BITS = 7
 # Of a cluster's strings: the share that another must have too, for them to be coded together.
 SHARED_IF_ALIKE, SHARED_IF_UNLIKE = 0.05, 0.15
-# Text with less than this share of all strings has little to gain by itself. It joins a part with
-# which it has a little in common, and any part if it is short too.
-SLIGHT_SHARE, SLIGHT_TIE = 0.02, 0.1
+SHARED_BY_CHANCE = 2  # strings, such as runs of spaces
+# Text with less than this share of all strings has little to gain by itself. It joins a part on a
+# weaker tie, unless it has so many bytes that it would sway the choice of that part's codec.
+SLIGHT_SHARE = 0.02
+SLIGHT_TIES = [(0.01, 0), (0.04, 0.1)]  # a share of the block's bytes, and the tie below it
 TEXT_KINDS = {"records", "prose", "text"}
 
 
@@ -44,8 +46,10 @@ def find_runs(block: bytes, has_prior: bool) -> list[PartRun]:
     if len(segments := find_segments(block)) == 1:
         return []
     runs = _numbered(segments)
-    groups = _group([_describe(part, has_prior) for part in gather(block, runs)])
-    runs = _numbered([(run.end, groups[run.part]) for run in runs])
+    clusters = [_describe(part, has_prior) for part in gather(block, runs)]
+    parts, grown = _group(clusters)
+    again, _ = _group(grown)  # two parts may have more in common than their leaders had
+    runs = _numbered([(run.end, again[parts[run.part]]) for run in runs])
     return runs if 1 < len(runs) <= MOST_RUNS else []
 
 
@@ -87,8 +91,8 @@ def _kind_of(part: bytes, has_prior: bool) -> str:
     return "prose" if has_prior and looks_like_prose(part) else "text"
 
 
-def _group(clusters: list[_Cluster]) -> list[int]:
-    """The number of each cluster's part. Those with the most to say lead a part each."""
+def _group(clusters: list[_Cluster]) -> tuple[list[int], list[_Cluster]]:
+    """The number of each cluster's part, and the parts. Those with the most to say lead one."""
     leaders: list[_Cluster] = []
     parts = [0] * len(clusters)
     n_strings = sum(len(cluster.strings) for cluster in clusters)
@@ -96,19 +100,22 @@ def _group(clusters: list[_Cluster]) -> list[int]:
     for number, cluster in sorted(enumerate(clusters), key=lambda pair: -len(pair[1].strings)):
         least_tie = 1.0
         if cluster.kind in TEXT_KINDS and len(cluster.strings) < SLIGHT_SHARE * n_strings:
-            least_tie = 0 if cluster.size < SLIGHT_SHARE * size / 2 else SLIGHT_TIE
+            least_tie = next((tie for most, tie in SLIGHT_TIES if cluster.size < most * size), 1)
         ties = [_tie(cluster, leader) for leader in leaders]
         if ties and (max(ties) >= least_tie or len(leaders) == MOST_CHILDREN):
-            parts[number] = ties.index(max(ties))
+            parts[number] = part = ties.index(max(ties))
+            kind, n_bytes, strings = leaders[part]
+            leaders[part] = _Cluster(kind, n_bytes + cluster.size, strings | cluster.strings)
         else:
             parts[number] = len(leaders)
             leaders.append(cluster)
-    return parts
+    return parts, leaders
 
 
 def _tie(cluster: _Cluster, leader: _Cluster) -> float:
     """From 1 up if the cluster has more to learn from the leader than it gains by its own model."""
-    shared = len(cluster.strings & leader.strings) / (len(cluster.strings) + 1)
+    n_shared = max(len(cluster.strings & leader.strings) - SHARED_BY_CHANCE, 0)
+    shared = n_shared / (len(cluster.strings) + 1)
     if cluster.kind == leader.kind:
         return shared / SHARED_IF_ALIKE + (cluster.kind not in TEXT_KINDS)
     return shared / SHARED_IF_UNLIKE

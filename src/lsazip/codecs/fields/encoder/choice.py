@@ -19,7 +19,7 @@ from lsazip.codecs.sampling import spread
 from lsazip.errors import DamagedError
 
 MOST_PROSE = 0.8  # of a block
-TINY_BLOCK, SHORT_BLOCK, LONG_BLOCK = 8_000, 48_000, 500_000  # bytes
+TINY_BLOCK, SHORT_BLOCK = 8_000, 48_000  # bytes
 MOST_TEXT_IF_SHORT = 0.5  # with more, the gain is a few per cent, for twice the time
 # Fields gain on numbers, and may lose a little on the rest. With more than these for each distinct
 # number, a sample is coded.
@@ -109,7 +109,7 @@ class _BlockEncoder:
             return None
         if self.is_wide(draft) and draft.n_records <= MOST_MATRIX_ROWS and not search.compound:
             payload = self.as_matrix(search, payload)
-        if self.is_fast and size > LONG_BLOCK:  # `composite` has taken out its longest repeats
+        if self.is_fast and search.compound:  # runs of like cells would pass for long repeats
             return Offer(payload, self.is_sure(draft, payload))
         return Offer(payload, self.is_sure(draft, payload) and not self.has_long_repeats(payload))
 
