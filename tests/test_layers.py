@@ -47,7 +47,7 @@ CORE_MAY_USE = {
     "encoders": "runtime mixing codecs",
     "search": "runtime",
     "tokenize": "runtime",
-    "lookup": "runtime tokenize",
+    "lookup": "runtime tokenize codecs",
     "ngrams": "runtime counting lsa lookup",
 }
 

@@ -4,35 +4,19 @@ No file holds the result. It lets the compressor's models price what the tokeniz
 """
 
 from libc.stdint cimport int64_t, uint8_t, uint32_t
-from libc.string cimport memcmp, memcpy
+from libc.string cimport memcpy
 
-from ..codecs.words.letter_case cimport AS_SPELLED, CAPITALISED, UPPER, shift_case, starts_small
+from ..codecs.words.case_match cimport NO_MATCH, case_at
+from ..codecs.words.letter_case cimport AS_SPELLED
 from ..codecs.words.parsed_text cimport LONGEST_STRING, ParsedText
 from ..runtime.buffer cimport Buffer
 from ..runtime.string_table cimport StringTable
 
 cdef enum:
     REPLACES = 0  # starts a gap that stands for its token as well
-    NO_MATCH = -1
     SLACK = 8     # a StringTable reads whole words
 
 LONGEST = LONGEST_STRING
-
-
-cdef int case_at(const uint8_t* text, size_t room, const uint8_t* word, size_t size) noexcept nogil:
-    cdef uint8_t[LONGEST_STRING] shifted
-    cdef int case
-    if size > room:
-        return NO_MATCH
-    if memcmp(text, word, size) == 0:
-        return AS_SPELLED
-    if size <= LONGEST_STRING and starts_small(word, size):
-        memcpy(shifted, word, size)
-        for case in range(CAPITALISED, UPPER + 1):
-            shift_case(shifted, size, True, case == UPPER)
-            if memcmp(text, shifted, size) == 0:
-                return case
-    return NO_MATCH
 
 
 cdef int fill(StringTable table, list strings) except -1:

@@ -2,15 +2,17 @@
 
 cimport cython
 from cpython.unicode cimport PyUnicode_Substring
-from libc.math cimport log2
+from libc.math cimport NAN, log2
 from libc.stdint cimport int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 from libc.string cimport memmove
 
 from ..runtime.buffer cimport Buffer
 from ..runtime.hints cimport prefetch
+from ..runtime.string_table cimport StringTable
 from ..tokenize.characters cimport (
     SPACE, Char, PyUnicode_DATA, PyUnicode_KIND, put_utf8, token_end
 )
+from .layout_code cimport SHORT_TOKEN, RecordLayout, lay_out, layout_bits, start_record
 from .trie cimport BATCH, Trie
 from .word_index cimport BOUNDARY, UNKNOWN_WORD, WordIndex, key_of
 
@@ -24,7 +26,6 @@ cdef enum:
     PLAIN = 1    # cleaning leaves it alone,
     ALTERED = 2  # or cleaning may change it
     END_KEY = 0  # stands for the end of a record
-    SHORT_TOKEN = 256
     LONG_TEXT = 4096  # characters, from which it pays to let other threads run
 
 cdef double LEAST_PRODUCT = 1e-100
@@ -41,12 +42,30 @@ cdef struct Total:
     int64_t tokens, unseen
 
 
+cdef struct UnseenToken:
+    uint32_t record, word
+    double bits
+
+
+cdef struct Unpaid:  # what gathers the costs that the model's bits leave out
+    const TextView* cleans
+    const TextView* raws
+    const Total* first
+    double* layouts  # by record
+    RecordLayout record
+    bint clings
+    void* tokens  # a Buffer of UnseenToken
+    void* words   # a StringTable of their spellings
+    Py_ssize_t starts[BATCH]  # of the tokens in the queue
+
+
 cdef struct TokenQueue:  # tokens on their way through the index and the trie
     uint64_t keys[BATCH]
     uint32_t ids[BATCH]
     size_t size, scored  # those already scored are the context of the rest
     Total* total         # of the record that is being scored
     double product       # of its probabilities that are not yet in its bits
+    Unpaid* unpaid       # or NULL
 
 
 @cython.final
@@ -80,10 +99,10 @@ cdef class Scanner:
         cdef TextView view
         text = prepare(self, text, &view)
         if view.length < LONG_TEXT:
-            score_texts(self, &view, 1, &total)
+            score_texts(self, &view, 1, &total, NULL)
         else:
             with nogil:
-                score_texts(self, &view, 1, &total)
+                score_texts(self, &view, 1, &total, NULL)
         return total.bits
 
     def split(self, text):
@@ -107,8 +126,34 @@ cdef class Scanner:
         for i in range(n):
             texts[i] = prepare(self, texts[i], view + i)
         with nogil:
-            score_texts(self, view, n, first)
+            score_texts(self, view, n, first, NULL)
         return totals
+
+    def price_many(self, list texts not None, const double[::1] spacing not None, bint lowercase,
+                   bint clings):
+        """The totals of `score_many`, each record's layout bits, an UnseenToken for each unseen
+        token, and the different ones. Layout is NaN if cleaning did more than to change case.
+        """
+        cdef Buffer views = Buffer(), tokens = Buffer()
+        cdef StringTable words = StringTable()
+        cdef size_t n = len(texts), i
+        cdef bytearray totals = bytearray(n * sizeof(Total))
+        cdef bytearray layouts = bytearray(n * sizeof(double))
+        cdef Total* first = <Total*><char*>totals
+        cdef TextView* view = <TextView*>views.reset(2 * n, sizeof(TextView))
+        cdef Unpaid unpaid
+        texts, cleans = texts[:n], texts[:n]
+        for i in range(n):
+            cleans[i] = prepare(self, texts[i], view + i)
+            view[n + i] = view[i] if cleans[i] is texts[i] else view_of(texts[i])
+        unpaid.cleans, unpaid.raws, unpaid.first, unpaid.clings = view, view + n, first, clings
+        unpaid.layouts = <double*><char*>layouts
+        unpaid.tokens, unpaid.words = <void*>tokens, <void*>words
+        unpaid.record.spacing, unpaid.record.expects_cases = &spacing[0], lowercase
+        with nogil:
+            score_texts(self, view, n, first, &unpaid)
+        spellings = [words.spelling(i)[:words.size_of(i)] for i in range(words.size)]
+        return totals, layouts, tokens.data[:tokens.size] if tokens.size else b"", spellings
 
 
 cdef void learn(Scanner self, uint32_t code, uint8_t char_class, bint altered) noexcept:
@@ -167,12 +212,12 @@ cdef list split_chars(Scanner self, const Char* chars, Py_ssize_t length, text):
 
 
 cdef int score_texts(
-    Scanner self, const TextView* texts, size_t n, Total* totals
+    Scanner self, const TextView* texts, size_t n, Total* totals, Unpaid* unpaid
 ) except -1 nogil:
     cdef TokenQueue stream
     cdef size_t i
     stream.ids[0], stream.size, stream.scored = BOUNDARY, 1, 1
-    stream.total, stream.product = totals, 1
+    stream.total, stream.product, stream.unpaid = totals, 1, unpaid
     for i in range(n):
         if texts[i].width <= 1:
             scan(self, &stream, <const uint8_t*>texts[i].data, &texts[i])
@@ -189,23 +234,80 @@ cdef int scan(
     Scanner self, TokenQueue* stream, const Char* text, const TextView* view
 ) except -1 nogil:
     cdef const uint8_t* classes = &self.classes[0]
-    cdef Py_ssize_t length = view.length, start = 0, end
+    cdef Py_ssize_t length = view.length, start = 0, end = 0, done
     cdef uint8_t[4 * SHORT_TOKEN + 8] spelling
     cdef uint64_t key, seed = self.index.seed
+    cdef Unpaid* unpaid = stream.unpaid
+    cdef const Char* raw = NULL  # while the record can be priced
+    cdef const uint8_t* word
+    cdef size_t size
+    cdef uint8_t line_end = c"\n"
+    cdef bint clings = unpaid != NULL and unpaid.clings
+    cdef RecordLayout record
+    if unpaid:
+        record = unpaid.record
+        start_record(&record)
+        raw = <const Char*>aligned_raw(unpaid, view)
+        record.folds_case = raw != text
     while start < length:
         if classes[text[start]] == SPACE:
             start += 1
             continue
-        end = token_end(text, start, length, classes)
+        done, end = end, token_end(text, start, length, classes)
         if view.width == 0 and end + 7 <= length:
-            key = key_of(<const uint8_t*>(text + start), end - start, seed)
+            word, size = <const uint8_t*>(text + start), end - start
+            key = key_of(word, size, seed)
         elif end - start <= SHORT_TOKEN:
-            key = key_of(spelling, put_utf8(text + start, end - start, spelling), seed)
+            word, size = spelling, put_utf8(text + start, end - start, spelling)
+            key = key_of(word, size, seed)
         else:
-            key = key_of_long(text + start, end - start, seed)
+            key, word, size = key_of_long(text + start, end - start, seed), NULL, 0
+        if unpaid:
+            unpaid.starts[stream.size] = start
+            if raw and not lay_out[Char](&record, raw, done, start, end, word, size, clings):
+                raw = NULL
         push(self, stream, key)
         start = end + 1 if end < length and classes[text[end]] == SPACE else end
+    if unpaid:
+        record.folds_case = False
+        if raw and lay_out[Char](&record, raw, end, length, length, &line_end, 1, True):
+            unpaid.layouts[view - unpaid.cleans] = layout_bits(&record)
+        else:
+            unpaid.layouts[view - unpaid.cleans] = NAN
     return 0
+
+
+cdef inline const void* aligned_raw(const Unpaid* unpaid, const TextView* clean) noexcept nogil:
+    """The characters of a record before it was cleaned, unless their places differ."""
+    cdef const TextView* raw = unpaid.raws + (clean - unpaid.cleans)
+    return raw.data if raw.length == clean.length and raw.width == clean.width else NULL
+
+
+cdef int note_unseen(
+    Scanner self, Unpaid* unpaid, size_t record, size_t place, double bits
+) except -1 nogil:
+    cdef const TextView* view = unpaid.cleans + record
+    cdef Py_ssize_t start = unpaid.starts[place]
+    cdef UnseenToken* token
+    cdef int word
+    if view.width <= 1:
+        word = intern_token(self, unpaid, <const uint8_t*>view.data, start, view.length)
+    elif view.width == 2:
+        word = intern_token(self, unpaid, <const uint16_t*>view.data, start, view.length)
+    else:
+        word = intern_token(self, unpaid, <const uint32_t*>view.data, start, view.length)
+    token = <UnseenToken*>(<Buffer>unpaid.tokens).extend(1, sizeof(UnseenToken))
+    token[0] = UnseenToken(record, word, bits)
+    return 0
+
+
+cdef int intern_token(
+    Scanner self, Unpaid* unpaid, const Char* text, Py_ssize_t start, Py_ssize_t length
+) except -1 nogil:
+    """A longer token is cut short, since its record is not priced here."""
+    cdef uint8_t[4 * SHORT_TOKEN + 8] spelling
+    cdef size_t size = min(token_end(text, start, length, &self.classes[0]) - start, SHORT_TOKEN)
+    return (<StringTable>unpaid.words).intern(spelling, put_utf8(text + start, size, spelling))
 
 
 cdef uint64_t key_of_long(const Char* token, size_t length, uint64_t seed) except? 0 with gil:
@@ -214,21 +316,20 @@ cdef uint64_t key_of_long(const Char* token, size_t length, uint64_t seed) excep
     return key_of(spelling, put_utf8(token, length, spelling), seed)
 
 
-cdef inline void push(Scanner self, TokenQueue* stream, uint64_t key) noexcept nogil:
+cdef inline int push(Scanner self, TokenQueue* stream, uint64_t key) except -1 nogil:
     prefetch(self.index.slots + (key & self.index.mask))
     stream.keys[stream.size] = key
     stream.size += 1
-    if stream.size == BATCH:
-        flush(self, stream)
+    return flush(self, stream) if stream.size == BATCH else 0
 
 
-cdef void flush(Scanner self, TokenQueue* stream) noexcept nogil:
+cdef int flush(Scanner self, TokenQueue* stream) except -1 nogil:
     """Score the tokens that wait, and keep the last few as context."""
     cdef double[BATCH] chances
     cdef uint8_t[BATCH] lengths
     cdef uint32_t* ids = stream.ids
     cdef size_t i, kept = min(stream.size, <size_t>self.trie.longest - 1)
-    cdef double product = stream.product
+    cdef double bits, product = stream.product
     cdef Total* total = stream.total
     for i in range(stream.scored, stream.size):
         ids[i] = BOUNDARY if stream.keys[i] == END_KEY else self.index.find(stream.keys[i])
@@ -236,7 +337,11 @@ cdef void flush(Scanner self, TokenQueue* stream) noexcept nogil:
     self.trie.look_up(ids, stream.size, self.trie.longest, chances, lengths)
     for i in range(stream.scored, stream.size):
         total.tokens += 1
-        total.unseen += ids[i] == UNKNOWN_WORD
+        if ids[i] == UNKNOWN_WORD:
+            total.unseen += 1
+            if stream.unpaid:
+                bits = self.trie.token_bits(UNKNOWN_WORD, chances[i])
+                note_unseen(self, stream.unpaid, total - stream.unpaid.first, i, bits)
         if self.trie.backs_off:
             total.bits += self.trie.bits(chances[i])
         else:
@@ -249,3 +354,4 @@ cdef void flush(Scanner self, TokenQueue* stream) noexcept nogil:
                 total += 1
     memmove(ids, ids + stream.size - kept, kept * sizeof(uint32_t))
     stream.size, stream.scored, stream.total, stream.product = kept, kept, total, product
+    return 0

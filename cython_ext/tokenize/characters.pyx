@@ -1,9 +1,13 @@
 """Which characters a text holds, so that cleaning can skip the searches that would find nothing."""
 
-from libc.stdint cimport uint8_t, uint16_t, uint32_t
+from libc.stdint cimport int64_t, uint8_t, uint16_t, uint32_t
 from libc.string cimport memset
 
 from ..runtime.buffer cimport Buffer
+
+
+cdef extern from "Python.h":
+    bint PyUnicode_IS_ASCII(object text)
 
 
 def non_ascii_characters(str text not None):
@@ -28,3 +32,16 @@ cdef str collect(const Char* text, Py_ssize_t length, size_t code_points):
             seen[text[at] >> 3] |= 1 << (text[at] & 7)
             found.append(chr(text[at]))
     return "".join(found)
+
+
+def utf8_sizes(list texts not None):
+    """The bytes that each text takes in UTF-8, as 64-bit integers."""
+    cdef bytearray sizes = bytearray(len(texts) * sizeof(int64_t))
+    cdef int64_t* size = <int64_t*><char*>sizes
+    cdef Py_ssize_t i
+    cdef str text
+    for i, text in enumerate(texts[:len(sizes) // sizeof(int64_t)]):
+        size[i] = len(text)
+        if not PyUnicode_IS_ASCII(text):
+            size[i] = len(text.encode("utf-8", "surrogatepass"))
+    return sizes

@@ -24,7 +24,7 @@ from lsazip.ngrams.checks import check_texts
 from lsazip.ngrams.layout import TOTALS
 from lsazip.priors.prior import Prior
 from lsazip.profile import Floats
-from lsazip.tokenizers.arrays import Ids, Places, as_lines, lengths, line_ends, utf8
+from lsazip.tokenizers.arrays import Ids, Places, as_lines, lengths, utf8
 from lsazip.tokenizers.scanned import Scanned
 from lsazip.tokenizers.tokenizer import END, RecordTokens
 
@@ -75,16 +75,15 @@ class PriorTokenizer(Scanned):
     def read(self, texts: list[str], costs: Costs | None, ended: bool) -> tuple[Ids, Any]:
         """The ids of the tokens, and their spans in the joined `texts`."""
         cleans = list(map(self.clean, texts)) if ended else texts
-        found, origins, counts = bytearray(), [], []
-        for text, origin in zip(
-            cleans, (line_ends(cleans) - lengths(cleans)).tolist(), strict=True
-        ):
+        found, origins, counts, origin = bytearray(), [], [], 0
+        for text in cleans:
             for start, piece_spans, *_ in self.pieces(text, costs, ended):
                 found += piece_spans
                 origins.append(origin + start)
                 counts.append(len(piece_spans) // _SPAN.itemsize)
+            origin += len(text) + 1
         rows = np.frombuffer(found, _SPAN)
-        for column in ("start", "end"):
+        for column in ("start", "end") if any(origins) else ():
             rows[column] += np.repeat(np.array(origins, np.int64), counts)
         ids, is_end = np.empty(len(rows), np.uint32), rows["start"] == rows["end"]
         self._table.number(as_lines(cleans), rows["start"], rows["end"], ids)
@@ -92,7 +91,7 @@ class PriorTokenizer(Scanned):
             ids[is_end] = END
             if cleans != texts:
                 self._trace_back(rows["start"], np.flatnonzero(is_end), texts, cleans)
-            rows["start"][is_end] = line_ends(texts)
+            rows["start"][is_end] = [end - 1 for end in accumulate(len(x) + 1 for x in texts)]
         return ids, rows
 
     def pieces(

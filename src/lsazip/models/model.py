@@ -119,6 +119,11 @@ class Model(ABC):
             return np.zeros((len(PARTS), len(spans.ids)))
         return unpaid(texts, spans, self._speller, self._shared_bits)
 
+    def quick_text_bits(self, texts: list[str]) -> tuple[NDArray[np.void], Floats] | None:
+        """The `totals`, and each record's bits with all that is `unpaid`, if it can find those
+        without `spans`. They are NaN for any record that it leaves out."""
+        return None
+
     def fresh_starts(self, text: str) -> Iterable[int]:
         """Places in a long text at which it starts afresh, whatever follows them."""
         return ()
@@ -129,6 +134,9 @@ class Model(ABC):
 
         return TextMeter(options, self.spells)
 
+    def check(self) -> None:  # noqa: B027
+        """Fail now if it is loaded only on first use, and cannot be."""
+
     def release(self) -> None:  # noqa: B027
         """Free whatever it can make again."""
 
@@ -138,7 +146,10 @@ class Model(ABC):
     def _speller(self) -> Speller:
         from lsazip.models.unpaid import Speller
 
-        return Speller(self.words)
+        return Speller(self._encoded_words)
+
+    def _encoded_words(self) -> list[bytes]:
+        return [word.encode("utf-8", "surrogatepass") for word in self.words]
 
     def _totals(self, texts: list[str]) -> NDArray[np.void]:
         check_texts(texts)
@@ -182,12 +193,10 @@ class Model(ABC):
 
     def token_scores(self, text: str) -> list[TokenScore]:
         """Each token of one record, with its bits, its n-gram's length, and if it was unseen."""
-        check_texts([text])
-        spans = self.spans([text])
-        (words, numbers), size = spans.spellings(), len(spans.ids)
+        tokens, spans = self._spelled(text)
+        size = len(tokens)
         ngrams = [None] * size if spans.ngrams is None else spans.ngrams.tolist()
         unseen = [False] * size if spans.unseen is None else spans.unseen.tolist()
-        tokens = map(words.__getitem__, numbers.tolist())
         kind = TokenScore if spans.layout_bits is None else _WithLayout
         scores = list(map(kind, tokens, spans.bits.tolist(), ngrams, unseen))
         if spans.layout_bits is not None:
@@ -197,7 +206,13 @@ class Model(ABC):
 
     def surprisal(self, text: str) -> Surprisal:
         """Each token of one record with its own bits, which no later token changes."""
-        return Surprisal([(each.token, each.bits) for each in self.token_scores(text)])
+        tokens, spans = self._spelled(text)
+        return Surprisal(zip(tokens, spans.bits.tolist(), strict=True))
+
+    def _spelled(self, text: str) -> tuple[list[str], Spans]:
+        check_texts([text])
+        spans = self.spans([text])
+        return [*spans.tokenizer.spell(spans.ids[:-1]), END], spans
 
     def top(self, text: str = "", k: int = 10) -> list[tuple[str, float]]:
         """The `k` likeliest tokens to follow `text`, with their bits."""

@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Any
 
 from lsazip._core.lookup.scanner import Scanner
 from lsazip._core.lookup.word_index import BOUNDARY, UNKNOWN_WORD
-from lsazip.models.model import Model, TokenScore
+from lsazip.models.model import Model, Surprisal, TokenScore
 from lsazip.ngrams.checks import check_texts
-from lsazip.ngrams.layout import END, START, TOTALS, UNKNOWN, NgramFile
+from lsazip.ngrams.layout import END, SEPARATOR, START, TOTALS, UNKNOWN, NgramFile
 from lsazip.priors.prior import Prior, refuse_other_kind
 
 if TYPE_CHECKING:
@@ -20,10 +20,12 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
     from lsazip.models.spans import Spans
+    from lsazip.profile import Floats
     from lsazip.tokenizers.arrays import Ids, Places
     from lsazip.tokenizers.tokenizer import Tokenizer
 
 NgramState = tuple[int, ...]
+_SHORT_RECORD = 256  # characters, below which lists are quicker than arrays
 
 _token_score = partial(tuple.__new__, TokenScore)  # as `_make`, without its call into Python
 
@@ -135,6 +137,9 @@ class LanguageModel(NgramFile, Model):
         """The vocabulary, after "</s>" and "<unk>"."""
         return self.spellings()
 
+    def _encoded_words(self) -> list[bytes]:
+        return bytes(self.prior.array("spellings", "B")).split(SEPARATOR)
+
     def spans(self, texts: list[str], *, ended: bool = True, adapt: bool = False) -> Spans:
         tokenizer = self.tokenizer.copy()
         spans = self._spans(tokenizer, *tokenizer.locate(texts))
@@ -147,8 +152,21 @@ class LanguageModel(NgramFile, Model):
         if self._scanner:
             return np.frombuffer(self._scanner.score_many(texts), TOTALS)
         check_texts(texts)
+        if len(texts) == 1 and len(texts[0]) < _SHORT_RECORD:
+            ids = array("I", [BOUNDARY, *self._ids(texts[0]), BOUNDARY])
+            [bits] = np.add.reduceat(self._score_ids(ids)[0], [1])
+            return np.array([(bits, len(ids) - 1, ids.count(UNKNOWN_WORD))], TOTALS)
         tokenizer = self.tokenizer.copy()  # it is quicker if it need not say where tokens start
         return self._spans(tokenizer, tokenizer.ended_ids(texts), np.empty(0, np.int64)).totals()
+
+    def quick_text_bits(self, texts: list[str]) -> tuple[NDArray[np.void], Floats] | None:
+        from lsazip.models.unpaid import scanned_text_bits
+
+        if self._scanner is None:
+            return None
+        return scanned_text_bits(
+            texts, self._scanner, self.tokenizer, self._speller, self._shared_bits
+        )
 
     def _spans(self, tokenizer: Tokenizer, ids: Ids, starts: Places) -> Spans:
         import numpy as np
@@ -167,6 +185,9 @@ class LanguageModel(NgramFile, Model):
         ids = array("I", [BOUNDARY, *map(self.index.id, tokens), BOUNDARY])
         columns = [START, *tokens, END], *self._score_ids(ids), map(UNKNOWN_WORD.__eq__, ids)
         return list(map(_token_score, zip(*columns, strict=True)))[1:]
+
+    def surprisal(self, text: str) -> Surprisal:
+        return Surprisal([score[:2] for score in self.token_scores(text)])
 
     def start(self, text: str = "") -> NgramState:
         """The state of a record that begins with `text`. States are hashable, and two that are

@@ -62,6 +62,11 @@ class Meter:
             self.tokens += checked.size
             self._deferred = None
 
+    def surprisal(self, ids: Ids) -> NDArray[np.float64]:
+        """The bits of each of the next ids, which are left out of `bits`."""
+        frozen = self._frozen
+        return self._state._handle.feed(lambda it, ids: it.surprisal(ids, frozen, False), ids)
+
     @property
     def bits(self) -> float:
         """The exact codelength so far, with the header."""

@@ -7,13 +7,14 @@ from typing import IO
 
 import numpy as np
 
+from lsazip._core.tokenize.characters import utf8_sizes
 from lsazip.models.model import perplexity
 from lsazip.report.row_writer import CellStyle, Labels, RowWriter
 from lsazip.rows import Row
 from lsazip.scoring.loop import Scored
 from lsazip.text.records import RecordBatch
 from lsazip.text.signals import SIGNALS, signals
-from lsazip.tokenizers.arrays import Places, lengths, utf8
+from lsazip.tokenizers.arrays import Places
 
 _RECORD_COLUMNS = {
     "record": CellStyle(0, 8),
@@ -33,7 +34,7 @@ _TOKEN_COLUMNS = {
 
 def _sizes(texts: list[str]) -> Places:
     """Of each record: its bytes in UTF-8, and one for its end."""
-    return lengths([text if text.isascii() else utf8(text) for text in texts]) + 1
+    return np.frombuffer(utf8_sizes(texts), np.int64) + 1
 
 
 class RecordRows(RowWriter):

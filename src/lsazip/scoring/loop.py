@@ -148,12 +148,21 @@ def _score_batches(detail: Detail, batches: list[list[str]], models: Models) -> 
 def _score(models: Models, detail: Detail, texts: list[str]) -> Scored[Any]:
     model, minus = models
     minus_bits = None if minus is None else minus.score_many(texts)
+    if detail.per_byte and not detail.spans and (quick := model.quick_text_bits(texts)):
+        totals, bits = quick
+        if left := np.flatnonzero(np.isnan(bits)).tolist():
+            bits[left] = _score_tokens(model, detail, [texts[place] for place in left]).text_bits
+        return Scored(None, totals, bits, None, None, totals["bits"], minus_bits)
+    return _score_tokens(model, detail, texts)._replace(minus_bits=minus_bits)
+
+
+def _score_tokens(model: Model, detail: Detail, texts: list[str]) -> Scored[Any]:
     is_huge = detail.per_byte and not model.spells and lengths(texts).max(initial=0) > LONGEST_PIECE
     if not detail.spans and (is_huge or not detail.per_byte):
         (totals, capped), text_bits = model.capped_totals(texts), None
         if is_huge:
             text_bits = totals["bits"] + [_unpaid_bits(model, text) for text in texts]
-        return Scored(None, totals, text_bits, None, None, capped, minus_bits)
+        return Scored(None, totals, text_bits, None, None, capped)
     spans = model.spans(texts, ended=detail.ended, adapt=detail.adapt)
     totals = spans.totals() if detail.ended else np.empty(0, TOTALS)
     capped, unpaid, text_bits = totals["bits"], None, None
@@ -163,8 +172,8 @@ def _score(models: Models, detail: Detail, texts: list[str]) -> Scored[Any]:
         idle, spelling, layout = unpaid = model.unpaid(texts, spans)
         text_bits = totals["bits"] + spans.sum_by_record(spelling + layout - idle)
     if not detail.spans:  # they would only have to travel
-        return Scored(None, totals, text_bits, None, None, capped, minus_bits)
-    return Scored(None, totals, text_bits, spans, unpaid, capped, minus_bits)
+        return Scored(None, totals, text_bits, None, None, capped)
+    return Scored(None, totals, text_bits, spans, unpaid, capped)
 
 
 def _score_lines(models: Models, detail: Detail, texts: list[str]) -> Scored[Any]:

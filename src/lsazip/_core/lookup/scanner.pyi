@@ -1,5 +1,8 @@
 from typing import Protocol
 
+import numpy as np
+from numpy.typing import NDArray
+
 from lsazip._core.lookup.trie import Trie
 from lsazip._core.lookup.word_index import WordIndex
 
@@ -14,3 +17,6 @@ class Scanner:
     def score(self, text: str) -> float: ...
     def split(self, text: str) -> list[str]: ...
     def score_many(self, texts: list[str]) -> bytearray: ...
+    def price_many(
+        self, texts: list[str], spacing: NDArray[np.float64], lowercase: bool, clings: bool
+    ) -> tuple[bytearray, bytearray, bytes, list[bytes]]: ...

@@ -1,0 +1,16 @@
+import numpy as np
+from numpy.typing import NDArray
+
+def price_layout(
+    spacing: NDArray[np.float64],
+    lowercase: bool,
+    words: list[bytes],
+    clings: NDArray[np.uint8],
+    gaps: list[bytes],
+    spelled_gaps: NDArray[np.float64],
+    ids: NDArray[np.uint32],
+    gap_of: NDArray[np.uint32],
+    cases: NDArray[np.uint8],
+    has_space: NDArray[np.uint8],
+    bits: NDArray[np.float64],
+) -> None: ...
