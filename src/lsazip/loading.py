@@ -39,6 +39,7 @@ def load(
     KenLM, unless `tokens` or `lowercase` say otherwise.
     """
     model = open_model(name := os.fspath(path), tokens, lowercase)
+    model.check()
     if tokens and stored_tokens(tokens.lower()) != stored_tokens(model.tokenizer.name.lower()):
         raise ValueError(f"{name} has its own tokenizer, {model.tokenizer.name}")
     if lowercase and not model.tokenizer.lowercase:

@@ -192,7 +192,6 @@ def test_plots(name, magic):
         ("compare a.txt --train a.txt --train-sizes 1-101", 1, "100 lengths"),
         ("compare a.txt --train absent.txt", 1, "absent.txt: No such file or directory\n"),
         ("compare ids.csv --tokens ids --alphabet 10 --per-byte", 2, "need a text"),
-        ("compare a.txt --records lines --coded", 2, "records"),
         ("compare a.txt --records lines --field text", 2, "--field goes with"),
         ("measure a.txt --records jsonl", 1, "a.txt: line 1 is not"),
         ("score a.txt a.txt --format latex", 2, "--summary"),

@@ -124,6 +124,8 @@ def test_a_model_that_would_give_a_false_figure_is_refused(
 def test_a_folder_with_no_model(library, tmp_path):
     with pytest.raises(lsazip.InputError, match="cannot load hf:"):
         measure(f"hf:{tmp_path}")
+    with pytest.raises(lsazip.InputError, match="cannot load hf:"):
+        lsazip.load(f"hf:{tmp_path}")
 
 
 def test_the_extra_is_named(monkeypatch):

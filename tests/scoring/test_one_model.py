@@ -77,6 +77,8 @@ def test_a_toy_model_from_one_file_works_in_every_command():
     first, second = 3 * 3 + math.log2(8 / 5), 2 * 3 + math.log2(8 / 5)
     assert [row["bits"] for row in rows("score stutter toy.txt")] == pytest.approx([first, second])
     assert call("score stutter toy.txt --keep-below 5 -j 2").stdout == "bb\n"
+    call("filter stutter toy.txt --max-cost 2.3 --min-words 0 --max-fragments 1 -o kept.txt")
+    assert Path("kept.txt").read_text() == "bb\n"
     assert rows("measure toy.txt --model stutter")[0]["bits"] == pytest.approx(first + second)
     [whole] = rows("measure toy.txt -p stutter:again=0.25")
     assert (whole["predictor"], whole["bits"]) == ("stutter:again=0.25", pytest.approx(14))
@@ -249,3 +251,47 @@ def test_they_agree_on_awkward_text(name):
         by_record = np.bincount(costs.records, costs.bits + costs.layout_bits)[1:]
         assert by_record == pytest.approx(totals["bits"]), tokenizer
         assert tokenizer or result["tokens"] == totals["tokens"].sum()
+
+
+@pytest.mark.parametrize("name", ["words.lsm", "lower.lsm", "chars.lsm", "spaces.arpa"])
+def test_the_scan_prices_a_record_as_its_tokens_do(name):
+    draw, model = random.Random(2), lsazip.load(name)
+    parts = [*AWKWARD, *" " * 9, "THE", "McDonald", "Жук", "“", "»", ".", "(", "x" * 300, "é"]
+    texts = ["".join(draw.choices(parts, k=draw.randrange(9))) for _ in range(2000)]
+    texts += STORY.splitlines()
+    (totals, bits), spans = model.quick_text_bits(texts), model.spans(texts)
+    idle, spelling, layout = model.unpaid(texts, spans)
+    expected, priced = totals["bits"] + spans.sum_by_record(spelling + layout - idle), bits == bits
+    assert priced.mean() > 0.3 and priced[2000:].all()
+    assert bits[priced] == pytest.approx(expected[priced])
+
+
+@pytest.mark.parametrize("predictor", ["lsa", "kneser-ney --order 1", "ctw", "mix"])
+def test_predictors_beside_a_model_are_coded(predictor):
+    Path("story.txt").write_text(STORY)
+    found = rows(f"compare story.txt --model words.lsm -p {predictor} --coded")
+    [coded] = [row for row in found if row.get("coded_bytes")]
+    assert 8 * coded["coded_bytes"] == pytest.approx(coded["bits"], rel=0.02, abs=200)
+    [total] = rows("score words.lsm story.txt --summary")
+    assert [row["bits"] for row in found if row is not coded] == [pytest.approx(total["bits"])]
+
+
+def test_a_string_has_the_same_rows_under_every_model():
+    lines, model = ["", "She had walked.", "", "So had he"], lsazip.load("words.lsm")
+    trained, prior = (
+        lsazip.measure(text="\n".join(lines), predictor=each, per_token=True)
+        for each in (model, "english")
+    )
+    costs = trained.per_token
+    assert list(costs.to_pandas()["token"]) == list(prior.per_token.to_pandas()["token"])
+    own = [bits for line in lines for _, bits in model.surprisal(line)[:-1]]
+    assert costs.bits == pytest.approx(own) and len(costs.passage.pieces) == len(own)
+    total = pytest.approx(model.score_many(lines).sum())
+    assert total == trained["bits"] and total == (costs.bits + costs.layout_bits).sum()
+
+
+def test_bits_per_byte_do_not_depend_on_how_words_are_numbered(tmp_path, monkeypatch):
+    monkeypatch.setattr("lsazip.models.unpaid._SAMPLED_WORDS", 20)
+    lsazip.load("words.lsm").save(tmp_path / "words.arpa")
+    stored, exported = (rows(f"score {x} a.jsonl") for x in ("words.lsm", tmp_path / "words.arpa"))
+    assert stored[2]["bits_per_byte"] == pytest.approx(exported[2]["bits_per_byte"], rel=1e-4)

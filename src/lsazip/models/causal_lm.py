@@ -75,6 +75,9 @@ class CausalLm(Model):
     def words(self) -> list[str]:
         return list(self._ids)
 
+    def check(self) -> None:
+        self._chances(())
+
     def start(self, text: str = "") -> tuple[int, ...]:
         return tuple(self.tokenizer.ids(text).tolist())
 

@@ -50,15 +50,24 @@ class PredictorModel(Model):
     @cached_property
     def trained(self) -> State:
         """Where every text begins: after the training text, but with none of it as context."""
+        return self._train(self.numbering.has_records)
+
+    @cached_property
+    def coder(self) -> State:
+        """The same for the range coder, whose contexts run on past the end of a record."""
+        return self._train(False) if self.numbering.has_records else self.trained
+
+    def _train(self, restarts: bool) -> State:
         model = predictor(self._spec, self.alphabet, self.order, self.contexts)
-        if self.numbering.has_records:
+        if restarts:
             model = by_record(model, entry_of(self._spec).own_contexts)
         if len(self._training):
             model.extend(self.numbering.symbols(self._training))
         return model.start()
 
     def release(self) -> None:
-        vars(self).pop("trained", None)
+        for name in ("trained", "coder"):
+            vars(self).pop(name, None)
 
     def meter(self, options: MeterOptions) -> TextMeter:
         return _PredictorMeter(self, options)
@@ -102,6 +111,7 @@ class _PredictorMeter(TextMeter):
     def __init__(self, model: PredictorModel, options: MeterOptions) -> None:
         super().__init__(options)
         self._start, self._numbering = model.trained, model.numbering
+        self._coder = model.coder if options.coded else None
         self._keeps_ids = options.coded or options.per_token or not self._start.fitted
         self._meter = Meter(self._start, options.frozen)
 
@@ -116,8 +126,8 @@ class _PredictorMeter(TextMeter):
             self._meter = Meter(self._start.copy().fit(symbols := self._symbols()))
             self._meter.feed(symbols)
         row = {"bits": self._meter.bits, **self._meter.details()}
-        if self._options.coded and ends_prefix:
-            row["coded_bytes"] = len(encode(self._symbols(), self._start))
+        if self._coder is not None and ends_prefix:
+            row["coded_bytes"] = len(encode(self._symbols(), self._coder))
         return row
 
     def token_bits(self) -> TokenBits:

@@ -6,7 +6,7 @@ from array import array
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -159,12 +159,17 @@ def run_in_detail(
     """As `run_trial`, here, where the tokens can be spelled. Per token, it needs their places."""
     tokenizer, training = document.reader.tokenizer, trial.config.training
     tokenizer = Ended(tokenizer) if trial.config.has_records else tokenizer
-    offsets, numbers, excerpts = bytearray(), array("q"), []  # they grow without a second copy
+    offsets, numbers = bytearray(), array("q")  # they grow without a second copy
+    excerpts: list[Excerpt] = []
 
     def kept(batch: Batch) -> Batch:
         assert batch.offsets is not None
         if len(batch.ids):
-            excerpts.append(_middle(batch, len(offsets) // 8, tokenizer))
+            excerpt = _middle(batch, len(offsets) // 8, tokenizer)
+            if excerpts and len(excerpts[-1].pieces) + len(batch.ids) <= PASSAGE_TOKENS:
+                excerpts[-1].pieces.extend(excerpt.pieces)  # a short text is shown whole
+            else:
+                excerpts.append(excerpt)
         offsets.extend(batch.offsets.data)
         numbers.extend(batch.numbers)
         return batch
@@ -178,7 +183,7 @@ def run_in_detail(
         row["state"] = row["state"] and list(words)
     if result.token_bits is None:
         return result, None
-    return result, PerToken(
+    costs = PerToken(
         *result.token_bits,
         np.frombuffer(offsets, np.int64),
         np.frombuffer(numbers, np.int64),
@@ -186,6 +191,21 @@ def run_in_detail(
         excerpts[(len(excerpts) - 1) // 2],
         training.types if training else NO_IDS,
     )
+    return result, _without_ends(costs) if trial.config.hides_ends else costs
+
+
+def _without_ends(costs: PerToken) -> PerToken:
+    """The end of a record becomes layout of the token before it."""
+    is_kept = costs.ids != END
+    if is_kept.all() or not is_kept.any():
+        return costs
+    owners = np.maximum(is_kept.cumsum() - 1, 0)
+    layout_bits: Any = np.bincount(owners, costs.layout_bits + np.where(is_kept, 0, costs.bits))
+    first, pieces = costs.passage
+    shown = groupby(zip(owners[first:].tolist(), pieces, strict=False), lambda pair: pair[0])
+    passage = Excerpt(int(owners[first]), ["".join(x for _, x in group) for _, group in shown])
+    columns = costs.ids[is_kept], costs.bits[is_kept], layout_bits, costs.offsets[is_kept]
+    return PerToken(*columns, np.empty(0, np.int64), costs.vocabulary, passage, costs.trained_types)
 
 
 def _middle(batch: Batch, position: int, tokenizer: Tokenizer) -> Excerpt:

@@ -23,7 +23,8 @@ from lsazip.scoring.options import StudyOptions
 from lsazip.scoring.trial import ModelTrial, RunConfig, Training
 from lsazip.text.batches import Batch, text_name
 from lsazip.text.folders import Text, find_texts
-from lsazip.text.in_memory import HeldRecords
+from lsazip.text.in_memory import HeldRecords, TokenList
+from lsazip.text.reading import Held
 from lsazip.text.records import RecordOptions, find_record_files, needs_records
 from lsazip.text.tokens import default_tokenizer
 from lsazip.tokenizers.arrays import NO_IDS, distinct
@@ -31,6 +32,7 @@ from lsazip.tokenizers.table import new_tokenizer
 from lsazip.tokenizers.tokenizer import Tokenizer
 
 Spec: TypeAlias = str | Rule | Model | HasSpanBits
+_STRINGS = {Held, TokenList}
 
 
 class ModelSpec(NamedTuple):
@@ -79,7 +81,9 @@ class Study:
         is_closed = options.alphabet == "train"
         needs_alphabet = has_predictors and not is_closed
         self.documents = Documents(texts, tokenizers, options, records, needs_alphabet)
-        common = bool(records), options.lengths, options.frozen or all_loaded, is_closed
+        # A string in memory has the same per-token rows under every model.
+        is_string = options.records is options.field is None and {*map(type, texts)} <= _STRINGS
+        common = bool(records), options.lengths, options.frozen or all_loaded, is_closed, is_string
         self._configs = [
             RunConfig(index, each.name, each.lowercase, each.unknown, *common)
             for index, each in enumerate(tokenizers)
@@ -192,11 +196,6 @@ def _record_options(
     is_asked = options.records is not None or options.field is not None
     if not (is_asked or loaded or any(map(_has_only_records, texts))):
         return None
-    if options.coded:
-        raise ValueError(
-            "--coded cannot go with records, or with a --model, which reads records: the coder "
-            "takes one unbroken text"
-        )
     records = RecordOptions(options.records, options.field, options.encoding)
     records.check()
     if loaded:

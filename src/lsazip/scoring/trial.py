@@ -68,6 +68,7 @@ class RunConfig(NamedTuple):
     prefixes: tuple[int, ...]  # ascending; none means the whole text
     frozen: bool
     is_closed: bool  # whether the alphabet is the training vocabulary and the unknown word
+    hides_ends: bool = False  # whether per-token rows count the ends of records as layout
     training: Training | None = None
 
 
