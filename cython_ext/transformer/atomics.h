@@ -25,11 +25,24 @@
 #define shared_replace(counter, old, value) __sync_bool_compare_and_swap(counter, old, value)
 #endif
 
+/* About 20 nanoseconds, in which a core is free for its other thread. */
+#if defined(_MSC_VER)
+#define relax() YieldProcessor()
+#elif defined(__x86_64__) || defined(__i386__)
+#define relax() __asm__ volatile("pause")
+#elif defined(__aarch64__)
+#define relax() __asm__ volatile("isb")
+#else
+#define relax() ((void)0)
+#endif
+
 /* Call after each look at a counter that has not changed yet. A step of the network is hundreds of
- * jobs of a few microseconds, which is less than it takes to wake a thread that sleeps. */
+ * jobs of a few microseconds, which is less than it takes to wake a thread that sleeps. On a busy
+ * machine, giving way loses the core for milliseconds, so that too waits for longer than a job. */
 static inline void back_off(size_t n_looks) {
-    if (n_looks > 20000) nap();
-    else if (n_looks > 10000) give_way();
+    if (n_looks < 40000) relax();
+    else if (n_looks < 50000) give_way();
+    else nap();
 }
 
 #endif
