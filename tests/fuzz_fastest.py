@@ -163,6 +163,8 @@ def odd_columns(rng):
         lambda: odd_table(rng),
         lambda: table_kit.odd_columns(rng),
         lambda: table_kit.log(count, seed),
+        lambda: json.dumps([n * 0.1 - 9 for n in odd_numbers(rng, 9 * count, 999)]).encode(),
+        lambda: fastest_kit.joined(fastest_kit.requests(count, seed)),
         lambda: fastest_kit.joined(fastest_kit.measurements(count, seed)),
         lambda: fastest_kit.joined(fastest_kit.reads(count, seed, rng.choice([200, 30_000]))),
         lambda: fastest_kit.joined(fastest_kit.genotypes(count // 9, seed)),

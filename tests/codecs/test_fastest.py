@@ -81,6 +81,17 @@ def test_each_kind_of_text_gets_its_method(name, part):
     assert part in parts_used(SAMPLES[name])
 
 
+def test_the_residues_of_doubles_cost_little():
+    draw = random.Random(0)
+    sums = [
+        [draw.randrange(999) / 10 + draw.randrange(99) / 10 for _ in range(4)] for _ in range(5000)
+    ]
+    exact = joined(",".join(map(repr, row)) + "\n" for row in sums)
+    rounded = joined(",".join(f"{value:.1f}" for value in row) + "\n" for row in sums)
+    assert ("records", 0) in parts_used(exact)
+    assert len(round_trip(exact)) < 1.3 * len(round_trip(rounded))
+
+
 def test_base64_within_text_is_set_apart():
     data = fastest_kit.mail(40)
     assert ("records", 0) in parts_used(data)
@@ -145,6 +156,7 @@ def test_every_numeral_and_time_comes_back_from_a_column_of_any_other():
     draw = random.Random(0)
     odd = ["-0", "-0.0", "0.", ".5", "-", "00", "1.50", "9" * 18, "9" * 19, "-" + "9" * 18, "1,5"]
     odd += ["24:60:00", "99:59:59.9", "-01:02:03", "01:02:03.", "0." + "0" * 17 + "1", "1" * 70_000]
+    odd += [".0000000000000001", "-0.000000000000000", "1.0.0000000000004", "9" * 9 + "." + "9" * 9]
     forms = ["{}", "{:04}", "-{}.25", "{:.3f}", "00:00:07.{:03}", "{}000000000000000"]
     for form in forms:
         column = [form.format(draw.randrange(999)) for _ in range(900)] + odd

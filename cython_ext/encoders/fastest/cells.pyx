@@ -1,6 +1,7 @@
 """Finds the cells of a table, a log or a text with blobs in it, and the column of each."""
 
 from libc.stdint cimport uint64_t
+from libc.string cimport memchr
 
 from ...codecs.fastest.bits cimport golden_hash, highest_bit, load64, lowest_bit
 from ...codecs.fastest.records cimport MOST_COLUMNS
@@ -15,6 +16,7 @@ cdef enum:
     MOST_PROBES = 16
     LONGEST_CHAIN = 16   # of cells with only a mark between them, that get columns of their own
     LONGEST_MARK = 2
+    LEAST_DOUBLE = 15
     LEAST_ID = 24        # bytes, which is more than a number has
 
 
@@ -57,14 +59,36 @@ cdef inline size_t skip_clock(const uint8_t* text, size_t at) noexcept nogil:
     return at
 
 
+cdef inline bint has_clock(const uint8_t* text, size_t start, size_t end) noexcept nogil:
+    return start + DATE_SIZE + CLOCK_SIZE <= end and is_clock(text + start + DATE_SIZE)
+
+
+cdef inline bint has_residue(const uint8_t* text, size_t start, size_t end) noexcept nogil:
+    """Whether it is a short decimal that was printed as a double, like 0.30000000000000004."""
+    if end - start < LEAST_DOUBLE:
+        return False
+    cdef uint64_t run = load64(text + end - 8) & 0xFFFFFFFFFFULL
+    return (run == 0x3030303030ULL or run == 0x3939393939ULL) and (
+        memchr(text + start, c".", end - start - 8) != NULL
+    )
+
+
 cdef inline void add_field(
-    CellCursor* cursor, size_t start, size_t end, size_t column, size_t clock_column
+    CellCursor* cursor, size_t start, size_t end, size_t column, size_t second_column
 ) noexcept nogil:
-    """A date with a clock makes two cells."""
-    cdef size_t clock = start + DATE_SIZE
-    if clock + CLOCK_SIZE <= end and is_clock(cursor.text + clock):
-        add_cell(cursor, start, clock - 1, column)
-        add_cell(cursor, clock, min(skip_clock(cursor.text, clock), end), clock_column)
+    """A clock after a date, or the residue of a double, is a second cell."""
+    cdef const uint8_t* text = cursor.text
+    cdef size_t cut = start + DATE_SIZE
+    if has_clock(text, start, end):
+        add_cell(cursor, start, cut - 1, column)
+        add_cell(cursor, cut, min(skip_clock(text, cut), end), second_column)
+    elif has_residue(text, start, end):
+        cut = end - 8
+        while text[cut - 1] == text[end - 8] or text[cut - 1] == c"0":
+            cut -= 1
+        cut -= text[cut - 1] == c"."
+        add_cell(cursor, start, cut, column)
+        add_cell(cursor, cut, end, second_column)
     else:
         add_cell(cursor, start, end, column)
 
@@ -187,7 +211,7 @@ cdef uint32_t split_log(
         elif end - start >= LEAST_ID and at == end:  # one id may turn up in many places
             key, chain = golden_hash(end - start), 0
         column = column_for(keyed, &n_columns, key)
-        if end - start >= DATE_SIZE + CLOCK_SIZE and is_clock(text + start + DATE_SIZE):
+        if has_clock(text, start, end) or has_residue(text, start, end):
             add_field(
                 &cursor, start, end, column, column_for(keyed, &n_columns, golden_hash(key + 1))
             )

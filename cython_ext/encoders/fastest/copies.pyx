@@ -21,7 +21,7 @@ cdef enum:
     COSTED_LENGTH = 16   # elements of a match whose costs are added up
     TAIL = 8             # elements at the end of a copy that are remembered
     STRETCH = 128        # elements that are searched between two skips
-    MOST_SKIP = 16 * STRETCH
+    MOST_SKIP = 2 * STRETCH
     COPY_COST = 10 * COST_SCALE  # besides the bits of its distance and its length
 
 
