@@ -97,7 +97,7 @@ def _against_gzip(data: bytes) -> float:
 
 
 def _long_file(run: Run) -> tuple[bytes, Path, Path]:
-    data = long_text(run.files, (run.megabytes or 200) * 10**6)
+    data = long_text(run.files, (run.megabytes or 600) * 10**6)
     plain, archive = run.folder / "long", run.folder / "long.lsz"
     plain.write_bytes(data)
     archive.write_bytes(lsazip.compress(data, fastest=True))
@@ -151,7 +151,7 @@ def interfaces(run: Run) -> None:
 
 def threads(run: Run) -> None:
     """The start of Python is taken off, since no thread can share it."""
-    _, plain, archive = _long_file(run._replace(megabytes=run.megabytes or 600))
+    _, plain, archive = _long_file(run)
     start = wall_seconds([*LSAZIP, "compress", "--fastest", "-qc", "/dev/null"], 5)
     for words in (["compress", "--fastest", str(plain)], ["decompress", str(archive)]):
         alone = shlex.join([*LSAZIP, *words, "-qcT1"])

@@ -81,15 +81,14 @@ def test_each_kind_of_text_gets_its_method(name, part):
     assert part in parts_used(SAMPLES[name])
 
 
-def test_the_residues_of_doubles_cost_little():
+def test_a_table_of_doubles_with_residues_beats_xz():
     draw = random.Random(0)
     sums = [
         [draw.randrange(999) / 10 + draw.randrange(99) / 10 for _ in range(4)] for _ in range(5000)
     ]
     exact = joined(",".join(map(repr, row)) + "\n" for row in sums)
-    rounded = joined(",".join(f"{value:.1f}" for value in row) + "\n" for row in sums)
     assert ("records", 0) in parts_used(exact)
-    assert len(round_trip(exact)) < 1.3 * len(round_trip(rounded))
+    assert len(round_trip(exact)) < 0.85 * len(lzma.compress(exact))
 
 
 def test_base64_within_text_is_set_apart():
