@@ -67,3 +67,14 @@ def test_a_repeat_costs_a_loaded_prior_what_it_cost_the_first_time(name):
     frozen, adapting = (lsazip.measure(text=twice, predictor=name, frozen=x) for x in (True, False))
     assert frozen["bits"] == pytest.approx(model.score(twice) - model.surprisal(twice)[-1][1])
     assert adapting["bits"] < 0.7 * frozen["bits"]
+
+
+def test_a_zero_width_space_is_no_part_of_the_word_before_it():
+    class OneBitEach:
+        name = "one"
+
+        def span_bits(self, text):
+            return range(1, len(text) + 1), [1.0] * len(text)
+
+    costs = lsazip.measure(text="ab\u200bc", predictor=OneBitEach(), per_token=True).per_token
+    assert (costs.bits.tolist(), costs.layout_bits.tolist()) == ([2, 1], [0, 1])

@@ -244,3 +244,35 @@ def test_any_bytes_give_records_or_our_error(kind, monkeypatch):
         if kind != "csv" or data.startswith(b"id,text\n7"):
             assert read(written, kind, encoding="utf-8")[0] == texts
     assert n_read > 50
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "name, kind, body\nbob, text, foo\nal, img, bar\n",
+        "#id,kind,body\nx,text,foo\ny,img,bar\n",
+        "id,kind,body\n\nx,text,foo\ny,text,bar\n",
+        "my id,the body\n1,a|text|c\n2,d|e|f\n3,g|h|i\n",
+    ],
+)
+def test_a_cell_that_says_the_field_is_no_header(table):
+    with pytest.raises(InputError, match="no column is named 'text'"):
+        list(RecordFile(BytesIO(table.encode()), RecordOptions("csv")))
+
+
+def test_other_separators_within_cells_make_no_other_table():
+    table = b"id,text\n1,a;text;c\n2,d;e;f\n"
+    batches = RecordFile(BytesIO(table), RecordOptions("csv"))
+    assert [text for batch in batches for text in batch.texts] == ["a;text;c", "d;e;f"]
+
+
+def test_only_documentation_is_left_out_of_a_folder(tmp_path):
+    (tmp_path / "README.md").write_text("About the data.\n")
+    (tmp_path / "data.arrow").write_bytes(bytes(range(256)) * 4)
+    with pytest.warns(UserWarning, match="skipped"), pytest.raises(InputError, match="none of"):
+        list(read_records([tmp_path], RecordOptions()))
+    (tmp_path / "data.arrow").unlink()
+    for name in ("cars", "license-plates"):
+        (tmp_path / f"{name}.jsonl").write_text(f'{{"text": "{name}"}}\n')
+    batches = read_records([tmp_path], RecordOptions())
+    assert [text for batch in batches for text in batch.texts] == ["cars", "license-plates"]

@@ -15,6 +15,7 @@ from lsazip.scoring.loop import Scored, evaluate
 from lsazip.text.batches import Batch, join_batches
 from lsazip.text.reading import Held
 from lsazip.tokenizers.arrays import Ids, Places, as_lines, code_points, lengths_of
+from lsazip.tokenizers.scanned import is_space
 from lsazip.tokenizers.tokenizer import END
 
 LEAST_CHARS = 1 << 18  # of a passage that is worth cutting off
@@ -135,7 +136,7 @@ def _last_visible(text: str) -> NDArray[np.int32]:
     codes = code_points(text)
     is_blank = codes <= ord(" ")
     wide = np.flatnonzero(codes > 0x7F)
-    is_blank[wide] = lengths_of(codes[wide], str.isspace)
+    is_blank[wide] = lengths_of(codes[wide], is_space)
     places = np.arange(len(codes), dtype=np.int32)
     places[is_blank] = -1
     return np.maximum.accumulate(places, out=places)

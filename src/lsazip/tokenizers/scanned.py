@@ -117,7 +117,7 @@ def _separate(char: str) -> CharClass:
     return CharClass.SPACE if char == SEPARATOR else CharClass.RUN
 
 
-def _is_space(char: str) -> bool:
+def is_space(char: str) -> bool:
     return char.isspace() or char == "\u200b"  # the zero-width space parts words too
 
 
@@ -152,7 +152,7 @@ class Words(WordTokenizer):
             return CharClass.JOINER if char in _JOINERS else CharClass.SINGLE
         if not char.isascii() and (match := unicode_pattern(Words._CLASSES).match(char)):
             return CharClass[str(match.lastgroup)]
-        return CharClass.SPACE if _is_space(char) else CharClass.SINGLE
+        return CharClass.SPACE if is_space(char) else CharClass.SINGLE
 
 
 class Whitespace(WordTokenizer):
@@ -160,7 +160,7 @@ class Whitespace(WordTokenizer):
 
     @staticmethod
     def classify(char: str) -> CharClass:
-        return CharClass.SPACE if _is_space(char) else CharClass.RUN
+        return CharClass.SPACE if is_space(char) else CharClass.RUN
 
 
 class Given(Whitespace):

@@ -34,13 +34,14 @@ class CsvHeader(NamedTuple):
 
 
 def find_header(lines: list[str], field: str | None, usual_delimiter: str) -> CsvHeader:
-    """The widest of the rows that may be the header and have the `field`."""
+    """The first row of a plain table, or else the widest possible header that has the `field`."""
     delimiters = [usual_delimiter, *_DELIMITERS.replace(usual_delimiter, "")]
-    possible = [
+    tables = [_rows(lines, delimiter) for delimiter in delimiters]
+    possible = [header for rows in tables if (header := _plain_header(rows))] or [
         header
-        for delimiter in delimiters
-        for header in _possible_headers(_rows(lines, delimiter))
-        if len(header.names) > 1 or delimiter == usual_delimiter
+        for rows in tables
+        for header in _possible_headers(rows)
+        if len(header.names) > 1 or header.delimiter == usual_delimiter
     ]
     named = [header for header in possible if field is None or header.places_of(field)]
     widest = max(
@@ -49,6 +50,18 @@ def find_header(lines: list[str], field: str | None, usual_delimiter: str) -> Cs
     if field is not None and not named:
         raise InputError(f"no column is named {field!r}: {field_choices(widest.names)}")
     return widest
+
+
+def _plain_header(rows: list[CsvHeader]) -> CsvHeader | None:
+    """The first row, if it names each column of all the others, and is spaced as they are."""
+    filled = list(filter(_extent, rows))
+    if len(filled) < 2:
+        return None
+    first, second = filled[:2]
+    widths = {_extent(first), *(len(row.names) for row in filled[1:-1])}  # the last may be cut
+    is_title = first.is_padded > second.is_padded or first.names[0].startswith("# ")
+    is_title |= second.first > first.end or any(map(_NUMBER.fullmatch, first.names))
+    return first if widths == {len(second.names)} != {1} and not is_title else None
 
 
 def _possible_headers(rows: list[CsvHeader]) -> Iterator[CsvHeader]:
@@ -69,8 +82,10 @@ def _possible_headers(rows: list[CsvHeader]) -> Iterator[CsvHeader]:
 
 
 def _has_data(row: CsvHeader, rows: list[CsvHeader]) -> bool:
-    """A number is a name, such as a year, only if no row as wide comes before it."""
-    if not any(map(_NUMBER.fullmatch, row.names)):
+    """A number, or a cell that recurs below, is a name only if no row as wide comes before it."""
+    others = [each.names for each in rows if each.first > row.first and each.names != row.names]
+    is_recurring = any(a == b != "" for x in others for a, b in zip(x, row.names, strict=False))
+    if not (is_recurring or any(map(_NUMBER.fullmatch, row.names))):
         return False
     return any(_extent(each) >= _extent(row) for each in rows if each.first < row.first)
 

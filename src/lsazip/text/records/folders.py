@@ -15,7 +15,10 @@ from lsazip.text.reading import Source, open_bytes, plain_suffix
 from lsazip.text.records.formats import FORMATS, format_by_name, format_by_start
 from lsazip.text.records.options import RecordOptions
 
-_DOCUMENTATION = re.compile(r"(?i)(readme|licen[cs]e|copying|notice|dataset_infos?)\b")
+_DOCUMENTATION = re.compile(
+    r"(?i)(readme|licen[cs]e|copying|notice)\b(?!.*\.(jsonl|ndjson|[ct]sv|parquet)\b)"
+    r"|dataset_infos?\b"
+)
 _PLAIN = "plain text"
 _HEAD_BYTES = 4096
 
@@ -54,9 +57,9 @@ def _of_one_kind(folder: Source, paths: list[Path], options: RecordOptions) -> l
         listed = " and ".join(f"{kind} ({path.name})" for kind, path in sorted(examples.items()))
         choices = " or ".join(kind for kind in FORMATS if kind in examples)
         raise InputError(f"{folder}: mixes {listed}: name the files, or give --records {choices}")
-    if not examples or (_PLAIN in examples and options.kind is options.field is None):
-        return [path for path in paths if path in data or kinds[path] == _PLAIN] or paths
-    return [path for path in paths if path in data and kinds[path] in (None, *examples)]
+    if _PLAIN in examples and options.kind is options.field is None:
+        return [path for path in paths if path in data or kinds[path] == _PLAIN]
+    return [path for path in paths if path in data and kinds[path] in (None, *examples)] or paths
 
 
 def _kind_of(path: Path) -> str | None:
