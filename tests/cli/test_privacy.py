@@ -1,5 +1,6 @@
 """An output is readable by no one who cannot read every input."""
 
+import json
 import os
 import struct
 import sys
@@ -8,6 +9,8 @@ from pathlib import Path
 import pytest
 from archive_kit import prose, run
 from command_kit import call
+from frozen_kit import contents
+from llm_kit import save_model, tokenizer_json
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="POSIX permissions")
 
@@ -68,6 +71,41 @@ def test_a_model_is_an_input_too(line):
     assert mode_after(line) == 0o644
     Path("model.lsm").chmod(0o600)
     assert mode_after(line) == 0o600  # though it replaces an open file
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "train book --tokens hf:side -o out.lsm",
+        "measure book --tokens hf:side --per-token out.csv",
+        "measure open -p english:prior=side --per-token out.csv",
+        "compare open -p kt -p english:prior=side --report out.html",
+        "score english:prior=side open --per-token out.csv",
+        "filter english:prior=side open --max-cost 9 -o out.txt",
+        "filter english:prior=side open --max-cost 9 -o out/",
+        "filter english open --like side -o out/",
+    ],
+)
+def test_tokenizers_priors_and_samples_are_inputs_too(line):
+    side = Path("side")
+    if "hf:" in line:
+        side.write_text(json.dumps(tokenizer_json()))
+    else:
+        side.write_bytes(contents("good-2-tiny.prior") if "prior=" in line else prose(30_000))
+    output = Path(line.split()[-1].replace("/", "/open"))
+    for mode in (0o644, 0o600):
+        side.chmod(mode)
+        call(line)
+        assert output.stat().st_mode & 0o777 == mode
+        output.unlink()
+
+
+def test_a_converted_transformer_is_as_private_as_its_folder():
+    Path("model").mkdir()
+    save_model(Path("model"))
+    assert mode_after("prior --from hf:model -o open.prior") == 0o644
+    Path("model/model.safetensors").chmod(0o600)
+    assert mode_after("prior --from hf:model -o out.prior") == 0o600
 
 
 @pytest.mark.parametrize(("given", "made"), [(0o666, 0o644), (0o640, 0o640), (0o604, 0o600)])

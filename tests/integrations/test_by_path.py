@@ -105,14 +105,20 @@ load("new.jsonl.lsz")"""
     assert lsazip.decompress(Path("new.jsonl.lsz").read_bytes()) == b'{"id":1}\n{"id":2}\n'
 
 
-def test_zarr():
-    script = """import numpy, zarr
+@pytest.mark.parametrize(
+    ("options", "chunk"),
+    [
+        ({"compressors": {"name": "lsazip", "configuration": {"preset": 2}}}, "z/c/1/0"),
+        ({"compressors": {"id": "lsazip", "preset": 2}, "zarr_format": 2}, "z/1.0"),
+    ],
+)
+def test_zarr(options, chunk):
+    script = f"""import numpy, zarr
 values = numpy.arange(5000).reshape(50, 100)
-codec = {"id": "lsazip", "preset": 2}
-zarr.create_array("z", data=values, chunks=(25, 100), compressors=codec, zarr_format=2)
+zarr.create_array("z", data=values, chunks=(25, 100), **{options})
 print((zarr.open("z")[:] == values).all())"""
     assert printed("zarr", script) == ["True"]
-    assert len(lsazip.decompress(Path("z/1.0").read_bytes())) == 25 * 100 * 8
+    assert len(lsazip.decompress(Path(chunk).read_bytes())) == 25 * 100 * 8
 
 
 def test_the_workers_of_a_bag_decode_the_blocks(monkeypatch):

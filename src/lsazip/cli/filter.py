@@ -20,6 +20,7 @@ from lsazip.cli.record_options import (
 )
 from lsazip.cli.scoring_options import check_outputs
 from lsazip.system.new_file import already_exists, is_standard_output
+from lsazip.system.privacy import note_inputs, one_job
 
 if TYPE_CHECKING:
     from lsazip.filtering.thresholds import FilterThresholds
@@ -131,8 +132,11 @@ def command(
         if name and name != "-" and Path(name).is_file() and not is_standard_output(name):
             raise already_exists(Path(name))
 
-    scorer = load(model, tokens=tokens, lowercase=lowercase)
-    rival = load(minus, tokens=tokens, lowercase=lowercase) if minus else None
+    with one_job() as shared_inputs:  # those that every shard's output is made from
+        note_inputs([like, *model_files])
+        scorer = load(model, tokens=tokens, lowercase=lowercase)
+        rival = load(minus, tokens=tokens, lowercase=lowercase) if minus else None
+    note_inputs(shared_inputs)
     options = options._replace(usual_kind=scorer.records, usual_field=scorer.field)
     judge = Judge(scorer, rival, FilterThresholds(**thresholds), by_line, bool(annotate or rejects))
     sample = None
@@ -151,7 +155,7 @@ def command(
 
             names = [_content_name(x, name) for x, name in ((scorer, model), (rival, minus))]
             places = Path(output), Path(rejects) if rejects else None, has_rejects_folder
-            job = ShardJob(files, *places, model_files, names, force)
+            job = ShardJob(files, *places, shared_inputs, names, force)
             counts, n_done = filter_shards(judge, plan, job, work)
         else:
             tests = [is_standard_output, same_file_as(output), same_file_as(rejects)]

@@ -46,7 +46,7 @@ class ShardJob(NamedTuple):
     folder: Path
     rejects: Path | None
     has_rejects_folder: bool
-    model_files: Sequence[str]  # which may be as private as the texts
+    shared_inputs: Sequence[str]  # models, tokenizers and samples, which may be as private as the texts
     model_names: Sequence[str]  # which change if the models do
     overwrite: bool
 
@@ -80,7 +80,9 @@ def filter_shards(
 ) -> tuple[Counter[str], int]:
     """The number of records for each reason, and the number of shards that were done before."""
     shards = _plan_shards(job, plan.records)
-    job = job._replace(folder=job.folder.absolute())  # a worker has its own current folder
+    # A worker has its own current folder.
+    shared_inputs = [str(Path(name).absolute()) for name in job.shared_inputs]
+    job = job._replace(folder=job.folder.absolute(), shared_inputs=shared_inputs)
     with _open_mapper(judge, work, job.folder / STATE) as run:
         digests = run(_digest, shards)
         settings = [__version__, job.model_names, judge.thresholds, judge.by_line, plan]
@@ -240,7 +242,7 @@ def _filter(
 @contextmanager
 def _privately(job: ShardJob, shard: _Shard) -> Iterator[None]:
     with one_job():
-        note_inputs([shard.source, *job.model_files])
+        note_inputs([shard.source, *job.shared_inputs])
         yield
 
 

@@ -13,9 +13,12 @@ from lsazip.predictors.frozen.options import (
     choice,
 )
 from lsazip.predictors.registry import canonical
+from lsazip.system.privacy import note_inputs
 
 if TYPE_CHECKING:
     from lsazip.models.model import Model
+
+_FILE_OPTIONS = ("prior", "model")  # those whose value may be a path
 
 
 class ModelEntry(NamedTuple):
@@ -25,7 +28,9 @@ class ModelEntry(NamedTuple):
     def make(self, spec: str) -> Model:
         """The model that "NAME[:OPTIONS]" stands for, under that name."""
         entry = Entry(options=self.options)
-        model: Model = load(self.home)(**entry.arguments(spec))
+        arguments = entry.arguments(spec)
+        note_inputs(str(arguments[key]) for key in _FILE_OPTIONS if arguments.get(key))
+        model: Model = load(self.home)(**arguments)
         model.name = canonical(spec, entry)
         return model
 

@@ -1,7 +1,8 @@
 """An output may hold its inputs word for word, so nobody may read it who cannot read them all.
 
-A command names its inputs once, with `note_inputs`. Every file that it then writes through
-`new_file` is narrowed to their readers, however deep in the library it is written.
+A command names its inputs once, with `note_inputs`, and so does whatever loads a model or a
+tokenizer by name. Every file that the command then writes through `new_file` is narrowed to their
+readers, however deep in the library it is written.
 """
 
 from __future__ import annotations
@@ -20,18 +21,19 @@ _INPUTS: ContextVar[list[str]] = ContextVar("inputs")
 
 
 @contextmanager
-def one_job() -> Iterator[None]:
-    """The inputs that are noted inside bind the outputs that are written inside."""
+def one_job() -> Iterator[list[str]]:
+    """The inputs that are noted inside, which it yields, bind the outputs written inside."""
     token = _INPUTS.set([])
     try:
-        yield
+        yield _INPUTS.get()
     finally:
         _INPUTS.reset(token)
 
 
 def note_inputs(inputs: Iterable[str | os.PathLike[str] | None]) -> None:
     """Each is a file, a folder, or - for standard input. A name that is no file is ignored."""
-    _INPUTS.get([]).extend(os.fspath(name) for name in inputs if name)
+    for name in map(os.fspath, filter(None, inputs)):
+        _INPUTS.get([]).extend({name, os.path.expanduser(name)})  # noqa: PTH111
 
 
 def narrowed(access: Access, output: Path) -> Access:

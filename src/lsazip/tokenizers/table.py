@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from pkgutil import resolve_name
 
+from lsazip.system.privacy import note_inputs
 from lsazip.tokenizers.byte_values import Bytes
 from lsazip.tokenizers.decimal_ids import DecimalIds
 from lsazip.tokenizers.recipes import Fasta, Kjv
@@ -35,6 +36,7 @@ def new_tokenizer(name: str, lowercase: bool = False, definition: bytes = b"") -
     elif name == Given.name:
         tokenizer = Given()
     elif prefix.lower() in PREFIXED and location:
+        note_inputs([] if definition else [location])
         tokenizer = resolve_name(PREFIXED[prefix.lower()])(location, definition or None)
     else:
         names = ", ".join([*NAMED, *(f"{prefix}:NAME_OR_PATH" for prefix in PREFIXED)])
