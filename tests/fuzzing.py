@@ -27,7 +27,19 @@ import fuzz_llm
 import fuzz_stored
 import numpy as np
 import table_kit
-from archive_kit import LAST, as_version_1, block, flip, header, prose, seal, split
+from archive_kit import (
+    LAST,
+    as_version_1,
+    block,
+    flip,
+    full,
+    head_of,
+    header,
+    is_note,
+    prose,
+    seal,
+    split,
+)
 from frozen_kit import INDEX, contents, model_of, named
 from fuzz_kit import mutated, no_refusal, odd_numbers, odd_text, within
 
@@ -173,6 +185,26 @@ def fuzz_container(rng):
     assert summarize(io.BytesIO(archive))["original_bytes"] == len(data)
 
 
+def fuzz_note(rng):
+    """A table or a filter with an altered payload, and with sound lengths and checks."""
+    original = contents(rng.choice(named("good-2-notes", ".lsz")))
+    frames = [frame[:-4] for frame in split(original)]
+    at = rng.choice([at for at, frame in enumerate(frames) if at and is_note(frame)])
+    note, start = frames[at], head_of(frames[at]).length
+    numbers = [pack_varint(2**bits - 1) for bits in (1, 7, 24, 32, 62)]
+    payload = mutated(rng, note[start : start + 40], numbers) + note[start + 40 :]
+    if at == len(frames) - 1:  # the table ends with its own length
+        payload = payload[:-4] + struct.pack("<I", len(payload[:-4]) + 4)
+    frames[at] = full(b"", note[0], note[4], payload, place=struct.unpack_from("<IQ", note, 12))
+    archive = seal(*frames)
+    with within(2**26):
+        with suppress(lsazip.LsazipError):
+            lsazip.open(io.BytesIO(archive), shard=(rng.randrange(3), 3), threads=1).read()
+        with suppress(lsazip.LsazipError):
+            list(read_data(io.BytesIO(archive), start=rng.randrange(20_000)))
+        list(searched_data(io.BytesIO(archive), BlockDecoder(1), Query([b"Kelvin_2"], before=1)))
+
+
 def fuzz_salvage(rng):
     """After accidents, salvage gives only true data, and at its true offset while it knows that."""
     archive, data = rng.choice(containers())
@@ -281,6 +313,7 @@ def fuzz_count_file(rng):
 TARGETS = [
     *[fuzz_container, fuzz_count_file] * 3,
     *[fuzz_altered_block, fuzz_foreign_block, fuzz_altered_stream, fuzz_salvage] * 2,
+    fuzz_note,
     fuzz_odd_archive,
     fuzz_odd_stream,
     *fuzz_codecs.TARGETS,
