@@ -134,6 +134,12 @@ def test_a_shard_out_of_range(shard):
         lsazip.open(io.BytesIO(), shard=shard)
 
 
+def test_shards_of_utf_16_are_refused_since_they_would_split_characters():
+    archive = lsazip.compress("one line\n".encode("utf-16-le") * 9)
+    with pytest.raises(ValueError, match="cannot be read in shards"):
+        lsazip.open(io.BytesIO(archive), "rt", encoding="utf-16-le", shard=(1, 3))
+
+
 def test_the_modes_and_the_level_of_zstd():
     compressor, target = lsazip.Compressor(compresslevel=2), io.BytesIO()
     packet = compressor.compress(b"one", compressor.FLUSH_BLOCK)

@@ -14,7 +14,12 @@ import pytest
 from archive_kit import flip, watch_decoding
 
 import lsazip
+from lsazip.archive.decoding import BlockDecoder
+from lsazip.archive.skipping import Query
+from lsazip.cli.grep.arguments import parse
 from lsazip.cli.grep.command import main
+from lsazip.cli.grep.inputs import data_of
+from lsazip.cli.grep.query import query_of
 
 if not shutil.which("grep") or b"GNU" not in subprocess.check_output(["grep", "-V"])[:20]:
     pytest.skip("needs GNU grep", allow_module_level=True)
@@ -144,6 +149,26 @@ def test_a_skipped_block_cannot_hide_that_a_file_is_binary(agree):
     assert agree("-w", "needle", "a") == b""
 
 
+def test_skipping_brings_no_hit_near_a_zero_byte():
+    """grep would then call the file binary, in place of printing the hit."""
+    far = b"".join(b"%d " % n + b"hay " * 200 + b"\n" for n in range(2000))
+    data = b"a needle\n" + far + b"\0\n"
+    put("a", data, lambda data: lsazip.compress(data, fastest=True, index=True, block_size=4000))
+    # Through a file, since how much grep takes from a pipe at once is a matter of timing.
+    fed = b"".join(data_of("a", BlockDecoder(1), Query([b"needle"])))
+    Path("fed").write_bytes(fed)
+    assert len(fed) < len(data) / 4
+    assert fed.count(b"\n") == data.count(b"\n")
+    assert subprocess.check_output(["grep", "-w", "needle", "fed"]) == b"a needle\n"
+
+
+def test_a_turkish_capital_i_is_not_skipped(monkeypatch):
+    arguments = parse(["-wi", "izmir"])
+    assert query_of(arguments, [b"izmir"])
+    monkeypatch.setattr("locale.getencoding", lambda: "ISO-8859-9")
+    assert query_of(arguments, [b"izmir"]) is None
+
+
 def run(*args, **options):
     return subprocess.run([*LSZGREP, *args], capture_output=True, timeout=60, **options)
 
@@ -177,6 +202,13 @@ def test_damage_is_trouble_after_the_hits_before_it():
         done = run("-w", "user07919", "a")
         assert (done.returncode, done.stdout) == (2, b"1 user07919 did thing 1\n")
         assert done.stderr.startswith(b"lszgrep: a: ") and done.stderr.count(b"\n") == 1
+
+
+@pytest.mark.parametrize("pack", [gzip.compress, bz2.compress, lzma.compress])
+def test_a_cut_file_of_another_format_gives_its_hits_too(pack, capfdbinary):
+    Path("a").write_bytes(pack(b"needle\n") + pack(LOG)[:30])
+    assert main(["needle", "a"]) == 2
+    assert capfdbinary.readouterr().out == b"needle\n"
 
 
 def test_it_ends_in_silence_when_its_reader_has_gone():

@@ -33,9 +33,17 @@ def test_a_cut_file_of_another_format_fails(pack):
     refused("-dcf log", "cannot be read")
 
 
-def test_a_format_that_we_cannot_decode_does_not_pass_for_plain():
-    Path("log").write_bytes(b"\x04\x22\x4d\x18rest")
-    refused("-dcf log", "lz4 -d")
+@pytest.mark.parametrize(
+    ("packed", "command"),
+    [
+        (b"\x04\x22\x4d\x18rest", "lz4 -d"),
+        (lzma.compress(b"text", lzma.FORMAT_ALONE), "xz -d"),
+        (b"\x1f\x9d\x90rest", "gzip -d"),
+    ],
+)
+def test_a_format_that_we_cannot_decode_does_not_pass_for_plain(packed, command):
+    Path("log").write_bytes(packed)
+    refused("-dcf log", command)
 
 
 def test_a_magic_that_trickles_in_is_still_known():

@@ -140,8 +140,11 @@ def test_a_closed_folder_counts_unless_it_holds_the_output_too(book):
     assert mode_after("train closed/book -o closed/out.lsm") == 0o644
 
 
-def test_a_file_on_standard_input_counts(book):
+@pytest.mark.parametrize("command", ["train", "compress", "decompress"])
+def test_a_file_on_standard_input_counts(book, command):
+    if command == "decompress":
+        book.write_bytes(contents("good-2-small.lsz"))
     book.chmod(0o600)
     with book.open("rb") as file:
-        assert run("train", "-o", "out.lsm", input=None, stdin=file).returncode == 0
-    assert Path("out.lsm").stat().st_mode & 0o777 == 0o600
+        assert run(command, "-o", "out", input=None, stdin=file).returncode == 0
+    assert Path("out").stat().st_mode & 0o777 == 0o600

@@ -14,7 +14,7 @@ from lsazip.archive.decoding import BlockDecoder
 from lsazip.archive.dictionaries import load_priors
 from lsazip.archive.file_reader import FileReader
 from lsazip.archive.file_writer import FileWriter
-from lsazip.archive.shards import Shard, check_shard
+from lsazip.archive.shards import Shard, can_shard, check_shard
 from lsazip.archive.writing import FLUSH_BLOCK, FLUSH_FRAME, Compressor, WriterOptions
 from lsazip.system.shutdown import after_exit_handlers
 from lsazip.system.signals import HeldSignals
@@ -257,7 +257,9 @@ def open(
             raise ValueError("encoding, errors and newline need a text mode, such as 'rt'")
         return LsazipFile(filename, mode, shard=shard, predictor=predictor, **options)
     text_options = io.text_encoding(encoding), errors, newline
-    io.TextIOWrapper(io.BytesIO(), *text_options)  # fail before a file is emptied
+    trial = io.TextIOWrapper(io.BytesIO(), *text_options)  # fail before a file is emptied
+    if shard and check_shard(shard)[1] > 1 and not can_shard(trial.encoding):
+        raise ValueError(f"text in {trial.encoding} cannot be read in shards: convert it to UTF-8")
     binary = LsazipFile(filename, mode[0], shard=shard, predictor=predictor, **options)
     if binary.readable():
         return io.TextIOWrapper(cast(IO[bytes], binary), *text_options)

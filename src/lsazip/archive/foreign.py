@@ -24,6 +24,8 @@ PACKINGS = (
     Packing("a zstd", rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18", ".zst", "zstd -d"),
     Packing("a bzip2", rb"BZh[1-9]", ".bz2", "bzip2 -d"),
     Packing("an lz4", rb"\x04\x22\x4d\x18", ".lz4", "lz4 -d"),
+    Packing("an lzma", rb"\x5d\0\0", ".lzma", "xz -d"),
+    Packing("a Unix compress", rb"\x1f\x9d", ".Z", "gzip -d"),
     Packing("a zip", rb"PK\x03\x04", ".zip", "unzip"),
 )
 

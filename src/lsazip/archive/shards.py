@@ -32,6 +32,11 @@ def check_shard(shard: Shard) -> Shard:
     return number, count
 
 
+def can_shard(encoding: str) -> bool:
+    """Shards end at the byte of a line feed, which in UTF-16 is only half of a character."""
+    return b"\n".decode(encoding, "ignore") == "\n"
+
+
 def read_shard(
     source: ByteSource, shard: Shard, decoder: BlockDecoder
 ) -> Generator[bytes, None, None]:

@@ -15,6 +15,10 @@ from lsazip.archive.seeking import needs_earlier_data
 from lsazip.archive.word_filters import WordFilter
 from lsazip.errors import DamagedError, LsazipError
 
+# grep prints no hit that it reads in one buffer with a zero byte. So what stands in for skipped
+# data is as long as that, or else longer than the buffer, and brings no hit near such a byte.
+LONGEST_BLANK = 2**18
+
 
 class Query(NamedTuple):
     """A line can match only if it has all the whole words of one of `alternatives`."""
@@ -29,23 +33,24 @@ class _Stretch(NamedTuple):
     position: int
     before: Frame | None
     lines: int | None  # None if it may hold a match
+    size: int = 0  # of its first block, which is all that a stretch with `lines` has
 
 
 def searched_data(
     file: IO[bytes], decoder: BlockDecoder, query: Query
 ) -> Generator[bytes, None, None]:
-    """The data of `file`, with an empty line for each line that neither matches nor is context."""
-    skipped: deque[int] = deque()  # the lines before each frame in the decoder
+    """The data of `file`, with a blank line for each line that neither matches nor is context."""
+    skipped: deque[bytes] = deque()  # the blank lines before each frame in the decoder
 
     def in_order(results: Iterator[Decoded]) -> Iterator[bytes]:
         for data in sound_data(results):
-            yield from filter(None, (b"\n" * skipped.popleft(), data))
+            yield from filter(None, (skipped.popleft(), data))
 
     with closing(decoder):
         try:
-            for lines, frame in _needed(file, _with_context(_stretches(file, query), query)):
+            for blank, frame in _needed(file, _with_context(_stretches(file, query), query)):
                 results = decoder.add(frame)
-                skipped.append(lines)
+                skipped.append(blank)
                 yield from in_order(results)
         except LsazipError:
             yield from in_order(decoder.drain())  # what precedes the damage is sound
@@ -67,13 +72,15 @@ def _stretches(file: IO[bytes], query: Query) -> list[_Stretch]:
             return [*stretches, here]
         if frame.note == Note.WORDS:
             words = WordFilter.unpack(frame.payload)
+            if stands_alone and not 0 < words.lines <= stretches[-1].size:
+                raise DamagedError("damaged: a filter of words does not fit its block")
             if stands_alone and not _may_match(words, query):
                 stretches[-1] = stretches[-1]._replace(lines=words.lines)
             starts_line, stands_alone = True, False  # only a block that ends a line has a filter
         elif frame.size:
             stands_alone = starts_line and not needs_earlier_data(frame)
             if starts_line:
-                stretches.append(here)
+                stretches.append(here._replace(size=frame.size))
             starts_line = False
 
 
@@ -93,14 +100,14 @@ def _with_context(stretches: list[_Stretch], query: Query) -> list[_Stretch]:
     return [s._replace(lines=None) if n else s for s, n in zip(stretches, needed, strict=True)]
 
 
-def _needed(file: IO[bytes], stretches: list[_Stretch]) -> Iterator[tuple[int, Frame]]:
-    """Each frame that must be decoded, after the number of lines that are skipped before it."""
-    lines, ends = 0, [stretch.position for stretch in stretches[1:]]
+def _needed(file: IO[bytes], stretches: list[_Stretch]) -> Iterator[tuple[bytes, Frame]]:
+    """Each frame that must be decoded, after blank lines for those that are skipped before it."""
+    lines, size, ends = 0, 0, [stretch.position for stretch in stretches[1:]]
     for stretch, end in zip_longest(stretches, ends):
         if stretch.lines is not None:
-            lines += stretch.lines
+            lines, size = lines + stretch.lines, size + stretch.size
             continue
         frames = frames_from(file, stretch.position, stretch.before)
         while (end is None or frames.position < end) and (frame := frames.read()):
-            yield lines, frame
-            lines = 0
+            yield b"\n".rjust(min(size, LONGEST_BLANK) // (lines or 1)) * lines, frame
+            lines = size = 0

@@ -31,6 +31,7 @@ from lsazip.errors import DamagedError, InputError
 from lsazip.system.access import Access
 from lsazip.system.identity import identity
 from lsazip.system.new_file import named_errors
+from lsazip.system.privacy import one_job
 from lsazip.system.sync import sync
 
 RM_NEEDS = "--rm works only from one regular file to another"
@@ -94,6 +95,7 @@ def _convert(
         remove = wants_removal and removable and not target.in_place and not request.is_partial
         live = bool(request.flush_timeout) and direction.compressing and not file.seekable()
         with (
+            one_job(None if like else name),
             DelayedStop() if live else nullcontext(),
             destinations.open(target, like, durable=remove, live=live) as sink,
         ):

@@ -132,8 +132,7 @@ def command(
         if name and name != "-" and Path(name).is_file() and not is_standard_output(name):
             raise already_exists(Path(name))
 
-    with one_job() as shared_inputs:  # those that every shard's output is made from
-        note_inputs([like, *model_files])
+    with one_job(like, *model_files) as shared_inputs:  # of every shard
         scorer = load(model, tokens=tokens, lowercase=lowercase)
         rival = load(minus, tokens=tokens, lowercase=lowercase) if minus else None
     note_inputs(shared_inputs)

@@ -30,7 +30,7 @@ from lsazip.filtering.judge import Judge
 from lsazip.filtering.ranking import Cutoff, cutoffs_by_file, replay
 from lsazip.system.identity import identity
 from lsazip.system.new_file import already_exists, write_output
-from lsazip.system.privacy import note_inputs, one_job
+from lsazip.system.privacy import one_job
 from lsazip.system.workers import TASKS_IN_FLIGHT, open_sharing, ordered_map
 from lsazip.text.reading import NoTextError
 from lsazip.text.records import RecordFile, RecordOptions, find_record_files, read_records
@@ -46,7 +46,7 @@ class ShardJob(NamedTuple):
     folder: Path
     rejects: Path | None
     has_rejects_folder: bool
-    shared_inputs: Sequence[str]  # models, tokenizers and samples, which may be as private as the texts
+    shared_inputs: Sequence[str]  # models and the like, which may be as private as the texts
     model_names: Sequence[str]  # which change if the models do
     overwrite: bool
 
@@ -215,7 +215,7 @@ def _digest(shard: _Shard, _judge: Judge, _work: FilterWork) -> str:
 
 def _score(plan: FilterPlan, job: ShardJob, shard: _Shard, judge: Judge, work: FilterWork) -> Path:
     if not (path := _figures_of(shard)).exists():
-        with _privately(job, shard):
+        with one_job(shard.source, *job.shared_inputs):
             store_figures(judge, read_records([shard.source], plan.records), path, work)
     return path
 
@@ -224,7 +224,7 @@ def _filter(
     plan: FilterPlan, job: ShardJob, shard: _Shard, judge: Judge, work: FilterWork
 ) -> Counter[str]:
     outputs = str(shard.output), str(shard.rejects) if shard.rejects else None
-    with _privately(job, shard):
+    with one_job(shard.source, *job.shared_inputs):
         for path in shard.outputs:
             _mark_of(job, path).touch()
             path.parent.mkdir(parents=True, exist_ok=True)
@@ -237,13 +237,6 @@ def _filter(
         receipt = {"stamp": shard.stamp, "outputs": shard.output_states(), "counts": counts}
         write_output(shard.state, json.dumps(receipt).encode())
     return counts
-
-
-@contextmanager
-def _privately(job: ShardJob, shard: _Shard) -> Iterator[None]:
-    with one_job():
-        note_inputs([shard.source, *job.shared_inputs])
-        yield
 
 
 def _figures_of(shard: _Shard) -> Path:

@@ -11,6 +11,7 @@ from lsazip.archive.dictionaries import load_priors
 from lsazip.archive.files import open as open_archive
 from lsazip.archive.remote import unless_remote
 from lsazip.archive.seeking import Index
+from lsazip.archive.shards import can_shard
 from lsazip.extras import require
 
 if TYPE_CHECKING:
@@ -44,12 +45,11 @@ def read_text(
     ]
     if not (files := open_files(named, "rb", **(storage_options or {}))):
         raise FileNotFoundError(f"no file matches {named}")
-    can_cut = b"\n".decode(encoding, "ignore") == "\n"  # not so in UTF-16
     options = {"encoding": encoding, "errors": errors, "dictionary": load_priors(dictionary)}
     shared, read = dask.delayed(options, traverse=False), dask.delayed(_lines)
     parts = []
     for file in files:
-        count = _n_partitions(file, blocksize) if can_cut else 1
+        count = _n_partitions(file, blocksize) if can_shard(encoding) else 1
         parts += [read(file.fs, file.path, (number, count), shared) for number in range(count)]
     return bag.from_delayed(parts)
 

@@ -21,10 +21,12 @@ _INPUTS: ContextVar[list[str]] = ContextVar("inputs")
 
 
 @contextmanager
-def one_job() -> Iterator[list[str]]:
-    """The inputs that are noted inside, which it yields, bind the outputs written inside."""
+def one_job(*inputs: str | os.PathLike[str] | None) -> Iterator[list[str]]:
+    """`inputs` and those that are noted inside, all of which it yields, bind the outputs that are
+    written inside."""
     token = _INPUTS.set([])
     try:
+        note_inputs(inputs)
         yield _INPUTS.get()
     finally:
         _INPUTS.reset(token)
@@ -32,7 +34,7 @@ def one_job() -> Iterator[list[str]]:
 
 def note_inputs(inputs: Iterable[str | os.PathLike[str] | None]) -> None:
     """Each is a file, a folder, or - for standard input. A name that is no file is ignored."""
-    for name in map(os.fspath, filter(None, inputs)):
+    for name in (os.fspath(each) for each in inputs if each):
         _INPUTS.get([]).extend({name, os.path.expanduser(name)})  # noqa: PTH111
 
 

@@ -35,15 +35,15 @@ class _Streams(io.RawIOBase):
         return True
 
     def readinto(self, buffer: Any) -> int:
-        filled = 0
-        while filled < len(buffer) and (data := self._input()) is not None:
+        """It stops at the first data, which later damage would otherwise take with it."""
+        part = b""
+        while len(buffer) and not part and (data := self._input()) is not None:
             try:
-                part = self._decompressor.decompress(data, len(buffer) - filled)
+                part = self._decompressor.decompress(data, len(buffer))
             except self._error as error:
                 raise DamagedError(str(error)) from error
-            buffer[filled : filled + len(part)] = part
-            filled += len(part)
-        return filled
+        buffer[: len(part)] = part
+        return len(part)
 
     def close(self) -> None:
         self._file.close()
@@ -68,18 +68,21 @@ class _Streams(io.RawIOBase):
         return data
 
 
-def _stream(source: Path | IO[bytes]) -> IO[bytes]:
-    return source.open("rb") if isinstance(source, Path) else source
+def _read_streams(
+    new: Callable[[], Any], error: type[Exception], source: Path | IO[bytes]
+) -> IO[bytes]:
+    file = source.open("rb") if isinstance(source, Path) else source
+    return io.BufferedReader(_Streams(file, new, error))
 
 
 def _zstd() -> Any:
     return import_module("compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd")
 
 
-def _read_zstd(path: Path | IO[bytes]) -> _Streams:
+def _read_zstd(path: Path | IO[bytes]) -> IO[bytes]:
     zstd = _zstd()
     options = {zstd.DecompressionParameter.window_log_max: _ZSTD_WINDOW_LOG}
-    return _Streams(_stream(path), lambda: zstd.ZstdDecompressor(options=options), zstd.ZstdError)
+    return _read_streams(partial(zstd.ZstdDecompressor, options=options), zstd.ZstdError, path)
 
 
 def _write_zstd(file: IO[bytes]) -> Any:
@@ -97,11 +100,11 @@ class Opener(NamedTuple):
 OPENERS: dict[str, Opener] = {
     ".gz": Opener(gzip.open, lambda file: gzip.GzipFile("", "wb", 6, file, mtime=0)),
     ".bz2": Opener(
-        lambda path: _Streams(_stream(path), bz2.BZ2Decompressor, OSError),
+        partial(_read_streams, bz2.BZ2Decompressor, OSError),
         partial(bz2.BZ2File, mode="wb"),
     ),
     ".xz": Opener(
-        lambda path: _Streams(_stream(path), lzma.LZMADecompressor, lzma.LZMAError),
+        partial(_read_streams, lzma.LZMADecompressor, lzma.LZMAError),
         partial(lzma.LZMAFile, mode="wb"),
     ),
     ".zst": Opener(_read_zstd, _write_zstd),

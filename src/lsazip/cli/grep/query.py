@@ -21,6 +21,8 @@ _HARMLESS = """-A -B -C -D -E -F -G -H -I -L -P -R -T -U -Z -a -c -d -e -f -h -i
 --group-separator --label --line-buffered --no-group-separator --no-ignore-case --threads"""
 # In some other encodings, the second byte of a character looks like an ASCII letter.
 _SAFE_ENCODINGS = r"(?i)utf-?8|(us-)?ascii|ansi_x3.4-1968|iso-?8859.*|cp125\d"
+# In the Turkish ones, -i takes a letter beyond ASCII for an i, and no filter tells of it.
+_TURKISH_ENCODINGS = r"(?i)iso-?8859-?[39]e?|cp1254"
 # What means the same to -G, -E and -P: an edge, any text, or one literal character.
 _PART = re.compile(
     rb"(?P<edge>\\b|\A\^|\$\Z)|(?P<any>\.\*?)|\\(?P<escaped>[][.*^$\\/])"
@@ -37,6 +39,8 @@ def query_of(arguments: GrepArguments, patterns: list[bytes]) -> Query | None:
     if os.environ.get("GREP_OPTIONS") or not re.fullmatch(_SAFE_ENCODINGS, locale.getencoding()):
         return None
     any_case = arguments.has("-i")
+    if any_case and re.fullmatch(_TURKISH_ENCODINGS, locale.getencoding()):
+        return None
     edge = b" " if arguments.has("-w", "-x") else _UNKNOWN
     alternatives = []
     for pattern in patterns:
