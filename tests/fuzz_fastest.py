@@ -178,13 +178,19 @@ def odd_columns(rng):
 
 
 def fuzz_fastest_encoder(rng):
-    """It is called directly, since the codec would give short texts to Deflate."""
+    """An odd text must come back, and then its payload is altered.
+
+    The core is called directly, since the codec would give short texts to Deflate.
+    """
     text = rng.choice([odd_words, odd_columns, odd_columns])(rng)
     text = mutated(rng, text * rng.choice([1, 1, 1, 5]), PUNCTUATION) or b"a"
-    with no_refusal(), within(FASTEST.memory(len(text))):
-        if streams := encode_block(text):
+    with within(FASTEST.memory(len(text))):
+        with no_refusal():
+            if (streams := encode_block(text)) is None:
+                return
             payload = pack_varint(len(streams[0])) + b"".join(streams)
             assert FASTEST.decode(payload, len(text), keep_going) == text
+        assert len(FASTEST.decode(mutated(rng, payload), len(text), keep_going)) == len(text)
 
 
 TARGETS = [fuzz_fastest_decoder, fuzz_fastest_encoder]
