@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 
 @overload
-def load(path: Literal["english"]) -> Model: ...  # type: ignore[overload-overlap]
+def load(path: Literal["english", "llm"]) -> Model: ...  # type: ignore[overload-overlap]
 @overload
 def load(
     path: str | os.PathLike[str], *, tokens: str | None = None, lowercase: bool = False
