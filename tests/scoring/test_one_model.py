@@ -181,7 +181,10 @@ def test_an_english_model_prefers_english_by_the_byte():
 
 @pytest.mark.parametrize("name", ["english", "words.lsm"])
 def test_a_blank_record_is_never_below_a_bound(name):
-    assert call(f"score {name} --keep-below 1e30", input="a\n\n \t\nb\n").stdout == "a\nb\n"
+    assert (
+        call(f"score {name} --keep-below 1e30", input="a\n\n \t\n\u200b\xad\nb\n").stdout
+        == "a\nb\n"
+    )
 
 
 def test_a_predictor_that_knows_no_text_is_sent_to_train():
@@ -295,3 +298,7 @@ def test_bits_per_byte_do_not_depend_on_how_words_are_numbered(tmp_path, monkeyp
     lsazip.load("words.lsm").save(tmp_path / "words.arpa")
     stored, exported = (rows(f"score {x} a.jsonl") for x in ("words.lsm", tmp_path / "words.arpa"))
     assert stored[2]["bits_per_byte"] == pytest.approx(exported[2]["bits_per_byte"], rel=1e-4)
+
+
+def test_only_records_can_be_skipped_so_the_option_asks_for_them():
+    assert rows("measure bad.jsonl -p kt --skip-bad")[0]["records"] == 2

@@ -10,6 +10,7 @@ import math
 import zlib
 from collections.abc import Callable
 from functools import cache, cached_property
+from itertools import repeat
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -32,6 +33,7 @@ PARTS = ("id_bits", "spelling_bits", "layout_bits")
 
 _ORDER, _WORD_END = 3, 256
 _SAMPLED_WORDS = 1 << 14  # from which the speller learns
+_KEPT_WORDS, _KEPT_BYTES = 1 << 15, 32  # how many keep their bits, and how long each may be
 _STRANGE = 1 / 64  # the chance of a string whose bytes follow no model
 _UNSEEN_TOKEN = np.dtype([("record", "u4"), ("word", "u4"), ("bits", "f8")])  # as in the scanner
 
@@ -55,6 +57,7 @@ class Speller:
 
     def __init__(self, words: Callable[[], list[bytes]]) -> None:
         self._words = words
+        self._known: dict[bytes, float] = {}  # a name is unseen many times
 
     @cached_property
     def _model(self) -> Meter:
@@ -65,11 +68,19 @@ class Speller:
         return Meter(predictor("kneser-ney", _WORD_END + 1, _ORDER).extend(symbols), frozen=True)
 
     def bits(self, strings: list[bytes]) -> Floats:
-        if not strings:
-            return np.empty(0)
+        bits = np.fromiter(map(self._known.get, strings, repeat(np.nan)), float, len(strings))
+        if new := np.flatnonzero(np.isnan(bits)).tolist():
+            bits[new] = self._spell(strings := [strings[place] for place in new])
+            if len(self._known) < _KEPT_WORDS:
+                pairs = zip(strings, bits[new].tolist(), strict=True)
+                self._known.update(pair for pair in pairs if len(pair[0]) <= _KEPT_BYTES)
+        return bits
+
+    def _spell(self, strings: list[bytes]) -> Floats:
         (symbols, firsts), sizes = _symbols(strings), lengths(strings) + 1
-        sums = np.append(0, self._model.surprisal(symbols).cumsum())
-        modelled, plain = sums[firsts + sizes] - sums[firsts], sizes * np.log2(_WORD_END + 1)
+        bounds = np.column_stack([firsts, firsts + sizes]).ravel()
+        modelled = np.add.reduceat(self._model.surprisal(symbols), bounds)[::2]
+        plain = sizes * np.log2(_WORD_END + 1)
         logs: Floats = np.logaddexp2(np.log2(1 - _STRANGE) - modelled, np.log2(_STRANGE) - plain)
         return -logs
 

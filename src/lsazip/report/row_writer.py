@@ -49,16 +49,22 @@ class RowWriter:
         """`size` rows. A single number stands for a whole column of it."""
         if not size:
             return
-        matrix, layouts = np.empty((len(self._columns), size)), []
-        befores, end = self._punctuation()
-        for row, before, (name, style) in zip(matrix, befores, self._columns.items(), strict=True):
-            value, is_table = values[name], self._format == "table"
-            cells, row[:] = value if isinstance(value, Labels) else (None, value)
+        matrix, is_table = np.empty((len(self._columns), size)), self._format == "table"
+        layouts: list[tuple[bytes, int, int, list[bytes] | None]] = []
+        (befores, end), fixed = self._punctuation(), b""
+        for before, (name, style) in zip(befores, self._columns.items(), strict=True):
+            value = values[name]
+            cells, numbers = value if isinstance(value, Labels) else (None, value)
             places, width = style if is_table else (style.places and _DATA_PLACES, 0)
-            if cells is None and not is_table and not any(np.asarray(value).strides):
-                cells, row[:] = [b"%.*f" % (places, row[0])], 0  # it is the same in every row
-            layouts.append((before.encode(), places, width, cells))
-        rows = format_rows(matrix, layouts, end.encode(), b"null" if self._is_json else b"inf")
+            fixed += before.encode()
+            if cells is None and not is_table and not any(np.asarray(numbers).strides):
+                fixed += b"%.*f" % (places, np.asarray(numbers).flat[0])  # the same in every row
+            else:
+                matrix[len(layouts)] = numbers
+                layouts.append((fixed, places, width, cells))
+                fixed = b""
+        infinite = b"null" if self._is_json else b"inf"
+        rows = format_rows(matrix[: len(layouts)], layouts, fixed + end.encode(), infinite)
         if not self._has_begun:
             rows = self._header() + (rows[1:] if self._format == "json" else rows)
         self._stream.write(rows)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from functools import partial
-from itertools import chain
+from itertools import chain, compress
 from typing import Any, Generic, NamedTuple, Protocol, TypeAlias, TypeVar
 
 import numpy as np
@@ -19,6 +19,7 @@ from lsazip.ngrams.layout import TOTALS
 from lsazip.profile import Floats
 from lsazip.system.workers import open_sharing, ordered_map
 from lsazip.tokenizers.arrays import lengths, starts_of
+from lsazip.tokenizers.scanned import is_blank
 
 LONGEST_PIECE = 1 << 20  # of a record whose tokens are held at once, only for its bits per byte
 _CLUSTER_BATCHES = 8  # in one task, which must be worth sending
@@ -76,8 +77,9 @@ class Scored(NamedTuple, Generic[AnyTexts]):
         """Whether each record has such a perplexity. A blank one is never below a bound."""
         chosen = self.perplexities > (-np.inf if above is None else above)
         if below is not None:
-            is_filled = [bool(text.strip()) for text in self.batch.texts[: len(chosen)]]
-            chosen &= (self.perplexities < below) & np.array(is_filled, bool)
+            chosen &= self.perplexities < below
+            texts = compress(self.batch.texts, chosen.tolist())
+            chosen[np.flatnonzero(chosen)] = ~np.fromiter(map(is_blank, texts), bool)
         return chosen
 
 

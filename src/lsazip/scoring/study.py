@@ -193,7 +193,7 @@ def _record_options(
     texts: Sequence[Text], loaded: list[Model], options: StudyOptions
 ) -> RecordOptions | None:
     """Texts are records if that is asked for, for a loaded model, or if one has nothing else."""
-    is_asked = options.records is not None or options.field is not None
+    is_asked = options.records is not None or options.field is not None or options.skip_bad
     if not (is_asked or loaded or any(map(_has_only_records, texts))):
         return None
     records = RecordOptions(options.records, options.field, options.encoding)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import unicodedata
 from collections.abc import Callable, Sequence
 from enum import IntEnum
@@ -31,6 +32,7 @@ _INVISIBLE = (
     r"\u061c\u200e\u200f\u202a-\u202e\u2066-\u206f"  # the direction of writing
     r"\u180b-\u180f\ufe00-\ufe0f\U000e0100-\U000e01ef"  # the choice of a glyph
 )
+_BLANK = re.compile(rf"[\s\u200b-\u200d{_INVISIBLE}]*+")
 
 
 class CharClass(IntEnum):
@@ -119,6 +121,11 @@ def _separate(char: str) -> CharClass:
 
 def is_space(char: str) -> bool:
     return char.isspace() or char == "\u200b"  # the zero-width space parts words too
+
+
+def is_blank(text: str) -> bool:
+    """Whether it has nothing but white space and characters that cannot be seen."""
+    return not text.strip() if text.isascii() else _BLANK.fullmatch(text) is not None
 
 
 class WordTokenizer(Scanned):
