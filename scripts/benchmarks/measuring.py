@@ -5,6 +5,7 @@ import re
 import statistics
 import tempfile
 import warnings
+from collections import deque
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -18,7 +19,11 @@ from benchmarks.timing import (
     cpu_seconds,
     unit_seconds,
 )
+from lsazip.models.model import Model
 from lsazip.report.per_token import write_per_token
+from lsazip.scoring.loop import evaluate
+from lsazip.text.reading import Held
+from lsazip.text.records import RecordOptions, read_records
 
 TABLE_7 = "10000,30000,100000,300000,915860"
 SMALL_FILES, SMALL_CHARACTERS = 1000, 4000
@@ -152,6 +157,11 @@ def study(run: Run) -> None:
     row("per-token frame and display", "", shown)
 
 
+def _score_rows(model: Model, lines: list[str]) -> None:
+    source = Held("lines", "\n".join(lines).encode())
+    deque(evaluate(model, read_records([source], RecordOptions()), per_byte=True), 0)
+
+
 def trained_models(run: Run) -> None:
     lines = read(main_text(run.files)).decode(errors="replace").splitlines()
     held_out, model = lines[len(lines) // 2 :], lsazip.train(lines[: len(lines) // 2])
@@ -159,6 +169,8 @@ def trained_models(run: Run) -> None:
     for name, scorer in [("a 5-gram", model), ("english", lsazip.load("english"))]:
         unit = cpu_seconds(partial(scorer.score_many, held_out))
         report(f"{name}: score_many", len(text) / unit / 1e6, "MB/s")
+        work = partial(_score_rows, scorer, held_out)
+        report("  score with bits per byte, against it", cpu_seconds(work) / unit, "x")
         for per_byte in (False, True):
             work = partial(lsazip.measure, text=text, predictor=scorer, per_byte=per_byte)
             report(f"  measure{', per byte' * per_byte}, against it", cpu_seconds(work) / unit, "x")

@@ -7,7 +7,7 @@ import codecs
 import numpy as np
 
 from lsazip.text.decoding import TextStream
-from lsazip.tokenizers.arrays import Places, code_points, lengths_of, starts_of
+from lsazip.tokenizers.arrays import Places, code_points, lengths_of, starts_of, utf8_starts
 
 _SHIFTING = ("iso2022", "hz", "utf-7")  # a character's bytes depend on the characters before it
 
@@ -17,16 +17,19 @@ class ByteOffsets:
 
     def __init__(self, text: TextStream) -> None:
         self._offset = len(text.mark)
+        self._is_utf8 = text.codec == "utf-8"
         self._is_shifting = text.codec.startswith(_SHIFTING)
         self._encoder = codecs.getincrementalencoder(text.codec)("replace")
 
     def advance(self, piece: str) -> Places:
         """The byte at which each character of the next piece starts, and then its end."""
-        if self._is_shifting:
-            lengths = np.fromiter(map(self._length, piece), np.int64, len(piece))
+        if self._is_utf8:
+            starts = utf8_starts(piece)
+        elif self._is_shifting:
+            starts = starts_of(np.fromiter(map(self._length, piece), np.int64, len(piece)))
         else:
-            lengths = lengths_of(code_points(piece), self._length)
-        starts = self._offset + starts_of(lengths)
+            starts = starts_of(lengths_of(code_points(piece), self._length))
+        starts += self._offset
         self._offset = int(starts[-1])
         return starts
 

@@ -74,10 +74,13 @@ def lengths(parts: Sequence[Sized]) -> Places:
 
 def utf8_places(text: str, places: Places) -> Places:
     """The bytes at which the characters at `places` start in UTF-8."""
-    if text.isascii():
-        return places
-    is_first = np.frombuffer(utf8(text) + b" ", np.uint8) >> 6 != 2  # of a character's bytes
-    return np.flatnonzero(is_first)[places]
+    return places if text.isascii() else utf8_starts(text)[places]
+
+
+def utf8_starts(text: str) -> Places:
+    """The same for every character, and then for the end."""
+    is_first = np.frombuffer(utf8(text) + b" ", np.int8) >= -0x40  # of a character's bytes
+    return np.flatnonzero(is_first).astype(np.int64, copy=False)
 
 
 def character_places(data: bytes, places: Places) -> Places:
