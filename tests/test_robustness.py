@@ -137,7 +137,8 @@ import lsazip
 # Python reports a compiled module that it has no room to load as an ImportError.
 for package in ("lsazip._core", "lsazip.archive", "lsazip.codecs"):
     for module in pkgutil.walk_packages(importlib.import_module(package).__path__, package + "."):
-        importlib.import_module(module.name)
+        if ".trainer." not in module.name:  # which may need PyTorch, and codes nothing
+            importlib.import_module(module.name)
 
 ids = np.random.default_rng(0).integers(0, 2**20, 2_000_000, np.uint32)
 data, archive = (ids % 64 + 32).astype(np.uint8).tobytes(), Path(sys.argv[1]).read_bytes()
