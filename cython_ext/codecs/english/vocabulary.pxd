@@ -34,6 +34,10 @@ cpdef enum:
     N_FORMS = 3
     PADDING = SHORT_STRING  # bytes after the last spelling
 
+cdef enum:
+    SLOT_BITS = 17
+    MOST_PROBES = 1024
+
 
 cdef Spelling mark_spelling(uint32_t mark, uint32_t form) noexcept nogil
 
@@ -43,10 +47,7 @@ cdef class PriorVocabulary:
     cdef readonly uint32_t n_symbols
     cdef const uint8_t[::1] text
     cdef const uint32_t[::1] starts         # in `text`, by symbol, and then the end
-    cdef const uint16_t[::1] alphabetical   # the symbols, in the order of their spellings
-    # The symbol that was found last, by a hash of its spelling. It is only a hint, so threads
-    # may race for it.
-    cdef uint16_t hints[1 << 16]
+    cdef uint16_t slots[(1 << SLOT_BITS) + MOST_PROBES]  # the words, by a hash of their spellings
 
     cdef inline Spelling spelling(self, uint32_t symbol) noexcept nogil:
         cdef uint32_t start = self.starts[symbol]

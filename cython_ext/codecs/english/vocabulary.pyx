@@ -1,9 +1,10 @@
 """The words that a prior knows, and the ways to type its marks."""
 
 cimport cython
-from libc.stdint cimport uint8_t, uint16_t, uint32_t
-from libc.string cimport strlen
+from libc.stdint cimport uint8_t, uint16_t, uint32_t, uint64_t
+from libc.string cimport memcmp, memcpy, strlen
 
+from ...runtime.int_map cimport scatter
 from ..words.parsed_text cimport LONGEST_STRING, Spelling
 
 cdef char[N_MARKS][N_FORMS][PADDING] MARKS
@@ -20,13 +21,25 @@ cdef Spelling mark_spelling(uint32_t mark, uint32_t form) noexcept nogil:
     return Spelling(<uint8_t*>MARKS[mark][form], strlen(MARKS[mark][form]))
 
 
-cdef inline int compare(Spelling a, Spelling b) noexcept nogil:
-    """Words are too short for memcmp to be worth its call."""
-    cdef uint32_t at
-    for at in range(min(a.size, b.size)):
-        if a.start[at] != b.start[at]:
-            return <int>a.start[at] - <int>b.start[at]
-    return <int>a.size - <int>b.size
+cdef inline uint64_t head_of(Spelling word) noexcept nogil:
+    """Its first eight bytes. Every spelling is followed by padding."""
+    cdef uint64_t head = 0
+    memcpy(&head, word.start, 8)
+    return head << (8 * (8 - min(word.size, 8U)) & 63)
+
+
+cdef inline bint are_equal(Spelling a, Spelling b) noexcept nogil:
+    return a.size == b.size and head_of(a) == head_of(b) and (
+        a.size <= 8 or memcmp(a.start, b.start, a.size) == 0)
+
+
+cdef inline uint16_t* slot_of(PriorVocabulary self, Spelling word) noexcept nogil:
+    """The word's slot, or a free one. Only in a forged prior may it be neither."""
+    cdef uint16_t* slot = self.slots + (scatter(head_of(word) + word.size) >> (64 - SLOT_BITS))
+    cdef uint16_t* last = slot + MOST_PROBES
+    while slot[0] and slot < last and not are_equal(self.spelling(slot[0]), word):
+        slot += 1
+    return slot
 
 
 @cython.final
@@ -43,22 +56,10 @@ cdef class PriorVocabulary:
         for i in range(n):
             if not starts[i] <= starts[i + 1] <= starts[i] + LONGEST_STRING or alphabetical[i] >= n:
                 raise ValueError("its vocabulary is impossible")
-        self.n_symbols, self.text, self.starts, self.alphabetical = n, text, starts, alphabetical
+        self.n_symbols, self.text, self.starts = n, text, starts
+        for i in range(FIRST_WORD, n):
+            slot_of(self, self.spelling(i))[0] = i
 
     cdef uint32_t find(self, Spelling word) noexcept nogil:
-        cdef uint32_t low = 0, size = self.n_symbols, half, hash = 0, at
-        for at in range(word.size):
-            hash = 33 * hash + word.start[at]
-        cdef uint16_t* hint = self.hints + (hash * 0x9E3779B1U >> 16)
-        cdef uint32_t symbol = hint[0]
-        if symbol and compare(self.spelling(symbol), word) == 0:
-            return symbol
-        while size > 1:
-            half = size // 2
-            low += half * (compare(self.spelling(self.alphabetical[low + half]), word) <= 0)
-            size -= half
-        symbol = self.alphabetical[low]
-        if symbol < FIRST_WORD or compare(self.spelling(symbol), word) != 0:
-            return 0
-        hint[0] = symbol
-        return symbol
+        cdef uint32_t symbol = slot_of(self, word)[0]
+        return symbol if symbol and are_equal(self.spelling(symbol), word) else 0
