@@ -288,3 +288,28 @@ def test_a_sample_makes_it_work_in_chinese(shared):
     junk = [*shuffled, *(part[:40] * 10 for part in good), *GOOD]
     assert len(lsazip.filter(good, model, like=parts[800::2])) >= 90
     assert len(lsazip.filter(junk, model, like=parts[800::2])) <= 4
+
+
+def test_deciding_early_changes_no_decision(shared):
+    """Each record's own cost is the hardest threshold for it."""
+    crawl = read(shared / "curation/crawl.jsonl")
+    texts = [*TEXTS, *(record["text"][:1500] for record in crawl[::6])]
+    lenient = {"max_repetition": 1, "min_words": 0, "max_fragments": 1}
+    rows = lsazip.filter(texts := [*filter(str.strip, texts)], annotate="q", keep_all=True)
+    costs = [row["q"]["cost"] for row in rows]
+    for most in (-1, 6, 8, 9, 10.5, 13, 15.9, 17):
+        expected = [text for text, cost in zip(texts, costs, strict=True) if cost <= most]
+        assert lsazip.filter(texts, max_cost=most, **lenient) == expected
+    for text, cost in zip(texts, costs, strict=True):
+        assert lsazip.filter([text], max_cost=cost + 1e-5, **lenient)
+        assert not lsazip.filter([text], max_cost=cost - 1e-5, **lenient)
+
+
+def test_prose_is_kept_on_a_bound_that_is_never_below_its_cost():
+    model, texts = lsazip.load("english"), [" ".join(GOOD * 3), "Mr Zyxqua met Dr Blorf.\tAgain."]
+    (totals, bounds), (_, costs) = (
+        each.capped_totals(texts) for each in (model.for_threshold(14), model)
+    )
+    assert costs[0] < bounds[0]
+    assert costs[1] <= bounds[1]
+    assert (bounds <= 14 * totals["tokens"]).all()

@@ -1,6 +1,7 @@
 """One block under a prior: its tokens, then its layout. It serves to write, read and measure."""
 
 cimport cython
+from libc.math cimport INFINITY
 from libc.stdint cimport uint8_t, uint32_t
 
 from ...mixing.bit_coder cimport DECODING, BitCoder, tick
@@ -13,9 +14,9 @@ from ...runtime.range_coder cimport Decoder
 from .form_model cimport FormModel
 from .gap_model cimport GapModel
 from .prior_weights cimport PriorWeights
-from .shapes cimport TokenShape, shape_of
+from .shapes cimport NUMBER, WORD, TokenShape, shape_of
 from .speller cimport NeuralSpeller
-from .text cimport EnglishText
+from .text cimport NO_GAP, EnglishText
 from .token_model cimport EnglishTokenModel
 from .vocabulary cimport PARAGRAPH
 from .window cimport TokenWindow
@@ -23,6 +24,9 @@ from .window cimport TokenWindow
 cdef enum:
     # A shorter text would learn too little to be worth copying the prior's terms for.
     LEAST_FOR_LEARNING = 128
+    HOPELESS_BITS = 256  # by which a text may be above a mean, before a bound is given up
+    SPARE_BITS = 32  # since it only estimates which tokens count as one
+    RUN_TOKENS = 16  # that go through the network together, while its weights are in the cache
 
 
 cdef uint32_t code_count(BitCoder coder, uint32_t count, uint32_t most) except 0:
@@ -31,6 +35,18 @@ cdef uint32_t code_count(BitCoder coder, uint32_t count, uint32_t most) except 0
     cdef uint32_t top = 1U << coder.code_below(table_bits(count, 1, 31) - 1,
                                                table_bits(most, 1, 31) - 1)
     return top + coder.code_below(count - top, min(top - 1, most - top))
+
+
+cdef inline bint is_joined(
+    const TokenWindow* window, const uint32_t* gaps, size_t i
+) noexcept nogil:
+    """Whether a token is likely to count as one with the token before, as `spans` will have it."""
+    if not 0 < i < window.n_tokens:
+        return False
+    cdef uint8_t left = window.shapes[window.tokens[i - 1]].kind
+    cdef uint8_t right = window.shapes[window.tokens[i]].kind
+    return (left == PARAGRAPH) | (gaps[i] == NO_GAP) & (
+        (left == right) | (WORD <= left <= NUMBER) & (WORD <= right <= NUMBER))
 
 
 @cython.final
@@ -96,8 +112,39 @@ cdef class BlockCoder:
         cdef Buffer bits = Buffer()
         count = min(count, self.text.n_tokens)
         with nogil:
-            self.code_tokens(<double*>bits.reset(2 * count, sizeof(double)), count)
+            self.code_tokens(<double*>bits.reset(2 * count, sizeof(double)), 0, count)
         return memoryview(bytes(bits)).cast("d")
+
+    def measure_bounds(self, double mean, double cap):
+        """Upper bounds on a frozen `measure`. Each is exact or infinite.
+
+        It spells nothing. It stops when the text seems sure to keep within `mean` bits a token,
+        if none counts for more than `cap`, or when it seems sure not to.
+        """
+        cdef Buffer memory = Buffer()
+        cdef size_t n = self.text.n_tokens, first, last, i
+        cdef double* bits = <double*>memory.reset(2 * n, sizeof(double))
+        cdef const uint32_t* gaps = <uint32_t*>self.text.gaps.data
+        cdef TokenWindow window = TokenWindow(
+            <uint32_t*>self.text.tokens.data, n, 0, self.measure_shapes()
+        )
+        cdef double due = cap - mean  # what each token must save against `cap`
+        cdef double goal = SPARE_BITS, saved = 0, cost = 0
+        self.speller.skips = True
+        with nogil:
+            for i in range(n):
+                goal += due * (not is_joined(&window, gaps, i))
+            while window.at < n and due * window.at - HOPELESS_BITS < saved < goal:
+                first, last = window.at, min(window.at + RUN_TOKENS, n)
+                self.code_tokens(bits, first, last)
+                for i in range(first, last):
+                    self.code_next_layout(&window, bits)
+                    cost += bits[2 * i] + bits[2 * i + 1]
+                    if not is_joined(&window, gaps, i + 1):
+                        saved, cost = saved + max(cap - cost, 0), 0
+        for i in range(window.at, n):
+            bits[2 * i] = INFINITY
+        return memoryview(bytes(memory)).cast("d")
 
     def next_chances(self):
         """The prior's probability of each symbol, after the tokens that have been measured."""
@@ -108,13 +155,13 @@ cdef class BlockCoder:
         return self.tokens.model.learnt(), self.speller.model.learnt(), self.flags.learnt()
 
     cdef int code(self, double* bits) except -1 nogil:
-        self.code_tokens(bits, self.text.n_tokens)
+        self.code_tokens(bits, 0, self.text.n_tokens)
         return self.code_layout(bits)
 
-    cdef int code_tokens(self, double* bits, uint32_t count) except -1 nogil:
+    cdef int code_tokens(self, double* bits, uint32_t first, uint32_t last) except -1 nogil:
         cdef uint32_t i
         self.coder.bits = 0
-        for i in range(count):
+        for i in range(first, last):
             self.tokens.code(i)
             self.charge(bits, 2 * i + 1)
         return 0
@@ -136,25 +183,27 @@ cdef class BlockCoder:
         return shapes
 
     cdef int code_layout(self, double* bits) except -1 nogil:
-        cdef uint32_t* gaps = <uint32_t*>self.text.gaps.data
-        cdef uint8_t* forms = <uint8_t*>self.text.forms.data
         cdef TokenWindow window = TokenWindow(
             <uint32_t*>self.text.tokens.data, self.text.n_tokens, 0, self.measure_shapes()
         )
-        cdef bint new_paragraph = True
-        cdef size_t i
-        for i in range(window.n_tokens):
-            tick(self.coder)
-            window.at = i
-            if new_paragraph:
-                self.forms.start_paragraph(&window)
-            new_paragraph = window.tokens[i] == PARAGRAPH
-            if not new_paragraph:
-                gaps[i] = self.gaps.code(&window, gaps[i])
-                self.charge(bits, 2 * i)
-            if window.shapes[window.tokens[i]].capital_prior:
-                forms[i] = self.forms.code(&window, self.gaps.last, forms[i])
-                self.charge(bits, 2 * i)
+        while window.at < window.n_tokens:
+            self.code_next_layout(&window, bits)
+        return 0
+
+    cdef inline int code_next_layout(self, TokenWindow* window, double* bits) except -1 nogil:
+        cdef uint32_t* gaps = <uint32_t*>self.text.gaps.data
+        cdef uint8_t* forms = <uint8_t*>self.text.forms.data
+        cdef size_t i = window.at
+        tick(self.coder)
+        if i == 0 or window.tokens[i - 1] == PARAGRAPH:
+            self.forms.start_paragraph(window)
+        if window.tokens[i] != PARAGRAPH:
+            gaps[i] = self.gaps.code(window, gaps[i])
+            self.charge(bits, 2 * i)
+        if window.shapes[window.tokens[i]].capital_prior:
+            forms[i] = self.forms.code(window, self.gaps.last, forms[i])
+            self.charge(bits, 2 * i)
+        window.at += 1
         return 0
 
 

@@ -25,6 +25,13 @@ cdef inline void absorb(TokenSpan* span, const TokenSpan* following) noexcept:
     span.layout_bits += following.layout_bits
 
 
+cdef inline bint is_alphanumeric(uint32_t code) noexcept:
+    """Python would look ASCII up too, in four tables."""
+    if code >= 128:
+        return Py_UNICODE_ISALNUM(code)
+    return ((code | 32) - <uint32_t>c"a" < 26) | (code - <uint32_t>c"0" < 10)
+
+
 def spans(EnglishText text not None, str characters not None, const double[::1] costs, double cap):
     """A `TokenSpan` for each token, with `BlockCoder.measure`'s costs if there are any.
 
@@ -63,8 +70,8 @@ def spans(EnglishText text not None, str characters not None, const double[::1] 
             absorb(found + n - 1, found + n)
             continue
         first = " " if token == PARAGRAPH else characters[min(span.start, last)]
-        if Py_UNICODE_ISALNUM(first) or Py_UNICODE_ISSPACE(first):
-            if touches and Py_UNICODE_ISALNUM(first) and Py_UNICODE_ISALNUM(
+        if is_alphanumeric(first) or Py_UNICODE_ISSPACE(first):
+            if touches and is_alphanumeric(first) and is_alphanumeric(
                 characters[min(span.start - 1, last)]
             ):
                 n -= 1

@@ -23,6 +23,7 @@ cdef class NeuralSpeller:
     cdef Buffer stream  # every string's bytes and END, as uint32
     cdef size_t most_symbols  # that `stream` may hold
     cdef size_t strings_left
+    cdef bint skips  # for measuring: it charges infinitely many bits, and does no work
     cdef uint8_t string[LONGEST_STRING + 1]
 
     # A decoder's `string` becomes one that lasts until the next call.

@@ -1,6 +1,7 @@
 """Spells what a prior's vocabulary lacks, with a second network that reads bytes."""
 
 cimport cython
+from libc.math cimport INFINITY
 from libc.stdint cimport uint8_t, uint32_t
 
 from ...mixing.bit_coder cimport fail
@@ -44,6 +45,9 @@ cdef class NeuralSpeller:
         cdef uint32_t* contexts = self.model.contexts
         cdef uint32_t* stream
         cdef uint32_t recent = 0, whole = 0, size = 0, symbol = start, position
+        if self.skips:
+            self.model.coder.bits = INFINITY
+            return 0
         if self.strings_left == 0:
             fail("it spells more strings than it may")
         self.strings_left -= 1

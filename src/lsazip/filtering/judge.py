@@ -39,7 +39,7 @@ class _Candidates(NamedTuple, Generic[AnyTexts]):
 
 
 class Judge(NamedTuple):
-    """Unless it `scores_all`, a record that fails a signal gets no perplexity."""
+    """Unless it `scores_all`, it works out no more of a record's figures than its reason needs."""
 
     model: Model
     minus: Model | None = None
@@ -73,7 +73,10 @@ class Judge(NamedTuple):
                 f"{self.model.name} has no threshold of its own: give a sample of good text with "
                 "--like FILE, or give --max-perplexity or --keep-best"
             )
-        return self._replace(thresholds=chosen)
+        needs_figures = self.scores_all or ranks or self.by_line or bounds[1:] != (None, None)
+        if needs_figures or chosen.max_cost is None:
+            return self._replace(thresholds=chosen)
+        return self._replace(model=self.model.for_threshold(chosen.max_cost), thresholds=chosen)
 
     def judge(
         self, batches: Iterable[AnyTexts], jobs: int = 1, scheduler: str | None = None
@@ -108,8 +111,9 @@ class Judge(NamedTuple):
     def _candidates(self, batch: AnyTexts) -> _Candidates[AnyTexts]:
         figures = np.zeros(len(batch.texts), FIGURES)
         figures["perplexity"] = figures["cost"] = figures["difference"] = np.nan
-        for name, column in signals(batch.texts).items():
-            figures[name] = column
+        if self.scores_all or self.thresholds.tests_signals:
+            for name, column in signals(batch.texts).items():
+                figures[name] = column
         is_blank = [not text or text.isspace() for text in batch.texts]
         figures["reason"] = REASONS.index("blank") * np.array(is_blank, np.uint8)
         self.thresholds.mark(figures)

@@ -42,6 +42,10 @@ class FilterThresholds(NamedTuple):
     max_perplexity: float | None = None
     max_difference: float | None = None
 
+    @property
+    def tests_signals(self) -> bool:
+        return (self.max_repetition, self.min_words, self.max_fragments) != (1, 0, 1)
+
     def check(self) -> None:
         for name, value in self._asdict().items():
             is_share = name[4:] in SIGNALS

@@ -37,6 +37,7 @@ _CLOSING_QUOTE = 4  # which is typed as the apostrophe is
 _LOST_BITS, _LOST_BYTE_BITS = 6, 2
 
 Costs = Callable[[EnglishText], "memoryview[float]"]
+_RecordTotals = tuple[float, int, int, float]  # bits, tokens, unseen tokens and capped bits
 
 
 class PriorTokenizer(Scanned):
@@ -130,16 +131,23 @@ class PriorModel(Model):
     spells = True
     most_token_bits = _MOST_TOKEN_BITS
 
-    def __init__(self, prior: Prior, name: str, weights: PriorWeights | None = None) -> None:
+    def __init__(
+        self,
+        prior: Prior,
+        name: str,
+        weights: PriorWeights | None = None,
+        max_cost: float | None = None,
+    ) -> None:
         self.prior, self.name, self._weights = prior, name, weights or weights_of(prior)
         self.prose_cost = _PROSE_COST if name == "english" else None
+        self._max_cost = max_cost
         prior.guard(self)
 
     def __repr__(self) -> str:
         return f"<lsazip prior {self.name}>"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return PriorModel, (self.prior, self.name)
+        return PriorModel, (self.prior, self.name, None, self._max_cost)
 
     @cached_property
     def tokenizer(self) -> PriorTokenizer:
@@ -191,18 +199,33 @@ class PriorModel(Model):
     def fresh_starts(self, text: str) -> Iterable[int]:
         return accumulate(map(len, pieces(text)))
 
+    def for_threshold(self, max_cost: float) -> Model:
+        return PriorModel(self.prior, self.name, self._weights, max_cost)
+
     def capped_totals(self, texts: list[str]) -> tuple[NDArray[np.void], Floats]:
         check_texts(texts)
-        tokenizer, costs, totals, capped = self.tokenizer, self._costs(adapt=False), [], []
-        for text in texts:
-            bits, size, unseen, cut = 0.0, 0, 0, 0.0
-            for piece in tokenizer.pieces(tokenizer.clean(text), costs, True):
-                _, found, more, lacking, more_cut = piece
-                bits, size, unseen = bits + more, size + len(found), unseen + lacking
-                cut += more_cut
-            totals.append((bits, size // _SPAN.itemsize, unseen))
-            capped.append(cut)
-        return np.array(totals, TOTALS), np.array(capped)
+        rows = [self._record_totals(self.tokenizer.clean(text)) for text in texts]
+        return np.array([row[:3] for row in rows], TOTALS), np.array([row[3] for row in rows])
+
+    def _record_totals(self, text: str) -> _RecordTotals:
+        """Prose is so far below a threshold that an upper bound from its start will show it."""
+        if (most := self._max_cost) is not None:
+
+            def bounds(parsed: EnglishText) -> memoryview[float]:
+                block = measuring(parsed, self._weights, frozen=True)
+                return block.measure_bounds(most, _MOST_TOKEN_BITS)
+
+            _, n_tokens, _, capped = totals = self._summed(text, bounds)
+            if capped / n_tokens <= most:
+                return totals
+        return self._summed(text, self._costs(adapt=False))
+
+    def _summed(self, text: str, costs: Costs) -> _RecordTotals:
+        bits, size, unseen, capped = 0.0, 0, 0, 0.0
+        for _, found, more, lacking, more_capped in self.tokenizer.pieces(text, costs, True):
+            bits, size, unseen = bits + more, size + len(found), unseen + lacking
+            capped += more_capped
+        return bits, size // _SPAN.itemsize, unseen, capped
 
     def _totals(self, texts: list[str]) -> NDArray[np.void]:
         return self.capped_totals(texts)[0]

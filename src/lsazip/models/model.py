@@ -174,6 +174,11 @@ class Model(ABC):
             raise
         return np.frombuffer(totals, TOTALS)
 
+    def for_threshold(self, max_cost: float) -> Model:
+        """A model whose `capped_totals` may be quicker, for they need only be on the right side
+        of `max_cost` bits a token."""
+        return self
+
     def capped_totals(self, texts: list[str]) -> tuple[NDArray[np.void], Floats]:
         """The `totals`, and each record's bits under `most_token_bits`."""
         totals = self.totals(texts)
