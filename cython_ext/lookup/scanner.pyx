@@ -4,13 +4,13 @@ cimport cython
 from cpython.unicode cimport PyUnicode_Substring
 from libc.math cimport NAN, log2
 from libc.stdint cimport int64_t, uint8_t, uint16_t, uint32_t, uint64_t
-from libc.string cimport memmove
+from libc.string cimport memcpy, memmove
 
 from ..runtime.buffer cimport Buffer
 from ..runtime.hints cimport prefetch
 from ..runtime.string_table cimport StringTable
 from ..tokenize.characters cimport (
-    SPACE, Char, PyUnicode_DATA, PyUnicode_KIND, put_utf8, token_end
+    RUN, SPACE, Char, PyUnicode_DATA, PyUnicode_KIND, put_utf8, token_end
 )
 from .layout_code cimport SHORT_TOKEN, RecordLayout, lay_out, layout_bits, start_record
 from .trie cimport BATCH, Trie
@@ -75,6 +75,7 @@ cdef class Scanner:
     cdef object tokenizer
     cdef uint8_t[::1] classes, cleaning
     cdef bint ascii_is_plain
+    cdef bint joins_visible  # whether no visible character of ASCII ends a token
 
     def __init__(self, Trie trie not None, WordIndex index not None, tokenizer, bytes ascii_traits):
         """`tokenizer` has `clean(text)`, and `traits(char)`: its class, and whether cleaning may
@@ -88,7 +89,7 @@ cdef class Scanner:
         for code in range(128):
             learn(self, code, ascii_traits[2 * code], ascii_traits[2 * code + 1])
         # Only `chars` tells a carriage return from a line feed, which it may become.
-        self.ascii_is_plain = True
+        self.ascii_is_plain, self.joins_visible = True, min(ascii_traits[2 * 33::2]) >= RUN
         for code in range(128):
             if ascii_traits[2 * code + 1] and self.classes[code] != SPACE:
                 self.ascii_is_plain = False
@@ -230,6 +231,20 @@ cdef int score_texts(
     return 0
 
 
+cdef inline Py_ssize_t visible_end(
+    const uint8_t* text, Py_ssize_t at, Py_ssize_t length
+) noexcept nogil:
+    """Pass visible ASCII eight bytes at a time, since no branch could predict where a word ends."""
+    cdef uint64_t group = 0, blanks
+    while at + 8 <= length:
+        memcpy(&group, text + at, 8)
+        blanks = ~(group + 0x5F5F5F5F5F5F5F5FULL) & 0x8080808080808080ULL
+        if blanks:
+            return at + (((blanks & -blanks) >> 7) * 0x0001020304050607ULL >> 56)
+        at += 8
+    return at
+
+
 cdef int scan(
     Scanner self, TokenQueue* stream, const Char* text, const TextView* view
 ) except -1 nogil:
@@ -243,6 +258,7 @@ cdef int scan(
     cdef size_t size
     cdef uint8_t line_end = c"\n"
     cdef bint clings = unpaid != NULL and unpaid.clings
+    cdef bint is_spaced = self.joins_visible and view.width == 0
     cdef RecordLayout record
     if unpaid:
         record = unpaid.record
@@ -253,7 +269,11 @@ cdef int scan(
         if classes[text[start]] == SPACE:
             start += 1
             continue
-        done, end = end, token_end(text, start, length, classes)
+        done, end = end, start
+        if Char is uint8_t and is_spaced:
+            end = visible_end(text, start, length)
+        if end == start or end == length or classes[text[end]] != SPACE:
+            end = token_end(text, start, length, classes)
         if view.width == 0 and end + 7 <= length:
             word, size = <const uint8_t*>(text + start), end - start
             key = key_of(word, size, seed)

@@ -171,11 +171,28 @@ def test_files_of_version_2_and_exported_ones_open_for_ever(name, bits):
     assert model.score("w1 w3 w2 never w12 w1") == pytest.approx(bits, abs=1e-5)
 
 
+@pytest.mark.parametrize("name", ["sentencepiece.lsm", "sentencepiece.arpa"])
+def test_files_that_carry_a_sentencepiece_model_open_for_ever(name):
+    model = lsazip.load(Path(__file__).with_name("frozen") / name)
+    assert [token for token, _ in model.surprisal("w1 w12")] == ["▁w", "1", "▁w", "1", "2", "</s>"]
+    assert model.score("w1 w3 w2 never w12 w1") == pytest.approx(35.336889, abs=1e-4)  # by KenLM
+    assert model.prior.kind.version == 2
+
+
 def test_a_newer_file_is_told_from_a_damaged_one():
     with pytest.raises(lsazip.NewerVersionError):
         lsazip.load(Path(__file__).with_name("frozen") / "unsupported-version.lsm")
     with pytest.raises(lsazip.DamagedError, match="2-grams"):
         lsazip.load(Path(__file__).with_name("frozen") / "bad-missing-level.lsm")
+
+
+def test_words_of_any_length_end_at_ascii_spaces_alone():
+    draw = random.Random(0)
+    texts = ["".join(draw.choices("aaaaaa!~\x7f\x01\x1c \t", k=n)) for n in range(200)]
+    model = lsazip.train(texts, tokens="whitespace")
+    totals = model.totals(texts)
+    assert totals["tokens"].tolist() == [len(text.encode().split()) + 1 for text in texts]
+    assert not totals["unseen"].any()
 
 
 def test_wrong_arguments(model):

@@ -15,6 +15,7 @@ from lsazip.errors import DamagedError
 
 ALIGNMENT = 64  # every array starts on a cache line
 LARGEST_COPY = 256 << 20  # of a model, beyond which sharing it is worth a check in every call
+_LEAST_FOR_HUGE_PAGES = 4 << 20
 _POPULATE = getattr(mmap, "MAP_POPULATE", 0)  # the checksum is about to read every page
 
 
@@ -61,7 +62,17 @@ def contents(
         with suppress(OSError):
             mapped = MappedFile(file, resident)
             return mapped.data, mapped
-    room = array("B", [0]) * (status.st_size + ALIGNMENT)
-    data = memoryview(room)[-room.buffer_info()[0] % ALIGNMENT :]
+    data = _aligned_memory(status.st_size)
     file.seek(0)
     return data[: cast(BufferedIOBase, file).readinto(data)].toreadonly(), None
+
+
+def _aligned_memory(size: int) -> memoryview:
+    """A large model is read at random, which is quicker on huge pages."""
+    if size >= _LEAST_FOR_HUGE_PAGES and hasattr(mmap, "MADV_HUGEPAGE"):
+        with suppress(OSError):
+            pages = mmap.mmap(-1, size, mmap.MAP_PRIVATE)
+            pages.madvise(mmap.MADV_HUGEPAGE)
+            return memoryview(pages)
+    room = array("B", [0]) * (size + ALIGNMENT)
+    return memoryview(room)[-room.buffer_info()[0] % ALIGNMENT :]
