@@ -99,11 +99,34 @@ def test_notes_replace_no_field(suffix):
 
 
 @pytest.mark.parametrize("target", ["out.csv", "out.parquet"])
-def test_a_field_that_comes_late_is_not_lost_in_silence(target):
+def test_a_field_that_comes_late_is_not_lost_in_silence(target, monkeypatch):
+    monkeypatch.setattr(parquet, "_ROW_GROUP_BYTES", 1)
     Path("a.jsonl").write_text('{"text": "a"}\n')
     Path("b.jsonl").write_text('{"text": "b", "late": 1}\n')
     with pytest.raises(InputError, match="only later records have the field 'late'"):
         copy(["a.jsonl", "b.jsonl"], target)
+
+
+def test_all_of_the_first_row_group_decides_the_schema():
+    Path("a.jsonl").write_text('{"text": "a", "lang": null, "n": 1}\n')
+    Path("b.jsonl").write_text('{"text": "b", "lang": "en", "n": 0.5, "late": [1]}\n')
+    copy(["a.jsonl", "b.jsonl", "a.jsonl"], "out.parquet", "q")
+    first = {"text": "a", "lang": None, "n": 1, "late": None, "q": {"size": 1}}
+    second = first | {"text": "b", "lang": "en", "n": 0.5, "late": [1]}
+    assert pq.read_table("out.parquet").to_pylist() == [first, second, first]
+
+
+def test_json_gets_no_numbers_that_it_lacks():
+    numbers = [[float("nan"), float("inf"), 0.5]]
+    pq.write_table(pa.table({"text": ["NaN é"], "x": numbers}), "in.parquet")
+    copy(["in.parquet"], "out.jsonl")
+    assert Path("out.jsonl").read_bytes() == '{"text": "NaN é", "x": [null, null, 0.5]}\n'.encode()
+
+
+def test_rows_of_string_views_can_be_dropped():
+    pq.write_table(pa.table({"text": pa.array(TEXTS, pa.string_view())}), "in.parquet")
+    copy(["in.parquet"], "out.parquet")
+    assert texts_of("out.parquet") == KEPT.text.tolist()
 
 
 def rich_table():

@@ -95,12 +95,15 @@ class _JsonConverter(Converter):
 
 
 def as_json(value: object) -> str:
-    """Bytes become Base64, and dates and decimals their usual spelling."""
+    """Bytes become Base64, dates and decimals their usual spelling, and NaN or infinity null."""
 
     def spell(part: object) -> str:
         return base64.b64encode(part).decode() if isinstance(part, bytes) else str(part)
 
-    return json.dumps(value, ensure_ascii=False, default=spell)
+    try:
+        return json.dumps(value, ensure_ascii=False, default=spell, allow_nan=False)
+    except ValueError:
+        return as_json(json.loads(json.dumps(value, default=spell), parse_constant=lambda _: None))
 
 
 def _without_half_pairs(text: str) -> str:

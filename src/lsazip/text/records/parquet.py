@@ -7,7 +7,7 @@ import shutil
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from itertools import compress
+from itertools import compress, pairwise
 from pathlib import Path
 from typing import IO, Any
 
@@ -104,23 +104,37 @@ class _RowGroups:
 
     def add(self, batch: Any) -> None:
         if self.schema is None:
-            self.schema, parquet = batch.schema, require("pyarrow.parquet", "corpus")
-            self._writer = parquet.ParquetWriter(
-                self._stream, self.schema, compression=self._compression
-            )
+            self.schema = batch.schema
         self._batches.append(batch)
         self._size += batch.nbytes
         if self._size >= _ROW_GROUP_BYTES:
             self._flush()
 
+    @property
+    def has_written(self) -> bool:
+        return self._writer is not None
+
+    def widen(self, schema: Any) -> None:
+        """Make room for the columns and types of `schema`."""
+        arrow = require("pyarrow", "corpus")
+        wider = arrow.unify_schemas([self.schema, schema], promote_options="permissive")
+        if wider != self.schema:
+            if self.has_written:
+                raise TypeError("later records have other types than the first")
+            self._batches = [_conformed(batch, wider) for batch in self._batches]
+            self.schema = wider
+
     def close(self) -> None:
         if self.schema is None:
-            self.add(require("pyarrow", "corpus").RecordBatch.from_pydict({"text": []}))
+            self.schema = require("pyarrow", "corpus").schema({"text": "string"})
         self._flush()
         self._writer.close()
 
     def _flush(self) -> None:
         table = require("pyarrow", "corpus").Table.from_batches(self._batches, self.schema)
+        self._writer = self._writer or require("pyarrow.parquet", "corpus").ParquetWriter(
+            self._stream, self.schema, compression=self._compression
+        )
         if table.num_rows:
             self._writer.write_table(table)
         self._batches, self._size = [], 0
@@ -148,7 +162,7 @@ class _ParquetWriter(FormatWriter):
 
 
 class _ParquetConverter(Converter):
-    """The first records decide the schema."""
+    """The records of the first row group decide the schema."""
 
     def __init__(self, groups: _RowGroups) -> None:
         self._groups = groups
@@ -164,14 +178,10 @@ class _ParquetConverter(Converter):
                     notes.key, arrow.array(notes.objects(), _type_of(notes))
                 )
             if schema is not None and batch.schema != schema:
-                check_fields(rows, schema.names)
-                if (
-                    arrow.unify_schemas([schema, batch.schema], promote_options="permissive")
-                    != schema
-                ):
-                    raise TypeError("later records have other types than the first")
-                rows = batch.to_pylist()
-                batch = arrow.RecordBatch.from_pylist(rows, schema)
+                if self._groups.has_written:
+                    check_fields(rows, schema.names)
+                self._groups.widen(batch.schema)
+                batch = _conformed(batch, self._groups.schema)
             self._groups.add(batch)
         except (arrow.ArrowException, OverflowError, TypeError, UnicodeError) as error:
             raise InputError(f"the records fit no one schema ({error}): write JSON lines") from None
@@ -187,7 +197,16 @@ def _type_of(notes: RecordNotes) -> Any:
 
 
 def _chosen(batch: Any, keep: Sequence[bool]) -> Any:
-    return batch if all(keep) else batch.filter(list(keep))
+    """By slices, since `filter` lacks some types, and loads pandas to read its mask."""
+    if all(keep):
+        return batch
+    edges = [place for place, (a, b) in enumerate(pairwise([False, *keep, False])) if a != b]
+    runs = [batch[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]
+    return require("pyarrow", "corpus").concat_batches(runs or [batch[:0]])
+
+
+def _conformed(batch: Any, schema: Any) -> Any:
+    return require("pyarrow", "corpus").RecordBatch.from_pylist(batch.to_pylist(), schema)
 
 
 def _part(value: object, path: str) -> object:
