@@ -37,7 +37,7 @@ def test_it_is_as_if_the_other_words_were_replaced_by_unk():
         "the\ncafé\ncat\n".encode(),
         "\ufeff<s>\r\n</s>\r\n<unk>\r\n\r\n The \r\ncafe\u0301\r\ncat\r\nthe".encode(),
         "the café cat".encode(),
-        "THE  DH AH\nTHE  DH IY\nCAFÉ  K AE F EY\nCAT  K AE T\n".encode(),
+        "THE  DH AH\nTHE  DH IY\nTHE(2)  DH IH\nCAFÉ  K AE F EY\nCAT  K AE T\n".encode(),
         "the\t100\ncafé\t3\ncat\t2\n".encode("utf-16"),
     ],
     ids=["plain", "untidy", "one line", "lexicon", "counts"],
@@ -53,6 +53,8 @@ def test_a_list_that_does_not_fit_the_text_is_pointed_out():
         lsazip.train(["a a b"], vocabulary=["a", "u.s."])
     with pytest.warns(UserWarning, match="has 25% of the text's tokens, and lacks 'b'"):
         lsazip.train(["a b b b"], vocabulary=["a"])
+    with pytest.warns(UserWarning, match="has 25% of the text's tokens, and lacks 'b'"):
+        lsazip.train(["a b b b" + " <unk>" * 9], tokens="whitespace", vocabulary=["a"])
     with pytest.raises(lsazip.InputError, match="has 0%"):
         lsazip.train(["a b b b"], vocabulary=["A", "B"])
 

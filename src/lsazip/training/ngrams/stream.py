@@ -105,8 +105,10 @@ def _fixed(
     ranked = [*dict.fromkeys([*filter(set(listed).__contains__, seen), *listed])]
     words = WordNumbering.of(ranked)
     ids = np.fromiter(map(words.index.id, seen), np.uint32)
-    if (share := counts[ids != UNKNOWN_WORD].sum() / counts.sum()) < 0.5:
-        lacking = seen[int((ids == UNKNOWN_WORD).argmax())]
+    is_lacking = (ids == UNKNOWN_WORD) & np.fromiter(map(UNKNOWN.__ne__, seen), bool)
+    n_known, n_lacking = counts[ids != UNKNOWN_WORD].sum(), counts[is_lacking].sum()
+    if n_known < n_lacking:
+        share, lacking = n_known / (n_known + n_lacking), seen[int(is_lacking.argmax())]
         fault = f"the vocabulary has {share:.0%} of the text's tokens, and lacks {lacking!r:.40}"
         if not share:
             raise InputError(fault)

@@ -18,6 +18,7 @@ from lsazip.tokenizers.tokenizer import Tokenizer
 WordsOrFile = Iterable[str] | os.PathLike[str]
 
 _FIELD = re.compile(r"[^ \t\n\f\v]+")
+_VARIANT = re.compile(r"(.+)\(\d+\)")
 
 
 def listed_words(source: WordsOrFile, tokenizer: Tokenizer, encoding: str | None) -> list[str]:
@@ -52,4 +53,13 @@ def _read(path: str, encoding: str | None) -> list[str]:
             f"{longer[1]!r}",
             stacklevel=1,
         )
-    return list(map(unescaped, rows[0] if len(rows) == 1 else (row[0] for row in rows)))
+    if len(rows) == 1:
+        return list(map(unescaped, rows[0]))
+    words = {row[0] for row in rows}
+    return [unescaped(row[0]) for row in rows if not _repeats(row, words)]
+
+
+def _repeats(row: list[str], words: set[str]) -> bool:
+    """A lexicon such as CMUdict gives a word's second pronunciation as word(2)."""
+    found = _VARIANT.fullmatch(row[0])
+    return len(row) > 1 and found is not None and found[1] in words
