@@ -172,3 +172,9 @@ def test_a_forged_tree_is_damaged(tree):
     assert COMPOSITE.decode(nested(7).pack(), 1, keep_going) == b"a"
     with pytest.raises(lsazip.DamagedError):
         COMPOSITE.decode(tree.pack(), tree.size, keep_going)
+
+
+@pytest.mark.parametrize("depth", [7, 8])
+def test_no_tree_is_written_that_is_too_deep_to_read(depth, monkeypatch):
+    monkeypatch.setattr(TreeBuilder, "transformed", lambda *_: nested(depth))
+    assert (COMPOSITE.encode(b"a" * 100, keep_going) is None) == (depth == 8)

@@ -56,12 +56,16 @@ class CompositeNode(NamedTuple):
         for child in self.children:
             yield from child.walk()
 
+    def depth(self) -> int:
+        return 1 + max((child.depth() for child in self.children), default=0)
+
     def is_within_limits(self) -> bool:
         """Whether decoding takes time and memory in proportion to the root's size."""
         nodes = list(self.walk())
         leaves = [node.size for node in nodes if not node.children]
         return (
             len(nodes) <= MOST_NODES
+            and self.depth() <= MOST_DEPTH
             and sum(node.size for node in nodes) <= largest_total(self.size)
             and max(node.size for node in nodes) <= largest_node(self.size)
             and sum(leaves) <= largest_node(self.size)
