@@ -13,6 +13,7 @@ from english_kit import keep_going
 import lsazip
 from lsazip._core.encoders.phrase_trie import PhraseTrie
 from lsazip.codecs import table
+from lsazip.codecs.fields.encoder.choice import _BlockEncoder
 from lsazip.codecs.fields.encoder.draft import Draft
 from lsazip.codecs.fields.encoder.settings import SEARCHES, VARIATIONS
 from lsazip.codecs.mix import encoder as mix
@@ -101,3 +102,27 @@ def test_the_default_is_near_the_best_codec(size):
     for data in code, kit.markup(size), table_kit.log(900), kit.cyrillic(size).encode():
         sizes = [len(lsazip.compress(data[:size], name)) for name in ("mix", "english", "fields")]
         assert len(lsazip.compress(data[:size])) <= 1.03 * min(sizes)
+
+
+def annotations(size, seed=0):
+    """Ragged rows of categories, in groups that come again far apart and in other places."""
+    draw = random.Random(seed)
+    words = [word for word in sorted(set(kit.STORY.split())) if word.isalpha()]
+    groups = ["|".join(draw.choices(words + [""] * len(words), k=30)) for _ in range(60)]
+    rows = (f"{row}|" + "|".join(draw.sample(groups, draw.randint(2, 4))) for row in range(size))
+    return "\n".join(rows).encode()
+
+
+@pytest.mark.parametrize("name", ["fields", "fields:effort=fast"])
+def test_fields_are_not_sure_of_a_wide_table_whose_sample_they_lose(name):
+    fields, data = table.by_name(name), annotations(300)
+    encoder = _BlockEncoder(fields.format, fields.effort, data, ord("|"), keep_going)
+    draft = encoder.draft(SEARCHES[fields.effort])
+    # However far the whole block is ahead of the word model's rate on the sample.
+    assert not encoder.is_sure(draft, payload=bytes(10))
+
+
+def test_a_phrase_grows_to_nearly_the_longest_token():
+    line = " ".join(first + second for first in "abcdefghi" for second in "jklmnopqr").encode()
+    data = (line + b"\n") * 1000
+    assert line in tokens(data, mix.find_phrases(data, True, keep_going))

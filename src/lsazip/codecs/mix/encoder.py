@@ -28,7 +28,7 @@ MOST_CONTROL_SHARE = 0.02
 CONTROLS = bytes(range(1, 8)) + bytes(range(14, 27))  # not NUL, which pads text in a tar file
 
 LEAST_FOR_PHRASES, LEAST_IF_FAST = 300_000, 50_000  # a shorter block does not repay their spelling
-N_ROUNDS = 6
+N_ROUNDS = 8  # in which a phrase can double from one byte to the longest token
 PIECE = 1024  # bytes
 SAMPLE_SHARE, LEAST_SAMPLE, MOST_SAMPLE = 1 / 16, 16_000, 400_000
 LEAST_JOINED = 0.2  # of the tokens, in the first round. With fewer, phrases lose what they gain

@@ -31,6 +31,8 @@ LEAST_SAMPLE = 12_000  # bytes
 SAMPLE_SHARE = 1 / 24
 # Of a rate on a sample, which is worse than that on the whole. `deep` is as far ahead of `mix`.
 CLEAR_WIN = 0.85
+# Categories take many rows to learn. In a block of more bytes, fields may lose on the sample.
+AMPLE_SIZE, AMPLE_IF_FAST = 2_000_000, 300_000
 MANY_COLUMNS = 40
 MOST_MATRIX_ROWS = 2000  # with more, each column has learnt enough by itself
 GUESS_WIN = 0.95  # on a sample, over the word model
@@ -132,14 +134,19 @@ class _BlockEncoder:
         ):
             return False
         if draft.size > SHORT_BLOCK:
-            # Categories take many rows to learn, so only the word model codes a sample.
             is_categorical = draft.n_values > MOST_VALUES * draft.n_numbers
-            is_plain = not (is_categorical or self.is_wide(draft))
-            return is_plain or rate < CLEAR_WIN * self.word_model_rate(self.sample)
+            return not (is_categorical or self.is_wide(draft)) or self.is_clear_win(rate)
         if draft.size > TINY_BLOCK and draft.n_records >= FEW_RECORDS and _is_numeric(draft):
             return True
         # Only `deep` is so slow that it pays to ask `mix` first.
         return self.is_deep and rate < CLEAR_WIN * self.word_model_rate(self.block)
+
+    def is_clear_win(self, rate: float) -> bool:
+        """The word model also gains from size, so it must lose on the same sample too."""
+        is_ample = len(self.block) > (AMPLE_IF_FAST if self.is_fast else AMPLE_SIZE)
+        return rate < CLEAR_WIN * self.word_model_rate(self.sample) and (
+            is_ample or self.wins_sample()
+        )
 
     def is_wide(self, draft: Draft) -> bool:
         return isinstance(self.splitter, int) and draft.n_columns > MANY_COLUMNS
