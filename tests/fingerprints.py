@@ -7,6 +7,7 @@ every scheme, and compresses the files that are named on the command line.
 import json
 import sys
 from pathlib import Path
+from unittest import mock
 
 import llm_kit
 import numpy as np
@@ -14,6 +15,7 @@ from frozen_kit import INDEX, contents, dictionary_of, named, read, read_records
 
 import lsazip
 from lsazip._core.runtime import simd
+from lsazip.codecs.fastest import encoder
 from lsazip.codecs.llm.pinned import cache_path
 
 RULES = "add:beta=0.1 laplace kt braess-sauer ristad good-turing absolute-discount lsa lsa:depth=3"
@@ -28,12 +30,16 @@ def round_trip(data, facts):
 
 
 def with_each_kernel(name, data, facts):
-    """The encoders' choices are not frozen, but they too must be the same everywhere."""
+    """The encoders' choices are not frozen, but they too must be the same everywhere.
+
+    Deflate's are not, since they depend on the build of zlib, so `fastest` does without it here.
+    """
     archives = set()
     uses_kernels = any(word in name for word in ("english", "deep", "best", "fastest"))
     for kernel in simd.KERNELS if uses_kernels else simd.KERNELS[-1:]:
         simd.use_kernel(kernel)
-        archives.add(lsazip.compress(data, dictionary=dictionary_of(facts), **facts["again"]))
+        with mock.patch.object(encoder, "encode", encoder.encode_with_tables):
+            archives.add(lsazip.compress(data, dictionary=dictionary_of(facts), **facts["again"]))
     (archive,) = archives
     assert read(archive, facts) == data, name
     yield name, sha256(archive)
@@ -70,7 +76,7 @@ def fingerprints(paths):
         data = Path(path).read_bytes()
         for options in (
             {},
-            {"preset": 0},
+            {"fastest": True},
             {"fast": True},
             {"best": True},
             {"predictor": "lsa", "order": 2},

@@ -1,4 +1,4 @@
-"""The payload of `fastest`, which docs/internals/fastest.md specifies."""
+"""The payload of `fastest`, which docs/internals/fastest-format.md specifies."""
 
 from __future__ import annotations
 
