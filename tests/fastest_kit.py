@@ -6,7 +6,7 @@ import random
 import struct
 
 import table_kit
-from sample_kit import varied
+from sample_kit import repetitive, varied
 
 
 def measurements(count, seed=0):
@@ -95,8 +95,13 @@ def joined(lines):
     return "".join(lines).encode()
 
 
+def unlike_texts():
+    """Long enough to be cut into sections."""
+    return repetitive(varied(3000, 500), 300_000) + repetitive(polygons(100), 300_000)
+
+
 def samples():
-    """By name. Together they use every part of the format."""
+    """By name. With `unlike_texts` they use every part of the format."""
     return {
         "deflated": varied(200, 100),
         "words": varied(12_000, 3000),

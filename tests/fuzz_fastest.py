@@ -16,6 +16,7 @@ from fuzz_kit import mutated, no_refusal, odd_numbers, odd_text, within
 
 from lsazip._core.encoders.fastest.text import encode_block
 from lsazip.codecs import table
+from lsazip.codecs.fastest.encoder import encode_with_tables
 from lsazip.varint import pack_varint
 
 FASTEST = table.by_name("fastest")
@@ -111,10 +112,18 @@ def recordings():
     found = []
     for text, (side, lists) in zip(texts, map(encode_block, texts), strict=True):
         recorder = Recorder(side, lists)
-        assert recorder.text(len(text), 0) == text
+        assert recorder.block(len(text)) == text
         assert FASTEST.decode(write_outline(recorder.outline), len(text), keep_going) == text
         found.append((recorder, lists, len(text)))
     return found
+
+
+def in_sections(first, second):
+    """The outline and the size of a block that has two recordings as its sections."""
+    outline = [(3, "CHOICE")]
+    for recorder, _, size in (first, second):
+        outline += [(size - 1, "SIZE"), *recorder.outline]
+    return outline, first[2] + second[2]
 
 
 def odd_value(rng, value):
@@ -139,7 +148,10 @@ def altered(rng, items):
 
 def fuzz_fastest_decoder(rng):
     recorder, lists, size = rng.choice(recordings())
-    if rng.random() < 0.6:
+    if rng.random() < 0.15:
+        outline, size = in_sections(*rng.choices(recordings(), k=2))
+        forged = write_outline(altered(rng, outline))
+    elif rng.random() < 0.6:
         forged = write_outline(altered(rng, recorder.outline))
     else:
         side = SideWriter()
@@ -180,15 +192,14 @@ def odd_columns(rng):
 def fuzz_fastest_encoder(rng):
     """An odd text must come back, and then its payload is altered.
 
-    The core is called directly, since the codec would give short texts to Deflate.
+    The codec itself would give short texts to Deflate.
     """
     text = rng.choice([odd_words, odd_columns, odd_columns])(rng)
     text = mutated(rng, text * rng.choice([1, 1, 1, 5]), PUNCTUATION) or b"a"
     with within(FASTEST.memory(len(text))):
         with no_refusal():
-            if (streams := encode_block(text)) is None:
+            if (payload := encode_with_tables(text)) is None:
                 return
-            payload = pack_varint(len(streams[0])) + b"".join(streams)
             assert FASTEST.decode(payload, len(text), keep_going) == text
         assert len(FASTEST.decode(mutated(rng, payload), len(text), keep_going)) == len(text)
 

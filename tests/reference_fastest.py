@@ -24,7 +24,7 @@ def decode(payload, size, seen=None):
         seen.add("deflate")
         return zlib.decompress(rest, -15)
     decoder = Decoder(rest[:n_side], rest[n_side:], seen)
-    block = decoder.text(size, 0)
+    block = decoder.block(size)
     assert decoder.states == [2**32] * 4
     assert next(decoder.words, None) is None
     assert decoder.work <= 3 * size + 131_072
@@ -135,8 +135,18 @@ class Decoder:
             context = entries[-1][1]
         return [value for value, _ in entries]
 
-    def text(self, size, depth):
-        method = ["bytes", "words", "records"][self.number("CHOICE")]
+    def block(self, size):
+        if (choice := self.number("CHOICE")) < 3:
+            return self.text(size, 0, choice)
+        self.seen.add("sections")
+        block = b""
+        while len(block) < size:
+            block += self.text(self.number("SIZE") + 1, 0)
+        assert len(block) == size
+        return block
+
+    def text(self, size, depth, choice=None):
+        method = ["bytes", "words", "records"][self.number("CHOICE") if choice is None else choice]
         self.seen.add((method, depth))
         if method == "records":
             text = self.records(depth)

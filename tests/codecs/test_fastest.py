@@ -9,13 +9,14 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 import fastest_kit
+import fingerprints
 import pytest
 import reference_fastest
 from archive_kit import flip, run
 from english_kit import keep_going
 from fastest_kit import joined
 from frozen_kit import INDEX, contents, named, sha256
-from fuzz_fastest import odd_columns, odd_words
+from fuzz_fastest import in_sections, odd_columns, odd_words, recordings, write_outline
 from fuzz_kit import mutated
 from sample_kit import varied
 
@@ -23,12 +24,14 @@ import lsazip
 from lsazip._core.runtime import simd
 from lsazip.archive.frame_reader import FrameReader
 from lsazip.codecs import table
+from lsazip.codecs.fastest import encoder
 
 FASTEST = table.by_name("fastest")
 SAMPLES = fastest_kit.samples()
 EVERY_PART = {
     *("deflate", "NEW", "SAME", "source", "keyed", "relative", "width", "decimals", "kept"),
     *("comma", "type", ("records", 0), ("records", 1), ("words", 0), ("words", 1)),
+    "sections",
     *(("bytes", depth) for depth in range(3)),
     *(("joining", run) for run in range(4)),
     *(("type", number) for number in range(3)),
@@ -95,6 +98,42 @@ def test_base64_within_text_is_set_apart():
     data = fastest_kit.mail(40)
     assert ("records", 0) in parts_used(data)
     assert len(round_trip(data)) < len(lzma.compress(data))
+
+
+def test_unlike_texts_in_one_block_are_about_as_small_as_apart():
+    texts = [
+        joined(fastest_kit.measurements(12_000)),
+        varied(200_000, 5000),
+        joined(fastest_kit.reads(6000)),
+    ]
+    assert len(round_trip(b"".join(texts))) < 1.06 * sum(len(round_trip(text)) for text in texts)
+
+
+def test_one_kind_of_text_is_not_cut():
+    assert "sections" not in parts_used(joined(fastest_kit.requests(8000)))
+
+
+def test_sections_must_fill_their_block_and_do_not_nest():
+    outline, size = in_sections(*recordings()[1:3])
+    texts = SAMPLES["words"][:9000] + SAMPLES["binary"][:9000]
+    assert FASTEST.decode(write_outline(outline), size, keep_going) == texts
+    nested = [(3, "CHOICE"), (size - 1, "SIZE"), *outline]
+    for forged, claimed in [(outline, size - 1), (outline, size + 1), (nested, size)]:
+        with pytest.raises(lsazip.DamagedError):
+            FASTEST.decode(write_outline(forged), claimed, keep_going)
+
+
+@pytest.mark.parametrize("name", ["deflated", "binary"])
+def test_the_portability_fingerprints_do_not_depend_on_zlib(name, monkeypatch):
+    def archive_and_fingerprint(level):
+        monkeypatch.setattr(encoder, "DEFLATE_LEVEL", level)
+        data, options = SAMPLES[name][:4000], {"fastest": True}
+        fingerprint = dict(fingerprints.with_each_kernel("fastest", data, {"again": options}))
+        return lsazip.compress(data, **options), fingerprint
+
+    ours, others = archive_and_fingerprint(6), archive_and_fingerprint(0)
+    assert ours[0] != others[0]
+    assert ours[1] == others[1]
 
 
 def test_utf16_is_cut_into_its_characters():

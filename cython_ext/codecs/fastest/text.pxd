@@ -6,6 +6,7 @@ cdef enum TextMethod:
     AS_BYTES
     AS_WORDS
     AS_RECORDS
+    AS_SECTIONS  # only for a whole block
 
 cdef enum:
     MOST_DEPTH = 2  # of records within records

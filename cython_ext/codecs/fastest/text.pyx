@@ -7,7 +7,7 @@ from ...runtime.hints cimport prefer_huge_pages
 from .arena cimport SLACK, borrow_arena
 from .records cimport read_records
 from .sequence cimport TAG_BITS, Sequence, read_sequence
-from .side cimport CHOICE, reject
+from .side cimport CHOICE, SIZE, reject
 from .words cimport read_words
 
 
@@ -30,11 +30,10 @@ cdef int read_bytes(StaticReader reader, uint8_t* out, uint32_t size) except -1 
     return 0
 
 
-cdef int read_text(StaticReader reader, uint8_t* out, uint32_t size, int depth) except -1 nogil:
+cdef int read_by_method(
+    StaticReader reader, int method, uint8_t* out, uint32_t size, int depth
+) except -1 nogil:
     cdef uint64_t top = reader.arena.top
-    cdef int method = reader.side.code_number(
-        CHOICE, 0, AS_RECORDS if depth < MOST_DEPTH else AS_WORDS
-    )
     if method == AS_BYTES:
         read_bytes(reader, out, size)
     elif method == AS_WORDS:
@@ -42,6 +41,23 @@ cdef int read_text(StaticReader reader, uint8_t* out, uint32_t size, int depth) 
     else:
         read_records(reader, out, size, read_text, depth)
     return reader.arena.release(top)
+
+
+cdef int read_text(StaticReader reader, uint8_t* out, uint32_t size, int depth) except -1 nogil:
+    cdef int most = AS_RECORDS if depth < MOST_DEPTH else AS_WORDS
+    return read_by_method(reader, reader.side.code_number(CHOICE, 0, most), out, size, depth)
+
+
+cdef int read_block(StaticReader reader, uint8_t* out, uint32_t size) except -1 nogil:
+    cdef int method = reader.side.code_number(CHOICE, 0, AS_SECTIONS)
+    cdef uint32_t section
+    if method != AS_SECTIONS:
+        return read_by_method(reader, method, out, size, 0)
+    while size:
+        section = reader.side.code_number(SIZE, 0, size - 1) + 1
+        read_text(reader, out, section, 0)
+        out, size = out + section, size - section
+    return 0
 
 
 def decode_block(payload, size_t n_side, uint32_t size):
@@ -53,7 +69,7 @@ def decode_block(payload, size_t n_side, uint32_t size):
         with nogil:
             if size >= 1 << 21:
                 prefer_huge_pages(out + (-<size_t>out & PAGE - 1), size - PAGE)
-            read_text(reader, out, size, 0)
+            read_block(reader, out, size)
             reader.finish()
     finally:
         reader.arena.give_back()

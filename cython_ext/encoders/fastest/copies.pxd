@@ -5,6 +5,7 @@ from ...codecs.fastest.records cimport PART_BITS
 
 cdef enum:
     COST_SCALE = 8  # costs count eighths of a bit
+    LONG_SEQUENCE = 1 << 17  # from which on the search gives up a little size for speed
     COPY_BIT = 31
     STEP_MASK = 0x7FFFFFFF
 

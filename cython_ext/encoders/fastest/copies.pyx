@@ -22,7 +22,7 @@ cdef enum:
     TAIL = 8             # elements at the end of a copy that are remembered
     STRETCH = 128        # elements that are searched between two skips
     MOST_SKIP = 2 * STRETCH
-    COPY_COST = 10 * COST_SCALE  # besides the bits of its distance and its length
+    COPY_COST = 12 * COST_SCALE  # besides the bits of its distance and its length
 
 
 cdef struct CopyFinder:
@@ -33,7 +33,7 @@ cdef struct CopyFinder:
     uint32_t mask
     uint32_t* slots
     uint32_t slot_bits
-    uint32_t* near_slots
+    uint32_t* near_slots  # or NULL
     Copy* latest  # at first an empty one
 
 
@@ -59,6 +59,8 @@ cdef inline uint32_t roll(const CopyFinder* finder, uint64_t* hash, size_t at) n
     hash[0] <<= finder.shifts[cost_index(value, finder.mask)]
     hash[0] += <uint32_t>((value + 1) * 0x9E3779B1U)
     cdef uint32_t far = swap_slot(finder.slots, finder.slot_bits, hash[0], at)
+    if finder.near_slots == NULL:
+        return far
     cdef uint32_t near = swap_slot(finder.near_slots, NEAR_SLOT_BITS, <uint32_t>hash[0], at)
     return select_below(far, at, far, select_below(near, NEAR, near, 0))
 
@@ -166,10 +168,12 @@ cdef int find_copies(
     for i in range(costs.count):
         shifts[i] = min((costs.costs[i] * ratio >> 16) + 1, 63U)
     copies[0] = Copy(0, 0, 1)
+    cdef uint32_t* near_slots = NULL
+    if count < LONG_SEQUENCE:
+        near_slots = <uint32_t*>arena.other.zeros(1 << NEAR_SLOT_BITS, sizeof(uint32_t))
     cdef Copy* last = search(CopyFinder(
         values, count, costs.costs, shifts, costs.mask,
-        <uint32_t*>arena.other.zeros(1 << bits, sizeof(uint32_t)), bits,
-        <uint32_t*>arena.other.zeros(1 << NEAR_SLOT_BITS, sizeof(uint32_t)), copies,
+        <uint32_t*>arena.other.zeros(1 << bits, sizeof(uint32_t)), bits, near_slots, copies,
     ))
     arena.other.release(top)
     arena.shrink(copies, last + 1 - copies, sizeof(Copy))

@@ -106,6 +106,9 @@ cdef bint is_noise(Arena arena, PaddedText text) except -1 nogil:
     cdef ByteCounts found
     if text.size < LEAST_FOR_NOISE:
         return False
+    count_bytes(text, 32, &found)  # a glance rules out any text
+    if found.bits < 7:
+        return False
     count_bytes(text, min(text.size // 2048 + 256, 1024U), &found)
     return found.bits > 7.97 and share_repeated(arena, text, False) < 0.005
 

@@ -4,13 +4,14 @@ from libc.stdint cimport uint8_t, uint32_t, uint64_t
 from libc.string cimport memcpy, memset
 
 from ...codecs.fastest.arena cimport SLACK, Arena, borrow_arena
-from ...codecs.fastest.side cimport CHOICE
-from ...codecs.fastest.text cimport AS_BYTES, AS_RECORDS, AS_WORDS, MOST_DEPTH
+from ...codecs.fastest.side cimport CHOICE, SIZE
+from ...codecs.fastest.text cimport AS_BYTES, AS_SECTIONS, AS_RECORDS, AS_WORDS, MOST_DEPTH
 from .cells cimport LOG_SPLITTER, NO_SPLITTER, CellList, CellSplitter, split_cells
 from .columns cimport RecordTable, read_cells
 from .lists cimport StaticWriter
 from .masks cimport PaddedText
 from .records cimport write_records
+from .sections cimport find_sections
 from .sequence cimport write_numbers
 from .survey cimport TextPlans, is_noise, survey_text, take_sample
 from .tokens cimport WordList, split_words
@@ -53,7 +54,7 @@ cdef int write_planned(
     writer.arena.release(top)
     if plans.has_words and split_words(writer.arena, text, plans.width, &words):
         writer.side.code_number(CHOICE, AS_WORDS, AS_RECORDS)
-        write_words(writer, words)
+        write_words(writer, words, plans.width == 0)
         return writer.arena.release(top)
     writer.arena.release(top)
     write_bytes(writer, text)
@@ -90,18 +91,41 @@ cdef int write_text(StaticWriter writer, PaddedText text, int depth) except -1 n
     return write_planned(writer, text, &plans, plans.splitters[best], depth)
 
 
+cdef int write_section(
+    StaticWriter writer, const uint8_t* start, uint32_t size, bint as_bytes
+) except -1 nogil:
+    cdef uint64_t top = writer.arena.top
+    cdef uint8_t* padded = <uint8_t*>memcpy(writer.arena.take(size, 1), start, size)
+    memset(padded + size, 0, SLACK)
+    if as_bytes:
+        write_bytes(writer, PaddedText(padded, size))
+    else:
+        write_text(writer, PaddedText(padded, size), 0)
+    return writer.arena.release(top)
+
+
+cdef int write_sections(StaticWriter writer, PaddedText block) except -1 nogil:
+    cdef const uint32_t* end = find_sections(writer.arena, block)
+    cdef uint32_t done = 0
+    if end[0] == block.size:
+        return write_section(writer, block.start, block.size, False)
+    writer.side.code_number(CHOICE, AS_SECTIONS, AS_SECTIONS)
+    while done < block.size:
+        writer.side.code_number(SIZE, end[0] - done - 1, block.size - done - 1)
+        write_section(writer, block.start + done, end[0] - done, False)
+        done, end = end[0], end + 1
+    return 0
+
+
 cdef tuple write_block(PaddedText block, Arena arena, Arena queue, bint as_bytes):
     arena.release(0)
     queue.release(0)
     cdef StaticWriter writer = StaticWriter(block.size, arena, queue)
-    cdef uint8_t* padded = <uint8_t*>arena.take(block.size, 1)
     with nogil:
-        block.start = <uint8_t*>memcpy(padded, block.start, block.size)
-        memset(padded + block.size, 0, SLACK)
         if as_bytes:
-            write_bytes(writer, block)
+            write_section(writer, block.start, block.size, True)
         else:
-            write_text(writer, block, 0)
+            write_sections(writer, block)
     return writer.finish()
 
 

@@ -2,4 +2,4 @@ from .lists cimport StaticWriter
 from .tokens cimport WordList
 
 
-cdef int write_words(StaticWriter writer, WordList words) except -1 nogil
+cdef int write_words(StaticWriter writer, WordList words, bint is_language) except -1 nogil

@@ -13,7 +13,7 @@ from ...codecs.fastest.side cimport MOST_BINS, MOST_WIDTH, Alphabet, Bin
 from ...codecs.fastest.words cimport vocabulary_work
 from .bins cimport quick_log2
 from .classes cimport N_ALL_CLASSES, classify_words
-from .copies cimport COPY_BIT, COST_SCALE, STEP_MASK, CopyCosts, Parse, find_copies
+from .copies cimport COPY_BIT, COST_SCALE, LONG_SEQUENCE, STEP_MASK, CopyCosts, Parse, find_copies
 from .sequence cimport write_numbers, write_sequence
 from .vocabulary cimport sort_by_spelling, sort_by_uses, write_spellings
 
@@ -21,10 +21,11 @@ cdef enum:
     MOST_ALONE = 1024   # words that are groups by themselves
     GROUP_SPREAD = 5    # the most that the first word of a group outnumbers the last
     CAUTION = 4
+    LONG_CAUTION = 20   # in a long text, contexts predict short phrases as well as copies do
     NO_COPIES = 40      # as a caution
 
 
-cdef int parse_words(Arena arena, WordList* words, Parse* parse) except -1 nogil:
+cdef int parse_words(Arena arena, WordList* words, int caution, Parse* parse) except -1 nogil:
     """Find copies, and leave in `uses` only the uses as a literal."""
     cdef uint8_t* costs = <uint8_t*>arena.take(words.n_types, 1)
     cdef double total = quick_log2(words.count), scale = 0.85 * COST_SCALE
@@ -33,7 +34,7 @@ cdef int parse_words(Arena arena, WordList* words, Parse* parse) except -1 nogil
     for i in range(words.n_types):
         costs[i] = <int>(scale * (total - quick_log2(uses[i]))) + 1
     find_copies(
-        arena, words.ids, words.count, CopyCosts(costs, STEP_MASK, words.n_types, CAUTION), parse
+        arena, words.ids, words.count, CopyCosts(costs, STEP_MASK, words.n_types, caution), parse
     )
     memset(uses, 0, words.n_types * sizeof(uint32_t))
     for step in parse.steps[:parse.n_steps]:
@@ -87,7 +88,7 @@ cdef int group_words(
     return 0
 
 
-cdef int write_words(StaticWriter writer, WordList words) except -1 nogil:
+cdef int write_words(StaticWriter writer, WordList words, bint is_language) except -1 nogil:
     cdef uint32_t n_types = words.n_types, n_places = 0, id, group, i
     cdef uint32_t* order = <uint32_t*>writer.arena.take(n_types, sizeof(uint32_t))
     cdef uint32_t* ranking = <uint32_t*>writer.arena.take(n_types, sizeof(uint32_t))
@@ -95,7 +96,8 @@ cdef int write_words(StaticWriter writer, WordList words) except -1 nogil:
     cdef uint8_t* classes = <uint8_t*>writer.arena.take(n_types, 1)
     cdef Parse parse
     cdef Alphabet groups
-    parse_words(writer.arena, &words, &parse)
+    cdef bint is_long = is_language and words.count >= LONG_SEQUENCE
+    parse_words(writer.arena, &words, LONG_CAUTION if is_long else CAUTION, &parse)
     sort_by_spelling(writer.arena, &words, order)
     sort_by_uses(writer.arena, &words, order, ranking)
     classify_words(writer.arena, &words, parse, ranking, classes)

@@ -1,0 +1,8 @@
+from libc.stdint cimport uint32_t
+
+from ...codecs.fastest.arena cimport Arena
+from .masks cimport PaddedText
+
+
+# Where the block's sections end, up to its size. The block needs no padding.
+cdef uint32_t* find_sections(Arena arena, PaddedText block) except NULL nogil
