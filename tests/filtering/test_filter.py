@@ -313,3 +313,21 @@ def test_prose_is_kept_on_a_bound_that_is_never_below_its_cost():
     assert costs[0] < bounds[0]
     assert costs[1] <= bounds[1]
     assert (bounds <= 14 * totals["tokens"]).all()
+
+
+@pytest.mark.parametrize("suffix", ["csv", "parquet"])
+def test_the_rejects_of_tables_are_alike_from_shards_and_from_one_output(suffix):
+    Path("tables").mkdir()
+    table = pd.DataFrame({"text": TEXTS, "day": pd.Timestamp("2024-02-29"), "n": range(len(TEXTS))})
+    for n, rows in enumerate([table[:2], table[2:5], table[5:]]):
+        getattr(rows, f"to_{suffix}")(f"tables/{n}.{suffix}", index=False)
+    call(f"filter english tables -o clean/ --rejects joined.{suffix}")
+    call(f"filter english tables -o clean.{suffix} --rejects whole.{suffix}")
+    joined, whole = (getattr(pd, f"read_{suffix}")(f"{x}.{suffix}") for x in ("joined", "whole"))
+    assert joined.n.tolist() == [2, 3, 4, 5, 6]
+    pd.testing.assert_frame_equal(joined, whole)
+
+
+def test_a_record_of_invisible_characters_is_blank():
+    [row] = lsazip.filter(["\u200b \ufeff"], annotate="q", keep_all=True)
+    assert row["q"]["reason"] == "blank"

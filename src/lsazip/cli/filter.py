@@ -28,7 +28,10 @@ if TYPE_CHECKING:
 
 
 def share(text: str) -> float:
-    return float(text[:-1]) / 100 if text.endswith("%") else float(text)
+    try:
+        return float(text[:-1]) / 100 if text.endswith("%") else float(text)
+    except ValueError:
+        raise ValueError(f"give a share such as 0.3 or 30%, not {text!r}") from None
 
 
 @click.command()

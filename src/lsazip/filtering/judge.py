@@ -22,6 +22,7 @@ from lsazip.scoring.loop import AnyTexts, Texts, evaluate
 from lsazip.text.records.base import RecordNotes
 from lsazip.text.signals import SIGNALS, signals
 from lsazip.tokenizers.arrays import lengths
+from lsazip.tokenizers.scanned import is_blank
 
 _MOST_LIKE_CHARS = 1 << 26  # of a sample, after which more would change nothing
 _DIGITS = 6  # of a figure in a note
@@ -114,8 +115,7 @@ class Judge(NamedTuple):
         if self.scores_all or self.thresholds.tests_signals:
             for name, column in signals(batch.texts).items():
                 figures[name] = column
-        is_blank = [not text or text.isspace() for text in batch.texts]
-        figures["reason"] = REASONS.index("blank") * np.array(is_blank, np.uint8)
+        figures["reason"] = REASONS.index("blank") * np.fromiter(map(is_blank, batch.texts), bool)
         self.thresholds.mark(figures)
         chosen = (figures["reason"] == 0) | self.scores_all
         flags = chosen.tolist()

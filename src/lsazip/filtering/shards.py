@@ -32,13 +32,15 @@ from lsazip.system.identity import identity
 from lsazip.system.new_file import already_exists, write_output
 from lsazip.system.privacy import one_job
 from lsazip.system.workers import TASKS_IN_FLIGHT, open_sharing, ordered_map
-from lsazip.text.reading import NoTextError
+from lsazip.text.reading import NoTextError, Source, plain_suffix
 from lsazip.text.records import RecordFile, RecordOptions, find_record_files, read_records
 from lsazip.text.records.formats import format_by_name
+from lsazip.text.records.json_lines import JsonLines
 
 Result = TypeVar("Result")
 
 STATE = ".lsazip-filter"
+_JSON_LINES = ".jsonl"
 
 
 class ShardJob(NamedTuple):
@@ -102,7 +104,7 @@ def filter_shards(
         path.unlink()
     if job.rejects and not job.has_rejects_folder:
         _mark_of(job, job.rejects).touch()
-        _join_rejects(shards, job.rejects)
+        _join_rejects(shards, job.rejects, plan.records)
     return sum(filter(None, counts), Counter()), len(shards) - len(waiting)
 
 
@@ -119,7 +121,9 @@ def _plan_shards(job: ShardJob, records: RecordOptions) -> list[_Shard]:
         return any(map(path.resolve().is_relative_to, written))
 
     shards: dict[Path, _Shard] = {}
-    for source, in_folder in find_record_files(job.sources, records, is_output):
+    found = find_record_files(job.sources, records, is_output)
+    part_suffix = _part_suffix(job.rejects, [source for source, _ in found], records)
+    for source, in_folder in found:
         path = Path(str(source))
         if source == "-" or not path.is_file():
             raise ValueError(f"{source} is no file, so it cannot have one in a folder of outputs")
@@ -128,7 +132,7 @@ def _plan_shards(job: ShardJob, records: RecordOptions) -> list[_Shard]:
         name = Path(os.path.abspath(path)).relative_to(root)  # noqa: PTH100
         state = job.folder / STATE / f"{_hash(name.as_posix())}.json"
         rejects = job.rejects and (
-            job.rejects / name if job.has_rejects_folder else state.with_suffix(".jsonl")
+            job.rejects / name if job.has_rejects_folder else state.with_suffix(part_suffix)
         )
         shards[name] = _Shard(path, job.folder / name, rejects, state)
     if not shards:
@@ -141,6 +145,15 @@ def _plan_shards(job: ShardJob, records: RecordOptions) -> list[_Shard]:
             raise already_exists(path)
     (job.folder / STATE).mkdir(parents=True, exist_ok=True)
     return list(shards.values())
+
+
+def _part_suffix(rejects: Path | None, sources: list[Source], records: RecordOptions) -> str:
+    """Rejects that go into one file wait as JSON lines, unless a table can stay what it is."""
+    suffixes = set(map(plain_suffix, [rejects or "", *sources]))
+    format = format_by_name(sources[0]) if sources and len(suffixes) == 1 else None
+    if format is None or format is JsonLines or records.kind not in (None, format.name):
+        return _JSON_LINES
+    return suffixes.pop() if format.takes_notes else _JSON_LINES
 
 
 def _outputs(job: ShardJob, shards: Iterable[_Shard]) -> list[Path]:
@@ -243,10 +256,11 @@ def _figures_of(shard: _Shard) -> Path:
     return shard.state.with_name(f"{shard.stamp}.figures")
 
 
-def _join_rejects(shards: list[_Shard], path: Path) -> None:
+def _join_rejects(shards: list[_Shard], path: Path, records: RecordOptions) -> None:
     parts = [shard.rejects for shard in shards if shard.rejects]
+    options = RecordOptions(usual_field=None) if parts[0].suffix == _JSON_LINES else records
     with open_records(str(path)) as writer:
-        for batch in read_records(parts, RecordOptions(usual_field=None)):
+        for batch in read_records(parts, options):
             writer.write(batch, [True] * len(batch.texts))
 
 
