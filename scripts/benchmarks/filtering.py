@@ -4,8 +4,6 @@ The files are JSON lines with a `text`. They are cut into documents of 3,000 cha
 """
 
 import json
-import shutil
-import subprocess
 import sys
 from collections import Counter
 from collections.abc import Iterator
@@ -19,14 +17,17 @@ from benchmarks.timing import LSAZIP, command_cost, unit_seconds
 
 DOCUMENT_CHARS = 3000
 # The loop that people write. Like ours, it passes each kept line on as it is.
-LOOP = """import json, kenlm, sys
+LOOP = """import json, kenlm, sys, time
 model = kenlm.Model(sys.argv[1])
+start = time.process_time()
 with open("crawl.jsonl", encoding="utf-8") as lines:
     for line in lines:
         if model.perplexity(json.loads(line)["text"]) < 1e9:
             sys.stdout.write(line)
+with open("seconds", "w") as file:
+    print(time.process_time() - start, file=file)
 """
-# So that the model scores every record, as the loop's does.
+# So that only the model judges, as in the loop.
 LENIENT = ["--max-repetition", "1", "--min-words", "0", "--max-fragments", "1"]
 
 
@@ -46,25 +47,22 @@ def write_crawl(texts: Iterator[str], megabytes: float, folder: Path) -> Path:
 
 
 def beside_kenlm(run: Run) -> None:
-    """This needs KenLM's module. With `build_binary` on the PATH, that loads its own format."""
+    """This needs KenLM's module. Its time leaves out loading the model, and ours does not."""
     texts = documents(run.files)
     model = lsazip.train(islice(texts, 3000), predictor="kneser-ney", tokens="whitespace")
     for name in ("m.lsm", "m.arpa"):
         model.save(run.folder / name)
-    if builder := shutil.which("build_binary"):
-        subprocess.run(
-            [builder, "m.arpa", "m.bin"], cwd=run.folder, check=True, capture_output=True
-        )
     size = write_crawl(texts, run.megabytes or 80, run.folder).stat().st_size / 1e6
-    ours = [*LSAZIP, "filter", "m.lsm", "crawl.jsonl", "-q", "--max-perplexity", "1e9", *LENIENT]
-    theirs = [sys.executable, "-c", LOOP, "m.bin" if builder else "m.arpa"]
-    times = [
-        [command_cost(*command, folder=run.folder).seconds for command in (ours, theirs)]
-        for _ in range(run.runs)
-    ]
-    own, peer = map(min, zip(*times, strict=True))
+    ours = [*LSAZIP, "filter", "m.lsm", "crawl.jsonl", "-q", "--max-perplexity", "1e9"]
+    times = []
+    for _ in range(run.runs):
+        costs = [command_cost(*ours, *more, folder=run.folder).seconds for more in (LENIENT, [])]
+        command_cost(sys.executable, "-c", LOOP, "m.arpa", folder=run.folder)
+        times.append([*costs, float((run.folder / "seconds").read_text())])
+    own, with_signals, peer = map(min, zip(*times, strict=True))
     report("a 5-gram against json.loads and kenlm", peer / own, "x", least=3)
     report("  speed", size / own, "MB/s")
+    report("  with the three signals too", peer / with_signals, "x")
 
 
 def english(run: Run) -> None:
