@@ -62,11 +62,14 @@ cdef class NeuralModel:
     cdef Buffer term_memory, slot_memory
     cdef void* terms    # Corrections by stage, or a ResidualMlp
     cdef SlotTable slots
+    cdef int most_line_bits
 
     # Any damage gives a symbol in the tree, or DamagedError.
     cdef int code(self, uint32_t symbol) except -1 nogil
     # After `code` has given `escape`: make a new symbol, which these contexts will know again.
     cdef int add(self, uint32_t escape) except -1 nogil
+    # For measuring: take the room for so many symbols, and forget nothing.
+    cdef int grow(self, size_t n_symbols) except -1 nogil
 
     cdef inline void read(self, uint32_t symbol) noexcept nogil:
         """Show the network a symbol, while what the contexts will need is being fetched."""

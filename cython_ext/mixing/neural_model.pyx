@@ -19,6 +19,7 @@ from .adapted_tree cimport (
 )
 from .bit_coder cimport DECODING, BitCoder, code_with_error, tick
 from .fixed_tree cimport LEAF, FixedTree
+from .growth cimport grow_slots
 from .hashing cimport table_bits
 from .histories cimport SLOT_LEVELS, claim_slot, fill_history_tables, start_slots
 from .history_mixer cimport FIRST_CONTEXT, GUESS_INPUT, NODE_INPUT, confidence
@@ -232,6 +233,10 @@ cdef double prior_chance(NeuralModel model, uint32_t symbol) noexcept nogil:
     return chance
 
 
+cdef inline int line_bits_for(NeuralModel model, size_t n_symbols) noexcept nogil:
+    return table_bits(n_symbols << model.deep, 7, model.most_line_bits)
+
+
 @cython.final
 cdef class NeuralPrior:
     def __cinit__(self, LstmNetwork network not None, FixedTree tree not None, terms not None):
@@ -247,8 +252,9 @@ cdef class NeuralModel:
         self, BitCoder coder not None, NeuralPrior prior not None, size_t n_symbols, int most_bits,
         bint learning, bint frozen=False,
     ):
-        cdef int line_bits = table_bits(n_symbols << prior.deep, 7, most_bits + 3 * prior.deep)
         self.coder, self.network, self.deep = coder, prior.network, prior.deep
+        self.most_line_bits = most_bits + 3 * prior.deep
+        cdef int line_bits = line_bits_for(self, n_symbols)
         self.learning, self.frozen, self.kernels = learning, frozen, current_kernels()
         self.tree = AdaptedTree(prior.tree, 4 << min(line_bits, 10))
         self.term_memory, self.slot_memory, self.p0_table = Buffer(), Buffer(), p0_table()
@@ -282,6 +288,9 @@ cdef class NeuralModel:
         if symbol >= self.tree.n_fixed:
             self.tree.leaf_of(symbol).busy = True
         return symbol
+
+    cdef int grow(self, size_t n_symbols) except -1 nogil:
+        return grow_slots(&self.slots, self.slot_memory, line_bits_for(self, n_symbols))
 
     cdef int add(self, uint32_t escape) except -1 nogil:
         cdef uint64_t path = self.tree.path_of(self.tree.add(escape))

@@ -39,12 +39,22 @@ def test_cutting_a_text_changes_no_row_of_a_predictor(name):
 @pytest.mark.parametrize("options", [{}, {"frozen": True}, {"records": "files"}])
 def test_nor_of_the_english_prior(options, monkeypatch):
     monkeypatch.setattr(measuring, "_FIRST_TOKENS", 130)
-    monkeypatch.setattr(measuring, "BLOCK_SIZE", 5000)
     assert_causal("english", lambda size: range(1, size), **options)
 
 
-def test_nor_of_the_larger_prior():
+def test_nor_of_the_larger_prior(monkeypatch):
+    monkeypatch.setattr(measuring, "_FIRST_TOKENS", 130)
     assert_causal("english:effort=best", lambda size: range(1, size, 9))
+
+
+@pytest.mark.parametrize("name", ["english", "english:effort=best"])
+def test_tables_that_grow_forget_nothing(name, monkeypatch):
+    words = np.random.default_rng(0).choice(STORY.split(), 1500)
+    text = " ".join([*words, *words])
+    roomy = lsazip.measure(text=text, predictor=name)["bits"]
+    monkeypatch.setattr(measuring, "_FIRST_TOKENS", 512)
+    grown = lsazip.measure(text=text, predictor=name)["bits"]
+    assert grown != roomy and grown == pytest.approx(roomy, rel=0.02)
 
 
 def test_nor_of_a_stored_model():

@@ -24,6 +24,7 @@ from .window cimport TokenWindow
 cdef enum:
     # A shorter text would learn too little to be worth copying the prior's terms for.
     LEAST_FOR_LEARNING = 128
+    GROWTH = 4
     HOPELESS_BITS = 256  # by which a text may be above a mean, before a bound is given up
     SPARE_BITS = 32  # since it only estimates which tokens count as one
     RUN_TOKENS = 16  # that go through the network together, while its weights are in the cache
@@ -56,7 +57,8 @@ cdef class BlockCoder:
     It may take `most_steps` tokens and letters, and have `most_strings` own words and gaps.
 
     The last two arguments are for measuring alone. Given a `capacity`, the tokens' tables are made
-    for so many, and no token's bits then depend on the text's length. If `frozen`, it never learns.
+    for so many and grow when they are full, so no token's bits depend on the text's length.
+    If `frozen`, it never learns.
     """
     cdef BitCoder coder
     cdef PriorWeights weights
@@ -67,6 +69,7 @@ cdef class BlockCoder:
     cdef GapModel gaps
     cdef FormModel forms
     cdef Buffer shapes
+    cdef size_t capacity  # in tokens; 0 if it is frozen
 
     def __cinit__(
         self, BitCoder coder not None, PriorWeights weights not None, EnglishText text not None,
@@ -80,7 +83,7 @@ cdef class BlockCoder:
             text.gaps.reset(n, sizeof(uint32_t))
             text.forms.reset(n, sizeof(uint8_t))
             text.n_tokens = n
-        capacity = 0 if frozen else capacity or n
+        self.capacity = capacity = 0 if frozen else capacity or n
         letters = NeuralModel(coder, weights.spellings, capacity // 2, 16, learning, frozen)
         words = NeuralModel(coder, weights.words, capacity, 18, learning, frozen)
         self.speller = NeuralSpeller(letters, capacity, most_steps - n, most_strings)
@@ -162,6 +165,9 @@ cdef class BlockCoder:
         cdef uint32_t i
         self.coder.bits = 0
         for i in range(first, last):
+            if 0 < self.capacity == i:
+                self.capacity *= GROWTH
+                self.tokens.grow(self.capacity)
             self.tokens.code(i)
             self.charge(bits, 2 * i + 1)
         return 0

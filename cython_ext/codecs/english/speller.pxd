@@ -28,3 +28,5 @@ cdef class NeuralSpeller:
 
     # A decoder's `string` becomes one that lasts until the next call.
     cdef int code(self, Spelling* string, uint32_t start) except -1 nogil
+    # For measuring: take the room for so many tokens, and forget nothing.
+    cdef int grow(self, size_t n_tokens) except -1 nogil

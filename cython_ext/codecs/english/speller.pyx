@@ -5,6 +5,7 @@ from libc.math cimport INFINITY
 from libc.stdint cimport uint8_t, uint32_t
 
 from ...mixing.bit_coder cimport fail
+from ...mixing.growth cimport grow_match_model
 from ...mixing.hashing cimport combine
 from ...mixing.match_model cimport follow_match, match_strength, start_match_model
 from ...mixing.neural_model cimport N_CONTEXTS, Guess, NeuralModel
@@ -13,6 +14,7 @@ from ..words.parsed_text cimport LONGEST_STRING, Spelling
 
 cdef enum:
     ENOUGH_MATCH = 8
+    MOST_MATCH_BITS = 16
 
 
 cdef void set_deep_contexts(
@@ -38,8 +40,12 @@ cdef class NeuralSpeller:
     ):
         self.model, self.match_memory, self.stream = model, Buffer(), Buffer()
         self.most_symbols, self.strings_left = most_symbols, most_strings
-        start_match_model(&self.match, self.match_memory, n_tokens // 2, 16)
+        start_match_model(&self.match, self.match_memory, n_tokens // 2, MOST_MATCH_BITS)
         self.stream.reset(1, sizeof(uint32_t))
+
+    cdef int grow(self, size_t n_tokens) except -1 nogil:
+        grow_match_model(&self.match, self.match_memory, n_tokens // 2, MOST_MATCH_BITS)
+        return self.model.grow(n_tokens // 2)
 
     cdef int code(self, Spelling* string, uint32_t start) except -1 nogil:
         cdef uint32_t* contexts = self.model.contexts

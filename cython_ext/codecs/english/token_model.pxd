@@ -28,3 +28,5 @@ cdef class EnglishTokenModel:
 
     # Code the token at `position`, having coded those before it.
     cdef int code(self, uint32_t position) except -1 nogil
+    # For measuring: take the room for so many tokens, and forget nothing.
+    cdef int grow(self, size_t capacity) except -1 nogil

@@ -5,6 +5,7 @@ from libc.stdint cimport uint32_t
 
 from ...mixing.bit_coder cimport DECODING, tick
 from ...mixing.gate cimport Gate, code_hit, is_open, update_gate
+from ...mixing.growth cimport grow_match_model
 from ...mixing.hashing cimport combine
 from ...mixing.match_model cimport follow_match, match_strength, start_match_model
 from ...mixing.neural_model cimport N_CONTEXTS, Guess, NeuralModel
@@ -16,6 +17,7 @@ from .vocabulary cimport N_ESCAPES, N_MARKS, PARAGRAPH
 
 cdef enum:
     ENOUGH_MATCH = 8
+    MOST_MATCH_BITS = 18
     GATE_ODDS = 4  # a match that is wrong less often than once in so many is tried first
     DEEP_GATE_ODDS = 24
     N_COMMON = 256  # a later symbol says what the text is about
@@ -104,11 +106,18 @@ cdef class EnglishTokenModel:
         size_t capacity,
     ):
         self.model, self.speller, self.text, self.match_memory = model, speller, text, Buffer()
-        start_match_model(&self.match, self.match_memory, capacity, 18)
+        start_match_model(&self.match, self.match_memory, capacity, MOST_MATCH_BITS)
         if model.deep:
             self.short_match_memory = Buffer()
-            start_match_model(&self.short_match, self.short_match_memory, capacity, 18)
+            start_match_model(&self.short_match, self.short_match_memory, capacity, MOST_MATCH_BITS)
         self.model.read(PARAGRAPH)
+
+    cdef int grow(self, size_t capacity) except -1 nogil:
+        grow_match_model(&self.match, self.match_memory, capacity, MOST_MATCH_BITS)
+        if self.model.deep:
+            grow_match_model(&self.short_match, self.short_match_memory, capacity, MOST_MATCH_BITS)
+        self.speller.grow(capacity)
+        return self.model.grow(capacity)
 
     cdef int code(self, uint32_t position) except -1 nogil:
         cdef uint32_t* tokens = <uint32_t*>self.text.tokens.data

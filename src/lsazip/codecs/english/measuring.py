@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from array import array
 from collections.abc import Iterator
 
 from lsazip._core.codecs.english.block import BlockCoder
@@ -12,7 +11,7 @@ from lsazip._core.codecs.english.vocabulary import PriorVocabulary
 from lsazip._core.mixing.bit_coder import BitCoder
 from lsazip.codecs.codec import BLOCK_SIZE
 
-_FIRST_TOKENS = 4096  # that are measured with small tables, so that a short text is quick
+_FIRST_TOKENS = 4096  # that the tables hold before they first grow
 _UNLIMITED = 2**32 - 1
 
 
@@ -36,12 +35,7 @@ def measuring(
 def causal_costs(text: EnglishText, weights: PriorWeights, adapt: bool) -> memoryview[float]:
     """As `BlockCoder.measure` gives them. The codec sizes its tables by the length of the text,
     but here a token has the same tables however many follow it."""
-    if not adapt or text.n_tokens <= _FIRST_TOKENS:
-        return measuring(text, weights, _FIRST_TOKENS, frozen=not adapt).measure()
-    costs = array("d", measuring(text, weights, BLOCK_SIZE).measure().tobytes())
-    first = measuring(text, weights, _FIRST_TOKENS).measure_tokens(_FIRST_TOKENS)
-    costs[1 : len(first) : 2] = array("d", first[1::2])
-    return memoryview(costs)
+    return measuring(text, weights, _FIRST_TOKENS, frozen=not adapt).measure()
 
 
 def _meter() -> BitCoder:
