@@ -139,6 +139,13 @@ def test_a_folder_of_several_kinds_is_refused(tmp_path):
         numbered(folder_of(tmp_path, {"a.txt": b"plain", "b.jsonl": JSON}))
 
 
+def test_a_folder_without_a_record_is_refused(tmp_path):
+    with pytest.raises(InputError, match="none of the files has a record"):
+        numbered(folder_of(tmp_path, {"a.txt": b"", "b.txt": b""}))
+    assert numbered([tmp_path / "a.txt"]) == []  # as a stage of a pipeline may leave
+    assert numbered(folder_of(tmp_path, {"c.txt": b"plain"})) == [(1, "plain")]
+
+
 def test_what_is_no_text_in_a_folder_is_skipped_unless_that_is_all(tmp_path):
     skipped = pytest.warns(UserWarning, match=r"skipped .*c\.png")
     with skipped, pytest.raises(InputError, match="none of the files could be read"):

@@ -96,10 +96,12 @@ def read_records(
     So is what `is_output` says that the command is writing, without one.
     """
     options.check()
-    files, n_skipped = find_record_files(sources, options, is_output), 0
+    files, n_skipped, n_records = find_record_files(sources, options, is_output), 0, 0
     for source, in_folder in files:
         try:
-            yield from RecordFile(source, options)
+            for batch in RecordFile(source, options):
+                n_records += len(batch.texts)
+                yield batch
         except NoTextError as error:
             if not in_folder:
                 raise
@@ -107,6 +109,8 @@ def read_records(
             warnings.warn(f"skipped {error}", stacklevel=2)
     if n_skipped == len(files):
         raise InputError("none of the files could be read")
+    if not n_records and any(in_folder for _, in_folder in files):
+        raise InputError("none of the files has a record")
 
 
 def read_samples(sources: Iterable[Source], options: RecordOptions) -> Iterator[bytes]:
