@@ -13,7 +13,6 @@ from typing import Any
 from lsazip._core.lookup.kenlm_view import FullScoreReturn, KenlmView, State
 from lsazip.errors import LsazipError
 from lsazip.loading import load
-from lsazip.ngrams.layout import NgramFile
 
 __all__ = [
     "ARPALoadComplain",
@@ -46,11 +45,9 @@ class Model(KenlmView):
     def __init__(self, path: str | bytes | os.PathLike[str], config: Config | None = None) -> None:
         self.path = os.path.abspath(os.fsencode(path))  # noqa: PTH100
         try:
-            model = load(os.fsdecode(self.path))
-        except LsazipError as error:  # KenLM's users catch OSError
+            model = load(os.fsdecode(self.path)).ngram_file()
+        except (LsazipError, ValueError) as error:  # KenLM's users catch OSError
             raise OSError(f"Cannot read model: {error}") from error
-        if not isinstance(model, NgramFile):
-            raise OSError(f"Cannot read model: {os.fsdecode(path)} has no n-grams")
         check = model.prior.check_unchanged if model.prior.can_change else None
         super().__init__(model.trie, model.index, model.start_log10, check)
 

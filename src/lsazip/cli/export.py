@@ -34,16 +34,13 @@ def command(model: str, output: str, force: bool, tokens: str | None, lowercase:
       lsazip export theirs.arpa.gz -o theirs.lsm
     """
     from lsazip.loading import load
-    from lsazip.models.ngram import LanguageModel
     from lsazip.ngrams.arpa_writing import write_arpa
 
     if output != "-" and not output.lower().endswith(suffixes := (*SUFFIXES, ".lsm")):
         raise click.UsageError(f"-o needs a name that ends in {', '.join(suffixes)}, not {output}")
     ModelOutput(output, [model], force)
     with progress(f"Exporting {model}", None):
-        loaded = load(model, tokens=tokens, lowercase=lowercase)
-        if not isinstance(loaded, LanguageModel):
-            raise click.UsageError(f"{model} is a neural model, with no n-grams to export")
+        loaded = load(model, tokens=tokens, lowercase=lowercase).ngram_file()
         if output == "-":
             write_arpa(loaded, sys.stdout.buffer)
         else:

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from lsazip.models.meter import MeterOptions, TextMeter
     from lsazip.models.spans import Spans
     from lsazip.models.unpaid import Speller
+    from lsazip.ngrams.layout import NgramFile
     from lsazip.profile import Floats
     from lsazip.tokenizers.tokenizer import Tokenizer
 
@@ -133,6 +134,10 @@ class Model(ABC):
         from lsazip.models.meter import TextMeter
 
         return TextMeter(options, self.spells)
+
+    def ngram_file(self) -> NgramFile:
+        """Its table of n-grams, for what needs more than probabilities."""
+        raise ValueError(f"{self.name} has no n-grams")
 
     def check(self) -> None:  # noqa: B027
         """Fail now if it is loaded only on first use, and cannot be."""

@@ -90,6 +90,9 @@ class LanguageModel(NgramFile, Model):
         self.prior.check_unchanged()
         return isinstance(word, str) and (word == END or self.index.id(word) != UNKNOWN_WORD)
 
+    def ngram_file(self) -> LanguageModel:
+        return self
+
     def save(self, path: str | os.PathLike[str], *, overwrite: bool = False) -> None:
         """As ARPA if the name ends in .arpa, .arpa.gz or .lm. A dictionary or a prior that is
         there stays, unless `overwrite` is given."""
