@@ -179,6 +179,7 @@ def main(*first: str) -> None:
     gc.freeze()  # searching the loaded modules for garbage is much of a short run
     gc.set_threshold(_GARBAGE_THRESHOLD)
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")  # or numpy's idle threads spin
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # its own hoards what is freed
     _replace_closed_streams()
     args = [*first, *sys.argv[1:]]
     if sys.platform == "win32":
