@@ -285,3 +285,10 @@ def test_the_unknown_word_of_a_closed_vocabulary_is_spelled(tokens, frozen):
     text, entropy = RANDOM_TEXTS["spelling"]
     options = {"tokens": tokens, "frozen": frozen, "alphabet": "train", "train_text": "the the"}
     assert row(text, **options)["text_bits"] > entropy
+
+
+def test_no_plugin_can_take_the_place_of_the_speller(monkeypatch):
+    model = lsazip.train(["the cat sat on the mat"] * 3)
+    monkeypatch.setattr("lsazip.predictors.registry._plugins", None)  # so that a search fails
+    totals, bits = model.quick_text_bits(["the aardvark sat"])
+    assert bits[0] > totals["bits"][0] + 8

@@ -20,7 +20,10 @@ from lsazip._core.lookup.layout_code import price_layout
 from lsazip.models.spans import Spans
 from lsazip.ngrams.layout import TOTALS
 from lsazip.predictors.codelengths import Meter
-from lsazip.predictors.factory import predictor
+from lsazip.predictors.counting import CountingLearner
+from lsazip.predictors.predictor import Predictor
+from lsazip.predictors.settings import Settings
+from lsazip.predictors.sharing import Handle
 from lsazip.profile import Floats
 from lsazip.tokenizers.arrays import Ids, Places, as_lines, lengths, renumbered, utf8
 from lsazip.tokenizers.tokenizer import END, Tokenizer
@@ -32,6 +35,8 @@ if TYPE_CHECKING:
 PARTS = ("id_bits", "spelling_bits", "layout_bits")
 
 _ORDER, _WORD_END = 3, 256
+# It is not looked up by name: the search for plugins is slow, and one of them could take its place.
+_SPELLER = Settings("kneser-ney", _ORDER, "chain", _WORD_END + 1)
 _SAMPLED_WORDS = 1 << 14  # from which the speller learns
 _KEPT_WORDS, _KEPT_BYTES = 1 << 15, 32  # how many keep their bits, and how long each may be
 _STRANGE = 1 / 64  # the chance of a string whose bytes follow no model
@@ -65,7 +70,8 @@ class Speller:
         hashes = np.fromiter(map(zlib.crc32, words), np.uint32)  # so that no numbering matters
         limit = np.sort(hashes)[:_SAMPLED_WORDS].max(initial=0)
         symbols, _ = _symbols([words[id] for id in np.flatnonzero(hashes <= limit).tolist()])
-        return Meter(predictor("kneser-ney", _WORD_END + 1, _ORDER).extend(symbols), frozen=True)
+        model = Predictor(_SPELLER, False, Handle(CountingLearner(_SPELLER)))
+        return Meter(model.extend(symbols), frozen=True)
 
     def bits(self, strings: list[bytes]) -> Floats:
         bits = np.fromiter(map(self._known.get, strings, repeat(np.nan)), float, len(strings))
