@@ -159,6 +159,12 @@ def test_a_folder_gives_a_folder():
         assert [each["rejected"]["reason"] for each in read("bad.jsonl")] == list(JUNK)
 
 
+def test_a_folder_of_empty_shards_is_refused():
+    Path("empty").mkdir()
+    Path("empty/0.jsonl").touch()
+    refused("filter english empty -o clean/", "none of the files has a record")
+
+
 def skipped(options=""):
     said = call(f"filter english crawl -o clean/ {options}").stderr
     assert "of 9 records" in said

@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from lsazip import __version__
-from lsazip.errors import InputError
+from lsazip.errors import InputError, LsazipError
 from lsazip.filtering.files import (
     FilterPlan,
     FilterWork,
@@ -137,6 +137,8 @@ def _plan_shards(job: ShardJob, records: RecordOptions) -> list[_Shard]:
         shards[name] = _Shard(path, job.folder / name, rejects, state)
     if not shards:
         raise InputError("none of the files could be read")
+    if any(map(Path.is_dir, named)) and all(_is_empty(x.source, records) for x in shards.values()):
+        raise InputError("none of the files has a record")
     inputs = {identity(shard.source) for shard in shards.values()}
     for path in filter(Path.exists, _outputs(job, shards.values())):
         if identity(path) in inputs:
@@ -178,6 +180,12 @@ def _has_text(path: Path, records: RecordOptions) -> bool:
         except InputError:
             pass
     return True
+
+
+def _is_empty(path: Path, records: RecordOptions) -> bool:
+    with suppress(LsazipError, OSError):  # which is met again in its turn
+        return not any(batch.texts for batch in RecordFile(path, records._replace(skip_bad=False)))
+    return False
 
 
 Step = Callable[[_Shard, Judge, FilterWork], Result]
