@@ -100,8 +100,15 @@ def unlike_texts():
     return repetitive(varied(3000, 500), 300_000) + repetitive(polygons(100), 300_000)
 
 
+def base64_texts():
+    """By name: one string in JSON, and a file in lines."""
+    data = repetitive(random.Random(0).randbytes(700), 30_000)
+    string = json.dumps({"data": base64.b64encode(data + b"!").decode()})
+    return {"base64": string.encode(), "base64-lines": base64.encodebytes(data)}
+
+
 def samples():
-    """By name. With `unlike_texts` they use every part of the format."""
+    """By name. With the texts above they use every part of the format."""
     return {
         "deflated": varied(200, 100),
         "words": varied(12_000, 3000),

@@ -3,7 +3,7 @@
 import zlib
 
 from archive_kit import PLAIN, full, seal
-from fastest_kit import samples, unlike_texts
+from fastest_kit import base64_texts, samples, unlike_texts
 from frozen_kit import sha256
 from sample_kit import repetitive
 
@@ -25,7 +25,7 @@ def damaged_payloads(text):
 
 
 def files():
-    texts = {**samples(), "sections": unlike_texts()}
+    texts = {**samples(), **base64_texts(), "sections": unlike_texts()}
     for name, data in texts.items():
         facts = {"sha256": sha256(data), "again": OPTIONS}
         yield f"good-2-fastest-{name}.lsz", lsazip.compress(data, **OPTIONS), facts

@@ -120,10 +120,16 @@ def recordings():
 
 def in_sections(first, second):
     """The outline and the size of a block that has two recordings as its sections."""
-    outline = [(3, "CHOICE")]
+    outline = [(4, "CHOICE")]
     for recorder, _, size in (first, second):
         outline += [(size - 1, "SIZE"), *recorder.outline]
     return outline, first[2] + second[2]
+
+
+def in_base64(recorder, size, line_groups):
+    """The outline and the size of a block that has a recording as the bytes of its base64."""
+    n_lines = size // 3 // line_groups if line_groups else 0
+    return [(3, "CHOICE"), (line_groups, "SIZE"), *recorder.outline], size // 3 * 4 + n_lines
 
 
 def odd_value(rng, value):
@@ -151,6 +157,9 @@ def fuzz_fastest_decoder(rng):
     if rng.random() < 0.15:
         outline, size = in_sections(*rng.choices(recordings(), k=2))
         forged = write_outline(altered(rng, outline))
+    elif rng.random() < 0.1:
+        outline, size = in_base64(recorder, size, rng.choice([0, 1, 20]))
+        forged = write_outline(altered(rng, outline[:2]) + outline[2:])
     elif rng.random() < 0.6:
         forged = write_outline(altered(rng, recorder.outline))
     else:

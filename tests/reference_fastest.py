@@ -3,6 +3,7 @@
 It takes sound payloads only. `seen` collects the parts of the format that a payload uses.
 """
 
+import base64
 import zlib
 from collections import defaultdict, namedtuple
 from itertools import count
@@ -136,7 +137,7 @@ class Decoder:
         return [value for value, _ in entries]
 
     def block(self, size):
-        if (choice := self.number("CHOICE")) < 3:
+        if (choice := self.number("CHOICE")) < 4:
             return self.text(size, 0, choice)
         self.seen.add("sections")
         block = b""
@@ -146,14 +147,27 @@ class Decoder:
         return block
 
     def text(self, size, depth, choice=None):
-        method = ["bytes", "words", "records"][self.number("CHOICE") if choice is None else choice]
+        choice = self.number("CHOICE") if choice is None else choice
+        method = ["bytes", "words", "records", "base64"][choice]
         self.seen.add((method, depth))
         if method == "records":
             text = self.records(depth)
+        elif method == "base64":
+            text = self.base64(size)
         else:
             text = self.joined_words() if method == "words" else bytes(self.sequence())
         assert len(text) == size
         return text
+
+    def base64(self, size):
+        width = 4 * self.number("SIZE")
+        n_groups = size // (width + 1) * width // 4 if width else size // 4
+        self.work += n_groups
+        digits = base64.b64encode(self.text(3 * n_groups, 1))
+        self.seen.add("wrapped" if width else "unwrapped")
+        if width == 0:
+            return digits
+        return b"".join(digits[at : at + width] + b"\n" for at in range(0, len(digits), width))
 
     def joined_words(self):
         groups, spellings = self.sequence(), [b""]

@@ -1,9 +1,11 @@
 """The codec `fastest`: its format against the page, its choices, and odd or forged input."""
 
+import base64
 import gzip
 import io
 import lzma
 import random
+import string
 import struct
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -16,7 +18,7 @@ from archive_kit import flip, run
 from english_kit import keep_going
 from fastest_kit import joined
 from frozen_kit import INDEX, contents, named, sha256
-from fuzz_fastest import in_sections, odd_columns, odd_words, recordings, write_outline
+from fuzz_fastest import in_base64, in_sections, odd_columns, odd_words, recordings, write_outline
 from fuzz_kit import mutated
 from sample_kit import varied
 
@@ -31,7 +33,7 @@ SAMPLES = fastest_kit.samples()
 EVERY_PART = {
     *("deflate", "NEW", "SAME", "source", "keyed", "relative", "width", "decimals", "kept"),
     *("comma", "type", ("records", 0), ("records", 1), ("words", 0), ("words", 1)),
-    "sections",
+    *("sections", "wrapped", "unwrapped"),
     *(("bytes", depth) for depth in range(3)),
     *(("joining", run) for run in range(4)),
     *(("type", number) for number in range(3)),
@@ -117,7 +119,7 @@ def test_sections_must_fill_their_block_and_do_not_nest():
     outline, size = in_sections(*recordings()[1:3])
     texts = SAMPLES["words"][:9000] + SAMPLES["binary"][:9000]
     assert FASTEST.decode(write_outline(outline), size, keep_going) == texts
-    nested = [(3, "CHOICE"), (size - 1, "SIZE"), *outline]
+    nested = [(4, "CHOICE"), (size - 1, "SIZE"), *outline]
     for forged, claimed in [(outline, size - 1), (outline, size + 1), (nested, size)]:
         with pytest.raises(lsazip.DamagedError):
             FASTEST.decode(write_outline(forged), claimed, keep_going)
@@ -134,6 +136,33 @@ def test_the_portability_fingerprints_do_not_depend_on_zlib(name, monkeypatch):
     ours, others = archive_and_fingerprint(6), archive_and_fingerprint(0)
     assert ours[0] != others[0]
     assert ours[1] == others[1]
+
+
+@pytest.mark.parametrize("encoded", [base64.b64encode, base64.encodebytes])
+@pytest.mark.parametrize(("head", "tail"), [(b"", b""), (b'{"data": "', b'"}'), (b"=\n", b"\nend")])
+def test_one_base64_string_is_about_as_small_as_its_bytes(encoded, head, tail):
+    for data in (SAMPLES["binary"], SAMPLES["words"][:-1], random.Random(0).randbytes(45_600)):
+        alone = len(FASTEST.encode(data, keep_going) or data)
+        assert len(round_trip(head + encoded(data) + tail)) < 1.03 * alone + 200
+
+
+def test_other_alphabets_are_not_taken_for_base64():
+    draw = random.Random(0)
+    for alphabet in ("ACGT", string.hexdigits, string.ascii_letters + string.digits):
+        data = joined(draw.choices(alphabet, k=40_000))
+        assert not any(part[0] == "base64" for part in parts_used(data))
+
+
+@pytest.mark.parametrize("line_groups", [0, 20])
+def test_base64_must_fill_its_text_and_does_not_nest(line_groups):
+    recorder, _, n_bytes = recordings()[2]
+    outline, size = in_base64(recorder, n_bytes, line_groups)
+    text = FASTEST.decode(write_outline(outline), size, keep_going)
+    assert base64.b64decode(text) == SAMPLES["binary"][:n_bytes]
+    nested = [(3, "CHOICE"), (0, "SIZE"), *outline]
+    for forged, claimed in [(outline, size - 1), (outline, size + 1), (nested, size // 3 * 4)]:
+        with pytest.raises(lsazip.DamagedError):
+            FASTEST.decode(write_outline(forged), claimed, keep_going)
 
 
 def test_utf16_is_cut_into_its_characters():

@@ -6,6 +6,7 @@ cdef enum TextMethod:
     AS_BYTES
     AS_WORDS
     AS_RECORDS
+    AS_BASE64    # only at depth 0
     AS_SECTIONS  # only for a whole block
 
 cdef enum:

@@ -5,6 +5,7 @@ from libc.stdint cimport uint64_t
 
 from ...runtime.hints cimport prefer_huge_pages
 from .arena cimport SLACK, borrow_arena
+from .base64 cimport groups_in, put_base64
 from .records cimport read_records
 from .sequence cimport TAG_BITS, Sequence, read_sequence
 from .side cimport CHOICE, SIZE, reject
@@ -30,6 +31,17 @@ cdef int read_bytes(StaticReader reader, uint8_t* out, uint32_t size) except -1 
     return 0
 
 
+cdef int read_base64(StaticReader reader, uint8_t* out, uint32_t size) except -1 nogil:
+    cdef uint32_t line_groups = reader.side.code_number(SIZE, 0, size // 4)
+    cdef uint32_t n_groups = groups_in(size, line_groups)
+    reader.side.spend(n_groups)
+    cdef uint8_t* data = <uint8_t*>reader.arena.take(n_groups, 3)
+    read_text(reader, data, 3 * n_groups, 1)
+    if put_base64(out, data, n_groups, line_groups) != out + size:
+        reject(b"its base64 does not fit")
+    return 0
+
+
 cdef int read_by_method(
     StaticReader reader, int method, uint8_t* out, uint32_t size, int depth
 ) except -1 nogil:
@@ -38,13 +50,15 @@ cdef int read_by_method(
         read_bytes(reader, out, size)
     elif method == AS_WORDS:
         read_words(reader, out, size)
+    elif method == AS_BASE64:
+        read_base64(reader, out, size)
     else:
         read_records(reader, out, size, read_text, depth)
     return reader.arena.release(top)
 
 
 cdef int read_text(StaticReader reader, uint8_t* out, uint32_t size, int depth) except -1 nogil:
-    cdef int most = AS_RECORDS if depth < MOST_DEPTH else AS_WORDS
+    cdef int most = AS_BASE64 if depth == 0 else AS_RECORDS if depth < MOST_DEPTH else AS_WORDS
     return read_by_method(reader, reader.side.code_number(CHOICE, 0, most), out, size, depth)
 
 
