@@ -111,6 +111,12 @@ def test_unlike_texts_in_one_block_are_about_as_small_as_apart():
     assert len(round_trip(b"".join(texts))) < 1.06 * sum(len(round_trip(text)) for text in texts)
 
 
+def test_a_block_is_not_cut_between_a_text_and_its_repeat():
+    words, reads = varied(100_000, 5000), joined(fastest_kit.reads(1500))
+    apart = len(round_trip(words + reads)) + len(round_trip(words))
+    assert len(round_trip(words + reads + words)) < 0.85 * apart
+
+
 def test_one_kind_of_text_is_not_cut():
     assert "sections" not in parts_used(joined(fastest_kit.requests(8000)))
 

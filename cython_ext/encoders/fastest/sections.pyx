@@ -1,21 +1,27 @@
 """Cuts a block where its kind of text changes, as in a tar, by samples of its bytes."""
 
-from libc.stdint cimport uint8_t, uint64_t
+from libc.stdint cimport int32_t, uint8_t, uint64_t
 from libc.string cimport memcpy
 
+from ...codecs.fastest.bits cimport bit_length, golden_hash, load64, lowest_bit
 from .bins cimport quick_log2
+from .masks cimport mark_bytes
 
 cdef enum:
     STRETCH = 1 << 15  # cuts are first sought at multiples of this
+    N_MARKS = STRETCH >> 6
     N_WINDOWS = 8      # that are sampled in a stretch
     WINDOW = 32
     SAMPLE = N_WINDOWS * WINDOW
     LEAST_SECTION = 8  # stretches
     REACH = 2          # stretches by which a cut may then move
+    REPEAT = 32        # bytes that are compared to find a long repeat
+    LONGEST_GAP = 1 << 10
 
-# Bits that a cut must save in each byte of its shorter side. They pay for repeats that it hides.
+# Bits that a cut must save in each byte of its shorter side. Much of that is only apparent.
 cdef double LEAST_GAIN = 0.25
 cdef double CHANCE_GAIN = 600  # bits that a cut may seem to save in the samples of an even text
+cdef double HIDDEN_COST = 12.0 * SAMPLE / STRETCH  # of a byte that is cut off from its source
 
 ctypedef uint32_t[256] RunningCounts  # of the bytes sampled before a stretch
 
@@ -29,6 +35,36 @@ cdef void count_samples(const uint8_t* text, size_t count, RunningCounts* counts
             window = text + STRETCH * i + STRETCH // N_WINDOWS * j + 61 * ((i + 7 * j) % 64)
             for k in range(WINDOW):
                 counts[i + 1][window[k]] += 1
+
+
+cdef int count_hidden(
+    Arena arena, const uint8_t* text, size_t count, int32_t* hidden
+) except -1 nogil:
+    """How many bytes after each cut repeat bytes before it. The strings that are compared start in
+    a certain way, so that both copies are sampled, and each stands for the gap before it."""
+    cdef int bits = bit_length(count * STRETCH // 64)
+    cdef uint64_t* seen = <uint64_t*>arena.zeros(1 << bits, sizeof(uint64_t))  # hash and stretch
+    cdef uint64_t marks[N_MARKS]
+    cdef uint64_t hash, earlier
+    cdef size_t last = 0, at, i, j, k
+    for i in range(count):
+        mark_bytes(text + STRETCH * i, N_MARKS, b"\n\nTT", marks)
+        for j in range(N_MARKS - (i == count - 1)):
+            while marks[j]:
+                at, hash = STRETCH * i + 64 * j + lowest_bit(marks[j]), 0
+                marks[j] &= marks[j] - 1
+                if at - last < REPEAT:
+                    continue
+                for k in range(REPEAT // 8):
+                    hash = golden_hash(hash >> 32 ^ hash ^ load64(text + at + 8 * k))
+                earlier, seen[hash >> 64 - bits] = seen[hash >> 64 - bits], hash >> 16 << 16 | i
+                if (earlier ^ hash) >> 16 == 0:
+                    hidden[earlier % (1 << 16) + 1] += min(at - last, <size_t>LONGEST_GAP)
+                    hidden[i + 1] -= min(at - last, <size_t>LONGEST_GAP)
+                last = at
+    for i in range(count):
+        hidden[i + 1] += hidden[i]
+    return 0
 
 
 cdef double bits_between(const RunningCounts* counts, size_t first, size_t last) noexcept nogil:
@@ -60,20 +96,22 @@ cdef size_t place_cut(const uint8_t* text, const RunningCounts* counts, size_t c
 
 
 cdef uint32_t* add_cuts(
-    const uint8_t* text, const RunningCounts* counts, size_t first, size_t last, uint32_t* cuts
+    const uint8_t* text, const RunningCounts* counts, const int32_t* hidden, size_t first,
+    size_t last, uint32_t* cuts,
 ) noexcept nogil:
     """Take the best cut if it pays, and then those on both its sides. Return the list's end."""
     cdef double whole = bits_between(counts, first, last), most = 0, gain
     cdef size_t best = 0, cut
     for cut in range(first + LEAST_SECTION, max(last + 1, <size_t>LEAST_SECTION) - LEAST_SECTION):
         gain = whole - bits_between(counts, first, cut) - bits_between(counts, cut, last)
+        gain -= HIDDEN_COST * hidden[cut]
         if gain > most and gain - CHANCE_GAIN > LEAST_GAIN * SAMPLE * min(cut - first, last - cut):
             best, most = cut, gain
     if best == 0:
         return cuts
-    cuts = add_cuts(text, counts, first, best, cuts)
+    cuts = add_cuts(text, counts, hidden, first, best, cuts)
     cuts[0] = place_cut(text, counts, best)
-    return add_cuts(text, counts, best, last, cuts + 1)
+    return add_cuts(text, counts, hidden, best, last, cuts + 1)
 
 
 cdef uint32_t* find_sections(Arena arena, PaddedText block) except NULL nogil:
@@ -82,6 +120,11 @@ cdef uint32_t* find_sections(Arena arena, PaddedText block) except NULL nogil:
     cdef uint64_t top = arena.top
     cdef RunningCounts* counts = <RunningCounts*>arena.zeros(count + 1, sizeof(RunningCounts))
     count_samples(block.start, count, counts)
-    add_cuts(block.start, counts, 0, count, ends)[0] = block.size
+    cdef int32_t* hidden = <int32_t*>arena.zeros(count + 1, sizeof(int32_t))
+    cdef uint32_t* end = add_cuts(block.start, counts, hidden, 0, count, ends)
+    if end > ends:  # most blocks are spared the search for repeats
+        count_hidden(arena, block.start, count, hidden)
+        end = add_cuts(block.start, counts, hidden, 0, count, ends)
+    end[0] = block.size
     arena.release(top)
     return ends

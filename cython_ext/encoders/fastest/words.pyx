@@ -21,7 +21,7 @@ cdef enum:
     MOST_ALONE = 1024   # words that are groups by themselves
     GROUP_SPREAD = 5    # the most that the first word of a group outnumbers the last
     CAUTION = 4
-    LONG_CAUTION = 20   # in a long text, contexts predict short phrases as well as copies do
+    LONG_CAUTION = 12   # in a long text, contexts predict short phrases as well as copies do
     NO_COPIES = 40      # as a caution
 
 
