@@ -117,6 +117,12 @@ def test_a_block_is_not_cut_between_a_text_and_its_repeat():
     assert len(round_trip(words + reads + words)) < 0.85 * apart
 
 
+@pytest.mark.parametrize(("head", "tail"), [(512, 0), (0, 1), (1, 10_240)])
+def test_zeros_around_a_table_as_in_a_tar_cost_little(head, tail):
+    text = joined(fastest_kit.measurements(4000))
+    assert len(round_trip(bytes(head) + text + bytes(tail))) < len(round_trip(text)) + 200
+
+
 def test_one_kind_of_text_is_not_cut():
     assert "sections" not in parts_used(joined(fastest_kit.requests(8000)))
 

@@ -1,7 +1,7 @@
 """Cuts a block where its kind of text changes, as in a tar, by samples of its bytes."""
 
 from libc.stdint cimport int32_t, uint8_t, uint64_t
-from libc.string cimport memcpy
+from libc.string cimport memchr, memcpy
 
 from ...codecs.fastest.bits cimport bit_length, golden_hash, load64, lowest_bit
 from .bins cimport quick_log2
@@ -15,6 +15,7 @@ cdef enum:
     SAMPLE = N_WINDOWS * WINDOW
     LEAST_SECTION = 8  # stretches
     REACH = 2          # stretches by which a cut may then move
+    EDGE_SHARE = 16    # one part in so many, at either end of a section
     REPEAT = 32        # bytes that are compared to find a long repeat
     LONGEST_GAP = 1 << 10
 
@@ -114,17 +115,39 @@ cdef uint32_t* add_cuts(
     return add_cuts(text, counts, hidden, best, last, cuts + 1)
 
 
+cdef uint32_t* add_trimmed(
+    const uint8_t* text, size_t start, size_t end, uint32_t* ends
+) noexcept nogil:
+    """Records cannot hold zeros, so cut off edges that have them all, like a tar's headers."""
+    cdef size_t edge = (end - start) // EDGE_SHARE, first = start + edge
+    cdef const uint8_t* zero = <const uint8_t*>memchr(text + first, 0, end - first)
+    cdef size_t last = zero - text if zero else end
+    if end - start >= LEAST_SECTION * STRETCH and end - last <= edge:
+        if memchr(text + start, 0, edge):
+            while text[first - 1]:
+                first -= 1
+            ends[0], ends = first, ends + 1
+        if last < end:
+            ends[0], ends = last, ends + 1
+    ends[0] = end
+    return ends + 1
+
+
 cdef uint32_t* find_sections(Arena arena, PaddedText block) except NULL nogil:
     cdef size_t count = block.size // STRETCH
-    cdef uint32_t* ends = <uint32_t*>arena.take(count // LEAST_SECTION + 1, sizeof(uint32_t))
+    cdef uint32_t* ends = <uint32_t*>arena.take(count // LEAST_SECTION + 1, 3 * sizeof(uint32_t))
     cdef uint64_t top = arena.top
+    cdef uint32_t* cuts = <uint32_t*>arena.zeros(count // LEAST_SECTION + 2, sizeof(uint32_t))
     cdef RunningCounts* counts = <RunningCounts*>arena.zeros(count + 1, sizeof(RunningCounts))
     count_samples(block.start, count, counts)
     cdef int32_t* hidden = <int32_t*>arena.zeros(count + 1, sizeof(int32_t))
-    cdef uint32_t* end = add_cuts(block.start, counts, hidden, 0, count, ends)
-    if end > ends:  # most blocks are spared the search for repeats
+    cdef uint32_t* end = add_cuts(block.start, counts, hidden, 0, count, cuts + 1)
+    if end > cuts + 1:  # most blocks are spared the search for repeats
         count_hidden(arena, block.start, count, hidden)
-        end = add_cuts(block.start, counts, hidden, 0, count, ends)
+        end = add_cuts(block.start, counts, hidden, 0, count, cuts + 1)
     end[0] = block.size
+    cdef uint32_t* next = ends
+    while cuts < end:
+        next, cuts = add_trimmed(block.start, cuts[0], cuts[1], next), cuts + 1
     arena.release(top)
     return ends
