@@ -53,6 +53,16 @@ static inline int32_t product(const NodeVector *vector, const int16_t *features)
     return vaddvq_s32(sums);
 }
 
+static inline int32_t stored_product(const int8_t *vector, const int16_t *features) {
+    int32x4_t sums = vdupq_n_s32(0);
+    for (int j = 0; j < LANES; j += 8) {
+        int16x8_t wide = vmovl_s8(vld1_s8(vector + j));
+        sums = vmlal_s16(sums, vget_low_s16(wide), vld1_s16(features + j));
+        sums = vmlal_s16(sums, vget_high_s16(wide), vld1_s16(features + j + 4));
+    }
+    return vaddvq_s32(sums);
+}
+
 static inline void update_vector(NodeVector *vector, const int16_t *features, int16_t step) {
     for (int j = 0; j < LANES; j += 8) {
         int16x8_t twice = high_halves(vld1q_s16(features + j), vdupq_n_s16(step));
