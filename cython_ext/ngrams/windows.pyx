@@ -8,6 +8,7 @@ from ..lookup.level cimport bit_length
 from ..lookup.word_index cimport BOUNDARY
 from ..runtime.buffer cimport Buffer
 from ..runtime.hints cimport prefetch
+from ..runtime.sorting cimport sort_by_insertion
 from .counter cimport HELD_OUT
 
 cdef enum:
@@ -83,17 +84,6 @@ cdef void sort_from(
             if i - start > 1 and (depth == 0 or items[start] >> 32 != BOUNDARY):
                 sort_from(self, items + start, spare, i - start, depth + 1)
             start = i
-
-
-cdef inline void sort_by_insertion(uint64_t* items, size_t n) noexcept nogil:
-    cdef uint64_t item
-    cdef size_t i, j
-    for i in range(1, n):
-        item, j = items[i], i
-        while j and items[j - 1] > item:
-            items[j] = items[j - 1]
-            j -= 1
-        items[j] = item
 
 
 cdef void sort_by_digits(uint64_t* items, uint64_t* spare, size_t n, int id_bits) noexcept nogil:

@@ -6,6 +6,7 @@ from libc.string cimport memcpy, memset
 from ...codecs.fastest.bits cimport lowest_bit, store64
 from ...codecs.fastest.side cimport SIZE
 from ...codecs.fastest.words cimport JOINS_LEFT, LONGEST_WORD, N_JOININGS, NEXT_WORD
+from ...runtime.sorting cimport sort_by_insertion
 from .sequence cimport write_numbers
 from .tokens cimport ID_BITS, WordKey
 
@@ -24,21 +25,10 @@ cdef inline uint64_t big_endian(uint64_t word) noexcept nogil:
     return (word & 0x00FF00FF00FF00FFULL) << 8 | word >> 8 & 0x00FF00FF00FF00FFULL
 
 
-cdef void insertion_sort(uint64_t* keys, uint32_t count) noexcept nogil:
-    cdef uint32_t i, place
-    cdef uint64_t key
-    for i in range(1, count):
-        key, place = keys[i], i
-        while place and keys[place - 1] > key:
-            keys[place] = keys[place - 1]
-            place -= 1
-        keys[place] = key
-
-
 cdef void sort_keys(uint64_t* keys, uint64_t* spare, uint32_t count, int n_bits) noexcept nogil:
     """By the `n_bits` above ID_BITS. Equal keys keep the order of their ids, if they were in it."""
     if count <= FEW_KEYS:
-        insertion_sort(keys, count)
+        sort_by_insertion(keys, count)
         return
     cdef uint32_t starts[1 << DIGIT_BITS]
     cdef int width = DIGIT_BITS if count >> 10 else 8 if count >> 7 else 6, shift = ID_BITS
