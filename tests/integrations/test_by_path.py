@@ -78,9 +78,11 @@ print(*duckdb.sql("SELECT max(id) FROM read_json('lsz://c.jsonl.lsz')").fetchall
 
 
 def test_pyarrow():
+    """Its threads can abort Python's exit after reading any fsspec file, even a plain one."""
     script = """import fsspec, pyarrow.dataset
 table = pyarrow.dataset.dataset("a.csv.lsz", format="csv", filesystem=fsspec.filesystem("lsz"))
-print(table.to_table()["word"][2999])"""
+print(table.to_table()["word"][2999], flush=True)
+os._exit(0)"""
     assert printed("pyarrow", script) == ["word3"]
 
 
