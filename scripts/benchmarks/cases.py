@@ -44,6 +44,7 @@ CASES = {
     # compression
     "levels.sizes": Case("each file at each level, beside the peers"),
     "levels.plot": Case("size against speed, both ways, beside zstd, xz and bsc", BULK, True),
+    "levels.plot_with_llm": Case("the same with -p llm: minutes for each MB", BOOKS[-1:], True),
     "levels.hard_inputs": Case("inputs that are made to be slow", is_slow=True),
     "fastest.targets": Case("--fastest beside zstd and xz", [*BULK, *BOOKS[:2]]),
     "fastest.other_data": Case("binary data, small files and noise, beside gzip", BULK),

@@ -20,6 +20,7 @@ COMMANDS = {
     "decompress": "lsazip decompress -c -T1 text.lsz",
     "test": "lsazip test -T1 text.lsz",
     "info": "lsazip info text.lsz",
+    "compress --fastest": "lsazip compress -c -T1 --fastest text",
     "compress --fast": "lsazip compress -c -T1 --fast text",
     "compress --best": "lsazip compress -c -T1 --best text",
     "compress --index": "lsazip compress -c -T1 --index text",
@@ -72,6 +73,7 @@ SETUP = {
 # name: (what it needs from SETUP, the statement to time)
 FUNCTIONS = {
     "compress": ("data", "lsazip.compress(data, threads=1)"),
+    "compress, fastest": ("data", "lsazip.compress(data, fastest=True, threads=1)"),
     "decompress": ("archive", "lsazip.decompress(archive, threads=1)"),
     "peer: PPMd, order 8": ("data pyppmd", "pyppmd.compress(data, max_order=8, mem_size=2**28)"),
     "Compressor, by lines": (

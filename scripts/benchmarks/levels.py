@@ -6,6 +6,7 @@ import gzip
 import itertools
 import lzma
 import random
+import shutil
 import string
 from collections import defaultdict
 from collections.abc import Iterator
@@ -13,13 +14,14 @@ from functools import partial
 from pathlib import Path
 from statistics import geometric_mean
 
+import lsazip
 from benchmarks.inputs import SHARED, Run, main_text, read
-from benchmarks.peers import by_zstd, peers
+from benchmarks.peers import by_filter, by_zpaq, by_zstd, peers
 from benchmarks.reporting import print_head, print_row, report
 from benchmarks.timing import RoundTrip, our_round_trip, round_trip, unit_seconds
 
 ZSTD_LEVELS = [1, 3, 9, 19]
-MOST_FOR_LLM = 1 << 20  # bytes in all, for it to be in the plot
+LLM_SAMPLE = 40_000  # bytes
 LEVELS = {
     "lsazip --fastest": {"fastest": True},
     "lsazip --fast": {"fast": True},
@@ -69,6 +71,14 @@ def sizes(run: Run) -> None:
         report(f"{name} on {text.name}, the slower way", times[text][name], "B", most=most)
 
 
+def by_llm(data: bytes) -> RoundTrip:
+    """The size is the whole file's. Decoding that would take long, so the times are a sample's."""
+    sample = data[:LLM_SAMPLE]
+    _, *times = our_round_trip(sample, 1, predictor="llm")
+    size = len(lsazip.compress(data, predictor="llm"))
+    return RoundTrip(size, *(seconds * len(data) / len(sample) for seconds in times))
+
+
 def plotted(path: Path, run: Run, with_llm: bool) -> Iterator[tuple[str, str, RoundTrip]]:
     """Each program and level. The slow ones run once."""
     data = read(path)
@@ -76,7 +86,7 @@ def plotted(path: Path, run: Run, with_llm: bool) -> Iterator[tuple[str, str, Ro
         runs = run.runs if "fastest" in options else 1
         yield "lsazip", name.partition(" ")[2] or "default", our_round_trip(data, runs, **options)
     if with_llm:
-        yield "lsazip", "-p llm", our_round_trip(data, 1, predictor="llm")
+        yield "lsazip", "-p llm", by_llm(data)
     for level in ZSTD_LEVELS:
         yield "zstd", f"-{level}", by_zstd(data, level, run.runs if level < 10 else 1)
     yield "xz", "-6", round_trip(lzma.compress, lzma.decompress, data, 1)
@@ -86,6 +96,10 @@ def plotted(path: Path, run: Run, with_llm: bool) -> Iterator[tuple[str, str, Ro
         "-6",
         round_trip(partial(gzip.compress, compresslevel=6), gzip.decompress, data, 1),
     )
+    if run.peers and shutil.which("bzip3"):
+        yield "bzip3", "", by_filter("bzip3 -b 16", data)
+    if run.peers and shutil.which("zpaq"):
+        yield "zpaq", "-m5", by_zpaq(data, run.folder)
     with (SHARED / "bulk/INDEX.tsv").open(newline="") as file:  # bsc is not in Debian
         for row in csv.DictReader(file, delimiter="\t"):
             if (row["file"], int(row["bytes"])) == (path.name.removesuffix(".xz"), len(data)):
@@ -94,13 +108,13 @@ def plotted(path: Path, run: Run, with_llm: bool) -> Iterator[tuple[str, str, Ro
                 yield "bsc", "", RoundTrip(int(row["bsc"]), *times)
 
 
-def plot(run: Run) -> None:
+def plot(run: Run, with_llm: bool = False) -> None:
     """Geometric means over the files. A program is left out unless it has figures for all."""
     from benchmarks.size_plot import Point, draw_sizes
 
     lengths, rows = {path: len(read(path)) for path in run.files}, defaultdict(list)
     for path, length in lengths.items():
-        found = plotted(path, run, sum(lengths.values()) <= MOST_FOR_LLM)
+        found = plotted(path, run, with_llm)
         trips = {(program, level): trip for program, level, trip in found}
         for key, (size, *times) in trips.items():
             speeds = (length / seconds / 1e6 for seconds in times)
@@ -117,6 +131,10 @@ def plot(run: Run) -> None:
         name = run.files[0].name.removesuffix(".xz")
         title = f"Means of {len(lengths)} files" if len(lengths) > 1 else name
         draw_sizes(points, title, run.plot)
+
+
+def plot_with_llm(run: Run) -> None:
+    plot(run, with_llm=True)
 
 
 def hard_inputs(run: Run) -> None:
