@@ -10,7 +10,7 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work"
 git clone -q "$repository" source  # so that no earlier build can supply what the sdist lacks
-first_job=$(grep -m1 -o '\.venv/bin/lsazip compare.*' source/README.md)
+first_job=$(grep -m1 -o '\.venv/bin/lsazip .*' source/README.md)
 
 check_files() {
     .venv/bin/python - "$work/source" <<'PYTHON'
@@ -42,6 +42,7 @@ check_install() (
     "$python" -m venv .venv
     .venv/bin/pip install -q "$2"
     check_files
+    cp "$work/source/README.md" .
     bash -c "$first_job"
     .venv/bin/lsazip compress "$work/source/README.md" -o readme.lsz
     .venv/bin/lszcat readme.lsz | cmp - "$work/source/README.md"

@@ -6,7 +6,7 @@ compressing never waits for numpy.
 
 TYPE_CHECKING = False  # importing typing takes long enough for a Ctrl-C to land in it
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 _HOMES = {
     "paper.reproduce": "reproduce",
