@@ -105,7 +105,7 @@ def split(archive):
 
 def only_full_blocks():
     """A context in which blocks do not end with a line, so their offsets are known beforehand."""
-    return mock.patch("lsazip.archive.cutting.block_end", lambda _, start, limit: start + limit)
+    return mock.patch("lsazip.archive.cutting.NEARBY", 2**62)
 
 
 def is_note(frame):

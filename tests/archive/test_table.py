@@ -134,10 +134,39 @@ def test_a_shard_out_of_range(shard):
         lsazip.open(io.BytesIO(), shard=shard)
 
 
-def test_shards_of_utf_16_are_refused_since_they_would_split_characters():
-    archive = lsazip.compress("one line\n".encode("utf-16-le") * 9)
-    with pytest.raises(ValueError, match="cannot be read in shards"):
-        lsazip.open(io.BytesIO(archive), "rt", encoding="utf-16-le", shard=(1, 3))
+# In UTF-16 these hold the byte 10, and pairs of them hold both bytes of a line feed.
+WIDE = "".join(f"{n} " + "\u4e0a\u0a0a\u4e00\u0a05\U0001f60a" * (n % 9) + "\n" for n in range(70))
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"])
+def test_shards_of_wide_text_hold_whole_lines(kind, encoding):
+    for text in (WIDE, "\ufeff" + WIDE):
+        archive = KINDS[kind](text.encode(encoding))
+        for count in (2, 7):
+            parts = [part.decode(encoding) for part in shards(archive, count)]
+            assert "".join(parts) == text
+            assert all(part.endswith("\n") and len(part) < 2 * len(text) / count for part in parts)
+
+
+@pytest.mark.parametrize(
+    ("written", "read"),
+    [(name, name) for name in ("utf-16", "utf-32", "utf-16-be", "utf-8-sig", "gb18030")]
+    + [("utf-16-be", "utf-16")],
+)
+def test_shards_in_text_mode_follow_their_encoding(written, read):
+    for text in ("\u4e0a" + WIDE, "a\n"):
+        data = ("\ufeff" * (written != read) + text).encode(written)
+        archive = lsazip.compress(data, "kt", block_size=333)
+        files = (
+            lsazip.open(io.BytesIO(archive), "rt", encoding=read, shard=(i, 9)) for i in range(9)
+        )
+        assert [line for file in files for line in file] == text.splitlines(keepends=True)
+
+
+def test_no_block_of_wide_text_ends_within_a_character():
+    archive = lsazip.compress(WIDE.encode("utf-16"), "kt", block_size=400)
+    assert set(sizes_of(archive)[:-1]) == {400}
 
 
 def test_the_modes_and_the_level_of_zstd():

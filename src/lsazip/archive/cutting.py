@@ -4,13 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from lsazip.archive.wide_text import HEAD_SIZE, wide_encoding
+
 NEARBY = 4  # a block gives up at most this part of its size, to end with a line
-
-
-def block_end(data: bytes | bytearray, start: int, limit: int) -> int:
-    """Where the block at `start` ends. It may look only at its `limit` bytes, and more follow."""
-    stop = start + limit
-    return data.rfind(b"\n", stop - limit // NEARBY, stop) + 1 or stop
 
 
 class Cutter:
@@ -20,25 +16,36 @@ class Cutter:
         self._limit = limit
         self._buffer = bytearray()  # never shrinks, since fresh pages cost more than the copying
         self._size = 0
+        self._head = b""
+        self.is_wide = False  # the data is UTF-16 or UTF-32, so its blocks do not end with lines
 
     def add(self, view: memoryview) -> Iterator[bytes]:
         """The blocks that are now known not to be the last."""
+        if len(self._head) < HEAD_SIZE:
+            self._head += view[: HEAD_SIZE - len(self._head)]
+            self.is_wide = wide_encoding(self._head) is not None
         whole = view.obj if type(view.obj) is bytes and len(view.obj) == len(view) else None
         start = 0
         while self._size + len(view) - start > self._limit:
             if whole and self._size <= start:  # so all that waits is in `whole` as well
                 start, self._size = start - self._size, 0
-                end = block_end(whole, start, self._limit)
+                end = self._block_end(whole, start)
                 yield whole[start:end]
             else:
                 end = start + self._limit - self._size
                 self._append(view[start:end])
-                yield self._take(block_end(self._buffer, 0, self._limit))
+                yield self._take(self._block_end(self._buffer, 0))
             start = end
         self._append(view[start:])
 
     def rest(self) -> bytes:
         return self._take(self._size)
+
+    def _block_end(self, data: bytes | bytearray, start: int) -> int:
+        """Where the block at `start` ends. It may look only at the bytes that it could hold."""
+        stop = start + self._limit
+        nearby = 0 if self.is_wide else self._limit // NEARBY
+        return data.rfind(b"\n", stop - nearby, stop) + 1 or stop
 
     def _append(self, view: memoryview) -> None:
         fits = min(len(view), len(self._buffer) - self._size)

@@ -61,10 +61,9 @@ class FileReader(io.RawIOBase, ForkWatcher):
         self._guard = Guard()
         self._index = Index(self.file) if not shard and is_seekable(self.file) else None
         self._frames = FrameReader(self.file)
-        decoder = new_decoder()
-        self._blocks = decode_frames(self._frames, decoder)
+        self._blocks = decode_frames(self._frames, new_decoder())
         if shard:
-            self._blocks = read_shard(self.file, shard, decoder)
+            self._blocks = read_shard(self.file, shard, new_decoder)
         self._is_fresh = True  # nothing was decoded since the last start
         self._block = memoryview(b"")
         self._block_start = self._position = 0

@@ -14,7 +14,7 @@ from lsazip.archive.decoding import BlockDecoder
 from lsazip.archive.dictionaries import load_priors
 from lsazip.archive.file_reader import FileReader
 from lsazip.archive.file_writer import FileWriter
-from lsazip.archive.shards import Shard, can_shard, check_shard
+from lsazip.archive.shards import Shard, as_shard
 from lsazip.archive.writing import FLUSH_BLOCK, FLUSH_FRAME, Compressor, WriterOptions
 from lsazip.system.shutdown import after_exit_handlers
 from lsazip.system.signals import HeldSignals
@@ -50,7 +50,7 @@ class LsazipFile(io.BufferedIOBase):
         filename: File,
         mode: str = "r",
         *,
-        shard: Shard | None = None,
+        shard: tuple[int, int] | Shard | None = None,
         predictor: str | None = None,
         **options: Unpack[WriterOptions],
     ) -> None:
@@ -70,7 +70,7 @@ class LsazipFile(io.BufferedIOBase):
             new_decoder = partial(
                 BlockDecoder, *limits, None, load_priors(options.get("dictionary"))
             )
-            raw = FileReader(filename, new_decoder, None if shard is None else check_shard(shard))
+            raw = FileReader(filename, new_decoder, None if shard is None else as_shard(shard))
             self._reader = io.BufferedReader(raw, BUFFER_SIZE)
             if type(self).readline is LsazipFile.readline:  # so that lines cost no call in Python
                 self.readline = self._reader.readline  # type: ignore[method-assign]
@@ -215,7 +215,7 @@ def open(
     filename: File,
     mode: Literal["r", "rb", "w", "wb", "x", "xb", "a", "ab"] = "rb",
     *,
-    shard: Shard | None = None,
+    shard: tuple[int, int] | None = None,
     predictor: str | None = None,
     **options: Unpack[WriterOptions],
 ) -> LsazipFile: ...
@@ -229,7 +229,7 @@ def open(
     encoding: str | None = None,
     errors: str | None = None,
     newline: str | None = None,
-    shard: Shard | None = None,
+    shard: tuple[int, int] | None = None,
     predictor: str | None = None,
     **options: Unpack[WriterOptions],
 ) -> io.TextIOWrapper: ...
@@ -242,7 +242,7 @@ def open(
     encoding: str | None = None,
     errors: str | None = None,
     newline: str | None = None,
-    shard: Shard | None = None,
+    shard: tuple[int, int] | None = None,
     predictor: str | None = None,
     **options: Unpack[WriterOptions],
 ) -> LsazipFile | io.TextIOWrapper:
@@ -258,9 +258,8 @@ def open(
         return LsazipFile(filename, mode, shard=shard, predictor=predictor, **options)
     text_options = io.text_encoding(encoding), errors, newline
     trial = io.TextIOWrapper(io.BytesIO(), *text_options)  # fail before a file is emptied
-    if shard and check_shard(shard)[1] > 1 and not can_shard(trial.encoding):
-        raise ValueError(f"text in {trial.encoding} cannot be read in shards: convert it to UTF-8")
-    binary = LsazipFile(filename, mode[0], shard=shard, predictor=predictor, **options)
+    lines = None if shard is None else as_shard(shard)._replace(encoding=trial.encoding)
+    binary = LsazipFile(filename, mode[0], shard=lines, predictor=predictor, **options)
     if binary.readable():
         return io.TextIOWrapper(cast(IO[bytes], binary), *text_options)
     return _TextFile(binary, *text_options)

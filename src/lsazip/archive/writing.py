@@ -163,7 +163,8 @@ class Compressor:
             raise ValueError("the compressor has been flushed")
 
     def _pack(self, blocks: Iterable[Frame]) -> bytes:
-        return b"".join(map(self._packer.pack, blocks))
+        told = (each._replace(ends_line=False) if self._cutter.is_wide else each for each in blocks)
+        return b"".join(map(self._packer.pack, told))
 
 
 def compress(data: Buffer, predictor: str | None = None, **options: Unpack[WriterOptions]) -> bytes:

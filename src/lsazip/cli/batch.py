@@ -13,10 +13,9 @@ from typing import BinaryIO, cast
 
 import click
 
-from lsazip.archive.foreign import NotAnArchiveError
 from lsazip.cli.messages import FAILURES, describe, say
 from lsazip.cli.progress import Advance, progress
-from lsazip.errors import DamagedError, InputError
+from lsazip.errors import InputError
 
 STANDARD = "-"
 
@@ -60,17 +59,6 @@ def open_input(name: str) -> Iterator[BufferedReader]:
         refuse_folder(Path(name))
     with nullcontext(sys.stdin.buffer) if name == STANDARD else Path(name).open("rb") as file:
         yield cast(BufferedReader, file)
-
-
-@contextmanager
-def advice_on_damage() -> Iterator[None]:
-    try:
-        yield
-    except NotAnArchiveError:
-        raise
-    except DamagedError as error:
-        advice = "lsazip decompress --salvage recovers any blocks that are sound"
-        raise DamagedError(f"{error}; {advice}") from None
 
 
 def refuse_terminal(archive: BinaryIO) -> None:

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 from contextlib import closing
+from functools import partial
 from typing import BinaryIO
 
 from lsazip.archive.decoding import BlockDecoder
 from lsazip.archive.reading import read_data
 from lsazip.archive.transfer import read_chunks
 from lsazip.cli.ahead import memory_to_decode
-from lsazip.cli.batch import advice_on_damage, label, refuse_terminal
+from lsazip.cli.batch import label, refuse_terminal
 from lsazip.cli.job import Chunks, Job
-from lsazip.cli.messages import say
+from lsazip.cli.messages import advice_on_damage, say
 from lsazip.cli.progress import Advance
 from lsazip.cli.request import Request
 from lsazip.cli.unpacking import head_of, is_archive, unpacked
@@ -49,10 +50,10 @@ class Decompression:
     def _decode(self, job: Job, advance: Advance | None) -> Chunks:
         request = self.request
         if request.shard:
-            from lsazip.archive.shards import read_shard
+            from lsazip.archive.shards import Shard, read_shard
 
-            decoder = BlockDecoder(progress=advance, **request.shared)
-            return read_shard(job.source, request.shard, decoder)
+            new_decoder = partial(BlockDecoder, progress=advance, **request.shared)
+            return read_shard(job.source, Shard(*request.shard), new_decoder)
         start, length = request.range or (0, None)
         # The reader of a pipe may be `head`, and other threads would then have worked in vain.
         first_alone = not request.threads and not job.sink.seekable()

@@ -9,8 +9,9 @@ import click
 
 from lsazip.archive.summary import summarize
 from lsazip.cli.archive_options import input_options
-from lsazip.cli.batch import advice_on_damage, for_each_file, open_input, refuse_terminal
+from lsazip.cli.batch import for_each_file, open_input, refuse_terminal
 from lsazip.cli.folders import files_of
+from lsazip.cli.messages import advice_on_damage
 from lsazip.cli.options import FOR_PEOPLE, format_option
 from lsazip.cli.request import Request
 from lsazip.priors.loading import LARGEST_COPY

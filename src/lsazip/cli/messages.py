@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
-from lsazip.errors import LsazipError
+from lsazip.archive.foreign import NotAnArchiveError
+from lsazip.errors import DamagedError, LsazipError
 
 # The job failed; the usage was right. Under `ulimit -v`, a library may have no room to load.
 FAILURES = (LsazipError, OSError, EOFError, MemoryError, ImportError)
@@ -43,3 +44,14 @@ def describe(error: BaseException, subject: str | None = None) -> str:
     elif isinstance(error, OSError) and error.strerror:
         cause, subject = error.strerror, error.filename or subject
     return f"{subject}: {cause}" if subject else cause
+
+
+@contextmanager
+def advice_on_damage() -> Iterator[None]:
+    try:
+        yield
+    except NotAnArchiveError:
+        raise
+    except DamagedError as error:
+        advice = "lsazip decompress --salvage recovers any blocks that are sound"
+        raise DamagedError(f"{error}; {advice}") from None

@@ -13,7 +13,6 @@ from lsazip.archive.reading import read_data
 from lsazip.cli.ahead import Prepared, memory_to_decode, prepare_ahead
 from lsazip.cli.archive_options import input_options, work_options
 from lsazip.cli.batch import (
-    advice_on_damage,
     for_each_file,
     label,
     open_input,
@@ -21,7 +20,7 @@ from lsazip.cli.batch import (
     refuse_terminal,
 )
 from lsazip.cli.folders import files_of
-from lsazip.cli.messages import say
+from lsazip.cli.messages import advice_on_damage, say
 from lsazip.cli.request import Request
 from lsazip.cli.xz_flags import LikeXz, long_option
 

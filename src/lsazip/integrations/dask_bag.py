@@ -11,7 +11,6 @@ from lsazip.archive.dictionaries import load_priors
 from lsazip.archive.files import open as open_archive
 from lsazip.archive.remote import unless_remote
 from lsazip.archive.seeking import Index
-from lsazip.archive.shards import can_shard
 from lsazip.extras import require
 
 if TYPE_CHECKING:
@@ -49,7 +48,7 @@ def read_text(
     shared, read = dask.delayed(options, traverse=False), dask.delayed(_lines)
     parts = []
     for file in files:
-        count = _n_partitions(file, blocksize) if can_shard(encoding) else 1
+        count = _n_partitions(file, blocksize)
         parts += [read(file.fs, file.path, (number, count), shared) for number in range(count)]
     return bag.from_delayed(parts)
 
