@@ -162,6 +162,26 @@ def test_skipping_brings_no_hit_near_a_zero_byte():
     assert subprocess.check_output(["grep", "-w", "needle", "fed"]) == b"a needle\n"
 
 
+@pytest.mark.parametrize("gap", [1, 5000, 40_000, 90_000])
+@pytest.mark.parametrize("index", [False, True])
+def test_no_hit_is_lost_to_a_zero_byte_after_it(capfdbinary, gap, index):
+    hay = b"some hay\n"
+    data = hay * 30_011 + b"a needle\n" + hay * (gap // len(hay)) + b"\0\nlate needle\n"
+    put("a", data, lambda data: lsazip.compress(data, fastest=True, index=index, block_size=50_000))
+    assert main(["-nw", "needle", "a"]) == 0
+    assert capfdbinary.readouterr().out.startswith(b"30012:a needle\n")
+
+
+def test_a_zero_byte_near_the_start_makes_the_file_binary_whatever_its_blocks(agree):
+    put("a", b"a needle\n" + LOG[:30_000] + b"\0\n", lambda data: indexed(data, 300))
+    assert agree("needle", "a") == b""
+
+
+def test_grep_may_end_while_a_zero_byte_waits(agree):
+    put("a", b"a needle\n" + LOG * 3 + b"\0\n", lambda data: lsazip.compress(data, fastest=True))
+    assert agree("-m1", "needle", "a") == b"a needle\n"
+
+
 def test_a_turkish_capital_i_is_not_skipped(monkeypatch):
     arguments = parse(["-wi", "izmir"])
     assert query_of(arguments, [b"izmir"])
@@ -201,6 +221,7 @@ def test_damage_is_trouble_after_the_hits_before_it():
         Path("a").write_bytes(damaged)
         done = run("-w", "user07919", "a")
         assert (done.returncode, done.stdout) == (2, b"1 user07919 did thing 1\n")
+        assert (b"--salvage" in done.stderr) == damaged.startswith(b"\x89")
         assert done.stderr.startswith(b"lszgrep: a: ") and done.stderr.count(b"\n") == 1
 
 

@@ -15,8 +15,8 @@ from lsazip.archive.seeking import needs_earlier_data
 from lsazip.archive.word_filters import WordFilter
 from lsazip.errors import DamagedError, LsazipError
 
-# grep prints no hit that it reads in one buffer with a zero byte. So what stands in for skipped
-# data is as long as that, or else longer than the buffer, and brings no hit near such a byte.
+# grep prints no hit at all if a zero byte lies near the start of a file. So the blank lines are as
+# long as the data that they stand for, up to this many bytes, and bring no such byte near it.
 LONGEST_BLANK = 2**18
 
 

@@ -7,6 +7,7 @@ from contextlib import suppress
 from typing import IO
 
 WIDE = 2**20  # the most that Linux allows every user
+PAUSE = 2  # milliseconds between looks at a pipe
 
 
 def widen(pipe: IO[bytes]) -> None:
@@ -17,3 +18,16 @@ def widen(pipe: IO[bytes]) -> None:
         with suppress(OSError, AttributeError):
             if fcntl.fcntl(pipe.fileno(), fcntl.F_GETPIPE_SZ) < WIDE:
                 fcntl.fcntl(pipe.fileno(), fcntl.F_SETPIPE_SZ, WIDE)
+
+
+def wait_until_read(pipe: IO[bytes]) -> None:
+    """Return once all that was written has been read, or the reader has gone."""
+    if sys.platform == "linux":
+        import fcntl
+        import select
+        import termios
+
+        gone = select.poll()
+        gone.register(pipe, select.POLLERR)
+        while any(fcntl.ioctl(pipe, termios.FIONREAD, bytes(4))) and not gone.poll(PAUSE):
+            pass

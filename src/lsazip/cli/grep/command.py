@@ -21,10 +21,18 @@ from lsazip.archive.decoding import BlockDecoder
 from lsazip.archive.dictionaries import load_priors
 from lsazip.archive.transfer import write_all
 from lsazip.cli.grep.arguments import GrepArguments, GrepOption, parse
-from lsazip.cli.grep.inputs import CHOOSING, STANDARD, chosen_files, data_of, is_recursive, needs_us
+from lsazip.cli.grep.feeding import feed
+from lsazip.cli.grep.inputs import (
+    CHOOSING,
+    STANDARD,
+    chosen_files,
+    data_of,
+    is_recursive,
+    is_stream,
+    needs_us,
+)
 from lsazip.cli.grep.query import query_of
 from lsazip.cli.messages import FAILURES, describe, say
-from lsazip.system.pipes import widen
 
 USAGE = """Usage: lszgrep [OPTION]... PATTERN [FILE]...
 
@@ -124,12 +132,10 @@ class GrepRuns:
         self._failed |= grep.returncode > NOT_FOUND
 
     def _feed(self, name: str, pipe: IO[bytes]) -> None:
-        widen(pipe)
         pieces = data_of(name, self._new_decoder(), self._query)
         try:
             with suppress(BrokenPipeError), pipe, closing(pieces):  # grep may have seen enough
-                for piece in pieces:
-                    write_all(pipe, piece)
+                feed(pipe, pieces, is_live=is_stream(name))
         except FAILURES as error:
             self._failed = True
             if not (self._arguments.has("-s") and isinstance(error, OSError)):

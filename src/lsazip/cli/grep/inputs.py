@@ -16,6 +16,7 @@ from lsazip.archive.frame_reader import FrameReader
 from lsazip.archive.reading import decode_frames
 from lsazip.archive.skipping import Query, searched_data
 from lsazip.cli.grep.arguments import GrepArguments, GrepOption
+from lsazip.cli.messages import advice_on_damage
 from lsazip.cli.unpacking import head_of, is_archive, is_plain, unpacked
 
 STANDARD = "-"
@@ -41,7 +42,7 @@ def chosen_files(grep: list[str], arguments: GrepArguments) -> tuple[list[str], 
         "--null",
     ]
     names, failed = [], False
-    groups = [(is_pipe, list(group)) for is_pipe, group in groupby(files, _is_stream)]
+    groups = [(is_pipe, list(group)) for is_pipe, group in groupby(files, is_stream)]
     for is_pipe, group in groups or [(False, [])]:
         if is_pipe:
             names += group
@@ -52,14 +53,14 @@ def chosen_files(grep: list[str], arguments: GrepArguments) -> tuple[list[str], 
     return names, failed
 
 
-def _is_stream(name: str) -> bool:
+def is_stream(name: str) -> bool:
     exists, regular = os.path.exists(name), os.path.isfile(name)  # noqa: PTH110, PTH113
     return name == STANDARD or (exists and not regular and not os.path.isdir(name))  # noqa: PTH112
 
 
 def needs_us(name: str) -> bool:
     """False for what grep can open itself: a plain file, or one that it will complain of."""
-    if _is_stream(name):
+    if is_stream(name):
         return True
     with suppress(OSError), open(name, "rb") as file:  # noqa: PTH123
         return not is_plain(head_of(file))
@@ -72,7 +73,9 @@ def data_of(name: str, decoder: BlockDecoder, query: Query | None) -> Generator[
         file = cast(BufferedReader, stream)
         if not is_archive(head := head_of(file)):
             yield from unpacked(file, head)
-        elif query and file.seekable():
-            yield from searched_data(file, decoder, query)
-        else:
-            yield from decode_frames(FrameReader(file), decoder)
+            return
+        with advice_on_damage():
+            if query and file.seekable():
+                yield from searched_data(file, decoder, query)
+            else:
+                yield from decode_frames(FrameReader(file), decoder)
