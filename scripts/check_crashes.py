@@ -197,11 +197,11 @@ def log_until(stop: signal.Signals, path: Path, rng: Random) -> tuple[bytes, byt
 
 
 def restart(stops: list[signal.Signals], rng: Random) -> None:
-    """After a kill the log needs --salvage, and otherwise it reads as it is."""
+    """Each run repairs the end that it finds, so only a kill of the last needs --salvage."""
     with tempfile.TemporaryDirectory() as folder:
         (path := Path(folder, "log.lsz")).touch()
         runs = [log_until(stop, path, rng) for stop in stops]
-        found = salvaged(path) if signal.SIGKILL in stops else b"".join(readable(path))
+        found = salvaged(path) if stops[-1] == signal.SIGKILL else b"".join(readable(path))
         require(all(kept and written.startswith(kept) for kept, written in runs), "wrong data")
         require(found == b"".join(kept for kept, _ in runs), "a restart lost lines")
 

@@ -67,3 +67,27 @@ sys.addaudithook(lambda event, about: about[:1] == ({module!r},) and signal.rais
 runpy.run_module("lsazip", run_name="__main__")"""
     with start([sys.executable, "-c", script, "book"]) as process:
         assert (process.wait(30), process.stderr.read()) == (-signal.SIGINT, b"")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="finds the file through /proc")
+@pytest.mark.parametrize("torn", [b"", b"\x02"])
+def test_a_log_whose_writer_was_killed_is_repaired_by_the_next(torn):
+    log = Path("log.lsz")
+    log.write_bytes(lsazip.Compressor().compress(b"one\n", lsazip.FLUSH_BLOCK) + torn)
+    with log.open("ab") as output:
+        done = run("--flush-timeout", "9", input=b"two\n", stdout=output)
+    assert done.returncode == 0 and b"is now sound again" in done.stderr
+    assert lsazip.decompress(log.read_bytes()) == b"one\ntwo\n"
+    assert Path("log.lsz.torn").exists() == bool(torn)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="finds the file through /proc")
+@pytest.mark.parametrize("options", [[], ["-f", "-o", "log.lsz"]])
+def test_no_append_cuts_into_a_live_log(monkeypatch, options):
+    monkeypatch.setattr("lsazip.archive.appending.LOCK_WAIT", 0)
+    command, data = [*LSAZIP, "--flush-timeout", "9", *options], b"a line\n" * 200_000
+    with Path("log.lsz").open("ab") as log, start(command, stdout=log) as process:
+        process.stdin.write(data)
+        with pytest.raises(TimeoutError):
+            lsazip.open("log.lsz", "a")
+    assert lsazip.decompress(Path("log.lsz").read_bytes()) == data

@@ -6,7 +6,7 @@ import os
 import stat
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
@@ -16,6 +16,7 @@ from lsazip.archive.foreign import HEAD_SIZE, refuse_foreign
 from lsazip.cli.batch import STANDARD, file_status, refuse_folder
 from lsazip.cli.request import Request
 from lsazip.errors import InputError
+from lsazip.system import locks
 from lsazip.system.access import Access
 from lsazip.system.identity import Identity, identity
 from lsazip.system.new_file import already_exists, is_standard_output, new_file, through_link
@@ -75,7 +76,8 @@ class Destinations:
         self._check(target)
         path = target.path
         if path is None:
-            yield self._unless_terminal(sys.stdout.buffer)
+            with _turn_to_append() if live else nullcontext():
+                yield self._unless_terminal(sys.stdout.buffer)
         elif target.in_place:
             with path.open("wb", buffering=0) as file:
                 yield self._unless_terminal(file)
@@ -88,6 +90,7 @@ class Destinations:
             self._protected.add(identity(path))
             if live:
                 with path.open("ab", buffering=0) as file:
+                    locks.lock(file.fileno(), 0)  # or an append would take it for a dead writer's
                     yield file
 
     def _beside(self, source: Path) -> Path:
@@ -126,3 +129,19 @@ class Destinations:
         if self._compressing and file.isatty() and not self._force:
             raise InputError("compressed data is not written to a terminal; use a file, or -f")
         return file
+
+
+def _turn_to_append() -> AbstractContextManager[object]:
+    """Under the shell's >>, lock the file and repair its end, as `open(path, "a")` does. Otherwise
+    no reader would get past the place where the last writer was killed."""
+    if sys.platform == "linux" and file_status(sys.stdout.buffer):
+        import fcntl
+
+        descriptor = sys.stdout.fileno()
+        path = os.path.realpath(f"/proc/self/fd/{descriptor}")
+        if fcntl.fcntl(descriptor, fcntl.F_GETFL) & os.O_APPEND and is_standard_output(path):
+            from lsazip.archive.appending import AppendedFile
+
+            with suppress(PermissionError):  # another user opened it for us
+                return AppendedFile(path, b"")
+    return nullcontext()
