@@ -121,7 +121,7 @@ def test_no_overwrite_of_a_file_that_appears_meanwhile(monkeypatch):
 
 
 def test_a_file_system_without_links(monkeypatch):
-    def no_links(*_):
+    def no_links(*_, **__):
         raise PermissionError
 
     monkeypatch.setattr(os, "link", no_links)
@@ -243,12 +243,18 @@ def test_output_is_private_until_complete_and_a_signal_leaves_none(number):
         ],
     ) as process:
         process.stdin.write(bytes(2**18))  # more than a pipe holds, so it has begun to read
-        (partial,) = Path().glob(".lsazip-*")
+        nameless = (
+            each
+            for each in Path(f"/proc/{process.pid}/fd").glob("*")
+            if each.is_file() and each.resolve().parent == Path.cwd()
+        )
+        (partial,) = (named := [*Path().glob(".lsazip-*")]) or nameless
         assert stat.S_IMODE(partial.stat().st_mode) == 0o600
         process.send_signal(number)
         assert process.wait(30) in (-number, 128 + number)
         assert process.stderr.read() == b""
-    assert set(contents()) == ({"book", partial.name} if number == signal.SIGKILL else {"book"})
+    left = {each.name for each in named if number == signal.SIGKILL}
+    assert set(contents()) == {"book", *left}
 
 
 def test_goes_on_after_a_failure():

@@ -205,7 +205,6 @@ def test_a_polite_kill_leaves_no_unfinished_file(line):
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE}
     with subprocess.Popen([sys.executable, "-m", "lsazip", *line.split()], **pipes) as process:
         process.stdin.write(b"more than a pipe holds\n" * 10_000)
-        assert any(Path().glob(".lsazip-*.part"))
         process.terminate()
         process.stdin.close()  # Python runs no handler in the middle of a buffered read
         assert process.wait(30) == 128 + signal.SIGTERM

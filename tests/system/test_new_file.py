@@ -3,6 +3,7 @@
 import errno
 import os
 import stat
+import subprocess
 import sys
 from pathlib import Path
 
@@ -149,3 +150,21 @@ def test_macos_falls_back_to_fsync_but_not_after_a_fault(macos, monkeypatch, num
     refuse(monkeypatch, fcntl, "fcntl", number)
     call("compress --rm book", int(left == "book"))
     assert names() == {left}
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux has files without a name")
+@pytest.mark.parametrize("line", ["compress -o out.lsz", "train -o out.lsm"])
+def test_sigkill_leaves_no_unfinished_file(line):
+    command = [sys.executable, "-m", "lsazip", *line.split()]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, bufsize=0) as process:
+        process.stdin.write(b"more than a pipe holds\n" * 100_000)
+        process.kill()
+    assert names() == {"book"}
+
+
+def test_an_output_has_a_name_from_the_start_where_none_can_be_given_later(monkeypatch):
+    refuse(monkeypatch, os, "link", errno.EPERM)
+    with open_output("out") as file:
+        assert any(Path().glob(".lsazip-*.part"))
+        file.write(b"whole")
+    assert (Path("out").read_bytes(), names()) == (b"whole", {"book", "out"})

@@ -8,6 +8,7 @@ import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import BinaryIO
 
@@ -94,11 +95,12 @@ def new_file(
     It takes the owner, permissions and times of `like`, and is never open to more readers than
     the job's inputs are. If `durable`, it and its name are on the disk when the block ends.
     """
-    partial = path.with_name(UNFINISHED.format(os.urandom(8).hex()))
+    partial = _unfinished_in(path.parent)
     try:
         with named_errors(path):
             access = like or (Access.of(path) if overwrite and path.exists() else None)
-            file = _create(partial, PRIVATE if access else ORDINARY)
+            is_nameless = _has_nameless_files(path.parent.absolute())
+            file = _create(partial, PRIVATE if access else ORDINARY, is_nameless)
         with file:
             # Asking for the umask would change it under other threads, so look at its effect.
             access = access or Access.of(file.fileno())
@@ -112,6 +114,8 @@ def new_file(
                 # Or a power cut could take the old file and the new.
                 if durable or (overwrite and path.exists()):
                     sync(file.fileno())
+                if is_nameless:
+                    _give_name(file, partial)
                 file.close()  # network file systems report a full disk here
         with named_errors(path):
             _publish(partial, path, overwrite)
@@ -125,8 +129,41 @@ def new_file(
         warnings.warn(message + " and ".join(refused), stacklevel=1)
 
 
-def _create(path: Path, mode: int) -> BinaryIO:
-    return open(path, "xb+", buffering=0, opener=lambda name, flags: os.open(name, flags, mode))
+def _create(path: Path, mode: int, is_nameless: bool) -> BinaryIO:
+    """The system removes a file without a name when we end, even if it is by SIGKILL."""
+
+    def opener(name: str, flags: int) -> int:
+        if is_nameless and sys.platform == "linux":
+            return os.open(path.parent, os.O_TMPFILE | os.O_RDWR, mode)
+        return os.open(name, flags, mode)
+
+    return open(path, "xb+", buffering=0, opener=opener)
+
+
+def _give_name(file: BinaryIO, path: Path) -> None:
+    # Only with a descriptor, which an absolute path ignores, does Python follow the link in /proc.
+    os.link(f"/proc/self/fd/{file.fileno()}", path, src_dir_fd=file.fileno())
+
+
+@lru_cache
+def _has_nameless_files(folder: Path) -> bool:
+    """By a trial, since a name that is refused in the end would cost all the work."""
+    if sys.platform != "linux":
+        return False
+    trial = _unfinished_in(folder)
+    try:
+        with _create(trial, PRIVATE, is_nameless=True) as file:
+            _give_name(file, trial)
+    except OSError:
+        return False
+    finally:
+        with suppress(OSError):
+            trial.unlink()
+    return True
+
+
+def _unfinished_in(folder: Path) -> Path:
+    return folder / UNFINISHED.format(os.urandom(8).hex())
 
 
 def _set_times(file: BinaryIO, like: Access) -> bool:
