@@ -16,6 +16,7 @@ from lsazip.predictors.registry import find
 from lsazip.priors import loading
 from lsazip.priors.prior import Prior
 from lsazip.priors.reading import HEAD_BYTES, is_prior
+from lsazip.system.privacy import barriers
 
 if TYPE_CHECKING:
     from lsazip.text.reading import Source
@@ -56,9 +57,11 @@ def open_model(name: str, tokens: str | None = None, lowercase: bool = False) ->
             f"{name} knows no text yet: make a model of it with lsazip train -p {name}"
         )
     with open(name, "rb") as file:  # noqa: PTH123
-        if not is_prior(file.peek(HEAD_BYTES)):
-            return _read(name if file.seekable() else file, name, tokens, lowercase)
-        prior = Prior.from_file(file, None, name, loading.LARGEST_COPY)
+        if is_prior(file.peek(HEAD_BYTES)):
+            prior = Prior.from_file(file, None, name, loading.LARGEST_COPY)
+        else:
+            prior = _converted(name if file.seekable() else file, name, tokens, lowercase)
+    prior.barriers = barriers([name])
     if prior.kind.name in STORED:
         model: Model = load_home(STORED[prior.kind.name])(prior, name)
         return model
@@ -71,9 +74,9 @@ def named_model(spec: str) -> Model | None:
     return entry.make(spec) if entry and not find(spec) else None
 
 
-def _read(source: Source, name: str, tokens: str | None, lowercase: bool) -> LanguageModel:
+def _converted(source: Source, name: str, tokens: str | None, lowercase: bool) -> Prior:
     from lsazip.training.ngrams.opening import converted
     from lsazip.training.ngrams.workspace import Workspace
 
     with Workspace() as workspace:
-        return LanguageModel(converted(source, name, tokens, lowercase, workspace))
+        return converted(source, name, tokens, lowercase, workspace)

@@ -2,6 +2,7 @@
 
 import json
 import os
+import pickle
 import struct
 import sys
 from pathlib import Path
@@ -11,6 +12,8 @@ from archive_kit import prose, run
 from command_kit import call
 from frozen_kit import contents
 from llm_kit import save_model, tokenizer_json
+
+import lsazip
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="POSIX permissions")
 
@@ -148,3 +151,41 @@ def test_a_file_on_standard_input_counts(book, command):
     with book.open("rb") as file:
         assert run(command, "-o", "out", input=None, stdin=file).returncode == 0
     assert Path("out").stat().st_mode & 0o777 == 0o600
+
+
+def from_lines(train, mode):
+    with Path("book").open(mode) as file:
+        return train(file)
+
+
+IN_PYTHON = {
+    "a path": lambda: lsazip.train(Path("book")),
+    "paths among strings": lambda: lsazip.train(iter(["a record", Path("book")])),
+    "an open file": lambda: from_lines(lsazip.train, "r"),
+    "a dictionary": lambda: from_lines(lsazip.Dictionary.train, "rb"),
+    "a vocabulary": lambda: lsazip.train(["the"], vocabulary=Path("words")),
+    "loaded": lambda: lsazip.load("model.lsm"),
+    "loaded ARPA": lambda: lsazip.load("model.arpa"),
+    "a loaded dictionary": lambda: lsazip.Dictionary.load("model.lsd"),
+    "pruned": lambda: lsazip.load("model.lsm").prune(threshold=1e-5),
+    "merged": lambda: lsazip.interpolate([lsazip.train(Path("open")), lsazip.load("model.lsm")]),
+    "merged files": lambda: lsazip.interpolate([lsazip.train(Path("open")), "model.lsm"]),
+    "pickled": lambda: pickle.loads(pickle.dumps(lsazip.load("model.lsm"))),
+}
+
+
+@pytest.mark.parametrize("make", IN_PYTHON.values(), ids=IN_PYTHON)
+@pytest.mark.parametrize("mode", [0o644, 0o600])
+def test_what_python_saves_is_as_private_as_its_files_were(book, make, mode):
+    Path("words").write_text("the\nof\n")
+    for name in ("model.lsm", "model.arpa"):
+        lsazip.train(book).save(name)
+    lsazip.Dictionary.train(book.read_bytes().splitlines()).save("model.lsd")
+    for path in (inputs := [book, Path("words"), *Path().glob("model.*")]):
+        path.chmod(mode)
+    made = make()
+    for path in inputs:
+        path.unlink()
+    for name in ("out", "out.arpa"):
+        made.save(name)
+        assert Path(name).stat().st_mode & 0o777 == mode

@@ -5,6 +5,8 @@ import mmap
 import os
 import pickle
 import shutil
+import signal
+import subprocess
 import sys
 from pathlib import Path
 
@@ -71,6 +73,54 @@ def test_a_large_model_stays_mapped_and_notices_a_change(monkeypatch):
     ):
         with pytest.raises(lsazip.DamagedError, match="overwritten while it was in use"):
             use()
+
+
+CUT_DURING_A_CALL = """
+import os, lsazip, lsazip.priors.loading as loading, mmap
+loading.LARGEST_COPY = 1000
+model = lsazip.load("live.lsm")
+
+def texts():
+    os.truncate("live.lsm", 0)
+    yield "and the"
+
+class User:
+    def score(self):
+        return type(model).token_scores(model, *texts())
+
+model.prior.guard(user := User())
+try:
+    user.score()
+except lsazip.DamagedError as error:
+    print(error, flush=True)
+with open("other", "w+b") as file:
+    file.truncate(9)
+    other = mmap.mmap(file.fileno(), 9)
+    file.truncate(0)
+    other[0]
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="others keep the pages of a file that is cut")
+def test_a_cut_during_a_call_is_an_error_and_other_bus_errors_still_kill():
+    lsazip.train(map(bytes.decode, LINES)).save("live.lsm")
+    done = subprocess.run([sys.executable, "-c", CUT_DURING_A_CALL], capture_output=True)
+    assert b"live.lsm was overwritten while it was in use" in done.stdout
+    assert done.returncode == -signal.SIGBUS
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="a mapped file cannot be replaced there")
+@pytest.mark.parametrize(
+    ("module", "line"),
+    [("pruning", "prune m.lsm --threshold 1e-5"), ("interpolation", "interpolate m.lsm m.lsm")],
+)
+def test_nothing_is_made_of_a_model_that_changed_meanwhile(monkeypatch, module, line):
+    lsazip.train(map(bytes.decode, LINES)).save("m.lsm")
+    monkeypatch.setattr(
+        f"lsazip.training.ngrams.{module}.store", lambda *_: os.utime("m.lsm", (1, 1))
+    )
+    refused(f"{line} -o out.lsm", "overwritten while it was in use")
+    assert not Path("out.lsm").exists()
 
 
 def test_files_are_read_where_they_cannot_be_mapped(monkeypatch):

@@ -9,7 +9,6 @@ import click
 from lsazip.cli.progress import progress
 from lsazip.cli.record_options import records_and_field, skip_bad_option
 from lsazip.extras import require
-from lsazip.priors.writing import write
 from lsazip.system.new_file import already_exists, open_output
 from lsazip.system.privacy import note_inputs
 from lsazip.text.records import RecordOptions
@@ -77,7 +76,7 @@ def command(
 
     # Opened first, so that a path that cannot be written costs no training.
     with open_output(output) as file, progress("Training", 1) as advance:
-        file.write(train(texts, BEST if best else USUAL, epochs, advance).to_bytes())
+        train(texts, BEST if best else USUAL, epochs, advance).write(file)
 
 
 def _save_transformer(origin: str, output: Path) -> None:
@@ -90,4 +89,4 @@ def _save_transformer(origin: str, output: Path) -> None:
         note_inputs([folder])
     with open_output(output) as file, progress(origin, None):
         prior = hub.converted(location) if location else pinned.pinned_model().prior
-        write(file, prior.kind, prior.settings, prior.arrays)
+        prior.write(file)

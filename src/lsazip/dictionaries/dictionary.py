@@ -20,6 +20,7 @@ from lsazip.dictionaries.prose import ProseCoder
 from lsazip.predictors.settings import in_range
 from lsazip.priors.prior import Kind, Prior
 from lsazip.system.allowance import allowing
+from lsazip.system.privacy import barriers, descriptors
 
 if TYPE_CHECKING:
     from typing_extensions import Buffer
@@ -61,7 +62,9 @@ class Dictionary:
         blobs = cls(Prior(KIND, {}, draft._asdict())).compress_many(held_out, threads=1)
         trial = HeldOutSizes(len(blobs), sum(map(len, held_out)), sum(map(len, blobs)))
         facts = {f"held_out_{key}": value for key, value in trial._asdict().items()}
-        return cls(Prior(KIND, {"samples": len(samples), **facts}, arrays._asdict()))
+        prior = Prior(KIND, {"samples": len(samples), **facts}, arrays._asdict())
+        prior.barriers = barriers(descriptors(records))
+        return cls(prior)
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Dictionary:
@@ -71,7 +74,9 @@ class Dictionary:
         """
         if path == "llm" and not os.path.isfile(path):  # noqa: PTH113
             return cls(LlmCodec("llm").model.prior)
-        return cls(Prior.load(path))
+        prior = Prior.load(path)
+        prior.barriers = barriers([path])
+        return cls(prior)
 
     @classmethod
     def english(cls) -> Dictionary:

@@ -129,7 +129,9 @@ class LanguageModel(NgramFile, Model):
         with Workspace(memlimit, temp_dir) as workspace:
             whole = streamed(self, workspace)
             build = partial(write_pruned, whole, target, bool(quantize), workspace)
-            return LanguageModel(mapped(build, workspace))
+            pruned = mapped(build, workspace)
+        pruned.barriers = self.prior.barriers
+        return LanguageModel(pruned)
 
     @property
     def tokenizer(self) -> Tokenizer:

@@ -7,7 +7,9 @@ from collections.abc import Iterable, Sequence
 from functools import partial
 
 from lsazip.models.ngram import LanguageModel
+from lsazip.ngrams.layout import NgramFile
 from lsazip.predictors.rule import Rule
+from lsazip.system.privacy import barriers, descriptors, one_job
 from lsazip.text.records import RecordOptions
 from lsazip.training.ngrams.interpolation import Merger, checked_weights
 from lsazip.training.ngrams.opening import streamed
@@ -43,7 +45,8 @@ def train(
     The other options are those of `lsazip train`.
     """
     check_not_names(texts, "train")
-    with Workspace(memlimit, temp_dir) as workspace:
+    listed = vocabulary if isinstance(vocabulary, os.PathLike) else None
+    with one_job(listed) as files, Workspace(memlimit, temp_dir) as workspace:
         trainer = Trainer(
             workspace,
             RecordOptions(records, field, encoding),
@@ -58,7 +61,9 @@ def train(
             quantize=quantize,
         )
         build = partial(trainer.write, trainer.reader.batches(texts), no_stages)
-        return LanguageModel(mapped(build, workspace))
+        prior = mapped(build, workspace)
+    prior.barriers = barriers([*files, *descriptors(texts)])
+    return LanguageModel(prior)
 
 
 def interpolate(
@@ -90,4 +95,7 @@ def interpolate(
         if tune is not None:
             reader = mixture.reader(RecordOptions(records, field, encoding))
             weights = mixture.tuned_weights(reader.batches(tune))
-        return LanguageModel(mapped(partial(mixture.write, weights, bool(quantize)), workspace))
+        prior = mapped(partial(mixture.write, weights, bool(quantize)), workspace)
+    for each in models:
+        prior.barriers |= each.prior.barriers if isinstance(each, NgramFile) else barriers([each])
+    return LanguageModel(prior)

@@ -14,7 +14,7 @@ from lsazip.system.new_file import open_output
 
 
 def save_arpa(model: NgramFile, path: str | os.PathLike[str]) -> None:
-    with open_output(path) as file:
+    with open_output(path, model.prior.barriers) as file:
         if os.fspath(path).lower().endswith(".gz"):
             with GzipFile("", "wb", 3, file, 0) as zipped:
                 write_arpa(model, zipped)
@@ -46,4 +46,5 @@ def write_arpa(model: NgramFile, file: IO[bytes] | GzipFile) -> None:
             for lines in ArpaLines(model.trie, spellings, length, model.start_log10):
                 file.write(lines)
                 model.prior.release_memory()
+    model.prior.check_unchanged()
     file.write(b"\n\\end\\\n")

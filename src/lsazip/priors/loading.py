@@ -7,11 +7,18 @@ import os
 import stat
 import weakref
 from array import array
+from collections.abc import Callable
 from contextlib import suppress
+from functools import wraps
 from io import BufferedIOBase
-from typing import BinaryIO, cast
+from typing import TYPE_CHECKING, BinaryIO, TypeVar, cast
 
 from lsazip.errors import DamagedError
+
+if TYPE_CHECKING:
+    from lsazip._core.runtime.bus_errors import WatchedMapping
+
+T = TypeVar("T")
 
 ALIGNMENT = 64  # every array starts on a cache line
 LARGEST_COPY = 256 << 20  # of a model, beyond which sharing it is worth a check in every call
@@ -33,6 +40,7 @@ class MappedFile:
         else:
             mapping = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
         self.data = memoryview(mapping)
+        self._watched: WatchedMapping | None = None
 
     def release_memory(self) -> None:
         """Unless it is to stay resident. Its pages come back from the file when they are read."""
@@ -40,11 +48,27 @@ class MappedFile:
             cast(mmap.mmap, self.data.obj).madvise(mmap.MADV_DONTNEED)
 
     def check_unchanged(self, source: str) -> None:
-        if self._current_version() != self._version:
+        if self._current_version() != self._version or (self._watched and self._watched.is_lost):
             raise DamagedError(
                 f"{source} was overwritten while it was in use: load it again. To replace a large"
                 " model safely, write the new one beside it and rename that"
             )
+
+    def checked(self, method: Callable[..., T], source: str) -> Callable[..., T]:
+        """`method`, which now fails if the file changes before or during a call."""
+        from lsazip._core.runtime.bus_errors import WatchedMapping
+
+        watched = self._watched = self._watched or WatchedMapping(self.data)
+
+        @wraps(method)
+        def call(*args: object, **kwargs: object) -> T:
+            self.check_unchanged(source)
+            try:
+                return watched.call(method, args, kwargs)
+            finally:
+                self.check_unchanged(source)
+
+        return call
 
     def _current_version(self) -> tuple[int, int]:
         status = os.fstat(self._descriptor)

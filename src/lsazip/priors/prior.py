@@ -6,9 +6,9 @@ import errno
 import io
 import json
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
-from functools import cached_property, wraps
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, BinaryIO, TypeVar
 
 from lsazip.errors import DamagedError, InputError, LsazipError
@@ -20,6 +20,8 @@ from lsazip.priors.writing import write
 
 if TYPE_CHECKING:
     from typing_extensions import Buffer
+
+    from lsazip.system.privacy import Barrier
 
 T = TypeVar("T")
 
@@ -37,6 +39,7 @@ class Prior:
         self.settings: dict[str, Any] = json.loads(json.dumps(settings))
         self.arrays = {name: _flat(array) for name, array in arrays.items()}
         self.source = f"the {kind.name}"  # what errors call it
+        self.barriers: frozenset[Barrier] = frozenset()  # of the files that it was made from
         self._mapped: MappedFile | None = None
 
     @classmethod
@@ -104,20 +107,10 @@ class Prior:
     def guard(self, user: object) -> None:
         """Make each public method of `user` check before and after its work that the arrays are
         unchanged. It costs nothing unless they are mapped from a file that has a name."""
-        if self.can_change:
+        if self._mapped and self.can_change:
             for name in dir(type(user)):
                 if callable(getattr(type(user), name)) and not name.startswith("_"):
-                    setattr(user, name, self._checked(getattr(user, name)))
-
-    def _checked(self, method: Callable[..., T]) -> Callable[..., T]:
-        @wraps(method)
-        def call(*args: object, **kwargs: object) -> T:
-            self.check_unchanged()
-            result = method(*args, **kwargs)
-            self.check_unchanged()
-            return result
-
-        return call
+                    setattr(user, name, self._mapped.checked(getattr(user, name), self.source))
 
     def save(self, path: str | os.PathLike[str], *, overwrite: bool = False) -> None:
         """The file appears whole or not at all. Equal priors give equal files.
@@ -126,24 +119,26 @@ class Prior:
         """
         from lsazip.system.new_file import open_output
 
-        self.check_unchanged()
         if not overwrite and os.path.isfile(path) and os.path.getsize(path):  # noqa: PTH113, PTH202
             with open(path, "rb") as there:  # noqa: PTH123
                 if there.read(len(ours := self.to_bytes()) + 1) == ours:
                     return
             raise _in_the_way(path)
-        with open_output(path) as file:
-            write(file, self.kind, self.settings, self.arrays)
+        with open_output(path, self.barriers) as file:
+            self.write(file)
+
+    def write(self, file: BinaryIO) -> None:
+        self.check_unchanged()
+        write(file, self.kind, self.settings, self.arrays)
+        self.check_unchanged()
 
     def to_bytes(self) -> bytes:
-        self.check_unchanged()
-        file = io.BytesIO()
-        write(file, self.kind, self.settings, self.arrays)
+        self.write(file := io.BytesIO())
         return file.getvalue()
 
     def __reduce__(self) -> tuple[Any, ...]:
         """By content, not by path: the other side may be another machine."""
-        return Prior.from_bytes, (self.to_bytes(), None, self.source)
+        return Prior.from_bytes, (self.to_bytes(), None, self.source), {"barriers": self.barriers}
 
     @cached_property
     def name(self) -> str:

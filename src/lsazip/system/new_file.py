@@ -14,7 +14,7 @@ from typing import BinaryIO
 
 from lsazip.system.access import Access, set_access, set_mode
 from lsazip.system.identity import identity
-from lsazip.system.privacy import narrowed
+from lsazip.system.privacy import Barrier, narrowed
 from lsazip.system.sync import sync, sync_folder
 
 UNFINISHED = ".lsazip-{}.part"
@@ -56,21 +56,23 @@ def write_output(path: str | os.PathLike[str], data: bytes) -> None:
 
 
 @contextmanager
-def open_output(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
+def open_output(
+    path: str | os.PathLike[str], barriers: frozenset[Barrier] = frozenset()
+) -> Iterator[BinaryIO]:
     """As `open(path, "wb")`, but a failure leaves what was there before.
 
     A link is followed, a pipe or a device is written to, and a file that is replaced hands on its
     permissions.
     """
     try:
-        with _place(Path(path)) as raw, open(raw.fileno(), "wb", closefd=False) as file:
+        with _place(Path(path), barriers) as raw, open(raw.fileno(), "wb", closefd=False) as file:
             yield file
     except OSError as error:
         error.filename = error.filename or os.fspath(path)
         raise
 
 
-def _place(path: Path) -> AbstractContextManager[BinaryIO]:
+def _place(path: Path, barriers: frozenset[Barrier]) -> AbstractContextManager[BinaryIO]:
     if is_standard_output(path):
         sys.stdout.flush()
         return nullcontext(sys.stdout.buffer)
@@ -79,7 +81,7 @@ def _place(path: Path) -> AbstractContextManager[BinaryIO]:
             return path.open("wb", buffering=0)
         if not os.access(path, os.W_OK):  # a rename would not ask
             raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
-    return new_file(through_link(path), None, overwrite=True, durable=False)
+    return new_file(through_link(path), None, overwrite=True, durable=False, barriers=barriers)
 
 
 def through_link(path: Path) -> Path:
@@ -88,12 +90,18 @@ def through_link(path: Path) -> Path:
 
 @contextmanager
 def new_file(
-    path: Path, like: Access | None, *, overwrite: bool, durable: bool
+    path: Path,
+    like: Access | None,
+    *,
+    overwrite: bool,
+    durable: bool,
+    barriers: frozenset[Barrier] = frozenset(),
 ) -> Iterator[BinaryIO]:
     """Yield an unbuffered file to write and read back. If all goes well, it becomes `path`.
 
     It takes the owner, permissions and times of `like`, and is never open to more readers than
-    the job's inputs are. If `durable`, it and its name are on the disk when the block ends.
+    the job's inputs and `barriers` admit. If `durable`, it and its name are on the disk when the
+    block ends.
     """
     partial = _unfinished_in(path.parent)
     try:
@@ -107,7 +115,7 @@ def new_file(
             set_mode(file.fileno(), PRIVATE)
             yield file
             with named_errors(path):
-                access = narrowed(access, path)
+                access = narrowed(access, path, barriers)
                 refused = [] if set_access(file.fileno(), access) else ["permissions"]
                 if like and not _set_times(file, like):
                     refused.append("times")

@@ -155,6 +155,8 @@ class Merger:
         }
         arrays = vocabulary_arrays(first) | self._words.arrays
         store(file, settings, arrays, normalised(levels, self._workspace), self._workspace)
+        for model in self._models:
+            model.prior.check_unchanged()
 
     def _unseen_bits(self, weights: list[float]) -> float:
         """So that one unseen word gets the mean of what the models give it."""

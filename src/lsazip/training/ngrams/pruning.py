@@ -49,6 +49,7 @@ def write_pruned(
     settings = model.settings | {"backs_off": True, "has_suffixes": True, "quantized": quantize}
     settings["prune_threshold"] = float(f"{threshold:.3g}")
     store(file, settings, vocabulary_arrays(model), normalised(kept, workspace), workspace, CROWDED)
+    model.prior.check_unchanged()
 
 
 def _linked(model: NgramFile, workspace: Workspace) -> list[_Level]:

@@ -9,6 +9,7 @@ from itertools import groupby
 from typing import Any, NamedTuple
 
 from lsazip.ngrams.checks import not_a_record, refuse_table
+from lsazip.system.privacy import note_inputs
 from lsazip.text.reading import Source
 from lsazip.text.records import MAX_RECORD_CHARS, RecordOptions, read_records, text_batches
 from lsazip.training.ngrams.workspace import START_BYTES, Workspace
@@ -49,7 +50,7 @@ class TrainingReader:
         for kind, group in groupby([texts] if isinstance(texts, os.PathLike) else texts, type):
             items: Iterator[Any] = group
             if issubclass(kind, os.PathLike):
-                paths = list(items)
+                note_inputs(paths := list(items))
                 yield from self.file_batches(paths)
                 place += len(paths)
             elif issubclass(kind, str):
