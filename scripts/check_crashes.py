@@ -29,7 +29,6 @@ from pathlib import Path
 from random import Random
 
 import lsazip
-from lsazip.archive.salvage import salvage
 
 FATES = {  # with the exit code of a writer that meets it
     "killed at a moment": -signal.SIGKILL,
@@ -166,18 +165,16 @@ def rounds(seed: int, small_disk: Path | None) -> Iterator[tuple[str, bool]]:
             yield from try_one_file(Path(folder, "log.lsz"), rng, small_disk is not None)
 
 
-def salvaged(path: Path, start: int = 0) -> bytes:
-    with path.open("rb") as file:
-        file.seek(start)
-        return b"".join(item for item in salvage(file) if isinstance(item, bytes))
+def logged(path: Path) -> bytes:
+    return b"".join(readable(path))
 
 
 def log_until(stop: signal.Signals, path: Path, rng: Random) -> tuple[bytes, bytes]:
     """One run of the service. Returns what must be in the log, and all that may be."""
-    start, pieces = path.stat().st_size, new_pieces(rng)
+    start, pieces = len(logged(path)), new_pieces(rng)
     with path.open("ab") as log:
         process = subprocess.Popen(
-            [sys.executable, "-m", "lsazip", "--flush-timeout", "5"],
+            [sys.executable, "-m", "lsazip", "-q", "--flush-timeout", "5"],
             stdin=subprocess.PIPE,
             stdout=log,
             bufsize=0,
@@ -185,23 +182,23 @@ def log_until(stop: signal.Signals, path: Path, rng: Random) -> tuple[bytes, byt
         )
     with process:
         process.stdin.write(b"started\n")
-        while path.stat().st_size == start and process.poll() is None:
-            time.sleep(5e-3)
+        while len(logged(path)) == start and process.poll() is None:
+            time.sleep(0.03)
         for piece in pieces:
             process.stdin.write(piece)
             time.sleep(rng.choice([0, 0, 0, 1e-3]))
         process.send_signal(stop)
         require(process.wait(120) in (-stop, 128 + stop), f"{stop.name}: {process.returncode}")
     written = b"".join([b"started\n", *pieces])
-    return salvaged(path, start) if stop == signal.SIGKILL else written, written
+    return logged(path)[start:] if stop == signal.SIGKILL else written, written
 
 
 def restart(stops: list[signal.Signals], rng: Random) -> None:
-    """Each run repairs the end that it finds, so only a kill of the last needs --salvage."""
+    """Each run repairs the end that it finds, so the log needs no --salvage."""
     with tempfile.TemporaryDirectory() as folder:
         (path := Path(folder, "log.lsz")).touch()
         runs = [log_until(stop, path, rng) for stop in stops]
-        found = salvaged(path) if stops[-1] == signal.SIGKILL else b"".join(readable(path))
+        found = logged(path)
         require(all(kept and written.startswith(kept) for kept, written in runs), "wrong data")
         require(found == b"".join(kept for kept, _ in runs), "a restart lost lines")
 
