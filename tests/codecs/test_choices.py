@@ -12,7 +12,7 @@ from english_kit import keep_going
 
 import lsazip
 from lsazip._core.encoders.phrase_trie import PhraseTrie
-from lsazip.codecs import table
+from lsazip.codecs import levels, table
 from lsazip.codecs.fields.encoder.choice import _BlockEncoder
 from lsazip.codecs.fields.encoder.draft import Draft
 from lsazip.codecs.fields.encoder.settings import SEARCHES, VARIATIONS
@@ -102,6 +102,27 @@ def test_the_default_is_near_the_best_codec(size):
     for data in code, kit.markup(size), table_kit.log(900), kit.cyrillic(size).encode():
         sizes = [len(lsazip.compress(data[:size], name)) for name in ("mix", "english", "fields")]
         assert len(lsazip.compress(data[:size])) <= 1.03 * min(sizes)
+
+
+@pytest.mark.parametrize("size", [100, 300, 3000])
+def test_best_is_never_larger_than_the_default(size):
+    for data in (*kit.samples().values(), *kit.unlike_files(), annotations(30), genotypes(9, 99)):
+        assert len(lsazip.compress(data[:size], best=True)) <= len(lsazip.compress(data[:size]))
+
+
+def test_best_takes_the_defaults_payload_where_its_own_choice_is_worse(monkeypatch):
+    monkeypatch.setitem(levels.LEVELS, "best", ("mix:effort=fast",))
+    data = kit.story(3000).encode()
+    assert lsazip.compress(data, best=True) == lsazip.compress(data)
+
+
+@pytest.mark.parametrize("name", ["english", "english:effort=best"])
+def test_the_prior_is_sure_of_prose_but_not_of_repetitive_code_with_comments(name):
+    draw, lines = random.Random(0), textwrap.wrap(kit.story(20_000), 70)
+    code = "  // {}\n  std::swap(first[it->size], last[it->size]); return (*this)->next;\n"
+    header = "".join(code.format(draw.choice(lines)) for _ in range(1000)).encode()
+    assert not table.by_name(name).offer(header[:100_000], keep_going).is_final
+    assert table.by_name(name).offer(kit.story(100_000).encode(), keep_going).is_final
 
 
 def annotations(size, seed=0):

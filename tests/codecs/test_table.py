@@ -63,6 +63,19 @@ def test_an_alphabet_beside_mix_is_kept_in_the_name():
     assert choose_level(fast=True, alphabet=9).codecs[0].name == "mix:effort=fast alphabet=9"
 
 
+@pytest.mark.parametrize(
+    ("name", "options", "message"),
+    [
+        ("fields", {"order": 2}, "fields takes no --order"),
+        ("english:effort=fast", {}, "takes -p english or english:effort=best"),
+        ("llm:prior=x", {}, "by -D PATH"),
+    ],
+)
+def test_a_codec_that_is_no_predictor_says_what_it_takes(name, options, message):
+    with pytest.raises(ValueError, match=message):
+        choose_level(name, **options)
+
+
 def test_presets_are_the_named_levels():
     assert choose_level(preset=0) == choose_level(preset=1) == choose_level(fastest=True)
     assert choose_level(preset=2) == choose_level(fast=True) != choose_level()

@@ -30,6 +30,8 @@ class Codec(ABC):
     # finds the threads that it may use, and where to report progress, in `system.allowance`.
     is_slow = False
     is_quick = False  # so much quicker than one-pass that it takes all but the shortest flushes
+    # If it takes a block of this size or more, the codecs of a quicker level need not try it too.
+    unbeaten_from = BLOCK_SIZE + 1
 
     def __init__(self, name: str) -> None:
         self.name = name
@@ -104,10 +106,10 @@ class Specialist(Codec):
 
 
 def first_taker(
-    codecs: Iterable[Codec], block: bytes, to_beat: int, checkpoint: Checkpoint
+    codecs: Iterable[Codec], block: bytes, checkpoint: Checkpoint
 ) -> tuple[Codec, bytes] | None:
-    """The shortest payload, under `to_beat` bytes, of the offers up to the first final one."""
-    found = None
+    """The shortest of the offers up to the first final one. None if none shrinks the block."""
+    found, to_beat = None, len(block)
     for codec in codecs if block else ():
         offer = codec.offer(block, checkpoint)
         if offer and len(offer.payload) < to_beat:

@@ -18,6 +18,10 @@ LEVELS = {
     "default": ("composite", "fields", "english", "mix"),
     "best": ("composite:effort=best", "fields:effort=best", "english:effort=best", "deep"),
 }
+# Every codec chooses by samples and may be wrong. The default costs --best a tenth more time.
+FALLBACKS = {"best": LEVELS["default"]}
+# The codec for a user's file of a kind that no level uses. It joins the level as a rival.
+RIVALS = ("llm", "one-pass")
 PRESETS = ["fastest"] * 2 + ["fast"] * 2 + ["default"] * 5 + ["best"]  # by xz's number
 MOST_FOR_RIVAL = 1 << 20  # a larger block learns by itself all that a dictionary could tell it
 
@@ -25,31 +29,35 @@ MOST_FOR_RIVAL = 1 << 20  # a larger block learns by itself all that a dictionar
 class Level(NamedTuple):
     codecs: tuple[Codec, ...]
     rival: Codec | None = None  # is tried as well, and wins if its payload is shorter
+    fallback: tuple[Codec, ...] = ()  # of a quicker level, which this one must never lose to
 
     def with_prior(self, prior: Prior) -> Level:
         """The level with a user's prior or dictionary, or a ValueError if it has no use for it."""
-        llm = _codec("llm", None, None, None)
-        if (own := llm.with_prior(prior)) is not llm:
-            if self not in (choose_level(), choose_level(best=True), _challenged_by(llm)):
-                raise ValueError(f"{prior.source} is a transformer, which chooses the model itself")
-            return _challenged_by(own)
-        if self.is_slow:
-            raise ValueError(f"{prior.source} is a {prior.kind.name}, which -p llm cannot use")
-        codecs = tuple(codec.with_prior(prior) for codec in self.codecs)
-        if codecs != self.codecs:
-            return Level(codecs)
-        plain = _codec("one-pass", None, None, None)
-        if (rival := plain.with_prior(prior)) is plain:
+        it_is = f"{prior.source} is a {prior.kind.name}"
+        plain = _codecs(RIVALS)
+        rival = next((own for each in plain if (own := each.with_prior(prior)) is not each), None)
+        if rival and rival.is_slow:
+            if self.codecs not in (_codecs(LEVELS["default"]), _codecs(LEVELS["best"])):
+                raise ValueError(f"{it_is}, which chooses the model itself")
+            return _challenged_by(rival)
+        if self.rival:
+            raise ValueError(f"{it_is}, which -p {self.rival.name} cannot use")
+        codecs, fallback = (
+            tuple(codec.with_prior(prior) for codec in each)
+            for each in (self.codecs, self.fallback)
+        )
+        if codecs == self.codecs and rival is None:
             raise ValueError(
-                f"{prior.source} is a {prior.kind.name}, which this level cannot use:"
+                f"{it_is}, which this level cannot use:"
                 " -D takes a dictionary or, at the default level and --best, a prior"
             )
-        return Level(codecs, rival)
+        return Level(codecs, rival if codecs == self.codecs else None, fallback)
 
     def within(self, fits: Callable[[Codec], bool]) -> Level:
         """Without the specialists that a limit on memory has no room for."""
         *specialists, last = self.codecs
-        return self._replace(codecs=(*filter(fits, specialists), last))
+        codecs = (*filter(fits, specialists), last)
+        return Level(codecs, self.rival, tuple(filter(fits, self.fallback)))
 
     @property
     def is_slow(self) -> bool:
@@ -66,11 +74,14 @@ class Level(NamedTuple):
 
     def memory(self, size: int) -> int:
         of_rival = self.rival.memory(min(size, MOST_FOR_RIVAL)) if self.rival else 0
-        return max(of_rival, *(codec.memory(size) for codec in self.codecs))
+        return max(of_rival, *(codec.memory(size) for codec in self.codecs + self.fallback))
 
     def encode(self, block: bytes, checkpoint: Checkpoint) -> tuple[Codec, bytes] | None:
         """The codec that takes the block, and its payload. None if it is better stored."""
-        found = first_taker(self.codecs, block, len(block), checkpoint)
+        found = first_taker(self.codecs, block, checkpoint)
+        if found is None or len(block) < found[0].unbeaten_from:
+            both = filter(None, [found, first_taker(self.fallback, block, checkpoint)])
+            found = min(both, key=lambda taken: len(taken[1]), default=None)
         if self.rival and 0 < len(block) <= MOST_FOR_RIVAL:
             to_beat = len(found[1] if found else block)
             if (payload := self.rival.encode_below(block, to_beat, checkpoint)) is not None:
@@ -107,38 +118,42 @@ def choose_level(
     if predictor is not None and not isinstance(predictor, str):
         kind = type(predictor).__name__
         raise TypeError(f"an archive takes a predictor's name, not {kind}; a level is preset=")
-    names = LEVELS[asked.pop() if asked else "default"] if predictor is None else (predictor,)
-    if order or contexts is not None or alphabet is not None:
-        names = names[-1:]  # model options are for the one that takes any data
-    codecs = tuple(_codec(name, order, contexts, alphabet) for name in names)
-    if codecs[0].is_slow:
-        return _challenged_by(codecs[0])
-    return Level(codecs if predictor is None else codecs[0].as_chosen())
+    level = asked.pop() if asked else "default"
+    if predictor is None and not order and contexts is None and alphabet is None:
+        return Level(_codecs(LEVELS[level]), None, _codecs(FALLBACKS.get(level, ())))
+    # Model options are for the codec that takes any data.
+    name = LEVELS[level][-1] if predictor is None else predictor
+    codec = _codec(name, order, contexts, alphabet)
+    return _challenged_by(codec) if codec.is_slow else Level(codec.as_chosen())
+
+
+def _codecs(names: tuple[str, ...]) -> tuple[Codec, ...]:
+    return tuple(_codec(name, None, None, None) for name in names)
 
 
 def _codec(name: str, order: int | None, contexts: str | None, alphabet: int | None) -> Codec:
-    listed = next((entry for entry in table.CODECS if entry.name == name.lower()), None)
-    portable, has_options = True, bool(order) or contexts is not None or alphabet is not None
-    if (family := name.partition(":")[0].strip().lower()) in ("english", "llm"):  # they read text
-        if has_options:
-            raise ValueError(f"-p {family} takes no --order, --contexts or --alphabet")
-        if "prior=" in name.lower():
-            raise ValueError("an archive takes a prior of your own by -D PATH, and not by -p")
-        name = "".join(name.lower().split()).removesuffix(":effort=full")
-        if not any(entry.name == name for entry in table.CODECS):
-            raise ValueError(f"an archive takes -p english, english:effort=best or llm, not {name}")
-    elif listed is None or has_options:
-        from lsazip.codecs.model_names import spell
-        from lsazip.predictors.registry import entry_of, parse_settings
+    has_options = bool(order) or contexts is not None or alphabet is not None
+    plain = "".join(name.lower().split()).removesuffix(":effort=full")
+    if not has_options and (codec := table.listed(plain)):
+        return codec
+    from lsazip.codecs.model_names import spell
+    from lsazip.predictors.registry import entry_of, find, parse_settings
 
-        portable = entry_of(name).portable
-        name = spell(parse_settings(name, order, contexts, alphabet))
-    codec = table.by_name(name.lower()) if portable else None
-    if codec is None and portable and alphabet is not None:
+    family = plain.partition(":")[0]
+    efforts = [entry.name for entry in table.CODECS if entry.name.partition(":")[0] == family]
+    if efforts and find(family) is None:  # a codec that is not also a predictor of ids
+        if has_options:
+            raise ValueError(f"{family} takes no --order, --contexts or --alphabet")
+        if "prior=" in plain:
+            raise ValueError("an archive takes a prior of your own by -D PATH, and not by -p")
+        raise ValueError(f"an archive takes -p {' or '.join(efforts)}, not {name}")
+    portable = entry_of(name).portable
+    name = spell(parse_settings(name, order, contexts, alphabet))
+    if portable and (codec := table.by_name(name.lower())):
+        return codec
+    if portable and alphabet is not None:
         raise ValueError(f"an archive has no codec for {name}: leave out --alphabet")
-    if codec is None:
-        raise ValueError(
-            f"{name} cannot write archives, which must decode on any machine;"
-            " use it with measure or compare"
-        )
-    return codec
+    raise ValueError(
+        f"{name} cannot write archives, which must decode on any machine;"
+        " use it with measure or compare"
+    )

@@ -38,11 +38,14 @@ def by_id(wire_id: int) -> Codec | None:
     return next((_load(entry) for entry in CODECS if entry.id == wire_id), None)
 
 
+def listed(name: str) -> Codec | None:
+    return next((_load(entry) for entry in CODECS if entry.name == name), None)
+
+
 def by_name(name: str) -> Codec | None:
     """A codec of the table, or one whose name spells out a model. None as for `by_id`."""
-    for entry in CODECS:
-        if entry.name == name:
-            return _load(entry)
+    if codec := listed(name):
+        return codec
     from lsazip.codecs.model_names import spelled_codec
 
     return spelled_codec(name)

@@ -41,9 +41,9 @@ class English(Specialist):
         return prior.name == SHIPPED[self.effort][1]
 
     def as_chosen(self) -> tuple[Codec, ...]:
-        return type(self)(self.name, self._own, eager=True), self.fallback()
+        return type(self)(self.name, self._own, eager=True), self.without_prior()
 
-    def fallback(self) -> Codec:
+    def without_prior(self) -> Codec:
         """The codec of the same effort that needs no prior."""
         from lsazip.codecs.mix.codec import MixCodec
 
@@ -84,8 +84,9 @@ class BestEnglish(English):
 
     effort = "best"
     n_features = 96
+    unbeaten_from = 1 << 16
 
-    def fallback(self) -> Codec:
+    def without_prior(self) -> Codec:
         from lsazip.codecs.deep.codec import DeepCodec
 
         return DeepCodec("deep")

@@ -6,7 +6,7 @@ import math
 import re
 from collections.abc import Callable
 from functools import cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from lsazip._core.encoders.randomness import sampled_strings
 from lsazip._core.mixing.bit_coder import BitCoder
@@ -22,54 +22,46 @@ if TYPE_CHECKING:
 N_WINDOWS, WINDOW = 32, 192  # the sample of a block, in bytes
 PLAIN_WORD = re.compile(rb"""(?<!\S)["'(]?[A-Za-z\x80-\xff][-a-z'\x80-\xff]*+[.,;:!?"')]*+(?!\S)""")
 
-
-class Thresholds(NamedTuple):
-    """The least shares of a block's visible bytes for which the prior is worth its time."""
-
-    plain: float  # in words that stand as they do in prose, and not in code or markup
-    known: float  # in words that the prior knows
-
-
-# Prose that passes these needs no trial. The shorter a block, the less it need be prose.
-SHORT_BLOCK, SHORT_PROSE = 12_000, Thresholds(0.55, 0.65)
-# By effort. `mix` is quicker than the prior, so there a small gain is not enough.
-LONG_PROSE = {"full": Thresholds(0.65, 0.72), "best": Thresholds(0.35, 0.6)}
+# Prose needs no trial. It has these shares of its visible bytes in words that stand as they do in
+# prose, and not in code or markup, and in words that the prior knows.
+PLAIN_IN_PROSE, KNOWN_IN_PROSE = 0.55, 0.65
+PLAIN_IN_PURE_PROSE = 0.65  # which commented code and manuals seldom reach
 
 # Markup, mail and code gain by their known words, but only where they are new: the codec without
-# a prior is the better at repeats. The promise of a block is the product of those two shares.
+# a prior is the better at repeats. The expected gain of a block is the product of those two shares.
 ALWAYS_TRIED = 24_000  # bytes
-# The promise that is worth a trial grows from none, with the root of the bytes past these.
-ANY_PROMISE, AMPLE_SIZE = 110_000, 300_000
-AMPLE_PROMISE = 0.2
 LEAST_KNOWN = 0.4
-SURE_KNOWN = 0.55  # with ample promise, needs no trial
+# The gain that is worth a trial, by effort. It grows to this from none, with the root of the bytes
+# past FREE_SIZE, since the prior's head start counts for less in a longer block.
+LEAST_GAIN = {"full": 0.2, "best": 0.08}
+FREE_SIZE, GROWTH_SIZE = 110_000, 300_000
+SURE_KNOWN, SURE_GAIN = 0.55, 0.2  # with both, it needs no trial
 
 
 def offer(
     load: Callable[[], PriorWeights], effort: str, block: bytes, checkpoint: Checkpoint
 ) -> Offer | None:
     size, sample = len(block), _sample(block)
-    prose = SHORT_PROSE if size <= SHORT_BLOCK else LONG_PROSE[effort]
-    is_plain = _plain_share(sample) >= prose.plain
+    is_plain = _plain_share(sample) >= PLAIN_IN_PROSE
     novelty = cache(lambda: _novelty(block))
-    least = AMPLE_PROMISE * min(math.sqrt(max(size - ANY_PROMISE, 0) / AMPLE_SIZE), 1)
+    least = LEAST_GAIN[effort] * min(math.sqrt(max(size - FREE_SIZE, 0) / GROWTH_SIZE), 1)
     if not is_plain and (looks_binary(block) or novelty() < least):
         return None  # most long blocks of other data never load the prior
     weights = load()
     if (text := _read(weights, sample, len(sample), checkpoint)) is None:
         return None
     known = text.known_share()
-    is_sure = is_plain and known >= prose.known
+    is_sure = is_plain and known >= KNOWN_IN_PROSE
     if size > ALWAYS_TRIED and not is_sure:
         if known < LEAST_KNOWN or known * novelty() < least:
             return None
-        is_sure = effort == "full" and known >= SURE_KNOWN and known * novelty() >= AMPLE_PROMISE
+        is_sure = known >= SURE_KNOWN and known * novelty() >= SURE_GAIN
     payload = write(weights, block, size, checkpoint, text if sample is block else None)
     return None if payload is None else Offer(payload, is_sure)
 
 
 def looks_like_prose(block: bytes) -> bool:
-    return _plain_share(_sample(block)) >= LONG_PROSE["full"].plain
+    return _plain_share(_sample(block)) >= PLAIN_IN_PURE_PROSE
 
 
 def write(

@@ -81,7 +81,7 @@ class TreeBuilder:
             half = len(data) // 2
             return self.parts(data, [PartRun(0, 0, half), PartRun(1, half, len(data))], ())
         methods = {codec: method for method, codec in self.format.members.items()}
-        codec, payload = first_taker(methods, data, len(data), self.checkpoint) or (None, data)
+        codec, payload = first_taker(methods, data, self.checkpoint) or (None, data)
         return CompositeNode(methods[codec] if codec else NodeMethod.STORED, len(data), (), payload)
 
     def parts(self, data: bytes, runs: list[PartRun], steps: Sequence[_Step]) -> CompositeNode:

@@ -36,6 +36,7 @@ AMPLE_SIZE, AMPLE_IF_FAST = 2_000_000, 300_000
 MANY_COLUMNS = 40
 MOST_MATRIX_ROWS = 2000  # with more, each column has learnt enough by itself
 GUESS_WIN = 0.95  # on a sample, over the word model
+GUESS_TIE = 1.03  # up to this, both code the block, since templates gain more from its size
 COMPOUND_WIN = 0.97  # likewise, over whole fields
 BYTES_PER_QUOTIENT = 250  # at most, for them to be tried
 QUOTIENT_WIN = 0.97  # on a sample
@@ -78,9 +79,12 @@ class _BlockEncoder:
     def run_if_ahead(self) -> Offer | None:
         """For a block that does not look like records, though it may have some."""
         ratio = self.sample_rate() / self.word_model_rate(self.sample)
-        if ratio > GUESS_WIN or not (made := self.write(self.search, self.draft(self.search))):
+        if ratio > (GUESS_WIN if self.is_fast else GUESS_TIE):
             return None
-        is_clear = len(self.block) > SHORT_BLOCK and not self.is_deep  # `deep` gains more from size
+        if (made := self.write(self.search, self.draft(self.search))) is None:
+            return None
+        # `deep` gains more from size than the word model of the sample does.
+        is_clear = ratio <= GUESS_WIN and len(self.block) > SHORT_BLOCK and not self.is_deep
         return Offer(made.payload, is_clear and (made.is_final or self.is_fast))
 
     def run(self) -> Offer | None:
