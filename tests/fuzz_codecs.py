@@ -6,6 +6,7 @@ from contextlib import suppress
 from functools import cache
 
 import composite_kit
+import fuzz_composite
 from archive_kit import seal, split
 from english_kit import STORY, keep_going
 from fuzz_kit import mutated, no_refusal, odd_numbers, odd_text, within
@@ -114,4 +115,4 @@ def fuzz_stream(rng):
         lsazip.decompress(forged)
 
 
-TARGETS = [*[fuzz_codec] * 4, fuzz_stream]
+TARGETS = [*[fuzz_codec] * 4, fuzz_stream, *fuzz_composite.TARGETS]

@@ -1,5 +1,6 @@
 """Blocks that are cut up or respelled: they come back, and take what their plain forms do."""
 
+import io
 import json
 import lzma
 import random
@@ -9,11 +10,13 @@ import composite_kit as kit
 import pytest
 import table_kit
 from english_kit import keep_going, own_prior
+from frozen_kit import contents, named
 
 import lsazip
 from lsazip._core.codecs.composite.alphabets import swap_letters
 from lsazip._core.codecs.composite.escapes import escape, swap_escapes, unescape
 from lsazip._core.encoders.segmenter import find_segments
+from lsazip.archive.frame_reader import FrameReader
 from lsazip.codecs import table
 from lsazip.codecs.codec import BLOCK_SIZE
 from lsazip.codecs.composite.encoder.tree import TreeBuilder
@@ -40,6 +43,19 @@ def test_the_samples_reach_every_method():
         unpack_tree(COMPOSITE.encode(data, keep_going), len(data)) for data in SAMPLES.values()
     )
     assert {node.method for tree in trees for node in tree.walk()} == set(NodeMethod)
+
+
+def test_the_frozen_files_reach_every_method_and_every_member():
+    found = set()
+    for name in named("good-2-composite"):
+        _, block = FrameReader(io.BytesIO(contents(name)))
+        found |= {
+            (block.codec, node.method) for node in unpack_tree(block.payload, block.size).walk()
+        }
+    assert {method for _, method in found} == set(NodeMethod)
+    for wire_id in 13, 14, 15:
+        methods = *table.by_id(wire_id).format.members, NodeMethod.SEQUENCES
+        assert found >= {(wire_id, method) for method in methods}
 
 
 @pytest.mark.parametrize("options", [*LEVELS, {"best": True}])
@@ -166,12 +182,21 @@ def nested(depth):
         CompositeNode(NodeMethod.COPIES, 1, (nested(0),)),
         CompositeNode(NodeMethod.LOWER_ESCAPES, 6, (nested(0)._replace(content=b"\xc3"),)),
         nested(1)._replace(size=2),
+        nested(1)._replace(content=b"a"),
+        CompositeNode(NodeMethod.PARTS, 1, (nested(0),), b"\0\2"),
+        CompositeNode(NodeMethod.PARTS, 1, (nested(0), nested(0)), b"\0\1"),
     ],
 )
 def test_a_forged_tree_is_damaged(tree):
     assert COMPOSITE.decode(nested(7).pack(), 1, keep_going) == b"a"
     with pytest.raises(lsazip.DamagedError):
         COMPOSITE.decode(tree.pack(), tree.size, keep_going)
+
+
+def test_a_child_that_passes_the_end_of_its_parent_is_damaged():
+    assert COMPOSITE.decode(b"\x1a\1\2\0a", 1, keep_going) == b"a"
+    with pytest.raises(lsazip.DamagedError, match="cut short"):
+        COMPOSITE.decode(b"\x1a\1\3\0a", 1, keep_going)
 
 
 @pytest.mark.parametrize("depth", [7, 8])

@@ -34,6 +34,9 @@ ODD = [
     bytes(range(256)),
     random.Random(0).randbytes(700),
     b" " * 900,
+    b"\x80",
+    "\ufeffone two\r\n\U0001f600\udc00".encode("utf-16-le", "surrogatepass"),
+    "one two\n".encode("utf-16-be") + b"\0",
 ]
 
 
@@ -54,8 +57,21 @@ def test_the_forms_of_a_text_can_be_undone():
     draw = random.Random(0)
     for _ in range(2000):
         block = bytes(draw.choices(b"\r\n\r\na\xe9", k=draw.randrange(8)))
-        for form in (TextForm(True, False), TextForm(True, True)):
+        for form in (TextForm(True), TextForm(True, "windows-1252")):
             assert form.block_of(form.text_of(block)) == block
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16-le", "utf-16-be"])
+def test_the_transformer_reads_the_same_text_in_any_encoding(encoding):
+    text = "“Déjà vu” — 5 €, œuf…\n" * 3
+    block = text.replace("\n", "\r\n").encode(encoding)
+    assert choices.form_of(block).text_of(block) == text.encode()
+    assert not choices.is_binary(block)
+
+
+def test_windows_1252_agrees_with_pythons_table():
+    block = bytes(set(range(256)) - set(b"\x81\x8d\x8f\x90\x9d"))
+    assert TextForm(encoding="windows-1252").text_of(block) == block.decode("cp1252").encode()
 
 
 @pytest.mark.parametrize("extra", range(4))
@@ -137,6 +153,16 @@ def test_a_hopeless_block_is_given_up_early():
         assert 0 < sum(shares) < 30
 
 
+def test_the_clock_does_not_decide_where_a_block_is_given_up(monkeypatch):
+    block, reached = prose(40_000), set()
+    for pause in 0, 0.001, 10:
+        monkeypatch.setattr(format, "PAUSE", pause)
+        with allowing(1, 1 << 20, (shares := []).append):
+            assert tiny_codec().encode_below(block, len(block) // 3, keep_going) is None
+            reached.add(sum(shares))
+    assert len(reached) == 1
+
+
 @pytest.mark.parametrize("options", [{"fast": True}, {"predictor": "lsa"}])
 def test_a_transformer_goes_with_no_other_model(options):
     with pytest.raises(ValueError, match="chooses the model itself"):
@@ -179,7 +205,7 @@ def test_memlimit_counts_the_model():
 
 
 @pytest.mark.parametrize(
-    "head", [PayloadHead(n_tokens=2001), PayloadHead(n_tokens=2000, n_lanes=13)], ids=str
+    "head", [PayloadHead(n_tokens=3001), PayloadHead(n_tokens=2000, n_lanes=13)], ids=str
 )
 def test_a_forged_head_is_refused_before_any_work(head):
     head.code(BitCoder(stream := Encoder(), keep_going))

@@ -21,7 +21,14 @@ from lsazip._core.transformer.team import ThreadTeam
 from lsazip.archive.pipeline import MAX_DEFAULT_THREADS
 from lsazip.codecs.llm.choices import form_of, lanes_for
 from lsazip.codecs.llm.codec import LlmCodec
-from lsazip.codecs.llm.format import KIND, PayloadHead, Transformer, code_tokens, new_scorer
+from lsazip.codecs.llm.format import (
+    KIND,
+    PayloadHead,
+    TextForm,
+    Transformer,
+    code_tokens,
+    new_scorer,
+)
 from lsazip.codecs.llm.splitting import split
 from lsazip.models.model import Model
 from lsazip.models.spans import Spans
@@ -56,7 +63,7 @@ class TransformerTokenizer(Tokenizer):
 
     def clean(self, text: str) -> str:
         data = utf8(text)
-        return form_of(data)._replace(latin1=False).text_of(data).decode(errors="surrogatepass")
+        return TextForm(form_of(data).crlf).text_of(data).decode(errors="surrogatepass")
 
     def raw_places(self, text: str, clean: str, places: Places) -> Places:
         """Only line ends differ."""

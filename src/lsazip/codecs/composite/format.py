@@ -10,6 +10,7 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from lsazip.codecs.codec import BLOCK_SIZE, Checkpoint, Codec
+from lsazip.codecs.utf_16 import from_utf_8
 from lsazip.errors import DamagedError
 from lsazip.varint import pack_varint, unpack_varint
 
@@ -94,6 +95,8 @@ def unpack_tree(payload: bytes, size: int) -> CompositeNode:
         for _ in range(packed[0] >> 4):
             child_size, at = unpack_varint(packed, at)
             length, at = unpack_varint(packed, at)
+            if at + length > len(packed):
+                raise _damaged("its tree is cut short, or too large")
             children.append(unpack(packed[at : at + length], child_size, depth + 1))
             at += length
         return CompositeNode(packed[0] & 15, size, tuple(children), bytes(packed[at:]))
@@ -118,34 +121,34 @@ class CompositeFormat(NamedTuple):
         return data
 
     def _join(self, node: CompositeNode, parts: list[bytes], checkpoint: Checkpoint) -> bytes:
-        match node.method, parts:
-            case NodeMethod.STORED, []:
-                return node.content
-            case method, [] if method in self.members and node.size:
-                return self.members[method].decode(node.content, node.size, checkpoint)
-            case NodeMethod.PARTS, _:
-                return _interleave(parts, node.content)
-            case NodeMethod.COPIES, [copies, literals]:
+        match node.method, parts, node.content:
+            case NodeMethod.STORED, [], content:
+                return content
+            case method, [], payload if method in self.members and node.size:
+                return self.members[method].decode(payload, node.size, checkpoint)
+            case NodeMethod.PARTS, _, runs:
+                return _interleave(parts, runs)
+            case NodeMethod.COPIES, [copies, literals], b"":
                 from lsazip._core.codecs.repeats.window import Window
 
                 return Window(max(node.size, 1)).expand(copies, literals, node.size)
-            case NodeMethod.UTF_16_LE | NodeMethod.UTF_16_BE as method, [text]:
-                return _to_utf_16(text, ENCODINGS[method]) + node.content
-            case NodeMethod.LOWER_ESCAPES | NodeMethod.UPPER_ESCAPES as method, [text]:
+            case method, [text], odd_byte if method in ENCODINGS and len(odd_byte) < 2:
+                return from_utf_8(text, ENCODINGS[method]) + odd_byte
+            case NodeMethod.LOWER_ESCAPES | NodeMethod.UPPER_ESCAPES as method, [text], b"":
                 from lsazip._core.codecs.composite.escapes import escape
 
                 return escape(text, method == NodeMethod.UPPER_ESCAPES, node.size)
-            case NodeMethod.SWAPPED_ESCAPES, [text]:
+            case NodeMethod.SWAPPED_ESCAPES, [text], b"":
                 from lsazip._core.codecs.composite.escapes import swap_escapes
 
                 return swap_escapes(text)
-            case NodeMethod.ALPHABET, [text]:
+            case NodeMethod.ALPHABET, [text], letters:
                 from lsazip._core.codecs.composite.alphabets import swap_letters
 
-                return swap_letters(text, node.content)
-            case NodeMethod.SEQUENCES, [text] if node.size <= BLOCK_SIZE:
+                return swap_letters(text, letters)
+            case NodeMethod.SEQUENCES, [text], _ if node.size <= BLOCK_SIZE:
                 return self._read_sequences(node, text, checkpoint)
-        raise _damaged("a part has an unknown method")
+        raise _damaged("a part has an unknown method, or what its method does not take")
 
     def _read_sequences(self, node: CompositeNode, text: bytes, checkpoint: Checkpoint) -> bytes:
         from lsazip._core.codecs.sequences.lines import code_lines
@@ -163,18 +166,13 @@ def _interleave(parts: list[bytes], runs: bytes) -> bytes:
     rests, at = [memoryview(part) for part in parts], 0
     while at < len(runs):
         part, (length, at) = runs[at], unpack_varint(runs, at + 1)
-        if part >= len(parts) or len(pieces) == MOST_RUNS:
+        if part >= len(parts) or length > len(rests[part]) or len(pieces) == MOST_RUNS:
             raise _damaged("its runs do not fit its parts")
         pieces.append(rests[part][:length])
         rests[part] = rests[part][length:]
+    if any(rests):
+        raise _damaged("its runs do not fit its parts")
     return b"".join(pieces)
-
-
-def _to_utf_16(text: bytes, encoding: str) -> bytes:
-    try:
-        return text.decode("utf-8", "surrogatepass").encode(encoding, "surrogatepass")
-    except UnicodeError:
-        raise _damaged("its text is not UTF-8") from None
 
 
 def _damaged(reason: str) -> DamagedError:

@@ -11,7 +11,7 @@ from lsazip._core.mixing.fixed_tree import FixedTree
 from lsazip._core.mixing.network import LstmNetwork
 from lsazip._core.mixing.neural_model import NeuralPrior
 from lsazip.codecs.english.format import PRIOR, SHIPPED
-from lsazip.errors import DamagedError, LsazipError
+from lsazip.codecs.shipped import load_shipped
 from lsazip.priors.prior import Kind, Prior
 
 KIND = Kind(PRIOR, 1)
@@ -19,16 +19,8 @@ KIND = Kind(PRIOR, 1)
 
 @cache
 def shipped(effort: str) -> Prior:
-    """Not a DamagedError if it fails, since no archive is to blame."""
     file, name = SHIPPED[effort]
-    try:
-        prior = Prior.load(Path(__file__).parent / file, KIND, map_above=0)
-        if prior.name != name:
-            raise DamagedError(f"{prior.source} is another prior")
-    except (OSError, LsazipError) as error:
-        message = f"the English prior is missing or changed, so install lsazip again ({error})"
-        raise LsazipError(message) from error
-    return prior
+    return load_shipped(Path(__file__).parent / file, KIND, name)
 
 
 @cache
@@ -45,8 +37,8 @@ def weights_of(prior: Prior) -> PriorWeights:
         )
         return PriorWeights(
             vocabulary,
-            _guide(prior, "words"),
-            _guide(prior, "spellings"),
+            _neural_prior(prior, "words"),
+            _neural_prior(prior, "spellings"),
             prior.array("tendencies", "B"),
             prior.array("layout", "h"),
         )
@@ -54,7 +46,7 @@ def weights_of(prior: Prior) -> PriorWeights:
         raise prior.damaged(str(error)) from None
 
 
-def _guide(prior: Prior, stream: str) -> NeuralPrior:
+def _neural_prior(prior: Prior, stream: str) -> NeuralPrior:
     def array(name: str, code: str) -> memoryview:
         return prior.array(f"{stream}.{name}", code)
 

@@ -6,17 +6,25 @@ import math
 import re
 from collections import Counter
 
-from lsazip.codecs.llm.format import LEAST_LANE, MOST_LANES, TextForm
+from lsazip.codecs.llm.format import LEAST_LANE, MOST_LANES, UTF_8, WINDOWS_1252, TextForm
+from lsazip.codecs.utf_16 import utf_16_encoding
 
 BYTES_PER_LANE = 1 << 14  # a lane's cold start costs 25 bytes, or about 1% of what these come to
 
 
 def form_of(block: bytes) -> TextForm:
-    crlf = 2 * block.count(b"\r\n") > block.count(b"\n")
+    form = TextForm(encoding=_encoding_of(block))
+    text = form.text_of(block)
+    return form._replace(crlf=2 * text.count(b"\r\n") > text.count(b"\n"))
+
+
+def _encoding_of(block: bytes) -> str:
+    if len(block) % 2 == 0 and (encoding := utf_16_encoding(block)):
+        return encoding
     text = block.decode(errors="surrogateescape")
     n_invalid = len(re.sub("[^\udc80-\udcff]+", "", text))
     n_valid = len(text) - len(text.encode("ascii", "ignore")) - n_invalid  # beyond ASCII
-    return TextForm(crlf, latin1=n_invalid > n_valid)
+    return WINDOWS_1252 if n_invalid > n_valid else UTF_8
 
 
 def lanes_for(size: int, n_tokens: int) -> int:
@@ -24,9 +32,9 @@ def lanes_for(size: int, n_tokens: int) -> int:
 
 
 def is_binary(block: bytes) -> bool:
-    """Control characters are 11% of random bytes, and half of UTF-16. Text has hardly any."""
-    controls = bytes(set(range(32)) - set(b"\t\n\f\r\x1b"))
-    return len(block) - len(block.translate(None, controls)) > 8 + len(block) // 20
+    """Control characters are 11% of random bytes. Text has hardly any."""
+    text, controls = form_of(block).text_of(block), bytes(set(range(32)) - set(b"\t\n\f\r\x1b"))
+    return len(text) - len(text.translate(None, controls)) > 8 + len(text) // 20
 
 
 def is_noise(block: bytes, to_beat: int) -> bool:

@@ -74,7 +74,7 @@ class LlmCodec(Codec):
     def decode(self, payload: bytes, size: int, checkpoint: Checkpoint) -> bytes:
         block = self.decode_within(payload, size, checkpoint)
         if len(block) != size:
-            raise DamagedError("the block is damaged: its text is not as long as it declares")
+            raise DamagedError("a block is damaged: its text is not as long as it declares")
         return block
 
     def decode_within(self, payload: bytes, size: int, checkpoint: Checkpoint) -> bytes:

@@ -10,6 +10,8 @@ from lsazip._core.runtime.range_coder import Encoder
 from lsazip.codecs.codec import Checkpoint
 from lsazip.codecs.llm.choices import form_of, lanes_for
 from lsazip.codecs.llm.format import (
+    MOST_GROWTH,
+    STOP_STEPS,
     PayloadHead,
     Transformer,
     code_tokens,
@@ -17,7 +19,7 @@ from lsazip.codecs.llm.format import (
 )
 from lsazip.codecs.llm.splitting import split
 
-TRIAL = 2048  # tokens before the first verdict
+TRIAL = 2048  # tokens before the rate is first projected
 BENEFIT_OF_DOUBT = 0.3  # at that point, since the lanes are cold and the mixer has learnt little
 
 
@@ -34,7 +36,9 @@ def write_block(
         checkpoint()
         spent, done = lanes.n_bytes_written(), lanes.n_done
         doubt = 1 + BENEFIT_OF_DOUBT * math.sqrt(TRIAL / done)
-        if spent > to_beat or (done >= TRIAL and spent * len(tokens) / done > to_beat * doubt):
+        # Other pauses fall where the clock puts them, and the archive must not depend on that.
+        is_due = done >= TRIAL and done % (STOP_STEPS * n_lanes) == 0
+        if spent > to_beat or (is_due and spent * len(tokens) / done > to_beat * doubt):
             raise _Outdone
 
     form = form_of(block)
@@ -45,7 +49,7 @@ def write_block(
     coder = BitCoder(Encoder(), checkpoint)
     head.code(coder)
     try:
-        code_tokens(coder, model, new_scorer(), tokens, n_lanes, 2 * size, pause)
+        code_tokens(coder, model, new_scorer(), tokens, n_lanes, MOST_GROWTH * size, pause)
     except _Outdone:
         return None
     payload = shortest_stream(coder)

@@ -10,9 +10,6 @@ from lsazip.codecs.composite.format import NodeMethod
 from lsazip.codecs.sampling import spread
 
 SAMPLE_SIZE, PIECE = 64_000, 500
-N_UNITS = 4096  # of UTF-16, in a sample
-UNITS_PER_SPACE = 400  # at most. Even Chinese has line ends
-UNITS_PER_CONTROL = 100  # at least
 BYTES_PER_ZERO_RUN = 50  # at most
 BYTES_PER_ESCAPE = 4000  # at most
 BYTES_PER_ESCAPED_LINE = 1500
@@ -22,7 +19,6 @@ LEAST_FOR_ALPHABET = 4000  # bytes, to repay the list of its letters
 LEAST_LETTER_RATIO = 1.5
 # Those of characters beyond ASCII. Group 1 is for digits in lower case, and 2 for upper.
 _ESCAPE = re.compile(rb"\\u(?!00[0-7])(?:\d{4}|([\da-f]{4})|([\dA-F]{4}))")
-_CONTROLS = bytes([*range(9), *range(14, 27)])
 _ZERO_RUN = re.compile(rb"\0+")
 _BASES = re.compile(rb"[ACGTacgt]{12,}")
 _OTHER_LETTER = re.compile("[\u0370-\u07ff]")  # Greek, Cyrillic, Armenian, Hebrew and Arabic
@@ -33,21 +29,6 @@ _SMALL_LETTERS = {
     for capital in range(first, last + 1)
 }
 _CAPITALS = {small: capital for capital, small in _SMALL_LETTERS.items()}
-
-
-def utf_16_method(data: bytes) -> NodeMethod | None:
-    """Text has white space, with a zero on the same side each time, and few control characters."""
-    if data.find(0, 0, 4 * N_UNITS) < 0:
-        return None
-    step = 2 * (len(data) // (2 * N_UNITS) | 1)
-    even, odd = data[:-1:step], data[1::step]
-    for method, lows, highs in (NodeMethod.UTF_16_LE, even, odd), (NodeMethod.UTF_16_BE, odd, even):
-        latin = bytes(low for low, high in zip(lows, highs, strict=True) if not high)
-        n_spaces = len(latin) - len(latin.translate(None, b" \t\r\n,"))
-        n_controls = len(latin) - len(latin.translate(None, _CONTROLS))
-        if n_controls * UNITS_PER_CONTROL < len(lows) <= n_spaces * UNITS_PER_SPACE:
-            return method
-    return None
 
 
 def has_scattered_zeros(data: bytes) -> bool:

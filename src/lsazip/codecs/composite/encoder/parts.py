@@ -14,6 +14,7 @@ from lsazip.codecs.composite.format import MOST_CHILDREN, MOST_RUNS
 from lsazip.codecs.english.encoder import looks_like_prose
 from lsazip.codecs.fields.encoder.hints import may_be_log
 from lsazip.codecs.mix.encoder import is_noise, looks_binary
+from lsazip.codecs.utf_16 import utf_16_encoding
 from lsazip.varint import pack_varint
 
 SAMPLE_BITS = 7
@@ -78,8 +79,8 @@ def _describe(part: bytes, has_prior: bool) -> _Cluster:
 
 
 def _kind_of(part: bytes, has_prior: bool) -> str:
-    if method := kinds.utf_16_method(part):
-        return method.name
+    if encoding := utf_16_encoding(part):
+        return encoding
     if is_noise(part):
         return "noise"
     if looks_binary(part) or kinds.has_scattered_zeros(part):

@@ -13,6 +13,7 @@ from lsazip._core.runtime.range_coder import Encoder
 from lsazip.codecs.codec import BLOCK_SIZE, Checkpoint, Offer, first_taker
 from lsazip.codecs.composite.encoder import kinds
 from lsazip.codecs.composite.format import ENCODINGS, CompositeFormat, CompositeNode, NodeMethod
+from lsazip.codecs.utf_16 import to_utf_8, utf_16_encoding
 
 if TYPE_CHECKING:
     from lsazip.codecs.composite.encoder.parts import PartRun
@@ -29,7 +30,7 @@ SURE_SIZES: dict[int, int] = {
     NodeMethod.UPPER_ESCAPES: 120_000,
     NodeMethod.SWAPPED_ESCAPES: 120_000,
 }
-HASTE = 8  # by which `--fast` divides them
+FAST_DIVISOR = 8  # of those sizes, under `--fast`
 
 # It returns None if it has nothing to do. It is given the steps that may follow it.
 _Step = Callable[[bytes, Sequence["_Step"]], "CompositeNode | None"]
@@ -71,8 +72,8 @@ class TreeBuilder:
         return node if self.is_sure(node) else min(self.leaf(data), node, key=_packed_size)
 
     def is_sure(self, node: CompositeNode) -> bool:
-        haste = 1 if self.format.is_full else HASTE
-        return node.size * haste >= SURE_SIZES.get(node.method, SURE_SIZE)
+        divisor = 1 if self.format.is_full else FAST_DIVISOR
+        return node.size * divisor >= SURE_SIZES.get(node.method, SURE_SIZE)
 
     def leaf(self, data: bytes) -> CompositeNode:
         if len(data) > BLOCK_SIZE:
@@ -112,11 +113,12 @@ class TreeBuilder:
         return self.parts(data, runs, steps) if runs else None
 
     def from_utf_16(self, data: bytes, steps: Sequence[_Step]) -> CompositeNode | None:
-        if (method := kinds.utf_16_method(data)) is None:
+        if (encoding := utf_16_encoding(data)) is None:
             return None
+        (method,) = (method for method in ENCODINGS if ENCODINGS[method] == encoding)
         even = len(data) & ~1
-        text = data[:even].decode(ENCODINGS[method], "surrogatepass").encode(errors="surrogatepass")
-        return CompositeNode(method, len(data), (self.node(text, steps),), data[even:])
+        text = self.node(to_utf_8(data[:even], encoding), steps)
+        return CompositeNode(method, len(data), (text,), data[even:])
 
     def as_sequences(self, data: bytes, steps: Sequence[_Step]) -> CompositeNode | None:
         if len(data) > BLOCK_SIZE or not kinds.has_sequences(data):
