@@ -4,7 +4,6 @@ import json
 import numpy as np
 import pytest
 
-from lsazip.report.escaping import spreadsheet_text
 from lsazip.report.table import write_rows
 
 
@@ -50,7 +49,11 @@ def test_json_is_strict():
 
 @pytest.mark.parametrize("text", ["=1+1", "+A1", "-A1", "@SUM(A1)", " =1", "'=1"])
 def test_formulas_become_text(text):
-    assert spreadsheet_text(text) == f"'{text}"
+    assert written([{"a": text}], "csv") == f"a\n'{text}\n"
+
+
+def test_a_semicolon_starts_no_cell_of_its_own():
+    assert written([{"a": "x;=1+1", "b": 2}], "csv") == 'a,b\n"x;=1+1",2\n'
 
 
 def test_numbers_and_lone_signs_stay_as_they_are():

@@ -10,6 +10,7 @@ _UNSAFE = re.compile(
     "[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]",
 )
 _FORMULA = re.compile(r"['\s]*[=+\-@].")
+_NEEDS_QUOTES = re.compile(r'[,;"]|^\s|\s$')  # some countries' spreadsheets split at semicolons
 _MARKDOWN = {ord(char): f"\\{char}" for char in "\\`*_[]|~$"}
 
 
@@ -18,10 +19,15 @@ def visible(text: str) -> str:
     return _UNSAFE.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
-def spreadsheet_text(text: str) -> str:
-    """`visible(text)`, after an apostrophe if a spreadsheet would run it as a formula."""
-    text = visible(text)
-    return f"'{text}" if _FORMULA.match(text) else text
+def csv_cell(value: object) -> str:
+    """Text is made `visible`, and gets an apostrophe if a spreadsheet would run it as a formula."""
+    if not isinstance(value, str):
+        return "" if value is None else str(value)
+    if value.isalnum():
+        return value
+    if _FORMULA.match(text := visible(value)):
+        text = f"'{text}"
+    return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
 
 
 def markdown_text(text: str) -> str:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import IO, NamedTuple
@@ -12,10 +11,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lsazip._core.lookup.number_rows import format_rows
-from lsazip.report.escaping import spreadsheet_text, visible
+from lsazip.report.escaping import csv_cell, visible
 
 _DATA_PLACES = 9
-_NEEDS_QUOTES = re.compile(r'[,;"\s]')  # the spreadsheets of some countries split at semicolons
 _SUFFIXES = {".csv": "csv", ".jsonl": "jsonl", ".ndjson": "jsonl", ".npy": "npy"}
 
 
@@ -42,7 +40,7 @@ class RowWriter:
 
     def cells(self, values: Iterable[object]) -> list[bytes]:
         """Each value as this format writes it. Users' text stays text."""
-        spell = json.dumps if self._is_json else _csv_cell if self._format == "csv" else _table_cell
+        spell = json.dumps if self._is_json else csv_cell if self._format == "csv" else _table_cell
         return [spell(value).encode("utf-8", "backslashreplace") for value in values]
 
     def write(self, size: int, values: Mapping[str, ArrayLike | Labels]) -> None:
@@ -103,11 +101,3 @@ def token_format(path: str, output_format: str, *suffixes: str) -> str:
 
 def _table_cell(value: object) -> str:
     return visible(str(value))
-
-
-def _csv_cell(value: object) -> str:
-    if not isinstance(value, str):
-        return "" if value is None else str(value)
-    if value.isalnum() or not _NEEDS_QUOTES.search(value := spreadsheet_text(value)):
-        return value
-    return '"' + value.replace('"', '""') + '"'

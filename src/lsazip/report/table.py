@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import csv
 import io
 import json
 import math
@@ -12,7 +11,7 @@ import textwrap
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, TextIO
 
-from lsazip.report.escaping import spreadsheet_text, visible
+from lsazip.report.escaping import csv_cell, visible
 from lsazip.report.markup import MARKUPS, Cells
 from lsazip.rows import Row
 
@@ -39,10 +38,8 @@ def write_rows(
         write_lines(lines, stream)
     elif format == "csv":
         columns = column_names(rows)
-        _use_utf8(stream)
-        writer = csv.writer(stream, lineterminator="\n")
-        writer.writerow(map(spreadsheet_text, columns))
-        writer.writerows([_csv_value(row.get(name)) for name in columns] for row in rows)
+        table: list[Sequence[object]] = [columns, *(list(map(row.get, columns)) for row in rows)]
+        write_lines((",".join(map(csv_cell, line)) for line in table), stream, is_file=True)
     else:
         cells, markup = cells_of(rows, styles), MARKUPS.get(format)
         lines = markup.table(cells) if markup else table_lines(cells, stream)
@@ -57,16 +54,10 @@ def cells_of(rows: Sequence[Row], styles: Mapping[str, str] = {}, title: str = "
     return Cells(names, is_numeric, lines, title)
 
 
-def _use_utf8(stream: TextIO) -> None:
-    """A file must not depend on the locale."""
-    if isinstance(stream, io.TextIOWrapper) and not stream.isatty():
-        stream.reconfigure(encoding="utf-8")
-
-
 def write_lines(lines: Iterable[str], stream: TextIO, is_file: bool = False) -> None:
     """Write `lines`, with escapes for characters that the stream's encoding lacks."""
-    if is_file:
-        _use_utf8(stream)
+    if is_file and isinstance(stream, io.TextIOWrapper) and not stream.isatty():
+        stream.reconfigure(encoding="utf-8")  # a file must not depend on the locale
     encoding = getattr(stream, "encoding", None) or "utf-8"
     text = "".join(f"{line}\n" for line in lines)
     stream.write(text.encode(encoding, "backslashreplace").decode(encoding))
@@ -154,7 +145,3 @@ def _width(text: str) -> int:
 def _json_value(value: Any) -> Any:
     value = value.tolist() if hasattr(value, "tolist") else value  # numpy's scalars
     return None if isinstance(value, float) and not math.isfinite(value) else value
-
-
-def _csv_value(value: object) -> object:
-    return spreadsheet_text(value) if isinstance(value, str) else value
