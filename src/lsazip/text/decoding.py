@@ -121,6 +121,8 @@ def check_unpacked(head: bytes, name: str) -> None:
     """Only a file's name has it decompressed, so a pipe is still packed."""
     if head.startswith(MAGIC):
         raise NoTextError(f"{name}: is an lsazip file: first unpack it with lsazip -d")
+    if name.lower().endswith((".xls", ".xlsx", ".ods")):
+        raise NoTextError(f"{name}: is a workbook: save its sheet as CSV")
     if packing := packing_of(head):
         raise NoTextError(f"{name}: is {packing.name} file: first unpack it with {packing.command}")
     if head.startswith(b"PAR1\x15"):

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from itertools import accumulate, chain, islice, pairwise, takewhile, zip_longest
 from typing import NamedTuple
 
+from lsazip.delimiters import likely_delimiters
 from lsazip.errors import InputError
 from lsazip.tokenizers.tokenizer import ID_LIMIT
 
@@ -121,9 +122,9 @@ def _line_under(header: _Row, body: list[_Row]) -> re.Pattern[str] | None:
     has_index = _heads_an_index(header, body)
     if len(body[0].cells) == 1 + has_index:
         return _INDEXED_LINE if has_index else None
-    if found := _SEPARATOR.search(header.line):
-        gap = found[0]
-        names, *table = csv.reader([row.line for row in (header, *body)], delimiter=gap)
+    lines = [row.line for row in (header, *body)]
+    for gap in likely_delimiters(lines)[:1]:
+        names, *table = csv.reader(lines, delimiter=gap)
         numeric = [
             place
             for place, cells in enumerate(zip_longest(*table, fillvalue=""))
@@ -131,8 +132,8 @@ def _line_under(header: _Row, body: list[_Row]) -> re.Pattern[str] | None:
         ]
         if len(numeric) == 1 and _ID_NAME.fullmatch(names[numeric[0]]):
             cell = rf'(?:(?:"[^"]*")++|(?!")[^{gap}\r\n]*+)'
-            before = f"(?:{cell}{gap}){{{numeric[0]}}}"
-            return re.compile(rf"(?<=[\r\n]){before}(?P<ids>{cell})(?:{gap}{cell})*+")
+            before = f"(?:{cell}[{gap}]){{{numeric[0]}}}"
+            return re.compile(rf"(?<=[\r\n]){before}(?P<ids>{cell})(?:[{gap}]{cell})*+")
     raise InputError(f"under {header.line[:60]!r} it has several columns: keep only the ids")
 
 

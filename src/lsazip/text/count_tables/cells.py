@@ -8,12 +8,12 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import TypeAlias
 
+from lsazip.delimiters import DELIMITERS, likely_delimiters
 from lsazip.text.count_tables.numbers import is_number
 from lsazip.text.reading import plain_line_ends
 
 NumberedRow: TypeAlias = tuple[int, list[str]]  # a line number and its cells
 
-DELIMITERS = ("\t", ";", "|", ",")  # on a tie the first wins, as commas also stand in numbers
 BLANKS = " "
 COUNT_THEN_LINE = "uniq"  # as `uniq -c` writes: all that follows the count is the word
 WHOLE_LINE = "none"
@@ -42,17 +42,16 @@ def spread_sample(lines: Sequence[str]) -> list[str]:
 
 
 def find_separator(sample: Sequence[str], roles: list[str] | None) -> str:
-    """The separator that sets a number apart on the most lines."""
+    """One that sets a number apart on most lines: a delimiter, or else blanks."""
     if roles is not None and len(roles) == 1:
         return WHOLE_LINE
     lines = [_COMMA_IN_A_NUMBER.sub("0", line) for line in sample]
     rows = numbered_rows(lines, BLANKS)
-    scores = {x: len(numbered_rows([line for line in lines if x in line], x)) for x in DELIMITERS}
-    # In "the, 5" and "the;1 234" blanks do as well as the delimiter, but are not the separator.
-    best = max(DELIMITERS, key=scores.__getitem__)
     is_padded = sum(bool(_PADDED_COUNT.match(line)) for line in lines) > 0.9 * len(lines)
-    if 2 * scores[best] > len(rows) and not is_padded:
-        return best
+    # In "the, 5" and "the;1 234" blanks do as well as the delimiter, but are not the separator.
+    for x in () if is_padded else likely_delimiters(lines):
+        if 2 * len(numbered_rows([line for line in lines if x in line], x)) > len(rows):
+            return x
     if roles is not None:
         return COUNT_THEN_LINE if roles[1:] == ["word"] else BLANKS
     if 2 * len(numbered_rows(lines, WHOLE_LINE)) > len(rows):

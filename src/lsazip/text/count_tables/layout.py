@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from itertools import chain, islice
 from typing import NamedTuple
 
+from lsazip.delimiters import DELIMITERS
 from lsazip.errors import InputError
 from lsazip.text.count_tables import cells
 from lsazip.text.count_tables.cells import NumberedRow, trimmed
@@ -70,7 +71,7 @@ def parse_table(
     if names[:1] == ["#"] and len(names) > len(numeric):
         del names[0]
     names = [""] * (len(numeric) - len(names)) + names
-    if separator in cells.DELIMITERS:
+    if separator in DELIMITERS:
         numeric += [False] * (len(names) - len(numeric))
     fitting = names if len(names) == len(numeric) else [""] * len(numeric)
     named = list(map(role_of, fitting))

@@ -76,6 +76,11 @@ def infer_roles(numeric: list[bool], names: list[str], value: str, is_ranked: bo
     values = stated or [place for place in numbers if place not in words]
     if not (numbers and values):
         raise no_numbers(value)
+    if not stated and "text" in map(_folded, names):
+        raise InputError(
+            f"has a column 'text', and none is named as a {value}: give --field text if it is a "
+            "table of texts, or else name the columns with --columns"
+        )
     place, name = values[0], _folded(names[values[0]])
     ways = [spelled(words[:1] or [0], x) for x in numbers if x not in (words[:1] or [0])][:2]
     is_rank = is_ranked and not place and (not named[0] or (name == "n" and len(numbers) > 1))

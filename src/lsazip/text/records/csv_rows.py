@@ -14,8 +14,14 @@ from typing import IO, Any
 from lsazip.errors import InputError
 from lsazip.text.decoding import DAMAGE
 from lsazip.text.reading import plain_suffix
-from lsazip.text.records.base import Converter, RecordFields, RecordNotes, check_fields
-from lsazip.text.records.csv_header import find_header
+from lsazip.text.records.base import (
+    Converter,
+    RecordFields,
+    RecordNotes,
+    check_fields,
+    field_choices,
+)
+from lsazip.text.records.csv_header import FENCE, find_header
 from lsazip.text.records.json_lines import as_json
 from lsazip.text.records.text_format import PAUSE, BadRecord, Span, TextFormat
 
@@ -27,6 +33,7 @@ _LONE_CR = "\udc0d"  # stands in for one, which the csv module would take for a 
 class CsvRows(TextFormat):
     name, suffixes, has_fields = "csv", (".csv", ".tsv"), True
     takes_notes = True
+    _delimiter = ","
 
     def has_line_feed(self, sample: str) -> bool:
         """Excel for the Mac ends rows with CR, and the lines inside a cell with LF."""
@@ -54,10 +61,14 @@ class CsvRows(TextFormat):
         self._lines, self._ahead = lines, deque(top[self._body :] + [""] * has_paused)
         if self._body:
             yield "".join(top[: self._body]), None
+        is_fenced = top[0].startswith(FENCE)
         # Most rows are one well-formed line, and need nothing but a reader that is given it.
         given: list[str] = []
         simple = csv.reader(iter(given.pop, None), **self._dialect, strict=True)
         while (row := self._ahead.popleft() if self._ahead else next(lines, None)) is not None:
+            if is_fenced and row.rstrip() == FENCE:
+                yield row, None
+                continue
             given.append(row)
             try:
                 cells = next(simple)
@@ -67,8 +78,9 @@ class CsvRows(TextFormat):
             yield (row, cells[self._column]) if is_simple else self._row(row)
 
     def fits(self, suffix: str) -> bool:
-        own = plain_suffix(self.file_name)
-        return own == suffix or not {own, suffix} <= set(self.suffixes)
+        if suffix == plain_suffix(self.file_name) or suffix not in self.suffixes:
+            return True
+        return (self._delimiter == "\t") == (suffix == ".tsv")
 
     def noted_header(self, notes: RecordNotes) -> str:
         names = notes.flat_names()
@@ -114,8 +126,13 @@ class CsvRows(TextFormat):
 
     def _read_header(self, top: list[str]) -> None:
         usual = "," if plain_suffix(self.file_name) == ".csv" else "\t"
-        header = find_header(list(map(_hide_lone_cr, top)), self.field, usual)
+        header = find_header(list(map(_hide_lone_cr, top)), usual)
         places = [0] if self.field is None else header.places_of(self.field)
+        if not places:
+            raise InputError(
+                f"no column is named {self.field!r}: {field_choices(header.names)}. If line "
+                f"{header.first + 1} is not the header, remove the lines above the one that is"
+            )
         if len(places) > 1:
             raise InputError(f"{len(places)} columns are named {self.field!r}")
         self.header = "".join(top[header.first : header.end])
