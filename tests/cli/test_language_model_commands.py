@@ -324,12 +324,12 @@ def test_markers_in_the_text_are_pointed_out(line):
 
 
 @pytest.mark.filterwarnings("default")
-def test_a_filter_says_when_it_mixes_encodings():
+def test_a_filter_mixes_no_encodings():
     for name in "ascii", "utf-8", "utf-16":
         Path(name).write_bytes(f"{BAD}\n".encode(name, "ignore"))
-    for names, warns in ("ascii utf-8 utf-8", False), ("utf-8 utf-16", True):
+    for names in "ascii utf-8 utf-8", "utf-8 utf-16", "utf-16 ascii":
         result = CliRunner().invoke(cli, f"score m.lsm --keep-above 0 {names}".split())
-        assert ("mixes encodings" in result.stderr) == warns
+        assert ("differ in their encoding" in result.stderr) == ("16" in names) == result.exit_code
 
 
 def test_a_table_without_rows_keeps_its_header():

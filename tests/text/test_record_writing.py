@@ -194,3 +194,28 @@ def test_every_command_reads_parquet_unasked():
     assert json.loads(call("score m.lsm a.parquet --keep-above 0").stdout.splitlines()[0]) == {
         "text": "word 0 and 0"
     }
+
+
+def test_files_whose_lines_end_differently_share_no_output():
+    Path("a.txt").write_bytes(b"one\rtwo\r")
+    Path("b.txt").write_bytes(b"three\n")
+    with pytest.raises(InputError, match=r"b\.txt and a\.txt differ in their line ends"):
+        copy(["a.txt", "b.txt"], "out.txt")
+
+
+def test_a_table_gets_the_separator_that_its_name_promises():
+    Path("a.txt").write_bytes(b"id\ttext\n1\ta\n")
+    copy(["a.txt"], "out.csv", field="text")
+    assert Path("out.csv").read_bytes() == b"id,text\r\n1,a\r\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "data", "advice"),
+    [
+        ("a.csv", b"text,stars\nGood,5\nBad,1\n", "give --field text"),
+        ("a.xlsx", b"PK\3\4" + bytes(range(256)), "save its sheet as CSV"),
+    ],
+)
+def test_estimate_says_what_is_no_table_of_counts(name, data, advice):
+    Path(name).write_bytes(data)
+    assert advice in call(f"estimate {name}", status=1).stderr

@@ -60,6 +60,12 @@ def test_records_and_their_characters(kind, text, expected, end, size, monkeypat
         'id,body\r1,a b\r2,"c\nd"\r',
         'The bodies of our letters\nbody\na b\n"c\nd"\n',
         'body\na b\n"c\nd"\n',
+        'sep=,\nbody\na b\n"c\nd"\n',
+        '```csv\nid,body\n1,a b\n2,"c\nd"\n```\n',
+        '# Exported, by Ann\n# Rows: 2\nid,body\n1,a b\n2,"c\nd"\n',
+        '# id,body\n1,a b\n2,"c\nd"\n',
+        'Source,Survey\nRows,2\n\nid,body\n1,a b\n2,"c\nd"\n',
+        'Details,,Values\nid,body,n\n1,a b,3\n2,"c\nd",4\n',
         '{"body": "a b"}\n\n\ufeff{"body": "c\\nd"}\n',
     ],
 )
@@ -260,11 +266,35 @@ def test_any_bytes_give_records_or_our_error(kind, monkeypatch):
         "#id,kind,body\nx,text,foo\ny,img,bar\n",
         "id,kind,body\n\nx,text,foo\ny,text,bar\n",
         "my id,the body\n1,a|text|c\n2,d|e|f\n3,g|h|i\n",
+        "#id,kind,body\nx,text,foo\ny,img,Some words\nz,img,bar\n",
+        "id,kind,body\n\nx,text,foo\ny,img,bar\n",
+        "Content type\ntext\nimage\nsound\n",
+        "id,body\nx,text,foo\ny,img,bar\n",
+        "Type,text\n\nid,body\n1,a b\n2,c d\n",
     ],
 )
 def test_a_cell_that_says_the_field_is_no_header(table):
     with pytest.raises(InputError, match="no column is named 'text'"):
         list(RecordFile(BytesIO(table.encode()), RecordOptions("csv")))
+
+
+def test_a_single_column_may_leave_its_commas_bare():
+    table = 'text\nWell, no.\nYes.\n"So; so."\n'  # as where spreadsheets use semicolons
+    assert read(table, "csv") == (["Well, no.", "Yes.", "So; so."], table)
+
+
+def test_a_json_array_is_not_read_as_lines():
+    with pytest.raises(InputError, match="is one JSON array"):
+        read('[\n {"text": "a"}\n]')
+
+
+def test_a_terminal_obeys_nothing_in_a_record():
+    terminal = BytesIO()
+    terminal.isatty = lambda: True
+    with open_writer(terminal) as writer:
+        for batch in RecordFile(BytesIO("a\x1b[2J\té\x9b\rb\r\n".encode()), RecordOptions()):
+            writer.write(batch, [True])
+    assert terminal.getvalue().decode() == "a\\x1b[2J\té\\x9b\\x0db\r\n"
 
 
 def test_other_separators_within_cells_make_no_other_table():

@@ -15,7 +15,7 @@ from lsazip.system.new_file import is_standard_output
 
 
 def records_and_field(help: str) -> Callable[[Command], Command]:
-    kinds = "lines, paragraphs, files, fasta, jsonl, csv or parquet"
+    kinds = "lines, paragraphs, files, fasta, jsonl, csv, parquet or warc"
     return stack(
         click.option("--records", type=str.lower, metavar="KIND", help=help.format(kinds=kinds)),
         click.option(

@@ -50,6 +50,7 @@ class RecordFormat:
     suffixes: ClassVar[tuple[str, ...]] = ()
     has_fields: ClassVar[bool] = False
     takes_notes: ClassVar[bool] = False  # whether its own writer can add them
+    gzips_each_record: ClassVar[bool] = False  # as its other readers need
 
     def __init__(
         self, file_name: str, field: str | None, longest: int, skip_bad: bool = False

@@ -9,10 +9,11 @@ from lsazip.text.records.json_lines import JsonLines
 from lsazip.text.records.parquet import Parquet
 from lsazip.text.records.plain import Files, Lines, Paragraphs, Sequences
 from lsazip.text.records.text_format import TextFormat
+from lsazip.text.records.warc import Warc
 
 FORMATS: dict[str, type[RecordFormat]] = {
     format.name: format
-    for format in (Lines, Paragraphs, Files, Sequences, JsonLines, CsvRows, Parquet)
+    for format in (Lines, Paragraphs, Files, Sequences, JsonLines, CsvRows, Parquet, Warc)
 }
 
 

@@ -28,7 +28,7 @@ _decode, _scan = _DECODER.decode, _DECODER.raw_decode
 class JsonLines(TextFormat):
     name, suffixes, has_fields = "jsonl", (".jsonl", ".ndjson", ".json"), True
     takes_notes = has_one_line = True
-    start = re.compile(r'\s*\{\s*"[^"\n]*"\s*:')
+    start = re.compile(r'\s*(\[\s*)?\{\s*"[^"\n]*"\s*:')  # an array too, to be refused
 
     def spans(self, lines: Iterator[str]) -> Iterator[Span]:
         field = self.field

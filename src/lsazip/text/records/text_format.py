@@ -5,7 +5,6 @@ from __future__ import annotations
 import codecs
 import io
 import re
-import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, compress
 from typing import IO, Any, ClassVar, NamedTuple, TypeAlias
@@ -142,12 +141,12 @@ class TextFormat(RecordFormat):
 
 
 class _LineWriter(FormatWriter):
-    """Each record keeps the encoding of its own file."""
+    """Each record keeps the bytes that it has in its own file."""
 
     def __init__(self, stream: IO[bytes], first: TextFormat) -> None:
         self._stream, self._latest = stream, first
         self._encoders: dict[str, codecs.IncrementalEncoder] = {}
-        self._encodings: list[str] = []  # in which more than ASCII was written
+        self._traits: dict[str, tuple[str, object]] = {}  # each with the first file to show it
         self._header = self._last = ""  # the latter is what was written last
         if first.text.mark and (first.header or first.encoding != "utf-8"):
             stream.write(first.text.mark)  # spreadsheets need it even for UTF-8
@@ -170,17 +169,24 @@ class _LineWriter(FormatWriter):
                 ending = plain_line_ends(self._last[len(self._last.rstrip()) :])
                 self._put(self._latest, "\n" * (format.line_ends_after - ending.count("\n")))
             self._latest, self._last = format, kept[-1]
-            self._put(format, "".join(kept))
+            for text in kept if format.gzips_each_record else ["".join(kept)]:
+                self._put(format, text)
 
     def _put(self, format: TextFormat, text: str) -> None:
         encoder = codecs.getincrementalencoder(codec := format.text.codec)()
         data = self._encoders.setdefault(codec, encoder).encode(text)
-        if codec not in self._encodings and not (data.isascii() and len(data) == len(text)):
-            if self._encodings:
-                warnings.warn(
-                    f"the output mixes encodings: {format.file_name} is in {codec}, after records "
-                    f"in {self._encodings[-1]}",
-                    stacklevel=2,
-                )
-            self._encodings.append(codec)
+        if not (data.isascii() and len(data) == len(text)):
+            self._settle(format, "encoding", codec)
+        if text:
+            self._settle(format, "encoding of ASCII", "\n".encode(codec))
+            self._settle(format, "line ends", format.newline)
         self._stream.write(data)
+
+    def _settle(self, format: TextFormat, trait: str, value: object) -> None:
+        """Nothing could read an output whose parts differ in this."""
+        name, first = self._traits.setdefault(trait, (format.file_name, value))
+        if value != first:
+            raise InputError(
+                f"{format.file_name} and {name} differ in their {trait}, so their records cannot "
+                "go into one output: give each its own"
+            )

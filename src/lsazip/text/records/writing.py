@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+import gzip
+import re
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from itertools import compress
 from pathlib import Path
-from typing import IO
+from typing import IO, Any, NamedTuple, cast
 
 from lsazip.errors import InputError
 from lsazip.text.compressed import OPENERS
@@ -16,6 +19,9 @@ from lsazip.text.records.formats import format_by_name
 from lsazip.text.records.json_lines import JsonLines
 from lsazip.text.records.source import RecordBatch, RecordFile
 from lsazip.text.records.text_format import TextFormat
+
+# What a terminal would obey, in UTF-8: any control character but a tab or a line end.
+_CONTROL = re.compile(rb"[\0-\x08\x0b\x0c\x0e-\x1f\x7f]|\r(?!\n)|\xc2[\x80-\x9f]")
 
 
 class RecordWriter:
@@ -63,12 +69,33 @@ class RecordWriter:
         return wanted.new_converter(self._stream, suffix)
 
 
+class _Transformed(NamedTuple):
+    """A stream that changes whatever is written to it, one write at a time."""
+
+    stream: IO[bytes]
+    change: Callable[[bytes], bytes]
+
+    def write(self, data: bytes) -> None:
+        self.stream.write(self.change(data) if data else data)
+
+
+def _escape_controls(data: bytes) -> bytes:
+    return _CONTROL.sub(lambda match: b"\\x%02x" % match[0][-1], data)
+
+
 @contextmanager
 def open_writer(stream: IO[bytes], name: str | None = None) -> Iterator[RecordWriter]:
     """The `name` of the stream's file may ask for a format, and for compression."""
+    suffix, format = Path(name or "").suffix.lower(), format_by_name(name or "")
     with ExitStack() as stack:
-        if opener := OPENERS.get(Path(name or "").suffix.lower()):
-            stream = stack.enter_context(opener.write(stream))
+        if suffix == ".gz" and format and format.gzips_each_record:
+            stream = cast(
+                Any, _Transformed(stream, partial(gzip.compress, compresslevel=6, mtime=0))
+            )
+        elif suffix in OPENERS:
+            stream = stack.enter_context(OPENERS[suffix].write(stream))
+        elif stream.isatty():
+            stream = cast(Any, _Transformed(stream, _escape_controls))
         writer = RecordWriter(stream, name)
         try:
             yield writer
