@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import json
-import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+
+from lsazip._core.runtime.checksum import crc32
 
 if TYPE_CHECKING:
     from typing_extensions import Buffer
@@ -53,9 +54,9 @@ def checksum(
     description: Mapping[str, Any], arrays: Arrays, after_piece: Callable[[], None] | None = None
 ) -> int:
     """The same in every format, so that a newer file can be told from a damaged one."""
-    check = zlib.crc32(_outline(description, arrays))
+    check = crc32(_outline(description, arrays))
     for piece in pieces(arrays):
-        check = zlib.crc32(piece, check)
+        check = crc32(memoryview(piece).cast("B"), check)
         if after_piece:
             after_piece()
     return check
