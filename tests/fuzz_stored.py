@@ -91,6 +91,7 @@ def fuzz_dictionary(rng):
 def use(rng, model):
     lines = [*sentences(5, rng.random()), odd_text(rng)[:300].decode(errors="replace")]
     model.score_many(lines)
+    model.quick_text_bits(lines)
     model.surprisal(lines[0])
     model.step(model.start(lines[1]), "w1")
     model.top(lines[2], 3)

@@ -1,7 +1,7 @@
 # A fixed code for the white space and case that a model's tokens leave out of a record.
 # docs/internals/per-byte.md has the method.
 
-from libc.math cimport log2
+from libc.math cimport M_LN2, M_PI, lgamma, log2
 from libc.stdint cimport uint8_t
 
 from ..codecs.words.case_match cimport NO_MATCH, case_at
@@ -25,8 +25,8 @@ cdef struct LayoutToken:
 
 
 cdef struct RecordLayout:
-    # The bits of a usual and of a swapped gap, by the last byte before it and the first after it.
-    const double* spacing
+    # The bits of a usual gap and then of a swapped one, by the bytes before and after it.
+    const float* spacing
     bint folds_case, expects_cases  # whether it can have capitals, and whether it usually does
     double always, if_swapped, if_cased  # bits, by the records that pay them
     bint is_unusual, has_swapped, has_cases
@@ -70,7 +70,7 @@ cdef inline void add_token(RecordLayout* record, const LayoutToken* token) noexc
         if token.clings:
             record.if_swapped += cost(0.99) if is_usual else cost(0.01)
         else:
-            record.if_swapped += record.spacing[(before * 256 + head) * 2 + token.gap]
+            record.if_swapped += record.spacing[token.gap << 16 | before << 8 | head]
     if record.folds_case and starts_small(token.word, token.size):
         add_case(record, token.case, before < 0 or before in b".!?(`")
 
@@ -122,6 +122,19 @@ cdef inline double layout_bits(const RecordLayout* record) noexcept nogil:
         + (cost(0.9) if record.has_cases == record.expects_cases else cost(0.1))
         + (record.if_cased if record.has_cases else 0)
     )
+
+
+cdef inline double unseen_refund(
+    double n_tokens, double n_unseen, double spent, double shared_bits
+) noexcept nogil:
+    """What a record gets back of the bits `spent` on its unseen words, which it spells instead.
+
+    Most models price one as a single rare word. A KT code of which tokens are unseen is then a
+    cheaper way to announce them. One bit tells which way is taken.
+    """
+    cdef double flags = log2(M_PI) + (
+        lgamma(n_tokens + 1) - lgamma(n_unseen + 0.5) - lgamma(n_tokens - n_unseen + 0.5)) / M_LN2
+    return max(shared_bits * n_unseen, spent - flags) - 1
 
 
 cdef inline int like_ascii(const uint8_t* word, size_t size) noexcept nogil:

@@ -5,8 +5,12 @@ from libc.stdint cimport uint8_t, uint32_t
 from ..runtime.string_table cimport StringTable
 
 
+def refund(double n_tokens, double n_unseen, double spent, double shared_bits):
+    return unseen_refund(n_tokens, n_unseen, spent, shared_bits)
+
+
 def price_layout(
-    const double[::1] spacing not None,
+    const float[::1] spacing not None,
     bint lowercase,
     list words not None,
     const uint8_t[::1] clings not None,

@@ -8,11 +8,13 @@ from libc.string cimport memcpy, memmove
 
 from ..runtime.buffer cimport Buffer
 from ..runtime.hints cimport prefetch
-from ..runtime.string_table cimport StringTable
 from ..tokenize.characters cimport (
     RUN, SPACE, Char, PyUnicode_DATA, PyUnicode_KIND, put_utf8, token_end
 )
-from .layout_code cimport SHORT_TOKEN, RecordLayout, lay_out, layout_bits, start_record
+from .layout_code cimport (
+    SHORT_TOKEN, RecordLayout, lay_out, layout_bits, start_record, unseen_refund
+)
+from .speller cimport Speller
 from .trie cimport BATCH, Trie
 from .word_index cimport BOUNDARY, UNKNOWN_WORD, WordIndex, key_of
 
@@ -42,20 +44,15 @@ cdef struct Total:
     int64_t tokens, unseen
 
 
-cdef struct UnseenToken:
-    uint32_t record, word
-    double bits
-
-
 cdef struct Unpaid:  # what gathers the costs that the model's bits leave out
     const TextView* cleans
     const TextView* raws
     const Total* first
-    double* layouts  # by record
+    double* bits  # by record
     RecordLayout record
     bint clings
-    void* tokens  # a Buffer of UnseenToken
-    void* words   # a StringTable of their spellings
+    void* speller
+    double unseen_bits  # what the model has charged for the unseen tokens of the current record
     Py_ssize_t starts[BATCH]  # of the tokens in the queue
 
 
@@ -130,16 +127,14 @@ cdef class Scanner:
             score_texts(self, view, n, first, NULL)
         return totals
 
-    def price_many(self, list texts not None, const double[::1] spacing not None, bint lowercase,
-                   bint clings):
-        """The totals of `score_many`, each record's layout bits, an UnseenToken for each unseen
-        token, and the different ones. Layout is NaN if cleaning did more than to change case.
+    def price_many(self, list texts not None, Speller speller not None,
+                   const float[::1] spacing not None, bint lowercase):
+        """The totals of `score_many`, and a double for the bits that each record has yet to pay.
+        That is NaN if cleaning did more than to change case.
         """
-        cdef Buffer views = Buffer(), tokens = Buffer()
-        cdef StringTable words = StringTable()
+        cdef Buffer views = Buffer()
         cdef size_t n = len(texts), i
-        cdef bytearray totals = bytearray(n * sizeof(Total))
-        cdef bytearray layouts = bytearray(n * sizeof(double))
+        cdef bytearray totals = bytearray(n * sizeof(Total)), bits = bytearray(n * sizeof(double))
         cdef Total* first = <Total*><char*>totals
         cdef TextView* view = <TextView*>views.reset(2 * n, sizeof(TextView))
         cdef Unpaid unpaid
@@ -147,14 +142,13 @@ cdef class Scanner:
         for i in range(n):
             cleans[i] = prepare(self, texts[i], view + i)
             view[n + i] = view[i] if cleans[i] is texts[i] else view_of(texts[i])
-        unpaid.cleans, unpaid.raws, unpaid.first, unpaid.clings = view, view + n, first, clings
-        unpaid.layouts = <double*><char*>layouts
-        unpaid.tokens, unpaid.words = <void*>tokens, <void*>words
+        unpaid.cleans, unpaid.raws, unpaid.first = view, view + n, first
+        unpaid.bits, unpaid.speller, unpaid.unseen_bits = <double*><char*>bits, <void*>speller, 0
+        unpaid.clings = self.classes[c" "] != SPACE  # spaces are tokens, so none is implied
         unpaid.record.spacing, unpaid.record.expects_cases = &spacing[0], lowercase
         with nogil:
             score_texts(self, view, n, first, &unpaid)
-        spellings = [words.spelling(i)[:words.size_of(i)] for i in range(words.size)]
-        return totals, layouts, tokens.data[:tokens.size] if tokens.size else b"", spellings
+        return totals, bits
 
 
 cdef void learn(Scanner self, uint32_t code, uint8_t char_class, bint altered) noexcept:
@@ -291,9 +285,9 @@ cdef int scan(
     if unpaid:
         record.folds_case = False
         if raw and lay_out[Char](&record, raw, end, length, length, &line_end, 1, True):
-            unpaid.layouts[view - unpaid.cleans] = layout_bits(&record)
+            unpaid.bits[view - unpaid.cleans] += layout_bits(&record)
         else:
-            unpaid.layouts[view - unpaid.cleans] = NAN
+            unpaid.bits[view - unpaid.cleans] = NAN
     return 0
 
 
@@ -303,31 +297,28 @@ cdef inline const void* aligned_raw(const Unpaid* unpaid, const TextView* clean)
     return raw.data if raw.length == clean.length and raw.width == clean.width else NULL
 
 
-cdef int note_unseen(
-    Scanner self, Unpaid* unpaid, size_t record, size_t place, double bits
-) except -1 nogil:
-    cdef const TextView* view = unpaid.cleans + record
-    cdef Py_ssize_t start = unpaid.starts[place]
-    cdef UnseenToken* token
-    cdef int word
+cdef double spelling_bits(
+    Scanner self, const TokenQueue* stream, size_t record, size_t place
+) noexcept nogil:
+    cdef const TextView* view = stream.unpaid.cleans + record
+    cdef uint8_t[4 * SHORT_TOKEN] word
+    cdef Py_ssize_t start = stream.unpaid.starts[place]
+    cdef size_t size
     if view.width <= 1:
-        word = intern_token(self, unpaid, <const uint8_t*>view.data, start, view.length)
+        size = put_token(self, <const uint8_t*>view.data, start, view.length, word)
     elif view.width == 2:
-        word = intern_token(self, unpaid, <const uint16_t*>view.data, start, view.length)
+        size = put_token(self, <const uint16_t*>view.data, start, view.length, word)
     else:
-        word = intern_token(self, unpaid, <const uint32_t*>view.data, start, view.length)
-    token = <UnseenToken*>(<Buffer>unpaid.tokens).extend(1, sizeof(UnseenToken))
-    token[0] = UnseenToken(record, word, bits)
-    return 0
+        size = put_token(self, <const uint32_t*>view.data, start, view.length, word)
+    return (<Speller>stream.unpaid.speller).string_bits(word, size)
 
 
-cdef int intern_token(
-    Scanner self, Unpaid* unpaid, const Char* text, Py_ssize_t start, Py_ssize_t length
-) except -1 nogil:
+cdef inline size_t put_token(
+    Scanner self, const Char* text, Py_ssize_t start, Py_ssize_t length, uint8_t* word
+) noexcept nogil:
     """A longer token is cut short, since its record is not priced here."""
-    cdef uint8_t[4 * SHORT_TOKEN + 8] spelling
     cdef size_t size = min(token_end(text, start, length, &self.classes[0]) - start, SHORT_TOKEN)
-    return (<StringTable>unpaid.words).intern(spelling, put_utf8(text + start, size, spelling))
+    return put_utf8(text + start, size, word)
 
 
 cdef uint64_t key_of_long(const Char* token, size_t length, uint64_t seed) except? 0 with gil:
@@ -348,8 +339,9 @@ cdef int flush(Scanner self, TokenQueue* stream) except -1 nogil:
     cdef double[BATCH] chances
     cdef uint8_t[BATCH] lengths
     cdef uint32_t* ids = stream.ids
-    cdef size_t i, kept = min(stream.size, <size_t>self.trie.longest - 1)
-    cdef double bits, product = stream.product
+    cdef size_t i, record, kept = min(stream.size, <size_t>self.trie.longest - 1)
+    cdef double product = stream.product
+    cdef Unpaid* unpaid = stream.unpaid
     cdef Total* total = stream.total
     for i in range(stream.scored, stream.size):
         ids[i] = BOUNDARY if stream.keys[i] == END_KEY else self.index.find(stream.keys[i])
@@ -359,9 +351,10 @@ cdef int flush(Scanner self, TokenQueue* stream) except -1 nogil:
         total.tokens += 1
         if ids[i] == UNKNOWN_WORD:
             total.unseen += 1
-            if stream.unpaid:
-                bits = self.trie.token_bits(UNKNOWN_WORD, chances[i])
-                note_unseen(self, stream.unpaid, total - stream.unpaid.first, i, bits)
+            if unpaid:
+                unpaid.unseen_bits += self.trie.token_bits(UNKNOWN_WORD, chances[i])
+                record = total - unpaid.first
+                unpaid.bits[record] += spelling_bits(self, stream, record, i)
         if self.trie.backs_off:
             total.bits += self.trie.bits(chances[i])
         else:
@@ -371,6 +364,10 @@ cdef int flush(Scanner self, TokenQueue* stream) except -1 nogil:
             product = 1
             if ids[i] == BOUNDARY:
                 total.bits += total.unseen * self.trie.unknown_bits
+                if unpaid and total.unseen:
+                    unpaid.bits[total - unpaid.first] -= unseen_refund(
+                        total.tokens, total.unseen, unpaid.unseen_bits, self.trie.unknown_bits)
+                    unpaid.unseen_bits = 0
                 total += 1
     memmove(ids, ids + stream.size - kept, kept * sizeof(uint32_t))
     stream.size, stream.scored, stream.total, stream.product = kept, kept, total, product

@@ -40,8 +40,23 @@ def utf8_sizes(list texts not None):
     cdef int64_t* size = <int64_t*><char*>sizes
     cdef Py_ssize_t i
     cdef str text
+    cdef void* data
     for i, text in enumerate(texts[:len(sizes) // sizeof(int64_t)]):
-        size[i] = len(text)
-        if not PyUnicode_IS_ASCII(text):
-            size[i] = len(text.encode("utf-8", "surrogatepass"))
+        size[i], data = len(text), PyUnicode_DATA(text)
+        if PyUnicode_KIND(text) == 4:
+            size[i] += later_bytes(<uint32_t*>data, size[i])
+        elif PyUnicode_KIND(text) == 2:
+            size[i] += later_bytes(<uint16_t*>data, size[i])
+        elif not PyUnicode_IS_ASCII(text):
+            size[i] += later_bytes(<uint8_t*>data, size[i])
     return sizes
+
+
+cdef Py_ssize_t later_bytes(const Char* text, Py_ssize_t length) noexcept:
+    """Those after the first of each character."""
+    cdef Py_ssize_t total = 0, at
+    cdef uint32_t code
+    for at in range(length):
+        code = text[at]
+        total += (code >= 0x80) + (code >= 0x800) + (code >= 0x10000)
+    return total

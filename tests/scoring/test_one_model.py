@@ -293,10 +293,12 @@ def test_a_string_has_the_same_rows_under_every_model():
     assert total == trained["bits"] and total == (costs.bits + costs.layout_bits).sum()
 
 
-def test_bits_per_byte_do_not_depend_on_how_words_are_numbered(tmp_path, monkeypatch):
-    monkeypatch.setattr("lsazip.models.unpaid._SAMPLED_WORDS", 20)
-    lsazip.load("words.lsm").save(tmp_path / "words.arpa")
-    stored, exported = (rows(f"score {x} a.jsonl") for x in ("words.lsm", tmp_path / "words.arpa"))
+def test_bits_per_byte_do_not_depend_on_how_words_are_numbered(tmp_path):
+    model = lsazip.train([STORY, *(f"w{x:x}" for x in range(20_000))], 1)  # more than are sampled
+    paths = [tmp_path / "words.lsm", tmp_path / "words.arpa"]
+    for path in paths:
+        model.save(path)
+    stored, exported = (rows(f"score {path} a.jsonl") for path in paths)
     assert stored[2]["bits_per_byte"] == pytest.approx(exported[2]["bits_per_byte"], rel=1e-4)
 
 

@@ -4,12 +4,15 @@ import io
 import math
 import random
 import re
+from collections import Counter
+from itertools import product
 
 import numpy as np
 import pytest
 from tokenizers import Tokenizer, decoders, models, normalizers, pre_tokenizers, trainers
 
 import lsazip
+from lsazip._core.lookup.speller import Speller
 from lsazip.models.model import Model
 from lsazip.scoring import per_byte
 from lsazip.tokenizers.table import new_tokenizer
@@ -287,8 +290,37 @@ def test_the_unknown_word_of_a_closed_vocabulary_is_spelled(tokens, frozen):
     assert row(text, **options)["text_bits"] > entropy
 
 
-def test_no_plugin_can_take_the_place_of_the_speller(monkeypatch):
-    model = lsazip.train(["the cat sat on the mat"] * 3)
-    monkeypatch.setattr("lsazip.predictors.registry._plugins", None)  # so that a search fails
-    totals, bits = model.quick_text_bits(["the aardvark sat"])
-    assert bits[0] > totals["bits"][0] + 8
+def kneser_ney_bits(words, string):
+    """Interpolated, from the definition, with -1 before and after each word."""
+    counts = Counter(
+        padded[max(end - 4, 0) : end]
+        for padded in ((-1, *word, -1) for word in words)
+        for end in range(2, len(padded) + 1)
+    )
+    counts[(-1,)] += 1
+    for length in (4, 3, 2):
+        counts.update([ngram[1:] for ngram in counts if len(ngram) == length])
+    padded, bits = (-1, *string, -1), 0
+    for end in range(2, len(padded) + 1):
+        chance = 1 / 257
+        for start in range(end - 1, max(end - 4, 0) - 1, -1):
+            ngram = padded[start:end]
+            if others := [count for each, count in counts.items() if each[:-1] == ngram[:-1]]:
+                chance = (max(counts[ngram] - 0.8, 0) + 0.8 * len(others) * chance) / sum(others)
+        bits -= math.log2(chance)
+    return min(bits + math.log2(64 / 63), 6 + (len(string) + 1) * math.log2(257))
+
+
+def test_the_speller_is_a_kneser_ney_model_of_the_words_in_any_order():
+    words = b"the then them there other mother moth a at that cat caf\xc3\xa9".split()
+    spellers = [Speller(b"\xff".join(each), len(words)) for each in (words, words[::-1])]
+    for string in [*words, b"", b"brother", b"theatre", b"\xff\0", b"the" * 200, bytes(range(99))]:
+        expected = kneser_ney_bits(words, string)
+        for speller in spellers * 2:  # the second time from its cache
+            assert expected <= speller.bits(string) + 1e-4 <= expected * 1.002
+
+
+def test_spellings_have_chances_that_sum_to_no_more_than_1():
+    speller = Speller(b"a\xffb\xffab\xffba", 4)
+    strings = (bytes(each) for size in range(3) for each in product(range(256), repeat=size))
+    assert 0.5 < sum(2 ** -speller.bits(string) for string in strings) < 1

@@ -8,16 +8,16 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from lsazip.ngrams.checks import check_texts, not_a_record, refuse_table
-from lsazip.ngrams.layout import END, TOTALS, UNKNOWN
+from lsazip.ngrams.layout import END, SEPARATOR, TOTALS, UNKNOWN
 from lsazip.shown import Shown
 
 if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
+    from lsazip._core.lookup.speller import Speller
     from lsazip.models.meter import MeterOptions, TextMeter
     from lsazip.models.spans import Spans
-    from lsazip.models.unpaid import Speller
     from lsazip.ngrams.layout import NgramFile
     from lsazip.profile import Floats
     from lsazip.tokenizers.tokenizer import Tokenizer
@@ -149,12 +149,14 @@ class Model(ABC):
 
     @cached_property
     def _speller(self) -> Speller:
-        from lsazip.models.unpaid import Speller
+        from lsazip._core.lookup.speller import Speller
 
-        return Speller(self._encoded_words)
+        return Speller(*self._joined_words())
 
-    def _encoded_words(self) -> list[bytes]:
-        return [word.encode("utf-8", "surrogatepass") for word in self.words]
+    def _joined_words(self) -> tuple[bytes | memoryview, int]:
+        """Its `words` in UTF-8, with a `SEPARATOR` between them, and their number."""
+        words = [word.encode("utf-8", "surrogatepass") for word in self.words]
+        return SEPARATOR.join(words), len(words)
 
     def _totals(self, texts: list[str]) -> NDArray[np.void]:
         check_texts(texts)

@@ -12,7 +12,7 @@ from lsazip._core.lookup.scanner import Scanner
 from lsazip._core.lookup.word_index import BOUNDARY, UNKNOWN_WORD
 from lsazip.models.model import Model, Surprisal, TokenScore
 from lsazip.ngrams.checks import check_texts
-from lsazip.ngrams.layout import END, SEPARATOR, START, TOTALS, UNKNOWN, NgramFile
+from lsazip.ngrams.layout import END, START, TOTALS, UNKNOWN, NgramFile
 from lsazip.priors.prior import Prior, refuse_other_kind
 
 if TYPE_CHECKING:
@@ -142,8 +142,8 @@ class LanguageModel(NgramFile, Model):
         """The vocabulary, after "</s>" and "<unk>"."""
         return self.spellings()
 
-    def _encoded_words(self) -> list[bytes]:
-        return bytes(self.prior.array("spellings", "B")).split(SEPARATOR)
+    def _joined_words(self) -> tuple[memoryview, int]:
+        return self.prior.array("spellings", "B"), self.trie.n_words
 
     def spans(self, texts: list[str], *, ended: bool = True, adapt: bool = False) -> Spans:
         tokenizer = self.tokenizer.copy()
@@ -165,13 +165,15 @@ class LanguageModel(NgramFile, Model):
         return self._spans(tokenizer, tokenizer.ended_ids(texts), np.empty(0, np.int64)).totals()
 
     def quick_text_bits(self, texts: list[str]) -> tuple[NDArray[np.void], Floats] | None:
-        from lsazip.models.unpaid import scanned_text_bits
+        import numpy as np
+
+        from lsazip.models.unpaid import spacing
 
         if self._scanner is None:
             return None
-        return scanned_text_bits(
-            texts, self._scanner, self.tokenizer, self._speller, self._shared_bits
-        )
+        found, unpaid = self._scanner.price_many(texts, self._speller, spacing(), self.lowercase)
+        totals = np.frombuffer(found, TOTALS)
+        return totals, totals["bits"] + np.frombuffer(unpaid)
 
     def _spans(self, tokenizer: Tokenizer, ids: Ids, starts: Places) -> Spans:
         import numpy as np

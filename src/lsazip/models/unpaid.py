@@ -6,47 +6,28 @@ docs/internals/per-byte.md has the method.
 
 from __future__ import annotations
 
-import math
-import zlib
-from collections.abc import Callable
-from functools import cache, cached_property
+from functools import cache
 from itertools import repeat
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from lsazip._core.lookup.layout_code import price_layout
+from lsazip._core.lookup.layout_code import price_layout, refund
+from lsazip._core.lookup.speller import Speller
 from lsazip.models.spans import Spans
-from lsazip.ngrams.layout import TOTALS
-from lsazip.predictors.codelengths import Meter
-from lsazip.predictors.counting import CountingLearner
-from lsazip.predictors.predictor import Predictor
-from lsazip.predictors.settings import Settings
-from lsazip.predictors.sharing import Handle
 from lsazip.profile import Floats
 from lsazip.tokenizers.arrays import Ids, Places, as_lines, lengths, renumbered, utf8
-from lsazip.tokenizers.tokenizer import END, Tokenizer
-
-if TYPE_CHECKING:
-    from lsazip._core.lookup.scanner import Scanner
+from lsazip.tokenizers.tokenizer import END
 
 # A text costs the model's bits, less the first of these, plus the other two.
 PARTS = ("id_bits", "spelling_bits", "layout_bits")
 
-_ORDER, _WORD_END = 3, 256
-# It is not looked up by name: the search for plugins is slow, and one of them could take its place.
-_SPELLER = Settings("kneser-ney", _ORDER, "chain", _WORD_END + 1)
-_SAMPLED_WORDS = 1 << 14  # from which the speller learns
-_KEPT_WORDS, _KEPT_BYTES = 1 << 15, 32  # how many keep their bits, and how long each may be
-_STRANGE = 1 / 64  # the chance of a string whose bytes follow no model
-_UNSEEN_TOKEN = np.dtype([("record", "u4"), ("word", "u4"), ("bits", "f8")])  # as in the scanner
-
 
 @cache
-def _spacing() -> Floats:
+def spacing() -> NDArray[np.float32]:
     """The bits of a space and of none, by the bytes on each side, as text is usually typed."""
-    chances = np.full((256, 256), 0.5)
+    chances = np.full((256, 256), 0.5, np.float32)
     letters = [byte for byte in range(0xE2) if byte > 0x7F or chr(byte).isalnum()]
     chances[np.ix_(letters, letters)] = 0.995
     chances[np.ix_(list(b".,;:!?)"), [*letters, *b"([`"])] = 0.97
@@ -54,49 +35,7 @@ def _spacing() -> Floats:
     chances[list(b"-/_"), :] = chances[:, list(b"-/_'")] = 0.1
     chances[list(b"([{$`"), :] = chances[:, list(b".,;:!?)]}%")] = 0.02
     chances[ord("'"), letters], chances[0x80:0xC0, 0xE3:] = 0.1, 0.05  # the latter is Chinese
-    return np.ravel(-np.log2(np.stack([chances, 1 - chances], axis=2)))
-
-
-class Speller:
-    """A model of bytes that has learned from a model's words. Most are rare, as unseen ones are."""
-
-    def __init__(self, words: Callable[[], list[bytes]]) -> None:
-        self._words = words
-        self._known: dict[bytes, float] = {}  # a name is unseen many times
-
-    @cached_property
-    def _model(self) -> Meter:
-        words = self._words()[2:]
-        hashes = np.fromiter(map(zlib.crc32, words), np.uint32)  # so that no numbering matters
-        limit = np.sort(hashes)[:_SAMPLED_WORDS].max(initial=0)
-        symbols, _ = _symbols([words[id] for id in np.flatnonzero(hashes <= limit).tolist()])
-        model = Predictor(_SPELLER, False, Handle(CountingLearner(_SPELLER)))
-        return Meter(model.extend(symbols), frozen=True)
-
-    def bits(self, strings: list[bytes]) -> Floats:
-        bits = np.fromiter(map(self._known.get, strings, repeat(np.nan)), float, len(strings))
-        if new := np.flatnonzero(np.isnan(bits)).tolist():
-            bits[new] = self._spell(strings := [strings[place] for place in new])
-            if len(self._known) < _KEPT_WORDS:
-                pairs = zip(strings, bits[new].tolist(), strict=True)
-                self._known.update(pair for pair in pairs if len(pair[0]) <= _KEPT_BYTES)
-        return bits
-
-    def _spell(self, strings: list[bytes]) -> Floats:
-        (symbols, firsts), sizes = _symbols(strings), lengths(strings) + 1
-        bounds = np.column_stack([firsts, firsts + sizes]).ravel()
-        modelled = np.add.reduceat(self._model.surprisal(symbols), bounds)[::2]
-        plain = sizes * np.log2(_WORD_END + 1)
-        logs: Floats = np.logaddexp2(np.log2(1 - _STRANGE) - modelled, np.log2(_STRANGE) - plain)
-        return -logs
-
-
-def _symbols(strings: list[bytes]) -> tuple[Ids, Places]:
-    """The strings in a row, far enough apart that none is another's context, and their starts."""
-    bounds = np.append(0, lengths(strings).cumsum())
-    data = np.frombuffer(b"".join(strings), np.uint8).astype(np.uint32)
-    symbols = np.insert(data, bounds.repeat(_ORDER), _WORD_END)
-    return symbols, (bounds + _ORDER * np.arange(1, len(bounds) + 1))[:-1]
+    return np.ravel(-np.log2([chances, 1 - chances]))
 
 
 class Alignment(NamedTuple):
@@ -131,46 +70,21 @@ def unpaid(texts: list[str], spans: Spans, speller: Speller, shared_bits: float)
     if spans.unseen is not None and (unseen := np.flatnonzero(spans.unseen)).size:
         lacking, which = np.unique(numbers[unseen], return_inverse=True)
         records = is_end.cumsum() - is_end
-        parts[0, unseen] = _idle_bits(
-            spans.bits[unseen], records[unseen], np.bincount(records), shared_bits
-        )
-        parts[1, unseen] = speller.bits([words[number] for number in lacking.tolist()])[which]
+        parts[0, unseen] = _id_bits(spans.bits[unseen], records[unseen], records, shared_bits)
+        parts[1, unseen] = np.take([speller.bits(words[x]) for x in lacking.tolist()], which)
 
     # A gap that is not white space stands for text that a token lost. One bit tells which it is.
-    spelled = np.zeros(len(gaps))
-    others = [place for place, gap in enumerate(gaps) if gap.strip(b" \t\n")]
-    spelled[others] = 1 + speller.bits([gaps[place] for place in others])
+    spelled = np.array([1 + speller.bits(gap) if gap.strip(b" \t\n") else 0.0 for gap in gaps])
     clings = (lengths(words) == lengths(written)).view(np.uint8)
     has_space = (np.frombuffer(data, np.uint8)[bounds[:-1]] == ord(" ")).view(np.uint8)
-    types_of = _spacing(), spans.tokenizer.lowercase, words, clings, gaps, spelled
+    types_of = spacing(), spans.tokenizer.lowercase, words, clings, gaps, spelled
     price_layout(*types_of, numbers, gap_of, cases, has_space, parts[2])
     return parts
 
 
-def scanned_text_bits(
-    texts: list[str], scanner: Scanner, tokenizer: Tokenizer, speller: Speller, shared_bits: float
-) -> tuple[NDArray[np.void], Floats]:
-    """The same code by record, in the pass that scores: see `Model.quick_text_bits`."""
-    clings = tokenizer.join(["a", "b"]) == "ab"
-    found, layout, tokens, words = scanner.price_many(
-        texts, _spacing(), tokenizer.lowercase, clings
-    )
-    totals, unseen = np.frombuffer(found, TOTALS), np.frombuffer(tokens, _UNSEEN_TOKEN)
-    idle = _idle_bits(unseen["bits"], unseen["record"], totals["tokens"], shared_bits)
-    spelling = np.bincount(unseen["record"], speller.bits(words)[unseen["word"]] - idle, len(texts))
-    return totals, totals["bits"] + np.frombuffer(layout) + spelling
-
-
-def _idle_bits(bits: Floats, records: Places, n_tokens: Places, shared_bits: float) -> Floats:
-    """What a model spends on picking unseen words, which are spelled instead.
-
-    Most models price one as a single rare word. A KT code of which tokens are unseen is then a
-    cheaper way to announce them. One bit in each such record tells which way is taken.
-    """
-    n_unseen, spent = np.bincount(records)[records], np.bincount(records, bits)[records]
-    n_tokens = n_tokens[records]
-    counts = np.array([n_tokens + 1, n_unseen + 0.5, n_tokens - n_unseen + 0.5])
-    different, which = np.unique(counts.ravel(), return_inverse=True)
-    whole, unseen, seen = np.array([*map(math.lgamma, different.tolist())])[which].reshape(3, -1)
-    flags = (whole - unseen - seen + math.log(math.pi)) / math.log(2)
-    return np.asarray((np.maximum(shared_bits * n_unseen, spent - flags) - 1) / n_unseen)
+def _id_bits(bits: Floats, owners: Places, records: Places, shared_bits: float) -> Floats:
+    """Each unseen token's share of its record's refund. `records` has the owner of every token."""
+    having, which, n_unseen = np.unique(owners, return_inverse=True, return_counts=True)
+    columns = np.bincount(records)[having], n_unseen, np.bincount(which, bits)
+    refunds = np.fromiter(map(refund, *columns, repeat(shared_bits)), float)
+    return np.asarray((refunds / n_unseen)[which])

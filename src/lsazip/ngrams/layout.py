@@ -13,7 +13,7 @@ from lsazip.priors.prior import Kind, Prior
 KIND = Kind("language model", 2)
 START, END, UNKNOWN = "<s>", "</s>", "<unk>"
 TOTALS = [("bits", "f8"), ("tokens", "i8"), ("unseen", "i8")]  # a record's scores, as a numpy type
-_FIRST_TOKENIZERS = ("words", "whitespace", "arpa", "chars", "bytes", "ids", "fasta", "kjv", "hf")
+_FIRST_TOKENIZERS = "words whitespace given arpa chars bytes ids fasta kjv hf".split()  # noqa: SIM905
 SEPARATOR = b"\xff"  # between spellings: UTF-8 never holds it
 SPACED = "kenlm"  # the tokenizer for text that is already split at spaces
 

@@ -1,8 +1,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
+def refund(n_tokens: float, n_unseen: float, spent: float, shared_bits: float) -> float: ...
 def price_layout(
-    spacing: NDArray[np.float64],
+    spacing: NDArray[np.float32],
     lowercase: bool,
     words: list[bytes],
     clings: NDArray[np.uint8],

@@ -3,6 +3,7 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from lsazip._core.lookup.speller import Speller
 from lsazip._core.lookup.trie import Trie
 from lsazip._core.lookup.word_index import WordIndex
 
@@ -18,5 +19,5 @@ class Scanner:
     def split(self, text: str) -> list[str]: ...
     def score_many(self, texts: list[str]) -> bytearray: ...
     def price_many(
-        self, texts: list[str], spacing: NDArray[np.float64], lowercase: bool, clings: bool
-    ) -> tuple[bytearray, bytearray, bytes, list[bytes]]: ...
+        self, texts: list[str], speller: Speller, spacing: NDArray[np.float32], lowercase: bool
+    ) -> tuple[bytearray, bytearray]: ...
