@@ -19,5 +19,5 @@ cdef class PhraseTrie:
     cdef Buffer text, nodes, links
     cdef uint32_t n_nodes
 
-    # Add the node for `phrases[start:stop]`, which share `depth` bytes or more, and return it.
+    # Add the node for `phrases[start:stop]`, which are sorted, and return it.
     cdef int add_node(self, list phrases, list places, int start, int stop) except -1

@@ -8,7 +8,7 @@ from ..runtime.buffer cimport Buffer
 cdef enum:
     LEAST_SIZE = 1024  # less says too little, and costs little to try
     SAMPLE_BITS = 8    # one string in 2^8 is remembered
-    GLANCE = 1 << 14   # bytes
+    SAMPLE = 1 << 14   # bytes
     LATEST_BITS = 14
 
 cdef uint64_t ODD = 0x9E3779B97F4A7C15ULL
@@ -43,9 +43,9 @@ cdef bint is_independent(
 cdef bint may_be_independent(
     const uint8_t* data, size_t count, double limit, Buffer memory
 ) except -1 nogil:
-    """Two glances spare a long text the whole test."""
-    return (count < 8 * GLANCE or is_independent(data + count // 3, GLANCE, limit, memory)
-            or is_independent(data + 2 * count // 3, GLANCE, limit, memory))
+    """Two samples spare a long text the whole test."""
+    return (count < 8 * SAMPLE or is_independent(data + count // 3, SAMPLE, limit, memory)
+            or is_independent(data + 2 * count // 3, SAMPLE, limit, memory))
 
 
 cdef bint has_repeats(const uint8_t* data, size_t count, Buffer memory) except -1 nogil:

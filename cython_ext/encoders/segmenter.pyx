@@ -1,6 +1,6 @@
 """Finds where a block changes from one kind of data to another, by the frequencies of its bytes.
 
-The stretch that is farthest from all clusters founds the next. Viterbi's algorithm then gives each
+The stretch that is farthest from all clusters starts the next. Viterbi's algorithm then gives each
 window the cluster that codes it best, at a price for each change of cluster.
 """
 
@@ -16,7 +16,7 @@ cdef enum:
     PADDING = 0       # NUL, which fills out the files in a tar, says nothing of their kind
     MOST_CLUSTERS = 24
     WINDOW = 2048     # bytes
-    GLANCE = 51       # bytes that are counted, at the start of every STEP
+    COUNTED = 51      # bytes that are counted, at the start of every STEP
     STEP = 256
     BIT = 256         # costs are integers in this unit
     FAR = 28          # for each byte: the excess cost that sets two kinds of data apart
@@ -51,7 +51,7 @@ cdef void add_window(ByteCluster* cluster, const uint16_t* counts) noexcept nogi
 
 
 cdef void set_costs(ByteCluster* cluster) noexcept nogil:
-    """No byte is very dear, or a few strange ones would outweigh the rest."""
+    """A cost has a cap, or a few strange bytes would outweigh the rest."""
     cdef double total = 1
     cdef int symbol
     for symbol in range(1, N_SYMBOLS):
@@ -92,10 +92,10 @@ cdef class Segmenter:
         cdef uint16_t* counts
         for step in range(self.n_windows * (WINDOW // STEP)):
             counts = self.counts + step // (WINDOW // STEP) * N_SYMBOLS
-            for at in range(step * STEP, step * STEP + GLANCE):
+            for at in range(step * STEP, step * STEP + COUNTED):
                 counts[SYMBOLS[self.data[at]]] += 1
 
-    cdef int found_clusters(self, Buffer memory) except -1 nogil:
+    cdef int seed_clusters(self, Buffer memory) except -1 nogil:
         cdef size_t length = min(max(self.n_windows // 64, 3U), 24U), window, i
         cdef size_t n_stretches = self.n_windows // length
         cdef ByteCluster* stretches = <ByteCluster*>memory.reset(n_stretches, sizeof(ByteCluster))
@@ -182,7 +182,7 @@ def find_segments(bytes block not None):
     cdef size_t window, cut = 0
     with nogil:
         segmenter.count_bytes()
-        segmenter.found_clusters(stretches)
+        segmenter.seed_clusters(stretches)
         for _ in range(N_ROUNDS):
             if segmenter.n_clusters > 1:
                 segmenter.label_windows()

@@ -37,7 +37,7 @@ cdef bint count_scores(const uint8_t* line, size_t length, uint32_t* counts) noe
     return are_scores
 
 
-def sort_lines(bytes block not None):
+def classify_lines(bytes block not None):
     """The kind of each line, the lines of text joined, and how often each byte is a score."""
     cdef const uint8_t* at = block
     cdef const uint8_t* end = at + len(block)

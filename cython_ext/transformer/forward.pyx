@@ -122,7 +122,7 @@ cdef class ForwardPass:
             self.layer, layer = index, self.weights.layers + index
             self.norm_and_multiply(layer.attention_gains, &layer.query_key_value)
             self.run(store_keys_and_values, self.n_rows)
-            self.run(attend_heads, self.n_lanes * shape.n_kv_heads * n_bunches(self))
+            self.run(attend_heads, self.n_lanes * shape.n_kv_heads * n_query_tiles(self))
             self.run(quantise_attended, self.n_rows)
             self.multiply(&layer.attention_output)
             self.norm_and_multiply(layer.mlp_gains, &layer.gate_and_up)
@@ -210,27 +210,27 @@ cdef void store_keys_and_values(ForwardPass self, size_t row, size_t thread) noe
         key, value = key + width, value + width
 
 
-cdef inline size_t bunch_steps(ForwardPass self) noexcept nogil:
-    """A bunch is as many steps as fill a tile with the queries that share their keys."""
+cdef inline size_t tile_steps(ForwardPass self) noexcept nogil:
+    """How many steps fill a tile with the queries that share their keys."""
     return max(<size_t>1, TILE_ROWS * self.shape.n_kv_heads // self.shape.n_heads)
 
 
-cdef inline size_t n_bunches(ForwardPass self) noexcept nogil:
-    return (self.n_steps + bunch_steps(self) - 1) // bunch_steps(self)
+cdef inline size_t n_query_tiles(ForwardPass self) noexcept nogil:
+    return (self.n_steps + tile_steps(self) - 1) // tile_steps(self)
 
 
 cdef void attend_heads(ForwardPass self, size_t item, size_t thread) noexcept nogil:
-    """The items go by lane, key-value head and bunch."""
+    """The items go by lane, key-value head and tile of queries."""
     cdef size_t width = self.shape.head_width, n_heads = self.shape.n_heads, query, step, i
     cdef size_t n_kv_heads = self.shape.n_kv_heads, group = n_heads // n_kv_heads
-    cdef size_t lane = item // n_bunches(self) // n_kv_heads
-    cdef size_t head = item // n_bunches(self) % n_kv_heads
-    cdef size_t first_step = item % n_bunches(self) * bunch_steps(self)
+    cdef size_t lane = item // n_query_tiles(self) // n_kv_heads
+    cdef size_t head = item // n_query_tiles(self) % n_kv_heads
+    cdef size_t first_step = item % n_query_tiles(self) * tile_steps(self)
     cdef size_t row, column
     cdef AttentionRows rows = self.attention[thread]
     cdef float* answer
     cdef const float* halves
-    rows.count = group * min(bunch_steps(self), self.n_steps - first_step)
+    rows.count = group * min(tile_steps(self), self.n_steps - first_step)
     for query in range(rows.count):
         step = first_step + query // group
         row, column = lane * self.n_steps + step, (head * group + query % group) * width

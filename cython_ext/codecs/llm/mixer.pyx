@@ -227,15 +227,15 @@ cdef int learn(
     self.followers.update(token, forecast.weights, 1 / forecast.total)
     self.seen.count(token)
     if taken < FIRST_CANDIDATE:
-        self.seen.blame(token, -1)
+        self.seen.update_vector(token, -1)
     for choice in range(self.n_choices):
         error = self.mixed[choice] - (choice == taken)
         if self.scorer.examples is not None:
             record(self, choice, taken)
-        self.scorer.blame(self.features[choice], self.hidden[choice], error)
+        self.scorer.backward(self.features[choice], self.hidden[choice], error)
         if choice >= FIRST_CANDIDATE:
             self.choice_of[self.tokens[choice]] = 0
             if self.seen.numbers[self.tokens[choice]] and not -0.005 < error < 0.005:
-                self.seen.blame(self.tokens[choice], error)
+                self.seen.update_vector(self.tokens[choice], error)
     self.scorer.learn()
     return 0

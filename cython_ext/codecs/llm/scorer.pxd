@@ -23,8 +23,8 @@ cdef class CandidateScorer:
     cdef Buffer examples  # None unless it records
     cdef size_t n_steps
 
-    # In nats. `hidden` is filled for `blame`.
+    # In nats. `hidden` is filled for `backward`.
     cdef float score(self, const float* features, float* hidden) noexcept nogil
     # `error` is the candidate's probability, less 1 if it was the token.
-    cdef void blame(self, const float* features, const float* hidden, float error) noexcept nogil
+    cdef void backward(self, const float* features, const float* hidden, float error) noexcept nogil
     cdef void learn(self) noexcept nogil

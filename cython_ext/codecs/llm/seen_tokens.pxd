@@ -31,4 +31,4 @@ cdef class SeenTokens:
     # How far a seen token has been underrated in states like the present one.
     cdef float affinity(self, uint32_t token) noexcept nogil
     cdef int count(self, uint32_t token) except -1 nogil
-    cdef void blame(self, uint32_t token, float error) noexcept nogil
+    cdef void update_vector(self, uint32_t token, float error) noexcept nogil

@@ -60,7 +60,7 @@ cdef class SeenTokens:
         self.n_coded += 1
         return 0
 
-    cdef void blame(self, uint32_t token, float error) noexcept nogil:
+    cdef void update_vector(self, uint32_t token, float error) noexcept nogil:
         cdef float* vector = vector_of(self, token)
         cdef size_t index = self.numbers[token] - 1, i
         self.squares[index] += error * error

@@ -84,7 +84,7 @@ cdef class QualityModel:
     cdef int code(self, uint8_t* line, const uint8_t* bases, size_t length) except -1 nogil:
         cdef uint32_t[MOST_TERMS] contexts
         cdef uint32_t last = 0, second = 0, third = 0, rank, level, top = 0
-        cdef uint32_t quick_mean = 0, slow_mean = 0, unrest = 0  # in 256ths of a level
+        cdef uint32_t quick_mean = 0, slow_mean = 0, spread = 0  # in 256ths of a level
         cdef uint32_t letters = letter_code(bases[0]) & 3, place
         cdef uint32_t scale = 256 * N_LEVELS // self.n_ranks
         cdef const uint8_t* levels = self.levels
@@ -97,7 +97,7 @@ cdef class QualityModel:
             contexts[1] = (slow_mean >> 7) * 32 + (quick_mean >> 7)
             contexts[2] = place * 8 + letter_code(bases[i]) if length <= 1000 else letters & 0xFF
             if self.is_full:
-                contexts[3] = min(unrest >> 6, 15U) << 8 | levels[third] << 4 | levels[last]
+                contexts[3] = min(spread >> 6, 15U) << 8 | levels[third] << 4 | levels[last]
                 contexts[4] = letters & 0x3FF | (levels[last] >> 2) << 10
                 contexts[5] = top * 32 + (slow_mean >> 7)
                 rank = code_rank(self, contexts, MOST_TERMS, self.ranks[line[i]])
@@ -107,7 +107,7 @@ cdef class QualityModel:
             if i == 0:
                 quick_mean = slow_mean = level
             quick_mean, slow_mean = (3 * quick_mean + level) // 4, (23 * slow_mean + level) // 24
-            unrest = (7 * unrest + (max(rank, last) - min(rank, last)) * scale) // 8
+            spread = (7 * spread + (max(rank, last) - min(rank, last)) * scale) // 8
             top = max(top, rank) if i % 8 else max(rank, last, second, third)
             last, second, third = rank, last, second
         return 0

@@ -20,10 +20,10 @@ from lsazip.codecs.llm.format import (
 from lsazip.codecs.llm.splitting import split
 
 TRIAL = 2048  # tokens before the rate is first projected
-BENEFIT_OF_DOUBT = 0.3  # at that point, since the lanes are cold and the mixer has learnt little
+FIRST_MARGIN = 0.3  # of that projection, since the lanes are cold and the mixer has learnt little
 
 
-class _Outdone(Exception):
+class _TooLong(Exception):
     """The payload will not be short enough."""
 
 
@@ -35,11 +35,11 @@ def write_block(
     def pause(lanes: LaneCoder) -> None:
         checkpoint()
         spent, done = lanes.n_bytes_written(), lanes.n_done
-        doubt = 1 + BENEFIT_OF_DOUBT * math.sqrt(TRIAL / done)
+        margin = 1 + FIRST_MARGIN * math.sqrt(TRIAL / done)
         # Other pauses fall where the clock puts them, and the archive must not depend on that.
         is_due = done >= TRIAL and done % (STOP_STEPS * n_lanes) == 0
-        if spent > to_beat or (is_due and spent * len(tokens) / done > to_beat * doubt):
-            raise _Outdone
+        if spent > to_beat or (is_due and spent * len(tokens) / done > to_beat * margin):
+            raise _TooLong
 
     form = form_of(block)
     tokens = split(model, form.text_of(block), checkpoint)
@@ -50,7 +50,7 @@ def write_block(
     head.code(coder)
     try:
         code_tokens(coder, model, new_scorer(), tokens, n_lanes, MOST_GROWTH * size, pause)
-    except _Outdone:
+    except _TooLong:
         return None
     payload = shortest_stream(coder)
     return payload if len(payload) < to_beat else None

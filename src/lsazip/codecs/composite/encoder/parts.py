@@ -22,9 +22,9 @@ SAMPLE_BITS = 7
 SHARED_IF_ALIKE, SHARED_IF_UNLIKE = 0.05, 0.15
 SHARED_BY_CHANCE = 2  # strings, such as runs of spaces
 # Text with less than this share of all strings has little to gain by itself. It joins a part on a
-# weaker tie, unless it has so many bytes that it would sway the choice of that part's codec.
+# lower affinity, unless it has so many bytes that it would sway the choice of that part's codec.
 SLIGHT_SHARE = 0.02
-SLIGHT_TIES = [(0.01, 0), (0.04, 0.1)]  # a share of the block's bytes, and the tie below it
+SLIGHT_AFFINITIES = [(0.01, 0), (0.04, 0.1)]  # a share of the block's bytes, and the least affinity below it
 TEXT_KINDS = {"records", "prose", "text"}
 
 
@@ -99,12 +99,12 @@ def _group(clusters: list[_Cluster]) -> tuple[list[int], list[_Cluster]]:
     n_strings = sum(len(cluster.strings) for cluster in clusters)
     size = sum(cluster.size for cluster in clusters)
     for number, cluster in sorted(enumerate(clusters), key=lambda pair: -len(pair[1].strings)):
-        least_tie = 1.0
+        least_affinity = 1.0
         if cluster.kind in TEXT_KINDS and len(cluster.strings) < SLIGHT_SHARE * n_strings:
-            least_tie = next((tie for most, tie in SLIGHT_TIES if cluster.size < most * size), 1)
-        ties = [_tie(cluster, leader) for leader in leaders]
-        if ties and (max(ties) >= least_tie or len(leaders) == MOST_CHILDREN):
-            parts[number] = part = ties.index(max(ties))
+            least_affinity = next((tie for most, tie in SLIGHT_AFFINITIES if cluster.size < most * size), 1)
+        affinities = [_affinity(cluster, leader) for leader in leaders]
+        if affinities and (max(affinities) >= least_affinity or len(leaders) == MOST_CHILDREN):
+            parts[number] = part = affinities.index(max(affinities))
             kind, n_bytes, strings = leaders[part]
             leaders[part] = _Cluster(kind, n_bytes + cluster.size, strings | cluster.strings)
         else:
@@ -113,7 +113,7 @@ def _group(clusters: list[_Cluster]) -> tuple[list[int], list[_Cluster]]:
     return parts, leaders
 
 
-def _tie(cluster: _Cluster, leader: _Cluster) -> float:
+def _affinity(cluster: _Cluster, leader: _Cluster) -> float:
     """From 1 up if the cluster has more to learn from the leader than it gains by its own model."""
     n_shared = max(len(cluster.strings & leader.strings) - SHARED_BY_CHANCE, 0)
     shared = n_shared / (len(cluster.strings) + 1)

@@ -124,9 +124,9 @@ class TreeBuilder:
         if len(data) > BLOCK_SIZE or not kinds.has_sequences(data):
             return None
         from lsazip._core.codecs.sequences.lines import code_lines
-        from lsazip._core.encoders.sequence_lines import sort_lines
+        from lsazip._core.encoders.sequence_lines import classify_lines
 
-        line_kinds, text, score_counts = sort_lines(data)
+        line_kinds, text, score_counts = classify_lines(data)
         if len(text) > MOST_NAME_SHARE * len(data):
             return None
         names, encoder = self.node(text, steps), Encoder()
