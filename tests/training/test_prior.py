@@ -82,3 +82,8 @@ def test_compressed_texts_are_unpacked_and_hidden_and_binary_ones_left_out():
     Path("odd/b.png").write_bytes(bytes(100))
     with pytest.warns(UserWarning, match="b.png is left out"):
         assert read_texts(["odd"], Path("mine.prior"), RecordOptions()) == [text(20_000, 1)]
+
+
+def test_utf_16_is_learnt_as_the_utf_8_that_the_compressor_makes_of_it():
+    Path("wide.txt").write_bytes(text(20_000, 1).decode().encode("utf-16-le"))
+    assert read_texts(["wide.txt"], Path("mine.prior"), RecordOptions()) == [text(20_000, 1)]

@@ -41,7 +41,9 @@ cdef class CandidateScorer:
             score += hidden[j] * self.parameters.output[j]
         return score
 
-    cdef void backward(self, const float* features, const float* hidden, float error) noexcept nogil:
+    cdef void backward(
+        self, const float* features, const float* hidden, float error
+    ) noexcept nogil:
         cdef float[N_HIDDEN] errors
         cdef float feature
         cdef size_t i, j

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import cast
 
+from lsazip.codecs.utf_16 import to_utf_8, utf_16_encoding
 from lsazip.errors import InputError, LimitError
 from lsazip.system.identity import identity
 from lsazip.text.reading import open_bytes
@@ -29,12 +30,13 @@ def read_texts(paths: Iterable[str], output: Path, records: RecordOptions) -> li
             text = _joined(read_samples([file], records), MOST_BYTES - total)
         else:
             with open_bytes(file) as opened:
-                if b"\0" in opened.peek()[:4096]:
-                    warnings.warn(
-                        f"{file} is left out: it is binary, packed or UTF-16", stacklevel=2
-                    )
+                head = opened.peek()[:4096]
+                if (utf_16 := utf_16_encoding(head)) is None and b"\0" in head:
+                    warnings.warn(f"{file} is left out: it is binary or packed", stacklevel=2)
                     continue
-                text = opened.read(MOST_BYTES + 1 - total)
+                text = opened.read((MOST_BYTES + 1 - total) * (2 if utf_16 else 1))
+            if utf_16:  # as the compressor converts it
+                text = to_utf_8(text[: len(text) & ~1], utf_16)
         if output.exists() and identity(output) == identity(0 if file == "-" else file):
             raise InputError(f"{output} is one of the texts, so the prior needs another name")
         texts.append(text)

@@ -24,7 +24,7 @@ SHARED_BY_CHANCE = 2  # strings, such as runs of spaces
 # Text with less than this share of all strings has little to gain by itself. It joins a part on a
 # lower affinity, unless it has so many bytes that it would sway the choice of that part's codec.
 SLIGHT_SHARE = 0.02
-SLIGHT_AFFINITIES = [(0.01, 0), (0.04, 0.1)]  # a share of the block's bytes, and the least affinity below it
+SLIGHT_AFFINITIES = {0.01: 0.0, 0.04: 0.1}  # the least, by a bound on its share of the bytes
 TEXT_KINDS = {"records", "prose", "text"}
 
 
@@ -93,17 +93,15 @@ def _kind_of(part: bytes, has_prior: bool) -> str:
 
 
 def _group(clusters: list[_Cluster]) -> tuple[list[int], list[_Cluster]]:
-    """The number of each cluster's part, and the parts. Those with the most to say lead one."""
+    """The number of each cluster's part, and the parts. The most varied clusters start them."""
     leaders: list[_Cluster] = []
     parts = [0] * len(clusters)
     n_strings = sum(len(cluster.strings) for cluster in clusters)
     size = sum(cluster.size for cluster in clusters)
     for number, cluster in sorted(enumerate(clusters), key=lambda pair: -len(pair[1].strings)):
-        least_affinity = 1.0
-        if cluster.kind in TEXT_KINDS and len(cluster.strings) < SLIGHT_SHARE * n_strings:
-            least_affinity = next((tie for most, tie in SLIGHT_AFFINITIES if cluster.size < most * size), 1)
+        least = _least_affinity(cluster, size, n_strings)
         affinities = [_affinity(cluster, leader) for leader in leaders]
-        if affinities and (max(affinities) >= least_affinity or len(leaders) == MOST_CHILDREN):
+        if affinities and (max(affinities) >= least or len(leaders) == MOST_CHILDREN):
             parts[number] = part = affinities.index(max(affinities))
             kind, n_bytes, strings = leaders[part]
             leaders[part] = _Cluster(kind, n_bytes + cluster.size, strings | cluster.strings)
@@ -111,6 +109,15 @@ def _group(clusters: list[_Cluster]) -> tuple[list[int], list[_Cluster]]:
             parts[number] = len(leaders)
             leaders.append(cluster)
     return parts, leaders
+
+
+def _least_affinity(cluster: _Cluster, block_size: int, n_strings: int) -> float:
+    """At which a cluster joins a part, rather than start one."""
+    if cluster.kind in TEXT_KINDS and len(cluster.strings) < SLIGHT_SHARE * n_strings:
+        for share, affinity in SLIGHT_AFFINITIES.items():
+            if cluster.size < share * block_size:
+                return affinity
+    return 1
 
 
 def _affinity(cluster: _Cluster, leader: _Cluster) -> float:
