@@ -162,6 +162,13 @@ def test_files_of_version_1_open_for_ever(name, bits):
     assert model.score("w1 w3 w2 never w12 w1") == pytest.approx(bits, abs=1e-6)
 
 
+def test_a_file_of_version_1_keeps_its_words_for_what_its_tokenizer_lacks():
+    model = lsazip.load(Path(__file__).with_name("frozen") / "wordpiece.lsm")
+    scores = model.token_scores("w1 ᚠᚢ w12 ᚦ")
+    assert [each.token for each in scores] == ["w1", "[UNK]ᚠᚢ", "w1", "##2", "[UNK]ᚦ", "</s>"]
+    assert sum(each.bits for each in scores) == pytest.approx(25.5975576, abs=1e-6)  # by 0.2.0
+
+
 @pytest.mark.parametrize(
     ("name", "bits"),
     [("kenlm.lsm", 28.541703), ("pruned-quantized.lsm", 27.186628), ("exported.arpa", 56.12651)],

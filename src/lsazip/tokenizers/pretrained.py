@@ -2,24 +2,22 @@
 
 from __future__ import annotations
 
-import copy
 import json
 import re
 from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from lsazip.errors import InputError, MissingExtraError
 from lsazip.extras import require
-from lsazip.tokenizers.arrays import Ids, Places, utf8
-from lsazip.tokenizers.tokenizer import BEFORE_CHARACTER, Tokenizer
+from lsazip.tokenizers.arrays import Ids, Places
+from lsazip.tokenizers.subwords import CONTEXT_CHARS, OpenSubwords, Subwords, without_surrogates
+from lsazip.tokenizers.tokenizer import BEFORE_CHARACTER
 
-_CONTEXT_CHARS = 128  # more than the longest word that WordPiece splits
 _PHASES = 16  # a cut inside "-----" or "12345" may suit some lengths of context and not others
-_SURROGATE = re.compile("[\ud800-\udfff]")  # JSON can hold one, and `tokenizers` cannot
 _ADDED_UNKNOWN = "[UNK]"
 _ONE_BYTE = re.compile("<0x([0-9A-F]{2})>")
 # A byte-level tokenizer writes a printable byte as itself, and the others from U+0100 on.
@@ -28,22 +26,17 @@ BYTE_OF = {chr(byte): byte for byte in range(256) if byte not in _UNPRINTABLE}
 BYTE_OF |= {chr(0x100 + index): byte for index, byte in enumerate(_UNPRINTABLE)}
 
 
-class Pretrained(Tokenizer):
-    """Gives the ids that the whole text would get at once, without special tokens.
-
-    A piece is encoded after the end of the piece before it, so that it gets no mark of a start.
-    """
-
+class Pretrained(Subwords):
     has_homographs = True
     cuts = (r"(?<=\S)\s", BEFORE_CHARACTER)
 
     def __init__(self, location: str, definition: bytes | None = None) -> None:
         """`definition` is the content of a tokenizer.json, in place of that at `location`."""
-        self.name, self._definition, self._context = f"hf:{location}", definition, ""
+        self.name, self._definition = f"hf:{location}", definition
         self.backend, self.alphabet, self.unknown = _load(location, definition)
 
     def can_cut(self, before: str, after: str) -> bool:
-        for size in range(_CONTEXT_CHARS, _CONTEXT_CHARS + _PHASES):
+        for size in range(CONTEXT_CHARS, CONTEXT_CHARS + _PHASES):
             ending = self._encode(before[-size:]).ids
             if self._encode(before[-size:] + after[:size]).ids[: len(ending)] != ending:
                 return False
@@ -52,11 +45,6 @@ class Pretrained(Tokenizer):
         # It breaks ties by how a sum over the whole word was rounded, so no word may be cut.
         words = self._encode(before[-size:] + after, offsets=True).word_ids
         return set(words[: len(ending)]).isdisjoint(words[len(ending) :])
-
-    def following(self, piece: str) -> Self:
-        twin = copy.copy(self)
-        twin._context = (self._context + piece[-_CONTEXT_CHARS:])[-_CONTEXT_CHARS:]
-        return twin
 
     def ids(self, text: str) -> Ids:
         skipped = len(self._encode(self._context))
@@ -91,27 +79,27 @@ class Pretrained(Tokenizer):
         return str(self.backend.id_to_token(id))
 
     def is_word(self, word: str) -> bool:
-        return not _SURROGATE.search(word) and self.backend.token_to_id(word) is not None
+        return word == without_surrogates(word) and self.backend.token_to_id(word) is not None
 
     def join(self, words: Sequence[str]) -> str:
-        pieces, decoder = [_SURROGATE.sub("\ufffd", word) for word in words], self.backend.decoder
+        pieces, decoder = list(map(without_surrogates, words)), self.backend.decoder
         return " ".join(pieces) if decoder is None else str(decoder.decode(pieces))
 
     def arrays(self) -> dict[str, bytes]:
         return {"tokenizer": self.backend.to_str().encode()}
 
-    def for_model(self) -> StoredPieces:
+    def for_model(self) -> OpenPretrained:
         definition = self._definition or self.arrays()["tokenizer"]
         if self.unknown is None and not self._definition:
             definition = _with_unknown(definition)
-        return StoredPieces(self.name.removeprefix("hf:"), definition)
+        return OpenPretrained(self.name.removeprefix("hf:"), definition)
 
     def _is_byte_level(self) -> bool:
         space = self.backend.token_to_id("Ġ")
         return space is not None and self.backend.decode([space]) == " "
 
     def _encode(self, text: str, offsets: bool = False) -> Any:
-        text = _SURROGATE.sub("\ufffd", text)
+        text = without_surrogates(text)
         try:
             if offsets:
                 return self.backend.encode(text, add_special_tokens=False)
@@ -120,24 +108,15 @@ class Pretrained(Tokenizer):
             raise InputError(f"the tokenizer {self.name} cannot read it: {error}") from error
 
 
-class StoredPieces(Pretrained):
-    """Each text that the tokenizer cannot encode is a word of its own, such as "[UNK]ᚠᚢᚦ".
+class OpenPretrained(OpenSubwords, Pretrained):
+    """The word for a text that it cannot encode is its unknown token and that text: "[UNK]ᚠᚢᚦ"."""
 
-    As one word they would be common, and a run of them cheaper than prose.
-    """
+    _gap = b" "
 
     def __init__(self, location: str, definition: bytes) -> None:
         super().__init__(location, definition)
-        assert self.alphabet is not None
-        self._n_pieces, self._unknown, self.unknown = self.alphabet, self.unknown, None
+        self._open()
         self._mark = "" if self._unknown is None else self.word(self._unknown)
-        self._numbers: dict[str, int] = {}
-        self._unencoded: list[str] = []
-
-    def copy(self) -> Self:
-        twin = copy.copy(self)
-        twin._numbers, twin._unencoded = self._numbers.copy(), self._unencoded.copy()
-        return twin
 
     def ids(self, text: str) -> Ids:
         ids = self._encode(text).ids
@@ -147,36 +126,16 @@ class StoredPieces(Pretrained):
         encoding = self._encode(text, offsets=True)
         offsets = encoding.offsets
         ids = [
-            self._number(text[start:end]) if id == self._unknown else id
+            self._number(text[start:end].strip()) if id == self._unknown else id
             for id, (start, end) in zip(encoding.ids, offsets, strict=True)
         ]
         return np.array(ids, np.uint32), np.array([start for start, _ in offsets], np.int64)
-
-    def word(self, id: int) -> str:
-        if id < self._n_pieces:
-            return super().word(id)
-        return f"{self._mark}{self._unencoded[id - self._n_pieces]}"
-
-    def text(self, id: int) -> str:
-        return super().text(id) if id < self._n_pieces else self.word(id)
-
-    def written(self, id: int) -> bytes:
-        if id < self._n_pieces:
-            return super().written(id)
-        return b" " + utf8(self._unencoded[id - self._n_pieces])
 
     def is_word(self, word: str) -> bool:
         return (bool(self._mark) and word.startswith(self._mark)) or super().is_word(word)
 
     def join(self, words: Sequence[str]) -> str:
         return super().join([word.removeprefix(self._mark) for word in words])
-
-    def _number(self, text: str) -> int:
-        text = text.strip()
-        if text not in self._numbers:
-            self._numbers[text] = self._n_pieces + len(self._unencoded)
-            self._unencoded.append(text)
-        return self._numbers[text]
 
 
 def _with_unknown(definition: bytes) -> bytes:
