@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Literal, overload
 from lsazip.models.model import Model
 from lsazip.models.ngram import LanguageModel
 from lsazip.models.table import MODELS, STORED
-from lsazip.ngrams.layout import KIND, stored_tokens
+from lsazip.ngrams.layout import KIND, check_tokenizer
 from lsazip.predictors.frozen.entry import load as load_home
 from lsazip.predictors.frozen.entry import name_of
 from lsazip.predictors.frozen.predictors import PREDICTORS
@@ -41,10 +41,8 @@ def load(
     """
     model = open_model(name := os.fspath(path), tokens, lowercase)
     model.check()
-    if tokens and stored_tokens(tokens.lower()) != stored_tokens(model.tokenizer.name.lower()):
-        raise ValueError(f"{name} has its own tokenizer, {model.tokenizer.name}")
-    if lowercase and not model.tokenizer.lowercase:
-        raise ValueError(f"{name} reads text as it is: it was trained without --lowercase")
+    if tokens or lowercase:  # a tokenizer takes time to load
+        check_tokenizer(name, (model.tokenizer.name, model.tokenizer.lowercase), tokens, lowercase)
     return model
 
 

@@ -40,6 +40,18 @@ def test_a_model_that_is_printed_is_not_mixed_with_the_weights():
     assert lsazip.load("both.lsm.gz").settings["weights"] == [0.75, 0.25]
 
 
+@pytest.mark.parametrize("typed", ["0.7, 0.3", "0.7 0.3", "0,7; 0,3", "70%,30 %", ".7,.3,"])
+def test_weights_may_be_typed_in_other_ways(typed):
+    printed = call(f"interpolate one.lsm one.lsm --weights '{typed}' -o both.lsm").stdout
+    assert printed.split()[::2] == ["0.7000", "0.3000"]
+
+
+def test_blank_lines_change_no_tuned_weight():
+    Path("blanks.txt").write_text("\n\n".join(DEV) + "\n \n\n")
+    line = "interpolate one.lsm other.arpa.gz -o both.lsm --tune"
+    assert call(f"{line} blanks.txt").stdout == call(f"{line} dev.txt").stdout
+
+
 @pytest.mark.parametrize("source", ["one.lsm", "other.arpa.gz"])
 @pytest.mark.parametrize("output", ["small.lsm", "small.arpa"])
 def test_prune_fills_the_size_of_either_kind_of_file(source, output):
@@ -67,6 +79,8 @@ def test_export_gives_an_arpa_file_from_elsewhere_its_tokenizer():
         ("interpolate one.lsm missing.lsm -o out.lsm", "missing.lsm", 1),
         ("interpolate one.lsm dev.txt -o out.lsm", "dev.txt is neither", 1),
         ("interpolate one.lsm one.lsm --weights 1 -o out.lsm", "each of the 2", 2),
+        ("interpolate one.lsm one.lsm --weights 0,7 -o out.lsm", "one weight or two", 2),
+        ("interpolate one.lsm one.lsm --weights 70%,0.3 -o out.lsm", "not a list of numbers", 2),
         ("interpolate one.lsm one.lsm --tokens chars -o out.lsm", "own tokenizer", 2),
         ("interpolate one.lsm other.arpa.gz -o one.lsm", "is an input", 2),
         ("interpolate one.lsm one.lsm -o dev.txt", "exists", 1),

@@ -154,6 +154,12 @@ def test_faults_are_named(old, new, message, tmp_path):
         loaded(SRILM.replace(old, new), tmp_path)
 
 
+def test_a_file_that_powershell_saved_is_named_as_utf_16(tmp_path):
+    (tmp_path / "m.arpa").write_text(SRILM, "utf-16")
+    with pytest.raises(lsazip.DamagedError, match="is in UTF-16"):
+        lsazip.load(tmp_path / "m.arpa")
+
+
 def test_a_piece_of_the_file_may_end_anywhere(tmp_path, monkeypatch):
     """Even right after a heading."""
     path = tmp_path / "model.arpa"

@@ -55,7 +55,9 @@ def test_a_list_that_does_not_fit_the_text_is_pointed_out():
         lsazip.train(["a b b b"], vocabulary=["a"])
     with pytest.warns(UserWarning, match="has 25% of the text's tokens, and lacks 'b'"):
         lsazip.train(["a b b b" + " <unk>" * 9], tokens="whitespace", vocabulary=["a"])
-    with pytest.raises(lsazip.InputError, match="has 0%"):
+    with pytest.raises(
+        lsazip.InputError, match=r"has 0% .* lacks 'b'; its own words are such as 'B'"
+    ):
         lsazip.train(["a b b b"], vocabulary=["A", "B"])
 
 

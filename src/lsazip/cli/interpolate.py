@@ -2,15 +2,28 @@
 
 from __future__ import annotations
 
+import re
 from typing import BinaryIO
 
 import click
 
 from lsazip.cli.model_output import ModelOutput, building_options, output_options
-from lsazip.cli.number_lists import NumberList
 from lsazip.cli.progress import progress
 from lsazip.cli.record_options import record_options, same_file_as
 from lsazip.cli.text_options import text_options
+
+
+def _weights(typed: str) -> list[float]:
+    """Semicolons or spaces may part them too, and they may be percentages."""
+    if re.fullmatch(r"0,\d+", typed):
+        raise ValueError(f"{typed} may be one weight or two: give one for each model, as 0.7,0.3")
+    numbers = typed.replace(",", ".") if ";" in typed else typed
+    if "%" in typed and not re.search(r"\d(?![\d.]|\s*%)", numbers):  # all of them are
+        numbers = numbers.replace("%", "")
+    try:
+        return list(map(float, re.findall(r"[^,;\s]+", numbers)))
+    except ValueError:
+        raise ValueError(f"{typed!r} is not a list of numbers, such as 0.7,0.3") from None
 
 
 @click.command()
@@ -18,7 +31,7 @@ from lsazip.cli.text_options import text_options
 @output_options
 @click.option(
     "--weights",
-    type=NumberList(whole=False),
+    type=_weights,
     metavar="W,W...",
     help="The weight of each model, such as 0.7,0.3. Default: all the same.",
 )

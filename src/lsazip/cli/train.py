@@ -75,7 +75,7 @@ def command(
 ) -> None:
     """Train an n-gram language model on files, folders or standard input.
 
-    FILE may be .gz, .bz2, .xz or .lsz.
+    FILE may be .gz, .zst, .bz2, .xz or .lsz.
 
     \b
     Examples:

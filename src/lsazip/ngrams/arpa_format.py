@@ -25,6 +25,7 @@ _OTHER_FORMATS = {
     rb"mmap lm ": "is in KenLM's binary format: give the ARPA file that it was built from",
     rb"(\xef\xbb\xbf)?\s*([iq]ARPA|Q?blmtI?)\s": _BY_IRSTLM,
     rb"Trie Language Model": "is in Sphinx's binary format: make ARPA of it with sphinx_lm_convert",
+    rb"\xff\xfe|\xfe\xff": "is in UTF-16: if it is an ARPA file, convert it to UTF-8",
 }
 _ESCAPE = r"\\x(0[09a-d]|20|3c|5c)"
 # What would end a word or pass for a marker, and what would pass for one of our escapes.

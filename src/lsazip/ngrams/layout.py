@@ -23,6 +23,14 @@ def stored_tokens(name: str) -> str:
     return SPACED if isinstance(name, str) and name.lower() in ("whitespace", "arpa") else name
 
 
+def check_tokenizer(name: str, own: tuple[str, bool], tokens: str | None, lowercase: bool) -> None:
+    """ValueError unless the options are absent, or say how the model `name` splits its text."""
+    if tokens and stored_tokens(tokens).lower() != stored_tokens(own[0]).lower():
+        raise ValueError(f"{name} has its own tokenizer, {own[0]}")
+    if lowercase and not own[1]:
+        raise ValueError(f"{name} reads text as it is: it was trained without --lowercase")
+
+
 def least_kind(settings: Mapping[str, Any]) -> Kind:
     """Version 1, which every release reads, unless the model needs more."""
     tokens = settings["tokens"].partition(":")[0]
@@ -72,10 +80,3 @@ class NgramFile:
         except UnicodeDecodeError:
             pass
         raise self.prior.damaged("its words are not those of its n-grams")
-
-    def check_tokenizer(self, tokens: str | None, lowercase: bool) -> None:
-        """ValueError unless the options are absent, or say what is so."""
-        if tokens and stored_tokens(tokens).lower() != stored_tokens(self.tokens).lower():
-            raise ValueError(f"{self.prior.source} has its own tokenizer, {self.tokens}")
-        if lowercase and not self.lowercase:
-            raise ValueError(f"{self.prior.source} was trained without --lowercase")

@@ -180,6 +180,7 @@ class KenlmWords(Scanned):
     """As KenLM splits: at ASCII spaces alone, and with no other change to the text."""
 
     name, alphabet, ignored = "kenlm", 1_000_000, ""
+    reads_unk = True  # as in the Penn Treebank and WikiText
 
     @staticmethod
     def classify(char: str) -> CharClass:

@@ -29,6 +29,7 @@ class Tokenizer:
     name: str
     alphabet: int | None = None  # the default for models
     unknown: int | None = None  # the id of any text that has no token of its own
+    reads_unk = False  # whether "<unk>" in a text is a stored model's unknown word
     lowercase = False
     is_open = False  # whether it numbers tokens as they come, so that an id says nothing of them
     has_homographs = False  # whether `text` may be the same for two ids

@@ -109,7 +109,9 @@ def _tokenizer(comment: ArpaComment, tokens: str | None, lowercase: bool) -> Tok
     try:
         return model_tokenizer(own, lowercase, comment.definition)
     except ValueError as error:
-        raise DamagedError(f"its tokenizer is unknown ({error})") from None
+        raise DamagedError(
+            f"its tokenizer is unknown: upgrade lsazip, or give it ({error})"
+        ) from None
 
 
 def _pieces(text: io.TextIOWrapper, line: int) -> Iterator[_Piece]:
@@ -190,7 +192,8 @@ def _vocabulary(
 def _encoding(words: list[bytes], name: str) -> str:
     sample = b" ".join(word for word in words if not word.isascii())[:SAMPLE_BYTES]
     if (encoding := detect_encoding(sample) or "utf-8") != "utf-8":
-        warnings.warn(f"{name}: its words are not UTF-8, and were read as {encoding}", stacklevel=1)
+        fault = f"its words are not UTF-8, and were read as {encoding}"
+        warnings.warn(f"{name}: {fault}: if that is wrong, convert it to UTF-8", stacklevel=1)
     return encoding
 
 

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import compress
 from typing import BinaryIO
 
 import numpy as np
@@ -18,6 +19,7 @@ from lsazip.errors import InputError
 from lsazip.ngrams.layout import SPACED, NgramFile, stored_tokens
 from lsazip.text.records import RecordOptions
 from lsazip.tokenizers.arrays import Ids
+from lsazip.tokenizers.scanned import is_blank
 from lsazip.tokenizers.table import model_tokenizer
 from lsazip.training.ngrams.joins import (
     ABSENT,
@@ -125,7 +127,7 @@ class Merger:
         """Those that give the records the least perplexity, by expectation-maximisation."""
         first = self._models[0]
         tokenizer = model_tokenizer(first.tokens, first.lowercase, first.definition)
-        text = IdStream(batches, tokenizer, self._workspace, lambda _amount: None)
+        text = IdStream(_without_blanks(batches), tokenizer, self._workspace, lambda _: None)
         self._workspace.hold_words(self._words.size)
         starts = range(0, len(text) + 1, max(len(text) // _STRETCHES, _STRETCH))
         ids = np.concatenate([text.read(start, _STRETCH) for start in starts])
@@ -219,6 +221,13 @@ class _Walk:
     def _placed(self, values: Spool, size: int) -> Spool:
         """NaN for the n-grams that it lacks."""
         return scatter(together(self._numbers, values), size, self._workspace, largest=True)
+
+
+def _without_blanks(batches: Iterable[NumberedTexts]) -> Iterator[NumberedTexts]:
+    """Blank lines say how a file was saved, and not which model suits its text."""
+    for file, numbers, texts in batches:
+        if any(kept := [not is_blank(text) for text in texts]):
+            yield NumberedTexts(file, [*compress(numbers, kept)], [*compress(texts, kept)])
 
 
 def _ranked_words(

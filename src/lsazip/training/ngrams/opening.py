@@ -10,7 +10,7 @@ from tempfile import TemporaryFile
 from lsazip.errors import DamagedError, LimitError, LsazipError
 from lsazip.ngrams.arpa_format import other_format, starts_arpa
 from lsazip.ngrams.arpa_writing import write_arpa
-from lsazip.ngrams.layout import KIND, NgramFile
+from lsazip.ngrams.layout import KIND, NgramFile, check_tokenizer
 from lsazip.priors.prior import Prior
 from lsazip.priors.reading import HEAD_BYTES, is_prior
 from lsazip.text.decoding import check_unpacked
@@ -67,7 +67,7 @@ def streamed(
                 readable = name if file.seekable() else file
                 prior = converted(readable, name, tokens, lowercase, workspace, resident=False)
         model = NgramFile(prior)
-    model.check_tokenizer(tokens, lowercase)
+    check_tokenizer(model.prior.source, (model.tokens, model.lowercase), tokens, lowercase)
     if model.trie.backs_off and not model.settings.get("has_suffixes"):
         with TemporaryFile(dir=workspace.folder) as arpa:  # reading it adds those that it lacks
             write_arpa(model, arpa)

@@ -12,7 +12,7 @@ from lsazip._core.lookup.word_index import BOUNDARY, UNKNOWN_WORD
 from lsazip._core.ngrams.counter import HELD_OUT
 from lsazip.errors import InputError
 from lsazip.ngrams.checks import first_refused, refusal, warn_of_markers
-from lsazip.ngrams.layout import SPACED, UNKNOWN
+from lsazip.ngrams.layout import UNKNOWN
 from lsazip.tokenizers.arrays import Ids
 from lsazip.tokenizers.tokenizer import Tokenizer
 from lsazip.training.ngrams.sources import NumberedTexts
@@ -54,14 +54,14 @@ class IdStream:
             self.n_records += len(texts)
             advance(sum(map(len, texts)) + len(texts))
         if not counts[1:].any():
-            raise InputError("there are no tokens to train on")
+            raise InputError("there are no tokens to learn from")
         seen = np.flatnonzero(counts := counts[1:])
         ranked = seen[np.argsort(-counts[seen], kind="stable")].astype(np.uint32)
         self._ids = np.full(len(counts) + 1, UNKNOWN_WORD, np.uint32)
         self._ids[0] = BOUNDARY
         if listed is None:
             common = ranked[counts[ranked] >= min_count]
-            if tokenizer.name == SPACED:  # as in the Penn Treebank and WikiText
+            if tokenizer.reads_unk:
                 common = common[common != tokenizer.ids(UNKNOWN)[0]]
             self.words = WordNumbering(len(common), lambda ranks: tokenizer.spell(common[ranks]))
             self._ids[common + 1] = self.words.ids
@@ -110,6 +110,7 @@ def _fixed(
     if n_known < n_lacking:
         share, lacking = n_known / (n_known + n_lacking), seen[int(is_lacking.argmax())]
         fault = f"the vocabulary has {share:.0%} of the text's tokens, and lacks {lacking!r:.40}"
+        fault += f"; its own words are such as {listed[len(listed) // 2]!r:.40}"
         if not share:
             raise InputError(fault)
         warnings.warn(fault, stacklevel=1)
