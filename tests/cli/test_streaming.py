@@ -213,3 +213,17 @@ def test_flush_timeout_changes_nothing_for_a_file_and_overwrites_nothing():
     assert contents() == {"book.lsz": lsazip.compress(TEXT)}
     assert b"use -f" in run("--flush-timeout=1", "-o", "book.lsz", input=b"new").stderr
     assert contents() == {"book.lsz": lsazip.compress(TEXT)}
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux lets a pipe grow")
+@pytest.mark.parametrize(("size", "is_wide"), [(1000, False), (2**20, True)])
+def test_only_much_data_widens_a_pipe(size, is_wide):
+    import fcntl
+
+    with running("-d") as process:
+        usual = fcntl.fcntl(process.stdout, fcntl.F_GETPIPE_SZ)
+        process.stdin.write(lsazip.compress(bytes(size), fastest=True))
+        process.stdout.read(1)
+        assert (fcntl.fcntl(process.stdout, fcntl.F_GETPIPE_SZ) > usual) == (
+            is_wide and usual < 2**18
+        )

@@ -45,6 +45,7 @@ class _UnsharedFile(io.FileIO):
 
 
 class FileReader(io.RawIOBase, ForkWatcher):
+    closed = False  # a plain attribute, since a buffer asks for it at every line
     _owned = False
 
     def __init__(
@@ -120,6 +121,7 @@ class FileReader(io.RawIOBase, ForkWatcher):
         if hasattr(self, "_blocks") and not isinstance(self._guard.failure, Forked):
             self._blocks.close()
         super().close()
+        self.closed = True
         if self._owned:
             self.file.close()
 

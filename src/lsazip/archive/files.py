@@ -5,7 +5,7 @@ from __future__ import annotations
 import gc
 import io
 import sys
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, nullcontext, suppress
 from functools import partial
 from typing import IO, TYPE_CHECKING, Any, Literal, Unpack, cast, overload
 from weakref import WeakKeyDictionary
@@ -25,9 +25,11 @@ if TYPE_CHECKING:
     from lsazip.archive.transfer import File
 
 BUFFER_SIZE = 2**16
+TEXT_CHUNK = 2**15  # bytes that text mode asks for at once, since each request runs Python code
 BINARY_MODES = [access + kind for access in "rwxa" for kind in ("", "b")]
 TEXT_MODES = [access + "t" for access in "rwxa"]
 READING_OPTIONS = ("threads", "memlimit", "dictionary", "shard")
+WRITING_OPTIONS = frozenset({"predictor", *WriterOptions.__annotations__})
 
 # This also keeps the collector from closing a writer's file before the writer.
 _WRITERS: WeakKeyDictionary[LsazipFile, FileWriter] = WeakKeyDictionary()
@@ -41,6 +43,7 @@ class LsazipFile(io.BufferedIOBase):
 
     FLUSH_BLOCK, FLUSH_FRAME = FLUSH_BLOCK, FLUSH_FRAME
 
+    closed = False  # a plain attribute, since text mode asks for it at every line
     _reader: io.BufferedReader[FileReader] | None = None
     _writer: FileWriter | None = None
     _poses_as_seekable = False
@@ -129,15 +132,12 @@ class LsazipFile(io.BufferedIOBase):
             self._writer.flush(mode)
 
     def close(self) -> None:
-        if not self._writer:
-            if self._reader:
-                self._reader.close()
-            return super().close()
-        with HeldSignals():
+        with HeldSignals() if self._writer else nullcontext():
             try:
-                self._writer.close()
+                if inner := self._writer or self._reader:
+                    inner.close()
             finally:
-                super().close()
+                self.closed = True
 
     def _check_open(self) -> None:
         if self.closed:
@@ -163,7 +163,7 @@ class LsazipFile(io.BufferedIOBase):
 def _check_for_reading(options: dict[str, object]) -> None:
     """As in `lzma`, code that opens files both ways may pass a writer's options as None."""
     for name, value in options.items():
-        if name not in ("predictor", *WriterOptions.__annotations__):
+        if name not in WRITING_OPTIONS:
             raise TypeError(f"unexpected keyword argument {name!r}")
         if name not in READING_OPTIONS and value is not None and value is not False:
             raise ValueError(
@@ -261,5 +261,7 @@ def open(
     lines = None if shard is None else as_shard(shard)._replace(encoding=trial.encoding)
     binary = LsazipFile(filename, mode[0], shard=lines, predictor=predictor, **options)
     if binary.readable():
-        return io.TextIOWrapper(cast(IO[bytes], binary), *text_options)
+        text = io.TextIOWrapper(cast(IO[bytes], binary), *text_options)
+        text._CHUNK_SIZE = TEXT_CHUNK  # type: ignore[attr-defined]
+        return text
     return _TextFile(binary, *text_options)

@@ -19,7 +19,6 @@ from lsazip.archive.pipeline import WORTH_A_THREAD, Pipeline, cancelled_by
 from lsazip.cli.batch import STANDARD
 from lsazip.cli.messages import FAILURES, held_messages, say
 from lsazip.cli.request import Request
-from lsazip.codecs import table
 from lsazip.codecs.codec import BLOCK_SIZE, Checkpoint
 
 _Outcome = TypeVar("_Outcome")
@@ -60,16 +59,19 @@ def prepare_ahead(
 
 
 def memory_to_decode(name: str, _size: int) -> int | None:
-    from lsazip.archive.summary import summarize
+    from lsazip.archive.blocks import codec_of
+    from lsazip.archive.decoding import frame_memory
+    from lsazip.archive.frame_reader import FrameReader
 
+    size = memory = 0
     with Path(name).open("rb") as file:
-        facts = summarize(file)
-    size, memory = facts["original_bytes"], facts["memory_bytes"]
-    assert isinstance(size, int) and isinstance(memory, int)
-    codecs = filter(None, map(table.by_name, str(facts["model"]).split("; ")))
-    if any(codec.is_slow for codec in codecs):  # which keeps the threads busy by itself
-        return None
-    return memory + size if size <= BLOCK_SIZE else None
+        frames = FrameReader(file)
+        while frame := frames.read(skim=BLOCK_SIZE):
+            codec, size = codec_of(frame), size + frame.size
+            if size > BLOCK_SIZE or (codec and codec.is_slow):  # it keeps the threads busy
+                return None
+            memory = max(memory, frame.header.window + frame_memory(frame, codec))
+    return memory + size
 
 
 def _memory(name: str, memory_for: Callable[[str, int], int | None]) -> int | None:

@@ -31,6 +31,7 @@ from lsazip.errors import DamagedError, InputError
 from lsazip.system.access import Access
 from lsazip.system.identity import identity
 from lsazip.system.new_file import named_errors
+from lsazip.system.pipes import WIDE, widen
 from lsazip.system.privacy import one_job
 from lsazip.system.sync import sync
 
@@ -75,7 +76,7 @@ def _convert_in_memory(
     direction, sink = alone(), BytesIO()
     job = Job(name, file, sink, to_stdout=False, live=False)
     job.data.is_wanted = direction.request.rm
-    _copy(direction.convert(job, None), sink, name)
+    _copy(direction.convert(job, None), job, name)
     if direction.request.rm:
         _verify(direction, sink, name, job.data)
     return _Converted(direction.request, job.source.size, sink.getvalue())
@@ -103,7 +104,7 @@ def _convert(
             job.data.is_wanted = bool(remove)
             converter = prepared.outcome_for(file) or direction
             with progress_through(file, name, request.hides_progress or sink.isatty()) as advance:
-                written = _copy(converter.convert(job, advance), sink, target.label)
+                written = _copy(converter.convert(job, advance), job, target.label)
             if remove:
                 with named_errors(target.label):
                     synced = sync(sink.fileno())
@@ -139,13 +140,16 @@ def _verify(
     raise DamagedError("the output did not read back correctly, so it is discarded")
 
 
-def _copy(pieces: Chunks, sink: BinaryIO, name: str) -> int:
+def _copy(pieces: Chunks, job: Job, name: str) -> int:
     written = 0
     with closing(pieces):
         for piece in pieces:
+            if written <= WIDE < written + len(piece):  # a short job leaves its pipes alone
+                widen(job.file)
+                widen(job.sink)
             with named_errors(name):
-                write_all(sink, piece)
-                sink.flush()
+                write_all(job.sink, piece)
+                job.sink.flush()
             written += len(piece)
     return written
 

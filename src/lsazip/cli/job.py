@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import zlib
 from collections.abc import Generator, Iterable, Iterator
 from io import BufferedReader
 from typing import BinaryIO, Protocol
 
+from lsazip._core.runtime.checksum import crc32
 from lsazip.archive.transfer import CountedSource
 from lsazip.cli.progress import Advance
 from lsazip.cli.request import Request
@@ -25,7 +25,7 @@ class Fingerprint:
         for piece in pieces:
             if self.is_wanted:
                 size, check = self.value
-                self.value = size + len(piece), zlib.crc32(piece, check)
+                self.value = size + len(piece), crc32(piece, check)
             yield piece
 
 

@@ -11,13 +11,11 @@ from fsspec import AbstractFileSystem, filesystem
 from fsspec.core import split_protocol
 from fsspec.implementations.local import LocalFileSystem
 
-from lsazip.archive.files import READING_OPTIONS
+from lsazip.archive.files import READING_OPTIONS, WRITING_OPTIONS
 from lsazip.archive.foreign import NotAnArchiveError
-from lsazip.archive.writing import WriterOptions
 from lsazip.integrations.file import ProtocolFile
 
 PREFIX = "lsz://"
-OURS = {"predictor", *WriterOptions.__annotations__}
 
 
 class LszFileSystem(AbstractFileSystem):  # type: ignore[misc]
@@ -37,7 +35,7 @@ class LszFileSystem(AbstractFileSystem):  # type: ignore[misc]
     ) -> None:
         """The first three come from a chain, such as lsz://words.csv::s3://bucket/words.csv.lsz."""
         super().__init__(**options)
-        self._options = {key: options.pop(key) for key in OURS & options.keys()}
+        self._options = {key: options.pop(key) for key in WRITING_OPTIONS & options.keys()}
         self._chained, self._target_protocol = fo, target_protocol or "file"
         self._target_options = options | (target_options or {})
 

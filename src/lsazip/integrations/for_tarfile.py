@@ -7,9 +7,7 @@ from tarfile import ReadError, TarFile
 from typing import Any
 
 import lsazip
-from lsazip.archive.writing import WriterOptions
-
-OURS = {"predictor", *WriterOptions.__annotations__}
+from lsazip.archive.files import WRITING_OPTIONS
 
 
 def install() -> None:
@@ -22,7 +20,7 @@ def open_tar(cls: Any, /, name: Any, mode: Any = "r", fileobj: Any = None, **opt
     """As `TarFile.xzopen`. It also takes the options of `lsazip.open`."""
     if mode not in ("r", "w", "x"):
         raise ValueError("mode must be 'r', 'w' or 'x'")
-    ours = {key: options.pop(key) for key in OURS & options.keys()}
+    ours = {key: options.pop(key) for key in WRITING_OPTIONS & options.keys()}
     with ExitStack() as on_failure:
         file = on_failure.enter_context(lsazip.open(fileobj or name, mode, **ours))
         try:

@@ -6,7 +6,8 @@ import sys
 from contextlib import suppress
 from typing import IO
 
-WIDE = 2**20  # the most that Linux allows every user
+# More gains little, and Linux shrinks all the new pipes of a user whose pipes hold 64 MiB.
+WIDE = 2**18
 PAUSE = 2  # milliseconds between looks at a pipe
 
 
