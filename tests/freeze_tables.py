@@ -23,5 +23,12 @@ def files():
     yield "damaged-2-notes-table.lsz", flip(archive, len(archive) - 12), {}
     yield "damaged-2-notes-filter.lsz", flip(archive, len(b"".join(frames[:3])) - 12), {}
     yield "damaged-2-notes-no-table.lsz", b"".join(frames[:-1]), {}
+    wide = ("\u4e0a\u0a0a" + text[:3000].decode()).encode("utf-16-be")
+    wide, options = b"\xfe\xff" + wide, {"predictor": "mix:effort=fast", "block_size": 1500}
+    facts = {"sha256": sha256(wide), "again": options}
+    yield "good-2-notes-wide.lsz", lsazip.compress(wide, **options), facts
+    *blocks, table = (frame[:-4] for frame in frames)
+    unfit = table[:-6] + bytes([table[-6] ^ 1]) + table[-5:]  # the size in its last row
+    yield "good-2-notes-unfit-table.lsz", seal(*blocks, unfit), {"sha256": sha256(text)}
     note = full(b"", 0x88, codec=255, payload=b"x", place=(zlib.crc32(b"data"), 4))
     yield "newer-2-notes-kind.lsz", seal(PLAIN, full(b"data", 0), note), {}

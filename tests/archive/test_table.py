@@ -6,6 +6,7 @@ from itertools import accumulate, pairwise
 
 import pytest
 from archive_kit import as_version_1, flip, head_of, is_note, prose, split, watch_decoding
+from frozen_kit import contents, named
 
 import lsazip
 from lsazip.archive.block_table import unpack_table
@@ -118,6 +119,18 @@ def test_shards_give_each_line_once(kind):
             parts = shards(archive, count)
             assert b"".join(parts) == data
             assert all(part.endswith(b"\n") for part in [*filter(None, parts)][:-1])
+
+
+@pytest.mark.parametrize("name", named("good-2-notes"))
+def test_the_frozen_tables_lead_to_the_right_data(name):
+    archive = contents(name)
+    data, parts = lsazip.decompress(archive), shards(archive, 3)
+    assert b"".join(parts) == data
+    assert all(part.endswith(b"\0\n" if "wide" in name else b"\n") for part in parts[:-1])
+    with lsazip.open(io.BytesIO(archive)) as file:
+        assert file.seek(0, io.SEEK_END) == len(data)
+        for at in range(len(data) - 9, 0, -2500):
+            assert (file.seek(at), file.read(9)) == (at, data[at : at + 9])
 
 
 def test_shards_are_even_and_decode_no_block_twice(monkeypatch):
