@@ -51,7 +51,9 @@ def test_flushed_lines_start_from_it(dictionary):
 def test_a_missing_or_wrong_one_is_named(dictionary):
     archive = lsazip.compress(RECORDS[0], dictionary=dictionary)
     other = lsazip.Dictionary.train(RECORDS[100:])
-    with pytest.raises(lsazip.InputError, match=f"needs the dictionary {dictionary.name[:12]}.*-D"):
+    with pytest.raises(
+        lsazip.InputError, match=f"needs the dictionary {dictionary.name[:12]}.*--dict"
+    ):
         lsazip.decompress(archive)
     with pytest.raises(
         lsazip.InputError, match=f"{dictionary.name[:12]}, but .* {other.name[:12]}"

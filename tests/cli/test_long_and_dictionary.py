@@ -65,7 +65,7 @@ def test_a_dictionary_serves_every_way_of_reading(dictionary):
 def test_a_missing_or_wrong_dictionary_is_no_damage(dictionary, command):
     lsazip.Dictionary.train(TEXT.upper().splitlines()).save("other")
     call("-D info book")
-    refused(f"{command} book.lsz", "give it with -D")
+    refused(f"{command} book.lsz", "give it with --dictionary")
     refused(f"{command} -D other book.lsz", "but other is")
     refused(f"{command} -D missing book.lsz", "missing: No such file")
     refused(f"{command} -D book book.lsz", "lsazip: book")

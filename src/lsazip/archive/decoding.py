@@ -19,7 +19,7 @@ from lsazip.codecs.codec import Checkpoint, Codec
 from lsazip.errors import DamagedError
 from lsazip.system import resources
 from lsazip.system.allowance import allowing
-from lsazip.system.lending import LOAN
+from lsazip.system.job_workers import JOB_WORKERS
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
@@ -46,10 +46,10 @@ class BlockDecoder:
         progress: OnBlock | None = None,
         dictionary: Dictionaries | None = None,
     ) -> None:
-        loan = LOAN.get() if threads is None else None
-        self._cluster = loan.cluster if loan else None
-        if loan and loan.threads > min(resources.usable_cores(), MAX_DEFAULT_THREADS):
-            threads = loan.threads
+        workers = JOB_WORKERS.get() if threads is None else None
+        self._cluster = workers.cluster if workers else None
+        if workers and workers.threads > min(resources.usable_cores(), MAX_DEFAULT_THREADS):
+            threads = workers.threads
         self._pipeline: Pipeline[_Begun] = Pipeline(threads, memlimit)
         self._progress = progress
         self._priors = load_priors(dictionary)

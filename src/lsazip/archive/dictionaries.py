@@ -51,6 +51,8 @@ def require(wanted: bytes, priors: tuple[Prior, ...]) -> Prior:
             return prior
     needs = f"the archive needs the dictionary {wanted.hex()}"
     if not priors:
-        raise MissingDictionaryError(f"{needs}; give it with -D, or dictionary= in Python")
+        raise MissingDictionaryError(
+            f"{needs}; give it with --dictionary, or dictionary= in Python"
+        )
     given = " and ".join(f"{prior.source} is {hash_of(prior).hex()}" for prior in priors)
-    raise InputError(f"{needs}, but {given}; -D may be repeated")
+    raise InputError(f"{needs}, but {given}; --dictionary may be repeated")

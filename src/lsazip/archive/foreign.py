@@ -10,23 +10,23 @@ from lsazip.errors import DamagedError
 HEAD_SIZE = 4
 
 
-class Packing(NamedTuple):
+class ForeignFormat(NamedTuple):
     name: str
     magic: bytes  # a pattern
     suffix: str
     command: str  # that decompresses it
 
 
-PACKINGS = (
-    Packing("a gzip", rb"\x1f\x8b", ".gz", "gzip -d"),
-    Packing("an xz", rb"\xfd7zX", ".xz", "xz -d"),
+FOREIGN_FORMATS = (
+    ForeignFormat("a gzip", rb"\x1f\x8b", ".gz", "gzip -d"),
+    ForeignFormat("an xz", rb"\xfd7zX", ".xz", "xz -d"),
     # pzstd starts with a frame that readers skip.
-    Packing("a zstd", rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18", ".zst", "zstd -d"),
-    Packing("a bzip2", rb"BZh[1-9]", ".bz2", "bzip2 -d"),
-    Packing("an lz4", rb"\x04\x22\x4d\x18", ".lz4", "lz4 -d"),
-    Packing("an lzma", rb"\x5d\0\0", ".lzma", "xz -d"),
-    Packing("a Unix compress", rb"\x1f\x9d", ".Z", "gzip -d"),
-    Packing("a zip", rb"PK\x03\x04", ".zip", "unzip"),
+    ForeignFormat("a zstd", rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18", ".zst", "zstd -d"),
+    ForeignFormat("a bzip2", rb"BZh[1-9]", ".bz2", "bzip2 -d"),
+    ForeignFormat("an lz4", rb"\x04\x22\x4d\x18", ".lz4", "lz4 -d"),
+    ForeignFormat("an lzma", rb"\x5d\0\0", ".lzma", "xz -d"),
+    ForeignFormat("a Unix compress", rb"\x1f\x9d", ".Z", "gzip -d"),
+    ForeignFormat("a zip", rb"PK\x03\x04", ".zip", "unzip"),
 )
 
 
@@ -34,9 +34,9 @@ class NotAnArchiveError(DamagedError):
     """A file of another format, or an empty one: there is nothing to salvage."""
 
 
-def packing_of(head: bytes) -> Packing | None:
+def packing_of(head: bytes) -> ForeignFormat | None:
     """The format of a file that starts with `head`."""
-    return next((packing for packing in PACKINGS if re.match(packing.magic, head)), None)
+    return next((packing for packing in FOREIGN_FORMATS if re.match(packing.magic, head)), None)
 
 
 def refuse_foreign(head: bytes) -> None:

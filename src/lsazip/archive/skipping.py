@@ -29,11 +29,13 @@ class Query(NamedTuple):
     after: int = 0
 
 
-class _Stretch(NamedTuple):
+class _Segment(NamedTuple):
+    """Blocks that are skipped or decoded together. The first of them starts a line."""
+
     position: int
     before: Frame | None
     lines: int | None  # None if it may hold a match
-    size: int = 0  # of its first block, which is all that a stretch with `lines` has
+    size: int = 0  # of its first block, which is all that a segment with `lines` has
 
 
 def searched_data(
@@ -48,7 +50,7 @@ def searched_data(
 
     with closing(decoder):
         try:
-            for blank, frame in _needed(file, _with_context(_stretches(file, query), query)):
+            for blank, frame in _needed(file, _with_context(_segments(file, query), query)):
                 results = decoder.add(frame)
                 skipped.append(blank)
                 yield from in_order(results)
@@ -58,29 +60,29 @@ def searched_data(
         yield from in_order(decoder.drain())
 
 
-def _stretches(file: IO[bytes], query: Query) -> list[_Stretch]:
+def _segments(file: IO[bytes], query: Query) -> list[_Segment]:
     """The whole file. From any damage on, all is left for the decoder, which will report it."""
-    frames, stretches = FrameReader(file, file.tell()), list[_Stretch]()
+    frames, segments = FrameReader(file, file.tell()), list[_Segment]()
     starts_line, stands_alone = True, False  # the next block; and the latest, with whole lines
     while True:
         before = frames.before and frames.before._replace(payload=b"")
-        here = _Stretch(frames.position, before, None)
+        here = _Segment(frames.position, before, None)
         try:
             if not (frame := frames.read(skim=MAX_PAYLOAD)):
-                return stretches
+                return segments
         except DamagedError:
-            return [*stretches, here]
+            return [*segments, here]
         if frame.note == Note.WORDS:
             words = WordFilter.unpack(frame.payload)
-            if stands_alone and not 0 < words.lines <= stretches[-1].size:
+            if stands_alone and not 0 < words.lines <= segments[-1].size:
                 raise DamagedError("damaged: a filter of words does not fit its block")
             if stands_alone and not _may_match(words, query):
-                stretches[-1] = stretches[-1]._replace(lines=words.lines)
+                segments[-1] = segments[-1]._replace(lines=words.lines)
             starts_line, stands_alone = True, False  # only a block that ends a line has a filter
         elif frame.size:
             stands_alone = starts_line and not needs_earlier_data(frame)
             if starts_line:
-                stretches.append(here._replace(size=frame.size))
+                segments.append(here._replace(size=frame.size))
             starts_line = False
 
 
@@ -88,26 +90,26 @@ def _may_match(words: WordFilter, query: Query) -> bool:
     return any(words.may_have_all(each, any_case=query.any_case) for each in query.alternatives)
 
 
-def _with_context(stretches: list[_Stretch], query: Query) -> list[_Stretch]:
-    needed = [stretch.lines is None for stretch in stretches]
-    places = range(len(stretches))
+def _with_context(segments: list[_Segment], query: Query) -> list[_Segment]:
+    needed = [segment.lines is None for segment in segments]
+    places = range(len(segments))
     for order, context in ((places, query.after), (places[::-1], query.before)):
         wanted = 0
         for place in order:
-            lines = stretches[place].lines
+            lines = segments[place].lines
             needed[place] |= wanted > 0
             wanted = context if lines is None else wanted - lines
-    return [s._replace(lines=None) if n else s for s, n in zip(stretches, needed, strict=True)]
+    return [s._replace(lines=None) if n else s for s, n in zip(segments, needed, strict=True)]
 
 
-def _needed(file: IO[bytes], stretches: list[_Stretch]) -> Iterator[tuple[bytes, Frame]]:
+def _needed(file: IO[bytes], segments: list[_Segment]) -> Iterator[tuple[bytes, Frame]]:
     """Each frame that must be decoded, after blank lines for those that are skipped before it."""
-    lines, size, ends = 0, 0, [stretch.position for stretch in stretches[1:]]
-    for stretch, end in zip_longest(stretches, ends):
-        if stretch.lines is not None:
-            lines, size = lines + stretch.lines, size + stretch.size
+    lines, size, ends = 0, 0, [segment.position for segment in segments[1:]]
+    for segment, end in zip_longest(segments, ends):
+        if segment.lines is not None:
+            lines, size = lines + segment.lines, size + segment.size
             continue
-        frames = frames_from(file, stretch.position, stretch.before)
+        frames = frames_from(file, segment.position, segment.before)
         while (end is None or frames.position < end) and (frame := frames.read()):
             yield b"\n".rjust(min(size, LONGEST_BLANK) // (lines or 1)) * lines, frame
             lines = size = 0

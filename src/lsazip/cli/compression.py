@@ -20,7 +20,7 @@ from lsazip.cli.stopping import DelayedStop
 from lsazip.cli.unpacking import head_of, is_plain
 
 # After a signal, a live input is read for at most this many seconds, or until it pauses.
-LAST_WORDS, LAST_PAUSE = 1.0, 0.1
+GRACE, LAST_PAUSE = 1.0, 0.1
 
 
 class Compression:
@@ -64,7 +64,7 @@ def _warn_if_packed(name: str, head: bytes) -> None:
 def _chunks_and_pauses(source: CountedSource, timeout: float) -> Iterator[bytes]:
     """The input as it comes, and b"" once data has waited `timeout` seconds and none follows.
 
-    After a signal it ends, but not before the last words of a service that is stopping too.
+    After a signal it ends, but first takes what a service that is stopping too still writes.
     """
     deadline, stop = None, DelayedStop.current
     while not stop or stop.asked_at is None:
@@ -79,7 +79,7 @@ def _chunks_and_pauses(source: CountedSource, timeout: float) -> Iterator[bytes]
                 return
             deadline = deadline or time.monotonic() + timeout
             yield chunk
-    deadline = time.monotonic() + LAST_WORDS
+    deadline = time.monotonic() + GRACE
     while time.monotonic() < deadline and select.select([source], [], [], LAST_PAUSE)[0]:
         if not (chunk := source.read1(CHUNK)):
             return

@@ -18,7 +18,7 @@ from functools import partial
 from typing import TypeVar
 
 from lsazip.errors import LsazipError
-from lsazip.system.lending import Loan, lending
+from lsazip.system.job_workers import JobWorkers, using_workers
 from lsazip.system.resources import usable_cores
 
 Task = TypeVar("Task")
@@ -150,10 +150,13 @@ def open_sharing(
     if scheduler is not None:
         from lsazip.system.cluster import open_cluster
 
-        with open_cluster(scheduler) as cluster, lending(Loan(_CLUSTER_BLOCKS, cluster)):
+        with (
+            open_cluster(scheduler) as cluster,
+            using_workers(JobWorkers(_CLUSTER_BLOCKS, cluster)),
+        ):
             yield cluster.sharing(value), _CLUSTER_AHEAD
     elif threads == 1:
         yield lambda task: _run_here(task, value), 0
     else:
-        with ThreadPoolExecutor(threads) as pool, lending(Loan(threads)):
+        with ThreadPoolExecutor(threads) as pool, using_workers(JobWorkers(threads)):
             yield lambda task: pool.submit(task, value), 2 * threads

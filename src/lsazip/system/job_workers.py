@@ -11,19 +11,19 @@ if TYPE_CHECKING:
     from concurrent.futures import Executor
 
 
-class Loan(NamedTuple):
+class JobWorkers(NamedTuple):
     threads: int  # or, for a cluster, the tasks to keep it busy with
     cluster: Executor | None = None
 
 
-LOAN: ContextVar[Loan | None] = ContextVar("loan", default=None)
+JOB_WORKERS: ContextVar[JobWorkers | None] = ContextVar("job_workers", default=None)
 
 
 @contextmanager
-def lending(loan: Loan) -> Iterator[None]:
-    outer = LOAN.get()
-    LOAN.set(loan)
+def using_workers(workers: JobWorkers) -> Iterator[None]:
+    outer = JOB_WORKERS.get()
+    JOB_WORKERS.set(workers)
     try:
         yield
     finally:
-        LOAN.set(outer)  # not `reset`, since a generator may be closed in another context
+        JOB_WORKERS.set(outer)  # not `reset`, since a generator may be closed in another context
