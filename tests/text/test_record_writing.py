@@ -1,6 +1,7 @@
 """Parquet, notes on records, and writing one format as another, judged by pandas and pyarrow."""
 
 import datetime
+import gzip
 import json
 from io import BytesIO
 from pathlib import Path
@@ -12,6 +13,7 @@ import pytest
 from command_kit import call
 
 from lsazip import DamagedError, InputError
+from lsazip.text.gzip_members import GzipMembers
 from lsazip.text.reading import open_bytes
 from lsazip.text.records import RecordOptions, open_writer, parquet, read_records
 from lsazip.text.records.base import RecordNotes
@@ -219,3 +221,13 @@ def test_a_table_gets_the_separator_that_its_name_promises():
 def test_estimate_says_what_is_no_table_of_counts(name, data, advice):
     Path(name).write_bytes(data)
     assert advice in call(f"estimate {name}", status=1).stderr
+
+
+@pytest.mark.parametrize("n_writes", [0, 1, 50])
+def test_gzip_has_the_same_bytes_on_any_number_of_threads(n_writes):
+    parts, files = [b"line %d\n" % n for n in range(n_writes)], {1: BytesIO(), 3: BytesIO()}
+    for threads, file in files.items():
+        with GzipMembers(file, threads, member_bytes=20) as members:
+            members.writelines(parts)
+    assert files[1].getvalue() == files[3].getvalue() != b""
+    assert gzip.decompress(files[3].getvalue()) == b"".join(parts)

@@ -17,6 +17,7 @@ from lsazip.filtering.judge import Judge
 from lsazip.filtering.ranking import cutoffs_by_file, replay
 from lsazip.filtering.thresholds import REASONS, Figures
 from lsazip.system.new_file import open_output
+from lsazip.system.workers import local_workers
 from lsazip.text.reading import Source, open_bytes
 from lsazip.text.records import RecordBatch, RecordOptions, open_writer, read_records
 from lsazip.text.records.base import RecordFormat
@@ -65,7 +66,7 @@ def filter_files(
             store_figures(judge, read_records(sources, plan.records, is_output), path, work)
             [cutoff] = cutoffs_by_file([path], judge.rank_figure, plan.keep_best)
             judged = replay(read_records(sources, plan.records, is_output), path, cutoff)
-        return write_judged(judge, plan, judged, output, rejects)
+        return write_judged(judge, plan, judged, output, rejects, work)
 
 
 def store_figures(
@@ -77,13 +78,13 @@ def store_figures(
 
 
 @contextmanager
-def open_records(name: str) -> Iterator[RecordWriter]:
+def open_records(name: str, threads: int = 1) -> Iterator[RecordWriter]:
     """A file appears only when it is whole."""
     if name == "-":
         with open_writer(sys.stdout.buffer) as writer:
             yield writer
     else:
-        with open_output(name) as file, open_writer(file, name) as writer:
+        with open_output(name) as file, open_writer(file, name, threads) as writer:
             yield writer
 
 
@@ -103,13 +104,15 @@ def write_judged(
     judged: Iterable[tuple[RecordBatch, Figures]],
     output: str,
     rejects: str | None,
+    work: FilterWork,
 ) -> Counter[str]:
     """Returns the number of records for each reason."""
+    threads = local_workers(work.jobs, work.scheduler)
     tally = np.zeros(len(REASONS), np.int64)
     formats: list[RecordFormat] = []  # each counts what it skips
     with ExitStack() as stack:
-        kept = stack.enter_context(open_records(output))
-        dropped = stack.enter_context(open_records(rejects)) if rejects else None
+        kept = stack.enter_context(open_records(output, threads))
+        dropped = stack.enter_context(open_records(rejects, threads)) if rejects else None
         for batch, figures in judged:
             passes = figures["reason"] == 0
             keep = passes | plan.keep_all

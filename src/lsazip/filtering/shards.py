@@ -252,7 +252,7 @@ def _filter(
         if shard.cutoff:
             batches = read_records([shard.source], plan.records)
             judged = replay(batches, _figures_of(shard), shard.cutoff)
-            counts = write_judged(judge, plan, judged, *outputs)
+            counts = write_judged(judge, plan, judged, *outputs, work)
         else:
             counts = filter_files(judge, plan, [shard.source], *outputs, work)
         receipt = {"stamp": shard.stamp, "outputs": shard.output_states(), "counts": counts}

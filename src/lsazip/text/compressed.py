@@ -16,6 +16,7 @@ from typing import IO, Any, NamedTuple
 
 import lsazip
 from lsazip.errors import DamagedError
+from lsazip.text.gzip_members import GzipMembers
 
 UNPACKING_ERRORS = (OSError, EOFError, zlib.error, DamagedError)
 _READ_BYTES = 1 << 16
@@ -98,7 +99,7 @@ class Opener(NamedTuple):
 
 
 OPENERS: dict[str, Opener] = {
-    ".gz": Opener(gzip.open, lambda file: gzip.GzipFile("", "wb", 6, file, mtime=0)),
+    ".gz": Opener(gzip.open, GzipMembers),
     ".bz2": Opener(
         partial(_read_streams, bz2.BZ2Decompressor, OSError),
         partial(bz2.BZ2File, mode="wb"),

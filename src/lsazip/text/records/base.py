@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import IO, Any, ClassVar, NamedTuple, NoReturn, TypeAlias
@@ -38,6 +39,12 @@ class RecordNotes(NamedTuple):
     def objects(self) -> list[RecordFields]:
         rows = zip(*self.columns.values(), strict=True)
         return [dict(zip(self.columns, row, strict=True)) for row in rows]
+
+    def json_objects(self) -> list[str]:
+        """By the column, since a call of `json.dumps` for each record would double a run's time."""
+        spelled = (json.dumps(x, separators=("\n", ":"))[1:-1] for x in self.columns.values())
+        template = "{{" + ", ".join(f'"{name}": {{}}' for name in self.columns) + "}}"
+        return list(map(template.format, *map(str.splitlines, spelled)))
 
     def refuse_key(self, file_name: str) -> NoReturn:
         raise InputError(f"{file_name} already has the field {self.key!r}: --annotate another")

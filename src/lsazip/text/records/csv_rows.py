@@ -7,6 +7,7 @@ import io
 import re
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from functools import partial
 from itertools import chain, repeat
 from typing import IO, Any
@@ -103,6 +104,10 @@ class CsvRows(TextFormat):
 
     def _cells(self, raw: str) -> list[str]:
         """Of a row that has been read before."""
+        with suppress(csv.Error):
+            cells = next(csv.reader([raw], **self._dialect, strict=True))
+            if len(cells) == self._width:
+                return cells
         lines = self.lines_of(raw)
         return self._quoted_row(lines[0], partial(next, iter(lines[1:]), None))[1] or []
 

@@ -48,12 +48,12 @@ class JsonLines(TextFormat):
     def noted(self, raws: list[str], notes: RecordNotes) -> list[str]:
         """Each gains a last key, and is otherwise unchanged."""
         key, lines = json.dumps(notes.key), []
-        for raw, note in zip(raws, notes.objects(), strict=True):
+        for raw, note in zip(raws, notes.json_objects(), strict=True):
             may_have_key = key in raw or not notes.key.isascii()
             if may_have_key and notes.key in _decode(raw.removeprefix(_BYTE_ORDER_MARK)):
                 notes.refuse_key(self.file_name)
             end = raw.rindex("}")
-            lines.append(f"{raw[:end]}, {key}: {json.dumps(note)}{raw[end:]}")
+            lines.append(f"{raw[:end]}, {key}: {note}{raw[end:]}")
         return lines
 
     def rows(self, texts: list[str], raw: Any) -> list[RecordFields]:

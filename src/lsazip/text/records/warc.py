@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import re
 from collections.abc import Iterator
 from typing import Any
@@ -53,10 +52,10 @@ class Warc(TextFormat):
         if not _FIELD.match(f"{notes.key}:"):
             raise ValueError(f"a field of a WARC header cannot be named {notes.key!r}")
         records = []
-        for raw, note in zip(raws, notes.objects(), strict=True):
+        for raw, note in zip(raws, notes.json_objects(), strict=True):
             if notes.key in dict(_FIELD.findall(header := self._parts(raw)[0])):
                 notes.refuse_key(self.file_name)
-            records.append(f"{header}{notes.key}: {json.dumps(note)}\r\n{raw[len(header) :]}")
+            records.append(f"{header}{notes.key}: {note}\r\n{raw[len(header) :]}")
         return records
 
     def rows(self, texts: list[str], raw: Any) -> list[RecordFields]:

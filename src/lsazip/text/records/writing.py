@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-import gzip
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from functools import partial
 from itertools import compress
 from pathlib import Path
 from typing import IO, Any, NamedTuple, cast
 
 from lsazip.errors import InputError
 from lsazip.text.compressed import OPENERS
+from lsazip.text.gzip_members import MEMBER_BYTES, GzipMembers
 from lsazip.text.reading import plain_suffix
 from lsazip.text.records.base import Converter, FormatWriter, RecordFormat, RecordNotes
 from lsazip.text.records.formats import format_by_name
@@ -69,33 +68,27 @@ class RecordWriter:
         return wanted.new_converter(self._stream, suffix)
 
 
-class _Transformed(NamedTuple):
-    """A stream that changes whatever is written to it, one write at a time."""
-
+class _Terminal(NamedTuple):
     stream: IO[bytes]
-    change: Callable[[bytes], bytes]
 
     def write(self, data: bytes) -> None:
-        self.stream.write(self.change(data) if data else data)
-
-
-def _escape_controls(data: bytes) -> bytes:
-    return _CONTROL.sub(lambda match: b"\\x%02x" % match[0][-1], data)
+        self.stream.write(_CONTROL.sub(lambda match: b"\\x%02x" % match[0][-1], data))
 
 
 @contextmanager
-def open_writer(stream: IO[bytes], name: str | None = None) -> Iterator[RecordWriter]:
+def open_writer(
+    stream: IO[bytes], name: str | None = None, threads: int = 1
+) -> Iterator[RecordWriter]:
     """The `name` of the stream's file may ask for a format, and for compression."""
     suffix, format = Path(name or "").suffix.lower(), format_by_name(name or "")
     with ExitStack() as stack:
-        if suffix == ".gz" and format and format.gzips_each_record:
-            stream = cast(
-                Any, _Transformed(stream, partial(gzip.compress, compresslevel=6, mtime=0))
-            )
+        if suffix == ".gz":
+            size = 1 if format and format.gzips_each_record else MEMBER_BYTES
+            stream = cast(Any, stack.enter_context(GzipMembers(stream, threads, size)))
         elif suffix in OPENERS:
             stream = stack.enter_context(OPENERS[suffix].write(stream))
         elif stream.isatty():
-            stream = cast(Any, _Transformed(stream, _escape_controls))
+            stream = cast(Any, _Terminal(stream))
         writer = RecordWriter(stream, name)
         try:
             yield writer
