@@ -6,6 +6,7 @@ import base64
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import IO, Any
 
 from lsazip.errors import InputError
@@ -16,34 +17,36 @@ from lsazip.text.records.base import (
     field_choices,
     follow_path,
 )
-from lsazip.text.records.text_format import BadRecord, Span, TextFormat
+from lsazip.text.records.text_format import BadRecord, LineFormat, Span
 
 _ARRAY_START = re.compile(r"\s*\[\s*(\{|$)")
 _BYTE_ORDER_MARK = "\ufeff"  # which `cat` leaves at the start of a line
 # Python refuses to read an integer of thousands of digits.
 _DECODER = json.JSONDecoder(strict=False, parse_int=float)
-_decode, _scan = _DECODER.decode, _DECODER.raw_decode
+_decode = _DECODER.decode
+_LINE_ENDS = ("\n", "\r\n", "")
 
 
-class JsonLines(TextFormat):
+class JsonLines(LineFormat):
     name, suffixes, has_fields = "jsonl", (".jsonl", ".ndjson", ".json"), True
-    takes_notes = has_one_line = True
+    takes_notes = True
     start = re.compile(r'\s*(\[\s*)?\{\s*"[^"\n]*"\s*:')  # an array too, to be refused
 
     def spans(self, lines: Iterator[str]) -> Iterator[Span]:
-        field = self.field
         for line in lines:
-            try:
-                record, end = _scan(line)
-                text, is_simple = record[field], line[end:] in ("\n", "\r\n")
-            except (ValueError, LookupError, TypeError, RecursionError):
-                is_simple = False
-            if is_simple and type(text) is str:
-                yield line, text if text.isascii() else _without_half_pairs(text)
-            elif line and not line.isspace():
-                yield line, line if field is None else self._text(line, field)
-            else:
+            if not line or line.isspace():
                 yield line, None
+            else:
+                yield line, line if self.field is None else self._text(line, self.field)
+
+    def quick_split(self, block: str) -> tuple[list[str], list[str]] | None:
+        lines, field = self.lines_of(block), self.field
+        with suppress(ValueError, LookupError, TypeError, RecursionError):
+            parsed = zip(lines, map(_DECODER.raw_decode, lines), strict=True)
+            texts = [record[field] for line, (record, end) in parsed if line[end:] in _LINE_ENDS]
+            if len(texts) == len(lines) and set(map(type, texts)) == {str}:
+                return [x if x.isascii() else _without_half_pairs(x) for x in texts], lines
+        return None
 
     def noted(self, raws: list[str], notes: RecordNotes) -> list[str]:
         """Each gains a last key, and is otherwise unchanged."""

@@ -5,26 +5,19 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from lsazip.text.decoding import DAMAGE
 from lsazip.text.records.base import RecordChunk
-from lsazip.text.records.text_format import PAUSE, Span, TextFormat
+from lsazip.text.records.text_format import PAUSE, LineFormat, Span, TextFormat
 
 
-class Lines(TextFormat):
+class Lines(LineFormat):
     name = "lines"
 
     def spans(self, lines: Iterator[str]) -> Iterator[Span]:
         return ((line, self.whole(line)) if line else PAUSE for line in lines)
 
-    def split(self, blocks: Iterator[str]) -> Iterator[RecordChunk]:
-        """A sound block is its own `raw`, since few readers need its lines apart."""
-        for block in blocks:
-            if not block or DAMAGE in block:
-                yield from super().split(iter([block]))
-                continue
-            texts, first = _as_text(block, self.newline).split("\n"), self.next_number
-            self.next_number = self.next_line = first + len(texts)
-            yield RecordChunk(texts, range(first, self.next_number), block)
+    def quick_split(self, block: str) -> tuple[list[str], str]:
+        """The block is its own `raw`, since few readers need its lines apart."""
+        return _as_text(block, self.newline).split("\n"), block
 
     def raw_records(self, raw: Any) -> list[str]:
         return self.lines_of(raw) if isinstance(raw, str) else raw

@@ -36,7 +36,6 @@ class TextFormat(RecordFormat):
 
     start: ClassVar[re.Pattern[str] | None] = None  # tells the format in a file of any name
     line_ends_after: ClassVar[int] = 1  # how many must follow a record to end it
-    has_one_line: ClassVar[bool] = False  # in each span, which saves counting them
     header = ""  # the lines that a file needs before its first record
     newline = "\n"
     text: TextStream
@@ -135,9 +134,27 @@ class TextFormat(RecordFormat):
             elif not raw:
                 yield RecordChunk([], [], [])
                 continue
-            self.next_line += 1 if self.has_one_line else raw.count(self.newline)
+            self.next_line += raw.count(self.newline)
         if texts:
             yield RecordChunk(texts, numbers, raws)
+
+
+class LineFormat(TextFormat):
+    """A record is one line, so a block in which all is well needs no loop over `spans`."""
+
+    def quick_split(self, block: str) -> tuple[list[str], Any] | None:
+        """The texts and the `raw` of its lines, or None if any of them needs a closer look."""
+        raise NotImplementedError
+
+    def split(self, blocks: Iterator[str]) -> Iterator[RecordChunk]:
+        for block in blocks:
+            if not block or DAMAGE in block or not (found := self.quick_split(block)):
+                yield from super().split(iter([block]))
+                continue
+            (texts, raw), first = found, self.next_number
+            self.next_number += len(texts)
+            self.next_line += len(texts)
+            yield RecordChunk(texts, range(first, self.next_number), raw)
 
 
 class _LineWriter(FormatWriter):
