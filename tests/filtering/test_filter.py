@@ -176,7 +176,9 @@ def test_a_second_run_does_only_what_has_changed():
     assert skipped() == 0
     before = outputs()
     Path("clean/0.jsonl").write_text("cut")
-    assert (skipped(), outputs()) == (1, before)
+    assert "use -f" in call("filter english crawl -o clean", 1).stderr
+    assert outputs()["0.jsonl"] == b"cut"
+    assert (skipped("-f"), outputs()) == (1, before)
     Path("crawl/0.jsonl").write_bytes(lines(TEXTS[:4][::-1]))
     assert (skipped(), outputs()["0.jsonl"]) == (1, lines(GOOD[:2][::-1]))
 
@@ -337,3 +339,8 @@ def test_the_rejects_of_tables_are_alike_from_shards_and_from_one_output(suffix)
 def test_a_record_of_invisible_characters_is_blank():
     [row] = lsazip.filter(["\u200b \ufeff"], annotate="q", keep_all=True)
     assert row["q"]["reason"] == "blank"
+
+
+def test_two_columns_of_one_name_are_refused():
+    with pytest.raises(ValueError, match="several columns are named 'text'"):
+        lsazip.filter(pd.DataFrame([GOOD[:2]], columns=["text", "text"]))

@@ -153,7 +153,8 @@ def command(
     with progress("Filtering", None, in_bytes=True, quiet=hides_bar) as advance:
         work = FilterWork(jobs, scheduler, advance)
         if is_sharded:
-            from lsazip.filtering.shards import ShardJob, filter_shards
+            from lsazip.filtering.shard_plan import ShardJob
+            from lsazip.filtering.shards import filter_shards
 
             names = [_content_name(x, name) for x, name in ((scorer, model), (rival, minus))]
             places = Path(output), Path(rejects) if rejects else None, has_rejects_folder

@@ -21,9 +21,7 @@ from lsazip.text.records import RecordOptions, needs_records
 from lsazip.text.tokens import count_tokens
 
 _HEAD_CHARACTERS = 1 << 16
-_LAW_OPTIONS = TableOptions(
-    header=False, totals=False
-)  # a law has no options: its sum settles both
+_LAW_OPTIONS = TableOptions(header=False, totals=False)  # a law's sum settles both
 
 
 class ReadOptions(NamedTuple):

@@ -97,6 +97,8 @@ def _batches(records: Any, field: str) -> Iterator[_Items]:
             raise ValueError(
                 f"no column is named {field!r}: {field_choices(map(str, records.columns))}"
             )
+        if records[column].ndim > 1:
+            raise ValueError(f"several columns are named {column!r}")
         records = ({column: value} for value in records[column])
     items: list[Any] = []
     texts, size, first = [], 0, 1

@@ -36,6 +36,8 @@ class Cutoff(NamedTuple):
 
 
 def check_share(share: float) -> None:
+    if isinstance(share, str):
+        raise TypeError(f"keep_best takes a number such as 0.3, not {share!r}")
     if not 0 < share <= 1:
         raise ValueError(f"--keep-best takes a share such as 0.3 or 30%, not {share:g}")
 
