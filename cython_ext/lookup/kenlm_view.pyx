@@ -6,14 +6,10 @@ from libc.stdint cimport UINT32_MAX, uint8_t, uint32_t, uint64_t
 from libc.string cimport memcmp, memcpy, memmove
 
 from ..runtime.hints cimport prefetch
-from ..tokenize.characters cimport PyUnicode_DATA
+from ..tokenize.characters cimport PyUnicode_DATA, PyUnicode_IS_ASCII
 from .level cimport MAX_LENGTH
 from .trie cimport Trie, TrieState
 from .word_index cimport BOUNDARY, UNKNOWN_WORD, WordIndex, key_of
-
-
-cdef extern from "Python.h":
-    bint PyUnicode_IS_ASCII(object text)
 
 cdef enum:
     SHORT_WORD = 120

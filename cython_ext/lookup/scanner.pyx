@@ -9,7 +9,7 @@ from libc.string cimport memcpy, memmove
 from ..runtime.buffer cimport Buffer
 from ..runtime.hints cimport prefetch
 from ..tokenize.characters cimport (
-    RUN, SPACE, Char, PyUnicode_DATA, PyUnicode_KIND, put_utf8, token_end
+    RUN, SPACE, Char, PyUnicode_DATA, PyUnicode_IS_ASCII, PyUnicode_KIND, put_utf8, token_end
 )
 from .layout_code cimport (
     SHORT_TOKEN, RecordLayout, lay_out, layout_bits, start_record, unseen_refund
@@ -17,10 +17,6 @@ from .layout_code cimport (
 from .speller cimport Speller
 from .trie cimport BATCH, Trie
 from .word_index cimport BOUNDARY, UNKNOWN_WORD, WordIndex, key_of
-
-
-cdef extern from "Python.h":
-    bint PyUnicode_IS_ASCII(object text)
 
 cdef enum:
     CODE_POINTS = 0x110000

@@ -2,6 +2,7 @@ from libc.stdint cimport uint8_t, uint16_t, uint32_t
 
 
 cdef extern from "Python.h":
+    bint PyUnicode_IS_ASCII(object text)
     int PyUnicode_KIND(object text)  # the bytes of each character: 1, 2 or 4
     void* PyUnicode_DATA(object text)
 

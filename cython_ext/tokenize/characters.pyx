@@ -6,10 +6,6 @@ from libc.string cimport memset
 from ..runtime.buffer cimport Buffer
 
 
-cdef extern from "Python.h":
-    bint PyUnicode_IS_ASCII(object text)
-
-
 def non_ascii_characters(str text not None):
     """The different characters of `text` above U+007F."""
     cdef void* data = PyUnicode_DATA(text)
