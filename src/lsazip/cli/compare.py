@@ -24,7 +24,7 @@ from lsazip.predictors.registry import DEFAULT_COMPARISON
 )
 @model_options(repeated=True, sweeps=True)
 @click.option(
-    "--model", "models", multiple=True, metavar="PATH", help="Add a trained language model."
+    "--model", "models", multiple=True, metavar="MODEL", help="Add a model, as score takes."
 )
 @shared.scoring_options
 @click.option("--baselines", is_flag=True, help="Add gzip, bzip2, xz and lsazip, in bits per byte.")
@@ -44,8 +44,8 @@ def command(
 ) -> None:
     """Rank predictors on one text, or on many.
 
-    A FILE may be a folder, or .gz, .bz2, .xz or .lsz, and - is standard input.
-    Without -p, the LSA meets six classical rules.
+    A FILE may be a folder, or .gz, .zst, .bz2, .xz or .lsz, and - is standard input.
+    Without -p, the LSA is compared with six classical rules.
 
     \b
     Examples:

@@ -52,7 +52,7 @@ def command(
 ) -> None:
     """Measure the bits per token that one predictor needs for a text.
 
-    FILE may be .gz, .bz2, .xz or .lsz, and - is standard input.
+    FILE may be .gz, .zst, .bz2, .xz or .lsz, and - is standard input.
 
     \b
     Examples:

@@ -63,7 +63,7 @@ def command(
 ) -> None:
     """Score each record of files, folders or standard input with a language model.
 
-    MODEL is a file from lsazip train, an ARPA file, or a name such as english or hf:NAME.
+    MODEL is a file from lsazip train, an ARPA file, or a name such as english, llm or hf:NAME.
     FILE may be .gz, .zst, .bz2, .xz or .lsz.
 
     \b
