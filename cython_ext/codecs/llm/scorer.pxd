@@ -26,5 +26,7 @@ cdef class CandidateScorer:
     # In nats. `hidden` is filled for `backward`.
     cdef float score(self, const float* features, float* hidden) noexcept nogil
     # `error` is the candidate's probability, less 1 if it was the token.
-    cdef void backward(self, const float* features, const float* hidden, float error) noexcept nogil
+    cdef void backward(
+        self, const float* features, const float* hidden, float error
+    ) noexcept nogil
     cdef void learn(self) noexcept nogil

@@ -30,12 +30,12 @@ PLAIN_IN_PURE_PROSE = 0.65  # which commented code and manuals seldom reach
 # Markup, mail and code gain by their known words, but only where they are new: the codec without
 # a prior is the better at repeats. The expected gain of a block is the product of those two shares.
 ALWAYS_TRIED = 24_000  # bytes
-LEAST_KNOWN = 0.4
-# The gain that is worth a trial, by effort. It grows to this from none, with the root of the bytes
-# past FREE_SIZE, since the prior's head start counts for less in a longer block.
-LEAST_GAIN = {"full": 0.2, "best": 0.08}
-FREE_SIZE, GROWTH_SIZE = 110_000, 300_000
 SURE_KNOWN, SURE_GAIN = 0.55, 0.2  # with both, it needs no trial
+# The prior's head start counts for less in a longer block. So with the root of the bytes past
+# FREE_SIZE, a trial's least known share grows to SURE_KNOWN, and its least gain from none.
+FREE_SIZE, GROWTH_SIZE = 110_000, 300_000
+LEAST_KNOWN = 0.4
+LEAST_GAIN = {"full": SURE_GAIN, "best": 0.08}
 
 
 def offer(
@@ -44,8 +44,10 @@ def offer(
     size, sample = len(block), _sample(block)
     is_plain = _plain_share(sample) >= PLAIN_IN_PROSE
     novelty = cache(lambda: _novelty(block))
-    least = LEAST_GAIN[effort] * min(math.sqrt(max(size - FREE_SIZE, 0) / GROWTH_SIZE), 1)
-    if not is_plain and (looks_binary(block) or novelty() < least):
+    growth = min(math.sqrt(max(size - FREE_SIZE, 0) / GROWTH_SIZE), 1)
+    least_known = LEAST_KNOWN + growth * (SURE_KNOWN - LEAST_KNOWN)
+    least_gain = growth * LEAST_GAIN[effort]
+    if not is_plain and (looks_binary(block) or novelty() < least_gain):
         return None  # most long blocks of other data never load the prior
     weights = load()
     if (text := _read(weights, sample, len(sample), checkpoint)) is None:
@@ -53,7 +55,7 @@ def offer(
     known = text.known_share()
     is_sure = is_plain and known >= KNOWN_IN_PROSE
     if size > ALWAYS_TRIED and not is_sure:
-        if known < LEAST_KNOWN or known * novelty() < least:
+        if known < least_known or known * novelty() < least_gain:
             return None
         is_sure = known >= SURE_KNOWN and known * novelty() >= SURE_GAIN
     payload = write(weights, block, size, checkpoint, text if sample is block else None)
