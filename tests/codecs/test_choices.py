@@ -147,3 +147,14 @@ def test_a_phrase_grows_to_nearly_the_longest_token():
     line = " ".join(first + second for first in "abcdefghi" for second in "jklmnopqr").encode()
     data = (line + b"\n") * 1000
     assert line in tokens(data, mix.find_phrases(data, True, keep_going))
+
+
+@pytest.mark.parametrize(("sample_ratio", "is_sure"), [(0.97, False), (0.8, True)])
+def test_fields_are_sure_of_a_table_of_text_only_if_clearly_ahead(sample_ratio, is_sure):
+    words = kit.story(300_000).replace(",", "").split()
+    rows = zip(words, words[1:], words[2:], strict=False)
+    lines = (f"{n % 999},{'_'.join(row * 3)}{n}x" for n, row in enumerate(rows))
+    fields, data = table.by_name("fields"), "\n".join(lines).encode()[:100_000]
+    encoder = _BlockEncoder(fields.format, fields.effort, data, ord(","), keep_going)
+    encoder.sample_rate = lambda: sample_ratio * encoder.word_model_rate(encoder.sample)
+    assert encoder.is_sure(encoder.draft(SEARCHES["default"]), payload=bytes(10)) == is_sure

@@ -35,7 +35,7 @@ SURE_KNOWN, SURE_GAIN = 0.55, 0.2  # with both, it needs no trial
 # FREE_SIZE, a trial's least known share grows to SURE_KNOWN, and its least gain from none.
 FREE_SIZE, GROWTH_SIZE = 110_000, 300_000
 LEAST_KNOWN = 0.4
-LEAST_GAIN = {"full": SURE_GAIN, "best": 0.08}
+LEAST_GAIN = {"full": 0.14, "best": 0.08}
 
 
 def offer(

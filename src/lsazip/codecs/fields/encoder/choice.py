@@ -139,7 +139,10 @@ class _BlockEncoder:
             return False
         if draft.size > SHORT_BLOCK:
             is_categorical = draft.n_values > MOST_VALUES * draft.n_numbers
-            return not (is_categorical or self.is_wide(draft)) or self.is_clear_win(rate)
+            if (is_categorical or self.is_wide(draft)) and not self.is_clear_win(rate):
+                return False
+            # The word model gains more from size than spelled text does.
+            return _is_numeric(draft) or self.is_wide(draft) or self.wins_sample(GUESS_WIN)
         if draft.size > TINY_BLOCK and draft.n_records >= FEW_RECORDS and _is_numeric(draft):
             return True
         # Only `deep` is so slow that it pays to ask `mix` first.
@@ -155,8 +158,8 @@ class _BlockEncoder:
     def is_wide(self, draft: Draft) -> bool:
         return isinstance(self.splitter, int) and draft.n_columns > MANY_COLUMNS
 
-    def wins_sample(self) -> bool:
-        return self.sample_rate() < self.word_model_rate(self.sample)
+    def wins_sample(self, ratio: float = 1) -> bool:
+        return self.sample_rate() < ratio * self.word_model_rate(self.sample)
 
     def prefers_quotients(self) -> bool:
         """Not if they follow from other columns, which takes all their digits."""
