@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import csv
-from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 
@@ -11,17 +10,20 @@ DELIMITERS = ("\t", ";", "|", ",")  # on a tie the first wins, as commas also st
 
 
 def likely_delimiters(lines: Sequence[str]) -> list[str]:
-    """Those that split any of `lines`. The best gives the largest share of the rows one width."""
-    shares = {delimiter: _regular_share(lines, delimiter) for delimiter in DELIMITERS}
+    """Those that split any of `lines`. The one that splits the largest share of rows is first."""
+    shares = {
+        delimiter: max(_split_share(lines, delimiter, quote) for quote in ('"', None))
+        for delimiter in DELIMITERS
+    }
     return sorted(filter(shares.__getitem__, shares), key=shares.__getitem__, reverse=True)
 
 
-def _regular_share(lines: Sequence[str], delimiter: str) -> float:
-    widths = []
+def _split_share(lines: Sequence[str], delimiter: str, quote: str | None) -> float:
+    """Without a `quote`, quotation marks are plain text, as a script may print them."""
+    are_split = []
     with suppress(csv.Error):
-        for cells in csv.reader(lines, delimiter=delimiter):
+        for cells in csv.reader(lines, delimiter=delimiter, quotechar=quote):
             # The last cell of a sample may have been cut short, and the rest of its row with it.
             if "".join(cells).strip() and not cells[-1].endswith("\n"):
-                widths.append(len(cells))
-    regular = max(Counter(width for width in widths if width > 1).values(), default=0)
-    return regular / (len(widths) or 1)
+                are_split.append(len(cells) > 1)
+    return sum(are_split) / (len(are_split) or 1)

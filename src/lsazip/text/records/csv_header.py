@@ -14,7 +14,6 @@ FENCE = "```"  # around a table that was copied from Markdown
 
 _PREAMBLE = re.compile(rf'{FENCE}\w*\s*$|"?sep=."?\s*$')
 _NUMBER = re.compile(r"(?!(1[89]|20)\d\d$)[-+]?\d[\d.,]*")  # but no year, which may name a column
-_SENTENCE = re.compile(r"(?s).*\s\S.*[.!]")
 _WORD = re.compile(r"[^\W\d][\w.-]{0,29}")
 _NAME = re.compile(rf"{_WORD.pattern}( [\w()%]+){{0,2}}")
 _LABEL = re.compile(r"[\w#%].{0,79}")
@@ -51,7 +50,8 @@ def find_header(lines: list[str], usual_delimiter: str) -> CsvRow:
     """The first row, unless the shape of the table shows that to be a title."""
     lines = _without_preamble(lines)
     for delimiter in likely_delimiters(lines):
-        rows = _rows(lines, delimiter)
+        if not (rows := _rows(lines, delimiter)):
+            continue
         extents = Counter(row.extent for row in reversed(rows) if row.extent > 1)
         header = _header(rows, max(extents, key=extents.__getitem__, default=2))
         table = rows[rows.index(header) :]
@@ -105,7 +105,8 @@ def _starts_with_data(column: list[str]) -> bool:
     top, *others = column
     if _NUMBER.fullmatch(top):
         return any(map(_NUMBER.fullmatch, others))
-    return bool(_SENTENCE.fullmatch(top) or (top and top in others))
+    is_sentence = " " in top and top.endswith((".", "!"))
+    return is_sentence or bool(top and top in others)
 
 
 def _stands_out(columns: list[list[str]]) -> bool:
