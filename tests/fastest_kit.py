@@ -1,8 +1,11 @@
 """Generated texts that lead `fastest` to each of its methods."""
 
 import base64
+import csv
+import io
 import json
 import random
+import string
 import struct
 
 import table_kit
@@ -29,6 +32,33 @@ def measurements(count, seed=0):
                 f"{draw.randrange(10**11) / 10**9:.9f}\n",
             ]
         )
+
+
+def catalogue(count, seed=0):
+    """Rows with hexadecimals, sorted keys, numerals within text, repeated fields and flags."""
+    draw, code = random.Random(seed), 0x2FF0
+    words = ["".join(draw.choices(string.ascii_lowercase, k=draw.randint(2, 7))) for _ in range(90)]
+    keys = sorted("".join(draw.choices(string.ascii_lowercase[6:], k=3)) for _ in range(count))
+    for key in keys:
+        code += draw.choice([1, 1, 1, 2, 40])
+        name = " ".join(draw.choices(words, k=3))
+        yield [
+            f"U+{code:04X}",
+            key,
+            name,
+            f"{draw.randrange(9000) / 100:.6f}",
+            draw.choice([name, name, name + ", the second"]),
+            f"0x{draw.getrandbits(40):x}",
+            f"${draw.randrange(10**5) / 100:.2f}",
+            *draw.choice(["AB", "AC", "NN"]),
+            draw.choice(["", "", "", "a note", 'a "quoted" note,\nin two lines']),
+        ]
+
+
+def as_csv(rows, **dialect):
+    out = io.StringIO()
+    csv.writer(out, **dialect).writerows(rows)
+    return out.getvalue().encode()
 
 
 def reads(count, seed=0, genome_size=10**6):
@@ -114,6 +144,7 @@ def samples():
         "words": varied(12_000, 3000),
         "binary": b"".join(struct.pack("<IHB", n * n, n // 9, 1) for n in range(6000)),
         "table": joined(measurements(700)),
+        "catalogue": as_csv(catalogue(500)),
         "log": table_kit.log(800),
         "requests": joined(requests(900)),
         "polygons": polygons(2000),

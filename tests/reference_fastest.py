@@ -7,10 +7,12 @@ import base64
 import zlib
 from collections import defaultdict, namedtuple
 from itertools import count
+from types import SimpleNamespace
 
 Bin = namedtuple("Bin", "first width tag")
-Format = namedtuple("Format", "type source keyed relative width decimals kept comma")
-STRING, DECIMAL, CLOCK = range(3)
+Format = namedtuple("Format", "type source memory relative base unit width decimals kept comma")
+STRING, DECIMAL, CLOCK, UPPER_HEX, LOWER_HEX = range(5)
+EMPTY = -(2**63)
 
 
 def decode(payload, size, seen=None):
@@ -191,48 +193,78 @@ class Decoder:
             is_open = joins_right
         return bytes(text)
 
-    def strings(self, ending, depth):
+    def strings(self, as_lines, depth):
         size, n = self.number("SIZE"), self.number("SIZE")
-        self.work += n + size // 4
-        return self.text(size, depth + 1).split(ending)[:n]
+        self.work += 2 * n + size // 4
+        text = self.text(size, depth + 1)
+        if as_lines:
+            return [line.replace(b"\0", b"\n") for line in text.split(b"\n")[:n]]
+        return text.split(b"\0")[:n]
 
     def column(self, depth):
         fields = [self.number("CHOICE"), self.number("SIZE")]
         fields += [self.number("CHOICE"), self.number("CHOICE")]
-        fields += [0 if fields[0] == STRING else self.number("CHOICE") for _ in range(4)]
-        form = Format(*fields)
+        if fields[0] == STRING:
+            form = Format(*fields, self.number("SIZE"), *[0] * 5)
+        else:
+            form = Format(*fields, 0, *[self.number("CHOICE") for _ in range(5)])
+        self.work += 2 * 2**form.memory
         self.seen.update(name for name, value in form._asdict().items() if value)
         self.seen.update([("type", form.type), ("relative", form.type, form.relative)])
-        strings = self.strings(b"\n", depth) if form.type == STRING else None
-        return form, strings, count(), iter(self.sequence())
+        strings = self.strings(True, depth) if form.type == STRING else None
+        heads = self.sequence() if form.base else None
+        return SimpleNamespace(
+            form=form, strings=strings, heads=heads, parts=iter(self.sequence()), memory={}, used=0
+        )
 
     def records(self, depth):
-        n_columns, memory_bits = self.number("SIZE") + 1, self.number("SIZE") + 1
-        self.work += 2 * 2**memory_bits
-        pieces, holes, steps = self.strings(b"\0", depth), self.sequence(), self.sequence()
+        n_columns = self.number("SIZE") + 1
+        pieces, holes, steps = self.strings(False, depth), self.sequence(), self.sequence()
         columns = {c: self.column(depth) for c in range(1, n_columns)}
-        text, latest, memory, new_pieces = bytearray(), [0] * n_columns, {}, count()
+        text, latest, new_pieces = bytearray(), [0] * n_columns, count()
         for step in steps:
             latest[0] = step - 1 if step else next(new_pieces)
             text += pieces[latest[0]]
             if (c := holes[latest[0]]) == 0:
                 continue
-            form, strings, new_strings, parts = columns[c]
-            r, guess = self.residual(parts), latest[form.source]
-            if form.keyed:
-                address = (guess * 4096 + c) * 0x9E3779B97F4A7C15 % 2**64 // 2 ** (64 - memory_bits)
-                guess = memory.get(address, 0)
-            if form.relative or r == 0:
-                value = guess + r
-            elif form.type == STRING:
-                value = next(new_strings) if r == 1 else r - 2
-            else:
-                value = r - 1 if r > 0 else r
-            latest[c] = value = (value + 2**63) % 2**64 - 2**63
-            if form.keyed:
-                memory[address] = value
-            text += strings[value] if form.type == STRING else printed(value, form).encode()
+            column, form = columns[c], columns[c].form
+            value = self.value(column, latest[form.source], latest[c])
+            if form.type == STRING and value == column.used:
+                if form.base:
+                    base = columns[form.base]
+                    lender = base.strings[latest[form.base]] if base.used else b""
+                    start = self.borrowed(lender, column.heads[value])
+                    column.strings[value] = start + column.strings[value]
+                column.used += 1
+            latest[c] = value
+            text += column.strings[value] if form.type == STRING else printed(value, form).encode()
         return bytes(text)
+
+    def value(self, column, guess, latest):
+        form, r = column.form, self.residual(column.parts)
+        if form.memory:
+            address = (guess ^ guess >> form.memory) % 2**form.memory
+            guess = column.memory.get(address, EMPTY)
+            if guess == EMPTY:
+                guess = column.used if form.type == STRING else latest
+        if form.relative or r == 0:
+            value = guess + r
+        elif form.type == STRING:
+            value = column.used if r == 1 else r - 2
+        else:
+            value = r - 1 if r > 0 else r
+        value = signed(value)
+        if form.memory:
+            column.memory[address] = value
+        return value
+
+    def borrowed(self, lender, head):
+        if head == 0:
+            self.seen.add("whole base")
+            return lender
+        k, rise = divmod(head - 1, 8)
+        self.seen.add(("rise", rise > 0))
+        return lender[:k] + (bytes([(lender[k] + rise) % 256]) if rise else b"")
 
     def residual(self, parts):
         magnitude = 0
@@ -244,7 +276,14 @@ class Decoder:
         raise AssertionError("a column runs out")
 
 
+def signed(value):
+    return (value + 2**63) % 2**64 - 2**63
+
+
 def printed(value, form):
+    value = signed(value * (form.unit + 1))
+    if form.type in (UPPER_HEX, LOWER_HEX):
+        return format(value, "X" if form.type == UPPER_HEX else "x").zfill(form.width + 1)
     whole, fraction = divmod(abs(value), 10**form.decimals)
     if form.type == CLOCK:
         head = f"{whole // 3600 % 100:02}:{whole // 60 % 60:02}:{whole % 60:02}"

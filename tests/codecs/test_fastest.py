@@ -1,6 +1,8 @@
 """The codec `fastest`: its format against the page, its choices, and odd or forged input."""
 
 import base64
+import codecs
+import csv
 import gzip
 import io
 import lzma
@@ -16,7 +18,7 @@ import pytest
 import reference_fastest
 from archive_kit import flip, run
 from english_kit import keep_going
-from fastest_kit import joined
+from fastest_kit import as_csv, joined
 from frozen_kit import INDEX, contents, named, sha256
 from fuzz_fastest import in_base64, in_sections, odd_columns, odd_words, recordings, write_outline
 from fuzz_kit import mutated
@@ -31,12 +33,13 @@ from lsazip.codecs.fastest import encoder
 FASTEST = table.by_name("fastest")
 SAMPLES = fastest_kit.samples()
 EVERY_PART = {
-    *("deflate", "NEW", "SAME", "source", "keyed", "relative", "width", "decimals", "kept"),
+    *("deflate", "NEW", "SAME", "source", "memory", "relative", "width", "decimals", "kept"),
     *("comma", "type", ("records", 0), ("records", 1), ("words", 0), ("words", 1)),
+    *("base", "whole base", ("rise", False), ("rise", True), "unit"),
     *("sections", "wrapped", "unwrapped"),
     *(("bytes", depth) for depth in range(3)),
     *(("joining", run) for run in range(4)),
-    *(("type", number) for number in range(3)),
+    *(("type", number) for number in range(5)),
     ("relative", reference_fastest.STRING, 1),
     *(("parts", count) for count in (1, 2, 3)),
 }
@@ -74,7 +77,8 @@ def test_the_page_is_enough_to_decode_odd_texts(seed):
     [
         ("words", ("words", 0)),
         ("binary", ("bytes", 0)),
-        ("table", "keyed"),
+        ("table", "memory"),
+        ("catalogue", "base"),
         ("log", ("type", reference_fastest.CLOCK)),
         ("polygons", "relative"),
         ("fastq", ("records", 1)),
@@ -181,7 +185,7 @@ def test_utf16_is_cut_into_its_characters():
     assert ("words", 0) in parts_used(SAMPLES["words"].decode(errors="ignore").encode("utf-16"))
 
 
-@pytest.mark.parametrize("name", ["table", "log", "requests", "polygons", "genotypes"])
+@pytest.mark.parametrize("name", ["table", "catalogue", "log", "requests", "polygons", "genotypes"])
 def test_columns_beat_xz(name):
     assert len(round_trip(SAMPLES[name])) < 0.85 * len(lzma.compress(SAMPLES[name]))
 
@@ -236,12 +240,73 @@ def test_every_numeral_and_time_comes_back_from_a_column_of_any_other():
     odd = ["-0", "-0.0", "0.", ".5", "-", "00", "1.50", "9" * 18, "9" * 19, "-" + "9" * 18, "1,5"]
     odd += ["24:60:00", "99:59:59.9", "-01:02:03", "01:02:03.", "0." + "0" * 17 + "1", "1" * 70_000]
     odd += [".0000000000000001", "-0.000000000000000", "1.0.0000000000004", "9" * 9 + "." + "9" * 9]
-    forms = ["{}", "{:04}", "-{}.25", "{:.3f}", "00:00:07.{:03}", "{}000000000000000"]
+    odd += ["47.-1", "5.x", "1.2.3", "--1", "x-", "F" * 16, "0x", "00ff", "aF", "12345678", "-1.5e"]
+    forms = ["{:x}", "U+{:04X}", "{}.5e-07", "a7-{}", "{}.000", "0.{}", "{}.125", "-{}"]
+    forms += ["{}", "{:04}", "-{}.25", "{:.3f}", "00:00:07.{:03}", "{}000000000000000"]
     for form in forms:
         column = [form.format(draw.randrange(999)) for _ in range(900)] + odd
         draw.shuffle(column)
         data = joined(f"{n}\t{cell}\t{n % 7}\t{n * n}\r\n" for n, cell in enumerate(column))
         assert ("records", 0) in parts_used(data)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_columns_of_almost_numerals_come_back(seed):
+    draw = random.Random(seed)
+
+    def cell(form):
+        text = form.format(draw.randrange(10 ** draw.randint(1, 6)), draw.randrange(1000))
+        at = draw.randrange(40)
+        return text[:at] + draw.choice("0-.,:aF x") * (at <= len(text)) + text[at + seed % 2 :]
+
+    forms = ["{}", "-{}.{}", "{}.{:03}", "{:05}", "{:X}", "id{:x}", "{}.{} s", "{}00", "{},{}"]
+    round_trip(joined("\t".join(map(cell, forms)) + "\n" for _ in range(2000)))
+
+
+@pytest.mark.parametrize(
+    "save",
+    [
+        lambda rows: as_csv(rows, lineterminator="\r\n"),
+        lambda rows: as_csv(rows, quoting=csv.QUOTE_ALL),
+        lambda rows: as_csv(rows, delimiter=";"),
+        lambda rows: as_csv(rows, delimiter="\t"),
+        lambda rows: codecs.BOM_UTF8 + as_csv([["A title"], [], ["code", "key"], *rows]),
+        lambda rows: as_csv(row if row[-1] else row[:-1] for row in rows),
+        lambda rows: as_csv(rows).partition(b'"quoted')[2],
+    ],
+    ids=["crlf", "quoted", "semicolons", "tabs", "title", "ragged", "from within quotes"],
+)
+def test_a_table_as_people_save_it_is_about_as_small(save):
+    rows = list(fastest_kit.catalogue(4000))
+    assert len(round_trip(save(rows))) < 1.04 * len(round_trip(as_csv(rows, lineterminator="\n")))
+
+
+def test_line_breaks_in_quoted_fields_cost_no_more_than_spaces():
+    rows = [[*row, "\n".join([row[2]] * (len(row[2]) % 7))] for row in fastest_kit.catalogue(3000)]
+    flat = [[cell.replace("\n", " ") for cell in row] for row in rows]
+    assert len(round_trip(as_csv(rows))) < 1.04 * len(round_trip(as_csv(flat)))
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        '{{"code": "{}", "key": "{}", "name": "{}", "price": {}, "alias": "{}"}}\n',
+        "<row><code>{}</code><key>{}</key><name>{}</name><p>{}</p><alias>{}</alias></row>\n",
+        "INSERT INTO things VALUES ('{}','{}','{}',{},'{}');\n",
+    ],
+    ids=["json", "xml", "sql"],
+)
+def test_records_in_other_forms_are_about_as_small_as_a_table(form):
+    rows = [row[:5] for row in fastest_kit.catalogue(4000)]
+    records = joined(form.format(*row) for row in rows)
+    assert len(round_trip(records)) < 1.1 * len(round_trip(as_csv(rows)))
+
+
+def test_flags_that_go_together_take_the_bits_of_one():
+    draw = random.Random(0)
+    flags = [draw.choices("0123", k=30) for _ in range(4)]
+    rows = [[number, *draw.choice(flags)] for number in range(20_000)]
+    assert 8 * len(round_trip(as_csv(rows))) < 2.2 * len(rows)
 
 
 @pytest.mark.parametrize("seed", range(60))

@@ -1,5 +1,5 @@
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
-from libc.string cimport memcpy
+from libc.string cimport memmove
 
 
 cdef extern from "codecs/fastest/bits.h" nogil:
@@ -23,11 +23,16 @@ cdef inline uint64_t golden_hash(uint64_t value) noexcept nogil:
     return value * 0x9E3779B97F4A7C15ULL
 
 
+cdef inline uint64_t zero_bytes(uint64_t word) noexcept nogil:
+    """The top bit of each byte that is zero."""
+    return ~(word | (word & 0x7F7F7F7F7F7F7F7FULL) + 0x7F7F7F7F7F7F7F7FULL) & 0x8080808080808080ULL
+
+
 cdef inline uint8_t* put_bytes(uint8_t* out, const uint8_t* text, size_t size) noexcept nogil:
     """Copy in steps of 16 bytes, for which both sides must have room, and return the end."""
     cdef size_t done = 16
-    memcpy(out, text, 16)
+    memmove(out, text, 16)
     while done < size:
-        memcpy(out + done, text + done, 16)
+        memmove(out + done, text + done, 16)
         done += 16
     return out + size

@@ -2,7 +2,7 @@
 
 from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
 
-from .bits cimport bit_length, lowest_bit, store64
+from .bits cimport bit_length, highest_bit, lowest_bit, store64
 
 cdef enum:
     MOST_DIGITS = 18
@@ -13,6 +13,7 @@ cdef struct NumeralFormat:
     uint32_t decimals
     uint32_t least_decimals  # after which zeros at the end are dropped
     uint32_t point           # the byte that stands for it
+    uint32_t unit            # by which a value is multiplied before it is printed
     uint64_t scale           # 10 to the number of decimals
 
 
@@ -92,3 +93,13 @@ cdef inline uint8_t* put_clock(
     )
     store64(out, digits | 0x30303A30303A3030ULL)  # 00:00:00
     return put_fraction(out + 8, value - whole * style.scale, style) if style.decimals else out + 8
+
+
+cdef inline uint8_t* put_hex(
+    uint8_t* out, uint64_t value, uint32_t width, const char* digits
+) noexcept nogil:
+    cdef uint32_t count = max(highest_bit(value | 1) // 4 + 1, width), i
+    for i in reversed(range(count)):
+        out[i] = digits[value % 16]
+        value //= 16
+    return out + count

@@ -3,8 +3,9 @@
 from libc.stdint cimport uint64_t
 from libc.string cimport memchr
 
-from ...codecs.fastest.bits cimport golden_hash, highest_bit, load64, lowest_bit
+from ...codecs.fastest.bits cimport golden_hash, highest_bit, load64, lowest_bit, zero_bytes
 from ...codecs.fastest.records cimport MOST_COLUMNS
+from .fields cimport FieldPlan, closing_quote, plan_fields
 from .masks cimport mark_bytes
 from .numerals cimport CLOCK_SIZE, is_clock, is_digit
 
@@ -32,9 +33,8 @@ cdef struct KeyedColumn:
 
 
 cdef struct LogMaps:
-    uint64_t* starts  # of what may be a cell: digits and quotes
+    uint64_t* starts  # of what may be a cell: digits, quotes, and the ends of tags
     uint64_t* inside  # the bytes that a cell runs through
-    uint64_t* stops   # where a quoted cell may end
 
 
 cdef inline void add_cell(
@@ -79,7 +79,9 @@ cdef inline void add_field(
     """A clock after a date, or the residue of a double, is a second cell."""
     cdef const uint8_t* text = cursor.text
     cdef size_t cut = start + DATE_SIZE
-    if has_clock(text, start, end):
+    if end - start < LEAST_DOUBLE:
+        add_cell(cursor, start, end, column)
+    elif has_clock(text, start, end):
         add_cell(cursor, start, cut - 1, column)
         add_cell(cursor, cut, min(skip_clock(text, cut), end), second_column)
     elif has_residue(text, start, end):
@@ -94,34 +96,39 @@ cdef inline void add_field(
 
 
 cdef uint32_t split_table(
-    CellCursor* shared, const uint64_t* stops, size_t size, CellSplitter splitter
+    CellCursor* shared, const uint64_t* stops, size_t size, CellSplitter splitter,
+    const FieldPlan* plans,
 ) noexcept nogil:
     """Return the number of columns."""
     cdef CellCursor cursor = shared[0]
     cdef const uint8_t* text = cursor.text
-    cdef size_t start = 0, field = 0, line = 0, n_columns = splitter.n_columns, column, end, stop, i
-    cdef bint ends_line, is_quoted
+    cdef const FieldPlan* field = plans
+    cdef const FieldPlan* last = plans + splitter.n_columns - 1
+    cdef size_t start = 0, line = 0, closed = 0, end, stop, i
+    cdef bint ends_line
     cdef uint64_t word
     for i in range(size // 64 + 1):
         word = stops[i]
         while word:
             end = stop = 64 * i + lowest_bit(word)
             word &= word - 1
-            ends_line, is_quoted = text[stop] == c"\n", text[start] == c'"'
-            if ends_line:
-                end -= end > start and text[end - 1] == c"\r"
-            if is_quoted:
-                if end > start + 1 and text[end - 1] == c'"':
-                    start, end = start + 1, end - 1
-                elif not ends_line:
-                    continue
-            column = min(field + 1, n_columns)
-            add_field(&cursor, start, end, column, n_columns + column)
-            start, field, line = stop + 1, field + 1, line + ends_line
+            if stop < closed:
+                continue
+            ends_line = text[stop] == c"\n"
+            if ends_line or not field.joins_next:
+                if ends_line:
+                    end -= end > start and text[end - 1] == c"\r"
+                if field.drops_quotes and closed > start:
+                    start, end = start + 1, closed
+                add_field(&cursor, start, end, field.column, splitter.n_columns + field.column)
+                start = stop + 1
+            field, line = field + (field < last), line + ends_line
             if line == splitter.n_lines:
-                field = line = 0
+                field, line = plans, 0
+            if text[stop + 1] == c'"' and splitter.n_lines == 1:
+                closed = closing_quote(PaddedText(text, size), stop + 1, splitter.delimiter)
     shared[0] = cursor
-    return 2 * n_columns + 1
+    return 2 * splitter.n_columns + 1
 
 
 cdef inline size_t next_bit(const uint64_t* bitmap, size_t at, uint64_t flip) noexcept nogil:
@@ -160,12 +167,51 @@ cdef inline uint32_t column_for(
 
 
 cdef inline uint64_t tail_key(const uint8_t* text, size_t start, size_t end) noexcept nogil:
-    """A hash of the last 12 bytes of a piece."""
+    """A hash of the last 12 bytes of a piece, or of fewer if a line starts just before its end."""
     cdef size_t size = end - start
-    if size < 8:
-        return golden_hash((load64(text + start) << 8 << 56 - 8 * size) >> 8 | size)
-    cdef uint32_t earlier = load64(text + end - min(size, 12U))
-    return golden_hash(load64(text + end - 8) ^ golden_hash(earlier) >> 24)
+    cdef uint64_t last = load64(text + end - 8) if size >= 8 else (
+        load64(text + start) << 8 << 56 - 8 * size
+    )
+    cdef uint64_t line_ends = zero_bytes(last ^ 0x0A0A0A0A0A0A0A0AULL)
+    if line_ends:
+        return golden_hash(last >> highest_bit(line_ends) - 7)
+    cdef uint32_t earlier = load64(text + end - min(size, 12U)) if size > 8 else 0
+    return golden_hash(last ^ last >> 32 ^ golden_hash(earlier) >> 24)
+
+
+cdef inline size_t find_on_line(const uint8_t* text, size_t at, uint8_t byte) noexcept nogil:
+    """The first place from `at` on that has this byte, or ends the line or the text."""
+    cdef uint64_t word, found
+    while True:
+        word = load64(text + at)
+        found = zero_bytes(word ^ byte * 0x0101010101010101ULL) | zero_bytes(
+            word & 0xF5F5F5F5F5F5F5F5ULL  # also finds the bytes 2 and 8, which does no harm
+        )
+        if found:
+            return at + lowest_bit(found) // 8
+        at += 8
+
+
+cdef inline size_t find_closing(const uint8_t* text, size_t start) noexcept nogil:
+    """Where a value ends that follows a quote or a tag, or 0 if that opens none."""
+    cdef uint8_t opening = text[start - 1]
+    cdef size_t end
+    if opening == c">":
+        end = find_on_line(text, start, c"<") if text[start] > c" " else start
+        return end if end > start and text[end] == c"<" and text[end + 1] == c"/" else 0
+    if start < 2 or text[start - 2] not in b": =,[({\t":
+        return 0
+    end = find_on_line(text, start, opening)
+    while text[end] == opening and (text[end - 1] == c"\\" or text[end + 1] == opening):
+        end = find_on_line(text, end + 1 + (text[end - 1] != c"\\"), opening)
+    return end if text[end] == opening else 0
+
+
+cdef inline bint is_name(const uint8_t* text, size_t start, size_t end) noexcept nogil:
+    """Like libgcc-12-dev or user7, which start with small letters and end with no long number."""
+    return min(text[start], text[start + 1], text[start + 2]) >= c"a" and not (
+        is_digit(text[end - 1]) and is_digit(text[end - 2]) and is_digit(text[end - 3])
+    )
 
 
 cdef uint32_t split_log(
@@ -174,23 +220,21 @@ cdef uint32_t split_log(
     """A cell is a quoted value, or a word with a digit. The text before it names its column."""
     cdef CellCursor cursor = shared[0]
     cdef const uint8_t* text = cursor.text
-    cdef size_t at = 0, taken = 0, chain = 0, start, end, column
+    cdef size_t at = 0, taken = 0, chain = 0, start, end, column, size_of_mark
     cdef uint32_t n_columns = 1
     cdef uint64_t key = 0
     while True:
         at = next_bit(maps.starts, at, 0)
         if at == size:
             break
-        if text[at] == c'"':
+        if not is_digit(text[at]):
             start = at = at + 1
-            if at < 2 or text[at - 2] not in b": =":
-                continue
-            end = next_bit(maps.stops, start, 0)
-            while text[end] == c'"' and text[end - 1] == c"\\":
-                end = next_bit(maps.stops, end + 1, 0)
-            if text[end] != c'"' or text[end + 1] == c":":
+            end = find_closing(text, start)
+            if end == 0:
                 continue
             at = end + 1
+            if text[at] == c":":  # a key
+                continue
         else:
             start, end = run_start(maps.inside, at, taken), next_bit(maps.inside, at, ~0ULL)
             if text[end] == c":" and end >= start + 2 and starts_clock(text + end - 2):
@@ -200,7 +244,8 @@ cdef uint32_t split_log(
                     end -= 3
             end -= text[end - 1] == c"."
             at = max(end, at + 1)
-        if start - taken <= LONGEST_MARK and text[taken] != c"\n" and text[taken] != c"\r":
+        size_of_mark = start - taken - (text[taken] == c"'") - (text[start - 1] == c"'")
+        if size_of_mark <= LONGEST_MARK and text[taken] != c"\n" and text[taken] != c"\r":
             chain += 1
             if chain <= LONGEST_CHAIN:
                 key = golden_hash(key >> 32 ^ tail_key(text, taken, start) >> 8)
@@ -210,6 +255,8 @@ cdef uint32_t split_log(
             key, chain = golden_hash(end - start), 0
         elif end - start >= LEAST_ID and at == end:  # one id may turn up in many places
             key, chain = golden_hash(end - start), 0
+        elif at == end and end - start > 3 and is_name(text, start, end):  # and so may a name
+            key, chain = golden_hash(1), 0
         column = column_for(keyed, &n_columns, key)
         if has_clock(text, start, end) or has_residue(text, start, end):
             add_field(
@@ -236,8 +283,11 @@ cdef uint32_t split_blobs(CellCursor* cursor, const uint64_t* inside, size_t siz
 
 
 cdef uint64_t* map_bytes(Arena arena, PaddedText text, const char* ranges) except NULL nogil:
-    cdef uint64_t* bitmap = <uint64_t*>arena.take(text.size // 64 + 1, sizeof(uint64_t))
-    mark_bytes(text.start, text.size // 64 + 1, ranges, bitmap)
+    cdef size_t n_words = text.size // 64 + 1, done = 0
+    cdef uint64_t* bitmap = <uint64_t*>arena.take(n_words, sizeof(uint64_t))
+    while done < n_words:  # each range is a pass, so the text should stay in the cache
+        mark_bytes(text.start + 64 * done, min(n_words - done, 256U), ranges, bitmap + done)
+        done += 256
     return bitmap
 
 
@@ -253,18 +303,17 @@ cdef bint split_cells(
     cdef LogMaps maps
     if splitter.type == TABLE_SPLITTER:
         found.n_columns = split_table(
-            &cursor, map_bytes(arena.other, text, stops), text.size, splitter
+            &cursor, map_bytes(arena.other, text, stops), text.size, splitter,
+            plan_fields(arena.other, text, splitter),
         )
     elif splitter.type == BLOB_SPLITTER:
         found.n_columns = split_blobs(
             &cursor, map_bytes(arena.other, text, blob_bytes()), text.size
         )
     else:
-        maps.starts = map_bytes(arena.other, text, b'09""')
+        maps.starts = map_bytes(arena.other, text, b"09\"\"''>>")
         maps.inside = map_bytes(arena.other, text, b"09AZaz-.__")
-        maps.stops = map_bytes(arena.other, text, b'\n\n""')
         maps.starts[text.size // 64] |= 1ULL << text.size % 64
-        maps.stops[text.size // 64] |= 1ULL << text.size % 64
         keyed = <KeyedColumn*>arena.other.zeros(1 << KEY_BITS, sizeof(KeyedColumn))
         found.n_columns = split_log(&cursor, maps, text.size, keyed)
     found.count = cursor.next - found.cells

@@ -6,22 +6,19 @@ from .cells cimport CellList
 from .masks cimport PaddedText
 
 
+cdef struct TextSpan:
+    uint32_t start
+    uint32_t size
+
+
 cdef struct SplitColumn:
     ColumnFormat format
     uint32_t count      # of cells
     uint32_t n_strings
     uint32_t text_size  # of those, with their endings
-    uint64_t all_bits   # of its numbers' magnitudes
-
-
-cdef struct ColumnString:
-    uint64_t head  # its first and last bytes, which settle most comparisons
-    uint64_t tail
-    uint32_t start
-    uint32_t size
-    uint32_t number  # in its column
-    uint16_t column
-    uint16_t hole    # the column of the cell after a piece
+    uint64_t all_bits   # of its numbers, with the negative ones inverted
+    TextSpan* strings
+    bint has_words      # which are not to be cut when a string borrows from its base
 
 
 cdef struct RecordTable:
@@ -30,10 +27,9 @@ cdef struct RecordTable:
     uint32_t* pieces
     uint16_t* holes
     uint64_t* values
+    uint32_t* piece_holes  # by the number of a piece
     SplitColumn* columns
     uint32_t n_columns
-    ColumnString* strings
-    uint32_t n_strings
 
 
 # Choose the columns' types, and read the cells, which are spoiled. Return whether all went well.

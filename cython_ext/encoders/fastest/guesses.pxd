@@ -1,14 +1,15 @@
-from libc.stdint cimport uint64_t
+from libc.stdint cimport uint8_t, uint64_t
 
 from ...codecs.fastest.arena cimport Arena
+from ...codecs.fastest.bits cimport select_below
 from ...codecs.fastest.records cimport (
     AS_GUESSED, FIRST_STRING, NEW_STRING, STRING_CELL, ColumnFormat,
 )
 from .columns cimport RecordTable
 
 
-# Set the source of each column, and whether it is keyed and relative.
-cdef int choose_guesses(Arena arena, RecordTable* table) except -1 nogil
+# Set the source, the memory and the base of each column, and whether it is relative.
+cdef int choose_guesses(Arena arena, const uint8_t* text, RecordTable* table) except -1 nogil
 
 
 cdef inline uint64_t residual_of(
@@ -17,8 +18,9 @@ cdef inline uint64_t residual_of(
     """`is_new` is for the first use of a string."""
     if format.is_relative:
         return value - guess
-    if is_new:
-        return NEW_STRING
-    if value == guess and (format.source or format.is_keyed):
-        return AS_GUESSED
-    return value + FIRST_STRING if format.type == STRING_CELL else value + 1 - (value >> 63)
+    cdef uint64_t residual = value + 1 - (value >> 63)
+    if format.type == STRING_CELL:
+        residual = select_below(0, is_new, NEW_STRING, value + FIRST_STRING)
+    if format.source or format.memory_bits:
+        return select_below(0, value ^ guess, residual, AS_GUESSED)
+    return residual

@@ -1,11 +1,12 @@
 """Chooses what each column is guessed from, by trying its neighbours on a sample."""
 
-from libc.stdint cimport int64_t, uint8_t, uint16_t, uint32_t
+from libc.stdint cimport int64_t, uint16_t, uint32_t
 from libc.string cimport memset
 
-from ...codecs.fastest.bits cimport golden_hash, highest_bit
+from ...codecs.fastest.bits cimport bit_length, golden_hash, highest_bit
+from .bases cimport borrow
 from .bins cimport quick_log2
-from .columns cimport SplitColumn
+from .columns cimport SplitColumn, TextSpan
 
 cdef enum:
     MOST_ROWS = 1024
@@ -13,9 +14,16 @@ cdef enum:
     SAMPLE_SHARE = 24
     MOST_SOURCES = 14  # with the column itself and the pieces
     KEY_BITS = 11
+    LEAST_RECALLED = 16
+    MEMORY_BITS = 16
+    LEAST_BORROWERS = 8
+    MOST_BORROWERS = 128
+    LOAN_SHARE = 12    # a base must save one byte in so many, and one in each string
+    LONGEST_KEY = 10   # bytes on average. Longer strings are taken to be made of words
     N_BUCKETS = 2 * 4 * 64
 
 cdef double HANDICAP = 1.05  # of the many guesses, one of which may win on a sample by chance
+cdef double FEW_BITS = 0.03  # for a cell, which are not worth a search
 
 
 cdef struct KeyedValue:
@@ -31,6 +39,9 @@ cdef struct GuessSample:
     bint is_new[MOST_ROWS]
     uint64_t latest[MOST_SOURCES][MOST_ROWS]  # of each source, before each value
     uint64_t residuals[MOST_ROWS]
+    uint32_t n_recalled
+    uint32_t recalled[MOST_ROWS]  # rows
+    uint64_t guesses[MOST_ROWS]   # for those
     KeyedValue memory[1 << KEY_BITS]
     uint16_t counts[N_BUCKETS]
 
@@ -64,55 +75,115 @@ cdef double direct_bits(
     return mean_bits(sample, sample.n_rows)
 
 
-cdef double recall(
-    GuessSample* sample, const uint64_t* keys, uint32_t* rows, uint64_t* guesses, uint32_t* count
-) noexcept nogil:
-    """List the rows whose key came before, with their guesses. Return their share late on."""
+cdef double recall_rows(GuessSample* sample, const uint64_t* keys, bint are_strings) noexcept nogil:
+    """List the rows for which a memory has a guess. Return their share late in the sample."""
     cdef int bits = highest_bit(sample.n_rows) + 1
     cdef uint32_t n_found = 0, n_early = 0, i
+    cdef uint64_t newest = keys[0]
     cdef KeyedValue* slot
     memset(sample.memory, 0x80, sizeof(KeyedValue) << bits)
     for i in range(sample.n_rows):
         slot = sample.memory + (golden_hash(keys[i]) >> 64 - bits)
-        rows[n_found], guesses[n_found] = i, slot.value
+        sample.recalled[n_found], sample.guesses[n_found] = i, slot.value
         n_found += slot.key == keys[i]
+        if are_strings and keys[i] == newest + 1:  # for a new key, the guess is a new string
+            sample.guesses[n_found] = sample.values[i] + 1 - sample.is_new[i]
+            n_found += 1
+        newest = max(newest, keys[i])
         slot[0] = KeyedValue(keys[i], sample.values[i])
         if i == sample.n_rows // 2:
             n_early = n_found
-    count[0] = n_found
+    sample.n_recalled = n_found
     return 2.0 * (n_found - n_early) / sample.n_rows
 
 
+cdef double recalled_bits(GuessSample* sample, ColumnFormat format) noexcept nogil:
+    cdef uint32_t row, i
+    for i in range(sample.n_recalled):
+        row = sample.recalled[i]
+        sample.residuals[i] = residual_of(
+            &format, sample.values[row], sample.guesses[i], sample.is_new[row]
+        )
+    return mean_bits(sample, sample.n_recalled)
+
+
+cdef inline uint32_t memory_bits_for(
+    const SplitColumn* column, const SplitColumn* source
+) noexcept nogil:
+    cdef uint64_t n_keys = source.n_strings + 2 * source.all_bits + 1
+    return min(bit_length(min(n_keys, column.count)), <uint32_t>MEMORY_BITS)
+
+
 cdef void choose_guess(GuessSample* sample, SplitColumn* columns, uint32_t number) noexcept nogil:
-    cdef ColumnFormat format = columns[number].format
-    cdef const ColumnFormat* source
-    cdef uint32_t rows[MOST_ROWS]
-    cdef uint64_t guesses[MOST_ROWS]
+    cdef SplitColumn* column = columns + number
+    cdef const SplitColumn* source
+    cdef ColumnFormat format = column.format
+    cdef bint has_strings = format.type == STRING_CELL, is_relative
     cdef double plain = direct_bits(sample, format, sample.values), bits, unknown
     cdef double best = 0.95 * plain  # contexts and copies gain more without a guess
-    cdef uint32_t count, place, i, is_relative
+    cdef double[2] unrecalled = [plain, plain]  # bits where a memory is empty, by `is_relative`
+    cdef uint32_t place
     for place in range(sample.n_sources):
+        if best < FEW_BITS:
+            return
         format.source = sample.sources[place]
-        source = &columns[format.source].format
-        unknown = 1 - recall(sample, sample.latest[place], rows, guesses, &count)
-        if columns[number].count > 4 * sample.n_rows:
+        source = columns + format.source
+        unknown = 1 - recall_rows(
+            sample, sample.latest[place], has_strings and source.n_strings and place > 1
+        )
+        if column.count > 4 * sample.n_rows:
             unknown *= unknown * unknown
-        for is_relative in range(1 + (format.type != STRING_CELL or format.source == number)):
-            format.is_relative, format.is_keyed = is_relative, False
-            if format.source == number or format.type == source.type != STRING_CELL and is_relative:
+        for is_relative in range(1 + (not has_strings or source == column)):
+            format.is_relative, format.memory_bits = is_relative, 0
+            if source == column or is_relative and format.type == source.format.type:
                 bits = direct_bits(sample, format, sample.latest[place])
-                bits *= HANDICAP if place else 1
+                if source != column:
+                    bits *= HANDICAP
+                elif not has_strings:
+                    unrecalled[is_relative] = bits
                 if bits < best:
-                    best, columns[number].format = bits, format
-            format.is_keyed = True
-            if count >= 16 and unknown * plain < best:
-                for i in range(count):
-                    sample.residuals[i] = residual_of(
-                        &format, sample.values[rows[i]], guesses[i], sample.is_new[rows[i]]
-                    )
-                bits = HANDICAP * ((1 - unknown) * mean_bits(sample, count) + unknown * (plain + 1))
+                    best, column.format = bits, format
+            format.memory_bits = memory_bits_for(column, source)
+            if sample.n_recalled >= LEAST_RECALLED and unknown * unrecalled[is_relative] < best:
+                bits = (1 - unknown) * recalled_bits(sample, format)
+                bits = HANDICAP * (bits + unknown * (unrecalled[is_relative] + 1))
                 if bits < best:
-                    best, columns[number].format = bits, format
+                    best, column.format = bits, format
+
+
+cdef void choose_base(
+    const uint8_t* text, const GuessSample* sample, SplitColumn* columns, uint32_t number
+) noexcept nogil:
+    """A base must lend much more than just any string of the column, which copies could use too."""
+    cdef SplitColumn* column = columns + number
+    cdef const SplitColumn* source
+    cdef TextSpan strings[MOST_BORROWERS]
+    cdef uint32_t rows[MOST_BORROWERS]
+    cdef uint32_t count = 0, n_new = 0, n_all = 0, least = 0, size, row, place, i
+    for row in range(1, sample.n_rows):
+        n_all += sample.is_new[row]
+    column.has_words = column.text_size > LONGEST_KEY * column.n_strings
+    for row in range(1, sample.n_rows):
+        n_new += sample.is_new[row]
+        if sample.is_new[row] and n_new * MOST_BORROWERS > count * n_all:
+            rows[count], strings[count] = row, column.strings[sample.values[row]]
+            least += borrow(
+                text, strings[count], column.strings[sample.values[row] * 7 // 16], column.has_words
+            ).rest.size
+            count += 1
+    if count < LEAST_BORROWERS:
+        return
+    least -= min(least, max(least // LOAN_SHARE, count))
+    for place in range(sample.n_sources):
+        source, size = columns + sample.sources[place], 0
+        if source == columns or source.n_strings == 0:
+            continue
+        for i in range(count):
+            size += borrow(
+                text, strings[i], source.strings[sample.latest[place][rows[i]]], column.has_words
+            ).rest.size
+        if size < least:
+            least, column.format.base = size, sample.sources[place]
 
 
 cdef void take_sample(
@@ -146,7 +217,7 @@ cdef void take_sample(
         places[sample.sources[place]] = 0
 
 
-cdef int choose_guesses(Arena arena, RecordTable* table) except -1 nogil:
+cdef int choose_guesses(Arena arena, const uint8_t* text, RecordTable* table) except -1 nogil:
     cdef uint64_t top = arena.top
     cdef uint32_t n_columns = table.n_columns, number, count, step
     cdef GuessSample* sample = <GuessSample*>arena.take(1, sizeof(GuessSample))
@@ -170,4 +241,6 @@ cdef int choose_guesses(Arena arena, RecordTable* table) except -1 nogil:
             sample.n_rows = n_rows[number]
             take_sample(table, number, steps[number], places, sample)
             choose_guess(sample, table.columns, number)
+            if table.columns[number].n_strings:
+                choose_base(text, sample, table.columns, number)
     return arena.release(top)

@@ -1,12 +1,11 @@
 # Looks at a few lines from all over a text, to tell whether it is a table or a log.
 
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
-from libc.stdlib cimport qsort
 from libc.string cimport memchr, memset
 
 from ...codecs.fastest.records cimport MOST_COLUMNS
+from ...runtime.sorting cimport sort_by_insertion
 from .cells cimport NO_SPLITTER, TABLE_SPLITTER, CellSplitter
-from .contexts cimport compare_descending
 from .masks cimport PaddedText
 from .numerals cimport is_clock
 
@@ -49,7 +48,7 @@ cdef inline bint is_in_fastq(const uint8_t* line, const uint8_t* end) noexcept n
     return False
 
 
-cdef inline bint has_clock(const uint8_t* line, const uint8_t* end) noexcept nogil:
+cdef inline bint shows_clock(const uint8_t* line, const uint8_t* end) noexcept nogil:
     cdef Py_ssize_t i
     for i in range(min(end - line, CLOCK_REACH)):
         if line[i + 2] == c":" and is_clock(line + i):
@@ -57,51 +56,68 @@ cdef inline bint has_clock(const uint8_t* line, const uint8_t* end) noexcept nog
     return False
 
 
-cdef inline void count_fields(
-    const uint8_t* at, const uint8_t* end, LineSample* lines
+cdef inline const uint8_t* count_fields(
+    const uint8_t* row, const uint8_t* end, LineSample* lines
 ) noexcept nogil:
+    """Return the end of the row, which a line break in a quoted field is not."""
     cdef uint32_t counts[256]
-    cdef bint is_quoted = False
+    cdef const uint8_t* at = row
+    cdef bint is_quoted = False, is_field = False
     cdef int i
     memset(counts, 0, sizeof(counts))
-    while at < end:
-        is_quoted ^= at[0] == c'"'
+    end = min(end, row + LONGEST_LINE)
+    while at < end and (at[0] != c"\n" or is_quoted and is_field):
+        if at[0] == c'"':
+            is_quoted = not is_quoted
+            is_field = at == row or (at - 1)[0] in b'\t,;|"'
         counts[at[0]] += not is_quoted
         at += 1
     for i in range(N_DELIMITERS):
         lines.fields[i][lines.count] = counts[delimiter_at(i)] + 1
+    return at + (at < end)
 
 
-cdef inline void sample_lines(PaddedText text, LineSample* lines) noexcept nogil:
-    """Those of JSON are left out."""
+cdef inline void sample_lines(PaddedText text, bint in_a_row, LineSample* lines) noexcept nogil:
+    """From all over the text, or `in_a_row` from its middle. Those of JSON are left out."""
     cdef const uint8_t* end = text.start + text.size
+    cdef const uint8_t* after = next_line(text.start + text.size // 2, end)
     cdef const uint8_t* line
-    cdef const uint8_t* after
     cdef uint64_t i
     lines.count = lines.size = lines.n_fastq = lines.n_timed = 0
     for i in range(MOST_LINES):
         if lines.count >= LEAST_LINES and lines.size > 4096 + text.size // 64:
             break
-        line = next_line(text.start + text.size * (7 * i % MOST_LINES) // MOST_LINES, end)
-        after = next_line(line, end)
-        if after < end and line[0] != c"{":
-            count_fields(line, after, lines)
-            lines.n_fastq += is_in_fastq(line, end)
-            lines.n_timed += has_clock(line, after)
-            lines.count, lines.size = lines.count + 1, lines.size + (after - line)
+        line = after if in_a_row else next_line(
+            text.start + text.size * (7 * i % MOST_LINES) // MOST_LINES, end
+        )
+        if line[0] == c"{" or next_line(line, end) == end:
+            continue
+        after = count_fields(line, end, lines)
+        lines.n_fastq += is_in_fastq(line, end)
+        lines.n_timed += shows_clock(line, after)
+        lines.count, lines.size = lines.count + 1, lines.size + (after - line)
 
 
-cdef inline CellSplitter find_table(LineSample* lines, uint64_t text_size) noexcept nogil:
-    """By the first delimiter that most lines have equally often. Tabs need only be there."""
+cdef inline CellSplitter find_table(
+    LineSample* lines, uint64_t text_size, bint is_ragged
+) noexcept nogil:
+    """By the first delimiter that most lines have equally often. Tabs need only be there.
+
+    The rows of a ragged table may lack up to half of their fields.
+    """
     cdef uint32_t count = lines.count, fewest, most
     cdef int i
-    if count >= LEAST_LINES and 2 * lines.n_fastq > count:
+    if count < LEAST_LINES:
+        return CellSplitter(NO_SPLITTER, 0, 0, 0)
+    if 2 * lines.n_fastq > count:
         return CellSplitter(TABLE_SPLITTER, c"\n", 4, 4)
-    for i in range(N_DELIMITERS if count >= LEAST_LINES else 0):
-        qsort(lines.fields[i], count, sizeof(uint64_t), compare_descending)
-        most, fewest = lines.fields[i][count // 6], lines.fields[i][count - 1 - count // 6]
-        if i == 0 and fewest > 3 or fewest == most > 1U + (i >= N_SURE_DELIMITERS):
-            most = min(lines.fields[i][0] + 2, <uint64_t>MOST_COLUMNS // 2 - 1)
+    for i in range(N_SURE_DELIMITERS if is_ragged else N_DELIMITERS):
+        sort_by_insertion(lines.fields[i], count)
+        fewest, most = lines.fields[i][count // 6], lines.fields[i][count - 1 - count // 6]
+        if fewest == most > 1U + (i >= N_SURE_DELIMITERS) or fewest > 3 and (
+            delimiter_at(i) == c"\t" or is_ragged and most <= 2 * fewest
+        ):
+            most = min(lines.fields[i][count - 1] + 2, <uint64_t>MOST_COLUMNS // 2 - 1)
             if most > MANY_FIELDS and text_size * count // lines.size < 8 * most:  # too few rows
                 most = N_LABELS + 1
             return CellSplitter(TABLE_SPLITTER, delimiter_at(i), 1, most)

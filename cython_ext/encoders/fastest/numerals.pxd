@@ -1,14 +1,25 @@
 # Reads the numbers that codecs/fastest/numerals.pxd prints.
 
-from libc.stdint cimport uint8_t, uint32_t, uint64_t
+from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
 
-from ...codecs.fastest.bits cimport POWERS_OF_TEN, load64, lowest_bit
+from ...codecs.fastest.bits cimport POWERS_OF_TEN, load64, lowest_bit, select_below
 from ...codecs.fastest.numerals cimport MOST_DIGITS, NumeralFormat
-from ...codecs.fastest.records cimport CLOCK_CELL, DECIMAL_CELL, STRING_CELL, ColumnFormat
+from ...codecs.fastest.records cimport (
+    CLOCK_CELL, DECIMAL_CELL, LOWER_HEX_CELL, STRING_CELL, UPPER_HEX_CELL, ColumnFormat,
+)
+from .cells cimport CellSpan
 
 cdef enum:
     CLOCK_SIZE = 8
     CLOCK_DIGITS = 6
+    MOST_HEX_DIGITS = 15
+
+
+cdef enum NumeralPlace:
+    # Where a column's cells have their numeral. What lies around it joins the pieces.
+    WHOLE_CELL
+    FIRST_IN_CELL  # as in $12.50 or 3.1e-10
+    LAST_IN_CELL   # as in node7-0153 or U+3A5F
 
 
 cdef struct ReadNumeral:
@@ -32,24 +43,34 @@ cdef inline bint is_clock(const uint8_t* at) noexcept nogil:
     return not (digits | digits + 0x767A7F767A7F7676ULL) & 0x8080808080808080ULL
 
 
+cdef inline uint64_t other_than_digits(uint64_t digits) noexcept nogil:
+    """The top bit of each byte that is 10 or more."""
+    return (digits | digits + 0x7676767676767676ULL) & 0x8080808080808080ULL
+
+
+cdef inline uint64_t join_digits(uint64_t digits) noexcept nogil:
+    """Eight, with the first in the lowest byte."""
+    digits = digits * 2561 >> 8 & 0x00FF00FF00FF00FFULL
+    digits = digits * 6553601 >> 16 & 0x0000FFFF0000FFFFULL
+    return digits * 42949672960001ULL >> 32
+
+
 cdef inline uint32_t read_digits(const uint8_t* at, uint64_t* value) noexcept nogil:
     """Append up to 21 digits to `value`, seven at a time, and return their number."""
     cdef uint32_t total = 0, count = 7
-    cdef uint64_t word, others
+    cdef uint64_t word
     while count == 7 and total < 21:
         word = load64(at + total) ^ 0x3030303030303030ULL
-        others = (word | word + 0x7676767676767676ULL) & 0x8080808080808080ULL
-        count = lowest_bit(others | 1ULL << 63) // 8
-        word = word << 8 << 56 - 8 * count
-        word = word * 2561 >> 8 & 0x00FF00FF00FF00FFULL
-        word = word * 6553601 >> 16 & 0x0000FFFF0000FFFFULL
-        value[0] = value[0] * POWERS_OF_TEN[count] + (word * 42949672960001ULL >> 32)
+        count = lowest_bit(other_than_digits(word) | 1ULL << 63) // 8
+        value[0] = value[0] * POWERS_OF_TEN[count] + join_digits(word << 8 << 56 - 8 * count)
         total += count
     return total
 
 
-cdef inline void read_numeral(const uint8_t* at, size_t size, ReadNumeral* numeral) noexcept nogil:
-    cdef const uint8_t* end = at + size
+cdef inline const uint8_t* read_decimal(
+    const uint8_t* at, const uint8_t* end, ReadNumeral* numeral
+) noexcept nogil:
+    """Or a clock. Return where it stops, which may be past `end`."""
     numeral.is_negative = at[0] == c"-"
     at += numeral.is_negative
     numeral.type, numeral.starts_with_zero = DECIMAL_CELL, at[0] == c"0"
@@ -61,16 +82,60 @@ cdef inline void read_numeral(const uint8_t* at, size_t size, ReadNumeral* numer
         numeral.type, numeral.n_whole = CLOCK_CELL, CLOCK_DIGITS
         at += CLOCK_SIZE - CLOCK_DIGITS
     at += numeral.n_whole
-    if at + 1 < end and (at[0] == c"." or at[0] == c","):
+    if at + 1 < end and (at[0] == c"." or at[0] == c",") and is_digit(at[1]):
         numeral.point, numeral.decimals = at[0], read_digits(at + 1, &numeral.digits)
         at += 1 + numeral.decimals
     numeral.ends_with_zero = (at - (numeral.n_whole > 0))[0] == c"0"
-    if at != end or numeral.n_whole == 0:
+    return at
+
+
+cdef inline uint32_t digit_value(uint8_t byte, uint32_t type) noexcept nogil:
+    """16 or more if it is no digit of this type."""
+    cdef uint8_t letter = byte - (c"A" if type == UPPER_HEX_CELL else c"a")
+    cdef uint32_t value = letter + 10 if type >= UPPER_HEX_CELL else 16
+    return select_below(<uint8_t>(byte - c"0"), 10, byte - c"0", value)
+
+
+cdef inline CellSpan read_last_numeral(
+    const uint8_t* text, CellSpan cell, uint32_t type, ReadNumeral* numeral
+) noexcept nogil:
+    """A whole number without a sign."""
+    cdef size_t end = cell.start + cell.size, start
+    cdef uint64_t radix = 16 if type >= UPPER_HEX_CELL else 10, weight = 1, digits = 0
+    while end > cell.start and digit_value(text[end - 1], type) >= 16:
+        end -= 1
+    start = end
+    while start > cell.start and digit_value(text[start - 1], type) < 16:
+        start -= 1
+        digits += weight * digit_value(text[start], type)
+        weight *= radix
+    if not 0 < end - start <= MOST_HEX_DIGITS:
+        type = STRING_CELL
+    numeral[0] = ReadNumeral(digits, type, end - start, 0, 0, False, text[start] == c"0", False)
+    return CellSpan(start, end - start, cell.column)
+
+
+cdef inline CellSpan read_numeral(
+    const uint8_t* text, CellSpan cell, uint32_t type, NumeralPlace place, ReadNumeral* numeral
+) noexcept nogil:
+    """Return the part of the cell that it takes. If there is none, its type is STRING_CELL."""
+    if place == LAST_IN_CELL:
+        return read_last_numeral(text, cell, type, numeral)
+    cdef const uint8_t* start = text + cell.start
+    cdef const uint8_t* end = start + cell.size
+    if place == FIRST_IN_CELL:
+        while start < end and not is_digit(start[start[0] == c"-"]):
+            start += 1
+    cdef const uint8_t* stop = read_decimal(start, end, numeral)
+    if numeral.n_whole == 0 or stop != end and (stop > end or place == WHOLE_CELL):
         numeral.type = STRING_CELL
+    return CellSpan(start - text, stop - start, cell.column)
 
 
-cdef inline bint suits(const ReadNumeral* numeral, const ColumnFormat* format) noexcept nogil:
-    """Whether printing it in this format gives the same text."""
+cdef inline bint find_value(
+    const ReadNumeral* numeral, const ColumnFormat* format, uint64_t* value
+) noexcept nogil:
+    """Return whether there is one that this format prints as the same text."""
     cdef const NumeralFormat* style = &format.style
     cdef bint has_whole = (numeral.n_whole == style.width) | (
         (numeral.n_whole > style.width) & (not numeral.starts_with_zero)
@@ -79,16 +144,59 @@ cdef inline bint suits(const ReadNumeral* numeral, const ColumnFormat* format) n
         (numeral.decimals > style.least_decimals) & (numeral.decimals <= style.decimals)
         & (not numeral.ends_with_zero)
     )
-    return (
+    if not (
         (numeral.type == format.type) & has_whole & has_fraction
-        & (numeral.n_whole + style.decimals <= MOST_DIGITS)
+        & (numeral.n_whole - numeral.starts_with_zero + style.decimals <= MOST_DIGITS)
         & ((numeral.decimals == 0) | (numeral.point == style.point))
         & (numeral.digits >= <uint64_t>numeral.is_negative)
-    )
+    ):
+        return False
+    cdef uint64_t magnitude = numeral.digits * POWERS_OF_TEN[style.decimals - numeral.decimals]
+    cdef uint64_t sign = -<uint64_t>numeral.is_negative
+    if style.unit > 1:
+        if magnitude % style.unit:
+            return False
+        magnitude //= style.unit
+    value[0] = (magnitude ^ sign) - sign
+    return True
 
 
-cdef inline uint64_t value_in(
-    const ReadNumeral* numeral, const NumeralFormat* style
+cdef inline bint find_short_value(
+    const uint8_t* at, size_t size, const NumeralFormat* style, uint64_t* value
 ) noexcept nogil:
-    cdef uint64_t value = numeral.digits * POWERS_OF_TEN[style.decimals - numeral.decimals]
-    return -value if numeral.is_negative else value
+    """A short cut past the two functions above, for most decimals of up to eight bytes and a sign.
+
+    Return whether it applies. It is only for a column that `has_short_values`.
+    """
+    cdef uint64_t sign = -<uint64_t>(at[0] == c"-")
+    at, size = at - <int64_t>sign, size + sign
+    if size - 1 >= 8:
+        return False
+    cdef uint64_t word = (load64(at) ^ 0x3030303030303030ULL) << 64 - 8 * size, whole, magnitude
+    cdef size_t decimals = 0, n_whole = size
+    cdef bint is_right = True
+    if style.decimals:
+        decimals = 7 - lowest_bit(other_than_digits(word) | 1ULL << 63) // 8
+        n_whole = size - decimals - (decimals > 0)
+        is_right = (decimals == 0) | (at[n_whole] == style.point)
+        is_right &= (decimals <= style.decimals) & (n_whole > 0)
+        is_right &= (decimals == style.least_decimals) | (
+            (decimals > style.least_decimals) & (word >> 56 != 0)
+        )
+        whole = word << 8 & ~0ULL >> 8 * decimals
+        word = select_below(0, decimals, whole | word & ~(~0ULL >> 8 * decimals), word)
+    magnitude = join_digits(word)
+    if not (
+        is_right & (other_than_digits(word) == 0) & ((n_whole == 1) | (at[0] != c"0"))
+        & (magnitude >= -sign)
+    ):
+        return False
+    value[0] = (magnitude * POWERS_OF_TEN[style.decimals - decimals] ^ sign) - sign
+    return True
+
+
+cdef inline bint has_short_values(const ColumnFormat* format, NumeralPlace place) noexcept nogil:
+    return (
+        format.type == DECIMAL_CELL and place == WHOLE_CELL and format.style.decimals < 8
+        and format.style.width == format.style.unit == 1
+    )

@@ -1,138 +1,167 @@
 """Writes a text as pieces, and the columns of the cells between them."""
 
-from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
+from libc.stdint cimport uint8_t, uint32_t, uint64_t
 from libc.string cimport memset
 
 from ...codecs.fastest.arena cimport SLACK, Arena
 from ...codecs.fastest.bits cimport bit_length, put_bytes
 from ...codecs.fastest.records cimport (
-    CELL_END, HAS_MORE, IS_NEGATIVE, MOST_COLUMNS, MOST_MEMORY_BITS, PART_BITS,
-    PIECE_END, STRING_CELL, ColumnFormat, code_format, memory_slot,
+    HAS_MORE, IS_NEGATIVE, MOST_COLUMNS, PART_BITS, STRING_CELL, STRING_END, ColumnFormat,
+    code_format, flip_sign, memory_slot, recall, strings_work, swap_endings,
 )
 from ...codecs.fastest.sequence cimport MOST_ELEMENTS
 from ...codecs.fastest.side cimport SIZE
 from ...runtime.hints cimport unlikely
-from .columns cimport SplitColumn, ColumnString
+from .bases cimport Borrowing, borrow
+from .columns cimport SplitColumn, TextSpan
 from .guesses cimport choose_guesses, residual_of
 from .sequence cimport write_numbers
 
 cdef enum:
-    MEMORY_BITS = 16
     CAUTION = 4
 
 
 cdef struct ColumnWriter:
     uint32_t* next
-    uint32_t* residuals
+    uint64_t latest
+    const uint64_t* source
+    uint64_t* memory
     uint32_t n_seen
     ColumnFormat format
-    uint8_t* text
-    uint8_t* text_end
+    uint32_t* parts
+    uint32_t* bases  # for each string, one more than the number of its base, or 0
 
 
 cdef int make_room(Arena arena, const RecordTable* table, ColumnWriter* writers) except -1 nogil:
+    """The memories are on the other stack."""
     cdef const SplitColumn* column
-    cdef uint32_t n_parts, i
-    for i in range(table.n_columns):
-        column = table.columns + i
-        n_parts = 1 + bit_length(
-            column.all_bits + table.columns[column.format.source].all_bits + 1
-        ) // PART_BITS
-        if column.format.is_keyed and column.format.is_relative:  # any column's value may turn up
-            n_parts = 3
-        writers[i].format = column.format
-        writers[i].next = writers[i].residuals = <uint32_t*>arena.take(
-            column.count * n_parts, sizeof(uint32_t)
+    cdef ColumnWriter* writer
+    cdef uint64_t most
+    cdef uint32_t i
+    for i in range(1, table.n_columns):
+        column, writer = table.columns + i, writers + i
+        most = column.all_bits + 2 + (
+            column if column.format.memory_bits else table.columns + column.format.source
+        ).all_bits
+        writer.format, writer.source = column.format, &writers[column.format.source].latest
+        writer.next = writer.parts = <uint32_t*>arena.take(
+            column.count * (1 + bit_length(most) // PART_BITS), sizeof(uint32_t)
         )
-        writers[i].text = writers[i].text_end = <uint8_t*>arena.take(column.text_size, 1)
+        writer.memory = <uint64_t*>arena.other.zeros(
+            1 << column.format.memory_bits, sizeof(uint64_t)
+        )
+        if column.format.base:
+            writer.bases = <uint32_t*>arena.take(column.n_strings + 1, sizeof(uint32_t))
     return 0
 
 
-cdef void deal_strings(
-    PaddedText text, const RecordTable* table, ColumnWriter* writers, uint32_t* holes
-) noexcept nogil:
-    cdef const ColumnString* string
-    cdef uint8_t* end
-    cdef uint32_t i
-    for i in range(table.n_strings):
-        string = table.strings + i
-        end = put_bytes(writers[string.column].text_end, text.start + string.start, string.size)
-        end[0], writers[string.column].text_end = CELL_END if string.column else PIECE_END, end + 1
-        if string.column == 0:
-            holes[string.number] = string.hole
-
-
-cdef int deal_values(
-    Arena arena, const RecordTable* table, ColumnWriter* writers, int memory_bits
-) except -1 nogil:
-    """The pieces' numbers are replaced by their residuals."""
-    cdef uint64_t top = arena.top, value, residual, magnitude
-    cdef uint64_t* latest = <uint64_t*>arena.zeros(table.n_columns, sizeof(uint64_t))
-    cdef uint64_t* memory = <uint64_t*>arena.zeros(1 << memory_bits, sizeof(uint64_t))
-    cdef uint64_t* guess
-    cdef uint32_t* pieces = table.pieces
-    cdef uint32_t n_pieces = 0, piece, number, i
-    cdef ColumnWriter* column
-    cdef bint is_new
-    for i in range(table.count):
-        latest[0] = piece = pieces[i]
-        pieces[i], n_pieces = 0 if piece == n_pieces else piece + 1, n_pieces + (piece == n_pieces)
-        number, value = table.holes[i], table.values[i]
-        if number == 0:
-            continue
-        column = writers + number
-        guess = latest + column.format.source
-        if column.format.is_keyed:
-            guess = memory + memory_slot(guess[0], number, memory_bits)
-        is_new = column.format.type == STRING_CELL and value == column.n_seen
-        residual = residual_of(&column.format, value, guess[0], is_new)
-        column.n_seen += is_new
-        if column.format.is_keyed:
-            guess[0] = value
-        latest[number] = value
-        magnitude = -residual if <int64_t>residual < 0 else residual
-        while unlikely(magnitude >> PART_BITS):
-            column.next[0] = HAS_MORE | magnitude % (1 << PART_BITS)
-            column.next += 1
-            magnitude >>= PART_BITS
-        column.next[0] = (residual >> 63) * IS_NEGATIVE | magnitude
+cdef inline void add_residual(ColumnWriter* column, uint64_t residual) noexcept nogil:
+    cdef uint64_t sign = -(residual >> 63), magnitude = (residual ^ sign) - sign
+    while unlikely(magnitude >> PART_BITS):
+        column.next[0] = HAS_MORE | magnitude % (1 << PART_BITS)
         column.next += 1
-    return arena.release(top)
+        magnitude >>= PART_BITS
+    column.next[0] = sign & IS_NEGATIVE | magnitude
+    column.next += 1
+
+
+cdef void deal_values(RecordTable table, ColumnWriter* writers) noexcept nogil:
+    """The pieces' numbers are replaced by the steps that stand for them."""
+    cdef uint64_t value, guess
+    cdef uint64_t* slot
+    cdef uint32_t n_pieces = 0, piece, i
+    cdef ColumnWriter* column
+    cdef const ColumnWriter* base
+    cdef bint is_string, is_new
+    for i in range(table.count):
+        writers.latest = piece = table.pieces[i]
+        table.pieces[i] = 0 if piece == n_pieces else piece + 1
+        n_pieces += piece == n_pieces
+        if table.holes[i] == 0:
+            continue
+        column, value = writers + table.holes[i], table.values[i]
+        guess, is_string = column.source[0], column.format.type == STRING_CELL
+        if column.format.memory_bits:
+            slot = memory_slot(column.memory, guess, column.format.memory_bits)
+            guess = recall(slot, column.n_seen if is_string else column.latest)
+            slot[0] = flip_sign(value)
+        if column.format.base:
+            base = writers + column.format.base
+            column.bases[column.n_seen] = base.latest + (base.n_seen > 0)
+        is_new = is_string & (value == column.n_seen)
+        add_residual(column, residual_of(&column.format, value, guess, is_new))
+        column.latest = value
+        column.n_seen += is_new
 
 
 cdef int write_strings(
-    StaticWriter writer, const SplitColumn* column, uint8_t* text, TextWriter write_text, int depth
+    StaticWriter writer, const uint8_t* text, const SplitColumn* column, const TextSpan* strings,
+    bint as_lines, TextWriter write_text, int depth,
 ) except -1 nogil:
-    writer.side.code_number(SIZE, column.text_size, MOST_ELEMENTS)
-    writer.side.code_number(SIZE, column.n_strings, column.text_size)
-    writer.side.spend(column.text_size // 4 + column.n_strings)
-    memset(text + column.text_size, 0, SLACK)
-    return write_text(writer, PaddedText(text, column.text_size), depth + 1)
+    cdef uint64_t top = writer.arena.top
+    cdef uint8_t* start = <uint8_t*>writer.arena.take(column.text_size, 1)
+    cdef uint8_t* end = start
+    cdef TextSpan string
+    for string in strings[:column.n_strings]:
+        end = put_bytes(end, text + string.start, string.size)
+        end[0] = STRING_END
+        end += 1
+    cdef uint32_t size = end - start
+    if as_lines:
+        swap_endings(start, size)
+    memset(end, 0, SLACK)
+    writer.side.code_number(SIZE, size, MOST_ELEMENTS)
+    writer.side.code_number(SIZE, column.n_strings, size)
+    writer.side.spend(strings_work(size, column.n_strings))
+    write_text(writer, PaddedText(start, size), depth + 1)
+    return writer.arena.release(top)
+
+
+cdef int write_borrowers(
+    StaticWriter writer, const uint8_t* text, const SplitColumn* column, const TextSpan* lenders,
+    const uint32_t* bases, TextWriter write_text, int depth,
+) except -1 nogil:
+    """The strings of a column with a base."""
+    cdef uint64_t top = writer.arena.top
+    cdef uint32_t count = column.n_strings, i
+    cdef TextSpan* rests = <TextSpan*>writer.arena.take(count, sizeof(TextSpan))
+    cdef uint32_t* heads = <uint32_t*>writer.arena.take(count, sizeof(uint32_t))
+    cdef TextSpan base
+    cdef Borrowing found
+    for i in range(count):
+        base = lenders[bases[i] - 1] if bases[i] else TextSpan(0, 0)
+        found = borrow(text, column.strings[i], base, column.has_words)
+        heads[i], rests[i] = found.head, found.rest
+    write_strings(writer, text, column, rests, True, write_text, depth)
+    write_numbers(writer, heads, count, CAUTION)
+    return writer.arena.release(top)
 
 
 cdef int write_records(
     StaticWriter writer, PaddedText text, RecordTable* table, TextWriter write_text, int depth
 ) except -1 nogil:
-    cdef uint32_t n_columns = table.n_columns, n_pieces = table.columns.n_strings, n_keyed = 1, i
+    cdef uint32_t n_columns = table.n_columns, i
     cdef ColumnWriter* writers = <ColumnWriter*>writer.arena.zeros(n_columns, sizeof(ColumnWriter))
-    cdef uint32_t* holes = <uint32_t*>writer.arena.take(n_pieces, sizeof(uint32_t))
-    choose_guesses(writer.arena, table)
-    for i in range(n_columns):
-        n_keyed += table.columns[i].count * table.columns[i].format.is_keyed
-    cdef int memory_bits = min(bit_length(n_keyed), <uint32_t>MEMORY_BITS)
+    cdef SplitColumn* column = table.columns
+    cdef uint64_t top = writer.arena.other.top
+    choose_guesses(writer.arena, text.start, table)
     make_room(writer.arena, table, writers)
-    deal_strings(text, table, writers, holes)
-    deal_values(writer.arena, table, writers, memory_bits)
+    deal_values(table[0], writers)
+    writer.arena.other.release(top)
 
     writer.side.code_number(SIZE, n_columns - 1, MOST_COLUMNS - 1)
-    writer.side.code_number(SIZE, memory_bits - 1, MOST_MEMORY_BITS - 1)
-    writer.side.spend(2 << memory_bits)
-    write_strings(writer, table.columns, writers.text, write_text, depth)
-    write_numbers(writer, holes, n_pieces, 0)
+    write_strings(writer, text.start, column, column.strings, False, write_text, depth)
+    write_numbers(writer, table.piece_holes, column.n_strings, 0)
     write_numbers(writer, table.pieces, table.count, CAUTION)
     for i in range(1, n_columns):
-        code_format(writer.side, &writers[i].format, n_columns)
-        if writers[i].format.type == STRING_CELL:
-            write_strings(writer, table.columns + i, writers[i].text, write_text, depth)
-        write_numbers(writer, writers[i].residuals, writers[i].next - writers[i].residuals, CAUTION)
+        column = table.columns + i
+        code_format(writer.side, &column.format, n_columns)
+        if column.format.base:
+            write_borrowers(
+                writer, text.start, column, table.columns[column.format.base].strings,
+                writers[i].bases, write_text, depth,
+            )
+        elif column.format.type == STRING_CELL:
+            write_strings(writer, text.start, column, column.strings, True, write_text, depth)
+        write_numbers(writer, writers[i].parts, writers[i].next - writers[i].parts, CAUTION)
     return 0

@@ -5,11 +5,12 @@ from libc.string cimport memchr, memcpy, memset
 
 from ...codecs.fastest.arena cimport SLACK
 from ...codecs.fastest.bits cimport bit_length, golden_hash, load64, lowest_bit
-from ...codecs.fastest.records cimport PIECE_END
+from ...codecs.fastest.records cimport STRING_END
 from ...codecs.fastest.text cimport MOST_DEPTH
 from ...codecs.fastest.words cimport LONGEST_WORD
 from .bins cimport quick_log2
-from .cells cimport BLOB_SPLITTER, LOG_SPLITTER, NO_SPLITTER, blob_bytes
+from .cells cimport BLOB_SPLITTER, LOG_SPLITTER, NO_SPLITTER, CellList, blob_bytes, split_cells
+from .distinct cimport MOST_COUNTED, count_distinct, hash_bytes
 from .lines cimport LEAST_LINES, LineSample, find_table, sample_lines
 from .masks cimport mark_bytes
 from .tokens cimport WordList, split_words
@@ -18,14 +19,17 @@ cdef enum:
     WINDOW = 64
     N_SAMPLE_PARTS = 4
     WORD_SAMPLE = 1 << 14
+    PIECE_SAMPLE = 1 << 14
     BATCH = 256
 
     LEAST_FOR_RECORDS = 1 << 11
     LEAST_FOR_WORDS = 1 << 13
+    LEAST_FOR_PIECES = 1 << 16
     LEAST_FOR_WIDTH = 1 << 16
     LEAST_FOR_NOISE = 1 << 15
 
 cdef double ALL_BLOBS = 0.9
+cdef double FEW_NEW_PIECES = 0.17
 
 
 cdef struct ByteCounts:
@@ -164,37 +168,70 @@ cdef int plan_words(
     return 0
 
 
-cdef inline void propose(TextPlans* plans, CellSplitter splitter) noexcept nogil:
+cdef double share_of_new_pieces(Arena arena, PaddedText text) except -1 nogil:
+    """Of those between the cells that the splitter for logs finds. In records they come back."""
+    cdef uint64_t top = arena.top
+    cdef uint64_t hashes[MOST_COUNTED]
+    cdef PaddedText sample
+    cdef CellList found
+    cdef uint32_t count, start, at, i
+    take_sample(arena, text, PIECE_SAMPLE, &sample)
+    split_cells(arena, sample, CellSplitter(LOG_SPLITTER, 0, 0, 0), &found)
+    count = min(found.count // 2, <uint32_t>MOST_COUNTED)
+    for i in range(count):
+        at = 1 + i * (found.count - 1) // count
+        start = found.cells[at - 1].start + found.cells[at - 1].size
+        hashes[i] = hash_bytes(sample.start + start, found.cells[at].start - start, 0)
+    arena.release(top)
+    return (count_distinct(hashes, count) + 4.0) / (count + 4)
+
+
+cdef inline int propose(TextPlans* plans, CellSplitter splitter) noexcept nogil:
     plans.splitters[plans.n_splitters] = splitter
     plans.n_splitters += 1
+    return 0
 
 
-cdef void plan_records(
-    PaddedText text, const ByteCounts* found, int depth, TextPlans* plans
-) noexcept nogil:
+cdef inline bint is_delimited(CellSplitter table) noexcept nogil:
+    """Into so many fields that it is hardly chance."""
+    return table.delimiter in b"\t,;|" and table.n_columns > 5
+
+
+cdef int plan_records(
+    Arena arena, PaddedText text, const ByteCounts* found, int depth, TextPlans* plans
+) except -1 nogil:
     cdef LineSample lines
-    sample_lines(text, &lines)
-    cdef CellSplitter table = find_table(&lines, text.size)
+    sample_lines(text, False, &lines)
+    cdef CellSplitter table = find_table(&lines, text.size, False)
     cdef double digits = share_of(found, b"09") - 3 * share_of(found, b"\\\\")  # not of escapes
+    cdef double marks = share_of(found, b"\"\"''>>")
     cdef bint is_log = lines.count >= LEAST_LINES and 2 * lines.n_timed > lines.count
-    cdef bint is_delimited = table.delimiter in b"\t,;|" and table.n_columns > 5
-    cdef bint is_table = is_delimited and (
+    cdef bint is_table = is_delimited(table) and (
         not is_log or found.counts[table.delimiter] > found.counts[c" "]
     )
     if table.n_lines > 1 or is_table and digits > 0.1:
-        propose(plans, table)
-        return
-    if not (is_log or is_delimited or depth) and found.blobs > 0.05:
-        propose(plans, CellSplitter(BLOB_SPLITTER, 0, 0, 0))
-        return
+        return propose(plans, table)
+    if not (is_log or is_table or depth) and found.blobs > 0.05:
+        return propose(plans, CellSplitter(BLOB_SPLITTER, 0, 0, 0))
     if table.delimiter == c":" and depth == 0:  # colons part the fields of a cell, not of a line
         table.type = NO_SPLITTER
-    if is_delimited or table.type != NO_SPLITTER and not is_log:
+    if not (is_log or is_table or depth):  # its rows may be ragged, or have line breaks
+        sample_lines(text, True, &lines)
+        if is_delimited(find_table(&lines, text.size, True)):
+            table = find_table(&lines, text.size, True)
+    if table.type != NO_SPLITTER and (is_delimited(table) or not is_log):
         propose(plans, table)
-    if digits >= 0.04 and not is_table:
+    # On a small sample, records look worse than they are. So where they are likely, no other
+    # method is tried.
+    cdef bint has_records = digits > 0.5 or is_log and digits >= 0.04 or (
+        not is_table and max(digits, marks) >= 0.04 and text.size >= LEAST_FOR_PIECES
+        and share_of_new_pieces(arena, text) < FEW_NEW_PIECES
+    )
+    if (has_records or digits >= 0.04) and not is_table:
         propose(plans, CellSplitter(LOG_SPLITTER, 0, 0, 0))
-    if plans.width or digits <= 0.5:
+    if plans.width or not has_records:
         propose(plans, CellSplitter(NO_SPLITTER, 0, 0, 0))
+    return 0
 
 
 cdef int survey_text(Arena arena, PaddedText text, int depth, TextPlans* plans) except -1 nogil:
@@ -209,6 +246,6 @@ cdef int survey_text(Arena arena, PaddedText text, int depth, TextPlans* plans) 
     found.blobs = share_in_blobs(text)
     plan_words(arena, text, &found, plans)
     if depth < MOST_DEPTH and found.blobs < ALL_BLOBS:
-        if memchr(text.start, PIECE_END, text.size) == NULL:
-            plan_records(text, &found, depth, plans)
+        if memchr(text.start, STRING_END, text.size) == NULL:
+            plan_records(arena, text, &found, depth, plans)
     return 0

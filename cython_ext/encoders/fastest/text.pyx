@@ -10,7 +10,7 @@ from ...codecs.fastest.text cimport (
     AS_BASE64, AS_BYTES, AS_RECORDS, AS_SECTIONS, AS_WORDS, MOST_DEPTH,
 )
 from .base64 cimport Base64Run, find_base64, take_base64
-from .cells cimport LOG_SPLITTER, NO_SPLITTER, CellList, CellSplitter, split_cells
+from .cells cimport LOG_SPLITTER, NO_SPLITTER, TABLE_SPLITTER, CellList, CellSplitter, split_cells
 from .columns cimport RecordTable, read_cells
 from .lists cimport StaticWriter
 from .masks cimport PaddedText
@@ -27,6 +27,7 @@ cdef enum:
     SAMPLE_SHARE = 96
     LEAST_SAMPLE = 1 << 14
     LOG_HANDICAP = 24  # one part in so many: words are quicker, and gain more from the whole text
+    TABLE_BONUS = 16   # one part in so many: a sample has too few rows to repay its tables
     BYTE_CAUTION = 4
 
 
@@ -75,6 +76,8 @@ cdef int trial_size(
     cdef int size = sum(map(len, trial.finish()))
     writer.arena.release(work_top)
     writer.queue.release(queue_top)
+    if splitter.type == TABLE_SPLITTER:
+        return size - size // TABLE_BONUS
     return size + size // LOG_HANDICAP * (splitter.type == LOG_SPLITTER)
 
 
