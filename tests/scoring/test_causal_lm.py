@@ -110,6 +110,7 @@ def test_the_command_ranks_it_and_prints_nothing_else(tokenizer):
 def test_a_model_that_would_give_a_false_figure_is_refused(
     library, tokenizer, tmp_path, kind, message
 ):
+    library.set_seed(0)
     make = getattr(library, kind)
     sizes = {"hidden_size": 8, "num_hidden_layers": 1, "num_attention_heads": 1, "vocab_size": 9}
     make(

@@ -20,6 +20,7 @@ from lsazip.system.watching import WATCHER
 from lsazip.tokenizers.pretrained import Pretrained
 
 _PROBE = "Two  Spaces,\ta Tab ; É 文 ☃\r\n"
+_SAME_START, _SAME_TOKENS = [[1, 2, 3, 0, 2, 1, 1], [1, 2, 3, 0, 3, 2, 3]], 4
 _END_OF_TEXT = ("<|endoftext|>", "<|end_of_text|>")  # a chat model's own `eos` ends only a turn
 _LIMITS = ("max_position_embeddings", "max_seq_len", "max_target_positions", "seq_length")
 
@@ -101,8 +102,8 @@ def load_network(location: str, device: str) -> Loaded:
             )
             tokenizer = library.AutoTokenizer.from_pretrained(source, trust_remote_code=False)
             with torch.inference_mode():
-                pairs = torch.tensor([[1, 2], [1, 3]], device=device)
-                first, second = network.to(device)(pairs).logits[:, 0]
+                texts = torch.tensor(_SAME_START, device=device)
+                first, second = network.to(device)(texts).logits[:, :_SAME_TOKENS]
     except Exception as error:  # the hub's client, the loaders and torch share no narrower class
         cause = str(error).strip().partition("\n")[0]
         raise InputError(
