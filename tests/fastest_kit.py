@@ -130,11 +130,18 @@ def unlike_texts():
     return repetitive(varied(3000, 500), 300_000) + repetitive(polygons(100), 300_000)
 
 
+def attachments(seed=0):
+    """Runs of base64 with each kind of line end, and with none."""
+    data = repetitive(random.Random(seed).randbytes(700), 6001)
+    lines = base64.encodebytes(data)
+    ends = [b"\n", b"\r", b"\r\n", b"\\n", b""]
+    return b"".join(b'"data": "%b",\n' % lines.replace(b"\n", end) for end in ends)
+
+
 def base64_texts():
-    """By name: one string in JSON, and a file in lines."""
-    data = repetitive(random.Random(0).randbytes(700), 30_000)
-    string = json.dumps({"data": base64.b64encode(data + b"!").decode()})
-    return {"base64": string.encode(), "base64-lines": base64.encodebytes(data)}
+    """By name: runs in other text, and a run with nothing around it."""
+    alone = base64.b64encode(repetitive(random.Random(0).randbytes(700), 30_000))
+    return {"base64": alone, "base64-lines": attachments()}
 
 
 def samples():

@@ -75,7 +75,7 @@ def write_sequence(side, values):
         side.write(WIDTH, "WIDTH", WIDTH if place else 0)
     for _ in range(n_bins):
         side.write(1, "TAG")
-    for number in (0, len(values)):
+    for number in (0, 0, len(values)):
         side.write(number, "SIZE")
     if not values:
         return []
@@ -120,16 +120,19 @@ def recordings():
 
 def in_sections(first, second):
     """The outline and the size of a block that has two recordings as its sections."""
-    outline = [(4, "CHOICE")]
+    outline = [(3, "CHOICE")]
     for recorder, _, size in (first, second):
         outline += [(size - 1, "SIZE"), *recorder.outline]
     return outline, first[2] + second[2]
 
 
-def in_base64(recorder, size, line_groups):
-    """The outline and the size of a block that has a recording as the bytes of its base64."""
-    n_lines = size // 3 // line_groups if line_groups else 0
-    return [(3, "CHOICE"), (line_groups, "SIZE"), *recorder.outline], size // 3 * 4 + n_lines
+def in_base64(rest, data, layout):
+    """The outline and the size of a block that has one recording as two runs in another."""
+    groups = [100, data[2] // 3 - 100]
+    n_line_ends = sum((count - 1) // (layout // 4) for count in groups) if layout >= 4 else 0
+    runs = [[7, 0], [count - 1 for count in groups], [layout] * 2]
+    size = rest[2] + 4 * sum(groups) + n_line_ends * len(reference_fastest.LINE_ENDS[layout % 4])
+    return [(4, "CHOICE"), *runs, *rest[0].outline, *data[0].outline], size
 
 
 def odd_value(rng, value):
@@ -158,8 +161,8 @@ def fuzz_fastest_decoder(rng):
         outline, size = in_sections(*rng.choices(recordings(), k=2))
         forged = write_outline(altered(rng, outline))
     elif rng.random() < 0.1:
-        outline, size = in_base64(recorder, size, rng.choice([0, 1, 20]))
-        forged = write_outline(altered(rng, outline[:2]) + outline[2:])
+        outline, size = in_base64(*rng.choices(recordings(), k=2), rng.choice([0, 4, 7, 78]))
+        forged = write_outline(altered(rng, outline[:4]) + outline[4:])
     elif rng.random() < 0.6:
         forged = write_outline(altered(rng, recorder.outline))
     else:
@@ -175,6 +178,7 @@ def fuzz_fastest_decoder(rng):
 def odd_words(rng):
     escaped = json.dumps(odd_text(rng).decode(errors="replace")).encode()
     parts = [odd_prose(rng), odd_text(rng), escaped, fastest_kit.mail(3, rng.random())]
+    parts.append(fastest_kit.attachments(rng.random()))
     return b"".join(rng.choices(parts, k=rng.randint(1, 9))) or b"a"
 
 

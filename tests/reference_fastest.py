@@ -4,6 +4,7 @@ It takes sound payloads only. `seen` collects the parts of the format that a pay
 """
 
 import base64
+import io
 import zlib
 from collections import defaultdict, namedtuple
 from itertools import count
@@ -13,6 +14,7 @@ Bin = namedtuple("Bin", "first width tag")
 Format = namedtuple("Format", "type source memory relative base unit width decimals kept comma")
 STRING, DECIMAL, CLOCK, UPPER_HEX, LOWER_HEX = range(5)
 EMPTY = -(2**63)
+LINE_ENDS = [b"\n", b"\r", b"\r\n", b"\\n"]
 
 
 def decode(payload, size, seen=None):
@@ -119,11 +121,14 @@ class Decoder:
         tags = [self.number("TAG") for _ in bins]
         tags = [tag - 1 if tag else next(new_contexts) for tag in tags]
         bins = [each._replace(tag=tag) for each, tag in zip(bins, tags, strict=True)]
+        ages = self.alphabet()
+        first_rare = self.number("SIZE") if ages else 0
         lengths = self.alphabet()
+        bins += [each._replace(tag="RECENT") for each in ages]
         bins += [each._replace(tag=tag) for tag in ("NEW", "SAME") for each in lengths]
         lists = self.lists(bins, n_contexts)
         distances = self.lists(self.alphabet(), 3) if lengths else None
-        entries, context, distance = [], 0, 1
+        entries, history, context, distance = [], [], 0, 1
         while len(entries) < size:
             value, tag = next(lists[context])
             if tag in ("NEW", "SAME"):
@@ -134,13 +139,20 @@ class Decoder:
                     entries.append(entries[-distance])
                 self.seen.add(tag)
             else:
+                if tag == "RECENT":
+                    self.seen.add(tag)
+                    value, tag = history[-1 - value]
                 entries.append((value, tag))
+                if value >= first_rare:
+                    history.append((value, tag))
             context = entries[-1][1]
         return [value for value, _ in entries]
 
     def block(self, size):
-        if (choice := self.number("CHOICE")) < 4:
+        if (choice := self.number("CHOICE")) < 3:
             return self.text(size, 0, choice)
+        if choice == 4:
+            return self.base64(size)
         self.seen.add("sections")
         block = b""
         while len(block) < size:
@@ -150,26 +162,30 @@ class Decoder:
 
     def text(self, size, depth, choice=None):
         choice = self.number("CHOICE") if choice is None else choice
-        method = ["bytes", "words", "records", "base64"][choice]
+        method = ["bytes", "words", "records"][choice]
         self.seen.add((method, depth))
         if method == "records":
             text = self.records(depth)
-        elif method == "base64":
-            text = self.base64(size)
         else:
             text = self.joined_words() if method == "words" else bytes(self.sequence())
         assert len(text) == size
         return text
 
     def base64(self, size):
-        width = 4 * self.number("SIZE")
-        n_groups = size // (width + 1) * width // 4 if width else size // 4
-        self.work += n_groups
-        digits = base64.b64encode(self.text(3 * n_groups, 1))
-        self.seen.add("wrapped" if width else "unwrapped")
-        if width == 0:
-            return digits
-        return b"".join(digits[at : at + width] + b"\n" for at in range(0, len(digits), width))
+        runs, printed = list(zip(*(self.sequence() for _ in range(3)), strict=True)), []
+        self.work += size // 4
+        for gap, more_groups, layout in runs:
+            n_digits, end = 4 * more_groups + 4, LINE_ENDS[layout % 4]
+            width = layout // 4 * 4 or n_digits
+            lengths = [min(width, n_digits - done) for done in range(0, n_digits, width)]
+            printed.append((gap, lengths, end))
+            size -= n_digits + len(end) * (len(lengths) - 1)
+            self.seen.add(("line end", end if len(lengths) > 1 else None))
+        self.seen.add("base64")
+        rest = io.BytesIO(self.block(size))
+        digits = io.BytesIO(base64.b64encode(self.block(sum(3 * run[1] + 3 for run in runs))))
+        parts = [rest.read(gap) + end.join(map(digits.read, sizes)) for gap, sizes, end in printed]
+        return b"".join(parts) + rest.read()
 
     def joined_words(self):
         groups, spellings = self.sequence(), [b""]

@@ -36,7 +36,8 @@ EVERY_PART = {
     *("deflate", "NEW", "SAME", "source", "memory", "relative", "width", "decimals", "kept"),
     *("comma", "type", ("records", 0), ("records", 1), ("words", 0), ("words", 1)),
     *("base", "whole base", ("rise", False), ("rise", True), "unit"),
-    *("sections", "wrapped", "unwrapped"),
+    *("sections", "RECENT"),
+    *(("line end", end) for end in [*reference_fastest.LINE_ENDS, None]),
     *(("bytes", depth) for depth in range(3)),
     *(("joining", run) for run in range(4)),
     *(("type", number) for number in range(5)),
@@ -100,10 +101,32 @@ def test_a_table_of_doubles_with_residues_beats_xz():
     assert len(round_trip(exact)) < 0.85 * len(lzma.compress(exact))
 
 
-def test_base64_within_text_is_set_apart():
-    data = fastest_kit.mail(40)
-    assert ("records", 0) in parts_used(data)
+@pytest.mark.parametrize("line_end", reference_fastest.LINE_ENDS)
+def test_base64_within_text_is_set_apart(line_end):
+    data = fastest_kit.mail(40).replace(b"\n", line_end)
+    assert ("line end", line_end) in parts_used(data)
     assert len(round_trip(data)) < len(lzma.compress(data))
+
+
+def test_many_short_strings_of_base64_cost_little_more_than_their_bytes():
+    draw = random.Random(0)
+    data = b"".join(b'{"key": "%b"}\n' % base64.b64encode(draw.randbytes(48)) for _ in range(2000))
+    assert len(round_trip(data)) < 1.02 * 48 * 2000
+
+
+def test_a_tar_of_small_texts_is_written_as_words():
+    words = SAMPLES["words"]
+    data = b"".join(words[at : at + 1500].ljust(2048, b"\0") for at in range(0, len(words), 1500))
+    assert ("words", 0) in parts_used(data)
+
+
+def test_rare_words_that_come_back_soon_are_cheap():
+    draw = random.Random(0)
+    names = [f"name{number}" for number in range(4000)]
+    words = [word for at in range(0, 4000, 8) for word in draw.choices(names[at : at + 8], k=40)]
+    nearby = len(round_trip(" ".join(words).encode()))
+    draw.shuffle(words)
+    assert nearby < 0.65 * len(round_trip(" ".join(words).encode()))
 
 
 def test_unlike_texts_in_one_block_are_about_as_small_as_apart():
@@ -135,7 +158,7 @@ def test_sections_must_fill_their_block_and_do_not_nest():
     outline, size = in_sections(*recordings()[1:3])
     texts = SAMPLES["words"][:9000] + SAMPLES["binary"][:9000]
     assert FASTEST.decode(write_outline(outline), size, keep_going) == texts
-    nested = [(4, "CHOICE"), (size - 1, "SIZE"), *outline]
+    nested = [(3, "CHOICE"), (size - 1, "SIZE"), *outline]
     for forged, claimed in [(outline, size - 1), (outline, size + 1), (nested, size)]:
         with pytest.raises(lsazip.DamagedError):
             FASTEST.decode(write_outline(forged), claimed, keep_going)
@@ -166,17 +189,19 @@ def test_other_alphabets_are_not_taken_for_base64():
     draw = random.Random(0)
     for alphabet in ("ACGT", string.hexdigits, string.ascii_letters + string.digits):
         data = joined(draw.choices(alphabet, k=40_000))
-        assert not any(part[0] == "base64" for part in parts_used(data))
+        assert "base64" not in parts_used(data)
 
 
-@pytest.mark.parametrize("line_groups", [0, 20])
-def test_base64_must_fill_its_text_and_does_not_nest(line_groups):
-    recorder, _, n_bytes = recordings()[2]
-    outline, size = in_base64(recorder, n_bytes, line_groups)
-    text = FASTEST.decode(write_outline(outline), size, keep_going)
-    assert base64.b64decode(text) == SAMPLES["binary"][:n_bytes]
-    nested = [(3, "CHOICE"), (0, "SIZE"), *outline]
-    for forged, claimed in [(outline, size - 1), (outline, size + 1), (nested, size // 3 * 4)]:
+@pytest.mark.parametrize("layout", [0, 80, 83])
+def test_base64_must_fill_its_block_and_does_not_nest(layout):
+    outline, size = in_base64(*recordings()[1:3], layout)
+    forged = write_outline(outline)
+    assert FASTEST.decode(forged, size, keep_going) == reference_fastest.decode(forged, size)
+    nested = [(4, "CHOICE"), [], [], [], *outline]
+    uneven = [outline[0], [0], *outline[2:]]
+    wide_gap = [outline[0], [9000, 1], *outline[2:]]
+    wrong = [(outline, size - 1), (outline, size + 1), (nested, size), (uneven, size)]
+    for forged, claimed in [*wrong, (wide_gap, size)]:
         with pytest.raises(lsazip.DamagedError):
             FASTEST.decode(write_outline(forged), claimed, keep_going)
 

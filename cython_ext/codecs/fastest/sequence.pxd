@@ -14,6 +14,8 @@ cdef enum:
     AT_NEW_DISTANCE = MOST_CONTEXTS
     AT_LAST_DISTANCE = MOST_CONTEXTS + 1
     N_COPY_TAGS = 2
+    RECENT = MOST_CONTEXTS + 2  # the tag of a rare literal that is named by its age
+    N_RECENT = 64               # rare literals that are remembered
     PAST_END = 255
 
     N_LENGTH_CLASSES = 3  # each with a list of distances
@@ -45,7 +47,7 @@ cdef inline uint32_t length_class(uint32_t length) noexcept nogil:
     return (length > 3) + (length > 15)
 
 
-# The bins of a sequence's lists: its literals', and then its lengths' for each tag of copies.
+# The bins of a sequence's lists: the literals, the ages, and the lengths for each tag of copies.
 cdef int join_alphabets(
-    Arena arena, Alphabet literals, Alphabet lengths, Alphabet* whole
+    Arena arena, Alphabet literals, Alphabet ages, Alphabet lengths, Alphabet* whole
 ) except -1 nogil

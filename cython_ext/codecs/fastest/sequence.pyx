@@ -6,11 +6,14 @@ cache, and its entries do not depend on each other. A second pass merges the lis
 
 cimport cython
 from libc.stdint cimport uint16_t
-from libc.string cimport memcpy
+from libc.string cimport memcpy, memset
 
 from ...runtime.hints cimport prefetch, unlikely
 from .bits cimport load64, select_below
 from .side cimport MOST_BINS, MOST_PRECISION, SIZE, Bin, precision_for, reject
+
+cdef enum:
+    RING = 2 * N_RECENT  # the place after the latest is written before it is known to be needed
 
 cdef uint64_t LEAST_STATE = 1ULL << 32
 
@@ -123,20 +126,23 @@ cdef int read_alphabet(StaticReader reader, Alphabet* alphabet) except -1 nogil:
     return reader.side.code_widths(alphabet.bins, alphabet.count)
 
 
+cdef inline Bin* put_tagged(Bin* out, Alphabet alphabet, uint8_t tag) noexcept nogil:
+    cdef size_t i
+    for i in range(alphabet.count):
+        out[i] = Bin(alphabet.bins[i].first, alphabet.bins[i].width, tag)
+    return out + alphabet.count
+
+
 cdef int join_alphabets(
-    Arena arena, Alphabet literals, Alphabet lengths, Alphabet* whole
+    Arena arena, Alphabet literals, Alphabet ages, Alphabet lengths, Alphabet* whole
 ) except -1 nogil:
-    cdef uint32_t tag, i
-    whole.count = literals.count + N_COPY_TAGS * lengths.count
+    whole.count = literals.count + ages.count + N_COPY_TAGS * lengths.count
     if whole.count > MOST_BINS:
         reject(b"an alphabet is too large")
     whole.bins = <Bin*>arena.take(whole.count, sizeof(Bin))
     memcpy(whole.bins, literals.bins, literals.count * sizeof(Bin))
-    cdef Bin* bin = whole.bins + literals.count
-    for tag in range(AT_NEW_DISTANCE, AT_NEW_DISTANCE + N_COPY_TAGS):
-        for i in range(lengths.count):
-            bin[0] = Bin(lengths.bins[i].first, lengths.bins[i].width, tag)
-            bin += 1
+    cdef Bin* bin = put_tagged(whole.bins + literals.count, ages, RECENT)
+    put_tagged(put_tagged(bin, lengths, AT_NEW_DISTANCE), lengths, AT_LAST_DISTANCE)
     return 0
 
 
@@ -184,15 +190,17 @@ cdef inline void copy_entries(uint32_t* to, size_t distance, size_t length) noex
 
 
 cdef int merge_lists(
-    const Sequence* lists, uint32_t n_lists, Sequence* distances, Sequence out
+    const Sequence* lists, uint32_t n_lists, Sequence* distances, size_t first_rare, Sequence out
 ) except -1 nogil:
     """Each list's next entry is fetched ahead, so that a step waits for only one load."""
     cdef const uint32_t* cursors[MOST_CONTEXTS]
     cdef uint32_t heads[MOST_CONTEXTS]
+    cdef uint32_t recent[RING]
     cdef const uint32_t* cursor
     cdef uint32_t** source
-    cdef size_t i, context = 0, entry, length, distance = 1
+    cdef size_t i, context = 0, entry, length, distance = 1, n_rare = 0
     cdef bint is_new
+    memset(recent, 0, sizeof(recent))
     for i in range(n_lists):
         heads[i], cursors[i] = lists[i].entries[0], lists[i].entries + 1
     i = 0
@@ -202,8 +210,13 @@ cdef int merge_lists(
         prefetch(cursor + 32)
         context = <uint8_t>entry
         if context < MOST_CONTEXTS:
-            out.entries[i] = entry
-            i += 1
+            out.entries[i] = recent[n_rare % RING] = entry
+            i, n_rare = i + 1, n_rare + (entry >= first_rare << TAG_BITS)
+            continue
+        if context == RECENT:
+            entry = recent[(n_rare - 1 - (entry >> TAG_BITS)) % RING]
+            out.entries[i] = recent[n_rare % RING] = entry
+            i, n_rare, context = i + 1, n_rare + 1, <uint8_t>entry
             continue
         length, is_new = (entry >> TAG_BITS) + 1, context == AT_NEW_DISTANCE
         source = &distances[length_class(length)].entries
@@ -222,7 +235,7 @@ cdef int merge_lists(
 cdef int read_sequence(StaticReader reader, Sequence* sequence) except -1 nogil:
     cdef Sequence lists[MOST_CONTEXTS]
     cdef Sequence distances[N_LENGTH_CLASSES]
-    cdef Alphabet literals, lengths, whole
+    cdef Alphabet literals, ages, lengths, whole
     cdef uint32_t end = PAST_END, i
     for i in range(N_LENGTH_CLASSES):
         distances[i].entries = &end
@@ -233,12 +246,14 @@ cdef int read_sequence(StaticReader reader, Sequence* sequence) except -1 nogil:
     cdef uint32_t n_contexts = reader.side.code_number(SIZE, 0, MOST_CONTEXTS - 1) + 1
     read_alphabet(reader, &literals)
     reader.side.code_tags(literals, n_contexts)
+    read_alphabet(reader, &ages)
+    cdef uint32_t first_rare = reader.side.code_number(SIZE, 0, MOST_ELEMENTS) if ages.count else 0
     read_alphabet(reader, &lengths)
-    join_alphabets(reader.arena, literals, lengths, &whole)
+    join_alphabets(reader.arena, literals, ages, lengths, &whole)
     read_lists(reader, whole, lists, n_contexts)
     if lengths.count:
         read_alphabet(reader, &whole)
         read_lists(reader, whole, distances, N_LENGTH_CLASSES)
-    merge_lists(lists, n_contexts, distances, sequence[0])
+    merge_lists(lists, n_contexts, distances, first_rare, sequence[0])
     sequence.entries[sequence.count] = PAST_END
     return reader.arena.release(top)

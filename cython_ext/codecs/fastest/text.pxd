@@ -6,8 +6,8 @@ cdef enum TextMethod:
     AS_BYTES
     AS_WORDS
     AS_RECORDS
-    AS_BASE64    # only at depth 0
-    AS_SECTIONS  # only for a whole block
+    AS_SECTIONS  # only for a whole block, or a part of one with base64
+    AS_BASE64    # only for a whole block
 
 cdef enum:
     MOST_DEPTH = 2  # of records within records

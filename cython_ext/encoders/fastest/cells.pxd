@@ -7,7 +7,7 @@ cdef enum SplitterType:
     NO_SPLITTER
     LOG_SPLITTER    # for logs, JSON and all else with numbers in it
     TABLE_SPLITTER
-    BLOB_SPLITTER   # for base64 in other text
+    BLOB_SPLITTER   # for long hexadecimals, DNA and the like in other text
 
 cdef enum:
     LEAST_BLOB = 56

@@ -7,12 +7,12 @@ from libc.string cimport memset
 from ...codecs.fastest.bits cimport select_below
 from ...codecs.fastest.words cimport JOINS_LEFT
 from .bins cimport quick_log2
-from .copies cimport COST_SCALE, STEP_MASK
+from .copies cimport COPY_BIT, COST_SCALE, STEP_MASK
 from .tokens cimport WordKey
 
 cdef enum:
     MOST_COMMON = 1 << 13
-    LEAST_USES = 10       # of a common word
+    LEAST_USES = 6        # of a common word
     MOST_SAMPLES = 32     # of one word
     MOST_STEPS = 3 << 16  # that samples are taken from
     STRETCH = 1 << 10     # of those steps in a row
@@ -61,7 +61,7 @@ cdef void gather_samples(
     cdef size_t right, right_last, size, i
     for i in range(count):
         right_last = ranks[steps[i] & STEP_MASK]
-        right, size = select_below(STEP_MASK, steps[i], copy, right_last), sizes[rank]
+        right, size = select_below(steps[i], 1U << COPY_BIT, right_last, copy), sizes[rank]
         samples[rank].pairs[size] = NeighbourPair(left, right)
         sizes[rank] = size + (size < MOST_SAMPLES - 1)
         left, rank, last = last, right, right_last

@@ -7,7 +7,8 @@ cdef enum:
     COST_SCALE = 8  # costs count eighths of a bit
     LONG_SEQUENCE = 1 << 17  # from which on the search gives up a little size for speed
     COPY_BIT = 31
-    STEP_MASK = 0x7FFFFFFF
+    RECENT_BIT = 30
+    STEP_MASK = (1 << RECENT_BIT) - 1
 
 
 cdef struct CopyCosts:
@@ -24,11 +25,15 @@ cdef struct Copy:
 
 
 cdef struct Parse:
-    # A step is a literal, or the last element of a copy with COPY_BIT set.
+    # A step is a literal, a recent literal with RECENT_BIT set, or the last element of a copy with
+    # COPY_BIT set.
     uint32_t* steps
     uint32_t n_steps
     Copy* copies
     uint32_t n_copies
+    uint32_t* ages  # of the recent literals
+    uint32_t n_recent
+    uint32_t first_rare  # the least value that may be recent
     uint32_t n_elements
 
 

@@ -8,11 +8,13 @@ from ...codecs.fastest.sequence cimport (
     MOST_CONTEXTS, MOST_ELEMENTS, N_COPY_TAGS, N_LENGTH_CLASSES, SEQUENCE_WORK, join_alphabets,
     length_class,
 )
-from ...codecs.fastest.side cimport MOST_WIDTH, SIZE, Bin
+from ...codecs.fastest.side cimport MOST_WIDTH, SIZE
 from ...runtime.hints cimport prefetch
 from .bins cimport Binning, code_values, fit_bins, quick_log2
 from .contexts cimport ContextPlan, merge_contexts, plan_contexts
-from .copies cimport COPY_BIT, COST_SCALE, STEP_MASK, Copy, CopyCosts, cost_index, find_copies
+from .copies cimport (
+    COPY_BIT, COST_SCALE, RECENT_BIT, STEP_MASK, Copy, CopyCosts, cost_index, find_copies,
+)
 from .lists cimport queue_lists, write_alphabet
 
 cdef enum:
@@ -22,9 +24,9 @@ cdef enum:
 
 
 cdef uint32_t* code_lengths(
-    StaticWriter writer, Parse parse, uint32_t n_literals, uint32_t n_tables, Binning* lengths
+    StaticWriter writer, Parse parse, uint32_t n_before, uint32_t n_tables, Binning* lengths
 ) except NULL nogil:
-    """The codes of the copies' steps."""
+    """The codes of the copies' steps, whose bins come after `n_before` others."""
     cdef uint32_t* codes = <uint32_t*>writer.arena.take(parse.n_copies, sizeof(uint32_t))
     cdef uint32_t last = 1, first_bin, i
     for i in range(parse.n_copies):
@@ -32,24 +34,26 @@ cdef uint32_t* code_lengths(
     fit_bins(writer.arena, codes, parse.n_copies, n_tables, lengths)
     code_values(lengths, codes, parse.n_copies)
     for i in range(parse.n_copies):
-        first_bin = n_literals + (parse.copies[i].distance == last) * lengths.alphabet.count
+        first_bin = n_before + (parse.copies[i].distance == last) * lengths.alphabet.count
         codes[i] += first_bin << MOST_WIDTH
         last = parse.copies[i].distance
     return codes
 
 
 cdef void count_steps(
-    Parse parse, const Bin* bins, const uint32_t* copy_code, uint8_t* contexts,
+    Parse parse, Alphabet literals, const uint32_t* copy_code, uint8_t* contexts,
     uint32_t* histogram, size_t n_bins,
 ) noexcept nogil:
     """Give each step its context and its final code, and count the bins in each context."""
-    cdef size_t context = 0, step, code, i
+    cdef const uint32_t* age = parse.ages
+    cdef size_t first_age = literals.count << MOST_WIDTH, context = 0, step, code, i
     for i in range(parse.n_steps):
         step = parse.steps[i]
-        parse.steps[i] = code = select_below(STEP_MASK, step, copy_code[0], step)
-        copy_code += step >> COPY_BIT
+        code = select_below(STEP_MASK, step, first_age + age[0], step)
+        parse.steps[i] = code = select_below(step, 1U << COPY_BIT, code, copy_code[0])
+        age, copy_code = age + (step >> RECENT_BIT & 1), copy_code + (step >> COPY_BIT)
         histogram[context * n_bins + (code >> MOST_WIDTH)] += 1
-        contexts[i], context = context, bins[(step & STEP_MASK) >> MOST_WIDTH].tag
+        contexts[i], context = context, literals.bins[(step & STEP_MASK) >> MOST_WIDTH].tag
 
 
 cdef void deal_codes(
@@ -97,15 +101,18 @@ cdef int write_sequence(
 ) except -1 nogil:
     cdef uint64_t top = writer.arena.top
     cdef ContextPlan plan
-    cdef Binning lengths
+    cdef Binning ages, lengths
+    cdef Alphabet whole
     plan_contexts(writer.arena, literals, uses, &plan)
-    cdef uint32_t* copy_codes = code_lengths(
-        writer, parse, literals.count, 1 + plan.count // 8, &lengths
-    )
-    cdef uint32_t n_bins = literals.count + N_COPY_TAGS * lengths.alphabet.count
+    cdef uint32_t n_tables = 1 + plan.count // 8
+    fit_bins(writer.arena, parse.ages, parse.n_recent, n_tables, &ages)
+    code_values(&ages, parse.ages, parse.n_recent)
+    cdef uint32_t n_bins = literals.count + ages.alphabet.count
+    cdef uint32_t* copy_codes = code_lengths(writer, parse, n_bins, n_tables, &lengths)
+    n_bins += N_COPY_TAGS * lengths.alphabet.count
     cdef uint32_t* histogram = <uint32_t*>writer.arena.zeros(plan.count * n_bins, sizeof(uint32_t))
     cdef uint8_t* contexts = <uint8_t*>writer.arena.take(parse.n_steps, 1)
-    count_steps(parse, literals.bins, copy_codes, contexts, histogram, n_bins)
+    count_steps(parse, literals, copy_codes, contexts, histogram, n_bins)
     cdef uint32_t n_contexts = merge_contexts(writer.arena, literals, &histogram, n_bins, &plan)
 
     writer.side.code_number(SIZE, parse.n_elements, MOST_ELEMENTS)
@@ -113,9 +120,11 @@ cdef int write_sequence(
     writer.side.code_number(SIZE, n_contexts - 1, MOST_CONTEXTS - 1)
     write_alphabet(writer, literals)
     writer.side.code_tags(literals, n_contexts)
+    write_alphabet(writer, ages.alphabet)
+    if parse.n_recent:
+        writer.side.code_number(SIZE, parse.first_rare, MOST_ELEMENTS)
     write_alphabet(writer, lengths.alphabet)
-    cdef Alphabet whole
-    join_alphabets(writer.arena, literals, lengths.alphabet, &whole)
+    join_alphabets(writer.arena, literals, ages.alphabet, lengths.alphabet, &whole)
     cdef uint32_t* cursors[MOST_CONTEXTS]
     queue_lists(writer, whole, histogram, n_contexts, cursors)
     deal_codes(parse.steps, parse.n_steps, contexts, plan.numbers, cursors)

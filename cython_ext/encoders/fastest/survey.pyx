@@ -240,8 +240,14 @@ cdef int survey_text(Arena arena, PaddedText text, int depth, TextPlans* plans) 
     if text.size < LEAST_FOR_RECORDS:
         return 0
     count_bytes(text, min(text.size // 2048 + 32, 256U), &found)
-    if share_of(&found, b"\t\r\x1b\xff") < 0.95:
-        plans.has_words, plans.width = is_utf16(&found), 2
+    if is_utf16(&found):
+        plans.has_words, plans.width = True, 2
+        return 0
+    if share_of(&found, b"\t\r\x1b\xff") < 0.95:  # a tar of texts has no other bytes but zeros
+        plans.has_words = (
+            text.size >= LEAST_FOR_WORDS and share_of(&found, b"\x01\x08\x0e\x1a") < 0.01
+            and found.bits > 2 and has_language(arena, text)
+        )
         return 0
     found.blobs = share_in_blobs(text)
     plan_words(arena, text, &found, plans)

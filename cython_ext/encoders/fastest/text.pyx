@@ -4,12 +4,11 @@ from libc.stdint cimport uint8_t, uint32_t, uint64_t
 from libc.string cimport memcpy, memset
 
 from ...codecs.fastest.arena cimport SLACK, Arena, borrow_arena
-from ...codecs.fastest.base64 cimport groups_in
 from ...codecs.fastest.side cimport CHOICE, SIZE
 from ...codecs.fastest.text cimport (
     AS_BASE64, AS_BYTES, AS_RECORDS, AS_SECTIONS, AS_WORDS, MOST_DEPTH,
 )
-from .base64 cimport Base64Run, find_base64, take_base64
+from .base64 cimport Base64Parts, split_base64
 from .cells cimport LOG_SPLITTER, NO_SPLITTER, TABLE_SPLITTER, CellList, CellSplitter, split_cells
 from .columns cimport RecordTable, read_cells
 from .lists cimport StaticWriter
@@ -111,49 +110,49 @@ cdef int write_section(
     return writer.arena.release(top)
 
 
-cdef int write_base64(
-    StaticWriter writer, const uint8_t* text, const Base64Run* run
-) except -1 nogil:
-    cdef uint64_t top = writer.arena.top
-    cdef uint32_t n_groups = groups_in(run.size, run.line_groups)
-    cdef uint8_t* data = <uint8_t*>writer.arena.take(n_groups, 3)
-    memset(take_base64(text, run, data), 0, SLACK)
-    writer.side.code_number(CHOICE, AS_BASE64, AS_BASE64)
-    writer.side.code_number(SIZE, run.line_groups, run.size // 4)
-    writer.side.spend(n_groups)
-    write_text(writer, PaddedText(data, 3 * n_groups), 1)
-    return writer.arena.release(top)
-
-
 cdef int write_sections(StaticWriter writer, PaddedText block) except -1 nogil:
-    cdef Base64Run run
-    run.start = run.size = 0
-    cdef bint has_run = find_base64(block, &run)
-    cdef uint32_t[3] around_run = [run.start, run.start + run.size, block.size]
-    cdef const uint32_t* end = &around_run[0] if has_run else find_sections(writer.arena, block)
+    cdef const uint32_t* end = find_sections(writer.arena, block)
     cdef uint32_t done = 0
     if end[0] == block.size:
         return write_section(writer, block.start, block.size, False)
     writer.side.code_number(CHOICE, AS_SECTIONS, AS_SECTIONS)
-    end += end[0] == 0
     while done < block.size:
         writer.side.code_number(SIZE, end[0] - done - 1, block.size - done - 1)
-        if has_run and done == run.start:
-            write_base64(writer, block.start, &run)
-        else:
-            write_section(writer, block.start + done, end[0] - done, False)
+        write_section(writer, block.start + done, end[0] - done, False)
         done, end = end[0], end + 1
     return 0
+
+
+cdef int write_base64(StaticWriter writer, Base64Parts parts, uint32_t size) except -1 nogil:
+    cdef uint32_t* gaps = <uint32_t*>writer.arena.take(parts.n_runs, sizeof(uint32_t))
+    cdef uint32_t* sizes = <uint32_t*>writer.arena.take(parts.n_runs, sizeof(uint32_t))
+    cdef uint32_t* layouts = <uint32_t*>writer.arena.take(parts.n_runs, sizeof(uint32_t))
+    cdef size_t i
+    for i in range(parts.n_runs):
+        gaps[i], layouts[i] = parts.runs[i].gap, parts.runs[i].layout
+        sizes[i] = parts.runs[i].n_groups - 1
+    writer.side.code_number(CHOICE, AS_BASE64, AS_BASE64)
+    write_numbers(writer, gaps, parts.n_runs, BYTE_CAUTION)
+    write_numbers(writer, sizes, parts.n_runs, BYTE_CAUTION)
+    write_numbers(writer, layouts, parts.n_runs, BYTE_CAUTION)
+    writer.side.spend(size // 4)
+    write_sections(writer, parts.rest)
+    return write_sections(writer, parts.data)
 
 
 cdef tuple write_block(PaddedText block, Arena arena, Arena queue, bint as_bytes):
     arena.release(0)
     queue.release(0)
     cdef StaticWriter writer = StaticWriter(block.size, arena, queue)
+    cdef uint64_t top = arena.top
+    cdef Base64Parts parts
     with nogil:
         if as_bytes:
             write_section(writer, block.start, block.size, True)
+        elif split_base64(arena, block, &parts):
+            write_base64(writer, parts, block.size)
         else:
+            arena.release(top)
             write_sections(writer, block)
     return writer.finish()
 

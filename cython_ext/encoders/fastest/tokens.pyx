@@ -1,101 +1,133 @@
 """Cuts a text into words of at most 15 bytes, and numbers the distinct ones.
 
-They are hashed in batches, so that the table's lines are in the cache when they are needed.
+Each step is a short loop over a batch of words, so that their cache misses overlap.
 """
 
 from libc.stdint cimport uint8_t
 from libc.string cimport memchr
 
 from ...codecs.fastest.bits cimport (
-    bit_length, first_bytes, golden_hash, load64, lowest_bit, select_below,
+    bit_length, first_bytes, golden_hash, highest_bit, load64, lowest_bit,
 )
 from ...codecs.fastest.words cimport JOINS_LEFT, JOINS_RIGHT, LONGEST_WORD
-from ...runtime.hints cimport prefetch, unlikely
+from ...runtime.hints cimport unlikely
 from .lexer cimport WordMaps, map_words
 
 cdef enum:
     BATCH = 256
     CHUNK = 12  # bytes in the parts of a long word. Characters and escapes divide it
     MOST_PROBES = 128
+    SLOTS_PER_TYPE = 4  # at least, since each collision costs a mispredicted branch
     JOINS = JOINS_LEFT | JOINS_RIGHT
 
 
-cdef struct WordSlot:
-    WordKey key  # zeros if it is empty
-    uint32_t id
-    uint32_t uses
+cdef uint64_t SPACES = 0x2020202020202020ULL
 
 
-cdef struct PendingWord:
-    WordKey key
-    WordSlot* slot
+cdef struct KeyPattern:
+    WordKey mask
+    WordKey filling
 
 
-cdef struct WordIndexer:
-    WordSlot* slots
+# By twice a token's length, plus one for marks. A word is filled up with spaces and not given its
+# length, so that it has the same key whether or not it took the space after it.
+cdef KeyPattern PATTERNS[2 * (LONGEST_WORD + 1)]
+for _length in range(LONGEST_WORD + 1):
+    PATTERNS[2 * _length].mask = WordKey(first_bytes(_length, 0), first_bytes(_length, 1))
+    PATTERNS[2 * _length].filling = WordKey(
+        SPACES & ~first_bytes(_length, 0),
+        SPACES >> 8 & ~first_bytes(_length, 1) | <uint64_t>JOINS << 56,
+    )
+    PATTERNS[2 * _length + 1].mask = PATTERNS[2 * _length].mask
+    PATTERNS[2 * _length + 1].filling = WordKey(0, <uint64_t>_length << 56)
+
+
+cdef struct WordIndex:
+    # Ids start at 1 here, so that an empty slot leads to a key that no word has.
+    uint32_t* slots
     uint32_t bits
-    uint32_t most_bits
+    WordKey* keys
+    uint32_t* uses
     uint32_t n_types
-    uint32_t* next  # id
+    uint32_t most_types
+    uint32_t* next_id
     bint is_full
 
 
-cdef inline WordSlot* home_of(WordKey key, WordSlot* slots, uint32_t bits) noexcept nogil:
-    return slots + (golden_hash(key.low ^ key.high * 0xD6E8FEB86659FD93ULL >> 24) >> 64 - bits)
-
-
-cdef inline PendingWord pending_word(
-    const uint8_t* at, size_t length, uint64_t joining, WordSlot* slots, uint32_t bits
-) noexcept nogil:
-    cdef WordKey key = WordKey(
+cdef inline WordKey key_of(const uint8_t* at, size_t length, uint64_t joining) noexcept nogil:
+    return WordKey(
         load64(at) & first_bytes(length, 0),
         load64(at + 8) & first_bytes(length, 1) | (length | joining) << 56,
     )
-    cdef WordSlot* slot = home_of(key, slots, bits)
-    prefetch(slot)
-    return PendingWord(key, slot)
 
 
-cdef int resize(Arena arena, WordIndexer* index, uint32_t bits) except -1 nogil:
-    cdef WordSlot* slots = <WordSlot*>arena.zeros((1 << bits) + MOST_PROBES, sizeof(WordSlot))
-    cdef WordSlot* slot
-    cdef WordSlot* end = slots + (1 << bits) + MOST_PROBES - 1
-    cdef size_t i
-    for i in range((1 << index.bits) + MOST_PROBES if index.slots else 0):
-        if index.slots[i].uses:
-            slot = home_of(index.slots[i].key, slots, bits)
-            while slot.uses and slot < end:
-                slot += 1
-            index.is_full |= slot == end
-            slot[0] = index.slots[i]
+cdef inline WordKey without_filling(WordKey key) noexcept nogil:
+    cdef uint64_t low = key.low ^ SPACES, high = (key.high ^ SPACES) << 8
+    cdef uint64_t length = 8 + highest_bit(high) // 8 if high else 1 + highest_bit(low | 1) // 8
+    if key.high >> 56 != JOINS:
+        return key
+    return WordKey(
+        key.low & first_bytes(length, 0), key.high & first_bytes(length, 1) | (length | JOINS) << 56
+    )
+
+
+cdef inline size_t home_of(WordKey key, uint32_t bits) noexcept nogil:
+    return golden_hash(key.low) + key.high * 0xD6E8FEB86659FD93ULL >> 64 - bits
+
+
+cdef inline bint differ(WordKey a, WordKey b) noexcept nogil:
+    return (a.low ^ b.low | a.high ^ b.high) != 0
+
+
+cdef uint32_t probe(WordIndex* index, uint64_t low, uint64_t high) noexcept nogil:
+    """The id of a word that is new or not at home, or 0 if there is no room for it."""
+    cdef WordKey key = WordKey(low, high)
+    cdef uint32_t* slot = index.slots + home_of(key, index.bits)
+    cdef uint32_t* end = slot + MOST_PROBES
+    while slot[0] and slot < end:
+        if not differ(index.keys[slot[0]], key):
+            return slot[0]
+        slot += 1
+    if slot == end or index.n_types == index.most_types:
+        index.is_full = True
+        return 0
+    slot[0] = index.n_types = index.n_types + 1
+    index.keys[index.n_types], index.uses[index.n_types] = key, 0
+    return index.n_types
+
+
+cdef int resize(Arena arena, WordIndex* index, uint32_t bits) except -1 nogil:
+    cdef uint32_t* slots = <uint32_t*>arena.zeros((1 << bits) + MOST_PROBES, sizeof(uint32_t))
+    cdef uint32_t* slot
+    cdef uint32_t id
+    for id in range(1, index.n_types + 1):
+        slot = slots + home_of(index.keys[id], bits)
+        while slot[0] and slot < slots + (1 << bits) + MOST_PROBES - 1:
+            slot += 1
+        slot[0] = id
     index.slots, index.bits = slots, bits
     return 0
 
 
 cdef int add_words(
-    Arena arena, WordIndexer* index, const PendingWord* word, const PendingWord* end
+    Arena arena, WordIndex* index, const WordKey* batch, size_t count
 ) except -1 nogil:
-    cdef uint32_t* next = index.next
-    cdef WordSlot* slot
-    while word < end:
-        slot = word.slot
-        while unlikely((slot.key.low ^ word.key.low | slot.key.high ^ word.key.high) != 0):
-            if slot.uses == 0:
-                slot.key, slot.id = word.key, index.n_types
-                index.n_types += 1
-                break
-            slot += 1
-            if slot == word.slot + MOST_PROBES:
-                index.is_full = True
-                return 0
-        slot.uses += 1
-        next[0] = slot.id
-        next, word = next + 1, word + 1
-    index.next = next
-    if index.n_types >= 1U << index.bits - 1:
-        if index.bits < index.most_bits:
-            return resize(arena, index, min(index.bits + 2, index.most_bits))
-        index.is_full = True
+    cdef const uint32_t* slots = index.slots
+    cdef const WordKey* keys = index.keys
+    cdef uint32_t* uses = index.uses
+    cdef uint32_t* ids = index.next_id
+    cdef size_t bits = index.bits, id, i
+    for i in range(count):
+        ids[i] = slots[home_of(batch[i], bits)]
+    for i in range(count):
+        id = ids[i]
+        if unlikely(differ(keys[id], batch[i])):
+            id = probe(index, batch[i].low, batch[i].high)
+        ids[i] = id - 1
+        uses[id] += 1
+    index.next_id += count
+    if SLOTS_PER_TYPE * index.n_types >> bits and bits < ID_BITS:
+        resize(arena, index, min(bits + 2, <size_t>ID_BITS))
     return 0
 
 
@@ -112,33 +144,39 @@ cdef inline uint32_t* list_starts(WordMaps maps, size_t i, uint32_t* out) noexce
 
 
 cdef int add_tokens(
-    Arena arena, WordIndexer* index, const uint8_t* text, const uint32_t* start,
-    const uint32_t* last,
+    Arena arena, WordIndex* index, const uint8_t* text, const uint32_t* start, const uint32_t* last
 ) except -1 nogil:
-    cdef PendingWord batch[2 * BATCH]
-    cdef PendingWord* word = batch
-    cdef WordSlot* slots = index.slots
-    cdef uint32_t bits = index.bits
+    cdef WordKey batch[3 * BATCH]
+    cdef WordKey* key = batch
+    cdef const KeyPattern* pattern
     cdef const uint8_t* at
-    cdef size_t length, joining
+    cdef size_t shape, length, joining
     while start < last:
-        at, joining = text + start[0] // 2, start[0] % 2 * JOINS
-        length = start[1] // 2 - start[0] // 2
-        length -= start[0] & (at[length - 1] == c" ")
-        while unlikely(length > LONGEST_WORD):
-            word[0] = pending_word(at, CHUNK, joining & JOINS_LEFT, slots, bits)
-            word, at, length, joining = word + 1, at + CHUNK, length - CHUNK, joining & JOINS_RIGHT
-            if word >= batch + BATCH // 2:
-                add_words(arena, index, batch, word)
-                word, slots, bits = batch, index.slots, index.bits
-                if index.is_full:
-                    return 0
-        word[0] = pending_word(at, length, joining, slots, bits)
-        word, start = word + 1, start + 1
-    return add_words(arena, index, batch, word)
+        at, shape = text + start[0] // 2, (start[1] | 1) - start[0]
+        if unlikely(shape // 2 > LONGEST_WORD):
+            length, joining = shape // 2, start[0] % 2 * JOINS
+            length -= start[0] & (at[length - 1] == c" ")
+            while length > LONGEST_WORD:
+                key[0] = key_of(at, CHUNK, joining & JOINS_LEFT)
+                key, at, length = key + 1, at + CHUNK, length - CHUNK
+                joining &= JOINS_RIGHT
+                if key >= batch + BATCH:
+                    add_words(arena, index, batch, key - batch)
+                    key = batch
+                    if index.is_full:
+                        return 0
+            key[0] = key_of(at, length, joining)
+        else:
+            pattern = PATTERNS + shape
+            key[0] = WordKey(
+                load64(at) & pattern.mask.low | pattern.filling.low,
+                load64(at + 8) & pattern.mask.high | pattern.filling.high,
+            )
+        key, start = key + 1, start + 1
+    return add_words(arena, index, batch, key - batch)
 
 
-cdef int add_text(Arena arena, WordIndexer* index, PaddedText text) except -1 nogil:
+cdef int add_text(Arena arena, WordIndex* index, PaddedText text) except -1 nogil:
     cdef uint32_t starts[BATCH + 64]
     cdef uint32_t* end = starts
     cdef WordMaps maps
@@ -154,8 +192,8 @@ cdef int add_text(Arena arena, WordIndexer* index, PaddedText text) except -1 no
     return 0
 
 
-cdef int add_lines(Arena arena, WordIndexer* index, PaddedText text, size_t width) except -1 nogil:
-    cdef PendingWord batch[BATCH]
+cdef int add_lines(Arena arena, WordIndex* index, PaddedText text, size_t width) except -1 nogil:
+    cdef WordKey batch[BATCH]
     cdef const uint8_t* at = text.start
     cdef const uint8_t* end = at + text.size
     cdef const uint8_t* line_end = at
@@ -167,32 +205,35 @@ cdef int add_lines(Arena arena, WordIndexer* index, PaddedText text, size_t widt
                 line_end = <const uint8_t*>memchr(at, c"\n", end - at)
                 line_end = line_end + 1 if line_end else end
             length = min(width, <size_t>(line_end - at))
-            batch[count] = pending_word(at, length, 0, index.slots, index.bits)
+            batch[count] = key_of(at, length, 0)
             at, count = at + length, count + 1
-        add_words(arena, index, batch, batch + count)
+        add_words(arena, index, batch, count)
     return 0
 
 
 cdef bint split_words(
     Arena arena, PaddedText text, uint32_t width, WordList* words
 ) except -1 nogil:
-    cdef uint32_t most_bits = min(max(bit_length(text.size), 13U) - 1, <uint32_t>ID_BITS), i
-    words.ids = <uint32_t*>arena.take(text.size, sizeof(uint32_t))
     cdef uint64_t top = arena.other.top
-    cdef WordIndexer index = WordIndexer(NULL, 0, most_bits, 0, words.ids, False)
-    cdef uint32_t bits = 13 if width else max(bit_length(text.size) * 2 // 3 + 1, 12U)
-    resize(arena.other, &index, min(bits, most_bits))
+    cdef uint32_t most = 1U << min(max(bit_length(text.size), 13U) - 2, <uint32_t>ID_BITS - 1)
+    cdef size_t id
+    words.ids = <uint32_t*>arena.take(text.size, sizeof(uint32_t))
+    cdef WordIndex index = WordIndex(
+        NULL, 0, <WordKey*>arena.other.take(most + 1, sizeof(WordKey)),
+        <uint32_t*>arena.other.take(most + 1, sizeof(uint32_t)), 0, most, words.ids, False,
+    )
+    index.keys[0], index.uses[0] = WordKey(0, 0), 0
+    resize(arena.other, &index, 14 if width else max(bit_length(text.size) * 2 // 3 + 3, 13U))
     if width:
         add_lines(arena.other, &index, text, width)
     else:
         add_text(arena.other, &index, text)
-    words.count, words.n_types = index.next - words.ids, index.n_types
+    words.count = index.next_id - words.ids
     arena.shrink(words.ids, words.count, sizeof(uint32_t))
-    words.keys = <WordKey*>arena.take(words.n_types + 1, sizeof(WordKey))
-    words.uses = <uint32_t*>arena.take(words.n_types + 1, sizeof(uint32_t))
-    cdef WordSlot slot
-    for slot in index.slots[:(1 << index.bits) + MOST_PROBES]:
-        i = select_below(0, slot.uses, slot.id, words.n_types)
-        words.keys[i], words.uses[i] = slot.key, slot.uses
+    words.n_types = index.n_types
+    words.keys = <WordKey*>arena.take(words.n_types, sizeof(WordKey))
+    words.uses = <uint32_t*>arena.take(words.n_types, sizeof(uint32_t))
+    for id in range(words.n_types):
+        words.keys[id], words.uses[id] = without_filling(index.keys[id + 1]), index.uses[id + 1]
     arena.other.release(top)
     return not index.is_full

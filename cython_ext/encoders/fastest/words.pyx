@@ -1,6 +1,6 @@
 """Writes a text as a sorted vocabulary and a sequence of words.
 
-Words of one class and of like frequency form a group, which is one bin of the sequence.
+Rare words of one class and of like frequency form a group, which is one bin of the sequence.
 """
 
 from libc.math cimport sqrt
@@ -9,19 +9,22 @@ from libc.string cimport memset
 
 from ...codecs.fastest.arena cimport Arena
 from ...codecs.fastest.bits cimport highest_bit
+from ...codecs.fastest.sequence cimport N_RECENT
 from ...codecs.fastest.side cimport MOST_BINS, MOST_WIDTH, Alphabet, Bin
 from ...codecs.fastest.words cimport vocabulary_work
 from .bins cimport quick_log2
 from .classes cimport N_ALL_CLASSES, classify_words
-from .copies cimport COPY_BIT, COST_SCALE, LONG_SEQUENCE, STEP_MASK, CopyCosts, Parse, find_copies
+from .copies cimport (
+    COPY_BIT, COST_SCALE, LONG_SEQUENCE, RECENT_BIT, STEP_MASK, CopyCosts, Parse, find_copies,
+)
 from .sequence cimport write_numbers, write_sequence
 from .vocabulary cimport sort_by_spelling, sort_by_uses, write_spellings
 
 cdef enum:
-    MOST_ALONE = 1024   # words that are groups by themselves
+    MOST_COMMON = 2048  # words, which are groups by themselves. All others are rare
     GROUP_SPREAD = 5    # the most that the first word of a group outnumbers the last
     CAUTION = 4
-    LONG_CAUTION = 12   # in a long text, contexts predict short phrases as well as copies do
+    LONG_CAUTION = 7    # in a long text, contexts predict short phrases as well as copies do
     NO_COPIES = 40      # as a caution
 
 
@@ -42,9 +45,36 @@ cdef int parse_words(Arena arena, WordList* words, int caution, Parse* parse) ex
     return 0
 
 
+cdef int find_recent(
+    Arena arena, WordList* words, uint32_t least_common, Parse* parse
+) except -1 nogil:
+    """Mark the rare words that come back soon, and take those out of `uses`."""
+    cdef uint32_t* times = <uint32_t*>arena.zeros(words.n_types, sizeof(uint32_t))
+    cdef uint32_t* places = <uint32_t*>arena.take(parse.n_steps, sizeof(uint32_t))
+    cdef uint32_t* steps = parse.steps
+    cdef uint32_t* uses = words.uses
+    cdef size_t n_rare = 0, n_recent = 0, step, age, is_recent, i
+    for i in range(parse.n_steps):
+        step = steps[i]
+        places[n_rare] = i
+        n_rare += (step <= STEP_MASK) & (uses[step & STEP_MASK] < least_common)
+    parse.ages = places  # which they overwrite
+    for i in range(n_rare):
+        step = steps[places[i]]
+        age, times[step] = i + N_RECENT - times[step], i + N_RECENT + 1
+        is_recent = age < N_RECENT
+        steps[places[i]] = step | is_recent << RECENT_BIT
+        uses[step] -= is_recent
+        parse.ages[n_recent] = age
+        n_recent += is_recent
+    parse.n_recent = n_recent
+    arena.shrink(parse.ages, n_recent, sizeof(uint32_t))
+    return 0
+
+
 cdef void group_class(
-    const uint32_t* members, uint32_t count, const uint32_t* uses, uint32_t least_alone,
-    uint8_t tag, Alphabet* groups, uint32_t* group_of,
+    const uint32_t* members, uint32_t count, const uint32_t* uses, uint8_t tag, Alphabet* groups,
+    uint32_t* group_of,
 ) noexcept nogil:
     """Cut the members of a class, the commonest first, into groups of a power of two."""
     cdef uint32_t first = 0, last = 0, width, size, i
@@ -52,7 +82,7 @@ cdef void group_class(
         last = max(last, first + 1)
         while last < count and GROUP_SPREAD * uses[members[last]] >= uses[members[first]]:
             last += 1
-        size = min(last - first, 1U << MOST_WIDTH) if uses[members[first]] < least_alone else 1
+        size = min(last - first, 1U << MOST_WIDTH)
         width = highest_bit(size)
         if first + size == count and 4 * size >= 7U << width:  # the last may be a little short
             width += 1
@@ -64,28 +94,33 @@ cdef void group_class(
 
 
 cdef int group_words(
-    Arena arena, const WordList* words, uint32_t n_steps, const uint32_t* ranking,
+    Arena arena, const WordList* words, uint32_t least_common, const uint32_t* ranking,
     const uint8_t* classes, Alphabet* groups, uint32_t* group_of,
 ) except -1 nogil:
+    """Each common word is a group by itself, and these come first. Return their number."""
     cdef uint32_t ends[N_ALL_CLASSES + 1]
     cdef uint32_t* members = <uint32_t*>arena.take(words.n_types, sizeof(uint32_t))
-    cdef uint32_t first = 0, i
+    cdef uint32_t n_common = 0, first = 0, id, i
     memset(ends, 0, sizeof(ends))
     for i in range(words.n_types):
         ends[classes[i] + 1] += 1
     for i in range(N_ALL_CLASSES):
         ends[i + 1] += ends[i]
-    for i in range(words.n_types):
-        members[ends[classes[ranking[i]]]] = ranking[i]
-        ends[classes[ranking[i]]] += 1
-    cdef uint32_t least_alone = 8 + <uint32_t>(0.4 * sqrt(n_steps))
-    if words.n_types > MOST_ALONE:
-        least_alone = max(least_alone, words.uses[ranking[MOST_ALONE]] + 1)
+    for id in ranking[:words.n_types]:
+        members[ends[classes[id]]] = id
+        ends[classes[id]] += 1
     groups[0] = Alphabet(<Bin*>arena.take(MOST_BINS, sizeof(Bin)), 0)
+    for id in members[:words.n_types]:
+        if words.uses[id] >= least_common:
+            groups.bins[n_common], group_of[id] = Bin(0, 0, classes[id]), n_common
+            n_common += 1
+    groups.count = n_common
     for i in range(N_ALL_CLASSES):
-        group_class(members + first, ends[i] - first, words.uses, least_alone, i, groups, group_of)
+        while first < ends[i] and words.uses[members[first]] >= least_common:
+            first += 1
+        group_class(members + first, ends[i] - first, words.uses, i, groups, group_of)
         first = ends[i]
-    return 0
+    return n_common
 
 
 cdef int write_words(StaticWriter writer, WordList words, bint is_language) except -1 nogil:
@@ -98,10 +133,16 @@ cdef int write_words(StaticWriter writer, WordList words, bint is_language) exce
     cdef Alphabet groups
     cdef bint is_long = is_language and words.count >= LONG_SEQUENCE
     parse_words(writer.arena, &words, LONG_CAUTION if is_long else CAUTION, &parse)
+    cdef uint32_t least_common = max(
+        8 + <uint32_t>(0.3 * sqrt(parse.n_steps)), parse.n_steps // MOST_COMMON + 1
+    )
+    find_recent(writer.arena, &words, least_common, &parse)
     sort_by_spelling(writer.arena, &words, order)
     sort_by_uses(writer.arena, &words, order, ranking)
     classify_words(writer.arena, &words, parse, ranking, classes)
-    group_words(writer.arena, &words, parse.n_steps, ranking, classes, &groups, codes)
+    parse.first_rare = group_words(
+        writer.arena, &words, least_common, ranking, classes, &groups, codes
+    )
 
     cdef uint32_t* sizes = <uint32_t*>writer.arena.zeros(groups.count, sizeof(uint32_t))
     cdef uint32_t* uses = <uint32_t*>writer.arena.zeros(groups.count, sizeof(uint32_t))
@@ -118,5 +159,5 @@ cdef int write_words(StaticWriter writer, WordList words, bint is_language) exce
     writer.side.spend(vocabulary_work(n_places))
     write_spellings(writer, &words, order)
     for i in range(parse.n_steps):
-        parse.steps[i] = codes[parse.steps[i] & STEP_MASK] | parse.steps[i] & 1U << COPY_BIT
+        parse.steps[i] = codes[parse.steps[i] & STEP_MASK] | parse.steps[i] & ~STEP_MASK
     return write_sequence(writer, parse, groups, uses)

@@ -14,6 +14,7 @@ DEFLATE_LEVEL = 6
 WINDOW = 1 << 15  # of Deflate
 SAMPLE_SIZE = 1 << 13
 N_SAMPLES = 16
+CONTROLS = range(1, 7)  # which binary data has, and a tar of texts has not
 
 
 def encode(block: bytes | memoryview) -> bytes | None:
@@ -43,7 +44,7 @@ def _may_deflate_better(block: bytes | memoryview, to_beat: int) -> bool:
     size = min(SAMPLE_SIZE, len(block) // N_SAMPLES)
     starts = [len(block) * n // N_SAMPLES for n in range(N_SAMPLES)]
     samples = [bytes(block[start : start + size]) for start in starts]
-    if not any(b"\0" in sample for sample in samples):
+    if not any(control in sample for sample in samples for control in CONTROLS):
         return False
     total = 0
     for start, sample in zip(starts, samples, strict=True):
