@@ -7,6 +7,8 @@ from .bits cimport bit_length, highest_bit, lowest_bit, store64
 cdef enum:
     MOST_DIGITS = 18
 
+cdef uint32_t FOUR_DIGITS[10000]
+
 
 cdef struct NumeralFormat:
     uint32_t width           # the least number of digits before the point
@@ -17,14 +19,9 @@ cdef struct NumeralFormat:
     uint64_t scale           # 10 to the number of decimals
 
 
-cdef inline uint64_t eight_digits(uint64_t value) noexcept nogil:
-    """One in each byte, the first lowest, by splitting all halves at once."""
-    cdef uint64_t high = <uint32_t>value // 10000
-    value = high | (value - 10000 * high) << 32
-    high = value * 10486 >> 20 & 0x0000007F0000007FULL
-    value = high | (value - 100 * high) << 16
-    high = value * 103 >> 10 & 0x000F000F000F000FULL
-    return high | (value - 10 * high) << 8
+cdef inline uint64_t eight_digits(uint32_t value) noexcept nogil:
+    """One in each byte, the first lowest."""
+    return FOUR_DIGITS[value // 10000] | <uint64_t>FOUR_DIGITS[value % 10000] << 32
 
 
 cdef inline uint8_t* put_digits(uint8_t* out, uint64_t digits, uint32_t count) noexcept nogil:

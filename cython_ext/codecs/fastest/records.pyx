@@ -1,5 +1,7 @@
 """Decodes a text that is stored as pieces, with a cell from some column after each."""
 
+from libc.string cimport memmove
+
 from ...runtime.hints cimport unlikely
 from .bits cimport load64, lowest_bit, put_bytes, select_below, zero_bytes
 from .numerals cimport put_clock, put_decimal, put_hex
@@ -102,6 +104,8 @@ cdef inline uint8_t* put_string(
         reject(b"a string is missing")
     column.n_seen += number == column.n_seen
     cdef StringSpan string = column.strings[number]
+    if string.size <= 16:  # which the slack has room for
+        return <uint8_t*>memmove(out, column.text + string.start, 16) + string.size
     if unlikely(string.size > end - out):
         reject(b"its records do not fit")
     return put_bytes(out, column.text + string.start, string.size)
@@ -156,6 +160,8 @@ cdef int join_records(
     cdef uint64_t piece, value
     cdef uint32_t step
     for step in steps.entries[:steps.count]:
+        if unlikely(out > end):
+            break
         columns.latest = piece = (step >> TAG_BITS) - 1 if step >> TAG_BITS else pieces.n_seen
         out = put_string(out, end, &pieces, piece)
         column = columns + (holes[piece] >> TAG_BITS)
@@ -164,8 +170,6 @@ cdef int join_records(
         if column.format.type != STRING_CELL:
             value = next_value(column, False)
             out = put_number(out, value, &column.format)
-            if unlikely(out > end):
-                break
         else:
             value = next_value(column, True)
             if column.format.base and value == column.n_seen:

@@ -15,7 +15,7 @@ cdef enum:
     DATE_SIZE = 11       # as in 2026-01-31T, before a clock
     KEY_BITS = 13
     MOST_PROBES = 16
-    LONGEST_CHAIN = 16   # of cells with only a mark between them, that get columns of their own
+    LONGEST_CHAIN = 32   # after which its cells share a column
     LONGEST_MARK = 2
     LEAST_DOUBLE = 15
     LEAST_ID = 24        # bytes, which is more than a number has
@@ -30,6 +30,13 @@ cdef struct CellCursor:
 cdef struct KeyedColumn:
     uint64_t key
     uint32_t column
+
+
+cdef struct CellChain:
+    # Cells with only marks or spaces between them, whose columns go by their place in the chain.
+    uint64_t key    # of the latest cell's column
+    uint32_t length
+    bint is_list    # whether it follows a key of JSON, where quoted values share a column
 
 
 cdef struct LogMaps:
@@ -214,15 +221,49 @@ cdef inline bint is_name(const uint8_t* text, size_t start, size_t end) noexcept
     )
 
 
+cdef inline void start_chain(CellChain* chain, uint64_t key) noexcept nogil:
+    chain.key, chain.length = key, 0
+
+
+cdef inline bint is_quote(uint8_t byte) noexcept nogil:
+    return (byte == c'"') | (byte == c"'")
+
+
+cdef inline bint are_spaces(const uint8_t* text, size_t start, size_t end) noexcept nogil:
+    while start < end and text[start] == c" ":
+        start += 1
+    return start == end
+
+
+cdef inline void follow_piece(
+    CellChain* chain, const uint8_t* text, size_t start, size_t end
+) noexcept nogil:
+    """Find the key of the cell after a piece."""
+    cdef size_t size = end - start
+    cdef uint64_t link = 0
+    if size > 2 and not chain.is_list:
+        size -= is_quote(text[start]) + is_quote(text[end - 1])
+    if not are_spaces(text, start, end):
+        link = tail_key(text, start, end)
+        if size > LONGEST_MARK or text[start] == c"\n" or text[start] == c"\r":
+            if size > LONGEST_MARK + 2:
+                chain.is_list = text[end - 3] == c":" or text[end - 4] == c":"
+            start_chain(chain, link)
+            return
+    if chain.length < LONGEST_CHAIN:
+        chain.key = golden_hash(chain.key >> 32 ^ link >> 8) + 1
+        chain.length += 1
+
+
 cdef uint32_t split_log(
     CellCursor* shared, LogMaps maps, size_t size, KeyedColumn* keyed
 ) noexcept nogil:
     """A cell is a quoted value, or a word with a digit. The text before it names its column."""
     cdef CellCursor cursor = shared[0]
     cdef const uint8_t* text = cursor.text
-    cdef size_t at = 0, taken = 0, chain = 0, start, end, column, size_of_mark
+    cdef size_t at = 0, taken = 0, start, end, column, second_column
     cdef uint32_t n_columns = 1
-    cdef uint64_t key = 0
+    cdef CellChain chain = CellChain(0, 0, False)
     while True:
         at = next_bit(maps.starts, at, 0)
         if at == size:
@@ -244,24 +285,17 @@ cdef uint32_t split_log(
                     end -= 3
             end -= text[end - 1] == c"."
             at = max(end, at + 1)
-        size_of_mark = start - taken - (text[taken] == c"'") - (text[start - 1] == c"'")
-        if size_of_mark <= LONGEST_MARK and text[taken] != c"\n" and text[taken] != c"\r":
-            chain += 1
-            if chain <= LONGEST_CHAIN:
-                key = golden_hash(key >> 32 ^ tail_key(text, taken, start) >> 8)
-        else:
-            key, chain = tail_key(text, taken, start), 0
+        follow_piece(&chain, text, taken, start)
         if text[start + 2] == c":" and is_clock(text + start):
-            key, chain = golden_hash(end - start), 0
+            start_chain(&chain, golden_hash(end - start))
         elif end - start >= LEAST_ID and at == end:  # one id may turn up in many places
-            key, chain = golden_hash(end - start), 0
+            start_chain(&chain, golden_hash(end - start))
         elif at == end and end - start > 3 and is_name(text, start, end):  # and so may a name
-            key, chain = golden_hash(1), 0
-        column = column_for(keyed, &n_columns, key)
+            start_chain(&chain, golden_hash(1))
+        column = column_for(keyed, &n_columns, chain.key)
         if has_clock(text, start, end) or has_residue(text, start, end):
-            add_field(
-                &cursor, start, end, column, column_for(keyed, &n_columns, golden_hash(key + 1))
-            )
+            second_column = column_for(keyed, &n_columns, golden_hash(chain.key + 1))
+            add_field(&cursor, start, end, column, second_column)
         else:
             add_cell(&cursor, start, end, column)
         taken = end

@@ -7,6 +7,7 @@ from ...codecs.fastest.bits cimport bit_length, golden_hash, highest_bit
 from .bases cimport borrow
 from .bins cimport quick_log2
 from .columns cimport SplitColumn, TextSpan
+from .numerals cimport is_digit
 
 cdef enum:
     MOST_ROWS = 1024
@@ -19,6 +20,8 @@ cdef enum:
     LEAST_BORROWERS = 8
     MOST_BORROWERS = 128
     LOAN_SHARE = 12    # a base must save one byte in so many, and one in each string
+    RECORD_NUMBERS = 8  # in a string, and one in so many bytes
+    NUMBER_SPACING = 8
     LONGEST_KEY = 10   # bytes on average. Longer strings are taken to be made of words
     N_BUCKETS = 2 * 4 * 64
 
@@ -151,6 +154,16 @@ cdef void choose_guess(GuessSample* sample, SplitColumn* columns, uint32_t numbe
                     best, column.format = bits, format
 
 
+cdef bint are_records(const uint8_t* text, const TextSpan* strings, uint32_t count) noexcept nogil:
+    """Whether they hold so many numbers that they will be split again, for which they stay whole."""
+    cdef uint32_t size = 0, n_numbers = 0, at, i
+    for i in range(0, count, 4):
+        size += strings[i].size
+        for at in range(strings[i].start, strings[i].start + min(strings[i].size, 256U)):
+            n_numbers += is_digit(text[at]) & (not is_digit(text[at + 1]))
+    return n_numbers > RECORD_NUMBERS * count // 4 and NUMBER_SPACING * n_numbers > size
+
+
 cdef void choose_base(
     const uint8_t* text, const GuessSample* sample, SplitColumn* columns, uint32_t number
 ) noexcept nogil:
@@ -171,7 +184,7 @@ cdef void choose_base(
                 text, strings[count], column.strings[sample.values[row] * 7 // 16], column.has_words
             ).rest.size
             count += 1
-    if count < LEAST_BORROWERS:
+    if count < LEAST_BORROWERS or are_records(text, strings, count):
         return
     least -= min(least, max(least // LOAN_SHARE, count))
     for place in range(sample.n_sources):

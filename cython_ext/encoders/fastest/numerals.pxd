@@ -55,13 +55,15 @@ cdef inline uint64_t join_digits(uint64_t digits) noexcept nogil:
     return digits * 42949672960001ULL >> 32
 
 
-cdef inline uint32_t read_digits(const uint8_t* at, uint64_t* value) noexcept nogil:
+cdef inline uint32_t read_digits(
+    const uint8_t* at, const uint8_t* end, uint64_t* value
+) noexcept nogil:
     """Append up to 21 digits to `value`, seven at a time, and return their number."""
     cdef uint32_t total = 0, count = 7
     cdef uint64_t word
     while count == 7 and total < 21:
         word = load64(at + total) ^ 0x3030303030303030ULL
-        count = lowest_bit(other_than_digits(word) | 1ULL << 63) // 8
+        count = min(lowest_bit(other_than_digits(word) | 1ULL << 63) // 8, end - at - total)
         value[0] = value[0] * POWERS_OF_TEN[count] + join_digits(word << 8 << 56 - 8 * count)
         total += count
     return total
@@ -70,12 +72,12 @@ cdef inline uint32_t read_digits(const uint8_t* at, uint64_t* value) noexcept no
 cdef inline const uint8_t* read_decimal(
     const uint8_t* at, const uint8_t* end, ReadNumeral* numeral
 ) noexcept nogil:
-    """Or a clock. Return where it stops, which may be past `end`."""
-    numeral.is_negative = at[0] == c"-"
+    """Or a clock. Return where it stops."""
+    numeral.is_negative = at < end and at[0] == c"-"
     at += numeral.is_negative
     numeral.type, numeral.starts_with_zero = DECIMAL_CELL, at[0] == c"0"
     numeral.digits = numeral.decimals = numeral.point = 0
-    numeral.n_whole = read_digits(at, &numeral.digits)
+    numeral.n_whole = read_digits(at, end, &numeral.digits)
     if at[2] == c":" and at + CLOCK_SIZE <= end and is_clock(at) and not numeral.is_negative:
         numeral.digits = 60 * numeral.digits + 10 * at[3] + at[4] - 11 * c"0"
         numeral.digits = 60 * numeral.digits + 10 * at[6] + at[7] - 11 * c"0"
@@ -83,7 +85,7 @@ cdef inline const uint8_t* read_decimal(
         at += CLOCK_SIZE - CLOCK_DIGITS
     at += numeral.n_whole
     if at + 1 < end and (at[0] == c"." or at[0] == c",") and is_digit(at[1]):
-        numeral.point, numeral.decimals = at[0], read_digits(at + 1, &numeral.digits)
+        numeral.point, numeral.decimals = at[0], read_digits(at + 1, end, &numeral.digits)
         at += 1 + numeral.decimals
     numeral.ends_with_zero = (at - (numeral.n_whole > 0))[0] == c"0"
     return at
@@ -127,7 +129,7 @@ cdef inline CellSpan read_numeral(
         while start < end and not is_digit(start[start[0] == c"-"]):
             start += 1
     cdef const uint8_t* stop = read_decimal(start, end, numeral)
-    if numeral.n_whole == 0 or stop != end and (stop > end or place == WHOLE_CELL):
+    if numeral.n_whole == 0 or stop < end and place == WHOLE_CELL:
         numeral.type = STRING_CELL
     return CellSpan(start - text, stop - start, cell.column)
 
