@@ -49,6 +49,8 @@ cdef inline void read_sample(
     cdef uint32_t end
     read.n_filled = read.count = 0
     for cell in sample.cells[:sample.n_taken]:
+        if 5 * (read.n_filled - read.count) > sample.n_taken:  # too many have none
+            break
         read.n_filled += cell.size > 0
         if cell.size > LONGEST_WITH_NUMERAL:
             continue

@@ -7,7 +7,7 @@ from .masks cimport PaddedText
 
 cdef struct TextPlans:
     # The ways to write a text that are worth a trial.
-    CellSplitter splitters[3]
+    CellSplitter splitters[4]
     int n_splitters
     bint has_words  # if it is not split
     uint32_t width  # of those, or 0 for the words of a language

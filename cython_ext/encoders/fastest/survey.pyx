@@ -212,7 +212,7 @@ cdef int plan_records(
     if table.n_lines > 1 or is_table and digits > 0.1:
         return propose(plans, table)
     if not (is_log or is_table or depth) and found.blobs > 0.05:
-        return propose(plans, CellSplitter(BLOB_SPLITTER, 0, 0, 0))
+        propose(plans, CellSplitter(BLOB_SPLITTER, 0, 0, 0))
     if table.delimiter == c":" and depth == 0:  # colons part the fields of a cell, not of a line
         table.type = NO_SPLITTER
     if not (is_log or is_table or depth):  # its rows may be ragged, or have line breaks

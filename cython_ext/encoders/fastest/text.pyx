@@ -9,7 +9,7 @@ from ...codecs.fastest.text cimport (
     AS_BASE64, AS_BYTES, AS_RECORDS, AS_SECTIONS, AS_WORDS, MOST_DEPTH,
 )
 from .base64 cimport Base64Parts, split_base64
-from .cells cimport LOG_SPLITTER, NO_SPLITTER, TABLE_SPLITTER, CellList, CellSplitter, split_cells
+from .cells cimport LOG_SPLITTER, NO_SPLITTER, CellList, CellSplitter, split_cells
 from .columns cimport RecordTable, read_cells
 from .lists cimport StaticWriter
 from .masks cimport PaddedText
@@ -75,9 +75,9 @@ cdef int trial_size(
     cdef int size = sum(map(len, trial.finish()))
     writer.arena.release(work_top)
     writer.queue.release(queue_top)
-    if splitter.type == TABLE_SPLITTER:
-        return size - size // TABLE_BONUS
-    return size + size // LOG_HANDICAP * (splitter.type == LOG_SPLITTER)
+    if splitter.type == LOG_SPLITTER:
+        return size + size // LOG_HANDICAP
+    return size - size // TABLE_BONUS * (splitter.type != NO_SPLITTER)
 
 
 cdef int write_text(StaticWriter writer, PaddedText text, int depth) except -1 nogil:
