@@ -61,6 +61,10 @@ cdef inline uint8_t* put_fraction(
 cdef inline uint8_t* put_decimal(
     uint8_t* out, uint64_t value, const NumeralFormat* style
 ) noexcept nogil:
+    cdef uint32_t n_skipped
+    if style.decimals == 0 and style.width == 1 and value < 10000:
+        n_skipped = lowest_bit(FOUR_DIGITS[value] | 1U << 24) // 8
+        return put_digits(out, FOUR_DIGITS[value] >> 8 * n_skipped, 4 - n_skipped)
     cdef bint is_negative = <int64_t>value < 0
     out[0] = c"-"
     out += is_negative
@@ -72,7 +76,7 @@ cdef inline uint8_t* put_decimal(
         return put_fraction(out, value % style.scale, style)
     cdef uint64_t digits = eight_digits(value)
     cdef uint32_t n_whole = 8 - style.decimals
-    cdef uint32_t n_skipped = lowest_bit(digits | 1ULL << 8 * (n_whole - style.width)) // 8
+    n_skipped = lowest_bit(digits | 1ULL << 8 * (n_whole - style.width)) // 8
     out = put_digits(out, digits >> 8 * n_skipped, n_whole - n_skipped)
     out[0] = style.point
     digits >>= 8 * n_whole

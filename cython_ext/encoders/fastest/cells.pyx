@@ -186,14 +186,18 @@ cdef inline uint64_t tail_key(const uint8_t* text, size_t start, size_t end) noe
     return golden_hash(last ^ last >> 32 ^ golden_hash(earlier) >> 24)
 
 
-cdef inline size_t find_on_line(const uint8_t* text, size_t at, uint8_t byte) noexcept nogil:
-    """The first place from `at` on that has this byte, or ends the line or the text."""
-    cdef uint64_t word, found
+cdef inline size_t find_on_line(
+    const uint8_t* text, size_t at, uint8_t byte, uint8_t other
+) noexcept nogil:
+    """The first place from `at` on that has either byte, or ends the line or the text.
+
+    The two bytes may differ in one bit. It also stops at the bytes 2 and 8, which does no harm.
+    """
+    cdef uint64_t word, found, each = 0x0101010101010101ULL
     while True:
         word = load64(text + at)
-        found = zero_bytes(word ^ byte * 0x0101010101010101ULL) | zero_bytes(
-            word & 0xF5F5F5F5F5F5F5F5ULL  # also finds the bytes 2 and 8, which does no harm
-        )
+        found = zero_bytes((word ^ byte * each) & ~((byte ^ other) * each))
+        found |= zero_bytes(word & ~(c"\n" * each))
         if found:
             return at + lowest_bit(found) // 8
         at += 8
@@ -204,19 +208,20 @@ cdef inline size_t find_closing(const uint8_t* text, size_t start) noexcept nogi
     cdef uint8_t opening = text[start - 1]
     cdef size_t end
     if opening == c">":
-        end = find_on_line(text, start, c"<") if text[start] > c" " else start
+        end = find_on_line(text, start, c"<", c">") if text[start] > c" " else start
         return end if end > start and text[end] == c"<" and text[end + 1] == c"/" else 0
     if start < 2 or text[start - 2] not in b": =,[({\t":
         return 0
-    end = find_on_line(text, start, opening)
+    end = find_on_line(text, start, opening, opening)
     while text[end] == opening and (text[end - 1] == c"\\" or text[end + 1] == opening):
-        end = find_on_line(text, end + 1 + (text[end - 1] != c"\\"), opening)
+        end = find_on_line(text, end + 1 + (text[end - 1] != c"\\"), opening, opening)
     return end if text[end] == opening else 0
 
 
 cdef inline bint is_name(const uint8_t* text, size_t start, size_t end) noexcept nogil:
-    """Like libgcc-12-dev or user7, which start with small letters and end with no long number."""
-    return min(text[start], text[start + 1], text[start + 2]) >= c"a" and not (
+    """Like libgcc-12-dev or user7, which are not hexadecimal and end with no long number."""
+    cdef const uint8_t* at = text + start
+    return min(at[0], at[1], at[2]) >= c"a" and max(at[0], at[1], at[2]) > c"f" and not (
         is_digit(text[end - 1]) and is_digit(text[end - 2]) and is_digit(text[end - 3])
     )
 

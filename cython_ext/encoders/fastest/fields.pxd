@@ -17,7 +17,7 @@ cdef enum:
 
     # How often each value must come in the sample. Numbers lose more, such as their differences.
     NAME_REPEATS = 2
-    NUMBER_REPEATS = 8
+    NUMBER_REPEATS = 5
 
     IS_QUOTED = 1
     IS_NAME = 2

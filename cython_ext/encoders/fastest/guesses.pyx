@@ -155,7 +155,7 @@ cdef void choose_guess(GuessSample* sample, SplitColumn* columns, uint32_t numbe
 
 
 cdef bint are_records(const uint8_t* text, const TextSpan* strings, uint32_t count) noexcept nogil:
-    """Whether they hold so many numbers that they will be split again, for which they stay whole."""
+    """Whether they hold so many numbers that they are better left whole, and split again."""
     cdef uint32_t size = 0, n_numbers = 0, at, i
     for i in range(0, count, 4):
         size += strings[i].size

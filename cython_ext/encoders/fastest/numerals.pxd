@@ -101,17 +101,17 @@ cdef inline uint32_t digit_value(uint8_t byte, uint32_t type) noexcept nogil:
 cdef inline CellSpan read_last_numeral(
     const uint8_t* text, CellSpan cell, uint32_t type, ReadNumeral* numeral
 ) noexcept nogil:
-    """A whole number without a sign."""
-    cdef size_t end = cell.start + cell.size, start
+    """A whole number without a sign, or the last digits of a long one."""
+    cdef size_t end = cell.start + cell.size, start, first
     cdef uint64_t radix = 16 if type >= UPPER_HEX_CELL else 10, weight = 1, digits = 0
     while end > cell.start and digit_value(text[end - 1], type) >= 16:
         end -= 1
-    start = end
-    while start > cell.start and digit_value(text[start - 1], type) < 16:
+    start, first = end, end - min(end - cell.start, <size_t>MOST_HEX_DIGITS)
+    while start > first and digit_value(text[start - 1], type) < 16:
         start -= 1
         digits += weight * digit_value(text[start], type)
         weight *= radix
-    if not 0 < end - start <= MOST_HEX_DIGITS:
+    if start == end:
         type = STRING_CELL
     numeral[0] = ReadNumeral(digits, type, end - start, 0, 0, False, text[start] == c"0", False)
     return CellSpan(start, end - start, cell.column)
