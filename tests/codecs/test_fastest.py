@@ -254,7 +254,21 @@ def test_noise_is_declined_unless_it_repeats():
 
 
 @pytest.mark.parametrize(
-    "unit", [b"\0", b" ", b"a", b"a ", b"\n", b"1,", b'"', b"\\", b"\\u4e2d", b"\xe4", b"12:34:56 "]
+    "unit",
+    [
+        b"\0",
+        b" ",
+        b"a",
+        b"a ",
+        b"\n",
+        b"1,",
+        b'"',
+        b"\\",
+        b"\\u4e2d",
+        b"\xe4",
+        b"12:34:56 ",
+        b">a1",
+    ],
 )
 def test_runs(unit):
     assert len(round_trip(unit * 100_000)) < 400
@@ -325,6 +339,15 @@ def test_records_in_other_forms_are_about_as_small_as_a_table(form):
     rows = [row[:5] for row in fastest_kit.catalogue(4000)]
     records = joined(form.format(*row) for row in rows)
     assert len(round_trip(records)) < 1.1 * len(round_trip(as_csv(rows)))
+
+
+def test_aligned_numbers_are_about_as_small_as_with_commas():
+    draw, levels, rows = random.Random(0), [40.0 * n for n in range(20)], []
+    for _ in range(2000):
+        levels = [level + draw.gauss(0, 0.01) for level in levels]
+        rows.append([f"{level:.3f}" for level in levels])
+    aligned = joined("".join(cell.rjust(11) for cell in row) + "\n" for row in rows)
+    assert len(round_trip(aligned)) < 1.05 * len(round_trip(as_csv(rows)))
 
 
 def test_flags_that_go_together_take_the_bits_of_one():

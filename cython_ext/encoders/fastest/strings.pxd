@@ -7,6 +7,7 @@ from ...codecs.fastest.arena cimport Arena
 from ...codecs.fastest.bits cimport bit_length, first_bytes, golden_hash, load64
 from ...runtime.hints cimport unlikely
 from .columns cimport SplitColumn
+from .distinct cimport hash_bytes
 from .masks cimport PaddedText
 
 cdef enum:
@@ -50,10 +51,8 @@ cdef inline uint32_t* home_of(
     cdef uint64_t hash = golden_hash(
         string.size ^ <uint64_t>string.column << 24 ^ <uint64_t>string.hole << 40
     ) ^ string.head
-    cdef size_t i = 8
-    while i + 8 < string.size:
-        hash = golden_hash(hash ^ hash >> 32) ^ load64(index.text + string.start + i)
-        i += 8
+    if string.size > 16:
+        hash = hash_bytes(index.text + string.start + 8, string.size - 16, hash)
     hash = golden_hash(golden_hash(hash ^ hash >> 32) >> 16 ^ string.tail)
     check[0] = hash >> index.shift - (32 - PLACE_BITS) << PLACE_BITS
     return index.slots + (hash >> index.shift)

@@ -206,7 +206,7 @@ cdef int plan_records(
     cdef double digits = share_of(found, b"09") - 3 * share_of(found, b"\\\\")  # not of escapes
     cdef double marks = share_of(found, b"\"\"''>>")
     cdef bint is_log = lines.count >= LEAST_LINES and 2 * lines.n_timed > lines.count
-    cdef bint is_table = is_delimited(table) and (
+    cdef bint is_table = depth == 0 and is_delimited(table) and (
         not is_log or found.counts[table.delimiter] > found.counts[c" "]
     )
     if table.n_lines > 1 or is_table and digits > 0.1:
