@@ -318,9 +318,10 @@ def test_every_record_before_one_that_cannot_be_split_is_scored(jobs):
 
 @pytest.mark.filterwarnings("default")
 @pytest.mark.parametrize("line", ["train -o a.lsm", "score m.lsm"])
-def test_markers_in_the_text_are_pointed_out(line):
-    for text, warns in ("<s> w1 </s>\n", True), ("<s>w1</s>\n", False):
-        assert ("remove them" in CliRunner().invoke(cli, line.split(), input=text).stderr) == warns
+def test_markers_within_a_field_are_pointed_out(line):
+    for text, warns in ("<s> w1 </s>", True), ("<s>w1</s>", False):
+        result = CliRunner().invoke(cli, line.split(), input=f'{{"text": "{text}"}}\n')
+        assert ("remove them" in result.stderr) == warns
 
 
 @pytest.mark.filterwarnings("default")

@@ -5,22 +5,30 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from lsazip.text.records.base import RecordChunk
+from lsazip.text.records.base import RecordChunk, RecordFields
 from lsazip.text.records.text_format import PAUSE, LineFormat, Span, TextFormat
 
 
 class Lines(LineFormat):
+    """Corpora for SRILM have <s> and </s> around each line. They are no part of its text."""
+
     name = "lines"
 
     def spans(self, lines: Iterator[str]) -> Iterator[Span]:
-        return ((line, self.whole(line)) if line else PAUSE for line in lines)
+        return ((line, _unmarked(self.whole(line))) if line else PAUSE for line in lines)
 
-    def quick_split(self, block: str) -> tuple[list[str], str]:
+    def quick_split(self, block: str) -> tuple[list[str], str] | None:
         """The block is its own `raw`, since few readers need its lines apart."""
+        if "<" in block and "</s>" in block:  # one character is much quicker to look for
+            return None
         return _as_text(block, self.newline).split("\n"), block
 
     def raw_records(self, raw: Any) -> list[str]:
         return self.lines_of(raw) if isinstance(raw, str) else raw
+
+    def rows(self, texts: list[str], raw: Any) -> list[RecordFields]:
+        lines = texts if isinstance(raw, str) else [self.whole(line) for line in raw]
+        return super().rows(lines, raw)
 
 
 class Paragraphs(TextFormat):
@@ -86,6 +94,12 @@ class Sequences(TextFormat):
             self.check_length(size := size + len(line))
         if has_begun:
             yield _sequence(taken)
+
+
+def _unmarked(line: str) -> str:
+    bare = line.strip(" \t")
+    is_marked = bare.startswith(("<s> ", "<s>\t")) and bare.endswith((" </s>", "\t</s>"))
+    return bare.removeprefix("<s>").removesuffix("</s>").strip(" \t") if is_marked else line
 
 
 def _sequence(lines: list[str]) -> Span:
