@@ -260,11 +260,11 @@ def test_an_interrupted_list_of_tokens_leaves_the_old_file(monkeypatch):
     def interrupt(*_):
         raise KeyboardInterrupt
 
-    Path("t.csv").write_text("old")
+    Path("t.csv").write_text(old := "position,offset,token,new,bits\n")
     before = set(Path().iterdir())
     monkeypatch.setattr("lsazip.report.row_writer.format_rows", interrupt)
     assert CliRunner().invoke(cli, ["measure", "a.txt", "--per-token", "t.csv"]).exit_code == 130
-    assert (Path("t.csv").read_text(), set(Path().iterdir())) == ("old", before)
+    assert (Path("t.csv").read_text(), set(Path().iterdir())) == (old, before)
 
 
 @pytest.mark.parametrize(

@@ -44,7 +44,7 @@ def test_the_output_is_never_read_as_input():
     Path("texts/a.txt").write_text("a b\n")
     assert "is an input" in appending("texts/a.txt", "texts/a.txt", "--summary").stderr
     Path("texts/rows.txt").write_text("earlier\n")
-    Path("texts/tokens.csv").write_text("record,token\n")
+    Path("texts/tokens.csv").write_text("record,position,token,bits\n")
     options = "--summary", "--format", "jsonl", "--per-token", "texts/tokens.csv"
     assert appending("texts/rows.txt", "texts", *options).stderr == ""
     assert json.loads(Path("texts/rows.txt").read_text().splitlines()[1])["records"] == 1

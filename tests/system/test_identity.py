@@ -40,7 +40,7 @@ def test_a_file_is_the_same_by_any_route():
 def test_without_inodes_different_files_stay_different(no_inodes):
     assert not is_standard_output(os.devnull)
     for name in ("book.lsz", "costs.csv"):
-        Path(name).write_text("old")
+        Path(name).write_text("position,offset,token,new,bits\n")
     call("measure book --per-token costs.csv")
     call("compress -f --rm book")
     assert call("decompress -c book.lsz").stdout_bytes == TEXT

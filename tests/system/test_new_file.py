@@ -50,7 +50,8 @@ def refuse(monkeypatch, module, name, number):
 def test_a_full_disk_leaves_the_old_output(monkeypatch, line, output):
     pytest.importorskip("matplotlib.font_manager")  # which writes its cache now
     monkeypatch.setattr(sys, "dont_write_bytecode", True)  # the limit would cut a .pyc short
-    Path(output).write_bytes(b"yesterday's")
+    call(line)
+    earlier, before = Path(output).read_bytes(), names()
     limits = resource.getrlimit(resource.RLIMIT_FSIZE)
     resource.setrlimit(resource.RLIMIT_FSIZE, (100, limits[1]))
     try:
@@ -58,8 +59,8 @@ def test_a_full_disk_leaves_the_old_output(monkeypatch, line, output):
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
     assert result.stderr.endswith(f"lsazip: {output}: File too large\n")
-    assert Path(output).read_bytes() == b"yesterday's"
-    assert names() == {"book", output}
+    assert Path(output).read_bytes() == earlier
+    assert names() == before
 
 
 def test_an_interrupted_output_leaves_the_old_one(book):

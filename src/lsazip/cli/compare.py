@@ -10,6 +10,7 @@ from typing import Any
 import click
 
 from lsazip.cli import scoring_options as shared
+from lsazip.cli.earlier_results import check_replaceable
 from lsazip.cli.options import FOR_PEOPLE, format_option, model_options
 from lsazip.cli.progress import progress
 from lsazip.cli.workers import worker_options
@@ -73,6 +74,7 @@ def command(
         raise click.UsageError("give a FILE, a folder, or --corpus NAME")
     shared.check_pictures(plot, report)
     shared.check_outputs([plot, report], inputs())
+    check_replaceable(report=report)
     if models:
         options["predictors"] = [*(options["predictors"] or DEFAULT_COMPARISON), *map(load, models)]
 

@@ -10,6 +10,7 @@ import click
 from click.core import ParameterSource
 
 from lsazip.cli import scoring_options as shared
+from lsazip.cli.earlier_results import check_replaceable
 from lsazip.cli.options import FOR_PEOPLE, format_option, model_options, single_option
 from lsazip.cli.progress import progress
 from lsazip.cli.text_options import corpus_option
@@ -80,6 +81,7 @@ def command(
     inputs = [file, *options["train"]]
     shared.check_pictures(plot, report)
     shared.check_outputs([per_token, plot, report], [*inputs, model])
+    check_replaceable(per_token, report)
     if model is not None:
         if click.get_current_context().get_parameter_source("predictor") != ParameterSource.DEFAULT:
             raise click.UsageError("give -p or --model, not both: compare takes several")

@@ -10,6 +10,7 @@ from typing import Any
 
 import click
 
+from lsazip.cli.earlier_results import check_replaceable
 from lsazip.cli.options import format_option_with
 from lsazip.cli.progress import progress
 from lsazip.cli.record_options import (
@@ -92,6 +93,7 @@ def command(
     per_token_format = token_format(per_token or "-", output_format, "csv", "jsonl")
     files = named_or_piped(files)
     check_outputs([per_token], [*files, model if Path(model).exists() else None])
+    check_replaceable(per_token)
     check_redirection(files)
     record_format = RecordOptions(records, field, encoding, live=True, skip_bad=skip_bad)
     record_format.check()
