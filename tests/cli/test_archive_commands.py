@@ -282,7 +282,8 @@ def test_goes_on_after_a_failure():
         ("compress book -p lsa --fast", "--fast", 2),
         ("compress book -T -1", "--threads", 2),
         ("--rm test book", "command comes first", 2),
-        ("compres book", "No such command", 2),
+        ("compres book", "Did you mean one of: 'compare', 'compress'", 2),
+        ("notes", "No such command or file 'notes'", 2),
     ],
 )
 def test_refusals(line, cause, status):

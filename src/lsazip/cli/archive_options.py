@@ -90,7 +90,10 @@ output_options = stack(
         "-c", "--stdout", "--to-stdout", "stdout", is_flag=True, help="Write to standard output."
     ),
     click.option(
-        "-f", "--force", is_flag=True, help="Overwrite an output. With -dc, take any file."
+        "-f",
+        "--force",
+        is_flag=True,
+        help="Overwrite an output. With -dc, also read gzip, bzip2, xz, zstd and plain files.",
     ),
     click.option("--rm", is_flag=True, help="Remove FILE once its output is synced and checked."),
     click.option("-k", "--keep", is_flag=True, help="Keep FILE, as is the default."),

@@ -7,6 +7,8 @@ import os
 import signal
 import sys
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
 from itertools import pairwise
 from typing import NoReturn
@@ -79,29 +81,43 @@ class Commands(click.Group):
             if not ctx.resilient_parsing and (late := _late_command(args)):
                 _fail(f"the command comes first, as in: lsazip {late} [OPTIONS] FILE", 2)
             args = ["compress", *args]
-        return super().parse_args(ctx, args)
+        with _reporting_failures(ctx):  # --help and its like print from here
+            return super().parse_args(ctx, args)
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if not (ctx.resilient_parsing or self.get_command(ctx, args[0])):
+            message = f"No such command or file {args[0]!r}."
+            raise click.NoSuchCommand(args[0], message, COMMANDS, ctx)
+        return super().resolve_command(ctx, args)
 
     def invoke(self, ctx: click.Context) -> None:
-        with warnings.catch_warnings(), one_job():
+        with warnings.catch_warnings(), one_job(), _reporting_failures(ctx):
             warnings.showwarning = lambda message, *_, **__: say(f"warning: {message}")
-            try:
-                super().invoke(ctx)
-                sys.stdout.flush()
-            except BrokenPipeError:
-                _leave_closed_pipe()
-            except click.exceptions.NoArgsIsHelpError:
-                raise
-            except click.UsageError as error:
-                path = (error.ctx or ctx).command_path
-                _fail(f"{error.format_message().rstrip('.')} (see {path} --help)", 2)
-            except click.ClickException as error:
-                _fail(error.format_message(), error.exit_code)
-            except FAILURES as error:
-                _fail(describe(error), 1)
-            except ValueError as error:
-                _fail(str(error), 2)
-            except KeyboardInterrupt:
-                raise SystemExit(128 + signal.SIGINT) from None
+            super().invoke(ctx)
+            sys.stdout.flush()
+
+
+@contextmanager
+def _reporting_failures(ctx: click.Context) -> Iterator[None]:
+    try:
+        yield
+    except BrokenPipeError:
+        _leave_closed_pipe()
+    except click.exceptions.NoArgsIsHelpError:
+        raise
+    except click.UsageError as error:
+        path = (error.ctx or ctx).command_path
+        _fail(f"{error.format_message().rstrip('.')} (see {path} --help)", 2)
+    except click.ClickException as error:
+        _fail(error.format_message(), error.exit_code)
+    except FAILURES as error:
+        _fail(describe(error), 1)
+    except ValueError as error:
+        _fail(str(error), 2)
+    except KeyboardInterrupt:
+        raise SystemExit(128 + signal.SIGINT) from None
 
 
 def _implies_compress(first: str) -> bool:

@@ -7,8 +7,8 @@ import click
 from lsazip.cli.options import single_option, stack
 
 _TOKENS = (
-    "The tokenizer: words (the default), chars, bytes, whitespace, fasta, kjv, ids or "
-    "hf:NAME_OR_PATH, or sp:PATH."
+    "The tokenizer: words (the default), chars, bytes, whitespace, kenlm, fasta, kjv, ids, "
+    "hf:NAME_OR_PATH or sp:PATH."
 )
 _others = stack(
     click.option("--lowercase", is_flag=True, help="Fold the text to lower case."),

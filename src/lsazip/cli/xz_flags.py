@@ -110,7 +110,7 @@ mode_options = stack(
 )
 
 level_options = stack(
-    _choice("level", "fastest", "--fastest", help="Near the speed of zstd. Also -0 and -1."),
+    _choice("level", "fastest", "--fastest", help="Quickest, and largest. Also -0 and -1."),
     _choice("level", "fast", "--fast", help="Quicker, and larger. Also -2 and -3."),
     _choice(
         "level", "best", "--best", help="Smaller, and slower. Also -9; -4 to -8 are the default."

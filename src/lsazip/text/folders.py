@@ -26,7 +26,7 @@ def listed(texts: Text | Iterable[Text]) -> Iterable[Text]:
 def find_texts(texts: Text | Iterable[Text]) -> list[tuple[Text, bool]]:
     """Each text, and whether it was found in a folder."""
     found: list[tuple[Text, bool]] = []
-    for text in listed(texts):
+    for text in (given := list(listed(texts))):
         if not isinstance(text, str | os.PathLike) or text == "-":
             found.append((text, False))
         elif Path(text).is_dir():
@@ -35,8 +35,14 @@ def find_texts(texts: Text | Iterable[Text]) -> list[tuple[Text, bool]]:
             Path(text).stat()  # a missing file fails now, not after the others are done
             found.append((text, False))
     if not found:
-        raise InputError("there are no files to read")
+        raise no_files(given)
     return found
+
+
+def no_files(folders: Iterable[object]) -> InputError:
+    return InputError(
+        f"{', '.join(map(str, folders))}: there are no files to read".removeprefix(": ")
+    )
 
 
 def files_in(folder: Path) -> Iterator[Path]:

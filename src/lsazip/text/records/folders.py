@@ -10,7 +10,7 @@ from typing import Any, cast
 
 from lsazip.errors import InputError, LsazipError
 from lsazip.text.encodings import detect_encoding
-from lsazip.text.folders import find_texts
+from lsazip.text.folders import find_texts, no_files
 from lsazip.text.reading import Source, open_bytes, plain_suffix
 from lsazip.text.records.formats import FORMATS, format_by_name, format_by_start
 from lsazip.text.records.options import RecordOptions
@@ -30,7 +30,7 @@ def find_record_files(
 ) -> list[tuple[Source, bool]]:
     """Each file, and whether it was found in a folder. There, outputs are left out."""
     found: list[tuple[Any, bool]] = []
-    for source in sources:
+    for source in (given := list(sources)):
         files = find_texts([source])
         if files[0][1]:
             paths = [cast(Path, path) for path, _ in files if not (is_output and is_output(path))]
@@ -38,7 +38,7 @@ def find_record_files(
             files = [(path, True) for path in chosen]
         found += files
     if not found:
-        raise InputError("there are no files to read")
+        raise no_files(given)
     return found
 
 

@@ -54,7 +54,7 @@ class IdStream:
             self.n_records += len(texts)
             advance(sum(map(len, texts)) + len(texts))
         if not counts[1:].any():
-            raise InputError("there are no tokens to learn from")
+            raise InputError("there are no tokens to learn from: the text is empty or blank")
         seen = np.flatnonzero(counts := counts[1:])
         ranked = seen[np.argsort(-counts[seen], kind="stable")].astype(np.uint32)
         self._ids = np.full(len(counts) + 1, UNKNOWN_WORD, np.uint32)
