@@ -169,3 +169,24 @@ def test_an_output_has_a_name_from_the_start_where_none_can_be_given_later(monke
         assert any(Path().glob(".lsazip-*.part"))
         file.write(b"whole")
     assert (Path("out").read_bytes(), names()) == (b"whole", {"book", "out"})
+
+
+def test_a_file_has_a_name_when_it_is_synced(monkeypatch):
+    """Btrfs syncs nothing of a file without one."""
+    links = []
+    monkeypatch.setattr(os, "fsync", lambda descriptor: links.append(os.fstat(descriptor)))
+    call("compress --rm book")
+    assert sys.platform == "darwin" or [x.st_nlink for x in links if stat.S_ISREG(x.st_mode)][-1]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux has files without a name")
+def test_the_umask_holds_where_a_file_without_a_name_ignores_it(monkeypatch):
+    def careless(path, flags, mode=0o777, real=os.open):
+        descriptor = real(path, flags, mode)
+        if flags & os.O_TMPFILE == os.O_TMPFILE:
+            os.fchmod(descriptor, mode)
+        return descriptor
+
+    monkeypatch.setattr(os, "open", careless)
+    write_output("out", b"data")
+    assert Path("out").stat().st_mode == Path("book").stat().st_mode

@@ -115,6 +115,8 @@ def new_file(
             set_mode(file.fileno(), PRIVATE)
             yield file
             with named_errors(path):
+                if is_nameless:  # before the sync, since Btrfs syncs nothing of such a file
+                    _give_name(file, partial)
                 access = narrowed(access, path, barriers)
                 refused = [] if set_access(file.fileno(), access) else ["permissions"]
                 if like and not _set_times(file, like):
@@ -122,8 +124,6 @@ def new_file(
                 # Or a power cut could take the old file and the new.
                 if durable or (overwrite and path.exists()):
                     sync(file.fileno())
-                if is_nameless:
-                    _give_name(file, partial)
                 file.close()  # network file systems report a full disk here
         with named_errors(path):
             _publish(partial, path, overwrite)
@@ -155,19 +155,25 @@ def _give_name(file: BinaryIO, path: Path) -> None:
 
 @lru_cache
 def _has_nameless_files(folder: Path) -> bool:
-    """By a trial, since a name that is refused in the end would cost all the work."""
+    """By a trial, since a name that is refused in the end would cost all the work.
+
+    Before Linux 6.0, they also escape the umask on a file system without ACLs.
+    """
     if sys.platform != "linux":
         return False
     trial = _unfinished_in(folder)
     try:
-        with _create(trial, PRIVATE, is_nameless=True) as file:
+        with _create(trial, ORDINARY, is_nameless=False):
+            usual_mode = trial.stat().st_mode
+        trial.unlink()
+        with _create(trial, ORDINARY, is_nameless=True) as file:
             _give_name(file, trial)
+        return trial.stat().st_mode == usual_mode
     except OSError:
         return False
     finally:
         with suppress(OSError):
             trial.unlink()
-    return True
 
 
 def _unfinished_in(folder: Path) -> Path:
