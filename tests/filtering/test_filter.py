@@ -183,6 +183,16 @@ def test_a_second_run_does_only_what_has_changed():
     assert (skipped(), outputs()["0.jsonl"]) == (1, lines(GOOD[:2][::-1]))
 
 
+def test_a_run_that_fails_leaves_no_claim_on_what_is_put_there_later():
+    skipped()
+    Path("crawl/0.jsonl").write_text("{cut")
+    call("filter english crawl -o clean", 1)
+    Path("clean/0.jsonl").write_text("edited")
+    Path("crawl/0.jsonl").write_bytes(lines(TEXTS[:4][::-1]))
+    assert "use -f" in call("filter english crawl -o clean", 1).stderr
+    assert outputs()["0.jsonl"] == b"edited"
+
+
 def test_the_best_are_those_of_all_the_shards_together():
     best = call("filter english a.jsonl --keep-best 0.5").stdout_bytes
     assert [skipped("--keep-best 0.5"), skipped("--keep-best 0.5")] == [0, 2]

@@ -123,9 +123,11 @@ def claiming(job: ShardJob, outputs: list[Path]) -> Iterator[None]:
     """Write the `outputs` inside. A later run may then replace them, unless they are changed."""
     for path in outputs:
         _mark_of(job, path).write_text("")  # or a run that is killed could not be resumed
-    yield
-    for path in outputs:
-        _mark_of(job, path).write_text(_state_of(path))
+    try:
+        yield
+    finally:
+        for path in outputs:
+            _mark_of(job, path).write_text(_state_of(path) if path.exists() else "absent")
 
 
 def _state_of(path: Path) -> str:
