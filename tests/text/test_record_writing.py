@@ -231,3 +231,13 @@ def test_gzip_has_the_same_bytes_on_any_number_of_threads(n_writes):
             members.writelines(parts)
     assert files[1].getvalue() == files[3].getvalue() != b""
     assert gzip.decompress(files[3].getvalue()) == b"".join(parts)
+
+
+def test_a_number_that_python_will_not_read_is_refused_by_name():
+    line = BytesIO(b'{"text": "a", "n": ' + b"9" * 5000 + b"}")
+    [batch] = read_records([line], RecordOptions())
+    with (
+        pytest.raises(InputError, match="thousands of digits"),
+        open_writer(BytesIO(), "a.csv") as out,
+    ):
+        out.write(batch, [True])

@@ -313,3 +313,17 @@ def test_only_documentation_is_left_out_of_a_folder(tmp_path):
         (tmp_path / f"{name}.jsonl").write_text(f'{{"text": "{name}"}}\n')
     batches = read_records([tmp_path], RecordOptions())
     assert [text for batch in batches for text in batch.texts] == ["cars", "license-plates"]
+
+
+@pytest.mark.parametrize(
+    ("table", "texts"),
+    [
+        ("review text\nThanks\nso so\n", ["Thanks", "so so"]),
+        ("review text\nok\nNot bad; not good\nso so\n", ["ok", "Not bad; not good", "so so"]),
+        (",review text\nAnn,Great\nBo,what a day\n", ["Great", "what a day"]),
+        ("#name;review text\nAnn;Great\nBo;what a day\n", ["Great", "what a day"]),
+    ],
+)
+def test_a_first_row_that_fits_the_table_and_has_the_field_is_no_title(table, texts):
+    batches = RecordFile(BytesIO(table.encode()), RecordOptions("csv", "review text"))
+    assert [text for batch in batches for text in batch.texts] == texts

@@ -72,3 +72,18 @@ def test_fetched_pages_are_refused():
     writer.write_record(writer.create_warc_record("a:b", "response", page, http_headers=headers))
     with pytest.raises(InputError, match="as a WET file has"):
         texts_of(file.getvalue())
+
+
+def test_a_header_without_its_end_takes_in_no_other_record():
+    """As after the removal of blank lines. Each record would also parse all those before it."""
+    damaged = wet(["a b"] * 3).replace(b"\r\n\r\n", b"\r\n")
+    with pytest.warns(UserWarning, match="skipped 4 bad records"):
+        assert texts_of(damaged + wet(["c"]), skip_bad=True) == ["c"]
+
+
+@pytest.mark.parametrize("place", [1, 2])
+def test_a_length_that_is_too_great_costs_only_its_own_record(place):
+    records = wet(["a", "b", "c"]).split(b"WARC/1.0")  # the first is no page, but about the file
+    records[place] = records[place].replace(b"Content-Length: ", b"Content-Length: 99")
+    with pytest.warns(UserWarning, match="skipped 1 bad record"):
+        assert texts_of(b"WARC/1.0".join(records), skip_bad=True) == ["a", "b", "c"][place - 1 :]

@@ -1,4 +1,4 @@
-"""Finds the separator and the header of a table by their shape, whichever column is wanted."""
+"""Finds the separator and the header of a table by their shape."""
 
 from __future__ import annotations
 
@@ -46,9 +46,24 @@ class CsvRow(NamedTuple):
         return exact or [place for place, x in enumerate(folded) if x == field.strip().casefold()]
 
 
-def find_header(lines: list[str], usual_delimiter: str) -> CsvRow:
-    """The first row, unless the shape of the table shows that to be a title."""
+def find_header(lines: list[str], usual_delimiter: str, field: str | None) -> CsvRow:
+    """The first row, unless the shape of the table shows that to be a title.
+
+    A few short rows may have that shape by chance. So a first row with the `field` stays the header
+    if the other choice lacks it, and rows that are no wider follow at once.
+    """
     lines = _without_preamble(lines)
+    header = _by_shape(lines, usual_delimiter)
+    if field is not None and not header.places_of(field):
+        for rows in filter(None, (_rows(lines, x) for x in (header.delimiter, usual_delimiter))):
+            top, widest = rows[0], max(len(row.names) for row in rows)
+            is_set_apart = not "".join(lines[top.end : top.end + 1]).strip()
+            if top.places_of(field) and len(top.names) == widest and not is_set_apart:
+                return top
+    return header
+
+
+def _by_shape(lines: list[str], usual_delimiter: str) -> CsvRow:
     for delimiter in likely_delimiters(lines):
         if not (rows := _rows(lines, delimiter)):
             continue

@@ -131,7 +131,7 @@ class CsvRows(TextFormat):
 
     def _read_header(self, top: list[str]) -> None:
         usual = "," if plain_suffix(self.file_name) == ".csv" else "\t"
-        header = find_header(list(map(_hide_lone_cr, top)), usual)
+        header = find_header(list(map(_hide_lone_cr, top)), usual, self.field)
         places = [0] if self.field is None else header.places_of(self.field)
         if not places:
             raise InputError(

@@ -60,7 +60,11 @@ class JsonLines(LineFormat):
         return lines
 
     def rows(self, texts: list[str], raw: Any) -> list[RecordFields]:
-        return [json.loads(line.removeprefix(_BYTE_ORDER_MARK), strict=False) for line in raw]
+        try:
+            return [json.loads(line.removeprefix(_BYTE_ORDER_MARK), strict=False) for line in raw]
+        except ValueError:
+            fault = "has a number of thousands of digits, so it stays JSON lines"
+            raise InputError(f"{self.file_name}: {fault}") from None
 
     @classmethod
     def new_converter(cls, stream: IO[bytes], suffix: str) -> Converter:

@@ -11,6 +11,7 @@ from lsazip.text.records.base import RecordFields, RecordNotes, field_choices
 from lsazip.text.records.text_format import PAUSE, BadRecord, Span, TextFormat
 
 _VERSION = re.compile(r"WARC/\d\.\d+\r?\n")
+_BEFORE_VERSION = re.compile(rf"(?<=\n)(?={_VERSION.pattern})")
 _END_OF_HEADER = re.compile(r"\n(?=\r?\n)")
 _FIELD = re.compile(r"^([\w.-]+):[ \t]*(.*?)\r?$", re.MULTILINE)
 _LENGTH = re.compile(r"^content-length: *(\d{1,18})", re.IGNORECASE | re.MULTILINE)
@@ -33,7 +34,7 @@ class Warc(TextFormat):
             elif taken and line.startswith("WARC/") and _VERSION.match(line):
                 _, content, length = self._parts(raw := "".join(taken))
                 if len(content) >= length:
-                    yield raw, self._text(raw)
+                    yield from self._records(raw)
                     taken, size = [], 0
                 missing = length - len(content) - len(line)
             if line:
@@ -42,7 +43,7 @@ class Warc(TextFormat):
             else:
                 yield PAUSE
         if raw := "".join(taken):
-            yield raw, self._text(raw)
+            yield from self._records(raw)
 
     def whole(self, raw: str) -> str:
         return raw
@@ -61,11 +62,18 @@ class Warc(TextFormat):
     def rows(self, texts: list[str], raw: Any) -> list[RecordFields]:
         return [self._fields(*self._parts(record)) for record in raw]
 
+    def _records(self, raw: str) -> list[Span]:
+        """One, unless a length that is too great has taken in those that follow."""
+        if isinstance(text := self._text(raw), BadRecord):
+            return [(part, self._text(part)) for part in _BEFORE_VERSION.split(raw)]
+        return [(raw, text)]
+
     def _parts(self, raw: str) -> tuple[str, bytes, int]:
         """The header, all that follows it, and the length that it states for the content, or -1."""
         header = raw[: end.end()] if (end := _END_OF_HEADER.search(raw)) else raw
         content = self._encoded(raw[len(header) :].partition("\n")[2])
-        return header, content, int(stated[1]) if (stated := _LENGTH.search(header)) else -1
+        stated = end and _LENGTH.search(header)
+        return header, content, int(stated[1]) if stated else -1
 
     def _encoded(self, text: str) -> bytes:
         """Damage grows, so that it cannot hide the start of the next record."""
@@ -83,10 +91,10 @@ class Warc(TextFormat):
             return BadRecord("does not start a WARC record")
         if kind[1] == "response":
             raise InputError("holds pages as they were fetched: give their text, as a WET file has")
-        if kind[1] not in ("conversion", "resource"):
-            return None
         if not 0 <= length <= len(content) or content[length:].strip():
             return BadRecord("starts a record whose Content-Length is not that of its content")
+        if kind[1] not in ("conversion", "resource"):
+            return None
         fields = self._fields(header, content, length)
         missing = BadRecord(f"has no field {self.field!r}: {field_choices(fields)}")
         return str(fields[self.field]) if self.field in fields else missing
