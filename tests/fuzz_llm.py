@@ -1,15 +1,20 @@
 """Fuzz targets for the transformer, under the tests' tiny model."""
 
 import math
+import tempfile
 from array import array
+from functools import cache
+from pathlib import Path
 from unittest import mock
 
 from english_kit import keep_going
 from fuzz_kit import mutated, no_refusal, odd_text, within
-from fuzz_stored import forged
-from llm_kit import tiny_codec, tiny_prior
+from fuzz_stored import MEMORY, altered_json, forged
+from llm_kit import save_model, tiny_codec, tiny_prior
 
 from lsazip.codecs.llm import choices, encoder, pinned
+from lsazip.codecs.llm.conversion import convert
+from lsazip.codecs.llm.saved_model import SavedModel
 from lsazip.priors.prior import Prior
 from lsazip.system.allowance import allowing
 
@@ -47,4 +52,28 @@ def fuzz_llm_prior(rng):
         codec.decode(write(rng, codec, block), len(block), keep_going)
 
 
-TARGETS = [fuzz_llm_payload, fuzz_llm_prior]
+@cache
+def saved_files():
+    with tempfile.TemporaryDirectory() as folder:
+        return {path.name: path.read_bytes() for path in save_model(Path(folder)).iterdir()}
+
+
+def fuzz_llm_conversion(rng):
+    """A model's folder with a setting, its tokenizer or the header of its weights altered."""
+    files = dict(saved_files())
+    data = files[name := rng.choice(sorted(files))]
+    if name.endswith(".json"):
+        files[name] = altered_json(rng, data)
+    else:
+        end = 8 + int.from_bytes(data[:8], "little")
+        header = altered_json(rng, data[8:end])
+        files[name] = len(header).to_bytes(8, "little") + header + data[end:]
+    with tempfile.TemporaryDirectory() as folder, within(MEMORY):
+        for name, data in files.items():
+            Path(folder, name).write_bytes(data)
+        codec = tiny_codec().with_prior(convert(SavedModel(Path(folder), "the model")))
+    block = odd_text(rng)[:20] + b" the in"
+    assert codec.decode(write(rng, codec, block), len(block), keep_going) == block
+
+
+TARGETS = [fuzz_llm_payload, fuzz_llm_prior, fuzz_llm_conversion]

@@ -66,6 +66,21 @@ def forged(rng, prior):
     return Prior.from_bytes(Prior(prior.kind, settings, arrays).to_bytes())
 
 
+def altered_json(rng, text):
+    """Most often with one value replaced, at any depth."""
+    if rng.random() < 0.2:
+        return mutated(rng, text)
+    inner = whole = json.loads(text)
+    while isinstance(inner, dict | list) and inner:
+        outer, key = (
+            inner,
+            rng.choice(list(inner if isinstance(inner, dict) else range(len(inner)))),
+        )
+        inner = outer[key] if rng.random() < 0.8 else None
+    outer[key] = rng.choice([*ODD_SETTINGS, 1, 3, 64])
+    return json.dumps(whole).encode()
+
+
 def fuzz_record(rng):
     dictionary, samples = rng.choice(dictionaries())
     record = rng.choice([rng.choice(samples), mutated(rng, rng.choice(samples)), odd_text(rng)])
@@ -110,6 +125,18 @@ def fuzz_language_model(rng):
         use(rng, lsazip.LanguageModel(forged(rng, rng.choice(language_models()).prior)))
 
 
+def fuzz_stored_tokenizer(rng):
+    """A model holds the file of its tokenizer, which another package parses."""
+    name = rng.choice(["sentencepiece", "wordpiece"])
+    prior = Prior.load(Path(__file__).parent / "ngrams" / "frozen" / f"{name}.lsm")
+    old = bytes(prior.arrays["tokenizer"])
+    new = altered_json(rng, old) if name == "wordpiece" else mutated(rng, old)
+    if name == "sentencepiece" and rng.random() < 0.7:  # its fields keep their lengths
+        new = bytes(rng.randrange(256) if rng.random() < 2 / len(old) else byte for byte in old)
+    arrays = prior.arrays | {"tokenizer": new or b"0"}
+    use(rng, lsazip.LanguageModel(Prior(prior.kind, prior.settings, arrays)))
+
+
 def fuzz_arpa(rng):
     with tempfile.TemporaryDirectory() as folder, within(MEMORY):
         path = Path(folder, "model.arpa")
@@ -131,3 +158,4 @@ def fuzz_stored_header(rng):
 
 
 TARGETS = [fuzz_record, fuzz_dictionary, *[fuzz_language_model] * 2, fuzz_arpa, fuzz_stored_header]
+TARGETS += [fuzz_stored_tokenizer]

@@ -25,6 +25,7 @@ import fuzz_codecs
 import fuzz_fastest
 import fuzz_llm
 import fuzz_stored
+import fuzz_texts
 import numpy as np
 import table_kit
 from archive_kit import (
@@ -224,6 +225,24 @@ def fuzz_salvage(rng):
     lsazip.decompress(damaged)
 
 
+def fuzz_append(rng):
+    """Whatever a file ends with, an append loses none of its bytes, and salvage finds the new."""
+    archive, data = rng.choice(containers())
+    cut = rng.randrange(len(archive))
+    torn_ends = [archive[:cut], archive[:cut] + bytes(99)]
+    before = rng.choice([*torn_ends * 2, *[mutated(rng, archive)] * 3, data])
+    with tempfile.TemporaryDirectory() as folder:
+        (path := Path(folder, "log")).write_bytes(before)
+        with lsazip.open(path, "a", fast=True) as file:
+            file.write(b"new")
+        after, torn = path.read_bytes(), b"".join(map(Path.read_bytes, path.parent.glob("*.torn")))
+    assert before.endswith(torn) and after.startswith(before[: len(before) - len(torn)])
+    if before == archive[:cut]:
+        with no_refusal():
+            assert data.startswith(lsazip.decompress(after).removesuffix(b"new"))
+    assert b"new" in salvage(io.BytesIO(after), 1)
+
+
 def fuzz_altered_block(rng):
     codec, data, payload = rng.choice(samples())
     size = rng.choice([len(data)] * 4 + [len(data) - 1, 2 * len(data)])
@@ -314,12 +333,14 @@ TARGETS = [
     *[fuzz_container, fuzz_count_file] * 3,
     *[fuzz_altered_block, fuzz_foreign_block, fuzz_altered_stream, fuzz_salvage] * 2,
     fuzz_note,
+    fuzz_append,
     fuzz_odd_archive,
     fuzz_odd_stream,
     *fuzz_codecs.TARGETS,
     *fuzz_fastest.TARGETS,
     *fuzz_stored.TARGETS,
     *fuzz_llm.TARGETS,
+    *fuzz_texts.TARGETS,
 ]
 
 

@@ -12,9 +12,8 @@ from lsazip.codecs.english.trainer.network import TorchNetwork, runs
 from lsazip.codecs.english.trainer.vocabulary import Indices
 from lsazip.profile import Floats
 
-NamedArrays = dict[
-    str, Any
-]  # numpy's arrays are buffers, but its types say so only from Python 3.12
+# numpy's arrays are buffers, but its types say so only from Python 3.12.
+NamedArrays = dict[str, Any]
 INPUT_ZERO, INPUT_ONE = 64, 63
 BLOCK_OUTPUTS, GROUP_INPUTS = 32, 4
 SCALE_BITS = 10
