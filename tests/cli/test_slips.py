@@ -12,7 +12,7 @@ from command_kit import call, refused
 from lsazip.text.records import RecordOptions, read_samples
 
 LINES = ["the cat sat on the mat", "", "the dog saw the <s>red</s> cat"]
-MARKED = f"<s> {LINES[0]} </s>\r\n<s> </s>\r\n <s>\t{LINES[2]}\t</s> \r\n"
+MARKED = f"<s>\xa0{LINES[0]} </s>\r\n<s> </s>\r\n <s>\t{LINES[2]}\t</s> \r\n"
 
 
 @pytest.fixture(autouse=True)

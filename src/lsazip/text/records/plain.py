@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
 from lsazip.text.records.base import RecordChunk, RecordFields
 from lsazip.text.records.text_format import PAUSE, LineFormat, Span, TextFormat
+
+_MARKED = re.compile(r"\s*<s>(\s.*)(?<=\s)</s>\s*")
 
 
 class Lines(LineFormat):
@@ -97,9 +100,8 @@ class Sequences(TextFormat):
 
 
 def _unmarked(line: str) -> str:
-    bare = line.strip(" \t")
-    is_marked = bare.startswith(("<s> ", "<s>\t")) and bare.endswith((" </s>", "\t</s>"))
-    return bare.removeprefix("<s>").removesuffix("</s>").strip(" \t") if is_marked else line
+    marked = _MARKED.fullmatch(line)
+    return marked[1].strip() if marked else line
 
 
 def _sequence(lines: list[str]) -> Span:
