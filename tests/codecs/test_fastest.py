@@ -350,6 +350,19 @@ def test_aligned_numbers_are_about_as_small_as_with_commas():
     assert len(round_trip(aligned)) < 1.05 * len(round_trip(as_csv(rows)))
 
 
+def test_decimal_commas_are_not_taken_for_delimiters():
+    draw = random.Random(0)
+    rows = [[f"{n + draw.random():.2f}" for _ in range(6)] for n in range(5000)]
+    german = as_csv(rows, delimiter=";").replace(b".", b",")
+    assert len(round_trip(german)) < 1.01 * len(round_trip(as_csv(rows)))
+
+
+def test_decimals_with_gaps_are_not_taken_for_hexadecimals():
+    draw = random.Random(0)
+    rows = [[n, n % 7, n * n, draw.randrange(1000) if n % 23 else "NA"] for n in range(3000)]
+    assert ("type", reference_fastest.UPPER_HEX) not in parts_used(as_csv(rows))
+
+
 def test_flags_that_go_together_take_the_bits_of_one():
     draw = random.Random(0)
     flags = [draw.choices("0123", k=30) for _ in range(4)]

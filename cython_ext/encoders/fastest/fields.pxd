@@ -49,6 +49,7 @@ cdef inline size_t hash_row(
     PaddedText text, size_t at, CellSplitter splitter, uint64_t* hashes
 ) noexcept nogil:
     """Hash each field, above its flags. Return where the row ends."""
+    cdef const uint8_t* first
     cdef size_t start, field
     for field in range(splitter.n_columns):
         start = at
@@ -56,9 +57,10 @@ cdef inline size_t hash_row(
             at = closing_quote(text, at, splitter.delimiter)
         while at < text.size and text.start[at] != splitter.delimiter and text.start[at] != c"\n":
             at += 1
+        first = text.start + start
         hashes[field * MOST_ROWS] = (
-            hash_bytes(text.start + start, at - start, 0) << N_FLAGS
-            | IS_QUOTED * (text.start[start] == c'"') | IS_NAME * (text.start[start] >= c"A")
+            hash_bytes(first, at - start, 0) << N_FLAGS
+            | IS_QUOTED * (first[0] == c'"') | IS_NAME * (first[first[0] in b' "'] >= c"A")
         )
         at += text.start[at] == splitter.delimiter
     return at

@@ -18,6 +18,8 @@ from .numerals cimport (
 
 cdef enum:
     N_SAMPLES = 128  # at most, and at least half as many
+    N_WAYS = 5
+    FRAME_REPEATS = 6
     LABEL_SPREAD = 16
     LEAST_FOR_UNIT = 12  # distinct values
     MOST_UNIT_DIGITS = 6
@@ -146,31 +148,27 @@ cdef inline bint are_varied(const uint8_t* text, const ColumnSample* sample) noe
 cdef inline NumeralPlace choose_type(
     const uint8_t* text, const ColumnSample* sample, ColumnFormat* format
 ) noexcept nogil:
-    """Of the ways to read numerals that suit most cells, the one that leaves the least text."""
-    cdef uint32_t[5] types = [
-        DECIMAL_CELL, UPPER_HEX_CELL, LOWER_HEX_CELL, DECIMAL_CELL, DECIMAL_CELL
+    """By the first way to read numerals that suits most cells, and leaves few texts around them."""
+    cdef uint32_t[N_WAYS] types = [
+        DECIMAL_CELL, DECIMAL_CELL, DECIMAL_CELL, UPPER_HEX_CELL, LOWER_HEX_CELL
     ]
-    cdef NumeralPlace[5] places = [
-        WHOLE_CELL, LAST_IN_CELL, LAST_IN_CELL, FIRST_IN_CELL, LAST_IN_CELL
+    cdef NumeralPlace[N_WAYS] places = [
+        WHOLE_CELL, FIRST_IN_CELL, LAST_IN_CELL, LAST_IN_CELL, LAST_IN_CELL
     ]
-    cdef NumeralPlace place = WHOLE_CELL
     cdef NumeralSample read
-    cdef ColumnFormat tried = format[0]
-    cdef uint32_t least = N_SAMPLES + 1, n_left, i
-    for i in range(5 if are_varied(text, sample) else 1):
-        read_sample(text, sample, types[i], places[i], &read)
-        if read.count == 0 or 5 * read.count < 4 * read.n_filled:
-            continue
-        tried.type = types[i]
-        fit_style(&read, &tried)
-        n_left = read.n_filled - read.n_values + read.n_frames
-        if 5 * read.n_values < 4 * read.n_filled or read.n_frames > 1 + read.count // 6:
-            continue
-        if n_left < least or n_left == least and types[i] == DECIMAL_CELL:
-            fit_unit(&read, &tried)
-            least, place, format[0] = n_left, places[i], tried
-            if tried.type != CLOCK_CELL and are_labels(&read, sample.count):
-                format.type = STRING_CELL
-        if least == 1 and types[i] == DECIMAL_CELL:
+    cdef uint32_t way
+    for way in range(N_WAYS):
+        if way == 1 and not are_varied(text, sample):
             break
-    return place
+        read_sample(text, sample, types[way], places[way], &read)
+        if read.count == 0 or read.n_frames > 1 + read.count // FRAME_REPEATS:
+            continue
+        format.type = types[way]
+        fit_style(&read, format)
+        if 5 * read.n_values >= 4 * read.n_filled:
+            fit_unit(&read, format)
+            if format.type == CLOCK_CELL or not are_labels(&read, sample.count):
+                return places[way]
+            break
+    format.type = STRING_CELL
+    return WHOLE_CELL

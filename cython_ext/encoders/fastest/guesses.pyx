@@ -10,11 +10,11 @@ from .columns cimport SplitColumn, TextSpan
 from .numerals cimport is_digit
 
 cdef enum:
-    MOST_ROWS = 1024
+    MOST_ROWS = 2000   # with a power of two, the sources' rows would collide in the cache
     LEAST_ROWS = 48
     SAMPLE_SHARE = 24
     MOST_SOURCES = 14  # with the column itself and the pieces
-    KEY_BITS = 11
+    KEY_BITS = 12
     LEAST_RECALLED = 16
     MEMORY_BITS = 16
     LEAST_BORROWERS = 8
@@ -80,7 +80,7 @@ cdef double direct_bits(
 
 cdef double recall_rows(GuessSample* sample, const uint64_t* keys, bint are_strings) noexcept nogil:
     """List the rows for which a memory has a guess. Return their share late in the sample."""
-    cdef int bits = highest_bit(sample.n_rows) + 1
+    cdef int bits = bit_length(sample.n_rows) + 1
     cdef uint32_t n_found = 0, n_early = 0, i
     cdef uint64_t newest = keys[0]
     cdef KeyedValue* slot
@@ -204,6 +204,7 @@ cdef void take_sample(
     GuessSample* sample,
 ) noexcept nogil:
     """The sources are the column itself, the pieces, and the columns of the cells just before."""
+    cdef uint64_t latest[MOST_SOURCES]
     cdef uint32_t row, step, place, hole
     sample.n_sources, sample.sources[0], sample.sources[1] = 2, number, 0
     step = steps[sample.n_rows // 2]
@@ -212,15 +213,14 @@ cdef void take_sample(
         if hole != number and places[hole] == 0:
             places[hole], sample.sources[sample.n_sources] = sample.n_sources, hole
             sample.n_sources += 1
+    memset(latest, 0, sizeof(latest))
     for row in range(sample.n_rows):
-        for place in range(sample.n_sources):
-            sample.latest[place][row] = sample.latest[place][row - 1] if row else 0
-        step = steps[row]
-        for step in range(step - min(step, <uint32_t>MOST_SOURCES - 2), step):
-            sample.latest[places[table.holes[step]]][row] = table.values[step]
+        for step in range(steps[row] - min(steps[row], <uint32_t>MOST_SOURCES - 2), steps[row]):
+            latest[places[table.holes[step]]] = table.values[step]
         sample.values[row] = table.values[steps[row]]
-        sample.latest[0][row] = sample.values[row - 1] if row else sample.values[0]
-        sample.latest[1][row] = table.pieces[steps[row]]
+        latest[0], latest[1] = sample.values[row - (row > 0)], table.pieces[steps[row]]
+        for place in range(sample.n_sources):
+            sample.latest[place][row] = latest[place]
     cdef bint has_strings = table.columns[number].format.type == STRING_CELL
     cdef uint64_t newest = sample.values[0]
     for row in range(sample.n_rows):

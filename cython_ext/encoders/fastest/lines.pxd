@@ -16,6 +16,7 @@ cdef enum:
     N_DELIMITERS = 6
     N_SURE_DELIMITERS = 4  # the others are common in any text
     N_LABELS = 9           # fields at the start of a row of a matrix, as in VCF
+    SURE_FIELDS = 4
     MANY_FIELDS = 32
     CLOCK_REACH = 80
 
@@ -29,7 +30,8 @@ cdef struct LineSample:
 
 
 cdef inline uint8_t delimiter_at(int place) noexcept nogil:
-    return (<const char*>b"\t,;|: ")[place]
+    """Semicolons come before commas, since such a table's numbers may have decimal commas."""
+    return (<const char*>b"\t;,|: ")[place]
 
 
 cdef inline const uint8_t* next_line(const uint8_t* at, const uint8_t* end) noexcept nogil:
@@ -98,27 +100,42 @@ cdef inline void sample_lines(PaddedText text, bint in_a_row, LineSample* lines)
         lines.count, lines.size = lines.count + 1, lines.size + (after - line)
 
 
-cdef inline CellSplitter find_table(
-    LineSample* lines, uint64_t text_size, bint is_ragged
-) noexcept nogil:
-    """By the first delimiter that most lines have equally often. Tabs need only be there.
+cdef inline uint32_t usual_fields(LineSample* lines, int place, bint is_ragged) noexcept nogil:
+    """How many most lines have with a delimiter, or 0 if they disagree. Tabs need only be there.
 
     The rows of a ragged table may lack up to half of their fields.
     """
-    cdef uint32_t count = lines.count, fewest, most
-    cdef int i
-    if count < LEAST_LINES:
+    cdef uint64_t* fields = lines.fields[place]
+    sort_by_insertion(fields, lines.count)
+    cdef uint32_t n_odd = lines.count // 6
+    cdef uint32_t fewest = fields[n_odd], most = fields[lines.count - 1 - n_odd]
+    if fewest == most or fewest >= SURE_FIELDS and (
+        delimiter_at(place) == c"\t" or is_ragged and most <= 2 * fewest
+    ):
+        return fewest
+    return 0
+
+
+cdef inline CellSplitter find_table(
+    LineSample* lines, uint64_t text_size, bint is_ragged
+) noexcept nogil:
+    """By the first delimiter that surely makes one, or else by the first that may."""
+    cdef int chosen = -1, i
+    if lines.count < LEAST_LINES:
         return CellSplitter(NO_SPLITTER, 0, 0, 0)
-    if 2 * lines.n_fastq > count:
+    if 2 * lines.n_fastq > lines.count:
         return CellSplitter(TABLE_SPLITTER, c"\n", 4, 4)
+    cdef uint32_t n_fields
     for i in range(N_SURE_DELIMITERS if is_ragged else N_DELIMITERS):
-        sort_by_insertion(lines.fields[i], count)
-        fewest, most = lines.fields[i][count // 6], lines.fields[i][count - 1 - count // 6]
-        if fewest == most > 1U + (i >= N_SURE_DELIMITERS) or fewest > 3 and (
-            delimiter_at(i) == c"\t" or is_ragged and most <= 2 * fewest
-        ):
-            most = min(lines.fields[i][count - 1] + 2, <uint64_t>MOST_COLUMNS // 2 - 1)
-            if most > MANY_FIELDS and text_size * count // lines.size < 8 * most:  # too few rows
-                most = N_LABELS + 1
-            return CellSplitter(TABLE_SPLITTER, delimiter_at(i), 1, most)
-    return CellSplitter(NO_SPLITTER, 0, 0, 0)
+        n_fields = usual_fields(lines, i, is_ragged)
+        if i < N_SURE_DELIMITERS and n_fields >= SURE_FIELDS:
+            chosen = i
+            break
+        if chosen < 0 and n_fields > 1U + (i >= N_SURE_DELIMITERS):
+            chosen = i
+    if chosen < 0:
+        return CellSplitter(NO_SPLITTER, 0, 0, 0)
+    n_fields = min(lines.fields[chosen][lines.count - 1] + 2, <uint64_t>MOST_COLUMNS // 2 - 1)
+    if n_fields > MANY_FIELDS and text_size * lines.count // lines.size < 8 * n_fields:
+        n_fields = N_LABELS + 1  # there are too few rows to give each field a column
+    return CellSplitter(TABLE_SPLITTER, delimiter_at(chosen), 1, n_fields)
