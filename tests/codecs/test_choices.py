@@ -13,6 +13,7 @@ from english_kit import keep_going
 import lsazip
 from lsazip._core.encoders.phrase_trie import PhraseTrie
 from lsazip.codecs import levels, table
+from lsazip.codecs.fields.encoder import choice
 from lsazip.codecs.fields.encoder.choice import _BlockEncoder
 from lsazip.codecs.fields.encoder.draft import Draft
 from lsazip.codecs.fields.encoder.settings import SEARCHES, VARIATIONS
@@ -94,6 +95,14 @@ def test_reports_that_do_not_look_like_a_log_are_tried_as_one():
             lines.append(f"   [the {name} worker has now handled: {total} items]")
     data = "\n".join(lines).encode()
     assert len(lsazip.compress(data)) < 0.6 * len(lsazip.compress(data, "mix"))
+
+
+def test_a_wordy_log_that_just_loses_on_its_sample_is_coded_both_ways(monkeypatch):
+    monkeypatch.setattr(choice, "_is_numeric", lambda _: False)
+    monkeypatch.setattr(choice, "_own_rate", lambda *_: 0.102)
+    monkeypatch.setattr(choice, "_word_model_rate", lambda *_: 0.1)
+    data = table_kit.log(2000)
+    assert len(lsazip.compress(data)) < 0.95 * len(lsazip.compress(data, "mix"))
 
 
 @pytest.mark.parametrize("size", [200, 2000, 16_000, 60_000])

@@ -36,7 +36,7 @@ AMPLE_SIZE, AMPLE_IF_FAST = 2_000_000, 300_000
 MANY_COLUMNS = 40
 MOST_MATRIX_ROWS = 2000  # with more, each column has learnt enough by itself
 GUESS_WIN = 0.95  # on a sample, over the word model
-GUESS_TIE = 1.03  # up to this, both code the block, since templates gain more from its size
+LOG_TIE = 1.03  # up to this, both code the block, since templates gain more from its size
 COMPOUND_WIN = 0.97  # likewise, over whole fields
 BYTES_PER_QUOTIENT = 250  # at most, for them to be tried
 QUOTIENT_WIN = 0.97  # on a sample
@@ -79,7 +79,7 @@ class _BlockEncoder:
     def run_if_ahead(self) -> Offer | None:
         """For a block that does not look like records, though it may have some."""
         ratio = self.sample_rate() / self.word_model_rate(self.sample)
-        if ratio > (GUESS_WIN if self.is_fast else GUESS_TIE):
+        if ratio > (GUESS_WIN if self.is_fast else LOG_TIE):
             return None
         if (made := self.write(self.search, self.draft(self.search))) is None:
             return None
@@ -126,7 +126,8 @@ class _BlockEncoder:
             )
         if draft.size <= SHORT_BLOCK:
             return self.is_deep or draft.n_text <= MOST_TEXT_IF_SHORT * draft.size
-        return self.is_wide(draft) or _is_numeric(draft) or self.wins_sample()
+        ratio = LOG_TIE if self.splitter == "log" and not self.is_fast else 1
+        return self.is_wide(draft) or _is_numeric(draft) or self.wins_sample(ratio)
 
     def is_sure(self, draft: Draft, payload: bytes) -> bool:
         """Whether there is no need for the word model to try the block too."""
