@@ -38,7 +38,7 @@ class ShardJob(NamedTuple):
     overwrite: bool
 
 
-class Shard(NamedTuple):
+class ShardPlan(NamedTuple):
     source: Path
     output: Path
     rejects: Path | None
@@ -62,7 +62,7 @@ class Shard(NamedTuple):
         return list(map(_state_of, self.outputs))
 
 
-def plan_shards(job: ShardJob, records: RecordOptions) -> list[Shard]:
+def plan_shards(job: ShardJob, records: RecordOptions) -> list[ShardPlan]:
     """Each output has its source's name, below the folder that all the sources have in common."""
     named = [Path(os.path.abspath(source)) for source in job.sources]  # noqa: PTH100
     outputs = [path.resolve() for path in (job.folder, job.rejects) if path]
@@ -74,7 +74,7 @@ def plan_shards(job: ShardJob, records: RecordOptions) -> list[Shard]:
     def is_output(path: Path) -> bool:
         return any(map(path.resolve().is_relative_to, written))
 
-    shards: dict[Path, Shard] = {}
+    shards: dict[Path, ShardPlan] = {}
     found = find_record_files(job.sources, records, is_output)
     part_suffix = _part_suffix(job.rejects, [source for source, _ in found], records)
     for source, in_folder in found:
@@ -88,7 +88,7 @@ def plan_shards(job: ShardJob, records: RecordOptions) -> list[Shard]:
         rejects = job.rejects and (
             job.rejects / name if job.has_rejects_folder else state.with_suffix(part_suffix)
         )
-        shards[name] = Shard(path, job.folder / name, rejects, state)
+        shards[name] = ShardPlan(path, job.folder / name, rejects, state)
     if not shards:
         raise InputError("none of the files could be read")
     if any(map(Path.is_dir, named)) and all(_is_empty(x.source, records) for x in shards.values()):
@@ -113,7 +113,7 @@ def _part_suffix(rejects: Path | None, sources: list[Source], records: RecordOpt
     return suffixes.pop() if format.takes_notes else JSON_LINES
 
 
-def _outputs(job: ShardJob, shards: Iterable[Shard]) -> list[Path]:
+def _outputs(job: ShardJob, shards: Iterable[ShardPlan]) -> list[Path]:
     joined = [] if job.has_rejects_folder or not job.rejects else [job.rejects]
     return [*joined, *(path for shard in shards for path in shard.outputs)]
 

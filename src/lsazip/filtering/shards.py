@@ -26,8 +26,8 @@ from lsazip.filtering.ranking import cutoffs_by_file, replay
 from lsazip.filtering.shard_plan import (
     JSON_LINES,
     STATE,
-    Shard,
     ShardJob,
+    ShardPlan,
     claiming,
     hash_of,
     plan_shards,
@@ -71,14 +71,14 @@ def filter_shards(
     return sum(filter(None, counts), Counter()), len(shards) - len(waiting)
 
 
-Step = Callable[[Shard, Judge, FilterWork], Result]
+Step = Callable[[ShardPlan, Judge, FilterWork], Result]
 
 
 @contextmanager
 def _open_mapper(judge: Judge, work: FilterWork, state: Path) -> Iterator[Any]:
     """Yields what runs a step on each of some shards: on a worker that sees them, or else here."""
 
-    def here(step: Step[Result], shards: list[Shard]) -> list[Result]:
+    def here(step: Step[Result], shards: list[ShardPlan]) -> list[Result]:
         return [step(shard, judge, work) for shard in shards]
 
     if work.scheduler is None:
@@ -89,7 +89,7 @@ def _open_mapper(judge: Judge, work: FilterWork, state: Path) -> Iterator[Any]:
     try:
         with open_sharing(judge, work.jobs, work.scheduler) as (submit, _):
 
-            def there(step: Step[Result], shards: list[Shard]) -> list[Result]:
+            def there(step: Step[Result], shards: list[ShardPlan]) -> list[Result]:
                 tasks = (partial(_if_shared, probe, step, _absolute(shard)) for shard in shards)
                 results = list(ordered_map(submit, tasks, TASKS_IN_FLIGHT))
                 pairs = zip(results, shards, strict=True)
@@ -100,11 +100,11 @@ def _open_mapper(judge: Judge, work: FilterWork, state: Path) -> Iterator[Any]:
         probe.unlink()
 
 
-def _absolute(shard: Shard) -> Shard:
-    return Shard._make(part.absolute() if isinstance(part, Path) else part for part in shard)
+def _absolute(shard: ShardPlan) -> ShardPlan:
+    return ShardPlan._make(part.absolute() if isinstance(part, Path) else part for part in shard)
 
 
-def _if_shared(probe: Path, step: Step[Result], shard: Shard, judge: Judge) -> Result | None:
+def _if_shared(probe: Path, step: Step[Result], shard: ShardPlan, judge: Judge) -> Result | None:
     return step(shard, judge, FilterWork()) if _sees(probe, shard.source) else None
 
 
@@ -112,12 +112,14 @@ def _sees(*paths: Path) -> bool:
     return all(os.access(path, os.R_OK) for path in paths)
 
 
-def _digest(shard: Shard, _judge: Judge, _work: FilterWork) -> str:
+def _digest(shard: ShardPlan, _judge: Judge, _work: FilterWork) -> str:
     with shard.source.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def _score(plan: FilterPlan, job: ShardJob, shard: Shard, judge: Judge, work: FilterWork) -> Path:
+def _score(
+    plan: FilterPlan, job: ShardJob, shard: ShardPlan, judge: Judge, work: FilterWork
+) -> Path:
     if not (path := _figures_of(shard)).exists():
         with one_job(shard.source, *job.shared_inputs):
             store_figures(judge, read_records([shard.source], plan.records), path, work)
@@ -125,7 +127,7 @@ def _score(plan: FilterPlan, job: ShardJob, shard: Shard, judge: Judge, work: Fi
 
 
 def _filter(
-    plan: FilterPlan, job: ShardJob, shard: Shard, judge: Judge, work: FilterWork
+    plan: FilterPlan, job: ShardJob, shard: ShardPlan, judge: Judge, work: FilterWork
 ) -> Counter[str]:
     outputs = str(shard.output), str(shard.rejects) if shard.rejects else None
     with one_job(shard.source, *job.shared_inputs), claiming(job, shard.outputs):
@@ -142,11 +144,11 @@ def _filter(
     return counts
 
 
-def _figures_of(shard: Shard) -> Path:
+def _figures_of(shard: ShardPlan) -> Path:
     return shard.state.with_name(f"{shard.stamp}.figures")
 
 
-def _join_rejects(shards: list[Shard], path: Path, records: RecordOptions) -> None:
+def _join_rejects(shards: list[ShardPlan], path: Path, records: RecordOptions) -> None:
     parts = [shard.rejects for shard in shards if shard.rejects]
     options = RecordOptions(usual_field=None) if parts[0].suffix == JSON_LINES else records
     with open_records(str(path)) as writer:
