@@ -11,11 +11,6 @@ cdef enum:
     NEXT_WORD = 256  # in the spellings, plus the number of bytes shared with the word before
 
 
-cdef struct ShortWord:
-    uint8_t text[LONGEST_WORD]
-    uint8_t shape  # its length, and how it joins
-
-
 cdef int read_words(StaticReader reader, uint8_t* out, uint32_t size) except -1 nogil
 
 

@@ -9,6 +9,16 @@ from .sequence cimport TAG_BITS, Sequence, read_sequence
 from .side cimport MOST_BINS, SIZE, reject
 
 
+cdef enum:
+    WORD_ROOM = LONGEST_WORD + 1
+
+
+cdef struct Vocabulary:
+    uint8_t* spellings  # each in WORD_ROOM bytes, with a space after it
+    uint8_t* shapes     # a word's length, and how it joins
+    uint32_t n_places
+
+
 cdef int place_groups(StaticReader reader, Sequence groups, uint32_t* places) except -1 nogil:
     """Find the first number of each group, and return how many numbers there are."""
     cdef uint32_t n_places = 0, count, i
@@ -36,7 +46,7 @@ cdef uint32_t find_words(Sequence spellings, uint8_t* letters) noexcept nogil:
 
 
 cdef int spell_words(
-    StaticReader reader, Sequence groups, uint32_t* places, ShortWord* vocabulary
+    StaticReader reader, Sequence groups, uint32_t* places, Vocabulary vocabulary
 ) except -1 nogil:
     cdef Sequence spellings
     read_sequence(reader, &spellings)
@@ -46,9 +56,9 @@ cdef int spell_words(
         reject(b"its words and their groups differ in number")
     cdef const uint32_t* starts = spellings.entries
     cdef const uint8_t* rest
-    cdef uint32_t done = 0, length = 0, shared, count, joining, i
+    cdef uint32_t done = 0, length = 0, shared, count, joining, place, i
     cdef uint64_t low = 0, high = 0, low_mask, high_mask
-    cdef ShortWord* word
+    cdef uint8_t* word
     for joining in range(N_JOININGS):
         count = reader.side.code_number(SIZE, 0, groups.count - done)
         for i in range(done, done + count):
@@ -59,30 +69,28 @@ cdef int spell_words(
             low_mask, high_mask = first_bytes(shared, 0), first_bytes(shared, 1)
             low = low & low_mask | load64(rest) & ~low_mask
             high = high & high_mask | load64(rest + 8) & ~high_mask
-            word = vocabulary + places[groups.entries[i] >> TAG_BITS]
+            place = places[groups.entries[i] >> TAG_BITS]
             places[groups.entries[i] >> TAG_BITS] += 1
+            word = vocabulary.spellings + WORD_ROOM * place
             store64(word, low)
-            store64(<uint8_t*>word + 8, high)
-            word.shape = length + joining * JOINS_LEFT
+            store64(word + 8, high)
+            word[length], vocabulary.shapes[place] = c" ", length + joining * JOINS_LEFT
         done += count
     return 0
 
 
 cdef int join_words(
-    Sequence words, const ShortWord* vocabulary, uint32_t n_places, uint8_t* out, uint32_t size
+    Sequence words, Vocabulary vocabulary, uint8_t* out, uint32_t size
 ) except -1 nogil:
     cdef uint8_t* end = out + size
-    cdef const ShortWord* word
     cdef size_t joins = 0, shape, number, i
     for i in range(words.count):
         number = words.entries[i] >> TAG_BITS
-        if unlikely(number >= n_places or out > end):
+        if unlikely(number >= vocabulary.n_places or out > end):
             reject(b"its words do not fit")
-        word = vocabulary + number
-        shape = word.shape
-        out[0] = c" "
-        out += joins & shape // JOINS_LEFT
-        memcpy(out, word, sizeof(ShortWord))
+        shape = vocabulary.shapes[number]
+        out += joins & shape // JOINS_LEFT  # past the space that came with the word before
+        memcpy(out, vocabulary.spellings + WORD_ROOM * number, WORD_ROOM)
         out += shape & LONGEST_WORD
         joins = shape // JOINS_RIGHT
     return reject(b"its words do not fit") if out != end else 0
@@ -93,7 +101,8 @@ cdef int read_words(StaticReader reader, uint8_t* out, uint32_t size) except -1 
     read_sequence(reader, &groups)
     cdef uint32_t* places = <uint32_t*>reader.arena.zeros(MOST_BINS, sizeof(uint32_t))
     cdef uint32_t n_places = place_groups(reader, groups, places)
-    cdef ShortWord* vocabulary = <ShortWord*>reader.arena.zeros(n_places, sizeof(ShortWord))
+    cdef uint8_t* room = <uint8_t*>reader.arena.zeros(n_places, WORD_ROOM + 1)
+    cdef Vocabulary vocabulary = Vocabulary(room, room + WORD_ROOM * n_places, n_places)
     spell_words(reader, groups, places, vocabulary)
     read_sequence(reader, &words)
-    return join_words(words, vocabulary, n_places, out, size)
+    return join_words(words, vocabulary, out, size)

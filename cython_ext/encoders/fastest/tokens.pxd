@@ -8,7 +8,7 @@ cdef enum:
 
 
 cdef struct WordKey:
-    # A ShortWord, as two little-endian numbers.
+    # A word in two little-endian numbers. The last byte has its length, and how it joins.
     uint64_t low
     uint64_t high
 
