@@ -34,7 +34,9 @@ cdef bint is_digits(const uint8_t* window) noexcept nogil:
     cdef size_t n_others = 0, i
     for i in range(LEAST_RUN):
         n_others += VALUES[window[i]] // NO_DIGIT
-    return n_others <= 2
+        if n_others > 2:
+            return False
+    return True
 
 
 cdef bint may_have_base64(PaddedText block) noexcept nogil:

@@ -203,7 +203,8 @@ cdef int plan_records(
     cdef LineSample lines
     sample_lines(text, False, &lines)
     cdef CellSplitter table = find_table(&lines, text.size, False)
-    cdef double digits = share_of(found, b"09") - 3 * share_of(found, b"\\\\")  # not of escapes
+    cdef double escapes = min(share_of(found, b"\\\\"), share_of(found, b"uu"))
+    cdef double digits = share_of(found, b"09") - 4 * escapes
     cdef double marks = share_of(found, b"\"\"''>>")
     cdef bint is_log = lines.count >= LEAST_LINES and 2 * lines.n_timed > lines.count
     cdef bint is_table = depth == 0 and is_delimited(table) and (
