@@ -14,7 +14,7 @@ cdef enum:
     MOST_COMMON = 1 << 13
     LEAST_USES = 6        # of a common word
     MOST_SAMPLES = 32     # of one word
-    MOST_STEPS = 3 << 16  # that samples are taken from
+    MOST_STEPS = 3 << 15  # that samples are taken from
     STRETCH = 1 << 10     # of those steps in a row
     MOST_WEIGHT = 64
     MOST_COST = 127

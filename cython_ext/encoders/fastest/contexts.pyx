@@ -13,6 +13,8 @@ cdef enum:
     TABLE_BITS = 32
     LEVEL_BITS = 7      # for each bin that a table uses: about 3, and the rest for its time
 
+cdef double ZERO_BITS = 0.75  # for each bin, used or not, and likewise mostly for its time
+
 
 cdef int compare_descending(const void* a, const void* b) noexcept nogil:
     cdef uint64_t first = (<const uint64_t*>a)[0], second = (<const uint64_t*>b)[0]
@@ -23,7 +25,7 @@ cdef int plan_contexts(
     Arena arena, Alphabet literals, const uint32_t* uses, ContextPlan* plan
 ) except -1 nogil:
     cdef uint64_t* ranking = <uint64_t*>arena.take(literals.count, sizeof(uint64_t))
-    cdef uint32_t n_common = 0, least = LEAST_USES + 3 * literals.count // 4, worth, bin, i
+    cdef uint32_t n_common = 0, least = LEAST_USES + 7 * literals.count // 4, worth, bin, i
     plan.count = 1
     for i in range(literals.count):
         literals.bins[i].tag += 1
@@ -53,7 +55,7 @@ cdef inline double split_bits(uint32_t part, uint32_t whole) noexcept nogil:
 cdef bint pays(const uint32_t* row, const uint32_t* parent, uint32_t n_bins) noexcept nogil:
     """Whether a row is worth taking out of its parent, which includes it."""
     cdef uint32_t part = 0, whole = 0, i
-    cdef double cost = TABLE_BITS + 0.25 * n_bins
+    cdef double cost = TABLE_BITS + ZERO_BITS * n_bins
     for i in range(n_bins):
         part, whole = part + row[i], whole + parent[i]
         if row[i]:

@@ -19,7 +19,7 @@ cdef extern from "encoders/fastest/compare.h" nogil:
 
 cdef enum:
     POSITION_BITS = 24   # a slot holds a position, and above it more bits of the hash
-    MOST_SLOT_BITS = 17
+    SLOT_BITS = 16       # at most, and one more from 2^20 elements on
     NEAR_SLOT_BITS = 10
     MOST_REPLACED = 256  # elements in a copy that a later one may take over
     NEAR = 256           # the distance up to which half as many bits are worth a copy
@@ -204,7 +204,7 @@ cdef uint32_t list_steps(uint32_t* values, const Parse* parse) noexcept nogil:
 cdef int find_copies(
     Arena arena, uint32_t* values, uint32_t count, CopyCosts costs, Parse* parse
 ) except -1 nogil:
-    cdef uint32_t bits = min(max(bit_length(count), 4U), <uint32_t>MOST_SLOT_BITS), i
+    cdef uint32_t bits = min(max(bit_length(count), 4U), SLOT_BITS + (count >> 20 != 0)), i
     cdef uint32_t window = COST_SCALE * (max(bit_length(count), 12U) + costs.caution)
     cdef uint32_t ratio = (64 << 16) // window
     cdef Copy* copies = <Copy*>arena.take(count // 2 + 1, sizeof(Copy))
@@ -214,10 +214,10 @@ cdef int find_copies(
         weights[i] = costs.costs[i] << 8 | min((costs.costs[i] * ratio >> 16) + 1, 63U)
     cdef uint32_t* slots = <uint32_t*>arena.other.zeros(1 << bits, sizeof(uint32_t))
     cdef CopyFinder finder = CopyFinder(values, count, weights, costs.mask, slots, bits, NULL, 0)
-    if count < LONG_SEQUENCE:
+    if count < LONG_SEQUENCE and costs.caution < NO_NEAR_COPIES:
         finder.near_slots = <uint32_t*>arena.other.zeros(1 << NEAR_SLOT_BITS, sizeof(uint32_t))
     copies[0] = Copy(0, 0, 1)
-    cdef Copy* last = search(&finder, copies)
+    cdef Copy* last = search(&finder, copies) if costs.caution < NO_COPIES else copies
     arena.other.release(top)
     arena.shrink(copies, last + 1 - copies, sizeof(Copy))
     parse[0] = Parse(values, 0, copies + 1, last - copies, values, 0, 0, count)

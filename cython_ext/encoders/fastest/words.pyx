@@ -15,7 +15,8 @@ from ...codecs.fastest.words cimport vocabulary_work
 from .bins cimport quick_log2
 from .classes cimport N_ALL_CLASSES, classify_words
 from .copies cimport (
-    COPY_BIT, COST_SCALE, LONG_SEQUENCE, RECENT_BIT, STEP_MASK, CopyCosts, Parse, find_copies,
+    COPY_BIT, COST_SCALE, LONG_SEQUENCE, NO_COPIES, RECENT_BIT, STEP_MASK, CopyCosts, Parse,
+    find_copies,
 )
 from .sequence cimport write_numbers, write_sequence
 from .vocabulary cimport sort_by_spelling, sort_by_uses, write_spellings
@@ -24,14 +25,13 @@ cdef enum:
     MOST_COMMON = 2048  # words, which are groups by themselves. All others are rare
     GROUP_SPREAD = 5    # the most that the first word of a group outnumbers the last
     CAUTION = 4
-    LONG_CAUTION = 7    # in a long text, contexts predict short phrases as well as copies do
-    NO_COPIES = 40      # as a caution
+    LONG_CAUTION = 8    # in a long text, contexts predict short phrases as well as copies do
 
 
 cdef int parse_words(Arena arena, WordList* words, int caution, Parse* parse) except -1 nogil:
     """Find copies, and leave in `uses` only the uses as a literal."""
     cdef uint8_t* costs = <uint8_t*>arena.take(words.n_types, 1)
-    cdef double total = quick_log2(words.count), scale = 0.85 * COST_SCALE
+    cdef double total = quick_log2(words.count), scale = 0.78 * COST_SCALE
     cdef uint32_t* uses = words.uses
     cdef uint32_t step, i
     for i in range(words.n_types):
