@@ -124,7 +124,7 @@ cdef int classify_words(
 ) except -1 nogil:
     cdef uint64_t top = arena.top
     cdef Clustering* state = <Clustering*>arena.take(1, sizeof(Clustering))
-    cdef uint32_t n_common = 0, most = min(words.n_types, <uint32_t>MOST_COMMON), i
+    cdef uint32_t n_common = 0, most = min(words.n_types, <uint32_t>MOST_COMMON), kind, i
     cdef uint32_t stride = max(parse.n_steps // (MOST_STEPS // STRETCH), <uint32_t>STRETCH)
     cdef uint32_t least = LEAST_USES * stride // STRETCH
     while n_common < most and words.uses[ranking[n_common]] >= least:
@@ -140,8 +140,10 @@ cdef int classify_words(
     cdef uint16_t* ranks = <uint16_t*>arena.take(words.n_types, sizeof(uint16_t))
     for i in range(words.n_types):
         ranks[i] = n_common + rare_class(words.keys[i])
-    for i in range(n_common):
-        state.classes[i], ranks[ranking[i]] = i % state.n_classes, i
+    for i in range(n_common):  # at first, no class mixes marks, numbers, names and other words
+        kind = rare_class(words.keys[ranking[i]])
+        state.classes[i] = (kind * state.n_classes + i % state.n_classes) // N_RARE_CLASSES
+        ranks[ranking[i]] = i
     for i in range(N_OTHERS):
         state.classes[n_common + i] = N_CLASSES + i
     for i in range((parse.n_steps + stride - 1) // stride):
