@@ -377,6 +377,12 @@ def test_odd_texts_come_back(seed):
     round_trip(mutated(draw, data) or b"a")
 
 
+def test_broken_escapes_and_symbols_that_overlap_come_back():
+    parts = [b"\\u2", b"\\u0", b"\\n", b"\xe4\x80", b"\xe2\x80", b"word ", b"ab", b" ", b"\n"]
+    data = b"".join(random.Random(0).choices(parts, k=20_000))
+    assert ("words", 0) in parts_used(data)
+
+
 def test_more_words_and_columns_than_the_tables_hold():
     draw = random.Random(0)
     common = b"the cat sat on the mat and " * 3000

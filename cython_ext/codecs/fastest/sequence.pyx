@@ -13,7 +13,7 @@ from .bits cimport load64, select_below
 from .side cimport MOST_BINS, MOST_PRECISION, SIZE, Bin, precision_for, reject
 
 cdef enum:
-    RING = 2 * N_RECENT  # the place after the latest is written before it is known to be needed
+    RING = 2 * N_RECENT  # more than N_RECENT, since a common literal spoils the oldest place
 
 cdef uint64_t LEAST_STATE = 1ULL << 32
 

@@ -34,7 +34,7 @@ cdef struct Parse:
     uint32_t n_steps
     Copy* copies
     uint32_t n_copies
-    uint32_t* ages  # of the recent literals
+    uint32_t* ages  # of the recent literals. Even if there are none, one can be read
     uint32_t n_recent
     uint32_t first_rare  # the least value that may be recent
     uint32_t n_elements

@@ -2,6 +2,7 @@
 
 A rolling hash is shifted by the cost of each element, so that it always covers about as many bits
 as a copy costs: two rare words, or a dozen bases of DNA. Most of its hits are then worth taking.
+The search first finds the hits in a batch of elements, and then weighs those outside any copy.
 """
 
 from libc.stdint cimport int64_t, uint16_t, uint64_t
@@ -24,11 +25,11 @@ cdef enum:
     MOST_REPLACED = 256  # elements in a copy that a later one may take over
     NEAR = 256           # the distance up to which half as many bits are worth a copy
     ROW = 16             # elements that are compared at once
-    BATCH = 64
+    BATCH = 64           # as many as the bits in a mask of candidates
     TAIL = 8             # elements at the end of a long copy that are remembered
     MOST_SKIP = 2 * BATCH
+    SKIP_SHARE = 16      # one part in so many of the elements since the last copy
     COPY_COST = 14 * COST_SCALE  # besides the bits of its distance and its length
-
 
 cdef uint32_t NO_DISTANCES[ROW]
 
@@ -44,14 +45,14 @@ cdef struct CopyFinder:
     uint64_t hash
 
 
-cdef struct Batch:
+cdef struct SearchBatch:
     size_t first
     size_t size
     uint32_t distances[BATCH]    # to a likely source of each element, or 0
-    uint32_t weights[BATCH + 1]  # of the elements before each
+    uint32_t weights[BATCH + 1]  # summed over the elements before each
 
 
-cdef struct Match:
+cdef struct WeighedCopy:
     size_t start
     size_t end
     size_t distance
@@ -69,8 +70,8 @@ cdef inline uint32_t swap_slot(
     return entry - earlier
 
 
-cdef uint64_t find_candidates(CopyFinder* finder, Batch* batch) noexcept nogil:
-    """Return a bit for each element that has one. No branch depends on the data here."""
+cdef uint64_t find_candidates(CopyFinder* finder, SearchBatch* batch) noexcept nogil:
+    """Return a bit for each element that has a likely source. No branch depends on the data."""
     cdef const uint32_t* values = finder.values + batch.first
     cdef const uint16_t* weights = finder.weights
     cdef uint32_t* slots = finder.slots
@@ -124,8 +125,9 @@ cdef inline size_t end_of(const Copy* copy) noexcept nogil:
     return copy.start + copy.length
 
 
-cdef inline Match weigh(
-    const CopyFinder* finder, const Batch* batch, const Copy* latest, size_t at, size_t distance
+cdef inline WeighedCopy weigh(
+    const CopyFinder* finder, const SearchBatch* batch, const Copy* latest, size_t at,
+    size_t distance,
 ) noexcept nogil:
     """The longest match around `at`, and the bits that it saves.
 
@@ -143,15 +145,15 @@ cdef inline Match weigh(
     gain -= COST_SCALE * highest_bit(end - new | 1)
     gain -= COST_SCALE * highest_bit(distance) * (distance != latest.distance)
     gain += COST_SCALE * highest_bit(latest.distance) * replaces
-    return Match(select_below(0, replaces, start, new), end, distance, gain)
+    return WeighedCopy(select_below(0, replaces, start, new), end, distance, gain)
 
 
-cdef Copy* search_batch(CopyFinder* finder, Batch* batch, Copy* latest) noexcept nogil:
+cdef Copy* search_batch(CopyFinder* finder, SearchBatch* batch, Copy* latest) noexcept nogil:
     """Add copies after the latest, and return the last."""
     cdef const uint32_t* values = finder.values
     cdef uint64_t candidates = find_candidates(finder, batch)
     cdef size_t at = max(end_of(latest), batch.first), distance
-    cdef Match found, repeated
+    cdef WeighedCopy found, repeated
     while at - batch.first < BATCH and candidates >> at - batch.first:
         at += lowest_bit(candidates >> at - batch.first)
         distance = batch.distances[at - batch.first]
@@ -169,9 +171,9 @@ cdef Copy* search_batch(CopyFinder* finder, Batch* batch, Copy* latest) noexcept
 
 cdef Copy* search(CopyFinder* finder, Copy* latest) noexcept nogil:
     """Return the last copy. Where there has long been none, only some batches are searched."""
-    cdef Batch batch
+    cdef SearchBatch batch
     cdef size_t at = 0, end
-    memset(&batch, 0, sizeof(Batch))
+    memset(&batch, 0, sizeof(SearchBatch))
     while at < finder.count:
         batch.first, batch.size = at, min(finder.count - at, <size_t>BATCH)
         latest = search_batch(finder, &batch, latest)
@@ -179,7 +181,7 @@ cdef Copy* search(CopyFinder* finder, Copy* latest) noexcept nogil:
         if end > at + TAIL:
             at = end - TAIL
         elif end < at:
-            at += min((at - end) // 16, <size_t>MOST_SKIP) // BATCH * BATCH
+            at += min((at - end) // SKIP_SHARE, <size_t>MOST_SKIP) // BATCH * BATCH
     return latest
 
 

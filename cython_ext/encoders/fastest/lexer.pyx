@@ -106,9 +106,11 @@ cdef int map_words(Arena arena, PaddedText text, WordMaps* maps) except -1 nogil
     for i in range(count):
         after_letters = shifted(letters[i], last_letters, 1)
         before_letters = letters[i] >> 1 | letters[i + 1] << 63
+        # A line's end and its indent make a token, apart from the marks that close the line.
         indents = breaks[i] & ~shifted(breaks[i], last_breaks, 1) & ~before_letters
         starts[i] |= indents | letters[i] ^ after_letters
-        starts[i] &= ~(spaces[i] & after_letters & before_letters)
+        # A decoder puts a space between any two words, so they may not touch.
+        starts[i] &= ~(after_letters & (letters[i] | spaces[i] & before_letters))
         last_letters, last_breaks = letters[i], breaks[i]
     starts[0] |= 1
     starts[count - 1] = starts[count - 1] & end - 1 | end

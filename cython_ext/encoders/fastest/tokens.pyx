@@ -20,7 +20,6 @@ cdef enum:
     SLOTS_PER_TYPE = 4  # at least, since each collision costs a mispredicted branch
     JOINS = JOINS_LEFT | JOINS_RIGHT
 
-
 cdef uint64_t SPACES = 0x2020202020202020ULL
 
 
@@ -42,7 +41,7 @@ for _length in range(LONGEST_WORD + 1):
     PATTERNS[2 * _length + 1].filling = WordKey(0, <uint64_t>_length << 56)
 
 
-cdef struct WordIndex:
+cdef struct WordIndexer:
     # Ids start at 1 here, so that an empty slot leads to a key that no word has.
     uint32_t* slots
     uint32_t bits
@@ -62,6 +61,7 @@ cdef inline WordKey key_of(const uint8_t* at, size_t length, uint64_t joining) n
 
 
 cdef inline WordKey without_filling(WordKey key) noexcept nogil:
+    """The key in the form that `key_of` gives."""
     cdef uint64_t low = key.low ^ SPACES, high = (key.high ^ SPACES) << 8
     cdef uint64_t length = 8 + highest_bit(high) // 8 if high else 1 + highest_bit(low | 1) // 8
     if key.high >> 56 != JOINS:
@@ -79,7 +79,7 @@ cdef inline bint differ(WordKey a, WordKey b) noexcept nogil:
     return (a.low ^ b.low | a.high ^ b.high) != 0
 
 
-cdef uint32_t probe(WordIndex* index, uint64_t low, uint64_t high) noexcept nogil:
+cdef uint32_t probe(WordIndexer* index, uint64_t low, uint64_t high) noexcept nogil:
     """The id of a word that is new or not at home, or 0 if there is no room for it."""
     cdef WordKey key = WordKey(low, high)
     cdef uint32_t* slot = index.slots + home_of(key, index.bits)
@@ -96,7 +96,7 @@ cdef uint32_t probe(WordIndex* index, uint64_t low, uint64_t high) noexcept nogi
     return index.n_types
 
 
-cdef int resize(Arena arena, WordIndex* index, uint32_t bits) except -1 nogil:
+cdef int resize(Arena arena, WordIndexer* index, uint32_t bits) except -1 nogil:
     cdef uint32_t* slots = <uint32_t*>arena.zeros((1 << bits) + MOST_PROBES, sizeof(uint32_t))
     cdef uint32_t* slot
     cdef uint32_t id
@@ -110,7 +110,7 @@ cdef int resize(Arena arena, WordIndex* index, uint32_t bits) except -1 nogil:
 
 
 cdef int add_words(
-    Arena arena, WordIndex* index, const WordKey* batch, size_t count
+    Arena arena, WordIndexer* index, const WordKey* batch, size_t count
 ) except -1 nogil:
     cdef const uint32_t* slots = index.slots
     cdef const WordKey* keys = index.keys
@@ -144,9 +144,10 @@ cdef inline uint32_t* list_starts(WordMaps maps, size_t i, uint32_t* out) noexce
 
 
 cdef int add_tokens(
-    Arena arena, WordIndex* index, const uint8_t* text, const uint32_t* start, const uint32_t* last
+    Arena arena, WordIndexer* index, const uint8_t* text, const uint32_t* start,
+    const uint32_t* last,
 ) except -1 nogil:
-    cdef WordKey batch[3 * BATCH]
+    cdef WordKey batch[2 * BATCH + 64]  # with room for all the tokens after a long word's parts
     cdef WordKey* key = batch
     cdef const KeyPattern* pattern
     cdef const uint8_t* at
@@ -176,7 +177,7 @@ cdef int add_tokens(
     return add_words(arena, index, batch, key - batch)
 
 
-cdef int add_text(Arena arena, WordIndex* index, PaddedText text) except -1 nogil:
+cdef int add_text(Arena arena, WordIndexer* index, PaddedText text) except -1 nogil:
     cdef uint32_t starts[BATCH + 64]
     cdef uint32_t* end = starts
     cdef WordMaps maps
@@ -192,7 +193,7 @@ cdef int add_text(Arena arena, WordIndex* index, PaddedText text) except -1 nogi
     return 0
 
 
-cdef int add_lines(Arena arena, WordIndex* index, PaddedText text, size_t width) except -1 nogil:
+cdef int add_lines(Arena arena, WordIndexer* index, PaddedText text, size_t width) except -1 nogil:
     cdef WordKey batch[BATCH]
     cdef const uint8_t* at = text.start
     cdef const uint8_t* end = at + text.size
@@ -215,10 +216,10 @@ cdef bint split_words(
     Arena arena, PaddedText text, uint32_t width, WordList* words
 ) except -1 nogil:
     cdef uint64_t top = arena.other.top
-    cdef uint32_t most = 1U << min(max(bit_length(text.size), 13U) - 2, <uint32_t>ID_BITS - 1)
+    cdef uint32_t most = min(text.size // 8 + (1U << 11), 1U << ID_BITS - 1)
     cdef size_t id
     words.ids = <uint32_t*>arena.take(text.size, sizeof(uint32_t))
-    cdef WordIndex index = WordIndex(
+    cdef WordIndexer index = WordIndexer(
         NULL, 0, <WordKey*>arena.other.take(most + 1, sizeof(WordKey)),
         <uint32_t*>arena.other.take(most + 1, sizeof(uint32_t)), 0, most, words.ids, False,
     )

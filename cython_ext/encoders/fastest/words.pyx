@@ -49,6 +49,7 @@ cdef int find_recent(
     Arena arena, WordList* words, uint32_t least_common, Parse* parse
 ) except -1 nogil:
     """Mark the rare words that come back soon, and take those out of `uses`."""
+    # How many rare literals there were up to each word's last use, plus N_RECENT. 0 is long ago.
     cdef uint32_t* times = <uint32_t*>arena.zeros(words.n_types, sizeof(uint32_t))
     cdef uint32_t* places = <uint32_t*>arena.take(parse.n_steps, sizeof(uint32_t))
     cdef uint32_t* steps = parse.steps
@@ -58,7 +59,7 @@ cdef int find_recent(
         step = steps[i]
         places[n_rare] = i
         n_rare += (step <= STEP_MASK) & (uses[step & STEP_MASK] < least_common)
-    parse.ages = places  # which they overwrite
+    parse.ages = places  # there are never more ages than places that have been read
     for i in range(n_rare):
         step = steps[places[i]]
         age, times[step] = i + N_RECENT - times[step], i + N_RECENT + 1
