@@ -1,5 +1,6 @@
 """Generated texts that lead `fastest` to each of its methods."""
 
+import array
 import base64
 import csv
 import io
@@ -100,6 +101,14 @@ def polygons(count, seed=0):
     return json.dumps({"coordinates": points}, separators=(",", ":")).encode()
 
 
+def embeddings(count, seed=0, scale=1.0):
+    """JSON lines with floats of 32 bits, which Python prints as doubles."""
+    draw = random.Random(seed)
+    for number in range(count):
+        vector = array.array("f", [draw.gauss(0, scale) for _ in range(98)] + [0, 25])
+        yield json.dumps({"id": number, "vector": vector.tolist()}) + "\n"
+
+
 def requests(count, seed=0):
     """A log in which each id turns up in several places for a short while."""
     draw = random.Random(seed)
@@ -155,6 +164,7 @@ def samples():
         "log": table_kit.log(800),
         "requests": joined(requests(900)),
         "polygons": polygons(2000),
+        "embeddings": joined(embeddings(30)),
         "fastq": joined(reads(700, genome_size=3000)),
         "genotypes": joined(genotypes(50)),
         "reviews": joined(reviews(300)),

@@ -193,6 +193,7 @@ def odd_columns(rng):
         lambda: fastest_kit.joined(fastest_kit.measurements(count, seed)),
         lambda: fastest_kit.as_csv(fastest_kit.catalogue(count, seed), quoting=rng.randrange(2)),
         lambda: json.dumps(list(fastest_kit.catalogue(count, seed))).encode(),
+        lambda: fastest_kit.joined(fastest_kit.embeddings(30, seed, 10 ** rng.uniform(-3, 8))),
         lambda: fastest_kit.joined(fastest_kit.reads(count, seed, rng.choice([200, 30_000]))),
         lambda: fastest_kit.joined(fastest_kit.genotypes(count // 9, seed)),
         lambda: " ".join(map(str, odd_numbers(rng, 9 * count, 10 ** rng.randint(1, 20)))).encode(),

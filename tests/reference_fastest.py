@@ -12,7 +12,7 @@ from types import SimpleNamespace
 
 Bin = namedtuple("Bin", "first width tag")
 Format = namedtuple("Format", "type source memory relative base unit width decimals kept comma")
-STRING, DECIMAL, CLOCK, UPPER_HEX, LOWER_HEX = range(5)
+STRING, DECIMAL, CLOCK, SINGLE, UPPER_HEX, LOWER_HEX = range(6)
 EMPTY = -(2**63)
 LINE_ENDS = [b"\n", b"\r", b"\r\n", b"\\n"]
 
@@ -296,14 +296,26 @@ def signed(value):
     return (value + 2**63) % 2**64 - 2**63
 
 
+def single_digits(magnitude, kept):
+    one = 2 ** (40 - min(magnitude // 2**23, 40))
+    whole, rest = divmod(2**23 + magnitude % 2**23 if magnitude else 0, one)
+    fraction = d = 0
+    while d < kept or min(rest, one - rest) * 2**30 > 10**d:
+        fraction, rest, d = 10 * fraction + 10 * rest // one, 10 * rest % one, d + 1
+    fraction += 2 * rest + fraction % 2 > one
+    return whole, str(fraction).zfill(d) if d else ""
+
+
 def printed(value, form):
     value = signed(value * (form.unit + 1))
     if form.type in (UPPER_HEX, LOWER_HEX):
         return format(value, "X" if form.type == UPPER_HEX else "x").zfill(form.width + 1)
     whole, fraction = divmod(abs(value), 10**form.decimals)
+    digits = str(fraction).zfill(form.decimals).rstrip("0").ljust(form.kept, "0")
+    if form.type == SINGLE:
+        whole, digits = single_digits(abs(value), form.kept)
     if form.type == CLOCK:
         head = f"{whole // 3600 % 100:02}:{whole // 60 % 60:02}:{whole % 60:02}"
     else:
         head = "-" * (value < 0) + str(whole).zfill(form.width + 1)
-    digits = str(fraction).zfill(form.decimals).rstrip("0").ljust(form.kept, "0")
     return head + ".,"[form.comma] + digits if digits else head

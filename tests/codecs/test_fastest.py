@@ -40,7 +40,7 @@ EVERY_PART = {
     *(("line end", end) for end in [*reference_fastest.LINE_ENDS, None]),
     *(("bytes", depth) for depth in range(3)),
     *(("joining", run) for run in range(4)),
-    *(("type", number) for number in range(5)),
+    *(("type", number) for number in range(6)),
     ("relative", reference_fastest.STRING, 1),
     *(("parts", count) for count in (1, 2, 3)),
 }
@@ -281,7 +281,16 @@ def test_every_numeral_and_time_comes_back_from_a_column_of_any_other():
     odd += [".0000000000000001", "-0.000000000000000", "1.0.0000000000004", "9" * 9 + "." + "9" * 9]
     odd += ["47.-1", "5.x", "1.2.3", "--1", "x-", "F" * 16, "0x", "00ff", "aF", "12345678", "-1.5e"]
     forms = ["{:x}", "U+{:04X}", "{}.5e-07", "a7-{}", "{}.000", "0.{}", "{}.125", "-{}"]
-    forms += ["{}", "{:04}", "-{}.25", "{:.3f}", "00:00:07.{:03}", "{}000000000000000"]
+    odd += ["0." + "9" * 19, "0.5" + "0" * 20, "16777216.0", "1" + "0" * 19 + ".5", "0.000001"]
+    forms += [
+        "{}.0009765625",
+        "{}",
+        "{:04}",
+        "-{}.25",
+        "{:.3f}",
+        "00:00:07.{:03}",
+        "{}000000000000000",
+    ]
     for form in forms:
         column = [form.format(draw.randrange(999)) for _ in range(900)] + odd
         draw.shuffle(column)
@@ -361,6 +370,13 @@ def test_decimals_with_gaps_are_not_taken_for_hexadecimals():
     draw = random.Random(0)
     rows = [[n, n % 7, n * n, draw.randrange(1000) if n % 23 else "NA"] for n in range(3000)]
     assert ("type", reference_fastest.UPPER_HEX) not in parts_used(as_csv(rows))
+
+
+@pytest.mark.parametrize("scale", [0.05, 1, 300, 10**5])
+def test_singles_that_python_printed_take_less_than_their_four_bytes(scale):
+    data = joined(fastest_kit.embeddings(300, scale=scale))
+    assert ("type", reference_fastest.SINGLE) in parts_used(data)
+    assert len(round_trip(data)) < 4 * 100 * 300
 
 
 def test_flags_that_go_together_take_the_bits_of_one():

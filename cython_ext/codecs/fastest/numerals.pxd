@@ -3,6 +3,7 @@
 from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
 
 from .bits cimport bit_length, highest_bit, lowest_bit, store64
+from .singles cimport SingleDigits, spell_single
 
 cdef enum:
     MOST_DIGITS = 18
@@ -94,6 +95,17 @@ cdef inline uint8_t* put_clock(
     )
     store64(out, digits | 0x30303A30303A3030ULL)  # 00:00:00
     return put_fraction(out + 8, value - whole * style.scale, style) if style.decimals else out + 8
+
+
+cdef inline uint8_t* put_single(
+    uint8_t* out, uint64_t value, const NumeralFormat* style
+) noexcept nogil:
+    cdef bint is_negative = <int64_t>value < 0
+    cdef SingleDigits digits = spell_single(-value if is_negative else value, style.least_decimals)
+    out[0] = c"-"
+    out = put_whole(out + is_negative, digits.whole, style.width)
+    out[0] = style.point
+    return put_whole(out + 1, digits.fraction, digits.decimals) if digits.decimals else out
 
 
 cdef inline uint8_t* put_hex(

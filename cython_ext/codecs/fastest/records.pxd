@@ -32,6 +32,7 @@ cdef enum CellType:
     STRING_CELL
     DECIMAL_CELL
     CLOCK_CELL
+    SINGLE_CELL  # a float of 32 bits that was printed as a double
     UPPER_HEX_CELL
     LOWER_HEX_CELL
 

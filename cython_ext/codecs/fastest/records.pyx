@@ -4,7 +4,7 @@ from libc.string cimport memmove
 
 from ...runtime.hints cimport unlikely
 from .bits cimport load64, lowest_bit, put_bytes, select_below, zero_bytes
-from .numerals cimport put_clock, put_decimal, put_hex
+from .numerals cimport put_clock, put_decimal, put_hex, put_single
 from .sequence cimport PAST_END, TAG_BITS, Sequence, read_sequence
 from .side cimport reject
 
@@ -146,6 +146,8 @@ cdef inline uint8_t* put_number(
         return put_decimal(out, value, &format.style)
     if format.type == CLOCK_CELL:
         return put_clock(out, value, &format.style)
+    if format.type == SINGLE_CELL:
+        return put_single(out, value, &format.style)
     if format.type == UPPER_HEX_CELL:
         return put_hex(out, value, format.style.width, b"0123456789ABCDEF")
     return put_hex(out, value, format.style.width, b"0123456789abcdef")

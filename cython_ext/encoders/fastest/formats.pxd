@@ -6,7 +6,8 @@ from libc.string cimport memset
 from ...codecs.fastest.bits cimport POWERS_OF_TEN
 from ...codecs.fastest.numerals cimport MOST_DIGITS, NumeralFormat
 from ...codecs.fastest.records cimport (
-    CLOCK_CELL, DECIMAL_CELL, LOWER_HEX_CELL, STRING_CELL, UPPER_HEX_CELL, ColumnFormat, flip_sign,
+    CLOCK_CELL, DECIMAL_CELL, LOWER_HEX_CELL, SINGLE_CELL, STRING_CELL, UPPER_HEX_CELL,
+    ColumnFormat, flip_sign,
 )
 from ...runtime.sorting cimport sort_by_insertion
 from .cells cimport CellSpan
@@ -21,7 +22,8 @@ cdef enum:
     N_WAYS = 5
     FRAME_REPEATS = 6
     LABEL_SPREAD = 16
-    LEAST_FOR_UNIT = 12  # distinct values
+    LEAST_FOR_UNIT = 12    # distinct values
+    LEAST_FOR_SINGLES = 9  # decimals
     MOST_UNIT_DIGITS = 6
     LONGEST_WITH_NUMERAL = 40
 
@@ -103,6 +105,24 @@ cdef inline void fit_style(NumeralSample* read, ColumnFormat* format) noexcept n
         list_values(read, format)
 
 
+cdef inline bint suits_most(const NumeralSample* read) noexcept nogil:
+    return 5 * read.n_values >= 4 * read.n_filled
+
+
+cdef inline void fit_singles(NumeralSample* read, ColumnFormat* format) noexcept nogil:
+    """A single that is printed as a double has some 17 digits, of which only 7 are news."""
+    cdef ColumnFormat single = format[0]
+    if format.type != DECIMAL_CELL or format.style.decimals < LEAST_FOR_SINGLES:
+        return
+    single.type = SINGLE_CELL
+    single.style.least_decimals = single.style.decimals = min(format.style.least_decimals, 1U)
+    list_values(read, &single)
+    if suits_most(read):
+        format[0] = single
+    else:
+        list_values(read, format)
+
+
 cdef inline bint are_multiples(const NumeralSample* read, int64_t unit) noexcept nogil:
     """Nearly all of them, and not only because they are zeros."""
     cdef uint32_t n_others = 0, n_zeros = 0, i
@@ -115,7 +135,7 @@ cdef inline bint are_multiples(const NumeralSample* read, int64_t unit) noexcept
 cdef inline void fit_unit(NumeralSample* read, ColumnFormat* format) noexcept nogil:
     """Numbers are often printed with more digits than were measured."""
     cdef uint32_t n_zeros = 0
-    if count_distinct(read.values, read.n_values) < LEAST_FOR_UNIT:
+    if format.type == SINGLE_CELL or count_distinct(read.values, read.n_values) < LEAST_FOR_UNIT:
         return
     while n_zeros < MOST_UNIT_DIGITS and are_multiples(read, POWERS_OF_TEN[n_zeros + 1]):
         n_zeros += 1
@@ -165,7 +185,8 @@ cdef inline NumeralPlace choose_type(
             continue
         format.type = types[way]
         fit_style(&read, format)
-        if 5 * read.n_values >= 4 * read.n_filled:
+        fit_singles(&read, format)
+        if suits_most(&read):
             fit_unit(&read, format)
             if format.type == CLOCK_CELL or not are_labels(&read, sample.count):
                 return places[way]

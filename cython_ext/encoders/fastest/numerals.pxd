@@ -1,18 +1,21 @@
 # Reads the numbers that codecs/fastest/numerals.pxd prints.
 
 from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
+from libc.string cimport memcpy
 
 from ...codecs.fastest.bits cimport POWERS_OF_TEN, load64, lowest_bit, select_below
 from ...codecs.fastest.numerals cimport MOST_DIGITS, NumeralFormat
 from ...codecs.fastest.records cimport (
-    CLOCK_CELL, DECIMAL_CELL, LOWER_HEX_CELL, STRING_CELL, UPPER_HEX_CELL, ColumnFormat,
+    CLOCK_CELL, DECIMAL_CELL, SINGLE_CELL, STRING_CELL, UPPER_HEX_CELL, ColumnFormat,
 )
+from ...codecs.fastest.singles cimport MANTISSA_BITS, MOST_SHIFT, SingleDigits, spell_single
 from .cells cimport CellSpan
 
 cdef enum:
     CLOCK_SIZE = 8
     CLOCK_DIGITS = 6
     MOST_HEX_DIGITS = 15
+    LEAST_EXPONENT = 127 + MANTISSA_BITS - MOST_SHIFT  # of a single, as IEEE 754 stores it
 
 
 cdef enum NumeralPlace:
@@ -134,6 +137,42 @@ cdef inline CellSpan read_numeral(
     return CellSpan(start - text, stop - start, cell.column)
 
 
+cdef inline uint32_t whole_digits(const ReadNumeral* numeral) noexcept nogil:
+    return numeral.n_whole - numeral.starts_with_zero
+
+
+cdef inline bint find_single(
+    const ReadNumeral* numeral, const NumeralFormat* style, uint64_t* magnitude
+) noexcept nogil:
+    """Take the nearest one, and return whether it is spelled with the same digits."""
+    if whole_digits(numeral) + numeral.decimals > MOST_DIGITS + 1:
+        return False
+    cdef uint32_t decimals = min(numeral.decimals, <uint32_t>MOST_DIGITS), bits
+    cdef double scale = POWERS_OF_TEN[decimals] * (10.0 if numeral.decimals > decimals else 1.0)
+    cdef float nearest = numeral.digits / scale
+    memcpy(&bits, &nearest, sizeof(bits))
+    magnitude[0] = bits - min(bits, <uint32_t>LEAST_EXPONENT << MANTISSA_BITS)
+    cdef SingleDigits spelled = spell_single(magnitude[0], style.least_decimals)
+    return spelled.decimals == numeral.decimals and (
+        spelled.whole * POWERS_OF_TEN[decimals] + spelled.fraction == numeral.digits
+    )
+
+
+cdef inline bint find_multiple(
+    const ReadNumeral* numeral, const NumeralFormat* style, uint64_t* magnitude
+) noexcept nogil:
+    """Of the unit. Return whether the style prints it with the same decimals."""
+    cdef bint has_fraction = (numeral.decimals == style.least_decimals) | (
+        (numeral.decimals > style.least_decimals) & (numeral.decimals <= style.decimals)
+        & (not numeral.ends_with_zero)
+    )
+    if not has_fraction or whole_digits(numeral) + style.decimals > MOST_DIGITS:
+        return False
+    cdef uint64_t scaled = numeral.digits * POWERS_OF_TEN[style.decimals - numeral.decimals]
+    magnitude[0] = scaled // style.unit if style.unit > 1 else scaled
+    return magnitude[0] * style.unit == scaled
+
+
 cdef inline bint find_value(
     const ReadNumeral* numeral, const ColumnFormat* format, uint64_t* value
 ) noexcept nogil:
@@ -142,23 +181,17 @@ cdef inline bint find_value(
     cdef bint has_whole = (numeral.n_whole == style.width) | (
         (numeral.n_whole > style.width) & (not numeral.starts_with_zero)
     )
-    cdef bint has_fraction = (numeral.decimals == style.least_decimals) | (
-        (numeral.decimals > style.least_decimals) & (numeral.decimals <= style.decimals)
-        & (not numeral.ends_with_zero)
-    )
+    cdef bint is_single = format.type == SINGLE_CELL
+    cdef uint64_t magnitude = 0, sign = -<uint64_t>numeral.is_negative
     if not (
-        (numeral.type == format.type) & has_whole & has_fraction
-        & (numeral.n_whole - numeral.starts_with_zero + style.decimals <= MOST_DIGITS)
+        (numeral.type == (DECIMAL_CELL if is_single else format.type)) & has_whole
         & ((numeral.decimals == 0) | (numeral.point == style.point))
         & (numeral.digits >= <uint64_t>numeral.is_negative)
+    ) or not (
+        find_single(numeral, style, &magnitude) if is_single
+        else find_multiple(numeral, style, &magnitude)
     ):
         return False
-    cdef uint64_t magnitude = numeral.digits * POWERS_OF_TEN[style.decimals - numeral.decimals]
-    cdef uint64_t sign = -<uint64_t>numeral.is_negative
-    if style.unit > 1:
-        if magnitude % style.unit:
-            return False
-        magnitude //= style.unit
     value[0] = (magnitude ^ sign) - sign
     return True
 
@@ -166,7 +199,7 @@ cdef inline bint find_value(
 cdef inline bint find_short_value(
     const uint8_t* at, size_t size, const NumeralFormat* style, uint64_t* value
 ) noexcept nogil:
-    """A short cut past the two functions above, for most decimals of up to eight bytes and a sign.
+    """A short cut past `read_numeral` and `find_value`, for decimals of up to eight bytes.
 
     Return whether it applies. It is only for a column that `has_short_values`.
     """
