@@ -148,8 +148,8 @@ def attachments(seed=0):
 
 
 def base64_texts():
-    """By name: runs in other text, and a run with nothing around it."""
-    alone = base64.b64encode(repetitive(random.Random(0).randbytes(700), 30_000))
+    """By name: runs in other text, and a run of noise with nothing around it."""
+    alone = base64.b64encode(random.Random(0).randbytes(33_000))
     return {"base64": alone, "base64-lines": attachments()}
 
 

@@ -120,7 +120,7 @@ def recordings():
 
 def in_sections(first, second):
     """The outline and the size of a block that has two recordings as its sections."""
-    outline = [(3, "CHOICE")]
+    outline = [(4, "CHOICE")]
     for recorder, _, size in (first, second):
         outline += [(size - 1, "SIZE"), *recorder.outline]
     return outline, first[2] + second[2]
@@ -132,7 +132,7 @@ def in_base64(rest, data, layout):
     n_line_ends = sum((count - 1) // (layout // 4) for count in groups) if layout >= 4 else 0
     runs = [[7, 0], [count - 1 for count in groups], [layout] * 2]
     size = rest[2] + 4 * sum(groups) + n_line_ends * len(reference_fastest.LINE_ENDS[layout % 4])
-    return [(4, "CHOICE"), *runs, *rest[0].outline, *data[0].outline], size
+    return [(5, "CHOICE"), *runs, *rest[0].outline, *data[0].outline], size
 
 
 def odd_value(rng, value):

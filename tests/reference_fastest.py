@@ -5,6 +5,7 @@ It takes sound payloads only. `seen` collects the parts of the format that a pay
 
 import base64
 import io
+import struct
 import zlib
 from collections import defaultdict, namedtuple
 from itertools import count
@@ -31,7 +32,7 @@ def decode(payload, size, seen=None):
     decoder = Decoder(rest[:n_side], rest[n_side:], seen)
     block = decoder.block(size)
     assert decoder.states == [2**32] * 4
-    assert next(decoder.words, None) is None
+    assert not decoder.stream.read()
     assert decoder.work <= 3 * size + 131_072
     return block
 
@@ -71,8 +72,7 @@ class Decoder:
     def __init__(self, side, lists, seen):
         self.number, self.seen, self.work = SideStream(side).number, seen, 0
         self.states = [int.from_bytes(lists[at : at + 8], "little") for at in range(0, 32, 8)]
-        starts = range(32, len(lists), 4)
-        self.words = (int.from_bytes(lists[at : at + 4], "little") for at in starts)
+        self.stream = io.BytesIO(lists[32:])
 
     def alphabet(self):
         bins, first, width = [], 0, 0
@@ -110,7 +110,9 @@ class Decoder:
             x, slot = divmod(self.states[e % 4], len(slots))
             b, start, frequency = slots[slot]
             x, offset = divmod(frequency * x + slot - start, 2 ** bins[b].width)
-            self.states[e % 4] = x * 2**32 + next(self.words) if x < 2**32 else x
+            if x < 2**32:
+                x = x * 2**32 + struct.unpack("<I", self.stream.read(4))[0]
+            self.states[e % 4] = x
             entries.append((bins[b].first + offset, bins[b].tag))
         return entries
 
@@ -149,9 +151,9 @@ class Decoder:
         return [value for value, _ in entries]
 
     def block(self, size):
-        if (choice := self.number("CHOICE")) < 3:
+        if (choice := self.number("CHOICE")) < 4:
             return self.text(size, 0, choice)
-        if choice == 4:
+        if choice == 5:
             return self.base64(size)
         self.seen.add("sections")
         block = b""
@@ -162,10 +164,12 @@ class Decoder:
 
     def text(self, size, depth, choice=None):
         choice = self.number("CHOICE") if choice is None else choice
-        method = ["bytes", "words", "records"][choice]
+        method = ["bytes", "words", "records", "stored"][choice]
         self.seen.add((method, depth))
         if method == "records":
             text = self.records(depth)
+        elif method == "stored":
+            text = self.stream.read(size)
         else:
             text = self.joined_words() if method == "words" else bytes(self.sequence())
         assert len(text) == size

@@ -22,7 +22,7 @@ from fastest_kit import as_csv, joined
 from frozen_kit import INDEX, contents, named, sha256
 from fuzz_fastest import in_base64, in_sections, odd_columns, odd_words, recordings, write_outline
 from fuzz_kit import mutated
-from sample_kit import varied
+from sample_kit import repetitive, varied
 
 import lsazip
 from lsazip._core.runtime import simd
@@ -36,7 +36,7 @@ EVERY_PART = {
     *("deflate", "NEW", "SAME", "source", "memory", "relative", "width", "decimals", "kept"),
     *("comma", "type", ("records", 0), ("records", 1), ("words", 0), ("words", 1)),
     *("base", "whole base", ("rise", False), ("rise", True), "unit"),
-    *("sections", "RECENT"),
+    *("sections", "RECENT", ("stored", 0)),
     *(("line end", end) for end in [*reference_fastest.LINE_ENDS, None]),
     *(("bytes", depth) for depth in range(3)),
     *(("joining", run) for run in range(4)),
@@ -150,6 +150,14 @@ def test_zeros_around_a_table_as_in_a_tar_cost_little(head, tail):
     assert len(round_trip(bytes(head) + text + bytes(tail))) < len(round_trip(text)) + 200
 
 
+def test_noise_between_texts_is_stored_and_must_all_be_there():
+    text = repetitive(SAMPLES["words"], 300_000)
+    data = text + random.Random(0).randbytes(700_001) + joined(fastest_kit.measurements(4000))
+    assert ("stored", 0) in parts_used(data)
+    with pytest.raises(lsazip.DamagedError, match="cut short"):
+        FASTEST.decode(write_outline([(3, "CHOICE")]) + bytes(99), 100, keep_going)
+
+
 def test_one_kind_of_text_is_not_cut():
     assert "sections" not in parts_used(joined(fastest_kit.requests(8000)))
 
@@ -158,7 +166,7 @@ def test_sections_must_fill_their_block_and_do_not_nest():
     outline, size = in_sections(*recordings()[1:3])
     texts = SAMPLES["words"][:9000] + SAMPLES["binary"][:9000]
     assert FASTEST.decode(write_outline(outline), size, keep_going) == texts
-    nested = [(3, "CHOICE"), (size - 1, "SIZE"), *outline]
+    nested = [(4, "CHOICE"), (size - 1, "SIZE"), *outline]
     for forged, claimed in [(outline, size - 1), (outline, size + 1), (nested, size)]:
         with pytest.raises(lsazip.DamagedError):
             FASTEST.decode(write_outline(forged), claimed, keep_going)
@@ -197,7 +205,7 @@ def test_base64_must_fill_its_block_and_does_not_nest(layout):
     outline, size = in_base64(*recordings()[1:3], layout)
     forged = write_outline(outline)
     assert FASTEST.decode(forged, size, keep_going) == reference_fastest.decode(forged, size)
-    nested = [(4, "CHOICE"), [], [], [], *outline]
+    nested = [(5, "CHOICE"), [], [], [], *outline]
     uneven = [outline[0], [0], *outline[2:]]
     wide_gap = [outline[0], [9000, 1], *outline[2:]]
     wrong = [(outline, size - 1), (outline, size + 1), (nested, size), (uneven, size)]

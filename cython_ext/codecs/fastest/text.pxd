@@ -6,6 +6,7 @@ cdef enum TextMethod:
     AS_BYTES
     AS_WORDS
     AS_RECORDS
+    AS_STORED    # only at depth 0
     AS_SECTIONS  # only for a whole block, or a part of one with base64
     AS_BASE64    # only for a whole block
 

@@ -32,12 +32,22 @@ cdef int read_bytes(StaticReader reader, uint8_t* out, uint32_t size) except -1 
     return 0
 
 
+cdef int read_stored(StaticReader reader, uint8_t* out, uint32_t size) except -1 nogil:
+    if reader.end - reader.at < size:
+        reject(b"it is cut short")
+    memcpy(out, reader.at, size)
+    reader.at += size
+    return 0
+
+
 cdef int read_by_method(
     StaticReader reader, int method, uint8_t* out, uint32_t size, int depth
 ) except -1 nogil:
     cdef uint64_t top = reader.arena.top
     if method == AS_BYTES:
         read_bytes(reader, out, size)
+    elif method == AS_STORED:
+        read_stored(reader, out, size)
     elif method == AS_WORDS:
         read_words(reader, out, size)
     else:
@@ -46,7 +56,7 @@ cdef int read_by_method(
 
 
 cdef int read_text(StaticReader reader, uint8_t* out, uint32_t size, int depth) except -1 nogil:
-    cdef int most = AS_RECORDS if depth < MOST_DEPTH else AS_WORDS
+    cdef int most = AS_STORED if depth == 0 else AS_RECORDS if depth < MOST_DEPTH else AS_WORDS
     return read_by_method(reader, reader.side.code_number(CHOICE, 0, most), out, size, depth)
 
 

@@ -12,5 +12,5 @@ cdef struct Base64Parts:
     PaddedText data  # the bytes that they stand for
 
 
-# Return whether there is enough base64 to set apart. Neither the block nor the parts have padding.
+# Return whether there is enough base64 to set apart. The block needs no padding.
 cdef bint split_base64(Arena arena, PaddedText block, Base64Parts* parts) except -1 nogil

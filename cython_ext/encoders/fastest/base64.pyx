@@ -3,6 +3,7 @@
 from libc.stdint cimport uint8_t
 from libc.string cimport memcmp, memcpy, memset
 
+from ...codecs.fastest.arena cimport SLACK
 from ...codecs.fastest.base64 cimport (
     N_LINE_ENDS, base64_digits, line_end, line_end_size, printed_size,
 )
@@ -118,4 +119,6 @@ cdef bint split_base64(Arena arena, PaddedText block, Base64Parts* parts) except
         at = max(at, end) + LEAST_RUN
     memcpy(rest + parts.rest.size, text + done, block.size - done)
     parts.rest.size += block.size - done
+    memset(rest + parts.rest.size, 0, SLACK)
+    memset(data + parts.data.size, 0, SLACK)
     return parts.data.size >= block.size // LEAST_SHARE

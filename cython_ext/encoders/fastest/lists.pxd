@@ -11,6 +11,7 @@ cdef struct QueuedList:
     uint32_t count
     Alphabet alphabet
     uint16_t* frequencies
+    const uint8_t* stored  # if not NULL, `count` bytes that go into the stream as they are
 
 
 @cython.final
@@ -31,4 +32,6 @@ cdef int queue_lists(
     StaticWriter writer, Alphabet alphabet, const uint32_t* histogram, uint32_t n_lists,
     uint32_t** cursors,
 ) except -1 nogil
+# The bytes must stay where they are until the writer finishes.
+cdef int queue_stored(StaticWriter writer, const uint8_t* stored, uint32_t count) except -1 nogil
 cdef int write_alphabet(StaticWriter writer, Alphabet alphabet) except -1 nogil

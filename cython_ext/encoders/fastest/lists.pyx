@@ -85,7 +85,7 @@ cdef uint8_t* encode_lists(StaticWriter writer, uint8_t** end) except NULL nogil
     cdef size_t room = 2 * sizeof(states), i
     cdef const QueuedList* queued = writer.latest
     while queued:
-        room += 4 * queued.count + queued.count // 8 + 4
+        room += queued.count if queued.stored else 4 * queued.count + queued.count // 8 + 4
         queued = queued.earlier
     cdef EncodingSymbol* symbols = <EncodingSymbol*>writer.arena.take(
         MOST_BINS, sizeof(EncodingSymbol)
@@ -95,12 +95,22 @@ cdef uint8_t* encode_lists(StaticWriter writer, uint8_t** end) except NULL nogil
     for i in range(N_STATES):
         states[i] = 1ULL << 32
     while queued:
-        at = encode_list(queued, symbols, states, at)
+        if queued.stored:
+            at = <uint8_t*>memcpy(at - queued.count, queued.stored, queued.count)
+        else:
+            at = encode_list(queued, symbols, states, at)
         queued = queued.earlier
     at -= sizeof(states)
     for i in range(N_STATES):
         store64(at + 8 * i, states[i])
     return at
+
+
+cdef int queue_stored(StaticWriter writer, const uint8_t* stored, uint32_t count) except -1 nogil:
+    cdef QueuedList* queued = <QueuedList*>writer.queue.zeros(1, sizeof(QueuedList))
+    queued.earlier, queued.stored, queued.count = writer.latest, stored, count
+    writer.latest = queued
+    return 0
 
 
 cdef int write_alphabet(StaticWriter writer, Alphabet alphabet) except -1 nogil:
@@ -130,7 +140,7 @@ cdef int queue_lists(
         if count:
             lists[i] = QueuedList(
                 writer.latest, cursors[i], count, alphabet,
-                <uint16_t*>writer.queue.take(n_bins, sizeof(uint16_t)),
+                <uint16_t*>writer.queue.take(n_bins, sizeof(uint16_t)), NULL,
             )
             writer.latest = lists + i
             for j in range(n_bins):

@@ -6,12 +6,12 @@ from libc.string cimport memcpy, memset
 from ...codecs.fastest.arena cimport SLACK, Arena, borrow_arena
 from ...codecs.fastest.side cimport CHOICE, SIZE
 from ...codecs.fastest.text cimport (
-    AS_BASE64, AS_BYTES, AS_RECORDS, AS_SECTIONS, AS_WORDS, MOST_DEPTH,
+    AS_BASE64, AS_BYTES, AS_RECORDS, AS_SECTIONS, AS_STORED, AS_WORDS, MOST_DEPTH,
 )
 from .base64 cimport Base64Parts, split_base64
 from .cells cimport LOG_SPLITTER, NO_SPLITTER, CellList, CellSplitter, split_cells
 from .columns cimport RecordTable, read_cells
-from .lists cimport StaticWriter
+from .lists cimport StaticWriter, queue_stored
 from .masks cimport PaddedText
 from .records cimport write_records
 from .sections cimport find_sections
@@ -31,6 +31,7 @@ cdef enum:
 
 
 cdef int write_bytes(StaticWriter writer, PaddedText text) except -1 nogil:
+    """The text needs no padding."""
     cdef uint32_t* values = <uint32_t*>writer.arena.take(text.size, sizeof(uint32_t))
     cdef size_t i
     for i in range(text.size):
@@ -97,28 +98,29 @@ cdef int write_text(StaticWriter writer, PaddedText text, int depth) except -1 n
     return write_planned(writer, text, &plans, plans.splitters[best], depth)
 
 
-cdef int write_section(
-    StaticWriter writer, const uint8_t* start, uint32_t size, bint as_bytes
-) except -1 nogil:
+cdef int write_section(StaticWriter writer, PaddedText section, bint is_padded) except -1 nogil:
     cdef uint64_t top = writer.arena.top
-    cdef uint8_t* padded = <uint8_t*>memcpy(writer.arena.take(size, 1), start, size)
-    memset(padded + size, 0, SLACK)
-    if as_bytes:
-        write_bytes(writer, PaddedText(padded, size))
-    else:
-        write_text(writer, PaddedText(padded, size), 0)
+    cdef uint8_t* padded
+    if is_noise(writer.arena, section):
+        writer.side.code_number(CHOICE, AS_STORED, AS_STORED)
+        return queue_stored(writer, section.start, section.size)
+    if not is_padded:
+        padded = <uint8_t*>writer.arena.take(section.size, 1)
+        memset(padded + section.size, 0, SLACK)
+        section.start = <uint8_t*>memcpy(padded, section.start, section.size)
+    write_text(writer, section, 0)
     return writer.arena.release(top)
 
 
-cdef int write_sections(StaticWriter writer, PaddedText block) except -1 nogil:
+cdef int write_sections(StaticWriter writer, PaddedText block, bint is_padded) except -1 nogil:
     cdef const uint32_t* end = find_sections(writer.arena, block)
     cdef uint32_t done = 0
     if end[0] == block.size:
-        return write_section(writer, block.start, block.size, False)
+        return write_section(writer, block, is_padded)
     writer.side.code_number(CHOICE, AS_SECTIONS, AS_SECTIONS)
     while done < block.size:
         writer.side.code_number(SIZE, end[0] - done - 1, block.size - done - 1)
-        write_section(writer, block.start + done, end[0] - done, False)
+        write_section(writer, PaddedText(block.start + done, end[0] - done), False)
         done, end = end[0], end + 1
     return 0
 
@@ -136,8 +138,8 @@ cdef int write_base64(StaticWriter writer, Base64Parts parts, uint32_t size) exc
     write_numbers(writer, sizes, parts.n_runs, BYTE_CAUTION)
     write_numbers(writer, layouts, parts.n_runs, BYTE_CAUTION)
     writer.side.spend(size // 4)
-    write_sections(writer, parts.rest)
-    return write_sections(writer, parts.data)
+    write_sections(writer, parts.rest, True)
+    return write_sections(writer, parts.data, True)
 
 
 cdef tuple write_block(PaddedText block, Arena arena, Arena queue, bint as_bytes):
@@ -148,12 +150,12 @@ cdef tuple write_block(PaddedText block, Arena arena, Arena queue, bint as_bytes
     cdef Base64Parts parts
     with nogil:
         if as_bytes:
-            write_section(writer, block.start, block.size, True)
+            write_bytes(writer, block)
         elif split_base64(arena, block, &parts):
             write_base64(writer, parts, block.size)
         else:
             arena.release(top)
-            write_sections(writer, block)
+            write_sections(writer, block, False)
     return writer.finish()
 
 
