@@ -1,4 +1,4 @@
-"""Chooses what each column is guessed from, by trying its neighbours on a sample."""
+"""Chooses the source and the base of each column, by trying its neighbours on a sample."""
 
 from libc.stdint cimport int64_t, uint16_t, uint32_t
 from libc.string cimport memset
@@ -17,13 +17,14 @@ cdef enum:
     KEY_BITS = 12
     LEAST_RECALLED = 16
     MEMORY_BITS = 16
+    N_BUCKETS = 2 * 4 * 64
+
     LEAST_BORROWERS = 8
     MOST_BORROWERS = 128
-    LOAN_SHARE = 12    # a base must save one byte in so many, and one in each string
-    RECORD_NUMBERS = 8  # in a string, and one in so many bytes
-    NUMBER_SPACING = 8
-    LONGEST_KEY = 10   # bytes on average. Longer strings are taken to be made of words
-    N_BUCKETS = 2 * 4 * 64
+    LOAN_SHARE = 12     # a base must save one byte in so many, and one in each string
+    LONGEST_KEY = 10    # bytes on average. Longer strings are taken to be made of words
+    RECORD_NUMBERS = 8  # in a string that is a record itself
+    NUMBER_SPACING = 8  # the most bytes that such a string has for each number
 
 cdef double HANDICAP = 1.05  # of the many guesses, one of which may win on a sample by chance
 cdef double FEW_BITS = 0.03  # for a cell, which are not worth a search
