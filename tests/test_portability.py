@@ -14,12 +14,8 @@ import lsazip._core
 from lsazip.predictors.frozen.lsa_options import default_max_depth
 
 MODULES = sorted(Path(lsazip._core.__file__).parent.rglob("*.so"))
-CODE_NOTHING = (
-    "arpa_lines",
-    "kenlm_view",
-    "scanner",
-    "trie",
-)  # they query language models, and feed no coder
+# These score texts under language models, and feed no coder.
+CODE_NOTHING = ("arpa_lines", "kenlm_view", "layout_code", "scanner", "speller", "trie")
 INEXACT = re.compile(
     r"(__)?(exp(2|10|m1)?|log(2|10|1p)?|pow|cbrt|hypot|a?(sin|cos|tan)h?|sincos|atan2"
     r"|erfc?|[lt]gamma|fma)[fl]?(_r|_finite)?(@.*)?|_ZGV.*"
