@@ -5,9 +5,9 @@ from .copies cimport Parse
 from .tokens cimport WordList
 
 cdef enum:
-    N_CLASSES = 32  # of common words
-    N_RARE_CLASSES = 4
-    N_ALL_CLASSES = N_CLASSES + N_RARE_CLASSES
+    N_CLASSES = 32  # that clustering finds
+    N_KINDS = 4     # which serve as classes for the words that are too rare to be clustered
+    N_ALL_CLASSES = N_CLASSES + N_KINDS
 
 
 # Fill in `classes` by id. `ranking` has the ids by their uses as literals, the commonest first.

@@ -11,8 +11,8 @@ from .copies cimport COPY_BIT, COST_SCALE, STEP_MASK
 from .tokens cimport WordKey
 
 cdef enum:
-    MOST_COMMON = 1 << 13
-    LEAST_USES = 6        # of a common word
+    MOST_CLUSTERED = 1 << 13
+    LEAST_USES = 6        # of a word that is clustered
     MOST_SAMPLES = 32     # of one word
     MOST_STEPS = 3 << 15  # that samples are taken from
     STRETCH = 1 << 10     # of those steps in a row
@@ -20,7 +20,8 @@ cdef enum:
     MOST_COST = 127
     N_ROUNDS = 3
     N_LANDMARKS = 64      # the commonest words, which count as themselves among neighbours
-    N_OTHERS = N_RARE_CLASSES + 1
+    N_OTHERS = N_KINDS + 1
+    CLASS_GROWTH = 20     # a class is added as the square root of the steps grows by this
     N_FEATURES = N_LANDMARKS + N_CLASSES + N_OTHERS
     N_QUADS = N_CLASSES // 4
 
@@ -31,22 +32,22 @@ cdef struct NeighbourPair:
 
 
 cdef struct WordSample:
-    NeighbourPair pairs[MOST_SAMPLES]  # the last is for the surplus
+    NeighbourPair pairs[MOST_SAMPLES]  # the last is overwritten once the others are full
 
 
 cdef struct Clustering:
-    # A common word goes by its rank. After those come the classes of rare words, and then copies.
-    uint32_t n_common
+    # Each array has the clustered words by rank, then the kinds of the others, and then copies.
+    uint32_t n_clustered
     uint32_t n_classes
     WordSample* samples
     uint8_t* sizes
     uint8_t* classes
     uint8_t* features
     uint32_t counts[2 * N_FEATURES][N_CLASSES]
-    uint64_t costs[2 * N_FEATURES][N_QUADS]  # four classes in each, to be added at once
+    uint64_t costs[2 * N_FEATURES][N_QUADS]  # four classes in each, added at once
 
 
-cdef inline uint8_t rare_class(WordKey key) noexcept nogil:
+cdef inline uint8_t kind_of(WordKey key) noexcept nogil:
     """Marks, numbers, names or other words."""
     cdef uint8_t first = key.low
     return (key.high >> 56 & JOINS_LEFT != 0) * (1 + (first > c"9") + (first > c"Z"))
@@ -57,7 +58,7 @@ cdef void gather_samples(
 ) noexcept nogil:
     cdef WordSample* samples = state.samples
     cdef uint8_t* sizes = state.sizes
-    cdef size_t copy = state.n_common + N_RARE_CLASSES, left = copy, rank = copy, last = copy
+    cdef size_t copy = state.n_clustered + N_KINDS, left = copy, rank = copy, last = copy
     cdef size_t right, right_last, size, i
     for i in range(count):
         right_last = ranks[steps[i] & STEP_MASK]
@@ -74,14 +75,15 @@ cdef void fit_costs(
     cdef uint32_t totals[N_CLASSES]
     cdef uint32_t rank, weight, own, feature, size
     cdef NeighbourPair pair
-    for rank in range(state.n_common + N_OTHERS):
+    for rank in range(state.n_clustered + N_OTHERS):
         state.features[rank] = N_LANDMARKS + state.classes[rank]
-    for rank in range(min(state.n_common, <uint32_t>N_LANDMARKS)):
+    for rank in range(min(state.n_clustered, <uint32_t>N_LANDMARKS)):
         state.features[rank] = rank
     memset(state.counts, 0, sizeof(state.counts))
     memset(state.costs, 0, sizeof(state.costs))
     memset(totals, 0, sizeof(totals))
-    for rank in range(min(state.n_common // 8, <uint32_t>N_CLASSES), state.n_common):
+    # The very commonest words are left out, since each would pull a whole class towards itself.
+    for rank in range(min(state.n_clustered // 8, <uint32_t>N_CLASSES), state.n_clustered):
         size, own = state.sizes[rank], state.classes[rank]
         weight = min(4 * uses[ranking[rank]] // max(size, 1U), <uint32_t>MOST_WEIGHT)
         totals[own] += weight * size
@@ -104,7 +106,7 @@ cdef void reassign(Clustering* state) noexcept nogil:
     cdef const uint64_t* right
     cdef uint32_t rank, own, cost, best, quad
     cdef NeighbourPair pair
-    for rank in range(state.n_common):
+    for rank in range(state.n_clustered):
         for quad in range(N_QUADS):
             sums[quad] = 0
         for pair in state.samples[rank].pairs[:state.sizes[rank]]:
@@ -124,28 +126,28 @@ cdef int classify_words(
 ) except -1 nogil:
     cdef uint64_t top = arena.top
     cdef Clustering* state = <Clustering*>arena.take(1, sizeof(Clustering))
-    cdef uint32_t n_common = 0, most = min(words.n_types, <uint32_t>MOST_COMMON), kind, i
+    cdef uint32_t most = min(words.n_types, <uint32_t>MOST_CLUSTERED), n_clustered = 0, kind, i
     cdef uint32_t stride = max(parse.n_steps // (MOST_STEPS // STRETCH), <uint32_t>STRETCH)
     cdef uint32_t least = LEAST_USES * stride // STRETCH
-    while n_common < most and words.uses[ranking[n_common]] >= least:
-        n_common += 1
-    state.n_common = n_common
-    state.n_classes = min(1 + <uint32_t>sqrt(parse.n_steps) // 20, <uint32_t>N_CLASSES)
-    if n_common > 2 and 2 * words.uses[ranking[n_common - 1]] > words.uses[ranking[2]]:
+    while n_clustered < most and words.uses[ranking[n_clustered]] >= least:
+        n_clustered += 1
+    state.n_clustered = n_clustered
+    state.n_classes = min(1 + <uint32_t>sqrt(parse.n_steps) // CLASS_GROWTH, <uint32_t>N_CLASSES)
+    if n_clustered > 2 and 2 * words.uses[ranking[n_clustered - 1]] > words.uses[ranking[2]]:
         state.n_classes = 1  # words that are all as common are random, as in base64
-    state.samples = <WordSample*>arena.take(n_common + N_OTHERS, sizeof(WordSample))
-    state.sizes = <uint8_t*>arena.zeros(n_common + N_OTHERS, 1)
-    state.classes = <uint8_t*>arena.take(n_common + N_OTHERS, 1)
-    state.features = <uint8_t*>arena.take(n_common + N_OTHERS, 1)
+    state.samples = <WordSample*>arena.take(n_clustered + N_OTHERS, sizeof(WordSample))
+    state.sizes = <uint8_t*>arena.zeros(n_clustered + N_OTHERS, 1)
+    state.classes = <uint8_t*>arena.take(n_clustered + N_OTHERS, 1)
+    state.features = <uint8_t*>arena.take(n_clustered + N_OTHERS, 1)
     cdef uint16_t* ranks = <uint16_t*>arena.take(words.n_types, sizeof(uint16_t))
     for i in range(words.n_types):
-        ranks[i] = n_common + rare_class(words.keys[i])
-    for i in range(n_common):  # at first, no class mixes marks, numbers, names and other words
-        kind = rare_class(words.keys[ranking[i]])
-        state.classes[i] = (kind * state.n_classes + i % state.n_classes) // N_RARE_CLASSES
+        ranks[i] = n_clustered + kind_of(words.keys[i])
+    for i in range(n_clustered):  # at first, no class mixes marks, numbers, names and other words
+        kind = kind_of(words.keys[ranking[i]])
+        state.classes[i] = (kind * state.n_classes + i % state.n_classes) // N_KINDS
         ranks[ranking[i]] = i
     for i in range(N_OTHERS):
-        state.classes[n_common + i] = N_CLASSES + i
+        state.classes[n_clustered + i] = N_CLASSES + i
     for i in range((parse.n_steps + stride - 1) // stride):
         gather_samples(
             parse.steps + i * stride, min(parse.n_steps - i * stride, <uint32_t>STRETCH), ranks,

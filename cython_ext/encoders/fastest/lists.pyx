@@ -15,10 +15,10 @@ cdef double LEVEL_SCALE = 0.6  # finer levels cost more than they save. A count 
 
 
 cdef struct EncodingSymbol:
-    uint64_t most      # state that takes it without giving up a word
+    uint64_t most      # the largest state that can take it without writing a word
     uint16_t frequency
     uint16_t start
-    uint16_t others    # slots
+    uint16_t others    # the slots of all other symbols
     uint16_t width
 
 

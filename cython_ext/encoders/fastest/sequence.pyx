@@ -18,7 +18,7 @@ from .copies cimport (
 from .lists cimport queue_lists, write_alphabet
 
 cdef enum:
-    N_QUANTILES = 8     # the classes of numbers
+    N_QUANTILES = 8     # of a sequence of numbers, which serve as the classes of its bins
     N_COSTS = 1 << 10
     N_SAMPLES = 1 << 12
 

@@ -26,7 +26,7 @@ cdef inline uint64_t big_endian(uint64_t word) noexcept nogil:
 
 
 cdef void sort_keys(uint64_t* keys, uint64_t* spare, uint32_t count, int n_bits) noexcept nogil:
-    """By the `n_bits` above ID_BITS. Equal keys keep the order of their ids, if they were in it."""
+    """By the `n_bits` above ID_BITS. Ties that came in the order of their ids stay in it."""
     if count <= FEW_KEYS:
         sort_by_insertion(keys, count)
         return

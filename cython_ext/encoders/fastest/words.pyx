@@ -27,11 +27,13 @@ cdef enum:
     CAUTION = 4
     LONG_CAUTION = 8    # in a long text, contexts predict short phrases as well as copies do
 
+cdef double CONTEXT_DISCOUNT = 0.78  # the share of a word's cost that is left, given its context
+
 
 cdef int parse_words(Arena arena, WordList* words, int caution, Parse* parse) except -1 nogil:
     """Find copies, and leave in `uses` only the uses as a literal."""
     cdef uint8_t* costs = <uint8_t*>arena.take(words.n_types, 1)
-    cdef double total = quick_log2(words.count), scale = 0.78 * COST_SCALE
+    cdef double total = quick_log2(words.count), scale = CONTEXT_DISCOUNT * COST_SCALE
     cdef uint32_t* uses = words.uses
     cdef uint32_t step, i
     for i in range(words.n_types):
@@ -43,6 +45,11 @@ cdef int parse_words(Arena arena, WordList* words, int caution, Parse* parse) ex
     for step in parse.steps[:parse.n_steps]:
         uses[step & STEP_MASK] += 1 - (step >> COPY_BIT)
     return 0
+
+
+cdef inline uint32_t least_common_uses(uint32_t n_steps) noexcept nogil:
+    """A common word must repay a place in each table, and longer texts have more tables."""
+    return max(8 + <uint32_t>(0.3 * sqrt(n_steps)), n_steps // MOST_COMMON + 1)
 
 
 cdef int find_recent(
@@ -134,9 +141,7 @@ cdef int write_words(StaticWriter writer, WordList words, bint is_language) exce
     cdef Alphabet groups
     cdef bint is_long = is_language and words.count >= LONG_SEQUENCE
     parse_words(writer.arena, &words, LONG_CAUTION if is_long else CAUTION, &parse)
-    cdef uint32_t least_common = max(
-        8 + <uint32_t>(0.3 * sqrt(parse.n_steps)), parse.n_steps // MOST_COMMON + 1
-    )
+    cdef uint32_t least_common = least_common_uses(parse.n_steps)
     find_recent(writer.arena, &words, least_common, &parse)
     sort_by_spelling(writer.arena, &words, order)
     sort_by_uses(writer.arena, &words, order, ranking)
@@ -147,7 +152,7 @@ cdef int write_words(StaticWriter writer, WordList words, bint is_language) exce
 
     cdef uint32_t* sizes = <uint32_t*>writer.arena.zeros(groups.count, sizeof(uint32_t))
     cdef uint32_t* uses = <uint32_t*>writer.arena.zeros(groups.count, sizeof(uint32_t))
-    cdef uint32_t* listed = ranking
+    cdef uint32_t* listed = ranking  # each word's group, in the order of the vocabulary
     for i in range(n_types):
         id = order[i]
         listed[i] = group = codes[id]
