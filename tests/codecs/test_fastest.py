@@ -120,6 +120,13 @@ def test_a_tar_of_small_texts_is_written_as_words():
     assert ("words", 0) in parts_used(data)
 
 
+def test_long_names_share_their_parts():
+    draw = random.Random(0)
+    parts = ["".join(draw.choices(string.ascii_lowercase, k=8)).title() for _ in range(64)]
+    data = joined(f"call the {''.join(draw.choices(parts, k=4))} on it\n" for _ in range(9000))
+    assert len(round_trip(data)) < 1.3 * 9000 * 3  # each name holds three bytes
+
+
 def test_rare_words_that_come_back_soon_are_cheap():
     draw = random.Random(0)
     names = [f"name{number}" for number in range(4000)]

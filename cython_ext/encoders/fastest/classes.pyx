@@ -14,7 +14,8 @@ cdef enum:
     MOST_CLUSTERED = 1 << 13
     LEAST_USES = 6        # of a word that is clustered
     MOST_SAMPLES = 32     # of one word
-    MOST_STEPS = 3 << 15  # that samples are taken from
+    BASE_STEPS = 1 << 15  # that samples are taken from, besides a third of all steps
+    MOST_STEPS = 3 << 16
     STRETCH = 1 << 10     # of those steps in a row
     MOST_WEIGHT = 64
     MOST_COST = 127
@@ -127,7 +128,8 @@ cdef int classify_words(
     cdef uint64_t top = arena.top
     cdef Clustering* state = <Clustering*>arena.take(1, sizeof(Clustering))
     cdef uint32_t most = min(words.n_types, <uint32_t>MOST_CLUSTERED), n_clustered = 0, kind, i
-    cdef uint32_t stride = max(parse.n_steps // (MOST_STEPS // STRETCH), <uint32_t>STRETCH)
+    cdef uint32_t n_sampled = min(BASE_STEPS + parse.n_steps // 3, <uint32_t>MOST_STEPS)
+    cdef uint32_t stride = max(parse.n_steps // (n_sampled // STRETCH), <uint32_t>STRETCH)
     cdef uint32_t least = LEAST_USES * stride // STRETCH
     while n_clustered < most and words.uses[ranking[n_clustered]] >= least:
         n_clustered += 1

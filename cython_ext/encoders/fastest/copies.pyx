@@ -20,7 +20,7 @@ cdef extern from "encoders/fastest/compare.h" nogil:
 
 cdef enum:
     POSITION_BITS = 24   # a slot holds a position, and above it more bits of the hash
-    SLOT_BITS = 16       # at most, and one more from 2^20 elements on
+    MOST_SLOT_BITS = 17
     NEAR_SLOT_BITS = 10
     MOST_REPLACED = 256  # elements in a copy that a later one may take over
     NEAR = 256           # the distance up to which half as many bits are worth a copy
@@ -206,7 +206,7 @@ cdef uint32_t list_steps(uint32_t* values, const Parse* parse) noexcept nogil:
 cdef int find_copies(
     Arena arena, uint32_t* values, uint32_t count, CopyCosts costs, Parse* parse
 ) except -1 nogil:
-    cdef uint32_t bits = min(max(bit_length(count), 4U), SLOT_BITS + (count >> 20 != 0)), i
+    cdef uint32_t bits = min(max(bit_length(count), 4U), <uint32_t>MOST_SLOT_BITS), i
     cdef uint32_t window = COST_SCALE * (max(bit_length(count), 12U) + costs.caution)
     cdef uint32_t ratio = (64 << 16) // window
     cdef Copy* copies = <Copy*>arena.take(count // 2 + 1, sizeof(Copy))

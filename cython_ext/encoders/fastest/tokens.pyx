@@ -15,7 +15,8 @@ from .lexer cimport WordMaps, map_words
 
 cdef enum:
     BATCH = 256
-    CHUNK = 12  # bytes in the parts of a long word. Characters and escapes divide it
+    LEAST_PART = 4
+    MOST_PART = 12  # bytes in a part of a long word. Characters and escapes divide it
     MOST_PROBES = 128
     SLOTS_PER_TYPE = 4  # at least, since each collision costs a mispredicted branch
     JOINS = JOINS_LEFT | JOINS_RIGHT
@@ -143,6 +144,15 @@ cdef inline uint32_t* list_starts(WordMaps maps, size_t i, uint32_t* out) noexce
     return out
 
 
+cdef inline size_t first_part(const uint8_t* word) noexcept nogil:
+    """A long word is cut where a capital follows a small letter, so that names share parts."""
+    cdef uint64_t before = load64(word + LEAST_PART - 1), here = load64(word + LEAST_PART)
+    cdef uint64_t small = before & before << 1 & ~before >> 1  # bytes 011xxxxx, as their bit 6
+    cdef uint64_t capital = here & ~here << 1 & ~here >> 1     # bytes 010xxxxx
+    cdef uint64_t cuts = small & capital & 0x4040404040404040ULL
+    return LEAST_PART + lowest_bit(cuts) // 8 if cuts else MOST_PART
+
+
 cdef int add_tokens(
     Arena arena, WordIndexer* index, const uint8_t* text, const uint32_t* start,
     const uint32_t* last,
@@ -151,15 +161,16 @@ cdef int add_tokens(
     cdef WordKey* key = batch
     cdef const KeyPattern* pattern
     cdef const uint8_t* at
-    cdef size_t shape, length, joining
+    cdef size_t shape, length, joining, size
     while start < last:
         at, shape = text + start[0] // 2, (start[1] | 1) - start[0]
         if unlikely(shape // 2 > LONGEST_WORD):
             length, joining = shape // 2, start[0] % 2 * JOINS
             length -= start[0] & (at[length - 1] == c" ")
             while length > LONGEST_WORD:
-                key[0] = key_of(at, CHUNK, joining & JOINS_LEFT)
-                key, at, length = key + 1, at + CHUNK, length - CHUNK
+                size = first_part(at)
+                key[0] = key_of(at, size, joining & JOINS_LEFT)
+                key, at, length = key + 1, at + size, length - size
                 joining &= JOINS_RIGHT
                 if key >= batch + BATCH:
                     add_words(arena, index, batch, key - batch)

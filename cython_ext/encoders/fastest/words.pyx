@@ -27,7 +27,7 @@ cdef enum:
     CAUTION = 4
     LONG_CAUTION = 8    # in a long text, contexts predict short phrases as well as copies do
 
-cdef double CONTEXT_DISCOUNT = 0.78  # the share of a word's cost that is left, given its context
+cdef double CONTEXT_DISCOUNT = 0.85  # the share of a word's cost that is left, given its context
 
 
 cdef int parse_words(Arena arena, WordList* words, int caution, Parse* parse) except -1 nogil:
