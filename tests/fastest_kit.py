@@ -147,6 +147,17 @@ def attachments(seed=0):
     return b"".join(b'"data": "%b",\n' % lines.replace(b"\n", end) for end in ends)
 
 
+def genomes(count, size, seed=0):
+    """FASTA, with sequences that differ in one base of a thousand."""
+    draw = random.Random(seed)
+    first = draw.choices(b"ACGT", k=size)
+    for number in range(count):
+        bases = bytearray(first)
+        for at in draw.sample(range(size), size // 1000):
+            bases[at] = draw.choice(b"ACGT")
+        yield f">strain {number}\n{bases.decode()}\n"
+
+
 def base64_texts():
     """By name: runs in other text, and a run of noise with nothing around it."""
     alone = base64.b64encode(random.Random(0).randbytes(33_000))

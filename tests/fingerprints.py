@@ -38,7 +38,7 @@ def with_each_kernel(name, data, facts):
     uses_kernels = any(word in name for word in ("english", "deep", "best", "fastest"))
     for kernel in simd.KERNELS if uses_kernels else simd.KERNELS[-1:]:
         simd.use_kernel(kernel)
-        with mock.patch.object(encoder, "encode", encoder.encode_with_tables):
+        with mock.patch.object(encoder, "encode", encoder.encode_block):
             archives.add(lsazip.compress(data, dictionary=dictionary_of(facts), **facts["again"]))
     (archive,) = archives
     assert read(archive, facts) == data, name

@@ -16,8 +16,7 @@ from fuzz_kit import mutated, no_refusal, odd_numbers, odd_text, within
 
 from lsazip._core.encoders.fastest.text import encode_block
 from lsazip.codecs import table
-from lsazip.codecs.fastest.encoder import encode_with_tables
-from lsazip.varint import pack_varint
+from lsazip.varint import pack_varint, unpack_varint
 
 FASTEST = table.by_name("fastest")
 WIDTH = 18
@@ -110,7 +109,9 @@ def write_outline(outline):
 def recordings():
     texts = [text[:9000] for text in fastest_kit.samples().values()]
     found = []
-    for text, (side, lists) in zip(texts, map(encode_block, texts), strict=True):
+    for text, payload in zip(texts, map(encode_block, texts), strict=True):
+        n_side, start = unpack_varint(payload, 0)
+        side, lists = payload[start : start + n_side], payload[start + n_side :]
         recorder = Recorder(side, lists)
         assert recorder.block(len(text)) == text
         assert FASTEST.decode(write_outline(recorder.outline), len(text), keep_going) == text
@@ -214,7 +215,7 @@ def fuzz_fastest_encoder(rng):
     text = mutated(rng, text * rng.choice([1, 1, 1, 5]), PUNCTUATION) or b"a"
     with within(FASTEST.memory(len(text))):
         with no_refusal():
-            if (payload := encode_with_tables(text)) is None:
+            if (payload := encode_block(text)) is None:
                 return
             assert FASTEST.decode(payload, len(text), keep_going) == text
         assert len(FASTEST.decode(mutated(rng, payload), len(text), keep_going)) == len(text)

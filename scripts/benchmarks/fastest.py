@@ -1,10 +1,12 @@
 """--fastest beside zstd and xz, in memory and through the command, pipes and file objects."""
 
+import base64
 import gzip
 import lzma
 import random
 import shlex
 import statistics
+import string
 import struct
 import sys
 from collections import deque
@@ -26,6 +28,7 @@ from benchmarks.timing import (
     wall_seconds,
 )
 from lsazip._core.runtime import simd
+from lsazip.codecs.codec import BLOCK_SIZE
 
 LARGE = 1_000_000  # bytes, from which on the targets for text hold
 BOOKS = {"kjv.txt", "warpeace.txt", "austen.txt", "web-bible.txt"}
@@ -90,6 +93,38 @@ def other_data(run: Run) -> None:
     trip = ours(noise, run.runs)
     report("noise, size", trip.size / len(noise), most=1.0001)
     report("  the slower way", len(noise) / max(trip[1:]) / 1e6, "MB/s", least=500)
+    _worst_memory(run)
+
+
+def _worst_memory(run: Run) -> None:
+    """The kinds of block that take the most, by the command on one thread."""
+    draw = random.Random(0)
+
+    def letters(alphabet: bytes, marks: dict[int, bytes] | None = None) -> bytes:
+        """A full block. Each of `marks` comes once in so many bytes."""
+        block = bytearray(draw.randbytes(BLOCK_SIZE).translate((alphabet * 256)[:256]))
+        for period, mark in (marks or {}).items():
+            block[period - 1 :: period] = mark * (BLOCK_SIZE // period)
+        return bytes(block)
+
+    binary, small = letters(bytes(range(235))), string.ascii_lowercase.encode()
+    kinds = {
+        "nearly noise": binary,
+        "its base64": base64.b64encode(binary)[:BLOCK_SIZE],
+        "distinct cells": letters(small + b"0123456789", {10: b",", 80: b"\n"}),
+        "distinct words": letters(small, {8: b" "}),
+        "64 letters": letters(bytes(range(48, 112))),
+        "two letters": letters(b"ab"),
+        "random UTF-16": letters(bytes(range(32, 127)), {2: b"\0"}),
+    }
+    files = {name: 2 * block for name, block in kinds.items()}
+    files["all of those"] = b"".join([*kinds.values(), binary])
+    plain, archive = run.folder / "worst", run.folder / "worst.lsz"
+    for name, data in files.items():
+        plain.write_bytes(data)
+        packing = command_cost(*LSAZIP, "compress", "--fastest", "-qfT1", plain, "-o", archive)
+        unpacking = command_cost(*LSAZIP, "decompress", "-qcT1", archive)
+        report(f"memory, {name}", max(packing.megabytes, unpacking.megabytes), "MB", most=150)
 
 
 def _against_gzip(data: bytes) -> float:

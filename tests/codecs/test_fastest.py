@@ -28,7 +28,9 @@ import lsazip
 from lsazip._core.runtime import simd
 from lsazip.archive.frame_reader import FrameReader
 from lsazip.codecs import table
+from lsazip.codecs.codec import BLOCK_SIZE
 from lsazip.codecs.fastest import encoder
+from lsazip.varint import unpack_varint
 
 FASTEST = table.by_name("fastest")
 SAMPLES = fastest_kit.samples()
@@ -412,6 +414,66 @@ def test_broken_escapes_and_symbols_that_overlap_come_back():
     parts = [b"\\u2", b"\\u0", b"\\n", b"\xe4\x80", b"\xe2\x80", b"word ", b"ab", b" ", b"\n"]
     data = b"".join(random.Random(0).choices(parts, k=20_000))
     assert ("words", 0) in parts_used(data)
+
+
+@pytest.mark.parametrize("ending", [b"", b" ", b"  ", b" a", b"\n", b"\xe4\x80", b"\\u4e", b"\\"])
+def test_words_of_any_length_come_back_at_both_ends_of_a_block(ending):
+    prose = SAMPLES["words"][:9000]
+    seen = set()
+    for length in range(1, 66):  # so the block also ends at each place in a word of a bitmap
+        word = (b"longNameIn\xc3\xa9Parts" * 4)[:length]
+        data = word + b" " + prose + b" " + word[::-1] + b" " + b"x" * length + ending
+        payload = encoder.encode_block(data)
+        assert FASTEST.decode(payload, len(data), keep_going) == data
+    assert reference_fastest.decode(payload, len(data), seen) == data
+    assert ("words", 0) in seen
+
+
+@pytest.mark.parametrize("unit", [b"a", b"aB", b"-", b" ", b"\xe4\xb8\xad", b"\\u00e9"])
+def test_a_word_of_many_kilobytes_comes_back(unit):
+    prose = SAMPLES["words"]
+    assert ("words", 0) in parts_used(prose + b" " + unit * (9000 // len(unit)) + b" " + prose)
+
+
+@pytest.mark.parametrize("gap", [1, 62, 63, 64, 65, 127, 128])
+def test_rare_words_come_back_at_any_age(gap):
+    draw = random.Random(gap)
+    names = [bytes(draw.choices(b"bcdfghjklm", k=6)) for _ in range(3000)]
+    pairs = zip(names[gap // 2 + 1 :], names, strict=False)
+    words = [word for pair in pairs for word in pair[:: draw.choice([1, -1])]]
+    data = b"".join(word + draw.choice([b" of the ", b" and a ", b" in "]) for word in words)
+    assert ("words", 0) in parts_used(data)
+
+
+@pytest.mark.parametrize("line_end", reference_fastest.LINE_ENDS)
+@pytest.mark.parametrize("width", [56, 60, 61, 76, 32_764, 32_768])
+def test_base64_comes_back_with_lines_of_any_width_and_cut_anywhere(width, line_end):
+    digits = base64.b64encode(repetitive(random.Random(0).randbytes(7001), 75_000))
+    data = b"".join(digits[at : at + width] + line_end for at in range(0, 99_000, width))
+    for cut in range(7):
+        round_trip(data[cut : len(data) - cut])
+        round_trip(b"\\" + data[: 2 * (width + len(line_end)) * (1 + 20_000 // width) - cut])
+
+
+@pytest.mark.parametrize("unit", [b"\0", b"a,", b"word ", b"\xff\xfe\0\1"])
+def test_a_full_block_of_one_copy_comes_back(unit):
+    assert len(round_trip((unit * BLOCK_SIZE)[:BLOCK_SIZE])) < 400
+
+
+def test_a_full_block_that_barely_compresses_is_cut_to_save_memory():
+    data = random.Random(0).randbytes(BLOCK_SIZE).translate(bytes(range(128)) * 2)
+    payload = round_trip(data)
+    assert len(payload) < 0.88 * BLOCK_SIZE
+    side = reference_fastest.SideStream(payload[unpack_varint(payload, 0)[1] :][:100])
+    assert side.number("CHOICE") == 4  # sections
+    assert side.number("SIZE") + 1 == BLOCK_SIZE // 3
+
+
+def test_long_blocks_of_repeats_are_not_cut_to_save_memory():
+    noise = random.Random(0).randbytes(600_000)
+    assert len(round_trip(10 * noise)) < 1.05 * len(noise)
+    genomes = joined(fastest_kit.genomes(20, 300_000))
+    assert len(round_trip(genomes)) < 2 * 300_000 / 4
 
 
 def test_more_words_and_columns_than_the_tables_hold():

@@ -7,8 +7,10 @@
 #endif
 #ifdef MADV_FREE
 #define release_lazily(start, size) ((void)madvise(start, size, MADV_FREE))
+#define release_now(start, size) ((void)madvise(start, size, MADV_DONTNEED))
 #else
 #define release_lazily(start, size) ((void)0)
+#define release_now(start, size) ((void)0)
 #endif
 
 #ifdef __SANITIZE_ADDRESS__

@@ -21,8 +21,10 @@ cdef class Arena:
     cdef void shrink(self, void* array, size_t count, size_t item_size) noexcept nogil
     # Free all that was taken since `top` had this value.
     cdef int release(self, uint64_t top) except -1 nogil
-    # Keep it for this thread's next block, since fresh pages take a sixth of the time.
-    cdef int give_back(self) except -1
+    # Free all arrays, and give the system the pages after `most_kept`, a multiple of 2 MiB.
+    cdef int clear(self, size_t most_kept) except -1
+    # Clear it, and keep it for this thread's next block: fresh pages take a sixth of the time.
+    cdef int give_back(self, size_t most_kept) except -1
 
     cdef inline void* zeros(self, size_t count, size_t item_size) except NULL nogil:
         return memset(self.take(count, item_size), 0, count * item_size + SLACK)

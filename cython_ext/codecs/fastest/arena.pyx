@@ -12,6 +12,7 @@ from threading import local
 cdef extern from "codecs/fastest/arena.h" nogil:
     # The kernel may take these pages when it needs them, and their contents with them.
     void release_lazily(void* start, size_t size)
+    void release_now(void* start, size_t size)
     void forbid_access(void* start, size_t size)
     void allow_access(void* start, size_t size)
 
@@ -50,11 +51,17 @@ cdef class Arena:
         self.top = top
         return 0
 
-    cdef int give_back(self) except -1:
+    cdef int clear(self, size_t most_kept) except -1:
         self.release(0)
         del self.chunks[1:]
-        if self.room >= 2 * HUGE_PAGE:
-            release_lazily(self.start, self.room // HUGE_PAGE * HUGE_PAGE)
+        cdef size_t size = self.room // HUGE_PAGE * HUGE_PAGE, kept = min(size, most_kept)
+        if size >= 2 * HUGE_PAGE:
+            release_lazily(self.start, kept)
+            release_now(self.start + kept, size - kept)
+        return 0
+
+    cdef int give_back(self, size_t most_kept) except -1:
+        self.clear(most_kept)
         vars(this_thread).setdefault("spares", []).append(self)
         return 0
 

@@ -18,6 +18,7 @@ cdef extern from "Python.h":
     void Py_SET_SIZE(PyVarObject* object, Py_ssize_t size)
 
 cdef size_t PAGE = 1 << 12
+cdef size_t MOST_KEPT = 60 << 20  # bytes of working memory, between blocks
 
 
 cdef int read_bytes(StaticReader reader, uint8_t* out, uint32_t size) except -1 nogil:
@@ -116,7 +117,7 @@ def decode_block(payload, size_t n_side, uint32_t size):
             read_block(reader, out, size, AS_BASE64)
             reader.finish()
     finally:
-        reader.arena.give_back()
+        reader.arena.give_back(MOST_KEPT)
     # The slack stays allocated, since malloc only reuses the pages of a block of the same size.
     Py_SET_SIZE(<PyVarObject*>block, size)
     out[size] = 0

@@ -1,5 +1,5 @@
 cimport cython
-from libc.stdint cimport uint8_t, uint16_t, uint32_t
+from libc.stdint cimport uint8_t, uint16_t, uint32_t, uint64_t
 
 from ...codecs.fastest.arena cimport Arena
 from ...codecs.fastest.side cimport Alphabet, SideCoder
@@ -22,8 +22,9 @@ cdef class StaticWriter:
     cdef Arena arena  # for work
     cdef Arena queue  # for the lists
     cdef QueuedList* latest
+    cdef uint64_t most_bits  # that the queued lists can take in the stream
 
-    cdef tuple finish(self)
+    cdef bytes finish(self)
 
 
 # Write the tables of some lists, from a row of `histogram` for each. `cursors` gets the places

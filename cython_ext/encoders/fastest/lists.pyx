@@ -1,15 +1,18 @@
 """Writes lists of codes, each with a static table, by rANS."""
 
 cimport cython
+from cpython.buffer cimport PyBUF_READ
+from cpython.memoryview cimport PyMemoryView_FromMemory
 from libc.math cimport sqrt
-from libc.stdint cimport uint64_t
 from libc.string cimport memcpy
 
-from ...codecs.fastest.bits cimport select_below, store64
+from ...codecs.fastest.bits cimport highest_bit, select_below, store64
 from ...codecs.fastest.sequence cimport MOST_ELEMENTS
 from ...codecs.fastest.side cimport (
     MOST_BINS, MOST_WIDTH, N_STATES, SIZE, Bin, precision_for, reject,
 )
+
+from lsazip.varint import pack_varint
 
 cdef double LEVEL_SCALE = 0.6  # finer levels cost more than they save. A count of 1 must give 1
 
@@ -31,8 +34,8 @@ cdef class StaticWriter:
         self.side_stream = <uint8_t*>arena.take(room, 1)
         self.side.start(self.side_stream, room)
 
-    cdef tuple finish(self):
-        """The side stream, and the lists' stream."""
+    cdef bytes finish(self):
+        """The payload."""
         cdef uint8_t* side_end = self.side.finish()
         if side_end == NULL:
             reject(b"its tables are too long")
@@ -40,7 +43,9 @@ cdef class StaticWriter:
         cdef uint8_t* end
         with nogil:
             start = encode_lists(self, &end)
-        return self.side_stream[:side_end - self.side_stream], start[:end - start]
+        side = self.side_stream[:side_end - self.side_stream]
+        lists = PyMemoryView_FromMemory(<char*>start, end - start, PyBUF_READ)
+        return b"".join([pack_varint(len(side)), side, lists])
 
 
 cdef inline uint64_t encode_entry(
@@ -82,16 +87,13 @@ cdef uint8_t* encode_list(
 
 cdef uint8_t* encode_lists(StaticWriter writer, uint8_t** end) except NULL nogil:
     cdef uint64_t states[N_STATES]
-    cdef size_t room = 2 * sizeof(states), i
+    cdef size_t room = 2 * sizeof(states) + writer.most_bits // 8, i
     cdef const QueuedList* queued = writer.latest
-    while queued:
-        room += queued.count if queued.stored else 4 * queued.count + queued.count // 8 + 4
-        queued = queued.earlier
     cdef EncodingSymbol* symbols = <EncodingSymbol*>writer.arena.take(
         MOST_BINS, sizeof(EncodingSymbol)
     )
     cdef uint8_t* at = <uint8_t*>writer.arena.take(room, 1) + room
-    end[0], queued = at, writer.latest
+    end[0] = at
     for i in range(N_STATES):
         states[i] = 1ULL << 32
     while queued:
@@ -110,12 +112,23 @@ cdef int queue_stored(StaticWriter writer, const uint8_t* stored, uint32_t count
     cdef QueuedList* queued = <QueuedList*>writer.queue.zeros(1, sizeof(QueuedList))
     queued.earlier, queued.stored, queued.count = writer.latest, stored, count
     writer.latest = queued
+    writer.most_bits += 8 * count
     return 0
 
 
 cdef int write_alphabet(StaticWriter writer, Alphabet alphabet) except -1 nogil:
     writer.side.code_number(SIZE, alphabet.count, MOST_BINS)
     return writer.side.code_widths(alphabet.bins, alphabet.count)
+
+
+cdef uint64_t most_bits_of(const QueuedList* queued, const uint32_t* counts) noexcept nogil:
+    """An entry takes the bits of its share of the slots, its plain bits, and under two more."""
+    cdef uint64_t bits = <uint64_t>queued.count * (precision_for(queued.count) + 2)
+    cdef size_t i
+    for i in range(queued.alphabet.count):
+        bits += <uint64_t>counts[i] * queued.alphabet.bins[i].width
+        bits -= <uint64_t>counts[i] * highest_bit(queued.frequencies[i] | 1)
+    return bits
 
 
 cdef int queue_lists(
@@ -146,4 +159,5 @@ cdef int queue_lists(
             for j in range(n_bins):
                 lists[i].frequencies[j] = <int>(LEVEL_SCALE * sqrt(histogram[i * n_bins + j]) + 0.5)
             writer.side.code_table(alphabet, count, lists[i].frequencies, totals)
+            writer.most_bits += most_bits_of(lists + i, histogram + i * n_bins)
     return 0

@@ -6,6 +6,7 @@ from libc.string cimport memchr, memcpy
 from ...codecs.fastest.bits cimport bit_length, golden_hash, load64, lowest_bit
 from .bins cimport quick_log2
 from .masks cimport mark_bytes
+from .sequence cimport HUGE_SEQUENCE
 
 cdef enum:
     STRETCH = 1 << 15  # cuts are first sought at multiples of this
@@ -18,6 +19,7 @@ cdef enum:
     EDGE_SHARE = 16    # one part in so many, at either end of a section
     REPEAT = 32        # bytes that are compared to find a long repeat
     LONGEST_GAP = 1 << 10
+    N_PARTS = 3        # that a long section is cut into, to save memory
 
 # Bits that a cut must save in each byte of its shorter side. Much of that is only apparent.
 cdef double LEAST_GAIN = 0.25
@@ -133,7 +135,7 @@ cdef uint32_t* add_trimmed(
     return ends + 1
 
 
-cdef uint32_t* find_sections(Arena arena, PaddedText block) except NULL nogil:
+cdef uint32_t* find_sections(Arena arena, PaddedText block, bint cuts_long) except NULL nogil:
     cdef size_t count = block.size // STRETCH
     cdef uint32_t* ends = <uint32_t*>arena.take(count // LEAST_SECTION + 1, 3 * sizeof(uint32_t))
     cdef uint64_t top = arena.top
@@ -147,7 +149,15 @@ cdef uint32_t* find_sections(Arena arena, PaddedText block) except NULL nogil:
         end = add_cuts(block.start, counts, hidden, 0, count, cuts + 1)
     end[0] = block.size
     cdef uint32_t* next = ends
+    cdef size_t size, n_parts, i
     while cuts < end:
-        next, cuts = add_trimmed(block.start, cuts[0], cuts[1], next), cuts + 1
+        size = cuts[1] - cuts[0]
+        n_parts = N_PARTS if cuts_long and size > HUGE_SEQUENCE else 1
+        for i in range(n_parts):
+            next = add_trimmed(
+                block.start, cuts[0] + size * i // n_parts, cuts[0] + size * (i + 1) // n_parts,
+                next,
+            )
+        cuts += 1
     arena.release(top)
     return ends

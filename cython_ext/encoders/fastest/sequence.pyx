@@ -8,7 +8,7 @@ from ...codecs.fastest.sequence cimport (
     MOST_CONTEXTS, MOST_ELEMENTS, N_COPY_TAGS, N_LENGTH_CLASSES, SEQUENCE_WORK, join_alphabets,
     length_class,
 )
-from ...codecs.fastest.side cimport MOST_WIDTH, SIZE
+from ...codecs.fastest.side cimport MOST_WIDTH, SIZE, reject
 from ...runtime.hints cimport prefetch
 from .bins cimport Binning, code_values, fit_bins, quick_log2
 from .contexts cimport ContextPlan, merge_contexts, plan_contexts
@@ -21,6 +21,8 @@ cdef enum:
     N_QUANTILES = 8     # of a sequence of numbers, which serve as the classes of its bins
     N_COSTS = 1 << 10
     N_SAMPLES = 1 << 12
+    MOST_HUGE_STEPS = 7 << 20  # each takes five bytes besides its value
+    COPY_STEPS = 5             # that take as much memory as a copy
 
 
 cdef uint32_t* code_lengths(
@@ -160,6 +162,8 @@ cdef int write_numbers(
     find_copies(
         writer.arena, values, count, CopyCosts(&costs[0], N_COSTS - 1, N_COSTS, caution), &parse
     )
+    if count > HUGE_SEQUENCE and parse.n_steps + COPY_STEPS * parse.n_copies > MOST_HUGE_STEPS:
+        reject(b"its numbers take too much memory")
     fit_bins(
         writer.arena, parse.steps, parse.n_steps, 1 + bit_length(parse.n_steps >> 12), &binning
     )

@@ -11,6 +11,7 @@ cdef struct TextPlans:
     int n_splitters
     bint has_words  # if it is not split
     uint32_t width  # of those, or 0 for the words of a language
+    bint is_repetitive  # DNA or noise that consists mostly of copies, which may reach far
 
 
 cdef int survey_text(Arena arena, PaddedText text, int depth, TextPlans* plans) except -1 nogil

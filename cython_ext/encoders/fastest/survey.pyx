@@ -162,9 +162,10 @@ cdef int plan_words(
         plans.has_words = True
     elif text.size >= LEAST_FOR_WIDTH and found.bits < 6.1:
         plans.width = <uint32_t>min(max(9 / (found.bits + 0.1), 2), 6)
-        plans.has_words = (
-            share_of(found, b"AACCGGNNTT") < 0.9 or share_repeated(arena, text, True) < 0.3
+        plans.is_repetitive = (
+            share_of(found, b"AACCGGNNTT") >= 0.9 and share_repeated(arena, text, True) >= 0.3
         )
+        plans.has_words = not plans.is_repetitive
     return 0
 
 
@@ -249,6 +250,7 @@ cdef int survey_text(Arena arena, PaddedText text, int depth, TextPlans* plans) 
             text.size >= LEAST_FOR_WORDS and share_of(&found, b"\x01\x08\x0e\x1a") < 0.01
             and found.bits > 2 and has_language(arena, text)
         )
+        plans.is_repetitive = found.bits > 7.5 and share_repeated(arena, text, False) > 0.7
         return 0
     found.blobs = share_in_blobs(text)
     plan_words(arena, text, &found, plans)

@@ -4,7 +4,7 @@ from libc.stdint cimport uint8_t, uint32_t, uint64_t
 from libc.string cimport memcpy, memset
 
 from ...codecs.fastest.arena cimport SLACK, Arena, borrow_arena
-from ...codecs.fastest.side cimport CHOICE, SIZE
+from ...codecs.fastest.side cimport CHOICE, SIZE, reject
 from ...codecs.fastest.text cimport (
     AS_BASE64, AS_BYTES, AS_RECORDS, AS_SECTIONS, AS_STORED, AS_WORDS, MOST_DEPTH,
 )
@@ -15,7 +15,7 @@ from .lists cimport StaticWriter, queue_stored
 from .masks cimport PaddedText
 from .records cimport write_records
 from .sections cimport find_sections
-from .sequence cimport write_numbers
+from .sequence cimport HUGE_SEQUENCE, write_numbers
 from .survey cimport TextPlans, is_noise, survey_text, take_sample
 from .tokens cimport WordList, split_words
 from .words cimport write_words
@@ -28,6 +28,17 @@ cdef enum:
     LOG_HANDICAP = 24  # one part in so many: words are quicker, and gain more from the whole text
     TABLE_BONUS = 16   # one part in so many: a sample has too few rows to repay its tables
     BYTE_CAUTION = 4
+    # Bytes that stay in memory between blocks. Some kinds of data fill the arena and others the
+    # queue, and a file with both should not need the sum.
+    KEPT_ARENA = 40 << 20
+    KEPT_QUEUE = 16 << 20
+
+
+cdef enum Attempt:
+    # A block is written again in the next way if it asks for too much memory or work.
+    FREELY
+    IN_SHORT_SECTIONS
+    AS_SHORT_BYTES  # which always succeeds
 
 
 cdef int write_bytes(StaticWriter writer, PaddedText text) except -1 nogil:
@@ -62,6 +73,8 @@ cdef int write_planned(
         write_words(writer, words, plans.width == 0)
         return writer.arena.release(top)
     writer.arena.release(top)
+    if text.size > HUGE_SEQUENCE and not plans.is_repetitive:
+        reject(b"its bytes take too much memory")
     write_bytes(writer, text)
     return writer.arena.release(top)
 
@@ -73,7 +86,7 @@ cdef int trial_size(
     cdef StaticWriter trial = StaticWriter(4 * sample.size, writer.arena, writer.queue)
     with nogil:
         write_planned(trial, sample, plans, splitter, MOST_DEPTH - 1)
-    cdef int size = sum(map(len, trial.finish()))
+    cdef int size = len(trial.finish())
     writer.arena.release(work_top)
     writer.queue.release(queue_top)
     if splitter.type == LOG_SPLITTER:
@@ -98,12 +111,17 @@ cdef int write_text(StaticWriter writer, PaddedText text, int depth) except -1 n
     return write_planned(writer, text, &plans, plans.splitters[best], depth)
 
 
-cdef int write_section(StaticWriter writer, PaddedText section, bint is_padded) except -1 nogil:
+cdef int write_section(
+    StaticWriter writer, PaddedText section, bint is_padded, Attempt attempt
+) except -1 nogil:
     cdef uint64_t top = writer.arena.top
     cdef uint8_t* padded
     if is_noise(writer.arena, section):
         writer.side.code_number(CHOICE, AS_STORED, AS_STORED)
         return queue_stored(writer, section.start, section.size)
+    if attempt == AS_SHORT_BYTES:
+        write_bytes(writer, section)
+        return writer.arena.release(top)
     if not is_padded:
         padded = <uint8_t*>writer.arena.take(section.size, 1)
         memset(padded + section.size, 0, SLACK)
@@ -112,20 +130,24 @@ cdef int write_section(StaticWriter writer, PaddedText section, bint is_padded) 
     return writer.arena.release(top)
 
 
-cdef int write_sections(StaticWriter writer, PaddedText block, bint is_padded) except -1 nogil:
-    cdef const uint32_t* end = find_sections(writer.arena, block)
+cdef int write_sections(
+    StaticWriter writer, PaddedText block, bint is_padded, Attempt attempt
+) except -1 nogil:
+    cdef const uint32_t* end = find_sections(writer.arena, block, attempt != FREELY)
     cdef uint32_t done = 0
     if end[0] == block.size:
-        return write_section(writer, block, is_padded)
+        return write_section(writer, block, is_padded, attempt)
     writer.side.code_number(CHOICE, AS_SECTIONS, AS_SECTIONS)
     while done < block.size:
         writer.side.code_number(SIZE, end[0] - done - 1, block.size - done - 1)
-        write_section(writer, PaddedText(block.start + done, end[0] - done), False)
+        write_section(writer, PaddedText(block.start + done, end[0] - done), False, attempt)
         done, end = end[0], end + 1
     return 0
 
 
-cdef int write_base64(StaticWriter writer, Base64Parts parts, uint32_t size) except -1 nogil:
+cdef int write_base64(
+    StaticWriter writer, Base64Parts parts, uint32_t size, Attempt attempt
+) except -1 nogil:
     cdef uint32_t* gaps = <uint32_t*>writer.arena.take(parts.n_runs, sizeof(uint32_t))
     cdef uint32_t* sizes = <uint32_t*>writer.arena.take(parts.n_runs, sizeof(uint32_t))
     cdef uint32_t* layouts = <uint32_t*>writer.arena.take(parts.n_runs, sizeof(uint32_t))
@@ -138,29 +160,25 @@ cdef int write_base64(StaticWriter writer, Base64Parts parts, uint32_t size) exc
     write_numbers(writer, sizes, parts.n_runs, BYTE_CAUTION)
     write_numbers(writer, layouts, parts.n_runs, BYTE_CAUTION)
     writer.side.spend(size // 4)
-    write_sections(writer, parts.rest, True)
-    return write_sections(writer, parts.data, True)
+    write_sections(writer, parts.rest, True, attempt)
+    return write_sections(writer, parts.data, True, attempt)
 
 
-cdef tuple write_block(PaddedText block, Arena arena, Arena queue, bint as_bytes):
-    arena.release(0)
-    queue.release(0)
+cdef bytes write_block(PaddedText block, Arena arena, Arena queue, Attempt attempt):
     cdef StaticWriter writer = StaticWriter(block.size, arena, queue)
     cdef uint64_t top = arena.top
     cdef Base64Parts parts
     with nogil:
-        if as_bytes:
-            write_bytes(writer, block)
-        elif split_base64(arena, block, &parts):
-            write_base64(writer, parts, block.size)
+        if attempt != AS_SHORT_BYTES and split_base64(arena, block, &parts):
+            write_base64(writer, parts, block.size, attempt)
         else:
             arena.release(top)
-            write_sections(writer, block, False)
+            write_sections(writer, block, False, attempt)
     return writer.finish()
 
 
 def encode_block(const uint8_t[::1] block not None):
-    """The side stream and the lists' stream, or None for noise."""
+    """The payload, or None for noise. Unlike Deflate's, it is the same on every machine."""
     cdef PaddedText unpadded = PaddedText(&block[0], block.shape[0])
     cdef Arena arena = borrow_arena(20 * unpadded.size), queue = borrow_arena(10 * unpadded.size)
     cdef bint is_stored
@@ -168,10 +186,16 @@ def encode_block(const uint8_t[::1] block not None):
     try:
         with nogil:
             is_stored = is_noise(arena, unpadded)
-        return None if is_stored else write_block(unpadded, arena, queue, False)
-    except DamagedError:  # a decoder would refuse so much work, which bytes never ask for
-        return write_block(unpadded, arena, queue, True)
+        if is_stored:
+            return None
+        for attempt in (FREELY, IN_SHORT_SECTIONS):
+            try:
+                return write_block(unpadded, arena, queue, attempt)
+            except DamagedError:
+                arena.clear(0)
+                queue.clear(KEPT_QUEUE)
+        return write_block(unpadded, arena, queue, AS_SHORT_BYTES)
     finally:
         arena.other = None
-        queue.give_back()
-        arena.give_back()
+        queue.give_back(KEPT_QUEUE)
+        arena.give_back(KEPT_ARENA)

@@ -24,6 +24,7 @@ from .vocabulary cimport sort_by_spelling, sort_by_uses, write_spellings
 cdef enum:
     MOST_COMMON = 2048  # words, which are groups by themselves. All others are rare
     GROUP_SPREAD = 5    # the most that the first word of a group outnumbers the last
+    BATCH = 1 << 10
     CAUTION = 4
     LONG_CAUTION = 8    # in a long text, contexts predict short phrases as well as copies do
 
@@ -58,25 +59,28 @@ cdef int find_recent(
     """Mark the rare words that come back soon, and take those out of `uses`."""
     # How many rare literals there were up to each word's last use, plus N_RECENT. 0 is long ago.
     cdef uint32_t* times = <uint32_t*>arena.zeros(words.n_types, sizeof(uint32_t))
-    cdef uint32_t* places = <uint32_t*>arena.take(parse.n_steps, sizeof(uint32_t))
+    cdef uint32_t* ages = <uint32_t*>arena.take(parse.n_steps, sizeof(uint32_t))
     cdef uint32_t* steps = parse.steps
     cdef uint32_t* uses = words.uses
-    cdef size_t n_rare = 0, n_recent = 0, step, age, is_recent, i
-    for i in range(parse.n_steps):
-        step = steps[i]
-        places[n_rare] = i
-        n_rare += (step <= STEP_MASK) & (uses[step & STEP_MASK] < least_common)
-    parse.ages = places  # there are never more ages than places that have been read
-    for i in range(n_rare):
-        step = steps[places[i]]
-        age, times[step] = i + N_RECENT - times[step], i + N_RECENT + 1
-        is_recent = age < N_RECENT
-        steps[places[i]] = step | is_recent << RECENT_BIT
-        uses[step] -= is_recent
-        parse.ages[n_recent] = age
-        n_recent += is_recent
-    parse.n_recent = n_recent
-    arena.shrink(parse.ages, n_recent, sizeof(uint32_t))
+    cdef uint32_t places[BATCH]  # of the rare literals
+    cdef size_t now = N_RECENT, n_recent = 0, first = 0, n_rare, step, age, is_recent, i
+    while first < parse.n_steps:
+        n_rare = 0
+        for i in range(first, min(first + BATCH, parse.n_steps)):
+            step = steps[i]
+            places[n_rare] = i
+            n_rare += (step <= STEP_MASK) & (uses[step & STEP_MASK] < least_common)
+        for i in places[:n_rare]:
+            step = steps[i]
+            age, times[step] = now - times[step], now + 1
+            is_recent = age < N_RECENT
+            steps[i] = step | is_recent << RECENT_BIT
+            uses[step] -= is_recent
+            ages[n_recent] = age
+            now, n_recent = now + 1, n_recent + is_recent
+        first += BATCH
+    parse.ages, parse.n_recent = ages, n_recent
+    arena.shrink(ages, n_recent, sizeof(uint32_t))
     return 0
 
 
@@ -105,7 +109,11 @@ cdef int group_words(
     Arena arena, const WordList* words, uint32_t least_common, const uint32_t* ranking,
     const uint8_t* classes, Alphabet* groups, uint32_t* group_of,
 ) except -1 nogil:
-    """Each common word is a group by itself, and these come first. Return their number."""
+    """Each common word is a group by itself, and these come first. Return their number.
+
+    Each other group takes half or more of the words of like frequency in its class. So there are
+    under 2,048 of those too, and the number of a group never reaches a step's RECENT_BIT.
+    """
     cdef uint32_t ends[N_ALL_CLASSES + 1]
     cdef uint32_t* members = <uint32_t*>arena.take(words.n_types, sizeof(uint32_t))
     cdef uint32_t n_common = 0, first = 0, id, i

@@ -69,11 +69,12 @@ class Frame(NamedTuple):
         return self.offset + self.size
 
 
-def seal(*parts: bytes, check: int = 0) -> tuple[bytes, int]:
-    """A frame of `parts`, and its check, which goes on from the `check` of the frame before."""
+def seal(*parts: bytes, check: int = 0, before: bytes = b"") -> tuple[bytes, int]:
+    """A frame of `parts`, and its check, which goes on from the `check` of the frame before.
+    `before` is put in front of the frame, which spares a caller another copy of it."""
     for part in parts:
         check = crc32(part, check)
-    return b"".join([*parts, CHECK.pack(check)]), check
+    return b"".join([before, *parts, CHECK.pack(check)]), check
 
 
 def too_new(feature: str) -> NewerVersionError:

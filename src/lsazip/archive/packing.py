@@ -57,11 +57,11 @@ class FramePacker:
     def _frame(self, block: Frame) -> bytes:
         head = self._short_head(block)
         self._run_check = block.data_check if head and block.continues else None
-        frame, self.check = seal(head or self._full_head(block), block.payload, check=self.check)
-        self._table.count(len(frame), block.size, block.lines, block.ends_line)
+        head = head or self._full_head(block)
+        frame, self.check = seal(head, block.payload, check=self.check, before=self._waiting)
+        self._table.count(len(frame) - len(self._waiting), block.size, block.lines, block.ends_line)
         if self._waiting:
-            self._archive = archive_id(frame[0], block.data_check, self.check)
-            frame, self._waiting = self._waiting + frame, b""
+            self._archive, self._waiting = archive_id(head[0], block.data_check, self.check), b""
         self._offset += block.size
         return frame
 

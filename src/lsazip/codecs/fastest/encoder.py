@@ -21,18 +21,12 @@ def encode(block: bytes | memoryview) -> bytes | None:
     """None for noise."""
     if len(block) < LEAST_FOR_TABLES:
         return _deflated(block)
-    payload = encode_with_tables(block)
+    payload = encode_block(block)
     if payload is None:
         return None
     if len(block) <= MOST_FOR_DEFLATE or _may_deflate_better(block, len(payload)):
         return min(payload, _deflated(block), key=len)
     return payload
-
-
-def encode_with_tables(block: bytes | memoryview) -> bytes | None:
-    """None for noise. Unlike Deflate's, these bytes are the same on every machine."""
-    streams = encode_block(block)
-    return None if streams is None else b"".join([pack_varint(len(streams[0])), *streams])
 
 
 def _deflated(block: bytes | memoryview) -> bytes:
