@@ -16,6 +16,7 @@ class Cutter:
         self._limit = limit
         self._buffer = bytearray()  # never shrinks, since fresh pages cost more than the copying
         self._size = 0
+        self._kept = b""  # waits in place of the buffer, which spares two copies if no more comes
         self._head = b""
         self.is_wide = False  # the data is UTF-16 or UTF-32, so its blocks do not end with lines
 
@@ -26,6 +27,8 @@ class Cutter:
             self.is_wide = wide_encoding(self._head) is not None
         whole = view.obj if type(view.obj) is bytes and len(view.obj) == len(view) else None
         start = 0
+        self._append(memoryview(self._kept))
+        self._kept = b""
         while self._size + len(view) - start > self._limit:
             if whole and self._size <= start:  # so all that waits is in `whole` as well
                 start, self._size = start - self._size, 0
@@ -36,10 +39,14 @@ class Cutter:
                 self._append(view[start:end])
                 yield self._take(self._block_end(self._buffer, 0))
             start = end
-        self._append(view[start:])
+        if whole and self._size == 0:
+            self._kept = whole[start:]
+        else:
+            self._append(view[start:])
 
     def rest(self) -> bytes:
-        return self._take(self._size)
+        kept, self._kept = self._kept, b""
+        return kept or self._take(self._size)
 
     def _block_end(self, data: bytes | bytearray, start: int) -> int:
         """Where the block at `start` ends. It may look only at the bytes that it could hold."""
