@@ -3,9 +3,10 @@
 from libc.stdint cimport uint64_t
 
 from ...codecs.fastest.bits cimport lowest_bit
+from ...codecs.fastest.records cimport MOST_COLUMNS
 from .cursor cimport CellCursor, add_cell, add_field, next_bit, run_start
 from .fields cimport FieldPlan, closing_quote, plan_fields
-from .logs cimport KEY_BITS, KeyedColumn, LogMaps, split_log
+from .logs cimport KEY_BITS, KeyedColumn, LogMaps, NextPiece, split_log
 from .masks cimport mark_bytes
 
 cdef enum:
@@ -39,9 +40,11 @@ cdef uint32_t split_table(
                     start, end = start + 1, closed
                 add_field(&cursor, start, end, field.column, splitter.n_columns + field.column)
                 start = stop + 1
-            field, line = field + (field < last), line + ends_line
-            if line == splitter.n_lines:
-                field, line = plans, 0
+            field += field < last
+            if ends_line:
+                line += 1
+                if line == splitter.n_lines:
+                    field, line = plans, 0
             if text[stop + 1] == c'"' and splitter.n_lines == 1:
                 closed = closing_quote(PaddedText(text, size), stop + 1, splitter.delimiter)
     shared[0] = cursor
@@ -79,6 +82,7 @@ cdef bint split_cells(
     cdef CellCursor cursor = CellCursor(text.start, found.cells, found.cells + most)
     cdef char[5] stops = [c"\n", c"\n", splitter.delimiter, splitter.delimiter, 0]
     cdef KeyedColumn* keyed
+    cdef NextPiece* nexts
     cdef LogMaps maps
     if splitter.type == TABLE_SPLITTER:
         found.n_columns = split_table(
@@ -94,7 +98,8 @@ cdef bint split_cells(
         maps.inside = map_bytes(arena.other, text, b"09AZaz-.__")
         maps.starts[text.size // 64] |= 1ULL << text.size % 64
         keyed = <KeyedColumn*>arena.other.zeros(1 << KEY_BITS, sizeof(KeyedColumn))
-        found.n_columns = split_log(&cursor, maps, text.size, keyed)
+        nexts = <NextPiece*>arena.other.zeros(MOST_COLUMNS, sizeof(NextPiece))
+        found.n_columns = split_log(&cursor, maps, text.size, keyed, nexts)
     found.count = cursor.next - found.cells
     arena.other.release(top)
     arena.shrink(found.cells, found.count + 1, sizeof(CellSpan))

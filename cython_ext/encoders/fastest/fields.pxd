@@ -17,7 +17,7 @@ cdef enum:
 
     # How often each value must come in the sample. Numbers lose more, such as their differences.
     NAME_REPEATS = 2
-    NUMBER_REPEATS = 5
+    NUMBER_REPEATS = 3
 
     IS_QUOTED = 1
     IS_NAME = 2
@@ -46,11 +46,12 @@ cdef inline size_t closing_quote(PaddedText text, size_t start, uint8_t delimite
 
 
 cdef inline size_t hash_row(
-    PaddedText text, size_t at, CellSplitter splitter, uint64_t* hashes
+    PaddedText text, size_t at, CellSplitter splitter, uint64_t* hashes, size_t* n_found
 ) noexcept nogil:
-    """Hash each field, above its flags. Return where the row ends."""
+    """Hash each field, above its flags, and count those that are there. Return the row's end."""
     cdef const uint8_t* first
     cdef size_t start, field
+    n_found[0] = 1
     for field in range(splitter.n_columns):
         start = at
         if text.start[at] == c'"':
@@ -62,8 +63,25 @@ cdef inline size_t hash_row(
             hash_bytes(first, at - start, 0) << N_FLAGS
             | IS_QUOTED * (first[0] == c'"') | IS_NAME * (first[first[0] in b' "'] >= c"A")
         )
-        at += text.start[at] == splitter.delimiter
+        if text.start[at] == splitter.delimiter:
+            at, n_found[0] = at + 1, n_found[0] + 1
     return at
+
+
+cdef inline size_t hash_rows(
+    PaddedText text, CellSplitter splitter, uint64_t* hashes
+) noexcept nogil:
+    """Return their number. A line with few fields is left out, as it may start within quotes."""
+    cdef const uint8_t* end = text.start + text.size
+    cdef size_t n_rows = 0, n_read = 0, n_found, start, i
+    for i in range(1, 3 * MOST_ROWS):
+        start = text.size * (golden_hash(i) >> 32) >> 32
+        start = next_line(text.start + start, end) - text.start
+        n_read += hash_row(text, start, splitter, hashes + n_rows, &n_found) - start
+        n_rows += 3 * n_found >= splitter.n_columns
+        if n_rows == MOST_ROWS or n_read >= 4096 + text.size // ROW_SHARE:
+            break
+    return n_rows
 
 
 cdef inline bint join_if_few(uint64_t* joint, const uint64_t* next, uint32_t n_rows) noexcept nogil:
@@ -80,16 +98,11 @@ cdef inline bint join_if_few(uint64_t* joint, const uint64_t* next, uint32_t n_r
 cdef inline FieldPlan* plan_fields(
     Arena arena, PaddedText text, CellSplitter splitter
 ) except NULL nogil:
-    cdef size_t n_fields = splitter.n_columns, n_rows = 0, n_read = 0, n_quoted, start, field, row
+    cdef size_t n_fields = splitter.n_columns, n_quoted, field, row
     cdef FieldPlan* plans = <FieldPlan*>arena.zeros(n_fields, sizeof(FieldPlan))
     cdef uint64_t* hashes = <uint64_t*>arena.take(n_fields * MOST_ROWS, sizeof(uint64_t))
     cdef uint64_t joint[MOST_ROWS]
-    cdef const uint8_t* end = text.start + text.size
-    while splitter.n_lines == 1 and n_rows < MOST_ROWS and n_read < 4096 + text.size // ROW_SHARE:
-        start = text.size * (golden_hash(n_rows + 1) >> 32) >> 32
-        start = next_line(text.start + start, end) - text.start
-        n_read += hash_row(text, start, splitter, hashes + n_rows) - start
-        n_rows += 1
+    cdef size_t n_rows = hash_rows(text, splitter, hashes) if splitter.n_lines == 1 else 0
     for field in range(n_fields):
         n_quoted = 0
         for row in range(n_rows):

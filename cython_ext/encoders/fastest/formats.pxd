@@ -16,9 +16,9 @@ from .numerals cimport (
     CLOCK_DIGITS, FIRST_IN_CELL, LAST_IN_CELL, WHOLE_CELL, NumeralPlace, ReadNumeral, find_value,
     read_numeral,
 )
+from .samples cimport N_SAMPLES, ColumnSample
 
 cdef enum:
-    N_SAMPLES = 128  # at most, and at least half as many
     N_WAYS = 5
     FRAME_REPEATS = 6
     LABEL_SPREAD = 16
@@ -26,13 +26,6 @@ cdef enum:
     LEAST_FOR_SINGLES = 9  # decimals
     MOST_UNIT_DIGITS = 6
     LONGEST_WITH_NUMERAL = 40
-
-
-cdef struct ColumnSample:
-    uint32_t count  # of the column's cells
-    uint32_t mask   # a cell is taken when the count has none of these bits
-    uint32_t n_taken
-    CellSpan* cells
 
 
 cdef struct NumeralSample:

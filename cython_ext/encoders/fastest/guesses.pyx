@@ -1,5 +1,6 @@
 """Chooses the source and the base of each column, by trying its neighbours on a sample."""
 
+from libc.math cimport INFINITY
 from libc.stdint cimport int64_t, uint16_t, uint32_t
 from libc.string cimport memset
 
@@ -15,6 +16,7 @@ cdef enum:
     SAMPLE_SHARE = 24
     MOST_SOURCES = 14  # with the column itself and the pieces
     KEY_BITS = 12
+    GLANCE_ROWS = 64   # on which a guess must do well before it is tried on all
     LEAST_RECALLED = 16
     MEMORY_BITS = 16
     N_BUCKETS = 2 * 4 * 64
@@ -30,9 +32,10 @@ cdef double HANDICAP = 1.05  # of the many guesses, one of which may win on a sa
 cdef double FEW_BITS = 0.03  # for a cell, which are not worth a search
 
 
-cdef struct KeyedValue:
-    uint64_t key
-    uint64_t value
+cdef struct RowGuesses:
+    uint32_t count
+    const uint32_t* rows  # of the sample, or NULL for all
+    const uint64_t* guesses
 
 
 cdef struct GuessSample:
@@ -46,7 +49,7 @@ cdef struct GuessSample:
     uint32_t n_recalled
     uint32_t recalled[MOST_ROWS]  # rows
     uint64_t guesses[MOST_ROWS]   # for those
-    KeyedValue memory[1 << KEY_BITS]
+    uint16_t memory[1 << KEY_BITS]  # the latest row with each hash of a key
     uint16_t counts[N_BUCKETS]
 
 
@@ -70,45 +73,47 @@ cdef double mean_bits(GuessSample* sample, uint32_t count) noexcept nogil:
     return bits / max(count, 1U)
 
 
-cdef double direct_bits(
-    GuessSample* sample, ColumnFormat format, const uint64_t* latest
+cdef double strided_bits(
+    GuessSample* sample, const ColumnFormat* format, const RowGuesses* guessed, uint32_t stride
 ) noexcept nogil:
-    cdef uint32_t i
-    for i in range(sample.n_rows):
-        sample.residuals[i] = residual_of(&format, sample.values[i], latest[i], sample.is_new[i])
-    return mean_bits(sample, sample.n_rows)
+    cdef uint32_t count = guessed.count // stride, row, i
+    for i in range(count):
+        row = guessed.rows[i * stride] if guessed.rows else i * stride
+        sample.residuals[i] = residual_of(
+            format, sample.values[row], guessed.guesses[i * stride], sample.is_new[row]
+        )
+    return mean_bits(sample, count)
+
+
+cdef double guessed_bits(
+    GuessSample* sample, const ColumnFormat* format, RowGuesses guessed, double to_beat
+) noexcept nogil:
+    """What a residual costs. If a glance shows that it is `to_beat` or more, that must do."""
+    cdef uint32_t stride = guessed.count // GLANCE_ROWS | 1
+    cdef double bits = strided_bits(sample, format, &guessed, stride)
+    return strided_bits(sample, format, &guessed, 1) if stride > 1 and bits < to_beat else bits
 
 
 cdef double recall_rows(GuessSample* sample, const uint64_t* keys, bint are_strings) noexcept nogil:
     """List the rows for which a memory has a guess. Return their share late in the sample."""
     cdef int bits = bit_length(sample.n_rows) + 1
-    cdef uint32_t n_found = 0, n_early = 0, i
+    cdef uint32_t n_found = 0, n_early = 0, earlier, i
     cdef uint64_t newest = keys[0]
-    cdef KeyedValue* slot
-    memset(sample.memory, 0x80, sizeof(KeyedValue) << bits)
-    for i in range(sample.n_rows):
+    cdef uint16_t* slot
+    memset(sample.memory, 0, sizeof(uint16_t) << bits)
+    for i in range(1, sample.n_rows):
         slot = sample.memory + (golden_hash(keys[i]) >> 64 - bits)
-        sample.recalled[n_found], sample.guesses[n_found] = i, slot.value
-        n_found += slot.key == keys[i]
+        earlier, slot[0] = slot[0], i
+        sample.recalled[n_found], sample.guesses[n_found] = i, sample.values[earlier]
+        n_found += keys[earlier] == keys[i]
         if are_strings and keys[i] == newest + 1:  # for a new key, the guess is a new string
             sample.guesses[n_found] = sample.values[i] + 1 - sample.is_new[i]
             n_found += 1
         newest = max(newest, keys[i])
-        slot[0] = KeyedValue(keys[i], sample.values[i])
         if i == sample.n_rows // 2:
             n_early = n_found
     sample.n_recalled = n_found
     return 2.0 * (n_found - n_early) / sample.n_rows
-
-
-cdef double recalled_bits(GuessSample* sample, ColumnFormat format) noexcept nogil:
-    cdef uint32_t row, i
-    for i in range(sample.n_recalled):
-        row = sample.recalled[i]
-        sample.residuals[i] = residual_of(
-            &format, sample.values[row], sample.guesses[i], sample.is_new[row]
-        )
-    return mean_bits(sample, sample.n_recalled)
 
 
 cdef inline uint32_t memory_bits_for(
@@ -123,7 +128,8 @@ cdef void choose_guess(GuessSample* sample, SplitColumn* columns, uint32_t numbe
     cdef const SplitColumn* source
     cdef ColumnFormat format = column.format
     cdef bint has_strings = format.type == STRING_CELL, is_relative
-    cdef double plain = direct_bits(sample, format, sample.values), bits, unknown
+    cdef RowGuesses direct = RowGuesses(sample.n_rows, NULL, &sample.values[0]), recalled
+    cdef double plain = strided_bits(sample, &format, &direct, 1), bits, unknown, missed
     cdef double best = 0.95 * plain  # contexts and copies gain more without a guess
     cdef double[2] unrecalled = [plain, plain]  # bits where a memory is empty, by `is_relative`
     cdef uint32_t place
@@ -131,26 +137,27 @@ cdef void choose_guess(GuessSample* sample, SplitColumn* columns, uint32_t numbe
         if best < FEW_BITS:
             return
         format.source = sample.sources[place]
-        source = columns + format.source
+        source, direct.guesses = columns + format.source, &sample.latest[place][0]
         unknown = 1 - recall_rows(
-            sample, sample.latest[place], has_strings and source.n_strings and place > 1
+            sample, direct.guesses, has_strings and source.n_strings and place > 1
         )
+        recalled = RowGuesses(sample.n_recalled, &sample.recalled[0], &sample.guesses[0])
         if column.count > 4 * sample.n_rows:
             unknown *= unknown * unknown
         for is_relative in range(1 + (not has_strings or source == column)):
-            format.is_relative, format.memory_bits = is_relative, 0
-            if source == column or is_relative and format.type == source.format.type:
-                bits = direct_bits(sample, format, sample.latest[place])
-                if source != column:
-                    bits *= HANDICAP
-                elif not has_strings:
-                    unrecalled[is_relative] = bits
-                if bits < best:
-                    best, column.format = bits, format
+            format.is_relative, format.memory_bits, bits = is_relative, 0, INFINITY
+            if source == column:
+                bits = strided_bits(sample, &format, &direct, 1)
+                unrecalled[is_relative] = plain if has_strings else bits
+            elif is_relative and format.type == source.format.type:
+                bits = HANDICAP * guessed_bits(sample, &format, direct, best)
+            if bits < best:
+                best, column.format = bits, format
             format.memory_bits = memory_bits_for(column, source)
-            if sample.n_recalled >= LEAST_RECALLED and unknown * unrecalled[is_relative] < best:
-                bits = (1 - unknown) * recalled_bits(sample, format)
-                bits = HANDICAP * (bits + unknown * (unrecalled[is_relative] + 1))
+            missed = unknown * (unrecalled[is_relative] + 1)
+            if recalled.count >= LEAST_RECALLED and missed < best and unknown < 1:
+                bits = guessed_bits(sample, &format, recalled, (best - missed) / (1 - unknown))
+                bits = HANDICAP * ((1 - unknown) * bits + missed)
                 if bits < best:
                     best, column.format = bits, format
 
@@ -233,7 +240,7 @@ cdef void take_sample(
 
 cdef int choose_guesses(Arena arena, const uint8_t* text, RecordTable* table) except -1 nogil:
     cdef uint64_t top = arena.top
-    cdef uint32_t n_columns = table.n_columns, number, count, step
+    cdef uint32_t n_columns = table.n_columns, n_left = 0, number, count, step
     cdef GuessSample* sample = <GuessSample*>arena.take(1, sizeof(GuessSample))
     cdef uint8_t* places = <uint8_t*>arena.zeros(n_columns, 1)
     cdef uint32_t** steps = <uint32_t**>arena.take(n_columns, sizeof(uint32_t*))
@@ -245,10 +252,14 @@ cdef int choose_guesses(Arena arena, const uint8_t* text, RecordTable* table) ex
         n_rows[number] = min(LEAST_ROWS + count // SAMPLE_SHARE, count, <uint32_t>MOST_ROWS)
         steps[number] = <uint32_t*>arena.take(n_rows[number], sizeof(uint32_t))
         rows[number] = -((count - n_rows[number]) // 2)  # from the middle
+        n_left += n_rows[number]
     for step in range(table.count):
         number = table.holes[step]
         if rows[number] < n_rows[number]:
             steps[number][rows[number]] = step
+            n_left -= 1
+            if n_left == 0:
+                break
         rows[number] += 1
     for number in range(1, n_columns):
         if n_rows[number]:

@@ -1,6 +1,7 @@
 # Finds the cells of a log, of JSON, of XML and of any other text that is no table.
 
-from libc.stdint cimport uint8_t, uint32_t, uint64_t
+from libc.stdint cimport SIZE_MAX, uint8_t, uint32_t, uint64_t
+from libc.string cimport memcmp
 
 from ...codecs.fastest.bits cimport golden_hash, highest_bit, load64, lowest_bit, zero_bytes
 from ...codecs.fastest.records cimport MOST_COLUMNS
@@ -14,6 +15,7 @@ cdef enum:
     MOST_PROBES = 16
     LONGEST_CHAIN = 32  # after which its cells share a column
     LONGEST_MARK = 2
+    LEAST_SKIPPED = 8   # bytes in a piece
     LEAST_ID = 24       # bytes, which is more than a number has
 
 
@@ -27,6 +29,14 @@ cdef struct CellChain:
     uint64_t key    # of the latest cell's column
     uint32_t length
     bint is_list    # whether it follows a key of JSON, where quoted values share a column
+
+
+cdef struct NextPiece:
+    # The piece that last came after a cell of some column. If it comes again, it is skipped.
+    uint32_t start
+    uint32_t size
+    bint opens_cell   # with its last byte, which is a quote or ends a tag
+    CellChain chain   # after it
 
 
 cdef struct LogMaps:
@@ -141,8 +151,17 @@ cdef inline void follow_piece(
         chain.length += 1
 
 
+cdef inline bint comes_again(
+    const uint8_t* text, size_t size, size_t at, const NextPiece* piece
+) noexcept nogil:
+    return piece.size >= LEAST_SKIPPED and at + piece.size < size and (
+        load64(text + at + piece.size - 8) == load64(text + piece.start + piece.size - 8)
+        and memcmp(text + at, text + piece.start, piece.size - 8) == 0
+    )
+
+
 cdef inline uint32_t split_log(
-    CellCursor* shared, LogMaps maps, size_t size, KeyedColumn* keyed
+    CellCursor* shared, LogMaps maps, size_t size, KeyedColumn* keyed, NextPiece* nexts
 ) noexcept nogil:
     """A cell is a quoted value, or a word with a digit. The text before it names its column."""
     cdef CellCursor cursor = shared[0]
@@ -150,6 +169,8 @@ cdef inline uint32_t split_log(
     cdef size_t at = 0, taken = 0, start, end, column, second_column
     cdef uint32_t n_columns = 1
     cdef CellChain chain = CellChain(0, 0, False)
+    cdef NextPiece* next = nexts
+    cdef size_t skipped_to = SIZE_MAX
     while True:
         at = next_bit(maps.starts, at, 0)
         if at == size:
@@ -171,7 +192,11 @@ cdef inline uint32_t split_log(
                     end -= 3
             end -= text[end - 1] == c"."
             at = max(end, at + 1)
-        follow_piece(&chain, text, taken, start)
+        if start == skipped_to:
+            chain = next.chain
+        else:
+            follow_piece(&chain, text, taken, start)
+            next[0] = NextPiece(taken, start - taken, at > end, chain)
         if text[start + 2] == c":" and is_clock(text + start):
             start_chain(&chain, golden_hash(end - start))
         elif end - start >= LEAST_ID and at == end:  # one id may turn up in many places
@@ -184,6 +209,9 @@ cdef inline uint32_t split_log(
             add_field(&cursor, start, end, column, second_column)
         else:
             add_cell(&cursor, start, end, column)
-        taken = end
+        taken, next, skipped_to = end, nexts + column, SIZE_MAX
+        if comes_again(text, size, taken, next):
+            skipped_to = taken + next.size
+            at = skipped_to - next.opens_cell
     shared[0] = cursor
     return n_columns

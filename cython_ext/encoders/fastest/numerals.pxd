@@ -46,6 +46,12 @@ cdef inline bint is_clock(const uint8_t* at) noexcept nogil:
     return not (digits | digits + 0x767A7F767A7F7676ULL) & 0x8080808080808080ULL
 
 
+cdef inline uint64_t seconds_of(const uint8_t* clock) noexcept nogil:
+    cdef uint64_t digits = load64(clock) & 0x0F0F000F0F000F0FULL
+    cdef uint64_t pairs = 10 * digits + (digits >> 8)
+    return 3600 * (pairs & 0xFF) + 60 * (pairs >> 24 & 0xFF) + (pairs >> 48 & 0xFF)
+
+
 cdef inline uint64_t other_than_digits(uint64_t digits) noexcept nogil:
     """The top bit of each byte that is 10 or more."""
     return (digits | digits + 0x7676767676767676ULL) & 0x8080808080808080ULL
@@ -82,9 +88,7 @@ cdef inline const uint8_t* read_decimal(
     numeral.digits = numeral.decimals = numeral.point = 0
     numeral.n_whole = read_digits(at, end, &numeral.digits)
     if at[2] == c":" and at + CLOCK_SIZE <= end and is_clock(at) and not numeral.is_negative:
-        numeral.digits = 60 * numeral.digits + 10 * at[3] + at[4] - 11 * c"0"
-        numeral.digits = 60 * numeral.digits + 10 * at[6] + at[7] - 11 * c"0"
-        numeral.type, numeral.n_whole = CLOCK_CELL, CLOCK_DIGITS
+        numeral.type, numeral.n_whole, numeral.digits = CLOCK_CELL, CLOCK_DIGITS, seconds_of(at)
         at += CLOCK_SIZE - CLOCK_DIGITS
     at += numeral.n_whole
     if at + 1 < end and (at[0] == c"." or at[0] == c",") and is_digit(at[1]):
@@ -158,14 +162,27 @@ cdef inline bint find_single(
     )
 
 
+cdef inline bint prints_whole(
+    const NumeralFormat* style, size_t n_whole, bint starts_with_zero
+) noexcept nogil:
+    """Whether the style prints so many digits before the point."""
+    return (n_whole == style.width) | (n_whole > style.width) & (not starts_with_zero)
+
+
+cdef inline bint prints_fraction(
+    const NumeralFormat* style, size_t decimals, bint ends_with_zero
+) noexcept nogil:
+    """Whether the style prints so many digits after the point."""
+    return (decimals == style.least_decimals) | (
+        (decimals > style.least_decimals) & (decimals <= style.decimals) & (not ends_with_zero)
+    )
+
+
 cdef inline bint find_multiple(
     const ReadNumeral* numeral, const NumeralFormat* style, uint64_t* magnitude
 ) noexcept nogil:
     """Of the unit. Return whether the style prints it with the same decimals."""
-    cdef bint has_fraction = (numeral.decimals == style.least_decimals) | (
-        (numeral.decimals > style.least_decimals) & (numeral.decimals <= style.decimals)
-        & (not numeral.ends_with_zero)
-    )
+    cdef bint has_fraction = prints_fraction(style, numeral.decimals, numeral.ends_with_zero)
     if not has_fraction or whole_digits(numeral) + style.decimals > MOST_DIGITS:
         return False
     cdef uint64_t scaled = numeral.digits * POWERS_OF_TEN[style.decimals - numeral.decimals]
@@ -178,9 +195,7 @@ cdef inline bint find_value(
 ) noexcept nogil:
     """Return whether there is one that this format prints as the same text."""
     cdef const NumeralFormat* style = &format.style
-    cdef bint has_whole = (numeral.n_whole == style.width) | (
-        (numeral.n_whole > style.width) & (not numeral.starts_with_zero)
-    )
+    cdef bint has_whole = prints_whole(style, numeral.n_whole, numeral.starts_with_zero)
     cdef bint is_single = format.type == SINGLE_CELL
     cdef uint64_t magnitude = 0, sign = -<uint64_t>numeral.is_negative
     if not (
@@ -194,44 +209,3 @@ cdef inline bint find_value(
         return False
     value[0] = (magnitude ^ sign) - sign
     return True
-
-
-cdef inline bint find_short_value(
-    const uint8_t* at, size_t size, const NumeralFormat* style, uint64_t* value
-) noexcept nogil:
-    """A short cut past `read_numeral` and `find_value`, for decimals of up to eight bytes.
-
-    Return whether it applies. It is only for a column that `has_short_values`.
-    """
-    cdef uint64_t sign = -<uint64_t>(at[0] == c"-")
-    at, size = at - <int64_t>sign, size + sign
-    if size - 1 >= 8:
-        return False
-    cdef uint64_t word = (load64(at) ^ 0x3030303030303030ULL) << 64 - 8 * size, whole, magnitude
-    cdef size_t decimals = 0, n_whole = size
-    cdef bint is_right = True
-    if style.decimals:
-        decimals = 7 - lowest_bit(other_than_digits(word) | 1ULL << 63) // 8
-        n_whole = size - decimals - (decimals > 0)
-        is_right = (decimals == 0) | (at[n_whole] == style.point)
-        is_right &= (decimals <= style.decimals) & (n_whole > 0)
-        is_right &= (decimals == style.least_decimals) | (
-            (decimals > style.least_decimals) & (word >> 56 != 0)
-        )
-        whole = word << 8 & ~0ULL >> 8 * decimals
-        word = select_below(0, decimals, whole | word & ~(~0ULL >> 8 * decimals), word)
-    magnitude = join_digits(word)
-    if not (
-        is_right & (other_than_digits(word) == 0) & ((n_whole == 1) | (at[0] != c"0"))
-        & (magnitude >= -sign)
-    ):
-        return False
-    value[0] = (magnitude * POWERS_OF_TEN[style.decimals - decimals] ^ sign) - sign
-    return True
-
-
-cdef inline bint has_short_values(const ColumnFormat* format, NumeralPlace place) noexcept nogil:
-    return (
-        format.type == DECIMAL_CELL and place == WHOLE_CELL and format.style.decimals < 8
-        and format.style.width == format.style.unit == 1
-    )

@@ -18,7 +18,10 @@ from .guesses cimport choose_guesses, residual_of
 from .sequence cimport write_numbers
 
 cdef enum:
-    CAUTION = 4
+    # Contexts predict short repeats of steps and residuals as well as copies do, in less time.
+    STEP_CAUTION = 8
+    PART_CAUTION = 14
+    HEAD_CAUTION = 4
 
 
 cdef struct ColumnWriter:
@@ -65,14 +68,25 @@ cdef inline void add_residual(ColumnWriter* column, uint64_t residual) noexcept 
     column.next += 1
 
 
+cdef inline uint64_t next_guess(
+    ColumnWriter* column, uint64_t value, uint64_t fallback
+) noexcept nogil:
+    """The guess for a value, which the column's memory then learns."""
+    if column.format.memory_bits == 0:
+        return column.source[0]
+    cdef uint64_t* slot = memory_slot(column.memory, column.source[0], column.format.memory_bits)
+    cdef uint64_t guess = recall(slot, fallback)
+    slot[0] = flip_sign(value)
+    return guess
+
+
 cdef void deal_values(RecordTable table, ColumnWriter* writers) noexcept nogil:
     """The pieces' numbers are replaced by the steps that stand for them."""
     cdef uint64_t value, guess
-    cdef uint64_t* slot
     cdef uint32_t n_pieces = 0, piece, i
     cdef ColumnWriter* column
     cdef const ColumnWriter* base
-    cdef bint is_string, is_new
+    cdef bint is_new
     for i in range(table.count):
         writers.latest = piece = table.pieces[i]
         table.pieces[i] = 0 if piece == n_pieces else piece + 1
@@ -80,18 +94,17 @@ cdef void deal_values(RecordTable table, ColumnWriter* writers) noexcept nogil:
         if table.holes[i] == 0:
             continue
         column, value = writers + table.holes[i], table.values[i]
-        guess, is_string = column.source[0], column.format.type == STRING_CELL
-        if column.format.memory_bits:
-            slot = memory_slot(column.memory, guess, column.format.memory_bits)
-            guess = recall(slot, column.n_seen if is_string else column.latest)
-            slot[0] = flip_sign(value)
-        if column.format.base:
-            base = writers + column.format.base
-            column.bases[column.n_seen] = base.latest + (base.n_seen > 0)
-        is_new = is_string & (value == column.n_seen)
-        add_residual(column, residual_of(&column.format, value, guess, is_new))
+        if column.format.type != STRING_CELL:
+            guess = next_guess(column, value, column.latest)
+            add_residual(column, residual_of(&column.format, value, guess, False))
+        else:
+            if column.format.base:
+                base = writers + column.format.base
+                column.bases[column.n_seen] = base.latest + (base.n_seen > 0)
+            guess, is_new = next_guess(column, value, column.n_seen), value == column.n_seen
+            add_residual(column, residual_of(&column.format, value, guess, is_new))
+            column.n_seen += is_new
         column.latest = value
-        column.n_seen += is_new
 
 
 cdef int write_strings(
@@ -133,7 +146,7 @@ cdef int write_borrowers(
         found = borrow(text, column.strings[i], base, column.has_words)
         heads[i], rests[i] = found.head, found.rest
     write_strings(writer, text, column, rests, True, write_text, depth)
-    write_numbers(writer, heads, count, CAUTION)
+    write_numbers(writer, heads, count, HEAD_CAUTION)
     return writer.arena.release(top)
 
 
@@ -152,7 +165,7 @@ cdef int write_records(
     writer.side.code_number(SIZE, n_columns - 1, MOST_COLUMNS - 1)
     write_strings(writer, text.start, column, column.strings, False, write_text, depth)
     write_numbers(writer, table.piece_holes, column.n_strings, 0)
-    write_numbers(writer, table.pieces, table.count, CAUTION)
+    write_numbers(writer, table.pieces, table.count, STEP_CAUTION)
     for i in range(1, n_columns):
         column = table.columns + i
         code_format(writer.side, &column.format, n_columns)
@@ -163,5 +176,5 @@ cdef int write_records(
             )
         elif column.format.type == STRING_CELL:
             write_strings(writer, text.start, column, column.strings, True, write_text, depth)
-        write_numbers(writer, writers[i].parts, writers[i].next - writers[i].parts, CAUTION)
+        write_numbers(writer, writers[i].parts, writers[i].next - writers[i].parts, PART_CAUTION)
     return 0

@@ -1,7 +1,7 @@
 """Writes a sequence, by dealing its literals and copies out to a list for each context."""
 
 from libc.stdint cimport uint8_t, uint64_t
-from libc.string cimport memset
+from libc.string cimport memcpy, memset
 
 from ...codecs.fastest.bits cimport bit_length, select_below
 from ...codecs.fastest.sequence cimport (
@@ -20,7 +20,7 @@ from .lists cimport queue_lists, write_alphabet
 cdef enum:
     N_QUANTILES = 8     # of a sequence of numbers, which serve as the classes of its bins
     N_COSTS = 1 << 10
-    N_SAMPLES = 1 << 12
+    N_SAMPLES = 1 << 10
     MOST_HUGE_STEPS = 7 << 20  # each takes five bytes besides its value
     COPY_STEPS = 5             # that take as much memory as a copy
 
@@ -129,7 +129,10 @@ cdef int write_sequence(
     join_alphabets(writer.arena, literals, ages.alphabet, lengths.alphabet, &whole)
     cdef uint32_t* cursors[MOST_CONTEXTS]
     queue_lists(writer, whole, histogram, n_contexts, cursors)
-    deal_codes(parse.steps, parse.n_steps, contexts, plan.numbers, cursors)
+    if n_contexts == 1:
+        memcpy(cursors[0], parse.steps, parse.n_steps * sizeof(uint32_t))
+    else:
+        deal_codes(parse.steps, parse.n_steps, contexts, plan.numbers, cursors)
     if parse.n_copies:
         write_distances(writer, parse)
     return writer.arena.release(top)
