@@ -11,6 +11,7 @@ import fastest_kit
 import reference_fastest
 import table_kit
 from english_kit import keep_going
+from fastest_rows import marred_rows
 from fuzz_codecs import PUNCTUATION, odd_prose, odd_table
 from fuzz_kit import mutated, no_refusal, odd_numbers, odd_text, within
 
@@ -221,4 +222,11 @@ def fuzz_fastest_encoder(rng):
         assert len(FASTEST.decode(mutated(rng, payload), len(text), keep_going)) == len(text)
 
 
-TARGETS = [fuzz_fastest_decoder, fuzz_fastest_encoder]
+def fuzz_fastest_records(rng):
+    """Only cells are changed, so that the text is still written as records."""
+    text = marred_rows(rng)
+    with no_refusal():
+        assert FASTEST.decode(encode_block(text), len(text), keep_going) == text
+
+
+TARGETS = [fuzz_fastest_decoder, fuzz_fastest_encoder, fuzz_fastest_records]

@@ -19,6 +19,7 @@ import reference_fastest
 from archive_kit import flip, run
 from english_kit import keep_going
 from fastest_kit import as_csv, joined
+from fastest_rows import marred_rows
 from frozen_kit import INDEX, contents, named, sha256
 from fuzz_fastest import in_base64, in_sections, odd_columns, odd_words, recordings, write_outline
 from fuzz_kit import mutated
@@ -313,6 +314,19 @@ def test_every_numeral_and_time_comes_back_from_a_column_of_any_other():
         draw.shuffle(column)
         data = joined(f"{n}\t{cell}\t{n % 7}\t{n * n}\r\n" for n, cell in enumerate(column))
         assert ("records", 0) in parts_used(data)
+
+
+def test_the_fuzzers_marred_rows_reach_every_transform_of_a_column():
+    seen = set().union(*(parts_used(marred_rows(random.Random(seed))) for seed in range(40)))
+    assert seen >= {"width", "kept", "comma", "unit", "base", "whole base", ("rise", True)}
+    assert seen >= {("type", number) for number in range(6)} | {("parts", 3), "memory", "relative"}
+
+
+def test_a_text_with_too_many_strings_is_not_written_as_records():
+    draw = random.Random(0)
+    ids = ["".join(draw.choices(string.ascii_lowercase, k=5)) for _ in range(15_000)]
+    rows = [[n, *ids[5 * n : 5 * n + 5]] for n in range(3000)]
+    assert ("records", 0) not in parts_used(as_csv(rows))
 
 
 @pytest.mark.parametrize("seed", range(20))
