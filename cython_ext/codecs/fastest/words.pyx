@@ -3,7 +3,7 @@
 from libc.stdint cimport uint64_t
 from libc.string cimport memcpy
 
-from ...runtime.hints cimport unlikely
+from ...runtime.hints cimport prefetch, unlikely
 from .bits cimport bit_length, first_bytes, load64, store64
 from .sequence cimport TAG_BITS, Sequence, read_sequence
 from .side cimport MOST_BINS, SIZE, reject
@@ -11,6 +11,7 @@ from .side cimport MOST_BINS, SIZE, reject
 
 cdef enum:
     WORD_ROOM = LONGEST_WORD + 1
+    ROW = 7  # words that fit in the slack after a text, each with a space before it
 
 
 cdef struct Vocabulary:
@@ -79,20 +80,36 @@ cdef int spell_words(
     return 0
 
 
+cdef inline uint8_t* put_words(
+    uint8_t* out, const uint32_t* entries, size_t count, Vocabulary vocabulary, size_t* joins
+) noexcept nogil:
+    """Return their end, or NULL if one is unknown. `joins` is whether the word before does."""
+    cdef size_t shape, number, i
+    for i in range(count):
+        number = entries[i] >> TAG_BITS
+        if unlikely(number >= vocabulary.n_places):
+            return NULL
+        shape = vocabulary.shapes[number]
+        out += joins[0] & shape // JOINS_LEFT  # past the space that came with the word before
+        memcpy(out, vocabulary.spellings + WORD_ROOM * number, WORD_ROOM)
+        out += shape & LONGEST_WORD
+        joins[0] = shape // JOINS_RIGHT
+    return out
+
+
 cdef int join_words(
     Sequence words, Vocabulary vocabulary, uint8_t* out, uint32_t size
 ) except -1 nogil:
     cdef uint8_t* end = out + size
-    cdef size_t joins = 0, shape, number, i
-    for i in range(words.count):
-        number = words.entries[i] >> TAG_BITS
-        if unlikely(number >= vocabulary.n_places or out > end):
-            reject(b"its words do not fit")
-        shape = vocabulary.shapes[number]
-        out += joins & shape // JOINS_LEFT  # past the space that came with the word before
-        memcpy(out, vocabulary.spellings + WORD_ROOM * number, WORD_ROOM)
-        out += shape & LONGEST_WORD
-        joins = shape // JOINS_RIGHT
+    cdef const uint32_t* entry = words.entries
+    cdef size_t joins = 0
+    for _ in range(words.count // ROW):
+        prefetch(out + 1024)
+        prefetch(entry + 256)
+        out, entry = put_words(out, entry, ROW, vocabulary, &joins), entry + ROW
+        if unlikely(out == NULL or out > end):
+            return reject(b"its words do not fit")
+    out = put_words(out, entry, words.count % ROW, vocabulary, &joins)
     return reject(b"its words do not fit") if out != end else 0
 
 
