@@ -10,11 +10,12 @@ from ...codecs.fastest.bits cimport (
     bit_length, first_bytes, golden_hash, highest_bit, load64, lowest_bit,
 )
 from ...codecs.fastest.words cimport JOINS_LEFT, JOINS_RIGHT, LONGEST_WORD
-from ...runtime.hints cimport unlikely
+from ...runtime.hints cimport prefetch, unlikely
 from .lexer cimport WordMaps, map_words
 
 cdef enum:
     BATCH = 256
+    MOST_IN_BATCH = 2 * BATCH + 64  # a long word's parts, and all the tokens after them
     LEAST_PART = 4
     MOST_PART = 12  # bytes in a part of a long word. Characters and escapes divide it
     MOST_PROBES = 128
@@ -118,10 +119,12 @@ cdef int add_words(
     cdef uint32_t* uses = index.uses
     cdef uint32_t* ids = index.next_id
     cdef size_t bits = index.bits, id, i
+    cdef uint32_t homes[MOST_IN_BATCH]
+    for i in range(count):  # unlike a load, a prefetch holds up no later step
+        homes[i] = home_of(batch[i], bits)
+        prefetch(slots + homes[i])
     for i in range(count):
-        ids[i] = slots[home_of(batch[i], bits)]
-    for i in range(count):
-        id = ids[i]
+        id = slots[homes[i]]
         if unlikely(differ(keys[id], batch[i])):
             id = probe(index, batch[i].low, batch[i].high)
         ids[i] = id - 1
@@ -157,7 +160,7 @@ cdef int add_tokens(
     Arena arena, WordIndexer* index, const uint8_t* text, const uint32_t* start,
     const uint32_t* last,
 ) except -1 nogil:
-    cdef WordKey batch[2 * BATCH + 64]  # with room for all the tokens after a long word's parts
+    cdef WordKey batch[MOST_IN_BATCH]
     cdef WordKey* key = batch
     cdef const KeyPattern* pattern
     cdef const uint8_t* at
@@ -195,6 +198,7 @@ cdef int add_text(Arena arena, WordIndexer* index, PaddedText text) except -1 no
     cdef size_t i
     map_words(arena, text, &maps)
     for i in range(maps.count):
+        prefetch(text.start + 64 * (i + 16))
         end = list_starts(maps, i, end)
         if end >= starts + BATCH or i == maps.count - 1:
             add_tokens(arena, index, text.start, starts, end - 1)
