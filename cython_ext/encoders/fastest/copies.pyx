@@ -83,11 +83,11 @@ cdef uint64_t find_candidates(CopyFinder* finder, SearchBatch* batch) noexcept n
         weight = weights[cost_index(values[i], mask)]
         hashes[i] = hash = (hash << weight % 64) + <uint32_t>((values[i] + 1) * 0x9E3779B1U)
         batch.weights[i + 1] = total = total + weight
+        prefetch(slots + (golden_hash(hash) >> 64 - bits))
     finder.hash = hash
     for i in range(size):
         distance = swap_slot(slots, bits, hashes[i], first + i)
-        batch.distances[i] = distance = select_below(distance, first + i + 1, distance, 0)
-        prefetch(values + i - distance)
+        batch.distances[i] = select_below(distance, first + i + 1, distance, 0)
     slots = finder.near_slots
     for i in range(size if slots else 0):
         distance = swap_slot(slots, NEAR_SLOT_BITS, <uint32_t>hashes[i], first + i)
