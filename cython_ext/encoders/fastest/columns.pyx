@@ -55,10 +55,13 @@ cdef inline bint is_latest(
     return memcmp(text + start, text + piece.start, size) == 0
 
 
-cdef void prefetch_strings(
+cdef inline void prefetch_strings(
     const CellSpan* cells, size_t count, const FoundColumn* columns, const StringIndex* index
 ) noexcept nogil:
-    """For a batch of cells, so that their misses of the cache overlap."""
+    """For a batch of cells, so that their misses of the cache overlap.
+
+    It must be inline, because GCC drops the call of a function that only prefetches.
+    """
     cdef const uint32_t* slots[BATCH]
     cdef const FoundColumn* column
     cdef uint32_t n_slots = 0, check, i
