@@ -83,7 +83,7 @@ cdef int spell_words(
 cdef inline uint8_t* put_words(
     uint8_t* out, const uint32_t* entries, size_t count, Vocabulary vocabulary, size_t* joins
 ) noexcept nogil:
-    """Return their end, or NULL if one is unknown. `joins` is whether the word before does."""
+    """Return their end, or NULL if one is unknown. `joins` says whether the latest joins right."""
     cdef size_t shape, number, i
     for i in range(count):
         number = entries[i] >> TAG_BITS

@@ -22,7 +22,7 @@ for _value in range(NO_DIGIT):
 
 
 cdef bint has_both_cases(const uint8_t* run, size_t size) noexcept nogil:
-    """As base64 has, and paths, names, digests and most DNA have not."""
+    """Base64 has capitals and small letters. Paths, names, digests and most DNA lack either."""
     cdef size_t n_upper = 0, n_lower = 0, value, i
     for i in range(LEAST_RUN):
         value = VALUES[run[size * i // LEAST_RUN]]
@@ -31,7 +31,7 @@ cdef bint has_both_cases(const uint8_t* run, size_t size) noexcept nogil:
 
 
 cdef bint is_digits(const uint8_t* window) noexcept nogil:
-    """But for one line end."""
+    """Whether LEAST_RUN bytes are all digits, but for one line end."""
     cdef size_t n_others = 0, i
     for i in range(LEAST_RUN):
         n_others += VALUES[window[i]] // NO_DIGIT

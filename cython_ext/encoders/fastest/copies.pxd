@@ -6,9 +6,8 @@ from ...codecs.fastest.records cimport PART_BITS
 cdef enum:
     COST_SCALE = 8  # costs count eighths of a bit
     LONG_SEQUENCE = 1 << 17  # from which on the search gives up a little size for speed
-    # From these cautions on, near copies get no search of their own, and there is none at all.
-    NO_NEAR_COPIES = 8
-    NO_COPIES = 40
+    NO_NEAR_COPIES = 8  # the least caution at which near copies get no search of their own
+    NO_COPIES = 40      # the least at which there is no search at all
     COPY_BIT = 31
     RECENT_BIT = 30
     STEP_MASK = (1 << RECENT_BIT) - 1

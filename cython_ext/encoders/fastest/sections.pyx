@@ -3,8 +3,9 @@
 from libc.stdint cimport int32_t, uint8_t, uint64_t
 from libc.string cimport memchr, memcpy
 
-from ...codecs.fastest.bits cimport bit_length, golden_hash, load64, lowest_bit
+from ...codecs.fastest.bits cimport bit_length, golden_hash, lowest_bit
 from .bins cimport quick_log2
+from .distinct cimport hash_bytes
 from .masks cimport mark_bytes
 from .sequence cimport HUGE_SEQUENCE
 
@@ -43,23 +44,22 @@ cdef void count_samples(const uint8_t* text, size_t count, RunningCounts* counts
 cdef int count_hidden(
     Arena arena, const uint8_t* text, size_t count, int32_t* hidden
 ) except -1 nogil:
-    """How many bytes after each cut repeat bytes before it. The strings that are compared start in
-    a certain way, so that both copies are sampled, and each stands for the gap before it."""
+    """How many bytes after each cut repeat bytes before it. Only strings that start with a line
+    end or a T are compared, so that both copies are sampled. Each stands for the gap before it."""
     cdef int bits = bit_length(count * STRETCH // 64)
     cdef uint64_t* seen = <uint64_t*>arena.zeros(1 << bits, sizeof(uint64_t))  # hash and stretch
     cdef uint64_t marks[N_MARKS]
     cdef uint64_t hash, earlier
-    cdef size_t last = 0, at, i, j, k
+    cdef size_t last = 0, at, i, j
     for i in range(count):
         mark_bytes(text + STRETCH * i, N_MARKS, b"\n\nTT", marks)
         for j in range(N_MARKS - (i == count - 1)):
             while marks[j]:
-                at, hash = STRETCH * i + 64 * j + lowest_bit(marks[j]), 0
+                at = STRETCH * i + 64 * j + lowest_bit(marks[j])
                 marks[j] &= marks[j] - 1
                 if at - last < REPEAT:
                     continue
-                for k in range(REPEAT // 8):
-                    hash = golden_hash(hash >> 32 ^ hash ^ load64(text + at + 8 * k))
+                hash = golden_hash(hash_bytes(text + at, REPEAT, 0))
                 earlier, seen[hash >> 64 - bits] = seen[hash >> 64 - bits], hash >> 16 << 16 | i
                 if (earlier ^ hash) >> 16 == 0:
                     hidden[earlier % (1 << 16) + 1] += min(at - last, <size_t>LONGEST_GAP)

@@ -4,7 +4,7 @@ from libc.stdint cimport uint8_t, uint64_t
 from libc.string cimport memchr, memcpy, memset
 
 from ...codecs.fastest.arena cimport SLACK
-from ...codecs.fastest.bits cimport bit_length, golden_hash, load64, lowest_bit
+from ...codecs.fastest.bits cimport bit_length, golden_hash, lowest_bit
 from ...codecs.fastest.records cimport STRING_END
 from ...codecs.fastest.text cimport MOST_DEPTH
 from ...codecs.fastest.words cimport LONGEST_WORD
@@ -79,12 +79,13 @@ cdef double share_in_blobs(PaddedText text) noexcept nogil:
 
 
 cdef double share_repeated(Arena arena, PaddedText text, bint is_dna) except -1 nogil:
-    """Of the strings that start in a certain way, so that both copies of a repeat are sampled."""
+    """The share of strings that have come before. Only those that start with T, or in DNA with
+    TT, another base and T, are looked at, so that both copies of a repeat are sampled."""
     cdef uint64_t top = arena.top, starts, hash
     cdef int bits = bit_length(text.size // 128 + 1)
     cdef uint64_t* seen = <uint64_t*>arena.zeros(1 << bits, sizeof(uint64_t))
     cdef uint64_t marks[BATCH]
-    cdef size_t n_words = text.size // 64 - 1, n_repeats = 0, n_strings = 1, done = 0, count, i, j
+    cdef size_t n_words = text.size // 64 - 1, n_repeats = 0, n_strings = 1, done = 0, count, i
     cdef const uint8_t* at
     while done < n_words:
         count = min(n_words - done, <size_t>BATCH)
@@ -94,9 +95,8 @@ cdef double share_repeated(Arena arena, PaddedText text, bint is_dna) except -1 
             if is_dna:
                 starts &= starts >> 1 & ~starts >> 2 & starts >> 3
             while starts:
-                at, hash = text.start + 64 * (done + i) + lowest_bit(starts), 0
-                for j in range(3 if is_dna else 1):
-                    hash = golden_hash(hash >> 32 ^ hash ^ load64(at + 8 * j))
+                at = text.start + 64 * (done + i) + lowest_bit(starts)
+                hash = golden_hash(hash_bytes(at, 24 if is_dna else 8, 0))
                 n_repeats += seen[hash >> 64 - bits] == hash
                 n_strings += 1
                 seen[hash >> 64 - bits] = hash

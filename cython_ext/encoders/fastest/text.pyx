@@ -35,10 +35,10 @@ cdef enum:
 
 
 cdef enum Attempt:
-    # A block is written again in the next way if it asks for too much memory or work.
+    # If a block asks for too much memory or work, it is written again in the next of these ways.
     FREELY
-    IN_SHORT_SECTIONS
-    AS_SHORT_BYTES  # which always succeeds
+    IN_SHORT_SECTIONS  # of at most HUGE_SEQUENCE bytes
+    AS_SHORT_BYTES     # such sections, all written as bytes, which always succeeds
 
 
 cdef int write_bytes(StaticWriter writer, PaddedText text) except -1 nogil:
@@ -191,7 +191,7 @@ def encode_block(const uint8_t[::1] block not None):
         for attempt in (FREELY, IN_SHORT_SECTIONS):
             try:
                 return write_block(unpadded, arena, queue, attempt)
-            except DamagedError:
+            except DamagedError:  # the writer passed a limit on work or memory
                 arena.clear(0)
                 queue.clear(KEPT_QUEUE)
         return write_block(unpadded, arena, queue, AS_SHORT_BYTES)

@@ -12,6 +12,7 @@ class Fastest(Codec):
     is_quick = True
 
     def memory(self, size: int) -> int:
+        """A forged payload may take four bytes for each unit of work. Real blocks take less."""
         return (8 << 20) + 13 * size
 
     def encode(self, block: bytes | memoryview, checkpoint: Checkpoint) -> bytes | None:
