@@ -207,13 +207,11 @@ def odd_columns(rng):
     return text or b"a"
 
 
-def fuzz_fastest_encoder(rng):
-    """An odd text must come back, and then its payload is altered.
+def code_and_alter(rng, text):
+    """The text must come back, and then its payload is altered.
 
     The codec itself would give short texts to Deflate.
     """
-    text = rng.choice([odd_words, odd_columns, odd_columns])(rng)
-    text = mutated(rng, text * rng.choice([1, 1, 1, 5]), PUNCTUATION) or b"a"
     with within(FASTEST.memory(len(text))):
         with no_refusal():
             if (payload := encode_block(text)) is None:
@@ -222,11 +220,14 @@ def fuzz_fastest_encoder(rng):
         assert len(FASTEST.decode(mutated(rng, payload), len(text), keep_going)) == len(text)
 
 
+def fuzz_fastest_encoder(rng):
+    text = rng.choice([odd_words, odd_columns, odd_columns])(rng)
+    code_and_alter(rng, mutated(rng, text * rng.choice([1, 1, 1, 5]), PUNCTUATION) or b"a")
+
+
 def fuzz_fastest_records(rng):
     """Only cells are changed, so that the text is still written as records."""
-    text = marred_rows(rng)
-    with no_refusal():
-        assert FASTEST.decode(encode_block(text), len(text), keep_going) == text
+    code_and_alter(rng, marred_rows(rng))
 
 
 TARGETS = [fuzz_fastest_decoder, fuzz_fastest_encoder, fuzz_fastest_records]
