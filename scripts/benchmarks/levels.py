@@ -72,7 +72,10 @@ def sizes(run: Run) -> None:
 
 
 def by_llm(data: bytes) -> RoundTrip:
-    """The size is the whole file's. Decoding that would take long, so the times are a sample's."""
+    """The size is the whole file's. Decoding that would take long, so the times are a sample's.
+
+    They hold only for texts that the model codes, and not for those that it leaves to --best.
+    """
     sample = data[:LLM_SAMPLE]
     _, *times = our_round_trip(sample, 1, predictor="llm")
     size = len(lsazip.compress(data, predictor="llm"))
