@@ -2,13 +2,12 @@
 
 cimport cython
 from libc.stdint cimport UINT32_MAX, uint32_t, uint64_t
-from libc.string cimport memcpy, memset
 
 from ..lookup.level cimport bit_length
 from ..lookup.word_index cimport BOUNDARY
 from ..runtime.buffer cimport Buffer
 from ..runtime.hints cimport prefetch
-from ..runtime.sorting cimport sort_by_insertion
+from ..runtime.sorting cimport sort_by_digits, sort_by_insertion
 from .counter cimport HELD_OUT
 
 cdef enum:
@@ -76,7 +75,7 @@ cdef void sort_from(
     if n <= FEW:
         sort_by_insertion(items, n)
     else:
-        sort_by_digits(items, spare, n, self.id_bits)
+        sort_by_digits(items, spare, n, 32, self.id_bits)
     if depth + 1 == self.length:
         return
     for i in range(1, n + 1):
@@ -84,25 +83,3 @@ cdef void sort_from(
             if i - start > 1 and (depth == 0 or items[start] >> 32 != BOUNDARY):
                 sort_from(self, items + start, spare, i - start, depth + 1)
             start = i
-
-
-cdef void sort_by_digits(uint64_t* items, uint64_t* spare, size_t n, int id_bits) noexcept nogil:
-    cdef uint32_t[1 << 11] starts
-    cdef int widest = 11 if n > 2048 else 8
-    cdef int passes = (id_bits + widest - 1) // widest, bits = (id_bits + passes - 1) // passes
-    cdef uint32_t mask = (1 << bits) - 1, total
-    cdef int shift = 32
-    cdef size_t i
-    for _ in range(passes):
-        memset(starts, 0, (mask + 1) * sizeof(uint32_t))
-        for i in range(n):
-            starts[items[i] >> shift & mask] += 1
-        total = 0
-        for i in range(mask + 1):
-            starts[i], total = total, total + starts[i]
-        for i in range(n):
-            spare[starts[items[i] >> shift & mask]] = items[i]
-            starts[items[i] >> shift & mask] += 1
-        items, spare, shift = spare, items, shift + bits
-    if passes % 2:
-        memcpy(spare, items, n * sizeof(uint64_t))

@@ -1,18 +1,17 @@
 """Sorts a vocabulary, and spells each word by how it differs from the one before."""
 
 from libc.stdint cimport uint8_t
-from libc.string cimport memcpy, memset
+from libc.string cimport memset
 
 from ...codecs.fastest.bits cimport lowest_bit, store64
 from ...codecs.fastest.side cimport SIZE
 from ...codecs.fastest.words cimport JOINS_LEFT, LONGEST_WORD, N_JOININGS, NEXT_WORD
-from ...runtime.sorting cimport sort_by_insertion
+from ...runtime.sorting cimport sort_by_digits, sort_by_insertion
 from .sequence cimport write_numbers
 from .tokens cimport ID_BITS, WordKey
 
 cdef enum:
     FEW_KEYS = 40      # are sorted by insertion
-    DIGIT_BITS = 11
     USE_BITS = 22
     ID_MASK = (1 << ID_BITS) - 1
     PREFIX_BITS = 40   # of a spelling, that one sort looks at
@@ -29,24 +28,8 @@ cdef void sort_keys(uint64_t* keys, uint64_t* spare, uint32_t count, int n_bits)
     """By the `n_bits` above ID_BITS. Ties that came in the order of their ids stay in it."""
     if count <= FEW_KEYS:
         sort_by_insertion(keys, count)
-        return
-    cdef uint32_t starts[1 << DIGIT_BITS]
-    cdef int width = DIGIT_BITS if count >> 10 else 8 if count >> 7 else 6, shift = ID_BITS
-    cdef uint32_t mask = (1U << width) - 1, total, i
-    cdef uint64_t* source = keys
-    while shift < ID_BITS + n_bits:
-        memset(starts, 0, sizeof(uint32_t) << width)
-        for i in range(count):
-            starts[source[i] >> shift & mask] += 1
-        total = 0
-        for i in range(mask + 1):
-            starts[i], total = total, total + starts[i]
-        for i in range(count):
-            spare[starts[source[i] >> shift & mask]] = source[i]
-            starts[source[i] >> shift & mask] += 1
-        source, spare, shift = spare, source, shift + width
-    if source != keys:
-        memcpy(keys, source, count * sizeof(uint64_t))
+    else:
+        sort_by_digits(keys, spare, count, ID_BITS, n_bits)
 
 
 cdef inline uint64_t sort_key(uint64_t spelling, uint32_t id) noexcept nogil:
