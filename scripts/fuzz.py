@@ -17,9 +17,13 @@ def sanitized_environment() -> dict[str, str]:
     environment = build(
         "sanitized", CC="gcc", LSAZIP_OPTIMISATION=f"-O1 -g1 {SANITIZERS}", LSAZIP_BOUNDS_CHECKS="1"
     )
-    runtime = subprocess.check_output(["gcc", "-print-file-name=libasan.so"], text=True)
+    # The sanitizer looks for C++'s runtime at its start, and SentencePiece throws exceptions.
+    preloaded = (
+        subprocess.check_output(["gcc", f"-print-file-name={name}"], text=True).strip()
+        for name in ("libasan.so", "libstdc++.so.6")
+    )
     return environment | {
-        "LD_PRELOAD": runtime.strip(),
+        "LD_PRELOAD": " ".join(preloaded),
         # Python never frees everything. A small quarantine keeps the memory check meaningful.
         "ASAN_OPTIONS": "detect_leaks=0:quarantine_size_mb=16:allocator_may_return_null=1",
         "UBSAN_OPTIONS": "print_stacktrace=1",
