@@ -5,8 +5,10 @@ See docs/internals/portability.md.
 
 import argparse
 import json
+import os
 import subprocess
 import sys
+import sysconfig
 from pathlib import Path
 
 from builds import ROOT, build
@@ -49,10 +51,14 @@ def main() -> None:
     parser.add_argument("files", nargs="*", help="more files to compress with each build")
     parser.add_argument("--builds", nargs="+", choices=BUILDS, default=list(BUILDS))
     parser.add_argument("--arm64", type=Path, metavar="ROOT", help="a folder with an arm64 Python")
+    parser.add_argument("--installed", action="store_true", help="also check the installed build")
     arguments = parser.parse_args()
 
     runs = {name: ([sys.executable], build(name, **BUILDS[name])) for name in arguments.builds}
-    last = arguments.builds[-1]
+    if arguments.installed:
+        packages = {"PYTHONPATH": sysconfig.get_paths()["platlib"]}
+        runs["installed"] = [sys.executable], os.environ | packages
+    last = list(runs)[-1]
     runs[f"{last}, no FMA in glibc"] = [sys.executable], runs[last][1] | NO_FMA
     if arguments.arm64:
         runs["arm64"] = build_for_arm64(arguments.arm64.resolve())
